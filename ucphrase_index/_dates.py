@@ -1,0 +1,67 @@
+"""Reads dates as people spell them."""
+
+import re
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+
+DateOrder = Literal["dmy", "mdy"]
+
+_YEAR_FIRST = re.compile(
+    r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)(?:T.*)?"
+)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:[T ,].*)?")
+_MONTH_NAME = re.compile(r"[A-Za-z]{3}")
+
+
+class AmbiguousDateError(ValueError):
+    """The day and the month could be either way round."""
+
+
+def evident_order(value: Any) -> DateOrder | None:
+    """The order that `value` must be in, if it allows only one."""
+    if isinstance(value, str) and (match := _YEAR_LAST.fullmatch(value.strip())):
+        if int(match[1]) > 12:
+            return "dmy"
+        if int(match[3]) > 12:
+            return "mdy"
+    return None
+
+
+def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
+    """`value` as YYYY-MM-DD; a bare year or month gives its first day. Raises `ValueError`."""
+    text = str(value).strip()
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = match.groups()[:3] if match[1] else match.groups()[3:]
+        return date(int(year), int(month or 1), int(day or 1)).isoformat()
+    if re.fullmatch(r"-?\d{9,13}", text):
+        seconds = int(text) / (1000 if len(text) > 10 else 1)
+        return datetime.fromtimestamp(seconds, UTC).date().isoformat()
+    if match := _YEAR_LAST.fullmatch(text):
+        order = evident_order(text) or order or ("dmy" if match[2] == "." else None)
+        if order is None and int(match[1]) != int(match[3]):
+            raise AmbiguousDateError("the day and the month could be either way round")
+        day, month = (match[3], match[1]) if order == "mdy" else (match[1], match[3])
+        year = match[4] if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
+        return date(int(year), int(month), int(day)).isoformat()
+    if len(text) < 60 and _MONTH_NAME.search(text):
+        from dateutil import parser
+
+        try:
+            parsed = parser.parse(text, default=datetime(1, 1, 1), ignoretz=True, dayfirst=True)
+        except (ValueError, OverflowError):
+            pass
+        else:
+            if parsed.year > 1:
+                return parsed.date().isoformat()
+    raise ValueError("it is not a date")
+
+
+def first_date(values: list[Any]) -> str | None:
+    """The earliest of a field's values that can be read."""
+    dates = []
+    for value in values:
+        try:
+            dates.append(to_iso_date(value))
+        except ValueError:
+            continue
+    return min(dates, default=None)

@@ -1,0 +1,37 @@
+"""JSON at orjson's speed that also keeps lone surrogates and integers beyond 64 bits."""
+
+import json
+from typing import Any
+
+import orjson
+
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_NUMBER = b"0" * 19
+
+
+def loads(data: bytes | str) -> Any:
+    """Parse JSON; raises `ValueError`. Very long integers may come back as floats."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return _loads_slowly(data)
+
+
+def loads_exact(text: bytes | str) -> Any:
+    """Parse a user's record, which will be written out again and must keep its numbers."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    return _loads_slowly(text) if _LONG_NUMBER in data.translate(_DIGITS_AS_ZERO) else loads(text)
+
+
+def _loads_slowly(data: bytes | str) -> Any:
+    try:
+        return json.loads(data, parse_constant=lambda _: None)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def dumps(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        return json.dumps(value, separators=(",", ":")).encode()

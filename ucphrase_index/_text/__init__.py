@@ -1,0 +1,1 @@
+"""From stored strings to words, sentences and phrase keys."""

@@ -1,0 +1,63 @@
+"""Finds a document's strings by dotted path."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import xxhash
+
+from ucphrase_index._errors import InputError
+
+MAX_CHARACTERS = 16_000_000
+MAX_DEPTH = 100
+
+
+class Text(NamedTuple):
+    """One string of a document: the `item`th at the path `field`."""
+
+    field: str
+    item: int
+    value: str
+
+
+def values_at(source: Any, path: str, depth: int = 0) -> list[Any]:
+    """The values at `path`, in order, through arrays and objects and keys that hold dots.
+
+    A path that ends at an object takes all the values inside it.
+    """
+    if depth > MAX_DEPTH:
+        raise InputError(f"its values are nested more than {MAX_DEPTH} deep; flatten the field")
+    if isinstance(source, list | tuple):
+        return [value for item in source for value in values_at(item, path, depth + 1)]
+    if not isinstance(source, Mapping):
+        return [] if path or source is None else [source]
+    found: list[Any] = []
+    # Sorted, because a server may reorder an object's keys when it updates a document.
+    for key in sorted(map(str, source)):
+        if key == path and isinstance(source[key], str):
+            found.append(source[key])
+        elif not path or key == path or key.startswith(path + "."):
+            found += values_at(source.get(key), "", depth + 1)
+        elif path.startswith(key + "."):
+            found += values_at(source[key], path[len(key) + 1 :], depth + 1)
+    return found
+
+
+def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
+    texts = [
+        Text(field, item, value)
+        for field in fields
+        for item, value in enumerate(v for v in values_at(source, field) if isinstance(v, str))
+    ]
+    if (size := sum(len(text.value) for text in texts)) > MAX_CHARACTERS:
+        raise InputError(
+            f"it has {size:,} characters and the limit is {MAX_CHARACTERS:,}; "
+            "split it into several documents"
+        )
+    return texts
+
+
+def text_hash(texts: Sequence[Text]) -> str:
+    digest = xxhash.xxh3_64()
+    for field, item, value in texts:
+        digest.update(f"{field}\0{item}\0{len(value)}\0{value}".encode(errors="surrogatepass"))
+    return digest.hexdigest()

@@ -1,0 +1,98 @@
+"""A language's word lists, as a model stores them, and the phrase keys that follow from them."""
+
+import unicodedata
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import regex
+
+KEY_RULES = 1  # Part of every recipe: raise it when a text would get another key.
+
+_MARKS = str.maketrans(
+    {"\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2019": "'", "\u02bc": "'", "\u0307": None}
+)
+_LETTER_HYPHEN = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})")
+_PLURAL_ACRONYM = regex.compile(r"(?<=\p{Lu}[\p{Lu}\d])s\Z")
+_VOWELS = frozenset("aeiouy")
+
+
+def fold(word: str) -> str:
+    """One word as it stands in a key."""
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        return word.lower()
+    word = _PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", word))
+    word = unicodedata.normalize("NFKC", word.casefold().translate(_MARKS))
+    return _LETTER_HYPHEN.sub(" ", word)
+
+
+def regular_singular(word: str) -> str:
+    """The singular of an English word by spelling alone. Doubtful endings are left as they are."""
+    if len(word) < 5 or word[-1] != "s" or not word.isalpha() or _VOWELS.isdisjoint(word):
+        return word
+    if word.endswith(("ss", "us", "is", "os", "as", "ics")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """All that splitting and keys need to know about a language."""
+
+    language: str
+    scripts: frozenset[str]
+    stop_words: frozenset[str]
+    abbreviations: frozenset[str] = frozenset()
+    linkers: frozenset[str] = frozenset()  # Stop words that may stand inside a phrase.
+    compounds: frozenset[str] = frozenset()  # Pairs of words that are written with a hyphen.
+    fixed_plurals: frozenset[str] = frozenset()  # Last two words of names: "united states".
+    linked_phrases: frozenset[str] = frozenset()  # Known keys that hold a linker.
+    singulars: dict[str, str] = field(default_factory=dict)  # Exceptions to the spelling rule.
+    head_first: bool = False  # The noun precedes its modifiers, which agree with it.
+
+    def to_json(self) -> dict[str, Any]:
+        values = {item.name: getattr(self, item.name) for item in fields(self)}
+        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in values.items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Lexicon":
+        values: dict[str, Any] = {
+            k: frozenset(v) if isinstance(v, list) else v for k, v in data.items()
+        }
+        return cls(**values)
+
+    def key(self, folded: str) -> str:
+        """The key of a phrase, given its folded words joined by spaces."""
+        if "'" in folded:
+            folded = (folded + " ").replace(" 's ", "'s ").replace("' ", "'").rstrip()
+        if self.head_first:
+            words = folded.split(" ")
+            for position, word in enumerate(words):
+                if position and (word in self.stop_words or "'" in word):
+                    break
+                words[position] = self.singular(word)
+            return " ".join(words)
+        if " of " in folded:
+            head, _, tail = folded.partition(" of ")
+            if " " not in tail.removeprefix("the "):
+                return f"{self._last_singular(head)} of {tail}"
+        return self._last_singular(folded)
+
+    def singular(self, word: str) -> str:
+        once = self._singular(word)
+        return once if once == word or self._singular(once) == once else word
+
+    def _singular(self, word: str) -> str:
+        return self.singulars.get(word) or (
+            regular_singular(word) if self.language == "en" else word
+        )
+
+    def _last_singular(self, folded: str) -> str:
+        start, space, last = folded.rpartition(" ")
+        if last[-1:] != "s" and last not in self.singulars:
+            return folded
+        singular = self.singular(last)
+        if singular == last or f"{start.rpartition(' ')[2]} {last}" in self.fixed_plurals:
+            return folded
+        return start + space + singular

@@ -1,0 +1,101 @@
+"""Numbers each distinct spelling, so that all later work on a word is an array look-up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from ucphrase_index._arrays import Ints, with_room
+from ucphrase_index._text.lexicon import Lexicon, fold
+from ucphrase_index._text.markup import PARAGRAPH
+
+MAX_WORD_LENGTH = 80
+UNSPACED = "".join(
+    rf"\p{{{script}}}" for script in "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()
+)
+
+CONTENT = 1  # May begin or end a phrase.
+STOP = 2
+LINKER = 4
+NUMBER = 8
+FOREIGN = 16  # In a script that the model does not read.
+TERMINAL = 32  # Ends a sentence.
+PERIOD = 64
+ABBREVIATION = 128
+INITIAL = 256
+CAPITAL = 512  # Begins with a capital.
+TITLE = 1024  # Has capitals only at the start of its parts.
+HAS_LOWER = 2048
+ACRONYM = 4096
+OPENING = 8192  # An opening parenthesis.
+
+_TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
+_LETTER = regex.compile(r"\p{L}")
+_GREEK = regex.compile(r"\p{Greek}")
+
+
+class WordTable(dict[str, int]):
+    """Maps a spelling to its number, adding new ones on first sight."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.spellings: list[str] = []
+        self.folded: list[str] = []
+        self._keys: dict[int, str] = {}
+        self.flags: Ints = np.zeros(1024, np.int32)
+        self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
+        known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
+        self._other_script = regex.compile(rf"(?V1)[[\p{{L}}--[{known}\p{{Common}}]]{UNSPACED}]")
+
+    def numbers(self, spellings: Sequence[str]) -> Ints:
+        return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
+
+    def key(self, number: int) -> str:
+        """The key of a word that stands alone."""
+        if number not in self._keys:
+            self._keys[number] = self.lexicon.key(self.folded[number])
+        return self._keys[number]
+
+    def __missing__(self, spelling: str) -> int:
+        number = self[spelling] = len(self.spellings)
+        word = spelling if len(spelling) <= MAX_WORD_LENGTH else spelling[:MAX_WORD_LENGTH] + "~"
+        folded = fold(word)
+        self.spellings.append(word)
+        self.folded.append(folded)
+        self.flags = with_room(self.flags, number + 1)
+        self.lowered = with_room(self.lowered, number + 1)
+        self.flags[number] = self._flags(word, folded)
+        lowered = self[word.lower()] if self.flags[number] & CAPITAL else number
+        self.lowered[number] = lowered
+        return number
+
+    def _flags(self, word: str, folded: str) -> int:
+        if word in _TERMINALS or word[0] == "\n":
+            return TERMINAL | (PERIOD if word == "." else 0)
+        if not word.isascii() and self._is_foreign(word, folded):
+            return FOREIGN
+        if len(word) > MAX_WORD_LENGTH:
+            return 0
+        if not word.isalpha() and not _LETTER.search(word):
+            return NUMBER if word[0].isdigit() else OPENING if word == "(" else 0
+        flags = 0 if word.isupper() else HAS_LOWER
+        if word[0].isupper():
+            flags |= CAPITAL | (INITIAL if len(word) == 1 else 0)
+            if all(part.istitle() or part.islower() for part in word.split("-")):
+                flags |= TITLE
+        if not flags & TITLE and sum(map(str.isupper, word)) >= 2:
+            flags |= ACRONYM
+        if word in self.lexicon.abbreviations:
+            flags |= ABBREVIATION
+        # "US", "IT" and "WHO" are names. A sentence in capitals is lowered before this matters.
+        if folded in self.lexicon.stop_words and not (flags & ACRONYM and len(word) <= 3):
+            return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
+        return flags | CONTENT
+
+    def _is_foreign(self, word: str, folded: str) -> bool:
+        others = self._other_script.findall(folded)
+        if len(others) <= 2 and all(map(_GREEK.match, others)):
+            # A Greek letter or two is notation, as in "β cells", unless it is a whole word.
+            return len(others) == 2 == len(word)
+        return True
