@@ -1,0 +1,123 @@
+"""The one way from a document's strings to its enrichment. Every command goes through it."""
+
+import json
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import xxhash
+
+from ucphrase_index._errors import UsageError
+from ucphrase_index._ranking.analysis import Analysis, analyse
+from ucphrase_index._ranking.evidence import write_evidence
+from ucphrase_index._ranking.ranker import RANKERS, rank
+from ucphrase_index._ranking.statistics import Statistics
+from ucphrase_index._tagging.loading import Hardware, choose_tagger, load_tagger
+from ucphrase_index._tagging.model import SHIPPED, Model, locate
+from ucphrase_index._text.fields import Text, text_hash
+from ucphrase_index._text.lexicon import KEY_RULES
+from ucphrase_index._text.words import Splitter
+
+SCHEMA = 1
+MAX_SPANS = 500_000
+MAX_TOP_K = 1000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Every setting that shapes a result. The model's id covers its language."""
+
+    model: str
+    tagger: str
+    fields: tuple[str, ...]
+    ranker: str = "weighted"
+    top_k: int = 10
+
+    def __post_init__(self) -> None:
+        if self.ranker not in RANKERS:
+            raise UsageError(f"--ranker must be {' or '.join(RANKERS)}, not '{self.ranker}'.")
+        if not 1 <= self.top_k <= MAX_TOP_K:
+            raise UsageError(f"--top-k must be from 1 to {MAX_TOP_K}.")
+
+    @cached_property
+    def hash(self) -> str:
+        # A setting added later must be left out of this at its default, or upgrades would retag.
+        parts = [self.model, self.tagger, self.fields, self.ranker, self.top_k, KEY_RULES]
+        return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
+
+
+def recipe_for(
+    model: str | os.PathLike[str] | None,
+    tagger: str | None,
+    fields: Sequence[str],
+    ranker: str,
+    top_k: int,
+) -> tuple[Model, Recipe]:
+    """For work outside a store, where nothing is remembered."""
+    if not fields:
+        raise UsageError("Name the text to tag with --field.")
+    loaded = Model.load(locate(model) if model else SHIPPED)
+    return loaded, Recipe(
+        loaded.id, choose_tagger(loaded, tagger), tuple(dict.fromkeys(fields)), ranker, top_k
+    )
+
+
+def is_enrichment(value: Any) -> bool:
+    """Whether this package wrote `value`."""
+    return isinstance(value, Mapping) and {"recipe", "text_hash", "schema"} <= value.keys()
+
+
+class Enricher:
+    """Safe to share between threads: one splits its text while another has the model."""
+
+    def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
+        self.model, self.recipe = model, recipe
+        self._tagger = load_tagger(model, recipe.tagger, hardware)
+        self._lock = threading.Lock()
+        self._splitters: list[Splitter] = []
+
+    def enrich(
+        self, documents: Sequence[Sequence[Text]], corpus: Statistics | None = None
+    ) -> list[dict[str, Any]]:
+        hashes = [text_hash(texts) for texts in documents]
+        return self.finish(self.analyse(documents), hashes, corpus)
+
+    def analyse(self, documents: Sequence[Sequence[Text]]) -> list[Analysis]:
+        try:
+            splitter = self._splitters.pop()
+        except IndexError:
+            splitter = Splitter(self.model.lexicon)
+        words = splitter.split([text.value for texts in documents for text in texts])
+        with self._lock:
+            scores = self._tagger.score(words)
+        analyses = analyse(documents, words, scores, self.recipe.ranker)
+        self._splitters.append(splitter)
+        return analyses
+
+    def finish(
+        self, analyses: Sequence[Analysis], text_hashes: Sequence[str], corpus: Statistics | None
+    ) -> list[dict[str, Any]]:
+        """Rank with `corpus`, or with the model's own statistics when there is none."""
+        recipe = self.recipe
+        ranked = rank(analyses, recipe.ranker, recipe.top_k, self.model.background, corpus)
+        enrichments = []
+        for analysis, keyphrases, hashed in zip(analyses, ranked, text_hashes, strict=True):
+            nouns = [key for key in keyphrases if key not in analysis.phrases]
+            enrichments.append(
+                {
+                    "keyphrases": list(keyphrases),
+                    "keyphrase_scores": list(keyphrases.values()),
+                    "phrases": [*analysis.phrases, *nouns],
+                    "spans": analysis.spans,
+                    "evidence": write_evidence(analysis, nouns),
+                    "unsupported": analysis.unsupported,
+                    "model": recipe.model,
+                    "recipe": recipe.hash,
+                    "text_hash": hashed,
+                    "schema": SCHEMA,
+                }
+            )
+        return enrichments

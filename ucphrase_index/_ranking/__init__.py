@@ -1,0 +1,1 @@
+"""From scored spans to ranked keyphrases and the vocabulary."""

@@ -1,0 +1,150 @@
+"""All that can be said of a document before the corpus statistics are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ucphrase_index._arrays import Bools, Floats, Ints, sigmoid
+from ucphrase_index._ranking import weights
+from ucphrase_index._ranking.acronyms import definitions
+from ucphrase_index._ranking.linked import confirmed
+from ucphrase_index._tagging.spans import Scores, decode, without_pieces
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.fields import Text
+from ucphrase_index._text.words import Words
+
+_DEFINED_LOGIT = 3.0  # A span that its author gave an acronym is a phrase.
+_LINKED_LOGIT = 0.8
+_FOREIGN_SHARE = 0.3
+
+
+@dataclass(slots=True)
+class Analysis:
+    spans: list[dict[str, Any]] = field(default_factory=list)
+    # For each phrase of two or more words: occurrences, the sum of their logits, its spelling.
+    phrases: dict[str, list[Any]] = field(default_factory=dict)
+    acronyms: dict[str, str] = field(default_factory=dict)  # By the key of the long form.
+    frequencies: dict[str, float] = field(default_factory=dict)  # Of every keyphrase candidate.
+    nouns: dict[str, list[Any]] = field(default_factory=dict)  # Occurrences and spelling.
+    unsupported: bool = False
+
+
+class _Mentions(NamedTuple):
+    first: Ints
+    after: Ints
+    logit: Floats
+    marked: Bools
+
+
+def analyse(
+    documents: Sequence[Sequence[Text]], words: Words, scores: Scores, ranker: str
+) -> list[Analysis]:
+    """`words` holds the strings of all `documents`, in order."""
+    analyses = [Analysis() for _ in documents]
+    texts = [text for document in documents for text in document]
+    document_of_text = np.repeat(np.arange(len(documents)), [len(d) for d in documents])
+    text_of = np.repeat(np.arange(len(texts)), np.diff(words.bounds))
+    owners = [analyses[number] for number in document_of_text.tolist()]
+    folded, key_of = words.folded(), words.table.lexicon.key
+    defined = list(definitions(words, folded))
+    document_of = document_of_text[text_of]
+    found = _mentions(scores, defined, confirmed(words, folded, scores, document_of))
+    place = weights.of_place(words, text_of, document_of_text)
+    is_plain = ranker == "tfidf"
+
+    first, last = found.first, found.after - 1
+    starts, ends = words.stored_offsets()
+    probability = sigmoid(found.logit.astype(np.float64))
+    worth = probability * place[first] * weights.of_span(found.after - first, found.marked)
+    columns = (
+        *(text_of[first], first, found.after, found.logit, found.marked, probability.round(3)),
+        np.ones(len(first)) if is_plain else worth,
+        *(words.starts[first], words.ends[last], starts[first], ends[last]),
+    )
+    for text, i, j, logit, marked, score, weight, low, high, start, end in _rows(columns):
+        analysis, key = owners[text], key_of(" ".join(folded[i:j]))
+        if known := analysis.phrases.get(key):
+            known[0] += 1
+            known[1] += logit
+            analysis.frequencies[key] += weight
+        else:
+            analysis.phrases[key] = [1, logit, " ".join(words.prose[text].text[low:high].split())]
+            analysis.frequencies[key] = weight
+        if marked:
+            name, item, value = texts[text]
+            analysis.spans.append(
+                {
+                    "field": name,
+                    "item": item,
+                    "start": start,
+                    "end": end,
+                    "text": value[start:end],
+                    "phrase": key,
+                    "score": score,
+                }
+            )
+
+    if not is_plain:
+        _add_nouns(
+            words,
+            weights.of_noun(words, scores.noun, found.first, found.after) * place,
+            text_of,
+            owners,
+        )
+    for i, j, acronym in defined:
+        analysis, key = owners[text_of[i]], key_of(" ".join(folded[i:j]))
+        if key in analysis.phrases and key not in analysis.acronyms:
+            analysis.acronyms[key] = words.table.spellings[words.written[acronym]]
+            short = key_of(folded[acronym])
+            if short not in analysis.phrases and (uses := analysis.nouns.pop(short, None)):
+                del analysis.frequencies[short]
+                analysis.frequencies[key] += weights.ACRONYM_USE * (uses[0] - 1)
+    for number in _unsupported(words, document_of, len(documents)):
+        analyses[number].unsupported = True
+    return analyses
+
+
+def _mentions(scores: Scores, defined: list[tuple[int, int, int]], linked: list[int]) -> _Mentions:
+    phrase, whole = scores.phrase.copy(), scores.whole.copy()
+    phrase[linked] = np.maximum(phrase[linked], _LINKED_LOGIT)
+    whole[linked] = np.maximum(whole[linked], _LINKED_LOGIT)
+    for first, after, _ in defined:
+        low, high = np.searchsorted(scores.first, [first, first + 1])
+        for span in low + np.flatnonzero(scores.after[low:high] == after):
+            phrase[span] = max(phrase[span], _DEFINED_LOGIT)
+            whole[span] = max(whole[span], _DEFINED_LOGIT)
+    marked = decode(scores.first, scores.after, whole)
+    kept = without_pieces(scores.first, scores.after, phrase, marked)
+    return _Mentions(scores.first[kept], scores.after[kept], phrase[kept], marked[kept])
+
+
+def _add_nouns(words: Words, worth: Floats, text_of: Ints, owners: list[Analysis]) -> None:
+    """Add single words as candidates, summed for each string and spelling."""
+    live, table = np.flatnonzero(worth), words.table
+    pairs = text_of[live] * len(table) + words.read[live]
+    _, firsts, group, counts = np.unique(pairs, True, True, True)
+    order = np.argsort(firsts)
+    at = live[firsts[order]]
+    columns = (text_of[at], words.read[at], counts[order], np.bincount(group, worth[live])[order])
+    for text, number, count, weight in _rows(columns):
+        analysis, key = owners[text], table.key(number)
+        if key in analysis.frequencies:
+            analysis.frequencies[key] += weight
+            if key in analysis.nouns:
+                analysis.nouns[key][0] += count
+        else:
+            analysis.frequencies[key] = weight
+            analysis.nouns[key] = [count, table.spellings[number]]
+
+
+def _unsupported(words: Words, document_of: Ints, documents: int) -> list[int]:
+    letters = words.ends - words.starts
+    foreign = np.bincount(document_of, letters * words.has(kind.FOREIGN), documents)
+    known = np.bincount(document_of, letters * words.has(kind.CONTENT | kind.STOP), documents)
+    return list(np.flatnonzero(foreign > _FOREIGN_SHARE * (foreign + known)))
+
+
+def _rows(columns: Sequence[Any]) -> Any:
+    return zip(*(column.tolist() for column in columns), strict=True)

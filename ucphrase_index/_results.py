@@ -1,0 +1,115 @@
+"""What the public API returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+
+class Span(TypedDict):
+    """`value[start:end] == text`, for the `item`th string at the path `field`."""
+
+    field: str
+    item: int
+    start: int
+    end: int
+    text: str
+    phrase: str
+    score: float
+
+
+class Enrichment(TypedDict):
+    """The object that is stored in each document."""
+
+    keyphrases: list[str]
+    keyphrase_scores: list[float]
+    phrases: list[str]
+    spans: list[Span]
+    evidence: str
+    unsupported: bool
+    model: str
+    recipe: str
+    text_hash: str
+    schema: int
+
+
+class VocabularyEntry(TypedDict):
+    phrase: str
+    label: str
+    variants: list[str]
+    acronyms: list[str]
+    rank: int
+    quality: float
+    doc_count: int
+    count: int
+    first_seen: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """A document that could not be written."""
+
+    index: str
+    id: str
+    reason: str
+    routing: str | None = None
+
+
+@dataclass(kw_only=True)
+class Summary:
+    """What a job did. `documents` is `written + unchanged + deleted + failed`."""
+
+    documents: int = 0
+    written: int = 0
+    unchanged: int = 0
+    deleted: int = 0  # By someone else, between the read and the write.
+    failed: int = 0
+    empty: int = 0  # Written with no phrase.
+    unsupported: int = 0  # Written, and largely in a script that the model cannot read.
+    undated: int = 0  # With no readable date, when there is a date field.
+    vocabulary: int | None = None  # Its entries, if this job built or checked it.
+    seconds: float = 0.0
+    interrupted: bool = False
+    failures: list[Failure] = field(default_factory=list)  # The first hundred.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingReport:
+    model: str  # The folder.
+    model_id: str
+    documents: int
+    core_phrases: int
+    held_out_f1: float  # The attention tagger against the silver labels that it did not see.
+    agreement: float | None  # F1 between the fast tagger's spans and the attention tagger's.
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facet:
+    phrase: str
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    index: str
+    id: str
+    source: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult:
+    total: int
+    hits: list[Hit]
+    facets: list[Facet]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexStatus:
+    """`documents` is `current + stale + missing`."""
+
+    documents: int
+    current: int
+    stale: int  # Edited since it was enriched, or enriched by another recipe.
+    missing: int
+    unsupported: int
+    vocabulary: int | None
+    settings: dict[str, Any] | None

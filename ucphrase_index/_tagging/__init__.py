@@ -1,0 +1,1 @@
+"""Taggers: words in, scored spans out. They know nothing of stores."""

@@ -1,0 +1,27 @@
+"""An encoder's tokenizer, applied to one word at a time."""
+
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer, pre_tokenizers
+
+MAX_PIECES = 6
+
+
+class Subwords:
+    def __init__(self, tokenizer_json: str) -> None:
+        self.tokenizer = Tokenizer.from_str(tokenizer_json)
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # A byte-level vocabulary marks the start of a word by the space before it.
+        byte_level = isinstance(self.tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel)
+        self._prefix = " " if byte_level else ""
+        self.opening, self.closing = self.tokenizer.encode("").ids[:2]
+
+    def of(self, words: Sequence[str]) -> list[list[int]]:
+        """One to `MAX_PIECES` ids for each word. A longer word keeps its start and its end."""
+        pieces = []
+        for word in words:
+            text = self._prefix + word.encode(errors="replace").decode()
+            ids = self.tokenizer.encode(text, add_special_tokens=False).ids or [self.closing]
+            pieces.append(ids if len(ids) <= MAX_PIECES else [*ids[: MAX_PIECES - 1], ids[-1]])
+        return pieces

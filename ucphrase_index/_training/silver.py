@@ -1,0 +1,51 @@
+"""Silver labels: the phrases that a document repeats, and spans drawn as counter-examples."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ucphrase_index._arrays import Bools, Ints
+from ucphrase_index._tagging.spans import MAX_WORDS, candidates
+from ucphrase_index._text.words import Words
+
+
+@dataclass(frozen=True)
+class Labels:
+    first: Ints
+    after: Ints
+    is_core: Bools
+    document: Ints
+
+
+def core_phrases(words: Words, document_of: Ints) -> Labels:
+    """Every candidate span, and whether it is a core phrase of its document.
+
+    A core phrase occurs twice or more, by key, and is part of no longer span that does. A repeat
+    of `MAX_WORDS` words is taken for copied text: it silences its parts and is no label itself.
+    """
+    lexicon, folded = words.table.lexicon, words.folded()
+    first, after = candidates(words, linked=lexicon.head_first)
+    documents = document_of[first]
+    spans = list(zip(documents.tolist(), first.tolist(), after.tolist(), strict=True))
+    keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in spans]
+    counts = Counter(keys)
+    parts = {
+        (document, lexicon.key(" ".join(folded[start:end])))
+        for (document, i, j), key in zip(spans, keys, strict=True)
+        if counts[key] > 1
+        for start in range(i, j - 1)
+        for end in range(start + 2, j + 1)
+        if end - start < j - i
+    }
+    repeated = np.array([counts[key] > 1 and key not in parts for key in keys], bool)
+    return Labels(first, after, repeated & (after - first < MAX_WORDS), documents)
+
+
+def with_negatives(labels: Labels, random: np.random.Generator) -> Labels:
+    """The core phrases, and as many other candidates drawn at random."""
+    core, others = np.flatnonzero(labels.is_core), np.flatnonzero(~labels.is_core)
+    keep = np.sort(np.concatenate([core, random.permutation(others)[: len(core)]]))
+    return Labels(
+        labels.first[keep], labels.after[keep], labels.is_core[keep], labels.document[keep]
+    )

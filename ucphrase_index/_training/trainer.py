@@ -1,0 +1,129 @@
+"""Trains a model on unlabelled documents."""
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+
+from ucphrase_index import _json
+from ucphrase_index._enricher import Enricher, Recipe
+from ucphrase_index._parallel import batches
+from ucphrase_index._progress import Progress
+from ucphrase_index._ranking.ranker import candidate_hashes
+from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter, mixed
+from ucphrase_index._results import TrainingReport
+from ucphrase_index._tagging import model as files
+from ucphrase_index._tagging.attention import AttentionTagger
+from ucphrase_index._tagging.checkpoint import Checkpoint
+from ucphrase_index._tagging.encoder import Encoder
+from ucphrase_index._tagging.loading import Hardware
+from ucphrase_index._tagging.maps import MapReader
+from ucphrase_index._tagging.model import Model
+from ucphrase_index._tagging.precision import find_device
+from ucphrase_index._text.fields import Text
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.words import Splitter
+from ucphrase_index._training.corpus import to_passages
+from ucphrase_index._training.language import base_lexicon, learn_lexicon
+from ucphrase_index._training.lessons import distil
+from ucphrase_index._training.teacher import Teacher, draw_labels, train_teacher
+
+BACKGROUND_KEYS = 120_000
+ENCODERS = {"en": "FacebookAI/roberta-base"}
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+
+
+@dataclass(frozen=True)
+class Training:
+    language: str = "en"
+    encoder: str | None = None
+    layers: int = 3
+    fast: bool = True  # Distil a fast tagger too.
+    seed: int = 0
+
+
+def train_model(
+    documents: Sequence[Sequence[str]],
+    out: Path,
+    options: Training,
+    hardware: Hardware,
+    progress: Progress,
+) -> TrainingReport:
+    started, device = time.monotonic(), find_device(hardware.devices[0])
+    shipped = Model.load(files.SHIPPED)
+    start = shipped if options.language == shipped.lexicon.language else None
+    lexicon = start.lexicon if start else base_lexicon(options.language)
+    progress.begin("Mining core phrases", None)
+    lexicon = learn_lexicon(lexicon, [p.words for p in to_passages(documents, Splitter(lexicon))])
+    passages = to_passages(documents, Splitter(lexicon))
+    labelled = draw_labels(passages, options.seed)
+
+    progress.begin("Loading the encoder", None)
+    name = options.encoder or ENCODERS.get(options.language, MULTILINGUAL_ENCODER)
+    checkpoint = Checkpoint(str(Path(name).resolve()) if Path(name).is_dir() else name)
+    reader = MapReader(Encoder(checkpoint, options.layers, device, hardware.precision))
+    teacher = train_teacher(labelled, reader, options.seed, progress)
+    parts, attention = attention_parts(teacher, lexicon, checkpoint, options.layers)
+    tagger = AttentionTagger(reader, copy.deepcopy(teacher.classifier), teacher.threshold)
+    agreement = None
+    if options.fast:
+        student, agreement = distil(passages, tagger, start, options.seed, progress)
+        parts |= student
+
+    progress.begin("Counting phrases", None)
+    # The shipped fast tagger finds much the same phrases as an attention tagger, far sooner.
+    borrowed = {name: start.files[name] for name in (files.FAST, files.TOKENIZER)} if start else {}
+    del reader, tagger
+    own = count_phrases(Model.build(borrowed | parts, attention, {}), documents, hardware)
+    parts[files.BACKGROUND] = mixed(
+        [own, start.background] if start else [own], BACKGROUND_KEYS
+    ).to_bytes()
+    facts: dict[str, Any] = {
+        "documents": len(documents),
+        "core_phrases": teacher.core_phrases,
+        "held_out_f1": round(teacher.held_out_f1, 3),
+        "agreement": agreement,
+    }
+    model = Model.build(
+        parts, attention, {"language": options.language, "seed": options.seed, **facts}
+    )
+    model.save(out)
+    return TrainingReport(
+        model=str(out), model_id=model.id, seconds=round(time.monotonic() - started, 1), **facts
+    )
+
+
+def attention_parts(
+    teacher: Teacher, lexicon: Lexicon, checkpoint: Checkpoint, layers: int
+) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The files and the manifest's settings that the attention tagger needs."""
+    weights = {
+        name: tensor.contiguous() for name, tensor in teacher.classifier.state_dict().items()
+    }
+    parts = {
+        files.LEXICON: files.packed(_json.dumps(lexicon.to_json())),
+        files.ATTENTION: safetensors.torch.save(weights),
+    }
+    return parts, {
+        "encoder": checkpoint.name,
+        "fingerprint": checkpoint.fingerprint,
+        "layers": layers,
+        "threshold": round(teacher.threshold, 4),
+    }
+
+
+def count_phrases(
+    model: Model, documents: Sequence[Sequence[str]], hardware: Hardware
+) -> Statistics:
+    enricher = Enricher(model, Recipe(model.id, model.taggers[0], ("text",)), hardware)
+    counter = StatisticsCounter()
+    for batch in batches(documents, 96, 120_000, lambda texts: sum(map(len, texts))):
+        analyses = enricher.analyse(
+            [[Text("text", *item) for item in enumerate(texts)] for texts in batch]
+        )
+        counter.add(len(batch), candidate_hashes(analyses))
+    return counter.finish()
