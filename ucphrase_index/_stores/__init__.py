@@ -1,0 +1,1 @@
+"""Where documents live: a cluster or the embedded store. Stores know nothing of tensors."""

@@ -1,0 +1,218 @@
+"""The contract that every store keeps."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from importlib.resources import files
+from typing import Any, NamedTuple, Protocol
+
+import xxhash
+
+from ucphrase_index import _json
+from ucphrase_index._errors import StoreError
+
+OWN_PREFIX = "ucphrase-"
+_PLAIN_NAME = re.compile(r"[^\sA-Z\\/*?\"<>|,#:_+.-][^\sA-Z\\/*?\"<>|,#:]{0,179}")
+
+
+class Ref(NamedTuple):
+    """One version of one document."""
+
+    index_name: str
+    id: str
+    routing: str | None = None
+    seq_no: int | None = None
+    primary_term: int | None = None
+
+
+class Document(NamedTuple):
+    ref: Ref
+    source: dict[str, Any]
+    date: str | None = None
+
+
+class Status(Enum):
+    DONE = "done"
+    CHANGED = "changed"  # Someone else wrote to it since it was read.
+    GONE = "gone"
+    FAILED = "failed"
+
+
+class Outcome(NamedTuple):
+    status: Status
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    """One concrete index."""
+
+    name: str
+    fields: Mapping[str, str]  # Each path that a document's source can hold, and its type.
+    derived: frozenset[str] = frozenset()  # Searchable, but in no source: `title.keyword`.
+    unreadable: str | None = None  # Why its text cannot be read back exactly.
+    unwritable: str | None = None  # Why an update would fail or do harm.
+    owner: Mapping[str, Any] | None = None  # Set on the indices that this package made.
+    uuid: str = ""
+    shards: int = 1
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which documents a scan returns."""
+
+    index: str  # As the user named it: an index, alias, pattern or list.
+    within: tuple[str, ...]  # The concrete indices behind it that were checked.
+    query: str | None = None
+    part: tuple[int, int] = (0, 1)  # This slice, from zero, and the number of slices.
+    share: float = 1.0  # A seeded random sample.
+    seed: int = 0
+    since: tuple[str, float] | None = None  # A date field, and the earliest time in seconds.
+
+
+@dataclass(frozen=True)
+class View:
+    """What to read of each document. No `paths` means all of it."""
+
+    paths: tuple[str, ...] = ()
+    date_field: str | None = None
+    date_is_mapped: bool = False
+    without: tuple[str, ...] = ()  # Parts of `paths` that a store may leave out.
+
+
+@dataclass(frozen=True)
+class Search:
+    target: str
+    text: str = ""
+    keyphrases: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
+    size: int = 10
+    facets: int = 10
+    text_fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Found:
+    total: int
+    hits: list[Document] = field(default_factory=list)
+    facets: list[tuple[str, int]] = field(default_factory=list)
+
+
+class Tables(Protocol):
+    """Derived tables, such as a vocabulary. Rows have a unique `phrase` and a `rank`."""
+
+    def check(self, name: str) -> None:
+        """Raise if `name` is taken by something that this package did not make."""
+
+    def replace(self, name: str, kind: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Readers see all of the old rows or all of the new."""
+
+    def upsert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None: ...
+
+    def get(self, name: str, phrases: Sequence[str]) -> list[dict[str, Any]]: ...
+
+    def rows(self, name: str, min_docs: int = 1) -> Iterator[dict[str, Any]]:
+        """By rank."""
+
+    def size(self, name: str) -> int | None: ...
+
+    def drop(self, name: str) -> None: ...
+
+
+class State(Protocol):
+    """Small values that the package remembers."""
+
+    def read(self, key: str) -> bytes | None: ...
+
+    def write(self, key: str, value: bytes) -> None: ...
+
+    def delete(self, key: str) -> None: ...
+
+
+class Store(Protocol):
+    @property
+    def tables(self) -> Tables: ...
+
+    @property
+    def state(self) -> State: ...
+
+    def describe(self, index: str) -> list[IndexInfo]:
+        """The concrete indices behind a name; none if there is no such name."""
+
+    def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
+        """Raise unless `indices` may be updated and the indices `own` made."""
+
+    def create(self, index: str, owner: Mapping[str, Any] | None = None) -> None: ...
+
+    def drop(self, index: str) -> None: ...
+
+    def prepare(self, info: IndexInfo, target: str, nested_spans: bool) -> None:
+        """Map the target field."""
+
+    def count(self, selection: Selection) -> int: ...
+
+    def scan(self, selection: Selection, view: View) -> Iterator[list[Document]]:
+        """Every selected document once, in pages."""
+
+    def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
+        """The highest sequence number of each shard."""
+
+    def changes(
+        self,
+        selection: Selection,
+        indices: Sequence[IndexInfo],
+        after: Mapping[str, int],
+        view: View,
+    ) -> Iterator[list[Document]]:
+        """The documents written since a checkpoint."""
+
+    def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
+        """The newest version of each, refreshed or not."""
+
+    def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+        """Write whole documents, given as JSON."""
+
+    def update(self, target: str, values: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+        """Set one field of each document, unless it has changed since its `Ref` was read."""
+
+    def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
+        """Remove one field, with the same guard."""
+
+    def delete(self, refs: Sequence[Ref]) -> list[Outcome]: ...
+
+    def refresh(self, index: str) -> None:
+        """Make the writes so far searchable, as far as the user's privileges allow."""
+
+    def search(self, selection: Selection, search: Search) -> Found: ...
+
+    def phrase_counts(
+        self, selection: Selection, target: str, phrases: Sequence[str]
+    ) -> dict[str, int]:
+        """How many documents hold each phrase."""
+
+    def close(self) -> None: ...
+
+
+def slug(index: str) -> str:
+    """`index`, or for a pattern or a list, a legal name that stands for it."""
+    if _PLAIN_NAME.fullmatch(index) and len(index.encode()) < 180:
+        return index
+    words = re.sub("[^a-z0-9]+", "-", index.lower()).strip("-")[:60] or "all"
+    return f"{words}-{xxhash.xxh32_hexdigest(index.encode())}"
+
+
+def check_name(index: str) -> None:
+    """Both stores take the names that a cluster takes, so that an index can move between them."""
+    if slug(index) != index:
+        raise StoreError(
+            f"'{index}' cannot name an index. Use lower-case letters, digits, - and _, "
+            "and begin with a letter or a digit."
+        )
+
+
+def mapping(name: str) -> dict[str, Any]:
+    found: dict[str, Any] = _json.loads(
+        (files("ucphrase_index.mappings") / f"{name}.json").read_bytes()
+    )
+    return found

@@ -1,0 +1,89 @@
+"""Where a cluster is and how to sign in to it."""
+
+import base64
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from ucphrase_index._errors import UsageError
+
+if TYPE_CHECKING:
+    from elastic_transport import NodeConfig
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str | None = field(default=None, repr=False)  # It may hold a password.
+    cloud_id: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_file: str | None = None
+    fingerprint: str | None = None
+    insecure: bool = False
+    timeout: float = 60
+    retries: int = 10
+
+    def node(self) -> "NodeConfig":
+        from elastic_transport import NodeConfig
+        from elastic_transport.client_utils import parse_cloud_id
+
+        if self.url and self.cloud_id:
+            raise UsageError("Give --url or --cloud-id, not both.")
+        try:
+            if self.cloud_id:
+                node = NodeConfig("https", *parse_cloud_id(self.cloud_id).es_address or ("", -1))
+            else:
+                parts = urlsplit(self.url or "")
+                if (
+                    parts.scheme not in ("http", "https")
+                    or not parts.hostname
+                    or "@" in parts.path + parts.query + parts.fragment
+                ):
+                    raise ValueError
+                port = parts.port or (443 if parts.scheme == "https" else 80)
+                node = NodeConfig(parts.scheme, parts.hostname, port, parts.path.rstrip("/"))
+        except ValueError:
+            raise UsageError(
+                "--cloud-id is not a cloud id. Copy it again from the deployment's page."
+                if self.cloud_id
+                else "--url must look like https://localhost:9200. "
+                "Put a password that has special characters in UCPHRASE_PASSWORD."
+            ) from None
+        if node.scheme == "http":
+            if self.ca_file or self.fingerprint:
+                raise UsageError(
+                    "--ca-file and --fingerprint need a --url that begins with https://."
+                )
+            return node
+        if sum(map(bool, (self.ca_file, self.fingerprint, self.insecure))) > 1:
+            raise UsageError("Give only one of --ca-file, --fingerprint and --insecure.")
+        if self.ca_file and not Path(self.ca_file).exists():
+            raise UsageError(f"--ca-file {self.ca_file} does not exist.")
+        return replace(
+            node,
+            ca_certs=self.ca_file,
+            ssl_assert_fingerprint=self.fingerprint,
+            verify_certs=not self.insecure,
+            ssl_show_warn=False,
+        )
+
+    def headers(self) -> dict[str, str]:
+        parts = urlsplit(self.url or "")
+        username = self.username or unquote(parts.username or "")
+        password = self.password or unquote(parts.password or "")
+        if self.api_key and username:
+            raise UsageError("Give an API key or a user name and password, not both.")
+        if self.api_key:
+            key = self.api_key.strip()
+            if not key.isascii() or not key.isprintable():
+                raise UsageError("The API key holds characters that no key has. Copy it again.")
+            return {"authorization": f"ApiKey {_base64(key) if ':' in key else key}"}
+        if bool(username) != bool(password):
+            raise UsageError("Give both --username and a password, best in UCPHRASE_PASSWORD.")
+        return {"authorization": f"Basic {_base64(f'{username}:{password}')}"} if username else {}
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

@@ -1,0 +1,90 @@
+"""Request bodies for a selection, a view and a search."""
+
+from typing import Any
+
+from ucphrase_index import _json
+from ucphrase_index._dates import first_date
+from ucphrase_index._errors import UsageError
+from ucphrase_index._stores.base import OWN_PREFIX, Document, Ref, Search, Selection, View
+from ucphrase_index._text.fields import values_at
+
+
+def expression(index: str) -> str:
+    """A pattern, less this package's own indices, which may come and go during a scan."""
+    return f"{index},-{OWN_PREFIX}*" if "*" in index and not index.startswith(OWN_PREFIX) else index
+
+
+def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, Any]:
+    filters: list[dict[str, Any]] = [{"terms": {"_index": selection.within}}, *more]
+    if selection.query:
+        filters.append(_user_query(selection.query))
+    if selection.since:
+        field, seconds = selection.since
+        filters.append({"range": {field: {"gte": int(1000 * seconds), "format": "epoch_millis"}}})
+    if selection.share < 1:
+        random = {"seed": selection.seed, "field": "_seq_no"}
+        sample = {"random_score": random, "boost_mode": "replace", "min_score": 1 - selection.share}
+        filters.append({"function_score": sample})
+    return {"bool": {"filter": filters}}
+
+
+def scan_body(selection: Selection, view: View) -> dict[str, Any]:
+    body = {"query": selection_query(selection), **view_body(view)}
+    number, parts = selection.part
+    if parts > 1:
+        # By id: the default splits by position in a segment, on which two scans disagree.
+        body["slice"] = {"field": "_id", "id": number, "max": parts}
+    return body
+
+
+def source_filter(view: View) -> dict[str, Any] | bool:
+    includes = [*view.paths, *filter(None, [view.date_field])]
+    return {"includes": includes, "excludes": view.without} if view.paths else True
+
+
+def view_body(view: View) -> dict[str, Any]:
+    body: dict[str, Any] = {"_source": source_filter(view), "seq_no_primary_term": True}
+    if view.date_is_mapped:  # The server reads the date by its mapping's format.
+        body["docvalue_fields"] = [{"field": view.date_field, "format": "strict_date"}]
+    return body
+
+
+def to_document(hit: dict[str, Any], view: View) -> Document:
+    ref = Ref(
+        hit["_index"], hit["_id"], hit.get("_routing"), hit.get("_seq_no"), hit.get("_primary_term")
+    )
+    source, date = hit.get("_source") or {}, None
+    if view.date_is_mapped:
+        date = min(hit.get("fields", {}).get(view.date_field, ()), default=None)
+    elif view.date_field:
+        date = first_date(values_at(source, view.date_field))
+    return Document(ref, source, date)
+
+
+def search_body(selection: Selection, search: Search) -> dict[str, Any]:
+    query = selection_query(
+        selection,
+        *({"term": {f"{search.target}.keyphrases": key}} for key in search.keyphrases),
+        *({"term": {f"{search.target}.phrases": key}} for key in search.phrases),
+    )
+    if search.text.strip():
+        words = {"query": search.text, "default_operator": "and", "lenient": True}
+        fields = {"fields": search.text_fields} if search.text_fields else {}
+        flags = {"flags": "PHRASE|PREFIX|WHITESPACE"}
+        query["bool"]["must"] = {"simple_query_string": words | fields | flags}
+    body = {"query": query, "size": search.size, "track_total_hits": True}
+    if search.facets:
+        terms = {"field": f"{search.target}.keyphrases", "size": search.facets}
+        body["aggs"] = {"facets": {"terms": {**terms, "shard_size": 20 * search.facets + 1000}}}
+    return body
+
+
+def _user_query(query: str) -> dict[str, Any]:
+    if not query.lstrip().startswith("{"):
+        return {"query_string": {"query": query, "default_operator": "and"}}
+    try:
+        parsed = _json.loads(query)
+    except ValueError as error:
+        raise UsageError(f"--query begins with {{ but is not valid JSON: {error}.") from None
+    found: dict[str, Any] = parsed.get("query", parsed)
+    return found

@@ -1,0 +1,139 @@
+"""Reads every matching document exactly once, through expired contexts and failed shards."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from ucphrase_index._errors import StoreError
+from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
+
+Hits = list[dict[str, Any]]
+
+_KEEP_ALIVE = "15m"
+_FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARACTERS = 20, 500, 4_000_000
+
+
+def scan_hits(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
+    """A cursor dies with its context, so after a fault start again and skip what was delivered."""
+    pager = _point_in_time if connection.has_point_in_time else _scroll
+    with tempfile.TemporaryFile() as log:
+        attempts, failure = connection.attempts(), None
+        while next(attempts, None) is not None:
+            log.flush()
+            seen = np.memmap(log, np.uint64, "r+") if log.tell() else np.zeros(1, np.uint64)
+            seen.sort()
+            log.seek(0, 2)
+            try:
+                for hits in pager(connection, index, body):
+                    names = np.array([_identity(hit) for hit in hits], np.uint64)
+                    fresh = seen[np.searchsorted(seen, names).clip(max=len(seen) - 1)] != names
+                    if fresh.any():
+                        log.write(names[fresh].tobytes())
+                        attempts = connection.attempts()
+                        next(attempts)
+                        yield [hit for hit, is_new in zip(hits, fresh, strict=True) if is_new]
+                return
+            except UnavailableError as error:
+                failure = error
+        assert failure is not None
+        raise failure
+
+
+def whole_search(connection: Connection, index: str, body: dict[str, Any], **params: Any) -> Any:
+    """The answer to one search, from every shard."""
+    for _ in connection.attempts():
+        try:
+            reply = connection.send_once("POST", path_to(index, "_search"), body, **params)
+            return _whole(connection, reply)
+        except UnavailableError as error:
+            failure = error
+    raise failure
+
+
+def _whole(connection: Connection, reply: Reply) -> Any:
+    lost = "search_context_missing" in reply.problem or "No search context" in reply.problem
+    if (
+        lost
+        or reply.status >= 500
+        or (reply.status == 404 and "index_not_found" not in reply.problem)
+    ):
+        raise UnavailableError(f"A search kept failing: {reply.problem}. Run again to do the rest.")
+    if reply.status == 400:
+        raise StoreError(f"The cluster rejected the search: {reply.problem}. Check the query.")
+    page = connection.expect(reply, "a search")
+    shards = page.get("_shards", {})
+    if (
+        page.get("timed_out")
+        or shards.get("failed")
+        or shards.get("successful", 0) < shards.get("total", 0)
+    ):
+        causes = [failure.get("reason") for failure in shards.get("failures", [])] or [None]
+        raise UnavailableError(
+            f"Some shards kept failing or timing out: {Reply(500, {'error': causes[0]}).problem}. "
+            "Check the cluster's health, then run again to do the rest."
+        )
+    return page
+
+
+def _point_in_time(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
+    elastic = connection.is_elasticsearch
+    endpoint = "_pit" if elastic else "_search/point_in_time"
+    strict = {} if elastic else {"allow_partial_pit_creation": "false"}
+    reply = connection.send_once("POST", path_to(index, endpoint), keep_alive=_KEEP_ALIVE, **strict)
+    pit = _whole(connection, reply)["id" if elastic else "pit_id"]
+    request = {
+        **body,
+        "sort": [{"_shard_doc": "asc"}],
+        "track_total_hits": False,
+        "size": _FIRST_PAGE,
+    }
+    try:
+        while True:
+            request["pit"] = {"id": pit, "keep_alive": _KEEP_ALIVE}
+            page = _whole(connection, connection.send("POST", "/_search", request))
+            pit, hits = page.get("pit_id", pit), page["hits"]["hits"]
+            if not hits:
+                return
+            request |= {"search_after": hits[-1]["sort"], "size": _page_size(hits)}
+            yield hits
+    finally:
+        with suppress(StoreError):
+            connection.send_once(
+                "DELETE", f"/{endpoint}", {"id": pit} if elastic else {"pit_id": [pit]}
+            )
+
+
+def _scroll(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
+    # A scroll moves on even when its answer is lost, so no request here may be repeated.
+    request = {**body, "sort": ["_doc"], "size": 200}
+    reply = connection.send_once("POST", path_to(index, "_search"), request, scroll=_KEEP_ALIVE)
+    cursor = None
+    try:
+        while True:
+            cursor = reply.body.get("_scroll_id", cursor) if reply.ok else cursor
+            if not (hits := _whole(connection, reply)["hits"]["hits"]):
+                return
+            yield hits
+            reply = connection.send_once(
+                "POST", "/_search/scroll", {"scroll": _KEEP_ALIVE, "scroll_id": cursor}
+            )
+    finally:
+        if cursor:
+            with suppress(StoreError):
+                connection.send_once("DELETE", "/_search/scroll", {"scroll_id": [cursor]})
+
+
+def _page_size(hits: Hits) -> int:
+    """Fewer documents a page when they are long, so that memory does not depend on them."""
+    sample = hits[:: max(1, len(hits) // 10)]
+    size = sum(len(repr(hit.get("_source"))) for hit in sample) // len(sample)
+    return max(1, min(_LARGEST_PAGE, _PAGE_CHARACTERS // size))
+
+
+def _identity(hit: dict[str, Any]) -> int:
+    name = f"{hit['_index']}\0{hit['_id']}\0{hit.get('_routing')}"
+    return xxhash.xxh3_64_intdigest(name.encode(errors="surrogatepass"))

@@ -1,0 +1,100 @@
+"""The SQLite file: its schema, its format version, and transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ucphrase_index._errors import StoreError
+
+FORMAT = 1
+_APPLICATION_ID = 0x55435048  # "UCPH"
+_SCHEMA = f"""
+CREATE TABLE indices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, owner BLOB,
+    seq INTEGER DEFAULT 0);
+CREATE TABLE fields (
+    id INTEGER PRIMARY KEY, index_id INTEGER, path TEXT, type TEXT, UNIQUE (index_id, path));
+CREATE TABLE documents (
+    row INTEGER PRIMARY KEY, index_id INTEGER, id TEXT, seq INTEGER, source BLOB,
+    UNIQUE (index_id, id));
+CREATE INDEX documents_by_index ON documents (index_id);
+CREATE INDEX documents_by_seq ON documents (index_id, seq);
+CREATE VIRTUAL TABLE texts USING fts5 (body, tokenize = 'unicode61 remove_diacritics 0');
+CREATE TABLE terms (
+    row INTEGER, field_id INTEGER, value TEXT, PRIMARY KEY (row, field_id, value)) WITHOUT ROWID;
+CREATE INDEX terms_by_value ON terms (field_id, value);
+CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB);
+CREATE TABLE tables (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL);
+CREATE TABLE entries (
+    table_id INTEGER, phrase TEXT, rank INTEGER, documents INTEGER, body BLOB,
+    UNIQUE (table_id, phrase));
+CREATE INDEX entries_by_rank ON entries (table_id, rank, phrase);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT}
+"""
+
+
+class Database:
+    """One connection that threads take turns on. The file is made by the first write."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def read(self, statement: str, *values: Any) -> list[Any]:
+        if self._connection is None and not self.path.exists():
+            return []
+        with self._open() as connection:
+            return connection.execute(statement, values).fetchall()
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        with self._open() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                self._connection = self._connection or self._connect()
+                yield self._connection
+            except sqlite3.Error as error:
+                raise StoreError(
+                    f"Cannot use the embedded store {self.path}: {error}. Check --db, "
+                    "the folder's permissions and the free disk space."
+                ) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, 600, isolation_level=None, check_same_thread=False)
+        is_empty = "SELECT NOT EXISTS (SELECT * FROM sqlite_master)"
+        if connection.execute(is_empty).fetchone()[0]:
+            connection.execute("PRAGMA journal_mode = WAL")
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                if connection.execute(is_empty).fetchone()[0]:
+                    for statement in _SCHEMA.split(";"):
+                        connection.execute(statement)
+        if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise StoreError(f"{self.path} is another program's database. Give --db another file.")
+        if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+            raise StoreError(f"{self.path} is from a newer release. Upgrade ucphrase-index.")
+        connection.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
+            "PRAGMA wal_autocheckpoint = 16000"
+        )
+        return connection
+
+
+def marks(values: Any) -> str:
+    return f"({', '.join('?' * len(values))})"

@@ -1,0 +1,63 @@
+"""SQL conditions for a selection and a search."""
+
+import re
+from typing import Any, NamedTuple
+
+from ucphrase_index._errors import UsageError
+from ucphrase_index._stores.base import Search, Selection
+from ucphrase_index._stores.embedded.database import marks
+
+FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
+_TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
+
+
+class Condition(NamedTuple):
+    """A WHERE clause over `documents AS d`."""
+
+    sql: str
+    values: tuple[Any, ...]
+
+    def also(self, sql: str, *values: Any) -> "Condition":
+        return Condition(f"{self.sql} AND {sql}", (*self.values, *values))
+
+    def matching(self, text: str) -> "Condition":
+        return self.also("d.row IN (SELECT rowid FROM texts(?))", match_expression(text))
+
+
+def selected(selection: Selection) -> Condition:
+    ids = (
+        "(SELECT id FROM indices WHERE name "
+        f"{'= ?' if len(selection.within) == 1 else 'IN ' + marks(selection.within)})"
+    )
+    condition = Condition(
+        f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
+    )
+    if selection.query:
+        if re.search(r'^\s*\{|^[^"]*\w:\S', selection.query):
+            raise UsageError(
+                "The embedded store's --query takes words and quoted phrases. "
+                "Fields and JSON queries need a cluster (--url)."
+            )
+        condition = condition.matching(selection.query)
+    number, parts = selection.part
+    return condition.also("d.row % ? = ?", parts, number) if parts > 1 else condition
+
+
+def filtered(selection: Selection, search: Search) -> Condition:
+    """All of a search but its text."""
+    condition = selected(selection)
+    holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
+    for field, keys in (("keyphrases", search.keyphrases), ("phrases", search.phrases)):
+        for key in keys:
+            condition = condition.also(holding, f"{search.target}.{field}", key)
+    return condition
+
+
+def match_expression(text: str) -> str:
+    """Words, "quoted phrases" and prefix* terms, all required. Nothing else is syntax."""
+    terms = [
+        f'"{phrase or word}"' + "*" * word.endswith("*")
+        for phrase, word in _TERM.findall(text.replace("\0", " "))
+        if any(map(str.isalnum, phrase or word))
+    ]
+    return " ".join(terms) or '""'

@@ -1,0 +1,205 @@
+"""The store contract on one SQLite file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from ucphrase_index import _json
+from ucphrase_index._dates import first_date
+from ucphrase_index._errors import UsageError
+from ucphrase_index._parallel import batches
+from ucphrase_index._stores.base import (
+    Document,
+    Found,
+    IndexInfo,
+    Outcome,
+    Ref,
+    Search,
+    Selection,
+    View,
+)
+from ucphrase_index._stores.embedded import queries
+from ucphrase_index._stores.embedded.database import Database, marks
+from ucphrase_index._stores.embedded.own import EmbeddedState, EmbeddedTables
+from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
+from ucphrase_index._stores.embedded.writing import Writer
+from ucphrase_index._text.fields import values_at
+
+_COLUMNS = "d.row, (SELECT name FROM indices WHERE id = d.index_id), d.id, d.seq, d.source"
+_PAGE, _PAGE_BYTES = 500, 4_000_000
+
+
+class EmbeddedStore:
+    def __init__(self, path: Path) -> None:
+        self.database = Database(path)
+        self.tables = EmbeddedTables(self.database)
+        self.state = EmbeddedState(self.database)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def describe(self, index: str) -> list[IndexInfo]:
+        indices = self.database.read("SELECT id, name, owner FROM indices ORDER BY name")
+        patterns = index.split(",")
+        if not {p for p in patterns if "*" not in p} <= {name for _, name, _ in indices}:
+            return []
+        fields = "SELECT path, type FROM fields WHERE index_id = ?"
+        return [
+            IndexInfo(
+                name,
+                dict(self.database.read(fields, id_)),
+                owner=owner and _json.loads(owner),
+                uuid=str(id_),
+            )
+            for id_, name, owner in indices
+            if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+        ]
+
+    def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
+        if probe:
+            with self.database.write() as db:
+                db.execute("DELETE FROM state WHERE 0")
+
+    def create(self, index: str, owner: Mapping[str, Any] | None = None) -> None:
+        with self.database.write() as db:
+            values = (index, _json.dumps(owner) if owner else None)
+            db.execute("INSERT OR IGNORE INTO indices (name, owner) VALUES (?, ?)", values)
+
+    def drop(self, index: str) -> None:
+        own = "index_id = (SELECT id FROM indices WHERE name = ?)"
+        with self.database.write() as db:
+            for table, column in (("terms", "row"), ("texts", "rowid")):
+                rows = f"(SELECT row FROM documents WHERE {own})"
+                db.execute(f"DELETE FROM {table} WHERE {column} IN {rows}", (index,))
+            for table in ("documents", "fields"):
+                db.execute(f"DELETE FROM {table} WHERE {own}", (index,))
+            db.execute("DELETE FROM indices WHERE name = ?", (index,))
+
+    def prepare(self, info: IndexInfo, target: str, nested_spans: bool) -> None:
+        with self.database.write() as db:
+            Writer(db).map_target(info.name, target, nested_spans)
+
+    def count(self, selection: Selection) -> int:
+        return self._count(queries.selected(selection))
+
+    def scan(self, selection: Selection, view: View) -> Iterator[list[Document]]:
+        if selection.since:
+            raise UsageError(
+                "The embedded store tracks changes itself. Leave out --modified-field."
+            )
+        for page in self._pages(queries.selected(selection), view):
+            if selection.share < 1:
+                page = [d for d in page if _draw(d.ref.id, selection.seed) < selection.share]
+            if page:
+                yield page
+
+    def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
+        return {str(id_): seq for id_, seq in self.database.read("SELECT id, seq FROM indices")}
+
+    def changes(
+        self,
+        selection: Selection,
+        indices: Sequence[IndexInfo],
+        after: Mapping[str, int],
+        view: View,
+    ) -> Iterator[list[Document]]:
+        newer = "d.row IN (SELECT row FROM documents WHERE index_id = ? AND seq > ?)"
+        for info in indices:
+            condition = queries.selected(selection).also(
+                newer, int(info.uuid), after.get(info.uuid, -1)
+            )
+            yield from self._pages(condition, view)
+
+    def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
+        select = f"""SELECT {_COLUMNS} FROM documents d
+            WHERE d.index_id = (SELECT id FROM indices WHERE name = ?) AND d.id = ?"""
+        found = (self.database.read(select, ref.index_name, ref.id) for ref in refs)
+        return [_document(rows[0], view) if rows else None for rows in found]
+
+    def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+        with self.database.write() as db:
+            writer = Writer(db)
+            return [writer.put(ref, source) for ref, source in records]
+
+    def update(self, target: str, values: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+        with self.database.write() as db:
+            writer = Writer(db)
+            return [writer.set_field(ref, target, _json.loads(value)) for ref, value in values]
+
+    def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
+        with self.database.write() as db:
+            writer = Writer(db)
+            return [writer.set_field(ref, target, None) for ref in refs]
+
+    def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
+        with self.database.write() as db:
+            writer = Writer(db)
+            return [writer.delete(ref) for ref in refs]
+
+    def refresh(self, index: str) -> None:
+        """A write is searchable as soon as it is done."""
+
+    def search(self, selection: Selection, search: Search) -> Found:
+        condition = narrowed = queries.filtered(selection, search)
+        if search.text.strip():
+            condition = narrowed.matching(search.text)
+            ranked = (
+                f"texts(?) t CROSS JOIN documents d ON d.row = t.rowid WHERE {narrowed.sql} ORDER "
+                "BY t.rank"
+            )
+            values = (queries.match_expression(search.text), *narrowed.values)
+        else:
+            ranked, values = f"documents d WHERE {condition.sql} ORDER BY d.row", condition.values
+        hits = self.database.read(f"SELECT {_COLUMNS} FROM {ranked} LIMIT ?", *values, search.size)
+        facets = self.database.read(
+            f"""SELECT value, count(*) FROM terms WHERE field_id IN {FIELD_IDS}
+                AND row IN (SELECT d.row FROM documents d WHERE {condition.sql})
+                GROUP BY value ORDER BY 2 DESC, value LIMIT ?""",
+            *(f"{search.target}.keyphrases", *condition.values, search.facets),
+        )
+        return Found(self._count(condition), [_document(row, View()) for row in hits], facets)
+
+    def phrase_counts(
+        self, selection: Selection, target: str, phrases: Sequence[str]
+    ) -> dict[str, int]:
+        condition = queries.selected(selection)
+        counts: dict[str, int] = {}
+        for part in batches(phrases, 500):
+            counts |= dict(
+                self.database.read(
+                    f"""SELECT value, count(*) FROM terms t CROSS JOIN documents d ON d.row = t.row
+                        WHERE field_id IN {FIELD_IDS} AND value IN {marks(part)} AND {condition.sql}
+                        GROUP BY value""",
+                    *(f"{target}.phrases", *part, *condition.values),
+                )
+            )
+        return counts
+
+    def _count(self, condition: Condition) -> int:
+        count = f"SELECT count(*) FROM documents d WHERE {condition.sql}"
+        return int(self.database.read(count, *condition.values)[0][0])
+
+    def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
+        select = f"""SELECT d.row, length(d.source) FROM documents d
+            WHERE {condition.sql} AND d.row > ? ORDER BY d.row LIMIT {10 * _PAGE}"""
+        last = 0
+        while sizes := self.database.read(select, *condition.values, last):
+            last = sizes[-1][0]
+            for page in batches(sizes, _PAGE, _PAGE_BYTES, lambda row: int(row[1])):
+                rows = [row for row, _ in page]
+                wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {marks(rows)}"
+                yield [_document(row, view) for row in self.database.read(wanted, *rows)]
+
+
+def _document(row: Sequence[Any], view: View) -> Document:
+    _, index, id_, seq, data = row
+    source = _json.loads(data) if view.paths else _json.loads_exact(data)
+    date = first_date(values_at(source, view.date_field)) if view.date_field else None
+    return Document(Ref(index, id_, None, seq, 1), source, date)
+
+
+def _draw(id_: str, seed: int) -> float:
+    return xxhash.xxh32_intdigest(id_.encode(), seed % 2**32) / 2**32

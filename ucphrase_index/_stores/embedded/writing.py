@@ -1,0 +1,128 @@
+"""Writes documents in one transaction, keeping their full text, terms and field list in step."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from ucphrase_index import _json
+from ucphrase_index._stores.base import Outcome, Ref, Status, mapping
+from ucphrase_index._text.fields import MAX_DEPTH
+
+_FACETS = ("keyphrases", "phrases")
+_TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
+
+
+class Writer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._ids: dict[str, int] = dict(db.execute("SELECT name, id FROM indices"))
+        self._fields: dict[str, dict[str, tuple[int, str]]] = {}
+
+    def map_target(self, index: str, target: str, nested_spans: bool) -> None:
+        types = {name: field["type"] for name, field in mapping("enrichment")["properties"].items()}
+        self._map(index, target, "object")
+        for name, kind in (types | ({"spans": "nested"} if nested_spans else {})).items():
+            self._map(index, f"{target}.{name}", kind)
+
+    def put(self, ref: Ref, data: bytes) -> Outcome:
+        row, _, outcome = self._find(ref)
+        if ref.seq_no is not None and outcome.status is not Status.DONE:
+            return Outcome(Status.CHANGED)
+        source, index = _json.loads(data), ref.index_name
+        if row is None:
+            insert = "INSERT INTO documents (index_id, id) VALUES (?, ?)"
+            row = self._db.execute(insert, (self._ids[index], ref.id)).lastrowid
+        self._store(index, row, data)
+        self._db.execute("DELETE FROM terms WHERE row = ?", (row,))
+        for target in [name for name in source if f"{name}.text_hash" in self._mapped(index)]:
+            self._add_terms(index, row, target, source.pop(target))
+        strings = []
+        for path, value in _values(source, "", 0):
+            self._map(index, path, _TYPES[type(value)])
+            if isinstance(value, str):
+                strings.append(value.encode(errors="replace").decode())
+        self._db.execute(
+            "REPLACE INTO texts (rowid, body) VALUES (?, ?)", (row, "\n".join(strings))
+        )
+        return Outcome(Status.DONE)
+
+    def set_field(self, ref: Ref, target: str, value: Any) -> Outcome:
+        """No `value` removes the field."""
+        row, data, outcome = self._find(ref)
+        if outcome.status is Status.DONE:
+            source, fields = _json.loads_exact(data), self._mapped(ref.index_name)
+            if source.pop(target, None) is not None:
+                ids = [
+                    (row, fields[f"{target}.{name}"][0])
+                    for name in _FACETS
+                    if f"{target}.{name}" in fields
+                ]
+                self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
+            if value is not None:
+                source[target] = value
+                self._add_terms(ref.index_name, row, target, value)
+            self._store(ref.index_name, row, _json.dumps(source))
+        return outcome
+
+    def delete(self, ref: Ref) -> Outcome:
+        row, _, outcome = self._find(ref)
+        if outcome.status is Status.DONE:
+            for table, column in (("documents", "row"), ("terms", "row"), ("texts", "rowid")):
+                self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (row,))
+        return outcome
+
+    def _find(self, ref: Ref) -> tuple[Any, Any, Outcome]:
+        select = "SELECT row, source, seq FROM documents WHERE index_id = ? AND id = ?"
+        found = self._db.execute(select, (self._ids.get(ref.index_name), ref.id)).fetchone()
+        if found is None:
+            return None, None, Outcome(Status.GONE)
+        is_current = ref.seq_no in (None, found[2])
+        return found[0], found[1], Outcome(Status.DONE if is_current else Status.CHANGED)
+
+    def _store(self, index: str, row: Any, data: bytes) -> None:
+        self._db.execute("UPDATE indices SET seq = seq + 1 WHERE id = ?", (self._ids[index],))
+        self._db.execute(
+            """UPDATE documents SET source = ?, seq = (SELECT seq FROM indices WHERE id = index_id)
+               WHERE row = ?""",
+            (data, row),
+        )
+
+    def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
+        for name in _FACETS:
+            if isinstance(value, dict) and isinstance(value.get(name), list):
+                field_id = self._mapped(index)[f"{target}.{name}"][0]
+                terms = [(row, field_id, term) for term in value[name] if isinstance(term, str)]
+                self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
+
+    def _mapped(self, index: str) -> dict[str, tuple[int, str]]:
+        if index not in self._fields:
+            rows = self._db.execute(
+                "SELECT path, id, type FROM fields WHERE index_id = ?", (self._ids[index],)
+            )
+            self._fields[index] = {path: (id_, kind) for path, id_, kind in rows}
+        return self._fields[index]
+
+    def _map(self, index: str, path: str, kind: str) -> None:
+        known = self._mapped(index).get(path)
+        if known is None or (kind == "text" and known[1] in ("long", "float", "boolean")):
+            self._db.execute(
+                """INSERT INTO fields (index_id, path, type) VALUES (?, ?, ?)
+                   ON CONFLICT (index_id, path) DO UPDATE SET type = excluded.type""",
+                (self._ids[index], path, kind),
+            )
+            del self._fields[index]
+
+
+def _values(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if value is None or depth > MAX_DEPTH:
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from _values(item, path, depth + 1)
+        return
+    if path:
+        yield path, value
+    if isinstance(value, dict):
+        for name, item in value.items():
+            name = name.encode(errors="replace").decode()
+            yield from _values(item, f"{path}.{name}" if path else name, depth + 1)
