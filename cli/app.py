@@ -1,0 +1,103 @@
+"""The Typer application, and what every command shares: options, the config file and errors."""
+
+import dataclasses
+import functools
+import inspect
+import os
+import sqlite3
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import ucphrase_index
+from ucphrase_index._errors import UCPhraseError, UsageError, reason
+
+from .config import apply_config
+from .output import say
+
+FAILED, WRONG_USAGE, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+
+_Config = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="UCPHRASE_CONFIG",
+        callback=apply_config,
+        is_eager=True,
+        help="A file of options. Default: ucphrase.yaml, if there is one.",
+    ),
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(ucphrase_index.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    """Phrase spans, keyphrase facets and a ranked vocabulary for a search index, without labels."""
+
+
+def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Register a command. A parameter that is a dataclass stands for the options in its fields."""
+
+    def register(function: Callable[..., None]) -> Callable[..., None]:
+        groups = {}
+        parameters: list[inspect.Parameter] = []
+        for parameter in inspect.signature(function).parameters.values():
+            if isinstance(parameter.annotation, type) and dataclasses.is_dataclass(
+                parameter.annotation
+            ):
+                members = inspect.signature(parameter.annotation).parameters
+                groups[parameter.name] = parameter.annotation, list(members)
+                parameters += members.values()
+            else:
+                parameters.append(parameter)
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter("config", keyword, default=None, annotation=_Config))
+
+        @functools.wraps(function)
+        def run(config: Path | None, **values: Any) -> None:
+            for group, (kind, names) in groups.items():
+                values[group] = kind(**{member: values.pop(member) for member in names})
+            _explaining_errors(lambda: function(**values))
+
+        signature = inspect.Signature([parameter.replace(kind=keyword) for parameter in parameters])
+        run.__signature__ = signature  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app.command(name)(run)
+        return function
+
+    return register
+
+
+def _explaining_errors(action: Callable[[], None]) -> None:
+    try:
+        action()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        raise typer.Exit(INTERRUPTED) from None
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UCPhraseError, OSError, sqlite3.Error, MemoryError) as error:
+        if isinstance(error, UCPhraseError):
+            say(f"Error: {error}")
+        else:
+            where = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
+            say(
+                f"Error: {reason(error)}{where}. Check the path, free memory, and disk space in "
+                "TMPDIR."
+            )
+        raise typer.Exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED) from None

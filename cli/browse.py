@@ -1,0 +1,117 @@
+"""`vocab`, `search` and `status`."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from ucphrase_index._results import Hit, SearchResult
+
+from . import options
+from .app import command
+from .output import Format, say, show_json, show_record, show_rows
+from .running import metered
+
+VOCABULARY_COLUMNS = ("rank", "phrase", "label", "quality", "doc_count", "count", "first_seen")
+_TABLE_ROWS, _EXCERPT = 50, 90
+
+
+@command("vocab")
+def vocab(
+    index: options.IndexName,
+    *,
+    top: Annotated[
+        int | None, typer.Option(help="How many. Default: 50 in a table, otherwise all.")
+    ] = None,
+    min_docs: Annotated[int, typer.Option(help="Only phrases in this many documents or more.")] = 1,
+    form: options.Formatted = Format.TABLE,
+    where: options.StoreOptions,
+) -> None:
+    """List the vocabulary, best phrases first."""
+    from ucphrase_index._jobs.browse import vocabulary
+
+    is_table = form is Format.TABLE
+    with where.open() as store:
+        entries = vocabulary(
+            store, index, _TABLE_ROWS if top is None and is_table else top, min_docs
+        )
+        show_rows(
+            entries, VOCABULARY_COLUMNS + (() if is_table else ("variants", "acronyms")), form
+        )
+
+
+@command("search")
+def search(
+    index: options.IndexName,
+    words: Annotated[
+        str, typer.Argument(metavar="[QUERY]", help='Words, "quoted phrases" and prefix*.')
+    ] = "",
+    *,
+    phrase: Annotated[
+        list[str] | None, typer.Option(help="Only documents with this keyphrase.")
+    ] = None,
+    mention: Annotated[
+        list[str] | None, typer.Option(help="Only documents that use this phrase.")
+    ] = None,
+    size: Annotated[int, typer.Option(help="Hits to show.")] = 10,
+    facets: Annotated[int, typer.Option(help="Keyphrases to count.")] = 10,
+    form: options.Formatted = Format.TABLE,
+    where: options.StoreOptions,
+) -> None:
+    """Search, and count the keyphrases of the documents found."""
+    from ucphrase_index._jobs.browse import search
+
+    with where.open() as store:
+        result = search(store, index, words, phrase or (), mention or (), size, facets)
+    show_search(result, form)
+    if phrase and not result.total:
+        say("--phrase filters on keyphrases. --mention finds every document that uses a phrase.")
+    elif result.total and facets and not result.facets:
+        say(
+            "These documents have no keyphrases yet. Run: "
+            f"ucphrase-index enrich {index} --field FIELD"
+        )
+
+
+@command("status")
+def status(
+    index: options.IndexName, *, form: options.Formatted = Format.TABLE, where: options.StoreOptions
+) -> None:
+    """Count the documents that are current, stale or not yet enriched."""
+    from ucphrase_index._jobs.browse import status
+
+    with where.open() as store, metered() as progress:
+        record = asdict(status(store, index, progress))
+    if form is not Format.JSON:
+        record |= record.pop("settings") or {}
+    show_record(record, form)
+    if record["stale"] or record["missing"]:
+        first = "" if record["current"] or record["stale"] else " --field FIELD"
+        say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")
+
+
+def show_search(result: SearchResult, form: Format) -> None:
+    if form is Format.JSON:
+        return show_json(asdict(result))
+    show_rows(
+        map(_hit_row, result.hits),
+        ("id", "text", "keyphrases"),
+        form,
+        f"{result.total:,} documents",
+    )
+    if form is Format.TABLE and result.facets:
+        show_rows(map(asdict, result.facets), ("phrase", "count"), form, "Keyphrases")
+    return None
+
+
+def _hit_row(hit: Hit) -> dict[str, Any]:
+    from ucphrase_index._text.fields import values_at
+
+    enriched = (v for v in hit.source.values() if isinstance(v, dict) and "text_hash" in v)
+    enrichment: dict[str, Any] = next(enriched, {})
+    paths = [span["field"] for span in enrichment.get("spans", [])[:1]] or ["title", "text"]
+    text = " ".join(
+        str(next((v for path in paths for v in values_at(hit.source, path)), "")).split()
+    )
+    excerpt = text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
+    return {"id": hit.id, "text": excerpt, "keyphrases": enrichment.get("keyphrases", [])[:3]}

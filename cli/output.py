@@ -1,0 +1,109 @@
+"""Prints results as a table, JSON or CSV. Users' text stays text in all three."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Any
+
+from ucphrase_index import _json
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+def say(message: str) -> None:
+    """For the person at the terminal, on standard error."""
+    print(_CONTROL.sub(" ", message), file=sys.stderr, flush=True)
+
+
+def show_json(value: Any) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(_json.dumps(value) + b"\n")
+
+
+def show_rows(
+    rows: Iterable[Mapping[str, Any]],
+    columns: Sequence[str],
+    form: Format,
+    title: str | None = None,
+) -> None:
+    """JSON shows each row whole; the others show `columns`."""
+    if form is Format.JSON:
+        sys.stdout.buffer.write(b"[")
+        for number, row in enumerate(rows):
+            sys.stdout.buffer.write(b",\n" * bool(number) + _json.dumps(row))
+        sys.stdout.buffer.write(b"]\n")
+    elif form is Format.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    else:
+        _table([[row.get(column) for column in columns] for row in rows], columns, title)
+
+
+def show_record(record: Mapping[str, Any], form: Format) -> None:
+    if form is Format.JSON:
+        show_json(record)
+    elif form is Format.CSV:
+        show_rows([record], list(record), form)
+    else:
+        shown = [
+            [name.replace("_", " "), _shown(value)]
+            for name, value in record.items()
+            if value is not None
+        ]
+        _table(shown, None, None)
+    sys.stdout.flush()
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_text, value))
+    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, int | float):
+        return value
+    text = _text(value)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", _text(value))
+
+
+def _table(rows: list[list[Any]], columns: Sequence[str] | None, title: str | None) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(
+        box=box.SIMPLE_HEAD if columns else None,
+        show_header=bool(columns),
+        show_edge=False,
+        pad_edge=False,
+    )
+    for position, column in enumerate(columns or ("", "")):
+        is_number = bool(rows) and isinstance(rows[0][position], int | float)
+        table.add_column(
+            column.replace("_", " "), justify="right" if is_number else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(_shown(value)) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    if title:
+        console.print(Text(f"\n{_shown(title)}", style="bold"))
+    console.print(table)

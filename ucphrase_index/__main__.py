@@ -1,0 +1,3 @@
+from ucphrase_index.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""Runs a model over a gold file, for whichever task its records are labelled for."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._enricher import Enricher
+from ucphrase_index._errors import InputError
+from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
+from ucphrase_index._files.records import Record
+from ucphrase_index._parallel import batches
+from ucphrase_index._ranking.ranker import candidate_hashes
+from ucphrase_index._ranking.statistics import StatisticsCounter
+from ucphrase_index._text.fields import texts_of
+
+
+def evaluate(
+    enricher: Enricher, records: Sequence[Record], multiword: bool | None, own_statistics: bool
+) -> dict[str, Any]:
+    """`multiword` defaults to true for stemmed gold, as the paper scores KP20k."""
+    is_tagging = "annotations" in records[0].values
+    gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
+    fields = ("text",) if is_tagging else enricher.recipe.fields
+    documents = [texts_of(record.values, fields) for record in records]
+    if not any(documents):
+        raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
+    parts = batches(documents, 64, 120_000, lambda texts: sum(len(text.value) for text in texts))
+    analyses = [analysis for part in parts for analysis in enricher.analyse(part)]
+    if is_tagging:
+        spans = ([(span["start"], span["end"]) for span in analysis.spans] for analysis in analyses)
+        return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
+    statistics = None
+    if own_statistics:
+        counter = StatisticsCounter()
+        counter.add(len(analyses), candidate_hashes(analyses))
+        statistics = counter.finish()
+    ranked = (
+        done["keyphrases"] for done in enricher.finish(analyses, [""] * len(analyses), statistics)
+    )
+    multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
+    scores = keyphrase_scores(ranked, gold, enricher.model.lexicon.language, multiword)
+    return {"task": "keyphrases", "documents": len(records), **scores}
+
+
+def _annotations(record: Record) -> Any:
+    annotators, text = record.values.get("annotations"), record.values.get("text")
+    try:
+        if (
+            isinstance(text, str)
+            and annotators
+            and all(0 <= i < j <= len(text) for a in annotators for i, j in a)
+        ):
+            return annotators
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"{record.where}: needs 'text', and 'annotations' with a list of [start, end] inside it "
+        "for each annotator."
+    )
+
+
+def _keyphrases(record: Record) -> Any:
+    phrases = record.values.get("keyphrases")
+    if isinstance(phrases, str):
+        phrases = phrases.split(";")
+    if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
+        raise InputError(
+            f"{record.where}: needs a list of 'keyphrases', or 'annotations' for tagging."
+        )
+    return {"keyphrases": phrases, "stemmed": record.values.get("stemmed")}

@@ -1,0 +1,224 @@
+"""The main job: statistics, then documents, then the vocabulary."""
+
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from ucphrase_index._errors import UsageError
+from ucphrase_index._jobs import snapshot
+from ucphrase_index._jobs.control import Control
+from ucphrase_index._jobs.destination import Item, destination
+from ucphrase_index._jobs.passes import Mode, Pass, Spool
+from ucphrase_index._jobs.plan import Plan
+from ucphrase_index._jobs.settings import read_settings, write_settings
+from ucphrase_index._jobs.vocabulary import VocabularyBuilder
+from ucphrase_index._jobs.workers import Workers
+from ucphrase_index._parallel import read_ahead
+from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter
+from ucphrase_index._results import Summary
+from ucphrase_index._stores.base import Document, Selection, Store
+from ucphrase_index._tagging.loading import Hardware
+
+STEPS = ("statistics", "documents", "vocabulary")
+MAX_SLICES = 1024
+_READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
+_DOCUMENTS_A_READER, _MAX_READERS = 200_000, 4
+
+
+def parse_slice(text: str) -> tuple[int, int]:
+    """Schedulers count from 0 or from 1, so slice N of N is slice 0."""
+    number, _, parts = text.partition("/")
+    if not (
+        number.isdecimal()
+        and parts.isdecimal()
+        and int(number) <= int(parts)
+        and 0 < int(parts) <= MAX_SLICES
+    ):
+        raise UsageError(
+            f"--slice must look like 3/8, with at most {MAX_SLICES} slices; not '{text}'."
+        )
+    return int(number) % int(parts), int(parts)
+
+
+class Job:
+    """Holds the workers, so that they last from pass to pass."""
+
+    passes_here = True  # Whether the documents go through this process.
+
+    def __init__(
+        self, store: Store, plan: Plan, hardware: Hardware, control: Control, mode: Mode
+    ) -> None:
+        if mode.max_rate is not None and mode.max_rate <= 0:
+            raise UsageError("--max-rate must be above zero.")
+        self.store, self.plan, self.hardware, self.control, self.mode = (
+            store,
+            plan,
+            hardware,
+            control,
+            mode,
+        )
+        self.where = destination(store, plan.index, plan.indices, plan.settings)
+        self._resources = ExitStack()
+        self._statistics: Path | None = None
+        self.counted = 0  # The documents behind the statistics in use.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @cached_property
+    def workers(self) -> Workers:
+        workers = Workers(self.plan.model, self.plan.settings.recipe, self.hardware)
+        return self._resources.enter_context(workers)
+
+    @cached_property
+    def _folder(self) -> Path:
+        return Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="ucphrase-")))
+
+    def run(self, step: str | None = None, part: tuple[int, int] | None = None) -> Summary:
+        if step not in (None, *STEPS):
+            raise UsageError(f"--step must be one of {', '.join(STEPS)}; not '{step}'.")
+        if part and step not in (None, "documents"):
+            raise UsageError(f"--step {step} covers the whole index. Leave out --slice.")
+        started, summary = time.monotonic(), Summary()
+        steps = (step,) if step else ("documents",) if part else STEPS
+        if steps != ("vocabulary",):
+            self.check_tagger()
+        self.begin()
+        builder = VocabularyBuilder(self.where, self.control)
+        # A pass that sees every document gathers the vocabulary on its way.
+        gathers = steps == STEPS and not self.plan.query and self.passes_here
+        if steps != ("vocabulary",):
+            self.enrich(summary, steps, part or (0, 1), builder if gathers else None)
+        if summary.written:
+            self.store.refresh(self.plan.settings.dest or self.plan.index)
+        if "vocabulary" in steps and not self.control.stop.is_set():
+            self.where.prune()
+            if not gathers:
+                self.store.refresh(self.plan.settings.dest or self.plan.index)
+                builder.add_stored()
+            if not self.control.stop.is_set():
+                summary.vocabulary = builder.publish(self._light_rate)
+        summary.interrupted = self.control.stop.is_set()
+        summary.seconds = round(time.monotonic() - started, 2)
+        return summary
+
+    def check_tagger(self) -> None:
+        """A missing encoder or GPU should stop the job before it writes anything."""
+        if self.plan.settings.tagger == "attention" or self.hardware.on_gpu:
+            self.workers.submit("count", []).result()
+
+    def begin(self) -> None:
+        """The first writes: the mapping, and the settings that let a bare rerun carry on."""
+        self.where.prepare()
+        if read_settings(self.store, self.plan.index) != self.plan.settings:
+            write_settings(self.store, self.plan.index, self.plan.settings)
+        self.store.refresh(self.plan.index)
+
+    def adopt(self, plan: Plan) -> None:
+        self.plan, self.where = (
+            plan,
+            destination(self.store, plan.index, plan.indices, plan.settings),
+        )
+
+    def new_pass(self, summary: Summary, builder: VocabularyBuilder | None = None) -> Pass:
+        on_enriched = builder.add if builder else None
+        path = str(self._statistics) if self._statistics else None
+        return Pass(
+            self.where,
+            self.plan.view,
+            self.workers,
+            self.control,
+            self.mode,
+            summary,
+            on_enriched,
+            path,
+        )
+
+    def use(self, statistics: Statistics) -> str:
+        """Put `statistics` where the workers read them."""
+        if self._statistics:
+            self._statistics.unlink()
+        self._statistics = self._folder / str(time.monotonic_ns())
+        self._statistics.write_bytes(statistics.to_bytes())
+        self.counted = statistics.documents
+        return str(self._statistics)
+
+    def items(self, selection: Selection, documents: int = 0) -> Iterator[Item]:
+        """The selected documents. A large scan is read in several slices at once."""
+        readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_A_READER)
+        parts = (
+            [(n, readers) for n in range(readers)] if selection.part[1] == 1 else [selection.part]
+        )
+        return self.items_of(
+            [self.store.scan(replace(selection, part=p), self.plan.view) for p in parts]
+        )
+
+    def items_of(self, scans: Iterable[Iterable[list[Document]]]) -> Iterator[Item]:
+        pages = read_ahead([(self.where.items(page) for page in scan) for scan in scans])
+        items = (item for page in self.control.paced(pages, self._light_rate, len) for item in page)
+        return self.control.paced(items, None, bool)
+
+    def stored_statistics(self, steps: tuple[str, ...], total: int) -> Statistics | None:
+        """Those to rank with, or None if they must be counted first."""
+        recount = steps == ("statistics",) or (
+            "statistics" in steps and (self.mode.rerank or self.mode.force)
+        )
+        return None if recount else snapshot.read_snapshot(self.store, self.plan, total)
+
+    def enrich(
+        self,
+        summary: Summary,
+        steps: tuple[str, ...],
+        part: tuple[int, int],
+        builder: VocabularyBuilder | None,
+    ) -> None:
+        selection, progress = self.plan.selection, self.control.progress
+        total, work = self.store.count(selection), self.new_pass(summary, builder)
+        spool, sampled = None, set()
+        if (statistics := self.stored_statistics(steps, total)) is None:
+            share = 1.0 if self.mode.rerank else snapshot.sample_share(total)
+            if steps == STEPS and total * share <= snapshot.SAMPLE:
+                spool = Spool()
+
+            def noted(item: Item) -> Item:
+                if spool and share < 1:
+                    sampled.add(item.ref[:3])
+                return item
+
+            counter = StatisticsCounter()
+            progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
+            work.count(
+                map(noted, self.items(replace(selection, share=share), total)), counter.add, spool
+            )
+            statistics = counter.finish()
+            if self.control.stop.is_set():
+                return
+            statistics = self.keep(statistics, steps, total)
+        if "documents" not in steps:
+            return
+        work.statistics = self.use(statistics)
+        progress.begin("Writing" if spool else "Enriching", total // part[1])
+        if spool:
+            work.write_spooled(spool)
+        if sampled or not spool:
+            rest = self.items(replace(selection, part=part), total)
+            work.tag_and_write(item for item in rest if item.ref[:3] not in sampled)
+
+    def keep(self, counted: Statistics, steps: tuple[str, ...], total: int) -> Statistics:
+        """Store new statistics, unless another slice got there first: all must rank alike."""
+        if "statistics" not in steps and (stored := self.stored_statistics(steps, total)):
+            return stored
+        snapshot.write_snapshot(self.store, self.plan, counted)
+        return counted
+
+    @property
+    def _light_rate(self) -> float | None:
+        return self.mode.max_rate and _READS_A_WRITE * self.mode.max_rate

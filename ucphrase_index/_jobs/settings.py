@@ -1,0 +1,69 @@
+"""What a store remembers about an index between runs."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from ucphrase_index import _json
+from ucphrase_index._errors import StoreError
+from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
+
+if TYPE_CHECKING:
+    from ucphrase_index._enricher import Recipe
+
+FORMAT = 1
+DEFAULT_TARGET = "ucphrase"
+STATE_KINDS = ("statistics", "vocabulary", "settings")
+
+
+@dataclass(frozen=True)
+class Settings:
+    fields: tuple[str, ...]
+    model: str  # Where it is.
+    model_id: str
+    tagger: str
+    ranker: str = "weighted"
+    top_k: int = 10
+    target: str = DEFAULT_TARGET
+    date_field: str | None = None
+    nested_spans: bool = False
+    vocab_index: str | None = None
+    min_docs: int = 1
+    dest: str | None = None
+    # Names that earlier runs wrote to, so that `clean` finds them after a change.
+    past_targets: tuple[str, ...] = ()
+    past_vocabularies: tuple[str, ...] = ()
+    past_dests: tuple[str, ...] = ()
+
+    @property
+    def recipe(self) -> "Recipe":
+        from ucphrase_index._enricher import Recipe
+
+        return Recipe(self.model_id, self.tagger, self.fields, self.ranker, self.top_k)
+
+    def vocabulary(self, index: str) -> str:
+        return self.vocab_index or default_vocabulary(index)
+
+
+def default_vocabulary(index: str) -> str:
+    return f"{OWN_PREFIX}vocab-{slug(index)}"
+
+
+def state_key(kind: str, index: str) -> str:
+    return f"{kind}/{slug(index)}"
+
+
+def read_settings(store: Store, index: str) -> Settings | None:
+    data = store.state.read(state_key("settings", index))
+    if data is None:
+        return None
+    stored: dict[str, Any] = _json.loads(data)
+    if stored.pop("format") > FORMAT or stored.keys() - {field.name for field in fields(Settings)}:
+        raise StoreError(f"A newer release enriched {index}. Upgrade ucphrase-index.")
+    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+    return Settings(**values)
+
+
+def write_settings(store: Store, index: str, settings: Settings) -> None:
+    store.state.write(
+        state_key("settings", index), _json.dumps({"format": FORMAT, **asdict(settings)})
+    )

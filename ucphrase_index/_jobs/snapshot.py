@@ -1,0 +1,28 @@
+"""The corpus statistics that an index is ranked with, kept in its store for every worker."""
+
+from ucphrase_index._jobs.plan import Plan
+from ucphrase_index._jobs.settings import state_key
+from ucphrase_index._ranking.statistics import Statistics
+from ucphrase_index._stores.base import Store
+
+SAMPLE = 100_000
+
+
+def read_snapshot(store: Store, plan: Plan, documents: int) -> Statistics | None:
+    """None if there is none for this recipe, or the index has doubled since a full count."""
+    data = store.state.read(state_key("statistics", plan.index)) or b""
+    recipe, _, body = data.partition(b"\n")
+    if recipe.decode() != plan.settings.recipe.hash:
+        return None
+    statistics = Statistics.from_bytes(body)
+    return statistics if min(documents, SAMPLE) <= 2 * statistics.documents else None
+
+
+def write_snapshot(store: Store, plan: Plan, statistics: Statistics) -> None:
+    data = f"{plan.settings.recipe.hash}\n".encode() + statistics.to_bytes()
+    store.state.write(state_key("statistics", plan.index), data)
+
+
+def sample_share(documents: int) -> float:
+    """A random share is only about its size, so aim a little under the limit."""
+    return 1.0 if documents <= SAMPLE else 0.99 * SAMPLE / documents

@@ -1,0 +1,66 @@
+"""What a worker does to a batch, with arguments and results that are cheap to send to it."""
+
+import pickle
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ucphrase_index import _json
+from ucphrase_index._arrays import Ints
+from ucphrase_index._enricher import MAX_SPANS, Enricher
+from ucphrase_index._ranking.ranker import candidate_hashes
+from ucphrase_index._ranking.statistics import Statistics
+from ucphrase_index._text.fields import Text
+
+Batch = Sequence[Sequence[Text]]
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
+
+
+class Result(NamedTuple):
+    """An enrichment as JSON, and the few parts of it that the job looks at."""
+
+    data: bytes
+    brief: dict[str, Any]
+    problem: str | None = None
+
+
+class Tasks:
+    def __init__(self, enricher: Enricher) -> None:
+        self._enricher = enricher
+        self._loaded: tuple[str, Statistics] | None = None
+
+    def count(self, batch: Batch) -> tuple[Ints, bytes]:
+        return candidate_hashes(self._enricher.analyse(batch)), b""
+
+    def analyse(self, batch: Batch) -> tuple[Ints, bytes]:
+        """The candidates' hashes, and what `finish` needs."""
+        analyses = self._enricher.analyse(batch)
+        return candidate_hashes(analyses), pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL)
+
+    def finish(self, analysed: bytes, text_hashes: Sequence[str], statistics: str) -> list[Result]:
+        done = self._enricher.finish(
+            pickle.loads(analysed), text_hashes, self._statistics(statistics)
+        )
+        return list(map(_result, done))
+
+    def enrich(self, batch: Batch, statistics: str | None) -> list[Result]:
+        return list(map(_result, self._enricher.enrich(batch, self._statistics(statistics))))
+
+    def _statistics(self, path: str | None) -> Statistics | None:
+        if path is None:
+            return None
+        if self._loaded is None or self._loaded[0] != path:
+            self._loaded = path, Statistics.from_bytes(Path(path).read_bytes())
+        return self._loaded[1]
+
+
+def _result(enrichment: dict[str, Any]) -> Result:
+    if (spans := len(enrichment["spans"])) > MAX_SPANS:
+        problem = (
+            f"it has {spans:,} spans and the limit is {MAX_SPANS:,}; "
+            "split it into several documents"
+        )
+        return Result(b"", {}, problem)
+    data = _json.dumps(enrichment)
+    del enrichment["spans"]
+    return Result(data, enrichment)

@@ -1,0 +1,96 @@
+"""Keeps an index's vocabulary in step with its documents."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import xxhash
+
+from ucphrase_index import _json
+from ucphrase_index._jobs import preflight
+from ucphrase_index._jobs.control import Control
+from ucphrase_index._jobs.destination import InPlace
+from ucphrase_index._jobs.settings import state_key
+from ucphrase_index._parallel import batches, read_ahead
+from ucphrase_index._ranking.vocabulary import Tally
+
+
+class _StoppedError(Exception):
+    """Abandons a build, so that the old vocabulary stays."""
+
+
+class VocabularyBuilder:
+    def __init__(self, where: InPlace, control: Control) -> None:
+        self._where, self._control = where, control
+        self._name = where.settings.vocabulary(where.index)
+        self._tally = Tally()
+        self._digest = 0  # A sum, so that the documents' order does not matter.
+
+    def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
+        phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
+        if phrases and isinstance(evidence, str):
+            self._tally.add(phrases, evidence, date)
+            self._digest += xxhash.xxh3_64_intdigest(_json.dumps([phrases, evidence, date]))
+
+    def add_stored(self) -> None:
+        """Add every enrichment that the store holds."""
+        self._control.progress.begin("Reading phrases", None)
+        for page in self._control.paced(read_ahead([self._where.enrichments()]), None, len):
+            for document in page:
+                if isinstance(stored := document.source.get(self._where.settings.target), dict):
+                    self.add(stored, document.date)
+            self._control.progress.advance(len(page))
+
+    def publish(self, rate: float | None = None) -> int | None:
+        """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
+        store, min_docs = self._where.store, self._where.settings.min_docs
+        key, mark = (
+            state_key("vocabulary", self._where.index),
+            f"{self._name} {min_docs} {self._digest}",
+        )
+        if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
+            self._control.progress.begin("Building the vocabulary", None, "phrases")
+            try:
+                store.tables.replace(self._name, "vocabulary", self._rows(min_docs, rate))
+            except _StoppedError:
+                return None
+            store.state.write(key, mark.encode())
+        return store.tables.size(self._name)
+
+    def patch(self) -> int | None:
+        """Bring only the phrases that were added up to date, at a cost that follows their number.
+
+        Document counts are exact, and the same documents may be added twice. Occurrences are
+        estimated, and a new phrase goes last, until the next `publish`.
+        """
+        store, settings = self._where.store, self._where.settings
+        size, name = store.tables.size(self._name), settings.dest or self._where.index
+        if size is None or not self._digest:
+            return size
+        selection = preflight.select(name, preflight.find_indices(store, name))
+        store.state.write(state_key("vocabulary", self._where.index), b"patched")
+        for entries in batches(self._tally.entries(), 2000):
+            phrases = [entry["phrase"] for entry in entries]
+            counts = store.phrase_counts(selection, settings.target, phrases)
+            known = {entry["phrase"]: entry for entry in store.tables.get(self._name, phrases)}
+            rows = []
+            for entry in entries:
+                old, documents = (
+                    known.get(entry["phrase"]),
+                    counts.get(entry["phrase"], entry["doc_count"]),
+                )
+                if old is None and documents < settings.min_docs:
+                    continue
+                size += old is None
+                row = old or {**entry, "rank": size}
+                seen = min(filter(None, (row["first_seen"], entry["first_seen"])), default=None)
+                count = round(row["count"] * documents / row["doc_count"])
+                rows.append(row | {"doc_count": documents, "count": count, "first_seen": seen})
+            store.tables.upsert(self._name, rows)
+        return size
+
+    def _rows(self, min_docs: int, rate: float | None) -> Iterator[dict[str, Any]]:
+        for part in self._control.paced(batches(self._tally.entries(min_docs), 1000), rate, len):
+            yield from part
+            self._control.progress.advance(len(part))
+        if self._control.stop.is_set():
+            raise _StoppedError

@@ -1,0 +1,143 @@
+"""Runs tasks on every core or GPU. `python -m` of this module is one worker.
+
+Workers are plain child processes on pipes. Unlike `multiprocessing`'s, they do not import the
+caller's main module, and they end with their parent even after `kill -9`.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
+
+from ucphrase_index._enricher import Enricher, Recipe
+from ucphrase_index._errors import UCPhraseError
+from ucphrase_index._jobs.tasks import Tasks
+from ucphrase_index._parallel import usable_cores
+from ucphrase_index._tagging.loading import Hardware
+from ucphrase_index._tagging.model import Model
+
+_FEEDERS_A_GPU = 4
+_ONE_THREAD = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+class Workers:
+    def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
+        devices = _process_devices(recipe.tagger, hardware)
+        self._processes = [_Process(model, recipe, replace(hardware, device=d)) for d in devices]
+        self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
+        for process in self._processes:
+            self._idle.put(process)
+        self._local = None if devices else Tasks(Enricher(model, recipe, hardware))
+        # Without processes, a second thread splits and ranks while the first has the model.
+        size = len(devices) or (2 if recipe.tagger == "attention" else 1)
+        self._threads = ThreadPoolExecutor(size)
+        self.depth = 2 * size + 2
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process in self._processes:
+            process.close()
+
+    def submit(self, task: str, *arguments: Any) -> "Future[Any]":
+        """Call the method of `Tasks` that is named `task`."""
+        if self._local:
+            return self._threads.submit(getattr(self._local, task), *arguments)
+        return self._threads.submit(self._in_process, task, arguments)
+
+    def _in_process(self, task: str, arguments: tuple[Any, ...]) -> Any:
+        process = self._idle.get()
+        try:
+            return process.call(task, arguments)
+        finally:
+            self._idle.put(process)
+
+
+def _process_devices(tagger: str, hardware: Hardware) -> list[str]:
+    """A device for each process to start; none if this process should do the work."""
+    if hardware.on_gpu:
+        gpus = hardware.devices
+        count = hardware.workers or min(usable_cores(), _FEEDERS_A_GPU * len(gpus))
+        devices = [gpus[number % len(gpus)] for number in range(max(count, len(gpus)))]
+    elif tagger == "attention":  # PyTorch uses every core itself, and a copy costs a gigabyte.
+        devices = [hardware.device] * (hardware.workers or 1)
+    else:
+        devices = [hardware.device] * (hardware.workers or usable_cores())
+    return devices if len(devices) > 1 else []
+
+
+class _Process:
+    """Starts on its first call, so a small job pays for one worker at most."""
+
+    def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
+        self._setup = (model.manifest, model.files, recipe, hardware)
+        self._child: subprocess.Popen[bytes] | None = None
+        self._closed = threading.Event()
+
+    def call(self, task: str, arguments: tuple[Any, ...]) -> Any:
+        messages: list[Any] = [(task, arguments)]
+        if self._child is None and not self._closed.is_set():
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | _ONE_THREAD,
+                start_new_session=True,  # Ctrl-C is for the parent, which drains the workers.
+            )
+            messages.insert(0, self._setup)
+        assert self._child and self._child.stdin and self._child.stdout
+        try:
+            for message in messages:
+                pickle.dump(message, self._child.stdin, pickle.HIGHEST_PROTOCOL)
+            self._child.stdin.flush()
+            result = pickle.load(self._child.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise UCPhraseError(
+                f"A worker process ended with status {self._child.wait()}, perhaps for lack of "
+                "memory. Run again, with fewer --workers if it recurs."
+            ) from None
+        if isinstance(result, UCPhraseError):
+            raise result
+        return result
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._child:
+            self._child.kill()
+            with suppress(OSError, ValueError), self._child:
+                pass
+
+
+def _serve() -> None:
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not end up among the replies.
+    tasks = None
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
+        manifest, files, recipe, hardware = pickle.load(requests)
+        gc.set_threshold(100_000)  # A batch makes many small objects and no cycles.
+        while True:
+            task, arguments = pickle.load(requests)
+            try:
+                tasks = tasks or Tasks(Enricher(Model(manifest, files), recipe, hardware))
+                result = getattr(tasks, task)(*arguments)
+            except UCPhraseError as error:
+                result = error
+            pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()
