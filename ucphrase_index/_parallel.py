@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ucphrase_index._errors import InputError
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -23,12 +25,17 @@ def batches(
     """Lists of up to `count` items, closed early once their `measure`s add up to `size`."""
     batch: list[T] = []
     total = 0
-    for item in items:
-        batch.append(item)
-        total += measure(item) if measure else 0
-        if len(batch) >= count or total >= size:
+    try:
+        for item in items:
+            batch.append(item)
+            total += measure(item) if measure else 0
+            if len(batch) >= count or total >= size:
+                yield batch
+                batch, total = [], 0
+    except InputError:  # What came before a bad line is still good.
+        if batch:
             yield batch
-            batch, total = [], 0
+        raise
     if batch:
         yield batch
 

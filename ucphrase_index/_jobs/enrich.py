@@ -27,7 +27,7 @@ from ucphrase_index._tagging.loading import Hardware
 STEPS = ("statistics", "documents", "vocabulary")
 MAX_SLICES = 1024
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
-_DOCUMENTS_A_READER, _MAX_READERS = 200_000, 4
+_DOCUMENTS_A_READER, _MAX_READERS = 5_000, 4
 
 
 def parse_slice(text: str) -> tuple[int, int]:
@@ -152,17 +152,12 @@ class Job:
         return str(self._statistics)
 
     def items(self, selection: Selection, documents: int = 0) -> Iterator[Item]:
-        """The selected documents. A large scan is read in several slices at once."""
+        """The selected documents. The more there are, the more slices are read at once."""
         readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_A_READER)
-        parts = (
-            [(n, readers) for n in range(readers)] if selection.part[1] == 1 else [selection.part]
-        )
-        return self.items_of(
-            [self.store.scan(replace(selection, part=p), self.plan.view) for p in parts]
-        )
+        return self.items_of(self.store.scan(selection, self.plan.view, readers))
 
-    def items_of(self, scans: Iterable[Iterable[list[Document]]]) -> Iterator[Item]:
-        pages = read_ahead([(self.where.items(page) for page in scan) for scan in scans])
+    def items_of(self, scan: Iterable[list[Document]]) -> Iterator[Item]:
+        pages = read_ahead([map(self.where.items, scan)])
         items = (item for page in self.control.paced(pages, self._light_rate, len) for item in page)
         return self.control.paced(items, None, bool)
 

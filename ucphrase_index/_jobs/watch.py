@@ -97,7 +97,7 @@ def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
         pages = job.store.changes(plan.selection, plan.indices, since.shards, plan.view)
     builder = VocabularyBuilder(job.where, job.control)
     job.control.progress.begin("Watching", None)
-    job.new_pass(summary, builder).tag_and_write(job.items_of([pages]))
+    job.new_pass(summary, builder).tag_and_write(job.items_of(pages))
     if summary.written:
         job.store.refresh(plan.settings.dest or plan.index)
     summary.vocabulary = builder.patch()

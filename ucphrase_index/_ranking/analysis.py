@@ -23,7 +23,8 @@ _FOREIGN_SHARE = 0.3
 @dataclass(slots=True)
 class Analysis:
     spans: list[dict[str, Any]] = field(default_factory=list)
-    # For each phrase of two or more words: occurrences, the sum of their logits, its spelling.
+    # For each phrase of two or more words: occurrences, the sum of their logits, its spelling,
+    # and whether that is from a heading or the start of a sentence.
     phrases: dict[str, list[Any]] = field(default_factory=dict)
     acronyms: dict[str, str] = field(default_factory=dict)  # By the key of the long form.
     frequencies: dict[str, float] = field(default_factory=dict)  # Of every keyphrase candidate.
@@ -57,20 +58,30 @@ def analyse(
     first, last = found.first, found.after - 1
     starts, ends = words.stored_offsets()
     probability = sigmoid(found.logit.astype(np.float64))
-    worth = probability * place[first] * weights.of_span(found.after - first, found.marked)
+    topical = weights.of_topic(words, document_of)
+    worth = place[first] * weights.of_span(first, found.after, probability, found.marked, topical)
+    lowered = np.concatenate([[0], np.cumsum(words.read != words.written)])
     columns = (
         *(text_of[first], first, found.after, found.logit, found.marked, probability.round(3)),
         np.ones(len(first)) if is_plain else worth,
+        lowered[found.after] > lowered[first],
         *(words.starts[first], words.ends[last], starts[first], ends[last]),
     )
-    for text, i, j, logit, marked, score, weight, low, high, start, end in _rows(columns):
+    for text, i, j, logit, marked, score, weight, recased, low, high, start, end in _rows(columns):
         analysis, key = owners[text], key_of(" ".join(folded[i:j]))
         if known := analysis.phrases.get(key):
             known[0] += 1
             known[1] += logit
             analysis.frequencies[key] += weight
+            if known[3] and not recased:  # A title's capitals make a poor label.
+                known[2:] = " ".join(words.prose[text].text[low:high].split()), False
         else:
-            analysis.phrases[key] = [1, logit, " ".join(words.prose[text].text[low:high].split())]
+            analysis.phrases[key] = [
+                1,
+                logit,
+                " ".join(words.prose[text].text[low:high].split()),
+                recased,
+            ]
             analysis.frequencies[key] = weight
         if marked:
             name, item, value = texts[text]
@@ -89,7 +100,7 @@ def analyse(
     if not is_plain:
         _add_nouns(
             words,
-            weights.of_noun(words, scores.noun, found.first, found.after) * place,
+            weights.of_noun(words, scores.noun, found.first, found.after, document_of) * place,
             text_of,
             owners,
         )
@@ -110,26 +121,41 @@ def _mentions(scores: Scores, defined: list[tuple[int, int, int]], linked: list[
     phrase, whole = scores.phrase.copy(), scores.whole.copy()
     phrase[linked] = np.maximum(phrase[linked], _LINKED_LOGIT)
     whole[linked] = np.maximum(whole[linked], _LINKED_LOGIT)
-    for first, after, _ in defined:
+
+    def between(first: int, after: int) -> Ints:
         low, high = np.searchsorted(scores.first, [first, first + 1])
-        for span in low + np.flatnonzero(scores.after[low:high] == after):
-            phrase[span] = max(phrase[span], _DEFINED_LOGIT)
-            whole[span] = max(whole[span], _DEFINED_LOGIT)
+        found: Ints = low + np.flatnonzero(scores.after[low:high] == after)
+        return found
+
+    for span in linked:
+        # After "bag of", "words model" is a piece of the longer phrase, which takes its place.
+        first, last = scores.first[span], scores.after[span] - 1
+        for tail in range(*np.searchsorted(scores.first, [last, last + 1])):
+            if scores.whole[tail] > 0 and len(longer := between(first, scores.after[tail])):
+                phrase[longer], whole[longer] = (
+                    scores.phrase[tail],
+                    scores.whole[tail] + _LINKED_LOGIT,
+                )
+                phrase[tail] = whole[tail] = -1
+    for first, after, _ in defined:
+        spans = between(first, after)
+        phrase[spans] = np.maximum(phrase[spans], _DEFINED_LOGIT)
+        whole[spans] = np.maximum(whole[spans], _DEFINED_LOGIT)
     marked = decode(scores.first, scores.after, whole)
     kept = without_pieces(scores.first, scores.after, phrase, marked)
     return _Mentions(scores.first[kept], scores.after[kept], phrase[kept], marked[kept])
 
 
 def _add_nouns(words: Words, worth: Floats, text_of: Ints, owners: list[Analysis]) -> None:
-    """Add single words as candidates, summed for each string and spelling."""
+    """Add single words as candidates, summed for each string and key."""
     live, table = np.flatnonzero(worth), words.table
-    pairs = text_of[live] * len(table) + words.read[live]
+    pairs = text_of[live] * len(table) + table.family[words.read[live]]
     _, firsts, group, counts = np.unique(pairs, True, True, True)
     order = np.argsort(firsts)
     at = live[firsts[order]]
     columns = (text_of[at], words.read[at], counts[order], np.bincount(group, worth[live])[order])
     for text, number, count, weight in _rows(columns):
-        analysis, key = owners[text], table.key(number)
+        analysis, key = owners[text], table.singles[number]
         if key in analysis.frequencies:
             analysis.frequencies[key] += weight
             if key in analysis.nouns:

@@ -27,7 +27,7 @@ def write_evidence(analysis: Analysis, nouns: Iterable[str]) -> str:
         else f"{count};{total / count:.2f}"
         if label == key
         else f"{count};{total / count:.2f};{label}"
-        for key, (count, total, label) in analysis.phrases.items()
+        for key, (count, total, label, _) in analysis.phrases.items()
     ]
     for key in nouns:
         count, label = analysis.nouns[key]

@@ -12,10 +12,8 @@ from ucphrase_index._ranking.statistics import Statistics, hashes_of
 RANKERS = ("weighted", "tfidf")
 
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
-TF_POWER = 0.8
-IDF_POWER = 1.0
-RAREST = 1e-4  # Below this share of documents, rarer is not better.
-OVERLAP = 0.6  # What is left of a score for each better keyphrase that holds it or is inside it.
+RAREST = 8e-4  # Below this share of documents, rarer is not better.
+OVERLAP = 0.7  # What is left of a score for each better keyphrase that holds it or is inside it.
 
 
 def candidate_hashes(analyses: Sequence[Analysis]) -> Ints:
@@ -37,7 +35,7 @@ def rank(
         frequencies = known.frequencies(hashes).clip(min=1)
         scores = tf * (np.log((1 + known.documents) / (1 + frequencies)) + 1)
     else:
-        scores = tf**TF_POWER * _idf(hashes, background, corpus) ** IDF_POWER
+        scores = tf * _idf(hashes, background, corpus)
     sizes = [len(analysis.frequencies) for analysis in analyses]
     owner = np.repeat(np.arange(len(analyses)), sizes)
     costs = (-scores / np.sqrt(np.bincount(owner, scores**2))[owner]).tolist()
@@ -70,7 +68,7 @@ def _best(heap: list[tuple[float, str, int]], top_k: int, overlap: float) -> dic
         for other in padded[checked:]:
             if own in other or other in own:
                 lowered *= overlap
-        if lowered != cost:
+        if lowered > cost:
             heapq.heappush(heap, (lowered, key, len(padded)))
         else:
             chosen[key] = round(-cost, 3)

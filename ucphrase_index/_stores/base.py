@@ -152,8 +152,8 @@ class Store(Protocol):
 
     def count(self, selection: Selection) -> int: ...
 
-    def scan(self, selection: Selection, view: View) -> Iterator[list[Document]]:
-        """Every selected document once, in pages."""
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
+        """Every selected document once, in pages, which a store may read in slices at once."""
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
         """The highest sequence number of each shard."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ucphrase_index._arrays import Floats, Ints, with_room
 from ucphrase_index._tagging.spans import MAX_WORDS, Scores, candidates
@@ -113,7 +114,7 @@ class NumpyNetwork:
     def __call__(self, inputs: Floats, present: Floats) -> Floats:
         width = inputs.shape[1]
         # Row i of this view is rows i, i + 1 and i + 2 of the states, side by side.
-        triples = np.lib.stride_tricks.as_strided(inputs, (len(inputs) - 2, 3 * width))
+        triples = sliding_window_view(inputs.reshape(-1), 3 * width)[::width]
         empty = np.flatnonzero(present[:, 0] == 0)
         for weight, bias in self._layers:
             change = np.ascontiguousarray(triples) @ weight

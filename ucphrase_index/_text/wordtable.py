@@ -28,6 +28,7 @@ TITLE = 1024  # Has capitals only at the start of its parts.
 HAS_LOWER = 2048
 ACRONYM = 4096
 OPENING = 8192  # An opening parenthesis.
+HYPHENATED = 16384
 
 _TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
 _LETTER = regex.compile(r"\p{L}")
@@ -42,7 +43,9 @@ class WordTable(dict[str, int]):
         self.lexicon = lexicon
         self.spellings: list[str] = []
         self.folded: list[str] = []
-        self._keys: dict[int, str] = {}
+        self.singles: list[str] = []  # Each word's key when it stands alone.
+        self.family: Ints = np.zeros(1024, np.int32)  # The same for spellings with the same key.
+        self._families: dict[str, int] = {}
         self.flags: Ints = np.zeros(1024, np.int32)
         self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
         known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
@@ -51,20 +54,17 @@ class WordTable(dict[str, int]):
     def numbers(self, spellings: Sequence[str]) -> Ints:
         return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
 
-    def key(self, number: int) -> str:
-        """The key of a word that stands alone."""
-        if number not in self._keys:
-            self._keys[number] = self.lexicon.key(self.folded[number])
-        return self._keys[number]
-
     def __missing__(self, spelling: str) -> int:
         number = self[spelling] = len(self.spellings)
         word = spelling if len(spelling) <= MAX_WORD_LENGTH else spelling[:MAX_WORD_LENGTH] + "~"
         folded = fold(word)
         self.spellings.append(word)
         self.folded.append(folded)
-        self.flags = with_room(self.flags, number + 1)
-        self.lowered = with_room(self.lowered, number + 1)
+        self.singles.append(key := self.lexicon.key(folded))
+        if number == len(self.flags):
+            arrays = (self.flags, self.lowered, self.family)
+            self.flags, self.lowered, self.family = (with_room(a, number + 1) for a in arrays)
+        self.family[number] = self._families.setdefault(key, number)
         self.flags[number] = self._flags(word, folded)
         lowered = self[word.lower()] if self.flags[number] & CAPITAL else number
         self.lowered[number] = lowered
@@ -86,6 +86,8 @@ class WordTable(dict[str, int]):
                 flags |= TITLE
         if not flags & TITLE and sum(map(str.isupper, word)) >= 2:
             flags |= ACRONYM
+        if " " in folded:
+            flags |= HYPHENATED
         if word in self.lexicon.abbreviations:
             flags |= ABBREVIATION
         # "US", "IT" and "WHO" are names. A sentence in capitals is lowered before this matters.

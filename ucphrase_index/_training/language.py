@@ -5,13 +5,14 @@ The model stores the result, so tagging needs neither library and keys survive t
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import regex
 
 from ucphrase_index._errors import UsageError
+from ucphrase_index._tagging.spans import candidates
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.lexicon import Lexicon, fold, regular_singular
 from ucphrase_index._text.words import Words
@@ -22,6 +23,7 @@ _IRREGULAR = (("men", "man"), ("children", "child"), ("eet", "oot"), ("eeth", "o
 _LATIN = (("ora", "us"), ("ia", "ion"), ("ena", "enon"))
 _MAX_LINKERS = 10
 _RARELY = 0.03
+_TIGHT = 0.02
 
 
 def base_lexicon(language: str) -> Lexicon:
@@ -100,6 +102,35 @@ def learn_lexicon(base: Lexicon, corpus: Sequence[Words]) -> Lexicon:
         compounds=base.compounds | compounds,
         linkers=linkers,
     )
+
+
+def collocations(corpus: Sequence[Words], lexicon: Lexicon) -> frozenset[str]:
+    """Keys with "of" whose two sides the corpus holds tightly together, or joins by hyphens."""
+    together: Counter[str] = Counter()
+    hyphenated: Counter[str] = Counter()
+    for words in corpus:
+        together.update({key for i, j, key in of_spans(words, lexicon) if j - i <= 4})
+        hyphenated.update({word for word in words.folded() if word.split(" ")[1:-1] == ["of"]})
+    sides: Counter[tuple[str, bool]] = Counter()
+    for key, count in together.items():
+        left, _, right = key.partition(" of ")
+        sides.update({(left, False): count, (right, True): count})
+
+    def is_tight(key: str, count: int) -> bool:
+        left, _, right = key.partition(" of ")
+        return count >= 5 and count * count >= _TIGHT * sides[left, False] * sides[right, True]
+
+    tight = {key for key, count in together.items() if is_tight(key, count)}
+    return frozenset(tight | {lexicon.key(word) for word, n in hyphenated.items() if n > 1})
+
+
+def of_spans(words: Words, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
+    """The candidates that hold "of", with their keys."""
+    folded, (first, after) = words.folded(), candidates(words, linked=True)
+    running = np.cumsum([word == "of" for word in folded])
+    holds = running[after - 1] > running[first]
+    for i, j in zip(first[holds].tolist(), after[holds].tolist(), strict=True):
+        yield i, j, lexicon.key(" ".join(folded[i:j]))
 
 
 def _prepositions(words_between: Iterable[str], corpus: Sequence[Words]) -> list[str]:

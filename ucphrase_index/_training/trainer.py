@@ -3,7 +3,7 @@
 import copy
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ from ucphrase_index._text.fields import Text
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.corpus import to_passages
-from ucphrase_index._training.language import base_lexicon, learn_lexicon
+from ucphrase_index._training.language import base_lexicon, collocations, learn_lexicon
 from ucphrase_index._training.lessons import distil
 from ucphrase_index._training.teacher import Teacher, draw_labels, train_teacher
 
@@ -58,7 +58,12 @@ def train_model(
     start = shipped if options.language == shipped.lexicon.language else None
     lexicon = start.lexicon if start else base_lexicon(options.language)
     progress.begin("Mining core phrases", None)
-    lexicon = learn_lexicon(lexicon, [p.words for p in to_passages(documents, Splitter(lexicon))])
+    corpus = [passage.words for passage in to_passages(documents, Splitter(lexicon))]
+    lexicon = learn_lexicon(lexicon, corpus)
+    if start:
+        linked = lexicon.linked_phrases | collocations(corpus, lexicon)
+        lexicon = replace(lexicon, linked_phrases=linked)
+    del corpus
     passages = to_passages(documents, Splitter(lexicon))
     labelled = draw_labels(passages, options.seed)
 

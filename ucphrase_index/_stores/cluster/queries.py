@@ -32,8 +32,7 @@ def scan_body(selection: Selection, view: View) -> dict[str, Any]:
     body = {"query": selection_query(selection), **view_body(view)}
     number, parts = selection.part
     if parts > 1:
-        # By id: the default splits by position in a segment, on which two scans disagree.
-        body["slice"] = {"field": "_id", "id": number, "max": parts}
+        body["slice"] = {"id": number, "max": parts}
     return body
 
 

@@ -1,7 +1,7 @@
 """Reads every matching document exactly once, through expired contexts and failed shards."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,17 +9,22 @@ import numpy as np
 import xxhash
 
 from ucphrase_index._errors import StoreError
+from ucphrase_index._parallel import read_ahead
 from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
 
+Body = dict[str, Any]
 Hits = list[dict[str, Any]]
 
 _KEEP_ALIVE = "15m"
-_FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARACTERS = 20, 500, 4_000_000
+_FIRST_PAGE, _LARGEST_PAGE, _SCROLL_PAGE = 20, 500, 250
+_PAGE_CHARACTERS = 4_000_000
 
 
-def scan_hits(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
+def scan_hits(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
     """A cursor dies with its context, so after a fault start again and skip what was delivered."""
-    pager = _point_in_time if connection.has_point_in_time else _scroll
+    # A point in time slices by position, on which two workers' scans would disagree. A scroll
+    # slices by id.
+    pager = _point_in_time if connection.has_point_in_time and "slice" not in body else _scroll
     with tempfile.TemporaryFile() as log:
         attempts, failure = connection.attempts(), None
         while next(attempts, None) is not None:
@@ -28,7 +33,7 @@ def scan_hits(connection: Connection, index: str, body: dict[str, Any]) -> Itera
             seen.sort()
             log.seek(0, 2)
             try:
-                for hits in pager(connection, index, body):
+                for hits in pager(connection, index, body, readers):
                     names = np.array([_identity(hit) for hit in hits], np.uint64)
                     fresh = seen[np.searchsorted(seen, names).clip(max=len(seen) - 1)] != names
                     if fresh.any():
@@ -79,52 +84,65 @@ def _whole(connection: Connection, reply: Reply) -> Any:
     return page
 
 
-def _point_in_time(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
+def _point_in_time(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
     elastic = connection.is_elasticsearch
     endpoint = "_pit" if elastic else "_search/point_in_time"
     strict = {} if elastic else {"allow_partial_pit_creation": "false"}
     reply = connection.send_once("POST", path_to(index, endpoint), keep_alive=_KEEP_ALIVE, **strict)
-    pit = _whole(connection, reply)["id" if elastic else "pit_id"]
-    request = {
-        **body,
-        "sort": [{"_shard_doc": "asc"}],
-        "track_total_hits": False,
-        "size": _FIRST_PAGE,
+    pit = {
+        "id": _whole(connection, reply)["id" if elastic else "pit_id"],
+        "keep_alive": _KEEP_ALIVE,
     }
-    try:
+
+    def pages(part: Body) -> Iterator[Hits]:
+        request = {**part, "pit": pit, "sort": [{"_shard_doc": "asc"}], "size": _FIRST_PAGE}
+        request["track_total_hits"] = False
         while True:
-            request["pit"] = {"id": pit, "keep_alive": _KEEP_ALIVE}
             page = _whole(connection, connection.send("POST", "/_search", request))
-            pit, hits = page.get("pit_id", pit), page["hits"]["hits"]
-            if not hits:
+            pit["id"] = page.get("pit_id", pit["id"])
+            if not (hits := page["hits"]["hits"]):
                 return
             request |= {"search_after": hits[-1]["sort"], "size": _page_size(hits)}
             yield hits
+
+    try:
+        yield from _in_slices(pages, body, readers)
     finally:
         with suppress(StoreError):
-            connection.send_once(
-                "DELETE", f"/{endpoint}", {"id": pit} if elastic else {"pit_id": [pit]}
-            )
+            closing = {"id": pit["id"]} if elastic else {"pit_id": [pit["id"]]}
+            connection.send_once("DELETE", f"/{endpoint}", closing)
 
 
-def _scroll(connection: Connection, index: str, body: dict[str, Any]) -> Iterator[Hits]:
-    # A scroll moves on even when its answer is lost, so no request here may be repeated.
-    request = {**body, "sort": ["_doc"], "size": 200}
-    reply = connection.send_once("POST", path_to(index, "_search"), request, scroll=_KEEP_ALIVE)
-    cursor = None
-    try:
-        while True:
-            cursor = reply.body.get("_scroll_id", cursor) if reply.ok else cursor
-            if not (hits := _whole(connection, reply)["hits"]["hits"]):
-                return
-            yield hits
-            reply = connection.send_once(
-                "POST", "/_search/scroll", {"scroll": _KEEP_ALIVE, "scroll_id": cursor}
-            )
-    finally:
-        if cursor:
-            with suppress(StoreError):
-                connection.send_once("DELETE", "/_search/scroll", {"scroll_id": [cursor]})
+def _scroll(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
+    # A scroll's page size is fixed, so look at the documents' length first.
+    probe = {key: body[key] for key in ("query", "_source")} | {"size": _FIRST_PAGE}
+    first = whole_search(connection, index, probe | {"track_total_hits": False})["hits"]["hits"]
+    size = min(_SCROLL_PAGE, _page_size(first)) if first else _FIRST_PAGE
+
+    def pages(part: Body) -> Iterator[Hits]:
+        # A scroll moves on even when its answer is lost, so no request here may be repeated.
+        request, cursor = {**part, "sort": ["_doc"], "size": size}, None
+        reply = connection.send_once("POST", path_to(index, "_search"), request, scroll=_KEEP_ALIVE)
+        try:
+            while True:
+                cursor = reply.body.get("_scroll_id", cursor) if reply.ok else cursor
+                if not (hits := _whole(connection, reply)["hits"]["hits"]):
+                    return
+                yield hits
+                following = {"scroll": _KEEP_ALIVE, "scroll_id": cursor}
+                reply = connection.send_once("POST", "/_search/scroll", following)
+        finally:
+            if cursor:
+                with suppress(StoreError):
+                    connection.send_once("DELETE", "/_search/scroll", {"scroll_id": [cursor]})
+
+    return _in_slices(pages, body, readers)
+
+
+def _in_slices(pages: Callable[[Body], Iterator[Hits]], body: Body, readers: int) -> Iterator[Hits]:
+    if readers == 1 or "slice" in body:
+        return pages(body)
+    return read_ahead([pages(body | {"slice": {"id": n, "max": readers}}) for n in range(readers)])
 
 
 def _page_size(hits: Hits) -> int:

@@ -109,9 +109,9 @@ class ClusterStore:
         body = {"query": queries.selection_query(selection), "size": 0, "track_total_hits": True}
         return int(self._search(selection, body)["hits"]["total"]["value"])
 
-    def scan(self, selection: Selection, view: View) -> Iterator[list[Document]]:
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
         index, body = queries.expression(selection.index), queries.scan_body(selection, view)
-        for hits in scan_hits(self.connection, index, body):
+        for hits in scan_hits(self.connection, index, body, readers):
             yield [queries.to_document(hit, view) for hit in hits]
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:

@@ -85,7 +85,7 @@ class EmbeddedStore:
     def count(self, selection: Selection) -> int:
         return self._count(queries.selected(selection))
 
-    def scan(self, selection: Selection, view: View) -> Iterator[list[Document]]:
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
         if selection.since:
             raise UsageError(
                 "The embedded store tracks changes itself. Leave out --modified-field."

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+SERVER ?= elasticsearch-8
+DATA ?= ../shared/data
+BIN := .venv/bin
+# uv otherwise ignores the system's certificates, which a company's mirror may need.
+INSTALL := UV_NATIVE_TLS=1 $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
+
+.PHONY: install demo test lint server bench model
+
+install: .venv/.base
+
+demo: .venv/.extra-demo
+	$(BIN)/ucphrase-index demo
+
+test: .venv/.extra-dev .venv/.extra-ray .venv/.extra-demo
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.extra-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+server: .venv/.extra-dev
+	$(BIN)/python -m tests.servers $(SERVER)
+
+bench: .venv/.extra-dev .venv/.extra-bench .venv/.extra-ray
+	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
+
+model: .venv/.base
+	$(BIN)/python -m scripts.build_model $(DATA)
+
+.venv/.extra-%: .venv/.base
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+.venv/.base: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11.4 or later is needed: make PYTHON=python3.12" if sys.version_info < (3, 11, 4) else 0)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+	@# Without a GPU, PyTorch's CPU build saves a download of several gigabytes.
+	@command -v nvidia-smi >/dev/null || UV_HTTP_RETRIES=0 $(INSTALL) --torch-backend cpu torch 2>/dev/null \
+		|| echo "PyTorch's CPU build is out of reach, so the larger default build is used."
+	$(INSTALL) --editable .
+	@touch $@

@@ -1,0 +1,1 @@
+"""The steps that build the shipped model; `scripts/build_model.py` runs them."""

@@ -1,0 +1,98 @@
+import os
+import secrets
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.servers.choice import running, server_names
+from tests.servers.local import SetupError
+from tests.support import Place
+from ucphrase_index import Tagger
+from ucphrase_index._tagging.model import SHIPPED, Model
+from ucphrase_index._text.words import Splitter
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=150,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _clean_surroundings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in os.environ:
+        if name.startswith("UCPHRASE_") and not name.startswith("UCPHRASE_TEST_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return Model.load(SHIPPED)
+
+
+@pytest.fixture(scope="session")
+def splitter(shipped):
+    return Splitter(shipped.lexicon)
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return Tagger()
+
+
+@pytest.fixture(scope="session")
+def start_server(request):
+    """Starts each server once, when the first test asks for it."""
+    started = {}
+
+    def start(name):
+        if name not in started:
+            manager = running(name)
+            try:
+                started[name] = manager.__enter__()
+                request.addfinalizer(lambda: manager.__exit__(None, None, None))
+            except SetupError as error:
+                started[name] = error
+        if isinstance(started[name], SetupError):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(started[name]))
+        return started[name]
+
+    return start
+
+
+def _place(kind, start_server, tmp_path):
+    server = None if kind == "embedded" else start_server(kind)
+    return closing(Place(f"t{secrets.token_hex(5)}", server, tmp_path / "store.db"))
+
+
+@pytest.fixture(params=["embedded", *server_names()])
+def place(request, start_server, tmp_path):
+    """An unused index name in each store."""
+    with _place(request.param, start_server, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(params=server_names())
+def cluster(request, start_server, tmp_path):
+    """An unused index name on each server."""
+    with _place(request.param, start_server, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def elastic(start_server, tmp_path):
+    """An unused index name on the first server, for what does not depend on the server."""
+    with _place(server_names()[0], start_server, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def embedded(start_server, tmp_path):
+    with _place("embedded", start_server, tmp_path) as made:
+        yield made

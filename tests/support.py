@@ -1,0 +1,165 @@
+"""What many tests share: documents, a place to put them, and the checks that always hold."""
+
+import gzip
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from ucphrase_index import Index
+from ucphrase_index._stores.base import Ref, View
+from ucphrase_index._stores.cluster.address import Address
+from ucphrase_index._stores.opening import open_store
+from ucphrase_index._text.fields import text_hash, texts_of
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("UCPHRASE_TEST_DATA", ROOT.parent / "shared/data"))
+COMMAND = [sys.executable, "-m", "ucphrase_index"]
+FIELDS = ["title", "abstract"]
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the corpora are not in {DATA}")
+
+TOPICS = (
+    "solar panels, wind turbines, soil moisture sensors, coral reefs, neural networks, oral "
+    "history, "
+    "carbon storage, tidal energy, rare books, speech recognition, air pollution, gene therapy, "
+    "supply chains, coastal erosion, heat pumps, machine translation, urban planning, sea ice"
+).split(", ")
+
+
+def corpus(count, seed=0):
+    """Made-up abstracts by id."""
+    chance, documents = random.Random(seed), {}
+    for number in range(count):
+        first, second, third = chance.sample(TOPICS, 3)
+        documents[str(number)] = {
+            "title": f"{first.capitalize()} and {second}",
+            "abstract": f"We study {first} in {number} regions \U0001f30d. "
+            "The effect of {second} on "
+            f"{first} is large. We compare it with {third}.",
+            "date": f"{2015 + number % 9}-03-01",
+            "pages": [number, 2**40],
+        }
+    return documents
+
+
+@cache
+def gold(name):
+    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write_lines(path, records):
+    Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return str(path)
+
+
+def run(*arguments, code=0, stdin=None, env=None):
+    """Run the command as a user would. It must never show a traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def start(*arguments):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the awaited state never came"
+        time.sleep(0.05)
+
+
+def assert_matches_its_text(source, fields=FIELDS, target="ucphrase"):
+    enrichment, texts = source[target], texts_of(source, fields)
+    values = {(text.field, text.item): text.value for text in texts}
+    assert enrichment["text_hash"] == text_hash(texts)
+    assert set(enrichment["keyphrases"]) <= set(enrichment["phrases"])
+    reached = {}
+    for span in enrichment["spans"]:
+        place = span["field"], span["item"]
+        assert values[place][span["start"] : span["end"]] == span["text"], span
+        assert span["start"] >= reached.get(place, 0), "spans overlap"
+        assert span["phrase"] in enrichment["phrases"]
+        reached[place] = span["end"]
+
+
+def without_enrichment(sources, target="ucphrase"):
+    return {
+        id_: {k: v for k, v in source.items() if k != target} for id_, source in sources.items()
+    }
+
+
+class Place:
+    """One index name in one store."""
+
+    def __init__(self, name, server, db):
+        self.name, self.server = name, server
+        self.where = {"url": server.url} if server else {"db": db}
+        self.flags = [
+            word for option, value in self.where.items() for word in (f"--{option}", value)
+        ]
+        self.store = open_store(Address(self.where.get("url")), db)
+        self.index = Index(name, **self.where)
+
+    def close(self):
+        self.index.close()
+        self.store.close()
+        for name in self.server.indices(self.name) if self.server else ():
+            self.server.request("DELETE", f"/{name}")
+
+    def create(self, shards=1, mappings=None, **settings):
+        settings |= {"number_of_shards": shards, "number_of_replicas": 0}
+        self.server("PUT", f"/{self.name}", {"settings": settings, "mappings": mappings or {}})
+
+    def add(self, documents, name=None):
+        name = name or self.name
+        if self.server:
+            self.server.add(name, documents)
+        else:
+            self.store.create(name)
+            self.store.put(
+                [(Ref(name, id_), json.dumps(d).encode()) for id_, d in documents.items()]
+            )
+        return documents
+
+    def sources(self, name=None):
+        from ucphrase_index._jobs.preflight import select
+
+        name = name or self.name
+        if self.server:
+            return self.server.sources(name)
+        pages = self.store.scan(select(name, self.store.describe(name)), View())
+        return {document.ref.id: document.source for page in pages for document in page}
+
+    def enrich(self, **options):
+        return self.index.enrich(**{"fields": FIELDS, "workers": 1, **options})
+
+    def assert_enriched(self, originals):
+        sources = self.sources()
+        assert without_enrichment(sources) == originals
+        for source in sources.values():
+            assert_matches_its_text(source)
+
+    def assert_untouched(self, originals):
+        assert self.sources() == originals
+        assert self.store.state.read(f"settings/{self.name}") is None
+        assert "ucphrase.recipe" not in self.store.describe(self.name)[0].fields
+        assert self.store.tables.size(f"ucphrase-vocab-{self.name}") is None

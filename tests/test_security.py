@@ -1,0 +1,134 @@
+"""TLS, credentials and least privilege, on Elasticsearch with security on."""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import ssl
+from pathlib import Path
+
+import elasticsearch
+import pytest
+
+from tests.servers.local import SetupError, local_server
+from tests.support import FIELDS, ROOT, corpus, run, without_enrichment
+from ucphrase_index import Index, StoreError, UsageError
+from ucphrase_index._stores.cluster.address import Address
+
+
+@pytest.fixture(scope="module")
+def secure():
+    try:
+        with local_server("elasticsearch-8", secure=True) as server:
+            yield server
+    except SetupError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture
+def papers(secure):
+    secure.add("papers", documents := corpus(10))
+    yield documents
+    for name in secure.indices():
+        secure("DELETE", f"/{name}")
+
+
+def documented_role():
+    page = (ROOT / "docs/operations.md").read_text()
+    return json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
+
+
+def api_key(server, role):
+    return server(
+        "POST", "/_security/api_key", {"name": "test", "role_descriptors": {"role": role}}
+    )
+
+
+def as_user(server, **credentials):
+    return Index("papers", url=server.url, ca_file=server.ca_file, **credentials)
+
+
+def test_the_documented_role_is_enough_for_every_command(secure, papers):
+    index = as_user(secure, api_key=api_key(secure, documented_role())["encoded"])
+    assert index.enrich(fields=FIELDS, workers=1).written == 10
+    assert index.enrich().written == 0
+    assert index.enrich(top_k=2).vocabulary == len(index.vocab(top=None))
+    assert (index.search("study").total, index.status().current) == (10, 10)
+    assert index.clean().written == 10
+    assert (secure.sources("papers"), secure.indices()) == (papers, ["papers"])
+
+
+@pytest.mark.parametrize(("entry", "privilege"), [(0, "index"), (1, "manage")])
+def test_a_missing_privilege_is_named_before_any_write(secure, papers, entry, privilege):
+    role = documented_role()
+    role["indices"][entry]["privileges"].remove(privilege)
+    with pytest.raises(StoreError, match=f"lack the privileges: {privilege} on"):
+        as_user(secure, api_key=api_key(secure, role)["encoded"]).enrich(fields=FIELDS)
+    assert (secure.sources("papers"), secure.indices()) == (papers, ["papers"])
+
+
+def test_a_reader_can_enrich_into_a_side_index(secure, papers):
+    role = documented_role()
+    role["indices"][0]["privileges"].remove("index")
+    key = api_key(secure, role)
+    index = as_user(secure, api_key=f"{key['id']}:{key['api_key']}")
+    assert index.enrich(fields=FIELDS, dest="ucphrase-papers", workers=1).written == 10
+    assert secure.sources("papers") == papers
+
+
+def test_tls_is_verified_by_default_and_by_fingerprint(secure, papers):
+    login = {"url": secure.url, "username": "elastic", "password": secure.password}
+    digest = hashlib.sha256(ssl.PEM_cert_to_DER_cert(Path(secure.ca_file).read_text())).hexdigest()
+    for trust in ({}, {"fingerprint": "ab" * 32}):
+        with pytest.raises(StoreError, match=r"TLS.*--ca-file"):
+            Index("papers", **login, **trust).search()
+    for trust in ({"fingerprint": digest}, {"ca_file": secure.ca_file}, {"insecure": True}):
+        assert Index("papers", **login, **trust).search().total == 10
+
+
+def test_the_callers_client_brings_its_credentials(secure, papers):
+    login = ("elastic", secure.password)
+    with elasticsearch.Elasticsearch(
+        secure.url, ca_certs=secure.ca_file, basic_auth=login
+    ) as client:
+        assert Index("papers", client=client).enrich(fields=FIELDS, workers=1).written == 10
+    assert without_enrichment(secure.sources("papers")) == papers
+
+
+def test_wrong_credentials_get_one_line_that_does_not_repeat_them(secure, papers):
+    in_url = secure.url.replace("://", "://elastic:hunter2@")
+    for flags in (
+        ["--url", in_url],
+        ["--url", secure.url, "--api-key", "hunter2"],
+        ["--url", secure.url],
+    ):
+        done = run(
+            "enrich", "papers", "--field", "title", "--ca-file", secure.ca_file, *flags, code=1
+        )
+        [line] = done.stderr.splitlines()
+        assert "credentials (401)" in line
+        assert "hunter2" not in line
+    assert secure.sources("papers") == papers
+
+
+def test_a_cloud_id_names_a_host_with_verified_tls():
+    node = Address(
+        cloud_id="name:" + base64.b64encode(b"cloud.invalid:9243$abc$def").decode()
+    ).node()
+    assert (node.scheme, node.host, node.port, node.verify_certs) == (
+        "https",
+        "abc.cloud.invalid",
+        9243,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"url": "127.0.0.1:9200"}, {"url": "http://a:hunter2/x@127.0.0.1"}, {"cloud_id": "hunter2"}],
+)
+def test_a_malformed_address_is_refused_without_being_shown(options):
+    with pytest.raises(UsageError) as caught:
+        Address(**options).node()
+    assert "hunter2" not in str(caught.value)

@@ -1,0 +1,106 @@
+"""Training with the real encoder."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import DATA, FIELDS, gold, needs_data, run, write_lines
+from ucphrase_index import Index, ModelError, Tagger, UsageError
+from ucphrase_index._evaluation.measures import tagging_scores
+from ucphrase_index._training.corpus import to_passages
+from ucphrase_index._training.silver import core_phrases
+from ucphrase_index.cli.demo import passages
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def cores(splitter, *documents):
+    [passage] = to_passages([[text] for text in documents], splitter)
+    labels, folded = core_phrases(passage.words, passage.document_of), passage.words.folded()
+    return [
+        " ".join(folded[labels.first[n] : labels.after[n]]) for n in np.flatnonzero(labels.is_core)
+    ]
+
+
+def tagging_f1(tagger):
+    records = gold("kp20k-tagging/dev")
+    found = ([(s["start"], s["end"]) for s in e["spans"]] for e in tagger.tag_many(records))
+    return tagging_scores(found, [record["annotations"] for record in records])["f1"]
+
+
+def test_core_phrases_are_the_longest_repeats_of_one_document(splitter):
+    text = "The heat island effect is real. Heat island effects are bad. A heat island is hot."
+    assert cores(splitter, text) == ["heat island effect", "heat island effects"]
+    assert cores(splitter, "We like solar panels.", "They like solar panels.") == []
+    assert cores(splitter, "It is as it was, and it is as it was.") == []
+    assert cores(splitter, "Big red county library book sale. " * 2) == []
+
+
+@pytest.mark.parametrize(
+    "texts", [["Owls hunt.", "Rivers flood.", "Clay dries."], ["It is as it was."] * 50]
+)
+def test_too_little_text_says_how_much_is_needed(embedded, texts):
+    embedded.add({str(number): {"text": text} for number, text in enumerate(texts)})
+    with pytest.raises(ModelError, match=r"found 0 core phrases.*need 200"):
+        embedded.index.train("model", fields="text")
+    assert not Path("model").exists()
+
+
+def test_bad_options_fail_before_training(embedded):
+    embedded.add({"1": {"text": "Owls hunt."}})
+    with pytest.raises(ModelError, match="something other than a model"):
+        embedded.index.train(".", fields="text")
+    for language, message in (("klingon", "no language"), ("zh", "not separated by spaces")):
+        with pytest.raises(UsageError, match=message):
+            embedded.index.train("model", fields="text", language=language)
+
+
+def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic):
+    addresses = list(passages())[:600]
+    documents = {
+        str(n): {"text": " ".join(p["text"] for p in addresses[n : n + 15])}
+        for n in range(0, 600, 15)
+    }
+    options = {
+        "fields": "text",
+        "encoder": SMALL_ENCODER,
+        "layers": 2,
+        "max_docs": 30,
+        "precision": "fp32",
+    }
+    reports = []
+    for place in (embedded, elastic):
+        place.add(documents)
+        reports.append(place.index.train("model", **options))
+    assert reports[0].model_id == reports[1].model_id
+    assert (reports[0].documents, reports[0].agreement > 0.4) == (30, True)
+    assert [path.name for path in Path().iterdir() if "model" in path.name] == ["model"]
+    assert embedded.enrich(fields="text", model="model").written == 40
+    assert "health insurance" in Tagger("model").tag("Families need health insurance.")["phrases"]
+
+
+@needs_data
+def test_500_abstracts_train_both_taggers(elastic, tagger):
+    run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:500]), *elastic.flags)
+    fields = ["--field", "title", "--field", "abstract"]
+    report = json.loads(
+        run("train", elastic.name, *fields, "--out", "m", "--format", "json", *elastic.flags).stdout
+    )
+    assert report["agreement"] > 0.7
+    assert tagging_f1(Tagger("m", tagger="attention")) >= 70
+    assert tagging_f1(Tagger("m")) >= tagging_f1(tagger) - 1.5
+    assert elastic.enrich(model="m", tagger="attention", query="parsing").written > 0
+    assert elastic.index.status().settings["fields"] == tuple(FIELDS)
+
+
+@needs_data
+def test_french_gets_a_fresh_student_and_its_own_keys():
+    index = Index("taln")
+    index.load(DATA / "taln-fr/dev.jsonl.gz")
+    index.train("fr", fields=["title", "text"], language="fr", max_docs=350)
+    found = Tagger("fr").tag(
+        "Nous utilisons des bases de données pour l’analyse syntaxique et les ressources lexicales."
+    )
+    assert {"base de données", "analyse syntaxique", "ressource lexicale"} <= set(found["phrases"])
