@@ -62,7 +62,7 @@ def test_running_out_of_memory_halves_the_batch(shipped, words, monkeypatch):
         tagger.score(words)
 
 
-def test_numpy_and_pytorch_run_the_same_student(shipped, words):
+def test_onnx_runtime_and_pytorch_run_the_same_student(shipped, words):
     forms, weights = fast_parts(shipped)
     student, scores = Student.from_weights(weights), FastTagger(forms, weights).score(words)
     rows = places(words)

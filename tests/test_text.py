@@ -188,3 +188,8 @@ def test_nesting_past_the_limit_is_refused():
         value = [value]
     with pytest.raises(InputError, match="nested more than 100"):
         texts_of({"a": value}, ["a"])
+
+
+@given(st.text("aAéÉßİ²5 .,-–’'&/+#\n\u2029\u00a0\u2011"))
+def test_western_text_splits_as_it_does_beside_other_scripts(splitter, text):
+    assert spellings(splitter, text) == spellings(splitter, f"Ω {text}")[1:]

@@ -1,4 +1,4 @@
-"""The fast tagger: a small convolutional student, run with NumPy alone.
+"""The fast tagger: a small convolutional student, run without PyTorch.
 
 `student.py` holds the same network for PyTorch; a test keeps the two equal.
 """
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ucphrase_index._arrays import Floats, Ints, with_room
+from ucphrase_index._tagging.graph import Graph
 from ucphrase_index._tagging.spans import MAX_WORDS, Scores, candidates
 from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._text.words import Words
@@ -39,7 +39,10 @@ class FastTagger:
         self, forms: WordForms, weights: Mapping[str, Floats], network: Network | None = None
     ) -> None:
         self._forms, self._weights = forms, weights
-        self._network = network or NumpyNetwork(weights)
+        self._network = network or CpuNetwork(weights)
+        graph = Graph("forms")
+        hidden = graph.node("Relu", graph.linear("forms", *_layer(weights, "word_in")))
+        self._embed = graph.compile(graph.linear(hidden, *_layer(weights, "word_out")))
         self._table: WordTable | None = None
         self._vectors = np.zeros((1, len(weights["word_out.bias"])), np.float32)
         self._known = np.zeros(1, bool)
@@ -94,32 +97,28 @@ class FastTagger:
             inputs[: len(numbers)] = np.concatenate(
                 [forms.pieces, suffix[forms.suffix], shape[forms.shape]], 1
             )
-            hidden = np.maximum(inputs @ weights["word_in.weight"].T + weights["word_in.bias"], 0)
-            vectors = hidden @ weights["word_out.weight"].T + weights["word_out.bias"]
-            self._vectors[numbers + 1] = vectors[: len(numbers)]
+            self._vectors[numbers + 1] = self._embed([inputs])[: len(numbers)]
 
 
-class NumpyNetwork:
+class CpuNetwork:
     """Residual convolutions of width three, on blocks that fit the processor's cache."""
 
     rows = _ROWS
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
-        def layer(name: str) -> tuple[Floats, Floats]:
-            return np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"]
-
-        self._layers = [layer(f"convolutions.{number}") for number in range(LAYERS)]
-        self._output = layer("outputs")
+        graph, states = Graph("states", "present"), "states"
+        neighbours = (np.arange(_ROWS, dtype=np.int64)[:, None] + [-1, 0, 1]).clip(0, _ROWS - 1)
+        around, flat = graph.constant(neighbours), graph.constant(np.array([_ROWS, -1], np.int64))
+        for number in range(LAYERS):
+            triples = graph.node("Reshape", graph.node("Gather", states, around), flat)
+            change = graph.linear(triples, *_layer(weights, f"convolutions.{number}"))
+            states = graph.node("Add", states, graph.node("Relu", change))
+            states = graph.node("Mul", states, "present")
+        self._run = graph.compile(graph.linear(states, *_layer(weights, "outputs")))
 
     def __call__(self, inputs: Floats, present: Floats) -> Floats:
-        width = inputs.shape[1]
-        # Row i of this view is rows i, i + 1 and i + 2 of the states, side by side.
-        triples = sliding_window_view(inputs.reshape(-1), 3 * width)[::width]
-        empty = np.flatnonzero(present[:, 0] == 0)
-        for weight, bias in self._layers:
-            change = np.ascontiguousarray(triples) @ weight
-            change += bias
-            inputs[1:-1] += np.maximum(change, 0, out=change)
-            inputs[empty] = 0
-        outputs: Floats = inputs @ self._output[0] + self._output[1]
-        return outputs
+        return self._run([inputs, present])
+
+
+def _layer(weights: Mapping[str, Floats], name: str) -> tuple[Floats, Floats]:
+    return weights[f"{name}.weight"], weights[f"{name}.bias"]

@@ -1,5 +1,6 @@
 """An encoder's tokenizer, applied to one word at a time."""
 
+import os
 from collections.abc import Sequence
 
 from tokenizers import Tokenizer, pre_tokenizers
@@ -9,6 +10,7 @@ MAX_PIECES = 6
 
 class Subwords:
     def __init__(self, tokenizer_json: str) -> None:
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # Words are too short for threads.
         self.tokenizer = Tokenizer.from_str(tokenizer_json)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -19,9 +21,9 @@ class Subwords:
 
     def of(self, words: Sequence[str]) -> list[list[int]]:
         """One to `MAX_PIECES` ids for each word. A longer word keeps its start and its end."""
+        texts = [self._prefix + word.encode(errors="replace").decode() for word in words]
         pieces = []
-        for word in words:
-            text = self._prefix + word.encode(errors="replace").decode()
-            ids = self.tokenizer.encode(text, add_special_tokens=False).ids or [self.closing]
+        for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False):
+            ids = encoding.ids or [self.closing]
             pieces.append(ids if len(ids) <= MAX_PIECES else [*ids[: MAX_PIECES - 1], ids[-1]])
         return pieces

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import regex
@@ -14,12 +15,15 @@ _MARKS = str.maketrans(
 _LETTER_HYPHEN = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})")
 _PLURAL_ACRONYM = regex.compile(r"(?<=\p{Lu}[\p{Lu}\d])s\Z")
 _VOWELS = frozenset("aeiouy")
+_REMEMBERED = 50_000
 
 
 def fold(word: str) -> str:
     """One word as it stands in a key."""
     if word.isascii() and word.isalpha() and word[1:].islower():
         return word.lower()
+    if word.isascii() and word.islower() and all(map(str.isalpha, parts := word.split("-"))):
+        return " ".join(parts)
     word = _PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", word))
     word = unicodedata.normalize("NFKC", word.casefold().translate(_MARKS))
     return _LETTER_HYPHEN.sub(" ", word)
@@ -80,8 +84,17 @@ class Lexicon:
         return self._last_singular(folded)
 
     def singular(self, word: str) -> str:
-        once = self._singular(word)
-        return once if once == word or self._singular(once) == once else word
+        if (known := self._known_singulars.get(word)) is None:
+            if len(self._known_singulars) > _REMEMBERED:
+                self._known_singulars.clear()
+            once = self._singular(word)
+            known = once if once == word or self._singular(once) == once else word
+            self._known_singulars[word] = known
+        return known
+
+    @cached_property
+    def _known_singulars(self) -> dict[str, str]:
+        return {}
 
     def _singular(self, word: str) -> str:
         return self.singulars.get(word) or (

@@ -20,9 +20,11 @@ _TEX_STYLES = "emph|underline|mbox|text(?:bf|it|sc|tt|rm|sf|sl)?"
 _TEX_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe00-\ufe0f\u00ae\u2122"
 
-# Every repetition is bounded or cannot restart, so that hostile text takes linear time.
+# Every repetition is bounded or cannot restart, so that hostile text takes linear time. The
+# first line only saves time: it passes over the places where no alternative can begin.
 _DEBRIS = re.compile(
     rf"""
+    (?=[<\]&$\\({{\-\u2010{_INVISIBLE}]|(?<![\w.+-])[\w.+-]{{1,64}}+@|\b[hfwd](?:tt|tp|ww|oi))(?:
     (?P<hidden><!--(?:(?!<!--).){{0,20000}}?-->
         |<(?P<raw>script|style)\b(?:(?!<(?:script|style)).){{0,200000}}?</(?P=raw)\s*>)
     |</?(?:[A-Za-z]{{1,20}}:)?(?P<tag>[A-Za-z][A-Za-z0-9-]{{0,30}})
@@ -42,7 +44,7 @@ _DEBRIS = re.compile(
         (?(brace)\}})
     |(?P<command>\\[A-Za-z]{{2,30}}\*?(?:\[[^\[\]]{{0,100}}\])?(?:\{{[^{{}}]{{0,300}}\}})*)
     |(?<=[^\W\d_])(?P<wrap>[-\u2010\u00ad][ \t]{{0,3}}\r?\n[ \t]{{0,20}})(?=[^\W\d_])
-    |(?P<invisible>[{_INVISIBLE}]+)
+    |(?P<invisible>[{_INVISIBLE}]+))
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -12,12 +12,14 @@ import regex
 from ucphrase_index._arrays import Bools, Ints
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.lexicon import Lexicon, fold
-from ucphrase_index._text.markup import PARAGRAPH, Prose, to_prose
+from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, Prose, to_prose
 from ucphrase_index._text.wordtable import UNSPACED, WordTable
 
 _MAX_SPELLINGS = 80_000  # The table starts afresh past this, which keeps memory flat.
 _PIECE = 100_000  # Characters split at a time.
 _CUT = re.compile(r"\S(?=\s)")
+_WESTERN = "".join(map(chr, (*range(0x180), *range(0x2000, 0x2070), ord(OPAQUE))))
+_NOT_WESTERN = re.compile(f"[^{re.escape(_WESTERN)}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +67,11 @@ class Splitter:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.table = WordTable(lexicon)
-        self._ascii = re.compile(_pattern(lexicon, "[A-Za-z0-9]", "[A-Z]", "[a-z]", r"\S"))
         letter = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
         other = rf"[{UNSPACED}]+|\S"
+        # `re` is several times faster than `regex`, and is given the same classes for Western text.
+        letters, upper, lower = map(_western_class, (letter, r"\p{Lu}", r"\p{Ll}"))
+        self._western = re.compile(_pattern(lexicon, letters, upper, lower, r"\S"))
         self._unicode = regex.compile(
             _pattern(lexicon, letter, r"\p{Lu}", r"\p{Ll}", other), regex.V1
         )
@@ -87,7 +91,7 @@ class Splitter:
         for item in prose:
             count = 0
             for offset, piece in _pieces(item.text):
-                pattern: Any = self._ascii if piece.isascii() else self._unicode
+                pattern: Any = self._western if _is_western(piece) else self._unicode
                 parts = pattern.split(piece)
                 lengths = np.fromiter(map(len, parts), np.int32, len(parts) - 1)
                 edges.append(lengths.cumsum(dtype=np.int32) + offset)
@@ -155,6 +159,14 @@ class Splitter:
         read = np.where(lower, self.table.lowered[written], written)
         flags = self.table.flags[read]
         return Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
+
+
+def _is_western(text: str) -> bool:
+    return text.isascii() or not _NOT_WESTERN.search(text)
+
+
+def _western_class(pattern: str) -> str:
+    return f"[{''.join(regex.findall(pattern, _WESTERN, regex.V1))}]"
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
