@@ -7,12 +7,13 @@ from benchmarks.peers import PEERS
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 
 SETS = ("kp20k", "inspec", "duc2001", "krapivin")
+SAMPLED = ("KeyBERT, n-grams",)  # So slow, and so far behind, that every fifth document will do.
 LENGTHS = ((1, 9), (1, 2), (2, 2), (2, 3), (2, 9))
 
 
 def peer_f1(bench, peer, name, language="en"):
     """The peer's best score over several limits on phrase length, chosen on the scored data."""
-    records = bench.records(name)
+    records = bench.records(name)[:: 5 if peer in SAMPLED else 1]
     ranked = bench.peer(peer, bench.file(records), "--language", language).lines()
     return max(
         keyphrase_scores(
@@ -69,7 +70,6 @@ def training(bench):
     text = ["--field", "title", "--field", "text"]
     corpora = {
         "1,000 ACL abstracts": (bench.abstracts[:1000], FIELDS, "kp20k"),
-        "1,000 Inspec training abstracts": (bench.records("inspec/train"), text, "inspec"),
         "the 100 DUC articles": (bench.records("duc2001/dev"), text, "duc2001"),
     }
     for label, (records, fields, scored) in corpora.items():

@@ -48,6 +48,8 @@ Target = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding. Default: detected.")]
 Failures = Annotated[Path, typer.Option(help="Where to list the documents that fail.")]
 Workers = Annotated[int | None, _hardware("Worker processes. Default: one a core.")]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(help="The port to listen on; 0 takes a free one.")]
 FAILURES = Path("ucphrase-failures.jsonl")
 
 

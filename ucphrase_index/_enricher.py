@@ -1,5 +1,6 @@
 """The one way from a document's strings to its enrichment. Every command goes through it."""
 
+import copy
 import json
 import os
 import threading
@@ -78,6 +79,12 @@ class Enricher:
         self._tagger = load_tagger(model, recipe.tagger, hardware)
         self._lock = threading.Lock()
         self._splitters: list[Splitter] = []
+
+    def following(self, recipe: Recipe) -> "Enricher":
+        """One that shares this one's tagger, and so must have its model."""
+        other = copy.copy(self)
+        other.recipe = recipe
+        return other
 
     def enrich(
         self, documents: Sequence[Sequence[Text]], corpus: Statistics | None = None

@@ -31,6 +31,10 @@ def clean(store: Store, index: str, target: str | None, control: Control) -> Sum
         }
         vocabularies = [settings.vocabulary(index), *settings.past_vocabularies]
         dests = list(filter(None, (settings.dest, *settings.past_dests)))
+    if store.state.read(state_key("pipeline", index)):  # First, or it would tag behind the pass.
+        from ucphrase_index._jobs.pipeline import remove
+
+        remove(store, index)
     if not settings or store.describe(index):  # What is left of a deleted index can still go.
         for name in sorted(targets):
             _unset_all(store, index, name, summary, control)

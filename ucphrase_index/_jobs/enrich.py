@@ -166,7 +166,11 @@ class Job:
         recount = steps == ("statistics",) or (
             "statistics" in steps and (self.mode.rerank or self.mode.force)
         )
-        return None if recount else snapshot.read_snapshot(self.store, self.plan, total)
+        return (
+            None
+            if recount
+            else snapshot.read_snapshot(self.store, self.plan.index, self.plan.settings, total)
+        )
 
     def enrich(
         self,
@@ -211,7 +215,7 @@ class Job:
         """Store new statistics, unless another slice got there first: all must rank alike."""
         if "statistics" not in steps and (stored := self.stored_statistics(steps, total)):
             return stored
-        snapshot.write_snapshot(self.store, self.plan, counted)
+        snapshot.write_snapshot(self.store, self.plan.index, self.plan.settings, counted)
         return counted
 
     @property

@@ -47,9 +47,13 @@ def make_plan(
     query: str | None = None,
     dry_run: bool = False,
     allow_empty: bool = False,
+    updates: bool = True,
     **given: Any,
 ) -> Plan:
-    """`given` holds other fields of `Settings`; `None` leaves one as it is remembered."""
+    """`given` holds other fields of `Settings`; `None` leaves one as it is remembered.
+
+    Without `updates`, the index need not be one that can be updated.
+    """
     indices = preflight.find_indices(store, index)
     past = read_settings(store, index)
     if not fields and not past:
@@ -84,7 +88,8 @@ def make_plan(
     settings = _with_history(replace(past, **changes), past, index) if past else Settings(**changes)
     plan = Plan(index, indices, settings, loaded, query)
     _check_names(settings)
-    check_plan(store, plan, probe=not dry_run)
+    if updates:
+        check_plan(store, plan, probe=not dry_run)
     return plan
 
 

@@ -24,7 +24,7 @@ def preview(job: Job) -> dict[str, Any]:
         for item in islice(job.items(replace(plan.selection, share=share)), size)
         if not item.problem
     ]
-    statistics = snapshot.read_snapshot(job.store, plan, total)
+    statistics = snapshot.read_snapshot(job.store, plan.index, settings, total)
     path = job.use(statistics) if statistics else None
 
     def tag() -> list[Any]:

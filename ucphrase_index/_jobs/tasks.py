@@ -1,13 +1,17 @@
 """What a worker does to a batch, with arguments and results that are cheap to send to it."""
 
+import os
 import pickle
+import tempfile
+import weakref
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ucphrase_index import _json
 from ucphrase_index._arrays import Ints
-from ucphrase_index._enricher import MAX_SPANS, Enricher
+from ucphrase_index._enricher import MAX_SPANS, Enricher, Recipe
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._ranking.statistics import Statistics
 from ucphrase_index._text.fields import Text
@@ -22,6 +26,23 @@ class Result(NamedTuple):
     data: bytes
     brief: dict[str, Any]
     problem: str | None = None
+
+
+class Context:
+    """A recipe and its statistics, in a private file that workers read once."""
+
+    def __init__(self, recipe: Recipe, statistics: Statistics | None) -> None:
+        self.recipe = recipe
+        descriptor, self.path = tempfile.mkstemp(prefix="ucphrase-")
+        weakref.finalize(self, Path(self.path).unlink, missing_ok=True)
+        with os.fdopen(descriptor, "wb") as file:
+            pickle.dump((recipe, statistics), file)
+
+
+@lru_cache(16)
+def _read_context(path: str) -> tuple[Recipe, Statistics | None]:
+    recipe, statistics = pickle.loads(Path(path).read_bytes())
+    return recipe, statistics
 
 
 class Tasks:
@@ -45,6 +66,11 @@ class Tasks:
 
     def enrich(self, batch: Batch, statistics: str | None) -> list[Result]:
         return list(map(_result, self._enricher.enrich(batch, self._statistics(statistics))))
+
+    def follow(self, batch: Batch, context: str) -> list[Result]:
+        """As `enrich`, by any recipe that has the same model and tagger."""
+        recipe, statistics = _read_context(context)
+        return list(map(_result, self._enricher.following(recipe).enrich(batch, statistics)))
 
     def _statistics(self, path: str | None) -> Statistics | None:
         if path is None:

@@ -39,9 +39,9 @@ class Workers:
             self._idle.put(process)
         self._local = None if devices else Tasks(Enricher(model, recipe, hardware))
         # Without processes, a second thread splits and ranks while the first has the model.
-        size = len(devices) or (2 if recipe.tagger == "attention" else 1)
-        self._threads = ThreadPoolExecutor(size)
-        self.depth = 2 * size + 2
+        self.size = len(devices) or (2 if recipe.tagger == "attention" else 1)
+        self._threads = ThreadPoolExecutor(self.size)
+        self.depth = 2 * self.size + 2
 
     def __enter__(self) -> Self:
         return self
@@ -50,6 +50,11 @@ class Workers:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in self._processes:
             process.close()
+
+    def warm(self) -> None:
+        """Start every worker now, and raise if the tagger cannot be loaded."""
+        for started in [self.submit("count", []) for _ in range(self.size)]:
+            started.result()
 
     def submit(self, task: str, *arguments: Any) -> "Future[Any]":
         """Call the method of `Tasks` that is named `task`."""
@@ -104,8 +109,10 @@ class _Process:
             self._child.stdin.flush()
             result = pickle.load(self._child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
+            with suppress(OSError, ValueError), self._child as ended:
+                self._child = None  # The next call starts another.
             raise UCPhraseError(
-                f"A worker process ended with status {self._child.wait()}, perhaps for lack of "
+                f"A worker process ended with status {ended.wait()}, perhaps for lack of "
                 "memory. Run again, with fewer --workers if it recurs."
             ) from None
         if isinstance(result, UCPhraseError):
@@ -114,9 +121,9 @@ class _Process:
 
     def close(self) -> None:
         self._closed.set()
-        if self._child:
-            self._child.kill()
-            with suppress(OSError, ValueError), self._child:
+        if child := self._child:
+            child.kill()
+            with suppress(OSError, ValueError), child:
                 pass
 
 

@@ -56,6 +56,7 @@ class IndexInfo:
     owner: Mapping[str, Any] | None = None  # Set on the indices that this package made.
     uuid: str = ""
     shards: int = 1
+    default_pipeline: str | None = None
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,9 @@ class State(Protocol):
     """Small values that the package remembers."""
 
     def read(self, key: str) -> bytes | None: ...
+
+    def version(self, key: str) -> bytes | None:
+        """Changes when the value does, and is cheaper to read."""
 
     def write(self, key: str, value: bytes) -> None: ...
 

@@ -31,6 +31,7 @@ def index_info(name: str, mappings: Mapping[str, Any], settings: Mapping[str, An
         mappings.get("_meta", {}).get("ucphrase_index"),
         settings.get("index.uuid", ""),
         int(settings.get("index.number_of_shards", 1)),
+        None if (pipeline := settings.get("index.default_pipeline")) == "_none" else pipeline,
     )
 
 

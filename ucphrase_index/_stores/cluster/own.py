@@ -78,6 +78,9 @@ class ClusterState:
                 return b"".join(base64.b64decode(part["value"]) for part in (head, *chunks))
         return None
 
+    def version(self, key: str) -> bytes | None:
+        return xxhash.xxh3_64_digest(_json.dumps(head)) if (head := self._head(key)) else None
+
     def write(self, key: str, value: bytes) -> None:
         old = self._head(key)
         if old is None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import xxhash
+
 from ucphrase_index import _json
 from ucphrase_index._parallel import batches
 from ucphrase_index._stores.embedded.database import Database, marks
@@ -17,6 +19,9 @@ class EmbeddedState:
     def read(self, key: str) -> bytes | None:
         rows = self._database.read("SELECT value FROM state WHERE key = ?", key)
         return rows[0][0] if rows else None
+
+    def version(self, key: str) -> bytes | None:
+        return None if (value := self.read(key)) is None else xxhash.xxh3_64_digest(value)
 
     def write(self, key: str, value: bytes) -> None:
         with self._database.write() as db:

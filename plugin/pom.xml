@@ -1,0 +1,111 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Run ./build, which chooses the profiles. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>ucphrase</groupId>
+  <artifactId>ucphrase</artifactId>
+  <version>0.1.0</version>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+  </properties>
+
+  <profiles>
+    <profile>
+      <id>elasticsearch</id>
+      <properties>
+        <server>elasticsearch</server>
+        <xcontent>org.elasticsearch.xcontent</xcontent>
+      </properties>
+    </profile>
+    <profile>
+      <id>opensearch</id>
+      <properties>
+        <server>opensearch</server>
+        <xcontent>org.opensearch.common.xcontent</xcontent>
+      </properties>
+    </profile>
+    <profile>
+      <id>four-argument-factory</id>
+      <properties>
+        <factory.parameters>factories, tag, description, config</factory.parameters>
+      </properties>
+    </profile>
+    <profile>
+      <id>five-argument-factory</id>
+      <properties>
+        <factory.parameters>factories, tag, description, config, project</factory.parameters>
+      </properties>
+    </profile>
+  </profiles>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.${server}</groupId>
+      <artifactId>${server}</artifactId>
+      <version>${server.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <directory>target/${server}-${server.version}</directory>
+    <sourceDirectory>${project.build.directory}/java</sourceDirectory>
+    <plugins>
+      <plugin>
+        <!-- The servers differ in package names, which are filled into a copy of the sources. -->
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>generate-sources</phase>
+            <goals><goal>copy-resources</goal></goals>
+            <configuration>
+              <outputDirectory>${project.build.sourceDirectory}</outputDirectory>
+              <useDefaultDelimiters>false</useDefaultDelimiters>
+              <delimiters><delimiter>${*}</delimiter></delimiters>
+              <resources>
+                <resource>
+                  <directory>src/java</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.13.0</version>
+        <configuration><proc>none</proc></configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.2</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.4.2</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>single</goal></goals>
+            <configuration>
+              <descriptors><descriptor>src/assembly.xml</descriptor></descriptors>
+              <outputDirectory>target</outputDirectory>
+              <finalName>ucphrase-${server}-${server.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

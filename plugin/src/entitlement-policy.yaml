@@ -1,0 +1,2 @@
+ALL-UNNAMED:
+  - outbound_network

@@ -1,0 +1,1 @@
+"""Ingest pipelines that send new documents to the tagging service."""

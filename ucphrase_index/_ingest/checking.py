@@ -1,0 +1,54 @@
+"""Sends a simulated document along the whole path, and says what is missing."""
+
+from typing import Any
+
+from ucphrase_index._errors import StoreError
+from ucphrase_index._ingest.pipelines import lacks_processor, processor
+from ucphrase_index._jobs.settings import Settings
+from ucphrase_index._stores.cluster.connection import Connection, describe
+
+_SAMPLE = "Solar panels lower the cost of electricity."
+_TRIES = 3  # The service may be loading the index's model.
+
+
+def check_plugin(connection: Connection, index: str, settings: Settings) -> None:
+    reply = connection.send("POST", "/_ingest/pipeline/_simulate", _body(index, settings, False))
+    if lacks_processor(reply, "ucphrase"):
+        nodes = connection.send("GET", "/_nodes", filter_path="nodes.*.version")
+        versions = (
+            [node["version"] for node in nodes.body.get("nodes", {}).values()] if nodes.ok else []
+        )
+        product = "elasticsearch" if connection.is_elasticsearch else "opensearch"
+        raise StoreError(
+            "The cluster lacks the ucphrase plugin. Build it with "
+            f"`plugin/build {product} {max(versions, default='VERSION')}` and install it on every "
+            "node. If the cluster takes no plugins, --service URL prints other set-ups."
+        )
+    connection.expect(reply, "simulating a pipeline")
+
+
+def check_path(connection: Connection, index: str, settings: Settings) -> list[str]:
+    """The sample's keyphrases."""
+    for _ in range(_TRIES):
+        [result] = connection.call(
+            "POST", "/_ingest/pipeline/_simulate", _body(index, settings, True)
+        )["docs"]
+        if "timed out" not in str(result.get("error")):
+            break
+    if "error" in result:
+        problem = describe(result["error"], 500).rpartition("ucphrase: ")[2]
+        raise StoreError(f"The plugin is installed, but {problem} --no-check goes on regardless.")
+    enrichment = result["doc"]["_source"][settings.target]
+    if enrichment["recipe"] != settings.recipe.hash:
+        raise StoreError(
+            f"The service does not tag as '{index}' is enriched. Start it with this cluster's "
+            "--url."
+        )
+    return list(enrichment["keyphrases"])
+
+
+def _body(index: str, settings: Settings, fail_closed: bool) -> dict[str, Any]:
+    return {
+        "pipeline": {"processors": [processor(index, settings, fail_closed)]},
+        "docs": [{"_source": {settings.fields[0]: _SAMPLE}}],
+    }

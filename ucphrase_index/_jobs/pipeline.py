@@ -1,0 +1,80 @@
+"""Sets an index up to be tagged at ingest, and undoes that."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._errors import StoreError, UsageError
+from ucphrase_index._ingest.checking import check_path, check_plugin
+from ucphrase_index._ingest.pipelines import Pipelines, processor
+from ucphrase_index._jobs import preflight
+from ucphrase_index._jobs.plan import make_plan
+from ucphrase_index._jobs.settings import Settings, read_settings, write_settings
+from ucphrase_index._stores.base import Store
+from ucphrase_index._stores.cluster.store import ClusterStore
+
+
+def settings_for(store: Store, index: str, fields: Sequence[str] | None) -> Settings:
+    """The remembered ones. An index that was never enriched gets the defaults, with `fields`."""
+    preflight.find_indices(store, index)
+    settings = read_settings(store, index)
+    if settings is None:
+        settings = make_plan(store, index, fields=fields, allow_empty=True, updates=False).settings
+    elif fields and set(fields) != set(settings.fields):
+        raise UsageError(
+            f"'{index}' is enriched from {', '.join(settings.fields)}. "
+            "Change that with `enrich --field`, or leave out --field."
+        )
+    if settings.dest:
+        raise StoreError(
+            f"'{index}' is enriched into {settings.dest}. Use `enrich --watch` for it."
+        )
+    return settings
+
+
+def prepare(store: Store, index: str, settings: Settings) -> None:
+    """Map the target before a document brings it, and store the settings for the service."""
+    indices = preflight.find_indices(store, index)
+    for info in indices:
+        preflight.check_target(info, settings.target, settings.nested_spans)
+    for info in indices:
+        store.prepare(info, settings.target, settings.nested_spans)
+    if read_settings(store, index) is None:
+        write_settings(store, index, settings)
+
+
+def set_up(
+    store: Store,
+    index: str,
+    fields: Sequence[str] | None,
+    set_default: bool,
+    fail_closed: bool,
+    check: bool,
+) -> dict[str, Any]:
+    cluster = _cluster(store)
+    settings, pipelines = settings_for(store, index, fields), Pipelines(cluster, index)
+    check_plugin(cluster.connection, index, settings)
+    prepare(store, index, settings)
+    keyphrases = check_path(cluster.connection, index, settings) if check else None
+    pipelines.create(step := processor(index, settings, fail_closed))
+    if set_default:
+        pipelines.attach(preflight.find_indices(store, index), step)
+    indices = preflight.find_indices(store, index)
+    return {
+        "pipeline": pipelines.name,
+        "fields": list(settings.fields),
+        "fails": "closed" if fail_closed else "open",
+        "default_for": [info.name for info in indices if pipelines.owns(info.default_pipeline)],
+        "simulated_keyphrases": keyphrases,
+    }
+
+
+def remove(store: Store, index: str) -> bool:
+    return Pipelines(_cluster(store), index).remove(store.describe(index))
+
+
+def _cluster(store: Store) -> ClusterStore:
+    if not isinstance(store, ClusterStore):
+        raise UsageError(
+            "Pipelines need a cluster (--url). On the embedded store, use `enrich --watch`."
+        )
+    return store
