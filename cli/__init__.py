@@ -5,7 +5,10 @@ import os
 import sys
 
 __all__ = ["main"]
-_COMMANDS = "demo load train enrich tag browse evaluate serve pipeline".split()
+_COMMANDS = (
+    *("demo", "load", "train", "enrich", "tag", "browse", "vocab", "trends"),
+    *("explore", "dashboards", "evaluate", "serve", "pipeline"),
+)
 
 
 def main() -> None:

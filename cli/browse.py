@@ -1,4 +1,4 @@
-"""`vocab`, `search` and `status`."""
+"""`search` and `status`."""
 
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -12,32 +12,7 @@ from .app import command
 from .output import Format, say, show_json, show_record, show_rows
 from .running import metered
 
-VOCABULARY_COLUMNS = ("rank", "phrase", "label", "quality", "doc_count", "count", "first_seen")
-_TABLE_ROWS, _EXCERPT = 50, 90
-
-
-@command("vocab")
-def vocab(
-    index: options.IndexName,
-    *,
-    top: Annotated[
-        int | None, typer.Option(help="How many. Default: 50 in a table, otherwise all.")
-    ] = None,
-    min_docs: Annotated[int, typer.Option(help="Only phrases in this many documents or more.")] = 1,
-    form: options.Formatted = Format.TABLE,
-    where: options.StoreOptions,
-) -> None:
-    """List the vocabulary, best phrases first."""
-    from ucphrase_index._jobs.browse import vocabulary
-
-    is_table = form is Format.TABLE
-    with where.open() as store:
-        entries = vocabulary(
-            store, index, _TABLE_ROWS if top is None and is_table else top, min_docs
-        )
-        show_rows(
-            entries, VOCABULARY_COLUMNS + (() if is_table else ("variants", "acronyms")), form
-        )
+_EXCERPT = 90
 
 
 @command("search")

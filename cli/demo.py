@@ -1,5 +1,6 @@
 """`demo`: the whole product on the State of the Union addresses."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,11 +13,14 @@ from ucphrase_index._errors import UsageError
 
 from . import options
 from .app import command
-from .browse import VOCABULARY_COLUMNS, show_search
+from .browse import show_search
+from .explore import PORT, explore
 from .output import Format, say, show_rows
 from .running import controlled, finish, metered
+from .trends import trends
+from .vocab import VOCABULARY_COLUMNS
 
-_INDEX = "sotu"
+_INDEX, _RECENT = "sotu", "2021..2030"
 _FIRST_YEAR, _PASSAGE_WORDS = 1990, 80
 
 
@@ -29,6 +33,11 @@ def demo(
         "ucphrase-demo"
     ),
     *,
+    open_explorer: Annotated[
+        bool | None,
+        typer.Option("--explore/--no-explore", help="End in the explorer. Default: at a terminal."),
+    ] = None,
+    port: options.Port = PORT,
     machine: options.HardwareOptions,
 ) -> None:
     """Load the State of the Union addresses since 1990, train, enrich, and show the results."""
@@ -66,6 +75,16 @@ def demo(
         )
         print(f"\n$ ucphrase-index search {_INDEX} energy")
         show_search(browse.search(store, _INDEX, "energy", (), (), 5, 10), Format.TABLE)
+    where = options.StoreOptions(db=db)
+    print(f"\n$ ucphrase-index trends {_INDEX} --recent {_RECENT}")
+    trends(_INDEX, recent=_RECENT, top=10, where=where)
+    if sys.stdout.isatty() if open_explorer is None else open_explorer:
+        try:
+            explore(_INDEX, port=port, where=where)
+        except typer.Exit:  # Ctrl-C is how the demo ends.
+            return
+    else:
+        say(f"To browse it, run: ucphrase-index explore {_INDEX} --db {db}")
 
 
 def passages() -> Iterator[dict[str, Any]]:

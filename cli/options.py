@@ -48,6 +48,9 @@ Target = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding. Default: detected.")]
 Failures = Annotated[Path, typer.Option(help="Where to list the documents that fail.")]
 Workers = Annotated[int | None, _hardware("Worker processes. Default: one a core.")]
+DateField = Annotated[
+    str | None, typer.Option(help="The documents' dates. Default: as `enrich` was told, or date.")
+]
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(help="The port to listen on; 0 takes a free one.")]
 FAILURES = Path("ucphrase-failures.jsonl")
@@ -123,6 +126,11 @@ class RecipeOptions:
         int | None, typer.Option(help="Keyphrases for each document. Default: 10.")
     ] = None
 
+    curation: Annotated[
+        str | None,
+        typer.Option(help="A YAML or CSV file of phrases to block, keep, merge and relabel."),
+    ] = None
+
     def load(self, fields: list[str]) -> "tuple[Model, Recipe]":
         from ucphrase_index._enricher import recipe_for
 
@@ -132,4 +140,5 @@ class RecipeOptions:
             fields,
             self.ranker or "weighted",
             10 if self.top_k is None else self.top_k,
+            self.curation,
         )

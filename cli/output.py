@@ -1,7 +1,5 @@
 """Prints results as a table, JSON or CSV. Users' text stays text in all three."""
 
-import csv
-import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,9 +7,9 @@ from enum import StrEnum
 from typing import Any
 
 from ucphrase_index import _json
+from ucphrase_index._files.spreadsheet import as_text, write_csv
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 class Format(StrEnum):
@@ -43,9 +41,7 @@ def show_rows(
             sys.stdout.buffer.write(b",\n" * bool(number) + _json.dumps(row))
         sys.stdout.buffer.write(b"]\n")
     elif form is Format.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+        write_csv(sys.stdout, rows, columns)
     else:
         _table([[row.get(column) for column in columns] for row in rows], columns, title)
 
@@ -65,23 +61,10 @@ def show_record(record: Mapping[str, Any], form: Format) -> None:
     sys.stdout.flush()
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return "; ".join(map(_text, value))
-    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, int | float):
-        return value
-    text = _text(value)
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
 def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", _text(value))
+    return f"{value:,}" if isinstance(value, int) else _CONTROL.sub(" ", as_text(value))
 
 
 def _table(rows: list[list[Any]], columns: Sequence[str] | None, title: str | None) -> None:

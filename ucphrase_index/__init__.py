@@ -17,6 +17,7 @@ from ucphrase_index._results import (
     Span,
     Summary,
     TrainingReport,
+    Trend,
     VocabularyEntry,
 )
 
@@ -40,6 +41,7 @@ __all__ = [
     "Summary",
     "Tagger",
     "TrainingReport",
+    "Trend",
     "UCPhraseError",
     "UsageError",
     "VocabularyEntry",

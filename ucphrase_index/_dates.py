@@ -10,7 +10,7 @@ _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)(?:T.*)?"
 )
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:[T ,].*)?")
-_MONTH_NAME = re.compile(r"[A-Za-z]{3}")
+_MONTH_NAME = re.compile(r"(?i)(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 
 
 class AmbiguousDateError(ValueError):
@@ -43,7 +43,7 @@ def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
         day, month = (match[3], match[1]) if order == "mdy" else (match[1], match[3])
         year = match[4] if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
         return date(int(year), int(month), int(day)).isoformat()
-    if len(text) < 60 and _MONTH_NAME.search(text):
+    if len(text) < 60 and _MONTH_NAME.search(text) and re.search(r"\d\d", text):
         from dateutil import parser
 
         try:

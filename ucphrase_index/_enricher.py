@@ -6,13 +6,15 @@ import os
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import xxhash
 
 from ucphrase_index._errors import UsageError
+from ucphrase_index._files.curation import read_curation
 from ucphrase_index._ranking.analysis import Analysis, analyse
+from ucphrase_index._ranking.curation import Curation
 from ucphrase_index._ranking.evidence import write_evidence
 from ucphrase_index._ranking.ranker import RANKERS, rank
 from ucphrase_index._ranking.statistics import Statistics
@@ -36,6 +38,7 @@ class Recipe:
     fields: tuple[str, ...]
     ranker: str = "weighted"
     top_k: int = 10
+    curation: Curation | None = None
 
     def __post_init__(self) -> None:
         if self.ranker not in RANKERS:
@@ -46,7 +49,15 @@ class Recipe:
     @cached_property
     def hash(self) -> str:
         # A setting added later must be left out of this at its default, or upgrades would retag.
-        parts = [self.model, self.tagger, self.fields, self.ranker, self.top_k, KEY_RULES]
+        parts: list[Any] = [
+            self.model,
+            self.tagger,
+            self.fields,
+            self.ranker,
+            self.top_k,
+            KEY_RULES,
+        ]
+        parts += self.curation.shaping if self.curation else []
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
 
 
@@ -56,14 +67,19 @@ def recipe_for(
     fields: Sequence[str],
     ranker: str,
     top_k: int,
+    curation: str | os.PathLike[str] | None = None,
 ) -> tuple[Model, Recipe]:
     """For work outside a store, where nothing is remembered."""
     if not fields:
         raise UsageError("Name the text to tag with --field.")
     loaded = Model.load(locate(model) if model else SHIPPED)
-    return loaded, Recipe(
-        loaded.id, choose_tagger(loaded, tagger), tuple(dict.fromkeys(fields)), ranker, top_k
-    )
+    rules = load_curation(curation, loaded) if curation else None
+    names = tuple(dict.fromkeys(fields))
+    return loaded, Recipe(loaded.id, choose_tagger(loaded, tagger), names, ranker, top_k, rules)
+
+
+def load_curation(path: str | os.PathLike[str], model: Model) -> Curation:
+    return read_curation(os.fspath(path), lru_cache(None)(Splitter(model.lexicon).key))
 
 
 def is_enrichment(value: Any) -> bool:
@@ -100,7 +116,7 @@ class Enricher:
         words = splitter.split([text.value for texts in documents for text in texts])
         with self._lock:
             scores = self._tagger.score(words)
-        analyses = analyse(documents, words, scores, self.recipe.ranker)
+        analyses = analyse(documents, words, scores, self.recipe.ranker, self.recipe.curation)
         self._splitters.append(splitter)
         return analyses
 
@@ -112,7 +128,8 @@ class Enricher:
         ranked = rank(analyses, recipe.ranker, recipe.top_k, self.model.background, corpus)
         enrichments = []
         for analysis, keyphrases, hashed in zip(analyses, ranked, text_hashes, strict=True):
-            nouns = [key for key in keyphrases if key not in analysis.phrases]
+            listed = dict.fromkeys((*keyphrases, *analysis.wanted))
+            nouns = [key for key in listed if key not in analysis.phrases]
             enrichments.append(
                 {
                     "keyphrases": list(keyphrases),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ucphrase_index._jobs import browse
+from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._progress import Progress
 from ucphrase_index._results import (
@@ -14,6 +15,7 @@ from ucphrase_index._results import (
     SearchResult,
     Summary,
     TrainingReport,
+    Trend,
     VocabularyEntry,
 )
 from ucphrase_index._stores.cluster.address import Address
@@ -125,6 +127,7 @@ class Index:
         nested_spans: bool | None = None,
         vocab_index: str | None = None,
         min_docs: int | None = None,
+        curation: _Path | None = None,
         dest: str | None = None,
         query: str | None = None,
         force: bool = False,
@@ -159,6 +162,7 @@ class Index:
             nested_spans=nested_spans,
             vocab_index=vocab_index,
             min_docs=min_docs,
+            curation=curation,
             dest=dest,
         )
         with Job(
@@ -187,6 +191,25 @@ class Index:
     def vocab(self, *, top: int | None = 50, min_docs: int = 1) -> list[VocabularyEntry]:
         """The best `top` phrases, or all for `None`."""
         return list(browse.vocabulary(self._store, self.name, top, min_docs))
+
+    def trends(
+        self,
+        *,
+        recent: str | None = None,
+        query: str | None = None,
+        top: int = 20,
+        fading: bool = False,
+        least_docs: int = 5,
+        unit: str | None = None,
+        date_field: str | None = None,
+    ) -> list[Trend]:
+        """The emerging phrases, or the fading ones, strongest first. Nothing is written."""
+        from ucphrase_index._trends.report import Question, find_trends
+
+        question = Question(
+            recent, query, top, least_docs, unit, ("fading" if fading else "emerging",)
+        )
+        return find_trends(Collection.open(self._store, self.name, date_field), question).trends
 
     def status(self) -> IndexStatus:
         """Compare every document with its enrichment."""

@@ -43,6 +43,26 @@ class VocabularyEntry(TypedDict):
     first_seen: str | None
 
 
+class Trend(TypedDict):
+    phrase: str
+    label: str
+    direction: str  # emerging or fading
+    recent: str  # The period that is compared with all earlier dates.
+    recent_docs: int
+    earlier_docs: int
+    recent_share: float
+    earlier_share: float
+    ratio: float  # Of the recent share to the earlier one.
+    score: float  # The cautious end of the log2 ratio's 95% interval; for fading, negated.
+    q_value: float
+    first_seen: str | None
+    burst_start: str | None
+    burst_end: str | None
+    boilerplate: bool
+    series: list[dict[str, Any]]  # Each period, its documents that use the phrase, and their share.
+    examples: list[dict[str, str]]  # Each one's index, id and the sentence.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Failure:
     """A document that could not be written."""

@@ -24,12 +24,13 @@ class Tagger:
         tagger: str | None = None,
         ranker: str = "weighted",
         top_k: int = 10,
+        curation: str | os.PathLike[str] | None = None,
         device: str = "auto",
         precision: str = "auto",
         encoder: str | None = None,
     ) -> None:
         loaded, recipe = recipe_for(
-            model, tagger, [fields] if isinstance(fields, str) else fields, ranker, top_k
+            model, tagger, [fields] if isinstance(fields, str) else fields, ranker, top_k, curation
         )
         self._enricher = Enricher(loaded, recipe, Hardware(device, precision, encoder=encoder))
 

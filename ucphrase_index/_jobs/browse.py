@@ -6,18 +6,17 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-from ucphrase_index._errors import ModelError, StoreError, UsageError
+from ucphrase_index._errors import StoreError, UsageError
 from ucphrase_index._jobs import preflight
+from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.settings import (
-    DEFAULT_TARGET,
-    Settings,
     default_vocabulary,
     read_settings,
 )
 from ucphrase_index._parallel import read_ahead
 from ucphrase_index._progress import Progress
 from ucphrase_index._results import Facet, Hit, IndexStatus, SearchResult
-from ucphrase_index._stores.base import Search, Selection, Store
+from ucphrase_index._stores.base import Store
 
 MAX_RESULTS = 10_000
 
@@ -33,23 +32,12 @@ def search(
 ) -> SearchResult:
     if not (0 <= size <= MAX_RESULTS and 0 <= facets <= MAX_RESULTS):
         raise UsageError(f"--size and --facets must be from 0 to {MAX_RESULTS:,}.")
-    indices, settings = preflight.find_indices(store, index), read_settings(store, index)
-    target = settings.target if settings else DEFAULT_TARGET
-    if settings and settings.dest:
-        index, indices = settings.dest, preflight.find_indices(store, settings.dest)
-    selection = preflight.select(index, indices)
-    texts = {
-        path
-        for info in indices
-        for path, kind in info.fields.items()
-        if kind.endswith("text") and path.partition(".")[0] != target
-    }
-    chosen, used = (
-        _keys(store, selection, settings, phrases) for phrases in (keyphrases, mentions)
+    collection = Collection.open(store, index)
+    chosen, used = collection.keys(keyphrases), collection.keys(mentions)
+    asked = collection.new_search(
+        text=text, keyphrases=chosen, phrases=used, size=size, facets=facets
     )
-    found = store.search(
-        selection, Search(target, text, chosen, used, size, facets, tuple(sorted(texts)))
-    )
+    found = store.search(collection.selection, asked)
     return SearchResult(
         total=found.total,
         hits=[Hit(index=d.ref.index_name, id=d.ref.id, source=d.source) for d in found.hits],
@@ -89,25 +77,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         documents=counts.total() - counts["unsupported"],
         **{name: counts[name] for name in ("current", "stale", "missing", "unsupported")},
         vocabulary=store.tables.size(settings.vocabulary(index)) if settings else None,
-        settings={k: v for k, v in asdict(settings).items() if not k.startswith("past_")}
+        settings={k: v for k, v in asdict(settings).items() if not k.startswith(("past_", "rules"))}
         if settings
         else None,
     )
-
-
-def _keys(
-    store: Store, selection: Selection, settings: Settings | None, phrases: Sequence[str]
-) -> tuple[str, ...]:
-    """Each phrase as it is if that is a key in the index, or else its key by the index's model."""
-    known = store.phrase_counts(selection, settings.target if settings else DEFAULT_TARGET, phrases)
-    if all(phrase in known for phrase in phrases):
-        return tuple(phrases)
-    from ucphrase_index._tagging.model import SHIPPED, Model
-    from ucphrase_index._text.words import Splitter
-
-    try:
-        model = Model.load(settings.model if settings else SHIPPED)
-    except ModelError:  # Searching should not need the machine that enriched.
-        model = Model.load(SHIPPED)
-    splitter = Splitter(model.lexicon)
-    return tuple(phrase if phrase in known else splitter.key(phrase) for phrase in phrases)

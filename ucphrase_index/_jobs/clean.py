@@ -12,6 +12,7 @@ from ucphrase_index._jobs.settings import (
     default_vocabulary,
     read_settings,
     state_key,
+    trends_table,
 )
 from ucphrase_index._parallel import read_ahead
 from ucphrase_index._results import Summary
@@ -40,7 +41,7 @@ def clean(store: Store, index: str, target: str | None, control: Control) -> Sum
             _unset_all(store, index, name, summary, control)
     summary.interrupted = control.stop.is_set()
     if not summary.interrupted and not summary.failed:
-        for name in vocabularies:
+        for name in (*vocabularies, trends_table(index)):
             store.tables.drop(name)
         for info in (info for name in dests for info in store.describe(name)):
             if (info.owner or {}).get("source") == index:

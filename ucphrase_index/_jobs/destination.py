@@ -10,11 +10,9 @@ from ucphrase_index import _json
 from ucphrase_index._enricher import SCHEMA, is_enrichment
 from ucphrase_index._errors import InputError
 from ucphrase_index._jobs import preflight
-from ucphrase_index._jobs.settings import Settings
+from ucphrase_index._jobs.settings import ORIGIN, Settings
 from ucphrase_index._stores.base import Document, IndexInfo, Outcome, Ref, Store, View
 from ucphrase_index._text.fields import Text, text_hash, texts_of
-
-ORIGIN = "ucphrase_source"
 
 
 @dataclass(slots=True)

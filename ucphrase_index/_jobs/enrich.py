@@ -9,13 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._errors import StoreError, UsageError
 from ucphrase_index._jobs import snapshot
+from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import Item, destination
 from ucphrase_index._jobs.passes import Mode, Pass, Spool
 from ucphrase_index._jobs.plan import Plan
-from ucphrase_index._jobs.settings import read_settings, write_settings
+from ucphrase_index._jobs.settings import read_settings, trends_table, write_settings
+from ucphrase_index._jobs.trends import refresh_trends
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._jobs.workers import Workers
 from ucphrase_index._parallel import read_ahead
@@ -106,9 +108,19 @@ class Job:
                 builder.add_stored()
             if not self.control.stop.is_set():
                 summary.vocabulary = builder.publish(self._light_rate)
+            if builder.replaced or self.store.tables.size(trends_table(self.plan.index)) is None:
+                self.refresh_trends()
         summary.interrupted = self.control.stop.is_set()
         summary.seconds = round(time.monotonic() - started, 2)
         return summary
+
+    def refresh_trends(self) -> None:
+        if self.plan.settings.date_field and not self.control.stop.is_set():
+            self.control.progress.begin("Finding trends", None)
+            try:
+                refresh_trends(Collection.open(self.store, self.plan.index))
+            except StoreError as error:  # The documents are done, so this is no failure of the job.
+                self.control.progress.note(f"The trends index was not refreshed. {error}")
 
     def check_tagger(self) -> None:
         """A missing encoder or GPU should stop the job before it writes anything."""

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
@@ -78,6 +80,7 @@ class RayJob(Job):
             if address == LOCAL
             else {}
         )
+        self._resources.enter_context(redirect_stdout(sys.stderr))  # Ray prints of lost workers.
         self._ray: Any = ray
         self._open_store = open_store
         try:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ucphrase_index._enricher import load_curation
 from ucphrase_index._errors import ModelError, StoreError, UsageError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import Settings, read_settings
@@ -79,6 +80,13 @@ def make_plan(
     )
     if past and set(names) == set(past.fields):
         names = past.fields
+    if changes.get("curation"):
+        changes["curation"] = os.path.abspath(os.path.expanduser(changes["curation"]))
+    if "curation" in changes:
+        path = changes["curation"]
+        changes["rules"] = load_curation(path, loaded).to_json() if path else None
+    elif past and past.curation and os.path.isfile(past.curation):
+        changes["rules"] = load_curation(past.curation, loaded).to_json()
     changes |= {
         "fields": names,
         "model": location,

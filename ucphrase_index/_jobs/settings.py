@@ -1,6 +1,7 @@
 """What a store remembers about an index between runs."""
 
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ucphrase_index import _json
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 DEFAULT_TARGET = "ucphrase"
+ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 STATE_KINDS = ("statistics", "vocabulary", "settings")
 
 
@@ -29,16 +31,24 @@ class Settings:
     vocab_index: str | None = None
     min_docs: int = 1
     dest: str | None = None
+    curation: str | None = None  # The file...
+    rules: dict[str, Any] | None = None  # ...and what it said, for machines that lack it.
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
     past_vocabularies: tuple[str, ...] = ()
     past_dests: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def recipe(self) -> "Recipe":
         from ucphrase_index._enricher import Recipe
+        from ucphrase_index._ranking.curation import Curation
 
-        return Recipe(self.model_id, self.tagger, self.fields, self.ranker, self.top_k)
+        curation = Curation.from_json(self.rules) if self.rules else None
+        return Recipe(self.model_id, self.tagger, self.fields, self.ranker, self.top_k, curation)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self.rules["labels"]) if self.rules else {}
 
     def vocabulary(self, index: str) -> str:
         return self.vocab_index or default_vocabulary(index)
@@ -46,6 +56,10 @@ class Settings:
 
 def default_vocabulary(index: str) -> str:
     return f"{OWN_PREFIX}vocab-{slug(index)}"
+
+
+def trends_table(index: str) -> str:
+    return f"{OWN_PREFIX}trends-{slug(index)}"
 
 
 def state_key(kind: str, index: str) -> str:

@@ -22,7 +22,9 @@ class VocabularyBuilder:
     def __init__(self, where: InPlace, control: Control) -> None:
         self._where, self._control = where, control
         self._name = where.settings.vocabulary(where.index)
-        self._tally = Tally()
+        self._labels = where.settings.labels
+        self._tally = Tally(self._labels)
+        self.replaced = False
         self._digest = 0  # A sum, so that the documents' order does not matter.
 
     def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
@@ -45,7 +47,8 @@ class VocabularyBuilder:
         store, min_docs = self._where.store, self._where.settings.min_docs
         key, mark = (
             state_key("vocabulary", self._where.index),
-            f"{self._name} {min_docs} {self._digest}",
+            f"{self._name} {min_docs} {self._digest} "
+            f"{xxhash.xxh3_64_hexdigest(_json.dumps(self._labels))}",
         )
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
             self._control.progress.begin("Building the vocabulary", None, "phrases")
@@ -54,6 +57,7 @@ class VocabularyBuilder:
             except _StoppedError:
                 return None
             store.state.write(key, mark.encode())
+            self.replaced = True
         return store.tables.size(self._name)
 
     def patch(self) -> int | None:
@@ -70,7 +74,7 @@ class VocabularyBuilder:
         store.state.write(state_key("vocabulary", self._where.index), b"patched")
         for entries in batches(self._tally.entries(), 2000):
             phrases = [entry["phrase"] for entry in entries]
-            counts = store.phrase_counts(selection, settings.target, phrases)
+            counts = store.counts.of(selection, settings.target, phrases)
             known = {entry["phrase"]: entry for entry in store.tables.get(self._name, phrases)}
             rows = []
             for entry in entries:

@@ -9,6 +9,7 @@ import numpy as np
 from ucphrase_index._arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._ranking import weights
 from ucphrase_index._ranking.acronyms import definitions
+from ucphrase_index._ranking.curation import Curation
 from ucphrase_index._ranking.linked import confirmed
 from ucphrase_index._tagging.spans import Scores, decode, without_pieces
 from ucphrase_index._text import wordtable as kind
@@ -29,6 +30,7 @@ class Analysis:
     acronyms: dict[str, str] = field(default_factory=dict)  # By the key of the long form.
     frequencies: dict[str, float] = field(default_factory=dict)  # Of every keyphrase candidate.
     nouns: dict[str, list[Any]] = field(default_factory=dict)  # Occurrences and spelling.
+    wanted: list[str] = field(default_factory=list)  # Nouns that count as phrases at any rank.
     unsupported: bool = False
 
 
@@ -40,7 +42,11 @@ class _Mentions(NamedTuple):
 
 
 def analyse(
-    documents: Sequence[Sequence[Text]], words: Words, scores: Scores, ranker: str
+    documents: Sequence[Sequence[Text]],
+    words: Words,
+    scores: Scores,
+    ranker: str,
+    curation: Curation | None = None,
 ) -> list[Analysis]:
     """`words` holds the strings of all `documents`, in order."""
     analyses = [Analysis() for _ in documents]
@@ -49,6 +55,9 @@ def analyse(
     text_of = np.repeat(np.arange(len(texts)), np.diff(words.bounds))
     owners = [analyses[number] for number in document_of_text.tolist()]
     folded, key_of = words.folded(), words.table.lexicon.key
+    curation = curation if curation and curation.shaping else None
+    if curation:
+        scores = curation.applied_to(scores, words, folded)
     defined = list(definitions(words, folded))
     document_of = document_of_text[text_of]
     found = _mentions(scores, defined, confirmed(words, folded, scores, document_of))
@@ -69,6 +78,8 @@ def analyse(
     )
     for text, i, j, logit, marked, score, weight, recased, low, high, start, end in _rows(columns):
         analysis, key = owners[text], key_of(" ".join(folded[i:j]))
+        if curation and not (key := curation.resolve(key) or ""):
+            continue
         if known := analysis.phrases.get(key):
             known[0] += 1
             known[1] += logit
@@ -97,19 +108,22 @@ def analyse(
                 }
             )
 
+    worth = np.zeros(len(words))
     if not is_plain:
-        _add_nouns(
-            words,
-            weights.of_noun(words, scores.noun, found.first, found.after, document_of) * place,
-            text_of,
-            owners,
-        )
+        worth = weights.of_noun(words, scores.noun, found.first, found.after, document_of) * place
+    if curation:
+        singles = words.table.singles
+        is_wanted = [singles[number] in curation.wanted for number in words.read.tolist()]
+        worth = np.where(is_wanted, 1.0 if is_plain else weights.WANTED * place, worth)
+    _add_nouns(words, worth, text_of, owners, curation)
     for i, j, acronym in defined:
         analysis, key = owners[text_of[i]], key_of(" ".join(folded[i:j]))
+        key = curation.merge.get(key, key) if curation else key
         if key in analysis.phrases and key not in analysis.acronyms:
             analysis.acronyms[key] = words.table.spellings[words.written[acronym]]
             short = key_of(folded[acronym])
-            if short not in analysis.phrases and (uses := analysis.nouns.pop(short, None)):
+            is_own = short in analysis.phrases or short in analysis.wanted
+            if not is_own and (uses := analysis.nouns.pop(short, None)):
                 del analysis.frequencies[short]
                 analysis.frequencies[key] += weights.ACRONYM_USE * (uses[0] - 1)
     for number in _unsupported(words, document_of, len(documents)):
@@ -146,7 +160,9 @@ def _mentions(scores: Scores, defined: list[tuple[int, int, int]], linked: list[
     return _Mentions(scores.first[kept], scores.after[kept], phrase[kept], marked[kept])
 
 
-def _add_nouns(words: Words, worth: Floats, text_of: Ints, owners: list[Analysis]) -> None:
+def _add_nouns(
+    words: Words, worth: Floats, text_of: Ints, owners: list[Analysis], curation: Curation | None
+) -> None:
     """Add single words as candidates, summed for each string and key."""
     live, table = np.flatnonzero(worth), words.table
     pairs = text_of[live] * len(table) + table.family[words.read[live]]
@@ -156,6 +172,12 @@ def _add_nouns(words: Words, worth: Floats, text_of: Ints, owners: list[Analysis
     columns = (text_of[at], words.read[at], counts[order], np.bincount(group, worth[live])[order])
     for text, number, count, weight in _rows(columns):
         analysis, key = owners[text], table.singles[number]
+        if curation:
+            is_wanted, key = key in curation.wanted, curation.resolve(key) or ""
+            if not key:
+                continue
+            if is_wanted:
+                analysis.wanted.append(key)
         if key in analysis.frequencies:
             analysis.frequencies[key] += weight
             if key in analysis.nouns:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -15,7 +15,8 @@ _MAX_VARIANTS = 10
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, labels: Mapping[str, str] | None = None) -> None:
+        self._labels = labels or {}
         self._held: dict[tuple[str, str, str], list[Any]] = {}
         # An unnamed database lives in a temporary file that goes when the process does.
         self._disk = sqlite3.connect("", check_same_thread=False)
@@ -61,7 +62,10 @@ class Tally:
             ranked = "SELECT body FROM entries ORDER BY quality DESC, documents DESC, phrase"
             for rank, (body,) in enumerate(self._disk.execute(ranked), 1):
                 entry = _json.loads(body)
-                entry["rank"] = rank
+                entry["rank"], entry["label"] = (
+                    rank,
+                    self._labels.get(entry["phrase"], entry["label"]),
+                )
                 yield entry
         finally:
             self._disk.close()

@@ -19,6 +19,7 @@ NOUN_IN_PHRASE = 0.3
 NAME = 1.5
 HYPHENATED = 1.5
 ACRONYM_USE = 0.8
+WANTED = 0.6  # For a single word that curation keeps or merges.
 
 
 def of_place(words: Words, text_of: Ints, document_of_text: Ints) -> Floats:

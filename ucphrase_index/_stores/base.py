@@ -60,6 +60,22 @@ class IndexInfo:
 
 
 @dataclass(frozen=True)
+class Dates:
+    """A date field, and the days from `start` up to, but not including, `end`."""
+
+    field: str
+    start: str | None = None
+    end: str | None = None
+    # On a cluster, for a field that is not mapped as a date: each of its values, and its date.
+    spellings: Mapping[Any, str] | None = None
+
+
+class Timeline(NamedTuple):
+    documents: dict[str, int]  # By period: the first so many characters of an ISO date.
+    first: str | None
+
+
+@dataclass(frozen=True)
 class Selection:
     """Which documents a scan returns."""
 
@@ -70,6 +86,8 @@ class Selection:
     share: float = 1.0  # A seeded random sample.
     seed: int = 0
     since: tuple[str, float] | None = None  # A date field, and the earliest time in seconds.
+    dates: Dates | None = None
+    enriched: str | None = None  # Only those that have an enrichment in this field.
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,9 @@ class Search:
     size: int = 10
     facets: int = 10
     text_fields: tuple[str, ...] = ()
+    offset: int = 0
+    facet_field: str = "keyphrases"
+    by_hash: bool = False  # In an arbitrary order that is the same in every store.
 
 
 @dataclass(frozen=True)
@@ -116,6 +137,9 @@ class Tables(Protocol):
     def rows(self, name: str, min_docs: int = 1) -> Iterator[dict[str, Any]]:
         """By rank."""
 
+    def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
+        """Those in the most documents first."""
+
     def size(self, name: str) -> int | None: ...
 
     def drop(self, name: str) -> None: ...
@@ -134,7 +158,30 @@ class State(Protocol):
     def delete(self, key: str) -> None: ...
 
 
+class Counts(Protocol):
+    """Exact numbers of documents, by the `phrases` of the enrichments in the field `target`."""
+
+    def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
+        """For those of `phrases` that are in any."""
+
+    def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
+        """For every phrase that is in `least` or more."""
+
+    def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
+        """All of a field's dates, in the form that this store filters by."""
+
+    def timeline(self, selection: Selection, width: int) -> Timeline:
+        """Over `selection.dates`, in years (4), months (7) or days (10)."""
+
+    def timelines(
+        self, selection: Selection, width: int, target: str, phrases: Sequence[str]
+    ) -> dict[str, Timeline]: ...
+
+
 class Store(Protocol):
+    @property
+    def counts(self) -> Counts: ...
+
     @property
     def tables(self) -> Tables: ...
 
@@ -189,11 +236,6 @@ class Store(Protocol):
         """Make the writes so far searchable, as far as the user's privileges allow."""
 
     def search(self, selection: Selection, search: Search) -> Found: ...
-
-    def phrase_counts(
-        self, selection: Selection, target: str, phrases: Sequence[str]
-    ) -> dict[str, int]:
-        """How many documents hold each phrase."""
 
     def close(self) -> None: ...
 

@@ -69,10 +69,16 @@ class Address:
             ssl_show_warn=False,
         )
 
+    def moved_to(self, url: str) -> "Address":
+        """Another server, signed in to alike unless `url` has credentials of its own."""
+        username, password = self._login()
+        moved = replace(self, url=url, cloud_id=None, username=username, password=password)
+        if "@" in url:
+            moved = replace(moved, api_key=None, username=None, password=None)
+        return moved if url.startswith("https:") else replace(moved, ca_file=None, fingerprint=None)
+
     def headers(self) -> dict[str, str]:
-        parts = urlsplit(self.url or "")
-        username = self.username or unquote(parts.username or "")
-        password = self.password or unquote(parts.password or "")
+        username, password = self._login()
         if self.api_key and username:
             raise UsageError("Give an API key or a user name and password, not both.")
         if self.api_key:
@@ -83,6 +89,12 @@ class Address:
         if bool(username) != bool(password):
             raise UsageError("Give both --username and a password, best in UCPHRASE_PASSWORD.")
         return {"authorization": f"Basic {_base64(f'{username}:{password}')}"} if username else {}
+
+    def _login(self) -> tuple[str, str]:
+        parts = urlsplit(self.url or "")
+        return self.username or unquote(parts.username or ""), self.password or unquote(
+            parts.password or ""
+        )
 
 
 def _base64(text: str) -> str:

@@ -20,6 +20,7 @@ from ucphrase_index._stores.cluster.scan import whole_search
 FORMAT = 1
 STATE_INDEX = OWN_PREFIX + "state"
 _CHUNK = 24_000  # Small enough for a proxy with a tight limit on requests.
+_ALL_SUGGESTED = 20_000
 _SETTINGS = {"auto_expand_replicas": "0-1"}
 
 
@@ -167,6 +168,14 @@ class ClusterTables:
             yield from (_row(hit["_source"]) for hit in hits)
             body |= {"search_after": hits[-1]["sort"], "size": 5000}
 
+    def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
+        order = [{"doc_count": "desc"}, "phrase"]
+        body = {"query": {"prefix": {"phrase": prefix}}, "sort": order, "size": size}
+        return [
+            _row(hit["_source"])
+            for hit in whole_search(self._connection, name, body)["hits"]["hits"]
+        ]
+
     def size(self, name: str) -> int | None:
         reply = self._connection.send("POST", path_to(name, "_count"))
         return (
@@ -218,9 +227,13 @@ def _row_id(phrase: str) -> str:
 
 
 def _put(index: str, row: Mapping[str, Any], **options: Any) -> bytes:
-    suggest = {"input": row["label"], "weight": min(row["doc_count"], 2**31 - 1)}
-    body = _json.dumps({**row, "suggest": suggest})
-    return action("index", Ref(index, _row_id(row["phrase"])), body, **options)
+    # A server holds completions in memory, and most of a large vocabulary is in one document.
+    if "quality" in row and (row["doc_count"] > 1 or row["rank"] <= _ALL_SUGGESTED):
+        row = {
+            **row,
+            "suggest": {"input": row["label"], "weight": min(row["doc_count"], 2**31 - 1)},
+        }
+    return action("index", Ref(index, _row_id(row["phrase"])), _json.dumps(row), **options)
 
 
 def _row(source: dict[str, Any]) -> dict[str, Any]:

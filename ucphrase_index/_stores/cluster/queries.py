@@ -5,7 +5,7 @@ from typing import Any
 from ucphrase_index import _json
 from ucphrase_index._dates import first_date
 from ucphrase_index._errors import UsageError
-from ucphrase_index._stores.base import OWN_PREFIX, Document, Ref, Search, Selection, View
+from ucphrase_index._stores.base import OWN_PREFIX, Dates, Document, Ref, Search, Selection, View
 from ucphrase_index._text.fields import values_at
 
 
@@ -21,6 +21,10 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
     if selection.since:
         field, seconds = selection.since
         filters.append({"range": {field: {"gte": int(1000 * seconds), "format": "epoch_millis"}}})
+    if selection.dates:
+        filters.append(_within(selection.dates))
+    if selection.enriched:
+        filters.append({"exists": {"field": f"{selection.enriched}.recipe"}})
     if selection.share < 1:
         random = {"seed": selection.seed, "field": "_seq_no"}
         sample = {"random_score": random, "boost_mode": "replace", "min_score": 1 - selection.share}
@@ -71,11 +75,25 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
         fields = {"fields": search.text_fields} if search.text_fields else {}
         flags = {"flags": "PHRASE|PREFIX|WHITESPACE"}
         query["bool"]["must"] = {"simple_query_string": words | fields | flags}
-    body = {"query": query, "size": search.size, "track_total_hits": True}
+    body = {"query": query, "size": search.size, "from": search.offset, "track_total_hits": True}
+    if search.by_hash:
+        body["sort"] = [{f"{search.target}.text_hash": {"unmapped_type": "keyword"}}]
     if search.facets:
-        terms = {"field": f"{search.target}.keyphrases", "size": search.facets}
+        terms = {"field": f"{search.target}.{search.facet_field}", "size": search.facets}
         body["aggs"] = {"facets": {"terms": {**terms, "shard_size": 20 * search.facets + 1000}}}
     return body
+
+
+def _within(dates: Dates) -> dict[str, Any]:
+    if dates.spellings is not None:
+        start, end = dates.start or "", dates.end or "~"
+        return {
+            "terms": {dates.field: [v for v, day in dates.spellings.items() if start <= day < end]}
+        }
+    bounds = {name: day for name, day in (("gte", dates.start), ("lt", dates.end)) if day}
+    if not bounds:
+        return {"exists": {"field": dates.field}}
+    return {"range": {dates.field: bounds | {"format": "strict_date"}}}
 
 
 def _user_query(query: str) -> dict[str, Any]:

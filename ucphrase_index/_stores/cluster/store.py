@@ -22,6 +22,7 @@ from ucphrase_index._stores.base import (
 from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, describe, path_to
+from ucphrase_index._stores.cluster.counts import ClusterCounts
 from ucphrase_index._stores.cluster.indices import index_info
 from ucphrase_index._stores.cluster.own import (
     STATE_INDEX,
@@ -41,6 +42,7 @@ class ClusterStore:
         self.connection = connection
         self._bulk = Bulk(connection)
         self.tables = ClusterTables(connection, self._bulk)
+        self.counts = ClusterCounts(connection)
         self.state = ClusterState(connection, self._bulk)
 
     def close(self) -> None:
@@ -203,20 +205,6 @@ class ClusterStore:
             [queries.to_document(hit, View()) for hit in page["hits"]["hits"]],
             [(bucket["key"], bucket["doc_count"]) for bucket in buckets],
         )
-
-    def phrase_counts(
-        self, selection: Selection, target: str, phrases: Sequence[str]
-    ) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for part in batches(phrases, 200):
-            filters = {phrase: {"term": {f"{target}.phrases": phrase}} for phrase in part}
-            query = queries.selection_query(selection, {"terms": {f"{target}.phrases": part}})
-            body = {"query": query, "size": 0, "aggs": {"each": {"filters": {"filters": filters}}}}
-            buckets = self._search(selection, body)["aggregations"]["each"]["buckets"]
-            counts |= {
-                key: bucket["doc_count"] for key, bucket in buckets.items() if bucket["doc_count"]
-            }
-        return counts
 
     def _search(self, selection: Selection, body: dict[str, Any], **params: Any) -> Any:
         return whole_search(self.connection, queries.expression(selection.index), body, **params)

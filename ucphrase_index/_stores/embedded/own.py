@@ -67,6 +67,12 @@ class EmbeddedTables:
             yield from (_json.loads(body) for *_, body in rows)
             last = rows[-1][:2]
 
+    def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
+        select = f"""SELECT body FROM entries WHERE table_id = {_TABLE} AND phrase BETWEEN ? AND ?
+            ORDER BY documents DESC, phrase LIMIT ?"""
+        rows = self._database.read(select, name, prefix, prefix + "\U0010ffff", size)
+        return [_json.loads(body) for (body,) in rows]
+
     def size(self, name: str) -> int | None:
         count = (
             "SELECT (SELECT count(*) FROM entries WHERE table_id = id) FROM tables WHERE name = ?"

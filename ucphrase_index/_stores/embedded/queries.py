@@ -20,6 +20,10 @@ class Condition(NamedTuple):
     def also(self, sql: str, *values: Any) -> "Condition":
         return Condition(f"{self.sql} AND {sql}", (*self.values, *values))
 
+    def having(self, path: str, test: str, *values: Any) -> "Condition":
+        terms = f"terms WHERE row = d.row AND field_id IN {FIELD_IDS} AND {test}"
+        return self.also(f"EXISTS (SELECT * FROM {terms})", path, *values)
+
     def matching(self, text: str) -> "Condition":
         return self.also("d.row IN (SELECT rowid FROM texts(?))", match_expression(text))
 
@@ -39,6 +43,11 @@ def selected(selection: Selection) -> Condition:
                 "Fields and JSON queries need a cluster (--url)."
             )
         condition = condition.matching(selection.query)
+    if dates := selection.dates:
+        between = "value >= ? AND value < ?"
+        condition = condition.having(dates.field, between, dates.start or "", dates.end or "~")
+    if selection.enriched:
+        condition = condition.having(f"{selection.enriched}.text_hash", "1")
     number, parts = selection.part
     return condition.also("d.row % ? = ?", parts, number) if parts > 1 else condition
 

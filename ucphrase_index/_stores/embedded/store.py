@@ -22,6 +22,7 @@ from ucphrase_index._stores.base import (
     View,
 )
 from ucphrase_index._stores.embedded import queries
+from ucphrase_index._stores.embedded.counts import EmbeddedCounts
 from ucphrase_index._stores.embedded.database import Database, marks
 from ucphrase_index._stores.embedded.own import EmbeddedState, EmbeddedTables
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
@@ -36,6 +37,7 @@ class EmbeddedStore:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
         self.tables = EmbeddedTables(self.database)
+        self.counts = EmbeddedCounts(self.database)
         self.state = EmbeddedState(self.database)
 
     def close(self) -> None:
@@ -83,7 +85,7 @@ class EmbeddedStore:
             Writer(db).map_target(info.name, target, nested_spans)
 
     def count(self, selection: Selection) -> int:
-        return self._count(queries.selected(selection))
+        return self.counts.documents(queries.selected(selection))
 
     def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
         if selection.since:
@@ -144,6 +146,11 @@ class EmbeddedStore:
 
     def search(self, selection: Selection, search: Search) -> Found:
         condition = narrowed = queries.filtered(selection, search)
+        order, values = "d.row", condition.values
+        if search.by_hash:
+            order = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
+            values = (*values, f"{search.target}.text_hash")
+        ranked = f"documents d WHERE {condition.sql} ORDER BY {order}"
         if search.text.strip():
             condition = narrowed.matching(search.text)
             ranked = (
@@ -151,36 +158,20 @@ class EmbeddedStore:
                 "BY t.rank"
             )
             values = (queries.match_expression(search.text), *narrowed.values)
-        else:
-            ranked, values = f"documents d WHERE {condition.sql} ORDER BY d.row", condition.values
-        hits = self.database.read(f"SELECT {_COLUMNS} FROM {ranked} LIMIT ?", *values, search.size)
-        facets = self.database.read(
-            f"""SELECT value, count(*) FROM terms WHERE field_id IN {FIELD_IDS}
-                AND row IN (SELECT d.row FROM documents d WHERE {condition.sql})
-                GROUP BY value ORDER BY 2 DESC, value LIMIT ?""",
-            *(f"{search.target}.keyphrases", *condition.values, search.facets),
+        page = self.database.read(
+            f"SELECT d.row FROM {ranked} LIMIT ? OFFSET ?", *values, search.size, search.offset
         )
-        return Found(self._count(condition), [_document(row, View()) for row in hits], facets)
-
-    def phrase_counts(
-        self, selection: Selection, target: str, phrases: Sequence[str]
-    ) -> dict[str, int]:
-        condition = queries.selected(selection)
-        counts: dict[str, int] = {}
-        for part in batches(phrases, 500):
-            counts |= dict(
-                self.database.read(
-                    f"""SELECT value, count(*) FROM terms t CROSS JOIN documents d ON d.row = t.row
-                        WHERE field_id IN {FIELD_IDS} AND value IN {marks(part)} AND {condition.sql}
-                        GROUP BY value""",
-                    *(f"{target}.phrases", *part, *condition.values),
-                )
+        select = f"SELECT {_COLUMNS} FROM documents d WHERE d.row = ?"
+        hits = [
+            _document(found, View()) for (row,) in page for found in self.database.read(select, row)
+        ]
+        facets = []
+        if search.facets:
+            terms = self.counts.terms(selection, condition, f"{search.target}.{search.facet_field}")
+            facets = self.database.read(
+                f"{terms.sql} ORDER BY 2 DESC, value LIMIT ?", *terms.values, search.facets
             )
-        return counts
-
-    def _count(self, condition: Condition) -> int:
-        count = f"SELECT count(*) FROM documents d WHERE {condition.sql}"
-        return int(self.database.read(count, *condition.values)[0][0])
+        return Found(self.counts.documents(condition), hits, facets)
 
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
         select = f"""SELECT d.row, length(d.source) FROM documents d

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ucphrase_index import _json
+from ucphrase_index._dates import first_date
 from ucphrase_index._stores.base import Outcome, Ref, Status, mapping
 from ucphrase_index._text.fields import MAX_DEPTH
 
-_FACETS = ("keyphrases", "phrases")
+_FACETS = ("keyphrases", "phrases", "text_hash")
+_LONGEST_DATE = 60
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 
 
@@ -37,10 +39,18 @@ class Writer:
         for target in [name for name in source if f"{name}.text_hash" in self._mapped(index)]:
             self._add_terms(index, row, target, source.pop(target))
         strings = []
+        short: dict[str, list[Any]] = {}
         for path, value in _values(source, "", 0):
             self._map(index, path, _TYPES[type(value)])
+            if isinstance(value, int) or (isinstance(value, str) and len(value) < _LONGEST_DATE):
+                short.setdefault(path, []).append(value)
             if isinstance(value, str):
                 strings.append(value.encode(errors="replace").decode())
+        # Any field may be named as the date field later, so each one's earliest date is a term.
+        dates = ((self._mapped(index)[path][0], first_date(v)) for path, v in short.items())
+        self._db.executemany(
+            "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", [(row, *d) for d in dates if d[1]]
+        )
         self._db.execute(
             "REPLACE INTO texts (rowid, body) VALUES (?, ?)", (row, "\n".join(strings))
         )
@@ -89,9 +99,10 @@ class Writer:
 
     def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
         for name in _FACETS:
-            if isinstance(value, dict) and isinstance(value.get(name), list):
+            if isinstance(value, dict) and (found := value.get(name)):
                 field_id = self._mapped(index)[f"{target}.{name}"][0]
-                terms = [(row, field_id, term) for term in value[name] if isinstance(term, str)]
+                listed = found if isinstance(found, list) else [found]
+                terms = [(row, field_id, term) for term in listed if isinstance(term, str)]
                 self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
 
     def _mapped(self, index: str) -> dict[str, tuple[int, str]]:

@@ -1,0 +1,1 @@
+"""Ready dashboards for Kibana and OpenSearch Dashboards."""

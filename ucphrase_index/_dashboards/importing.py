@@ -1,0 +1,70 @@
+"""Sends saved objects to Kibana or OpenSearch Dashboards."""
+
+from typing import Any
+from urllib.parse import quote
+
+import urllib3
+
+from ucphrase_index import _json
+from ucphrase_index._errors import StoreError, UsageError, reason
+from ucphrase_index._stores.cluster.address import Address
+
+
+def import_objects(
+    address: Address, product: str, space: str | None, file: bytes, dashboard: str
+) -> str:
+    """Returns the dashboard's URL. A space is a tenant in OpenSearch Dashboards."""
+    try:
+        node, headers = address.node(), address.headers()
+    except UsageError as error:
+        raise UsageError(
+            str(error).replace("--url", "--kibana").replace(":9200", ":5601")
+        ) from None
+    base = f"{node.scheme}://{f'[{node.host}]' if ':' in node.host else node.host}:{node.port}{node.path_prefix}"
+    headers["kbn-xsrf" if product == "kibana" else "osd-xsrf"] = "true"
+    if space and product != "kibana":
+        headers["securitytenant"] = quote(space, safe="")
+    elif space:
+        base += f"/s/{quote(space, safe='')}"
+    trust: dict[str, Any] = {"ca_certs": address.ca_file, "assert_fingerprint": address.fingerprint}
+    trust["cert_reqs"] = "CERT_NONE" if address.insecure or address.fingerprint else "CERT_REQUIRED"
+    try:
+        with urllib3.PoolManager(**trust) as pool:
+            reply = pool.request(
+                "POST",
+                f"{base}/api/saved_objects/_import?overwrite=true",
+                fields={"file": ("dashboard.ndjson", file, "application/ndjson")},
+                headers=headers,
+                timeout=address.timeout,
+                retries=False,  # And no redirects, which would carry the credentials elsewhere.
+            )
+    except (urllib3.exceptions.HTTPError, OSError) as error:
+        cause = reason(error).split(">: ")[-1]
+        raise StoreError(
+            f"Cannot reach {base}: {cause}. Check --kibana and --ca-file, or write a file "
+            "with --out."
+        ) from None
+    try:
+        answer = _json.loads(reply.data) | {}
+    except (ValueError, TypeError):
+        answer = {}
+    if reply.status == 200 and answer.get("success") is True:
+        # Outside the first space that it went to, an object is given another id.
+        ids = {r.get("id"): r.get("destinationId") for r in answer.get("successResults", ())}
+        return f"{base}/app/dashboards#/view/{ids.get(dashboard) or dashboard}"
+    raise StoreError(f"{base} did not import the dashboard: {_problem(reply.status, answer)}")
+
+
+def _problem(status: int, answer: dict[str, Any]) -> str:
+    if status in (401, 403):
+        return (
+            f"it refused the credentials ({status}). They need the right to manage saved objects."
+        )
+    if errors := answer.get("errors"):
+        first = errors[0]
+        return (
+            f"{first.get('type')} {first.get('id')}: {first.get('error', {}).get('type')}. Check "
+            "--product."
+        )
+    message = str(answer.get("message", "it does not answer like Kibana"))[:300]
+    return f"{message} (HTTP {status}). Check --kibana, --space and --product."

@@ -1,0 +1,93 @@
+"""The panels and their places, apart from how either product stores them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ucphrase_index._stores.base import mapping
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a dashboard is about."""
+
+    name: str
+    index: str  # Where the enrichments are.
+    target: str
+    fields: Sequence[str]
+    date_field: str | None  # Only if it is mapped as a date.
+    unit: str
+    trends: str | None
+    chosen: Sequence[str]
+
+
+class Chart(NamedTuple):
+    spec: dict[str, Any]
+
+
+class Terms(NamedTuple):
+    """A table in which a click filters the dashboard."""
+
+    view: str
+    field: str
+    by_highest: str | None = None  # Otherwise by count.
+    query: str = ""
+
+
+class Panel(NamedTuple):
+    key: str
+    title: str
+    width: int  # Of 48.
+    height: int
+    content: Chart | Terms | None  # None: the documents.
+
+
+def panels_for(subject: Subject) -> list[Panel]:
+    phrases = f"{subject.target}.phrases"
+    names = {
+        "@index": subject.index,
+        "@trends": subject.trends,
+        "@date": subject.date_field,
+        "@unit": subject.unit,
+        "@phrases": phrases,
+        "@recipe": f"{subject.target}.recipe",
+        "@chosen": list(subject.chosen),
+    }
+
+    def chart(name: str, direction: str = "") -> Chart:
+        return Chart(_filled(mapping(f"dashboards/{name}"), names | {"@direction": direction}))
+
+    panels, side = [], 0
+    if subject.trends:
+        panels += [
+            Panel("emerging", "Emerging now", 24, 18, chart("trend", "emerging")),
+            Panel("fading", "Fading", 24, 18, chart("trend", "fading")),
+        ]
+    if subject.date_field:
+        if subject.chosen:
+            panels.append(
+                Panel("chosen", "Share over time: chosen phrases", 24, 13, chart("chosen"))
+            )
+        title = "Share over time: what the filters match"
+        panels.append(
+            Panel("selection", title, 24 if subject.chosen else 48, 13, chart("selection"))
+        )
+    if subject.trends:
+        side, terms = 12, Terms("trends", phrases, "score", "direction:emerging")
+        panels.append(Panel("pick", "Emerging: click to filter", side, 22, terms))
+    keyphrases = Terms("documents", f"{subject.target}.keyphrases")
+    return [
+        *panels,
+        Panel("keyphrases", "Top keyphrases: click to filter", 12, 22, keyphrases),
+        Panel("matching", "Matching documents", 36 - side, 22, None),
+        Panel("coverage", "Coverage", 48, 7, chart("coverage")),
+    ]
+
+
+def _filled(value: Any, names: Mapping[str, Any]) -> Any:
+    """Only whole values are replaced, so no name is ever read as an expression."""
+    if isinstance(value, dict):
+        return {key: _filled(item, names) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, names) for item in value]
+    return names.get(value, value) if isinstance(value, str) else value

@@ -1,0 +1,63 @@
+// Phrase autocomplete. Everything else works without scripts.
+const input = document.getElementById("q");
+const list = document.getElementById("suggestions");
+let entries = [];
+let active = -1;
+let pending;
+
+function show(found) {
+  entries = found;
+  list.replaceChildren(...entries.map((entry, position) => {
+    const option = document.createElement("li");
+    const count = document.createElement("span");
+    option.id = `suggestion-${position}`;
+    option.setAttribute("role", "option");
+    count.className = "count";
+    count.textContent = entry.doc_count.toLocaleString("en");
+    option.append(entry.label, count);
+    option.addEventListener("mousedown", () => choose(entry));
+    return option;
+  }));
+  list.hidden = !entries.length;
+  input.setAttribute("aria-expanded", String(!list.hidden));
+  activate(-1);
+}
+
+function activate(position) {
+  active = position;
+  [...list.children].forEach((option, n) => option.setAttribute("aria-selected", String(n === active)));
+  input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
+}
+
+function choose(entry) {
+  const state = new URLSearchParams(new FormData(input.form));
+  state.delete("q");
+  state.append("mention", entry.phrase);
+  location.assign(`./?${state}`);
+}
+
+input.addEventListener("input", async () => {
+  pending?.abort();
+  pending = new AbortController();
+  try {
+    const reply = await fetch(`./suggest?${new URLSearchParams({ q: input.value })}`, { signal: pending.signal });
+    show(reply.ok ? await reply.json() : []);
+  } catch (error) {
+    if (error.name !== "AbortError") show([]);
+  }
+});
+
+input.addEventListener("keydown", (event) => {
+  if (list.hidden) return;
+  if (event.key === "ArrowDown") activate((active + 1) % entries.length);
+  else if (event.key === "ArrowUp") activate((active < 1 ? entries.length : active) - 1);
+  else if (event.key === "Escape") show([]);
+  else if (event.key === "Enter" && active >= 0) choose(entries[active]);
+  else return;
+  event.preventDefault();
+});
+
+input.addEventListener("blur", () => {
+  pending?.abort();
+  show([]);
+});

@@ -1,0 +1,28 @@
+"""Writes CSV in which users' text stays text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def write_csv(file: TextIO, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(as_text, value))
+    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, int | float):
+        return value
+    text = as_text(value).replace("\r", "\n")  # The writer would not quote a lone return.
+    return f"'{text}" if _FORMULA.match(text) else text

@@ -1,0 +1,46 @@
+"""Works out what an index's dashboard can show."""
+
+from collections.abc import Callable, Sequence
+
+from ucphrase_index._dashboards.panels import Subject
+from ucphrase_index._errors import StoreError, UsageError
+from ucphrase_index._jobs import preflight
+from ucphrase_index._jobs.collection import Collection
+from ucphrase_index._jobs.settings import trends_table
+from ucphrase_index._jobs.trends import refresh_trends
+from ucphrase_index._stores.base import OWN_PREFIX
+from ucphrase_index._trends.periods import WIDTHS
+from ucphrase_index._trends.report import periods_of
+
+_LINES, _MOST_LINES = 5, 20
+
+
+def subject_of(
+    collection: Collection, phrases: Sequence[str], note: Callable[[str], None]
+) -> Subject:
+    if len(phrases) > _MOST_LINES:
+        raise UsageError(f"Give --phrase at most {_MOST_LINES} times.")
+    collection.require_enriched()
+    tables, chosen = collection.store.tables, list(collection.keys(phrases))
+    unit, trends = "year", None
+    try:
+        width = len(min(periods_of(collection)))
+        unit = next(name for name in WIDTHS if WIDTHS[name] == width)
+        if tables.size(name := trends_table(collection.index)) is None:
+            refresh_trends(collection)
+        rows = [row for row in tables.rows(trends := name) if row["direction"] == "emerging"]
+        chosen = chosen or [row["phrase"] for row in rows if not row["boilerplate"]][:_LINES]
+    except StoreError as error:
+        note(f"The panels of trends are left out. {error}")
+    is_date = preflight.is_mapped_date(collection.indices, collection.date_field)
+    index = collection.selection.index
+    return Subject(
+        collection.index,
+        f"{index},-{OWN_PREFIX}*" if "*" in index else index,
+        collection.target,
+        collection.fields,
+        collection.date_field if is_date else None,
+        unit,
+        trends,
+        chosen,
+    )

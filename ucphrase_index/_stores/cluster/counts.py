@@ -1,0 +1,124 @@
+"""Exact document counts from a cluster's aggregations."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._dates import first_date
+from ucphrase_index._errors import StoreError
+from ucphrase_index._parallel import batches
+from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
+from ucphrase_index._stores.cluster import queries
+from ucphrase_index._stores.cluster.connection import Connection
+from ucphrase_index._stores.cluster.scan import whole_search
+
+_BUCKETS = 60_000  # Under the servers' limit for one answer.
+_SHARD_BUCKETS = 400_000  # Over all shards: what one request may make a node hold.
+_INTERVALS = {4: "year", 7: "month", 10: "day"}
+
+
+class ClusterCounts:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
+        found = self._each(selection, target, phrases, 10_000, {})
+        return {phrase: bucket["doc_count"] for phrase, bucket in found.items()}
+
+    def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
+        """A top-N list is exact only if no shard cut its own short, so split until none does."""
+        shards = self._search(selection, {})["_shards"]["total"]
+        terms = {
+            "field": f"{target}.phrases",
+            "min_doc_count": least,
+            "size": min(_BUCKETS, _SHARD_BUCKETS // max(1, shards)),
+            "shard_size": _SHARD_BUCKETS // shards if shards > 1 else _BUCKETS,
+            "shard_min_doc_count": least if shards == 1 else 0,
+        }
+        counts, waiting = {}, [(0, 1)]
+        while waiting:
+            number, parts = waiting.pop()
+            part = {"include": {"partition": number, "num_partitions": parts}} if parts > 1 else {}
+            found = self._search(selection, {"a": {"terms": terms | part}})["aggregations"]["a"]
+            if len(found["buckets"]) == terms["size"] or (
+                shards > 1 and found["doc_count_error_upper_bound"]
+            ):
+                waiting += [(number + parts * n, 4 * parts) for n in range(4)]
+            else:
+                counts |= {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
+        return counts
+
+    def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
+        kinds = {info.fields[field] for info in indices if field in info.fields}
+        if kinds and kinds <= {"date", "date_nanos"}:
+            return Dates(field)
+        fix = f"Reindex with '{field}' mapped as a date."
+        if "text" in kinds or not kinds:
+            if not any(f"{field}.keyword" in info.derived for info in indices):
+                raise StoreError(f"The cluster cannot count by '{field}'. {fix}")
+            field += ".keyword"
+        values = {"a": {"terms": {"field": field, "size": _BUCKETS // 2}}}
+        found = self._search(selection, values)["aggregations"]["a"]
+        if found["sum_other_doc_count"]:
+            raise StoreError(f"'{field}' has too many values to be read as dates. {fix}")
+        days = {bucket["key"]: first_date([bucket["key"]]) for bucket in found["buckets"]}
+        return Dates(field, spellings={value: day for value, day in days.items() if day})
+
+    def timeline(self, selection: Selection, width: int) -> Timeline:
+        assert selection.dates
+        found = self._search(selection, _by_period(selection.dates, width))["aggregations"]
+        return _timeline(found, selection.dates, width)
+
+    def timelines(
+        self, selection: Selection, width: int, target: str, phrases: Sequence[str]
+    ) -> dict[str, Timeline]:
+        dates = selection.dates
+        assert dates
+        periods = len(dates.spellings or self.timeline(selection, width).documents)
+        found = self._each(
+            selection, target, phrases, _BUCKETS // (periods + 1), _by_period(dates, width)
+        )
+        return {phrase: _timeline(bucket, dates, width) for phrase, bucket in found.items()}
+
+    def _each(
+        self,
+        selection: Selection,
+        target: str,
+        phrases: Sequence[str],
+        size: int,
+        inner: dict[str, Any],
+    ) -> dict[str, Any]:
+        found, field = {}, f"{target}.phrases"
+        for part in batches(phrases, max(1, size)):
+            terms = {"terms": {"field": field, "include": part, "size": len(part)}, "aggs": inner}
+            page = self._search(selection, {"a": terms}, {"terms": {field: part}})
+            found |= {bucket["key"]: bucket for bucket in page["aggregations"]["a"]["buckets"]}
+        return found
+
+    def _search(self, selection: Selection, aggs: dict[str, Any], *filters: dict[str, Any]) -> Any:
+        body = {"query": queries.selection_query(selection, *filters), "size": 0, "aggs": aggs}
+        return whole_search(self._connection, queries.expression(selection.index), body)
+
+
+def _by_period(dates: Dates, width: int) -> dict[str, Any]:
+    if dates.spellings is not None:
+        return {"periods": {"terms": {"field": dates.field, "size": _BUCKETS // 2}}}
+    by_day = {"field": dates.field, "format": "strict_date"}
+    periods = by_day | {"calendar_interval": _INTERVALS[width], "min_doc_count": 1}
+    return {"periods": {"date_histogram": periods}, "first": {"min": by_day}}
+
+
+def _timeline(found: dict[str, Any], dates: Dates, width: int) -> Timeline:
+    documents: Counter[str] = Counter()
+    days = []
+    for bucket in found["periods"]["buckets"]:
+        day = (
+            bucket["key_as_string"]
+            if dates.spellings is None
+            else dates.spellings.get(bucket["key"])
+        )
+        if day:
+            documents[day[:width]] += bucket["doc_count"]
+            days.append(day)
+    first = found["first"].get("value_as_string") if "first" in found else min(days, default=None)
+    return Timeline(dict(sorted(documents.items())), first)

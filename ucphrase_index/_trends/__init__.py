@@ -1,0 +1,1 @@
+"""Emerging and fading phrases, by share of documents."""

@@ -1,0 +1,50 @@
+"""A phrase's sentences in a few documents: examples to show, and the sign of boilerplate."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ucphrase_index._jobs.collection import Collection
+from ucphrase_index._jobs.settings import ORIGIN
+from ucphrase_index._stores.base import Selection
+from ucphrase_index._text.fields import values_at
+
+_SAMPLED, _SHOWN, _AROUND = 8, 3, 160
+_MOSTLY = 0.7
+_BREAK = re.compile(r"[.!?](?=\s|$)|\n")
+
+
+def sample(
+    collection: Collection, selection: Selection, phrase: str, variants: Sequence[str]
+) -> tuple[list[dict[str, str]], bool]:
+    """Examples, and whether most of the documents have the phrase in the very same sentence."""
+    search = collection.new_search(phrases=(phrase,), size=_SAMPLED, facets=0, by_hash=True)
+    spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
+    pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
+    examples = []
+    for document in collection.store.search(selection, search).hits:
+        origin = document.source.get(ORIGIN) or {
+            "index": document.ref.index_name,
+            "id": document.ref.id,
+        }
+        sentence = _sentence(document.source, collection.fields, pattern)
+        examples.append({"index": origin["index"], "id": origin["id"], "text": sentence})
+    # Numbers aside, as stamps hold dates and serial numbers. A bare heading is no sentence.
+    wordings = Counter(tuple(re.findall(r"[^\W\d]+", e["text"].lower())) for e in examples)
+    repeats = max(
+        (n for words, n in wordings.items() if len(words) > len(phrase.split())), default=0
+    )
+    return examples[:_SHOWN], repeats >= max(3, _MOSTLY * len(examples))
+
+
+def _sentence(source: Mapping[str, Any], fields: Sequence[str], pattern: re.Pattern[str]) -> str:
+    for text in (value for field in fields for value in values_at(source, field)):
+        if isinstance(text, str) and (match := pattern.search(text)):
+            before = _BREAK.split(text[max(0, match.start() - _AROUND) : match.start()] + "x")[-1][
+                :-1
+            ]
+            after = text[match.end() : match.end() + _AROUND]
+            end = stop.end() if (stop := _BREAK.search(after)) else len(after)
+            return " ".join((before + match[0] + after[:end]).split())
+    return ""

@@ -1,0 +1,208 @@
+"""Compares a recent period with all earlier dates."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ucphrase_index._errors import StoreError, UsageError
+from ucphrase_index._jobs.collection import Collection
+from ucphrase_index._jobs.settings import trends_table
+from ucphrase_index._results import Trend
+from ucphrase_index._stores.base import Selection, Timeline
+from ucphrase_index._trends import examples, measures
+from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width
+
+DIRECTIONS = ("emerging", "fading")
+COLUMNS = tuple(name for name in Trend.__annotations__ if name not in ("series", "examples"))
+MAX_TOP = 1000
+_FALSE_DISCOVERIES = 0.05
+_SAME_DOCUMENTS = 0.8
+
+
+class NoComparisonError(StoreError):
+    """There are no dates, or no documents on one side."""
+
+
+@dataclass(frozen=True)
+class Question:
+    recent: str | None = None
+    query: str | None = None
+    top: int = 20
+    least_docs: int = 5
+    unit: str | None = None
+    directions: tuple[str, ...] = DIRECTIONS
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.top <= MAX_TOP or self.least_docs < 2:
+            raise UsageError(f"--top must be from 0 to {MAX_TOP}, and --least-docs 2 or more.")
+        if self.unit not in (None, *WIDTHS):
+            raise UsageError(f"--unit must be one of {', '.join(WIDTHS)}.")
+
+
+@dataclass(frozen=True)
+class Report:
+    recent: Range
+    periods: Mapping[str, int]
+    recent_docs: int
+    earlier_docs: int
+    left_out: int  # Not enriched, or without a date.
+    trends: list[Trend]
+
+
+class _Change(NamedTuple):
+    phrase: str
+    a: int
+    b: int
+    q_value: float
+    strength: float
+
+
+def periods_of(
+    collection: Collection,
+    query: str | None = None,
+    recent: Range | None = None,
+    unit: str | None = None,
+) -> dict[str, int]:
+    """The counted documents in each period that has any."""
+    collection.require_enriched()
+    counts, selection = collection.store.counts, collection.dated(query)
+    if not (months := counts.timeline(selection, MONTH).documents):
+        raise NoComparisonError(
+            "No enriched document with a date matches the query. Widen it."
+            if query
+            else str(collection.no_dates())
+        )
+    width = WIDTHS[unit] if unit else suitable_width(months, recent)
+    periods: dict[str, int] = {}
+    for name, count in (
+        months if width <= MONTH else counts.timeline(selection, width).documents
+    ).items():
+        periods[name[:width]] = periods.get(name[:width], 0) + count
+    return periods
+
+
+def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, Any]]:
+    counts = {period: timeline.documents.get(period, 0) for period in periods}
+    return [
+        {"period": p, "documents": n, "share": round(n / periods[p], 6)} for p, n in counts.items()
+    ]
+
+
+def find_trends(collection: Collection, question: Question) -> Report:
+    store, asked = collection.store, Range.parse(question.recent) if question.recent else None
+    periods = periods_of(collection, question.query, asked, question.unit)
+    recent, dated = asked or latest(periods), collection.dated(question.query)
+
+    def between(start: str | None, end: str) -> Selection:
+        return replace(dated, dates=replace(collection.dates, start=start, end=end))
+
+    now, before = between(recent.start, recent.end), between(None, recent.start)
+    n, m = store.count(now), store.count(before)
+    if not n or not m:
+        raise NoComparisonError(
+            f"No enriched document is dated {'before' if n else 'in'} {recent}. The dates run from "
+            f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
+            "each side."
+        )
+    changes = _changes(collection, now, between(None, recent.end), n, m, question)
+    trends = []
+    for direction in question.directions:
+        is_emerging = direction == "emerging"
+        own = [c for c in changes if (c.a * m > c.b * n) == is_emerging]
+        chosen = list(islice(_distinct(own, is_emerging), question.top))
+        phrases = [change.phrase for change in chosen]
+        entries = collection.entries(phrases)
+        lines = store.counts.timelines(dated, len(min(periods)), collection.target, phrases)
+        for phrase, a, b, q_value, strength in chosen:
+            entry, line = entries.get(phrase, {}), lines.get(phrase, Timeline({}, None))
+            shown, is_boilerplate = examples.sample(
+                collection, now if is_emerging else before, phrase, entry.get("variants", ())
+            )
+            past = [
+                period for period in periods if period <= recent.last or recent.overlaps(period)
+            ]
+            burst = measures.last_burst(
+                [line.documents.get(p, 0) for p in past], [periods[p] for p in past]
+            )
+            trends.append(
+                Trend(
+                    phrase=phrase,
+                    label=entry.get("label", phrase),
+                    direction=direction,
+                    recent=str(recent),
+                    recent_docs=a,
+                    earlier_docs=b,
+                    recent_share=round(a / n, 6),
+                    earlier_share=round(b / m, 6),
+                    ratio=float(f"{measures.ratio(a, n, b, m):.3g}"),
+                    score=round(strength, 3),
+                    q_value=float(f"{q_value:.2g}"),
+                    first_seen=line.first,
+                    burst_start=past[burst[0]] if burst else None,
+                    burst_end=past[burst[1]] if burst else None,
+                    boilerplate=is_boilerplate,
+                    series=series_of(line, periods),
+                    examples=shown,
+                )
+            )
+    left_out = store.count(replace(collection.selection, query=question.query)) - sum(
+        periods.values()
+    )
+    return Report(recent, periods, n, m, max(0, left_out), trends)
+
+
+def publish(collection: Collection, trends: Sequence[Trend]) -> None:
+    """Replace the flat table that dashboards read."""
+    rows = (
+        # With the documents' own name for the phrase, a click in a dashboard filters them too.
+        {
+            collection.target: {"phrases": trend["phrase"]},
+            **trend,
+            "rank": rank,
+            "doc_count": trend["recent_docs"] + trend["earlier_docs"],
+        }
+        for rank, trend in enumerate(trends, 1)
+    )
+    collection.store.tables.replace(trends_table(collection.index), "trends", rows)
+
+
+def _changes(
+    collection: Collection, now: Selection, so_far: Selection, n: int, m: int, question: Question
+) -> list[_Change]:
+    """The significant ones, strongest first."""
+    counts, target, least = collection.store.counts, collection.target, question.least_docs
+    # The family of tests is chosen without a look at the dates, or the control would not hold.
+    totals, recent = counts.frequent(so_far, target, least), counts.frequent(now, target, least)
+    expected = [
+        p for p, total in totals.items() if p not in recent and total * n >= least * (n + m)
+    ]
+    recent |= dict.fromkeys(expected, 0) | counts.of(now, target, expected)
+    pairs = [(phrase, a, max(0, totals.get(phrase, a) - a)) for phrase, a in recent.items()]
+    # Both directions are tested, so each test counts twice.
+    q_values = measures.q_values(
+        [measures.p_value(a, n, b, m) for _, a, b in pairs], 2 * len(totals)
+    )
+    changes = [
+        _Change(phrase, a, b, q_value, measures.strength(a, n, b, m))
+        for (phrase, a, b), q_value in zip(pairs, q_values, strict=True)
+        if q_value <= _FALSE_DISCOVERIES and max(a, b) >= least
+    ]
+    return sorted(changes, key=lambda change: (-change.strength, change.phrase))
+
+
+def _distinct(changes: list[_Change], is_emerging: bool) -> Iterator[_Change]:
+    """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
+    longest: dict[str, int] = {}
+    for change in changes:
+        words, count = change.phrase.split(), change.a if is_emerging else change.b
+        for part in (
+            " ".join(words[i:j]) for i in range(len(words)) for j in range(i + 1, len(words) + 1)
+        ):
+            if part != change.phrase:
+                longest[part] = max(longest.get(part, 0), count)
+    return (
+        c
+        for c in changes
+        if longest.get(c.phrase, 0) < _SAME_DOCUMENTS * (c.a if is_emerging else c.b)
+    )
