@@ -7,23 +7,24 @@ INSTALL := UV_NATIVE_TLS=1 $(BIN)/uv pip install --quiet --python $(BIN)/python 
 
 .PHONY: install demo test lint server bench model
 
-install: .venv/.base
+install: .venv/.extra-serve
 
 demo: .venv/.extra-demo
 	$(BIN)/ucphrase-index demo
 
 test: .venv/.extra-dev .venv/.extra-ray .venv/.extra-demo
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -m tests.servers.prepare
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
-lint: .venv/.extra-dev
+lint: .venv/.extra-dev .venv/.extra-serve
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-server: .venv/.extra-dev
+server: .venv/.extra-dev .venv/.extra-serve
 	$(BIN)/python -m tests.servers $(SERVER)
 
-bench: .venv/.extra-dev .venv/.extra-bench .venv/.extra-ray
+bench: .venv/.extra-dev .venv/.extra-bench .venv/.extra-serve
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
 
 model: .venv/.base

@@ -4,20 +4,22 @@ import argparse
 import importlib.util
 import os
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch is not affected.
 
-from benchmarks import accuracy, attention, chart, server, speed
+from benchmarks import accuracy, attention, chart, ingest, server, speed, trends
 from benchmarks.bench import Bench
 
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(accuracy.accuracy, accuracy.peers, speed.speed, speed.stages, speed.memory),
+        *(accuracy.accuracy, accuracy.peers, speed.speed, speed.stages),
         *(speed.long_documents, accuracy.training, accuracy.french),
         *(attention.attention, attention.attention_memory),
         *(server.walkthrough, server.server, server.faults),
+        *(ingest.ingest, trends.emerging, trends.browsing),
     )
 }
 
@@ -39,8 +41,10 @@ if {"peers", "speed"} & set(chosen) and not (
     parser.error("the peers need spaCy's model: .venv/bin/python -m spacy download en_core_web_sm")
 
 tables = {}
-with tempfile.TemporaryDirectory() as scratch:
-    bench = Bench(options.data.resolve(), Path(scratch), options.spacy_model, options.device)
+with tempfile.TemporaryDirectory() as scratch, ExitStack() as resources:
+    bench = Bench(
+        options.data.resolve(), Path(scratch), options.spacy_model, options.device, resources
+    )
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
         rows = tables[name] = []

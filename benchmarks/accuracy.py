@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks.bench import FIELDS
+from benchmarks.bench import SMALL_TRAINING
 from benchmarks.peers import PEERS
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 
@@ -54,42 +54,22 @@ def peers(bench):
         }
 
 
-def trained(bench, file, *options):
-    db, model = ["--db", f"{file}.db"], f"{file}.model"
-    bench.product("load", "corpus", file, *db)
-    run = bench.product("train", "corpus", "--out", model, "--format", "json", *db, *options)
-    return model, {
-        "seconds": round(run.seconds),
-        "peak MB": run.peak_mb,
-        "agreement": run.json()["agreement"],
-    }
-
-
 def training(bench):
-    """A model trained without labels on each corpus, scored beside the shipped one."""
-    text = ["--field", "title", "--field", "text"]
-    corpora = {
-        "1,000 ACL abstracts": (bench.abstracts[:1000], FIELDS, "kp20k"),
-        "the 100 DUC articles": (bench.records("duc2001/dev"), text, "duc2001"),
-    }
-    for label, (records, fields, scored) in corpora.items():
-        model, facts = trained(bench, bench.file(records), *fields)
-        attention = ["--model", model, "--tagger", "attention", "--precision"]
+    """A model trained without labels on 1,000 ACL abstracts, scored beside the shipped one."""
+    model, facts = bench.trained("acl", *SMALL_TRAINING)
+    yield our_row(bench, "shipped")
+    yield our_row(bench, f"trained: {facts}", "--model", model)
+    for precision in ("auto", "fp32"):
+        options = ["--model", model, "--tagger", "attention", "--precision", precision]
         yield {
-            "trained on": label,
-            **facts,
-            "attention tagging F1": our_f1(bench, "kp20k-tagging/dev", *attention, "auto"),
-            "the same in fp32": our_f1(bench, "kp20k-tagging/dev", *attention, "fp32"),
-            "fast tagging F1": our_f1(bench, "kp20k-tagging/dev", "--model", model),
-            "scored on": scored,
-            "F1@10": our_f1(bench, f"{scored}/dev", "--model", model),
-            "shipped F1@10": our_f1(bench, f"{scored}/dev"),
+            "tool": f"its attention tagger, {precision}",
+            "F1": our_f1(bench, "kp20k-tagging/dev", *options),
         }
 
 
 def french(bench):
     options = ["--field", "title", "--field", "text", "--language", "fr"]
-    model, facts = trained(bench, bench.file(bench.records("taln-fr/dev")), *options)
+    model, facts = bench.trained("taln-fr/dev", *options)
     for name in ("taln-fr/dev", "wikinews-fr/test"):
         scores = {
             "ours": our_f1(bench, name, "--model", model),

@@ -10,8 +10,8 @@ from benchmarks.bench import FIELDS
 def attention(bench):
     from ucphrase_index import Tagger
 
-    records = bench.abstracts[:400]
-    plain = _plain_rate(records[:25])
+    records = bench.abstracts[:150]
+    plain = _plain_rate(records[:10])
     yield {"recipe": "plain", "abstracts/s": round(plain, 1), "ratio": 1}
     for precision in ("fp32", "auto"):
         tagger = Tagger(
@@ -30,17 +30,19 @@ def attention(bench):
 
 
 def attention_memory(bench):
+    """A batch's memory follows its longest texts, so one document in 100 has its abstract."""
     for count in (2000, 20_000):
-        file = bench.file(bench.abstracts[:count])
+        file = bench.file(
+            r | {"abstract": ""} if n % 100 else r for n, r in enumerate(bench.abstracts[:count])
+        )
         db = ["--db", f"{file}.db"]
         bench.product("load", "papers", file, *db)
         run = bench.product(
             "enrich", "papers", *FIELDS, "--tagger", "attention", "--device", bench.device, *db
         )
         yield {
-            "abstracts": count,
+            "documents": count,
             "enrich MB": run.peak_mb,
-            "abstracts/s": round(count / run.seconds, 1),
         }
 
 

@@ -7,14 +7,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import psutil
 
+from tests.servers.local import local_server
+
 PRODUCT = [sys.executable, "-m", "ucphrase_index"]
+SMALL_TRAINING = ("--field", "title", "--field", "abstract", "--max-docs", 1000)
 FIELDS = ["--field", "title", "--field", "abstract"]
 
 
@@ -32,12 +35,43 @@ class Run:
             return [json.loads(line) for line in lines]
 
 
-@dataclass
+@dataclass(eq=False)
 class Bench:
     data: Path
     scratch: Path
     spacy_model: str
     device: str
+    resources: ExitStack
+
+    @cached_property
+    def node(self):
+        """An Elasticsearch that shares the cores, for all the sections that need one."""
+        return self.resources.enter_context(
+            local_server("elasticsearch-8", heap="2g", quick_start=False)
+        )
+
+    @cache  # noqa: B019 - there is one bench
+    def trained(self, name, *options):
+        """The folder of a model trained without labels on a set, and facts about the run."""
+        file = self.file(self.abstracts[:10_000] if name == "acl" else self.records(name))
+        where, model = (
+            ["--url", self.node.url] if name == "acl" else ["--db", f"{file}.db"],
+            f"{file}.model",
+        )
+        self.product("load", "corpus", file, *where)
+        run = self.product("train", "corpus", "--out", model, "--format", "json", *where, *options)
+        return model, {
+            "seconds": round(run.seconds),
+            "peak MB": run.peak_mb,
+            "agreement": run.json()["agreement"],
+        }
+
+    @cache  # noqa: B019 - there is one bench
+    def enriched(self, count):
+        """Loads that many abstracts as the index acl-COUNT and enriches them. Returns the run."""
+        url, records = ["--url", self.node.url], self.abstracts[:count]
+        self.product("load", f"acl-{count}", self.file(records), *url)
+        return self.product("enrich", f"acl-{count}", *FIELDS, *url, "--format", "json")
 
     def records(self, name):
         with gzip.open(self.data / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
@@ -45,11 +79,12 @@ class Bench:
 
     @cached_property
     def abstracts(self):
-        """All of them, in a seeded random order."""
+        """All of them, in a seeded random order. `shuffled` is another one's date."""
         years = sorted(path.name.split(".")[0] for path in self.data.glob("acl/*.jsonl.gz"))
         records = [record for year in years for record in self.records(f"acl/{year}")]
         random.Random(1).shuffle(records)
-        return records
+        dates = random.Random(2).sample([record["date"] for record in records], len(records))
+        return [record | {"shuffled": date} for record, date in zip(records, dates, strict=True)]
 
     def file(self, records):
         with tempfile.NamedTemporaryFile(
@@ -86,7 +121,7 @@ class Bench:
                     family = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(member.memory_full_info().pss for member in family))
                 with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                    process.wait(0.3)
+                    process.wait(0.5)
             seconds = time.perf_counter() - started
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")

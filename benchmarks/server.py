@@ -3,15 +3,10 @@
 import subprocess
 import time
 
-from benchmarks.bench import FIELDS, PRODUCT
-from tests.servers.local import local_server
+from benchmarks.bench import FIELDS, PRODUCT, SMALL_TRAINING
 from tests.servers.proxy import Proxy, Storm
 from tests.servers.writer import Editor
 from tests.support import assert_matches_its_text, wait_for, without_enrichment
-
-
-def _running():
-    return local_server("elasticsearch-8", heap="2g", quick_start=False)
 
 
 def _check(server, index, records):
@@ -23,53 +18,36 @@ def _check(server, index, records):
 
 
 def walkthrough(bench):
-    """Load, train, enrich and facet 10,000 abstracts, and check every document."""
-    with _running() as server:
-        url, records, model = ["--url", server.url], bench.abstracts[:10_000], bench.scratch / "acl"
-        for arguments in (
-            ["load", "acl", bench.file(records)],
-            ["train", "acl", *FIELDS, "--out", model],
-            ["enrich", "acl", *FIELDS, "--model", model, "--date-field", "date"],
-            ["enrich", "acl"],
-        ):
-            run = bench.product(*arguments, *url)
-            yield {"step": arguments[0], "result": f"{run.seconds:.0f} s, {run.peak_mb} MB"}
-        yield {"step": "check", "result": f"{_check(server, 'acl', records):,} spans slice back"}
-        facets = {"size": 0, "aggs": {"top": {"terms": {"field": "ucphrase.keyphrases"}}}}
-        buckets = server("POST", "/acl/_search", facets)["aggregations"]["top"]["buckets"]
-        yield {
-            "step": "facet",
-            "result": ", ".join(f"{b['key']} {b['doc_count']}" for b in buckets),
-        }
+    """Load, train on, enrich and facet 10,000 abstracts, and check every document."""
+    node, (model, facts) = bench.node, bench.trained("acl", *SMALL_TRAINING)
+    yield {"step": "train", "result": facts}
+    for options in ([*FIELDS, "--model", model], []):
+        run = bench.product("enrich", "corpus", *options, "--url", node.url)
+        yield {"step": "enrich", "result": f"{run.seconds:.0f} s, {run.peak_mb} MB"}
+    spans = _check(node, "corpus", bench.abstracts[:10_000])
+    yield {"step": "check", "result": f"{spans:,} spans slice back"}
+    facets = {"size": 0, "aggs": {"top": {"terms": {"field": "ucphrase.keyphrases"}}}}
+    buckets = node("POST", "/corpus/_search", facets)["aggregations"]["top"]["buckets"]
+    yield {"step": "facet", "result": ", ".join(f"{b['key']} {b['doc_count']}" for b in buckets)}
 
 
 def server(bench):
-    with _running() as node:
-        url = ["--url", node.url]
-        for index, count, options in (
-            ("all", None, []),
-            ("part", 15_000, []),
-            ("common", 15_000, ["--min-docs", 2]),
-        ):
-            records = bench.abstracts[:count]
-            file = bench.file(records)
-            bench.product("load", index, file, *url)
-            before = _megabytes(node, index)
-            tag = bench.product("tag", file, *FIELDS)
-            run = bench.product("enrich", index, *FIELDS, *options, *url, "--format", "json")
-            again = bench.product("enrich", index, *url)
-            _check(node, index, records)
-            yield {
-                "abstracts": len(records),
-                "options": " ".join(map(str, options)),
-                "seconds": round(run.seconds),
-                "abstracts/s": round(len(records) / run.seconds),
-                "of tag's rate": f"{tag.seconds / run.seconds:.0%}",
-                "peak MB": run.peak_mb,
-                "vocabulary": run.json()["vocabulary"],
-                "index MB": f"{before} to {_megabytes(node, index)}",
-                "rerun seconds": round(again.seconds),
-            }
+    for count in (len(bench.abstracts), 5000):
+        tag = bench.product("tag", bench.file(bench.abstracts[:count]), *FIELDS)
+        run = bench.enriched(count)
+        again = bench.product("enrich", f"acl-{count}", "--url", bench.node.url)
+        yield {
+            "abstracts": count,
+            "tag seconds": round(tag.seconds),
+            "tag MB": tag.peak_mb,
+            "enrich seconds": round(run.seconds),
+            "enrich MB": run.peak_mb,
+            "of tag's rate": f"{tag.seconds / run.seconds:.0%}",
+            "rerun seconds": round(again.seconds),
+            "vocabulary": run.json()["vocabulary"],
+            "index MB": _megabytes(bench.node, f"acl-{count}"),
+            "vocabulary MB": _megabytes(bench.node, f"ucphrase-vocab-acl-{count}"),
+        }
 
 
 def faults(bench):
@@ -79,10 +57,21 @@ def faults(bench):
         {r["id"]: r for r in records},
         Storm(1, chance=0.03, stall=22, max_bytes=1_000_000),
     )
-    with _running() as node, Proxy(node.url, storm) as proxy:
+    with Proxy((node := bench.node).url, storm) as proxy:
         bench.product("load", "acl", bench.file(records), "--url", node.url)
         started = time.perf_counter()
-        command = [*PRODUCT, "enrich", "acl", *FIELDS, "--url", proxy.url, "--timeout", "20"]
+        command = [
+            *PRODUCT,
+            "enrich",
+            "acl",
+            *FIELDS,
+            "--url",
+            proxy.url,
+            "--timeout",
+            "20",
+            "--min-docs",
+            "5",
+        ]
 
         def has_written(count):
             time.sleep(1)
@@ -113,7 +102,6 @@ def faults(bench):
 
 
 def _megabytes(node, index):
-    node("POST", f"/{index}/_forcemerge?max_num_segments=1")
-    node("POST", f"/{index}/_refresh")
-    segments = node("GET", f"/{index}/_segments")["indices"][index]["shards"]["0"][0]["segments"]
-    return round(sum(s["size_in_bytes"] for s in segments.values() if s["search"]) / 1e6)
+    [found] = node("GET", f"/{index}/_segments")["indices"].values()
+    segments = found["shards"]["0"][0]["segments"].values()
+    return round(sum(s["size_in_bytes"] for s in segments if s["search"]) / 1e6)

@@ -1,6 +1,5 @@
-"""Speed and memory without a server."""
+"""Speed without a server."""
 
-import statistics
 import time
 
 import numpy as np
@@ -10,18 +9,17 @@ from ucphrase_index import _json
 
 ABSTRACTS = 15_000
 SUBSETS = {
-    "YAKE": 15_000,
-    "spaCy + TF-IDF": 3000,
-    "KeyBERT, n-grams": 200,
-    "KeyBERT, noun phrases": 600,
+    "YAKE": 3000,
+    "spaCy + TF-IDF": 1000,
+    "KeyBERT, n-grams": 50,
+    "KeyBERT, noun phrases": 150,
 }
 
 
 def speed(bench):
     """Raw text to JSON. A slow peer gets fewer abstracts, and its time past start-up is scaled."""
     file = bench.file(bench.abstracts[:ABSTRACTS])
-    runs = [bench.product("tag", file, *FIELDS, "--device", bench.device) for _ in range(3)]
-    ours = statistics.median(run.seconds for run in runs)
+    ours = bench.product("tag", file, *FIELDS, "--device", bench.device).seconds
     yield {
         "tool": "ucphrase-index",
         "run on": ABSTRACTS,
@@ -39,23 +37,6 @@ def speed(bench):
             "run on": count,
             "abstracts/s": round(ABSTRACTS / seconds, 1),
             "ours is": round(seconds / ours, 1),
-        }
-
-
-def memory(bench):
-    for count in (5000, 50_000):
-        file = bench.file(bench.abstracts[:count])
-        db = ["--db", f"{file}.db"]
-        bench.product("load", "papers", file, *db)
-        tag, enrich = (
-            bench.product("tag", file, *FIELDS),
-            bench.product("enrich", "papers", *FIELDS, *db),
-        )
-        yield {
-            "abstracts": count,
-            "tag MB": tag.peak_mb,
-            "enrich MB": enrich.peak_mb,
-            "enrich abstracts/s": round(count / enrich.seconds),
         }
 
 

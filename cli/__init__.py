@@ -1,11 +1,12 @@
-"""The `ucphrase-index` command: parse, call the library, print. Its modules are private."""
+"""The `ucphrase-index` command: parse, call the library, print. Only `main` is public."""
 
 import importlib
 import os
 import sys
+from typing import Any
 
 __all__ = ["main"]
-_COMMANDS = (
+_MODULES = (
     *("demo", "load", "train", "enrich", "tag", "browse", "vocab", "trends"),
     *("explore", "dashboards", "evaluate", "serve", "pipeline"),
 )
@@ -14,14 +15,18 @@ _COMMANDS = (
 def main() -> None:
     # Training and several workers keep every core busy, and idle BLAS threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from .app import app
-
-    for name in _COMMANDS:  # Each registers its own.
-        importlib.import_module(f"{__name__}.{name}")
-
+    app = _application()
     from .enrich import with_ray_address
 
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     app(with_ray_address(sys.argv[1:]), prog_name="ucphrase-index")
+
+
+def _application() -> Any:
+    from .app import app
+
+    modules = [importlib.import_module(f"{__name__}.{name}").__name__ for name in _MODULES]
+    app.registered_commands.sort(key=lambda command: modules.index(command.callback.__module__))
+    return app

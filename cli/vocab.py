@@ -59,13 +59,14 @@ def vocab(
     from ucphrase_index._jobs.collection import Collection
 
     is_table = form is VocabularyFormat.TABLE
+    is_listing = form not in (VocabularyFormat.SKOS, VocabularyFormat.SYNONYMS)
     top = _TABLE_ROWS if top is None and is_table else top
     columns = VOCABULARY_COLUMNS + (() if is_table else ("variants", "acronyms"))
     if missing_from and (relations or phrase):
         raise UsageError("--missing-from does not go with --relations or --phrase. Leave one out.")
     with where.open() as store:
         entries = vocabulary(store, index, top, min_docs)
-        if form in tuple(Format) and not (missing_from or relations or phrase):
+        if is_listing and not (missing_from or relations or phrase):
             return show_rows(entries, columns, Format(form))
         from ucphrase_index._jobs import thesaurus
 
@@ -76,7 +77,7 @@ def vocab(
         elif relations or phrase:
             entries = islice(thesaurus.related(collection, min_docs, phrase or ()), top)
             columns = (*(("phrase", "doc_count") if is_table else columns), "broader", "narrower")
-        if form in tuple(Format):
+        if is_listing:
             return show_rows(entries, columns, Format(form))
         base = base_uri or f"urn:ucphrase:{quote(index, safe='')}:"
         lines = (
@@ -84,4 +85,5 @@ def vocab(
             if form == "skos"
             else thesaurus.synonyms(collection, entries)
         )
-        return sys.stdout.buffer.writelines(line.encode(errors="replace") for line in lines)
+        sys.stdout.buffer.writelines(line.encode(errors="replace") for line in lines)
+    return None

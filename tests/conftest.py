@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.servers.choice import running, server_names
-from tests.servers.local import SetupError
+from tests.servers.local import RELEASES, SetupError, local_server
 from tests.support import Place
 from ucphrase_index import Tagger
 from ucphrase_index._tagging.model import SHIPPED, Model
@@ -21,6 +21,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests of one server go to one worker process, so that it is started once."""
+    for item in items:
+        used = [name for name in {*RELEASES, *server_names()} if name in item.name]
+        used += [server_names()[0]] * ("elastic" in item.fixturenames)
+        used += ["secure"] * ("secure" in item.fixturenames)
+        if used:
+            item.add_marker(pytest.mark.xdist_group(used[0]))
 
 
 @pytest.fixture(autouse=True)
@@ -51,9 +62,12 @@ def start_server(request):
     """Starts each server once, when the first test asks for it."""
     started = {}
 
-    def start(name):
-        if name not in started:
+    def start(name, with_plugin=False, secure=False):
+        if secure or (with_plugin and server_names() != list(RELEASES)):
+            name, manager = (name, secure), local_server(name, secure=secure)
+        else:
             manager = running(name)
+        if name not in started:
             try:
                 started[name] = manager.__enter__()
                 request.addfinalizer(lambda: manager.__exit__(None, None, None))
@@ -90,6 +104,12 @@ def elastic(start_server, tmp_path):
     """An unused index name on the first server, for what does not depend on the server."""
     with _place(server_names()[0], start_server, tmp_path) as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def secure(start_server):
+    """Elasticsearch with TLS and security on."""
+    return start_server("elasticsearch-8", secure=True)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ PIP = [sys.executable, "-m", "pip", "--quiet"]
 
 def committed_copy():
     ignored = shutil.ignore_patterns(
-        ".*", "__pycache__", "*.egg-info", "build", "*.db*", "ucphrase-demo"
+        ".*", "__pycache__", "*.egg-info", "build", "target", "*.db*", "ucphrase-demo"
     )
     folder = shutil.copytree(ROOT, Path("source").resolve(), ignore=ignored)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
@@ -58,6 +58,12 @@ def test_an_installed_copy_runs_the_main_job(route):
     installed("load", "papers", write_lines("in.jsonl", corpus(5).values()))
     assert installed("enrich", "papers", "--field", "abstract", "--workers", "1")["written"] == 5
     assert installed("vocab", "papers")
+    for data in (
+        "_explorer/templates/base.html",
+        "_explorer/static/explorer.js",
+        "mappings/dashboards/trend.json",
+    ):
+        assert (site / "ucphrase_index" / data).exists()
 
 
 def test_the_shipped_model_is_at_most_10_mb():

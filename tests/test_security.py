@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import os
 import re
 import ssl
 from pathlib import Path
@@ -11,19 +10,11 @@ from pathlib import Path
 import elasticsearch
 import pytest
 
-from tests.servers.local import SetupError, local_server
+from tests.servers.http import Server
+from tests.servers.service import service_for
 from tests.support import FIELDS, ROOT, corpus, run, without_enrichment
 from ucphrase_index import Index, StoreError, UsageError
 from ucphrase_index._stores.cluster.address import Address
-
-
-@pytest.fixture(scope="module")
-def secure():
-    try:
-        with local_server("elasticsearch-8", secure=True) as server:
-            yield server
-    except SetupError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture
@@ -75,6 +66,33 @@ def test_a_reader_can_enrich_into_a_side_index(secure, papers):
     index = as_user(secure, api_key=f"{key['id']}:{key['api_key']}")
     assert index.enrich(fields=FIELDS, dest="ucphrase-papers", workers=1).written == 10
     assert secure.sources("papers") == papers
+
+
+def test_a_user_who_may_only_index_gets_tagged_documents(secure, papers):
+    admin = ["--url", secure.url, "--ca-file", secure.ca_file]
+    role = documented_role() | {"cluster": ["manage_pipeline"]}
+    role["indices"][0]["privileges"].append("manage")
+    role["indices"].append({"names": ["*"], "privileges": ["view_index_metadata"]})
+    admin += ["--api-key", api_key(secure, role)["encoded"]]
+    reader = {"indices": [{"names": ["ucphrase-state"], "privileges": ["read"]}]}
+    writer = {"indices": [{"names": ["papers"], "privileges": ["create_doc"]}]}
+    index = as_user(secure, username="elastic", password=secure.password)
+    index.enrich(fields=FIELDS, workers=1)
+    with service_for(
+        secure, "--ca-file", secure.ca_file, "--api-key", api_key(secure, reader)["encoded"]
+    ):
+        run("pipeline", "papers", "--set-default", *admin)
+        application = Server(
+            "writer", secure.url, ca_file=secure.ca_file, api_key=api_key(secure, writer)["encoded"]
+        )
+        application.add("papers", {"new": papers["1"]}, "create")
+        denied = application.request(
+            "PUT", "/other/_create/1?pipeline=ucphrase-papers", papers["1"]
+        )
+    assert denied[0] == 403
+    sources = secure.sources("papers")
+    assert sources["new"] == sources["1"]
+    run("pipeline", "papers", "--remove", *admin)
 
 
 def test_tls_is_verified_by_default_and_by_fingerprint(secure, papers):

@@ -1,11 +1,10 @@
-"""`make server`: leaves one server running on loopback until Ctrl-C."""
+"""`make server`: leaves one server, with the plugin, running on loopback until Ctrl-C."""
 
 import argparse
 import signal
 import sys
 from contextlib import suppress
 
-from tests.servers.choice import has_docker, running
 from tests.servers.local import RELEASES, SetupError, local_server
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -14,10 +13,8 @@ parser.add_argument("--port", type=int, default=9200)
 arguments = parser.parse_args()
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 try:
-    started = (
-        running(arguments.name)
-        if has_docker()
-        else local_server(arguments.name, port=arguments.port, heap="1g", quick_start=False)
+    started = local_server(
+        arguments.name, port=arguments.port, heap="1g", quick_start=False, usual_service=True
     )
     with suppress(KeyboardInterrupt), started as server:
         print(

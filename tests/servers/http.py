@@ -15,9 +15,12 @@ class Server:
     url: str
     password: str | None = None  # Of the user `elastic`.
     ca_file: str | None = None
+    api_key: str | None = None
 
     def request(self, method, path, body=None):
         headers = {"content-type": "application/json"}
+        if self.api_key:
+            headers["authorization"] = f"ApiKey {self.api_key}"
         if self.password:
             headers["authorization"] = (
                 "Basic " + base64.b64encode(f"elastic:{self.password}".encode()).decode()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import shutil
 import socket
 import subprocess
@@ -19,6 +20,7 @@ RELEASES = {  # Product, version, and the oldest and newest JDK that it runs on.
     "opensearch-2": ("opensearch", "2.19.6", 11, 23),
 }
 _NOBODY = 65534
+_PLUGIN = Path(__file__).parents[2] / "plugin"
 
 
 class SetupError(Exception):
@@ -73,8 +75,31 @@ def fetch(product, version):
     return archive
 
 
+def plugin_zip(product, version):
+    """Built again if a source file is newer."""
+    built = _PLUGIN / f"target/ucphrase-{product}-{version}.zip"
+    sources = [_PLUGIN / "pom.xml", *(_PLUGIN / "src").rglob("*")]
+    if not built.exists() or built.stat().st_mtime < max(p.stat().st_mtime for p in sources):
+        done = subprocess.run([_PLUGIN / "build", product, version], capture_output=True, text=True)
+        if done.returncode:
+            raise SetupError(f"The plugin did not build:\n{done.stderr[-3000:]}")
+        built.touch()
+    return built
+
+
 class LocalServer(Server):
-    def __init__(self, name, folder, secure=False, port=None, heap="768m", quick_start=True):
+    """With the plugin, which expects a service on `service_port` that takes `token`."""
+
+    def __init__(
+        self,
+        name,
+        folder,
+        secure=False,
+        port=None,
+        heap="768m",
+        quick_start=True,
+        usual_service=False,
+    ):
         self.product, self.version, *jdks = RELEASES[name]
         port = port or free_port()
         super().__init__(name, f"{'https' if secure else 'http'}://127.0.0.1:{port}")
@@ -103,6 +128,12 @@ class LocalServer(Server):
         }
         if self.product == "elasticsearch":
             self.settings["xpack.security.enabled"] = str(secure).lower()
+        self.tool("plugin", "install", "--batch", plugin_zip(self.product, self.version).as_uri())
+        if not usual_service:
+            self.service_port, self.token = free_port(), secrets.token_hex(12)
+            self.settings["ucphrase.service.url"] = f"http://127.0.0.1:{self.service_port}"
+            self.settings["ucphrase.service.timeout_ms"] = 10_000
+            self.tool("keystore", "add", "-x", "-f", "ucphrase.service.token", stdin=self.token)
         if secure:
             self._secure()
 

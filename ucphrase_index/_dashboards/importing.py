@@ -20,7 +20,8 @@ def import_objects(
         raise UsageError(
             str(error).replace("--url", "--kibana").replace(":9200", ":5601")
         ) from None
-    base = f"{node.scheme}://{f'[{node.host}]' if ':' in node.host else node.host}:{node.port}{node.path_prefix}"
+    host = f"[{node.host}]" if ":" in node.host else node.host
+    base = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
     headers["kbn-xsrf" if product == "kibana" else "osd-xsrf"] = "true"
     if space and product != "kibana":
         headers["securitytenant"] = quote(space, safe="")

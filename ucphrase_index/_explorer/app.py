@@ -96,7 +96,7 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
 
     @app.get("/emerging")
     def emerging(q: str = "", start: str = "", end: str = "", fading: bool = False) -> Response:
-        asked = {"text": q, "start": start, "end": end, "fading": fading}
+        asked: dict[str, Any] = {"text": q, "start": start, "end": end, "fading": fading}
         try:
             found = report(q, start, end, fading)
         except NoComparisonError as error:  # Keep the picker, so that another period can be chosen.

@@ -28,7 +28,7 @@ def subject_of(
         unit = next(name for name in WIDTHS if WIDTHS[name] == width)
         if tables.size(name := trends_table(collection.index)) is None:
             refresh_trends(collection)
-        rows = [row for row in tables.rows(trends := name) if row["direction"] == "emerging"]
+        trends, rows = name, [row for row in tables.rows(name) if row["direction"] == "emerging"]
         chosen = chosen or [row["phrase"] for row in rows if not row["boilerplate"]][:_LINES]
     except StoreError as error:
         note(f"The panels of trends are left out. {error}")

@@ -56,7 +56,7 @@ class Curation:
         rest = ~np.isin(scores.first * width + scores.after, first * width + after)
         added = (first, after, np.full(len(first), _KEPT_LOGIT), _KEPT_GAIN * (after - first) ** 2)
         old = (scores.first, scores.after, scores.phrase, scores.whole)
-        columns = [
+        columns: list[Any] = [
             np.concatenate([a[rest], b.astype(a.dtype)]) for a, b in zip(old, added, strict=True)
         ]
         order = np.lexsort((columns[1], columns[0]))

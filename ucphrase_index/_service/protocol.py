@@ -21,17 +21,22 @@ class TagRequest(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
     text: Any = Field(
-        None, description="The first field's value.", json_schema_extra={"type": "string"}
+        default=None, description="The first field's value.", json_schema_extra={"type": "string"}
     )
     document: dict[Any, Any] | None = None
     documents: list[dict[Any, Any]] | None = None
     index: str | None = Field(
-        None, max_length=1000, description="Follow this index's stored settings and statistics."
+        default=None,
+        max_length=1000,
+        description="Follow this index's stored settings and statistics.",
     )
     fields: list[str] | None = Field(
-        None, min_length=1, max_length=200, description="With `index`, they must be its own."
+        default=None,
+        min_length=1,
+        max_length=200,
+        description="With `index`, they must be its own.",
     )
-    target: str | None = Field(None, description="With `index`, it must be its own.")
+    target: str | None = Field(default=None, description="With `index`, it must be its own.")
 
 
 class CompletionRequest(BaseModel):
@@ -44,12 +49,16 @@ class CompletionRequest(BaseModel):
 
 
 class Tagged(BaseModel):
-    enrichment: dict[str, Any] | None = Field(None, description="What `enrich` would store.")
-    error: str | None = Field(None, description="Why this document has no enrichment.")
+    enrichment: dict[str, Any] | None = Field(
+        default=None, description="What `enrich` would store."
+    )
+    error: str | None = Field(default=None, description="Why this document has no enrichment.")
 
 
 class TagAnswer(Tagged):
-    results: list[Tagged] | None = Field(None, description="For `documents`, one each, in order.")
+    results: list[Tagged] | None = Field(
+        default=None, description="For `documents`, one each, in order."
+    )
 
 
 def parse_tag(body: bytes) -> TagRequest:

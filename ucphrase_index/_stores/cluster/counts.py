@@ -35,7 +35,8 @@ class ClusterCounts:
             "shard_size": _SHARD_BUCKETS // shards if shards > 1 else _BUCKETS,
             "shard_min_doc_count": least if shards == 1 else 0,
         }
-        counts, waiting = {}, [(0, 1)]
+        counts: dict[str, int] = {}
+        waiting = [(0, 1)]
         while waiting:
             number, parts = waiting.pop()
             part = {"include": {"partition": number, "num_partitions": parts}} if parts > 1 else {}
@@ -88,7 +89,8 @@ class ClusterCounts:
         size: int,
         inner: dict[str, Any],
     ) -> dict[str, Any]:
-        found, field = {}, f"{target}.phrases"
+        found: dict[str, Any] = {}
+        field = f"{target}.phrases"
         for part in batches(phrases, max(1, size)):
             terms = {"terms": {"field": field, "include": part, "size": len(part)}, "aggs": inner}
             page = self._search(selection, {"a": terms}, {"terms": {field: part}})

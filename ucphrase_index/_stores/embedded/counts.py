@@ -15,7 +15,8 @@ class EmbeddedCounts:
         self._database = database
 
     def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
-        condition, counts = selected(selection), {}
+        condition = selected(selection)
+        counts: dict[str, int] = {}
         for part in batches(phrases, 500):
             select = f"SELECT t.value, count(*) {_holding(part, '')} AND {condition.sql} GROUP BY 1"
             counts |= dict(

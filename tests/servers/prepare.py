@@ -1,0 +1,22 @@
+"""Fetches the servers and builds the plugin before the tests, whose processes would race to."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.servers.local import RELEASES, SetupError, fetch, plugin_zip
+
+if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        script = "apt-get update -qq && apt-get install -qq -y --no-install-recommends chromium"
+        subprocess.run(script, shell=True, stdout=subprocess.DEVNULL)
+    else:
+        print("Install Chromium to test the explorer in a browser.", file=sys.stderr)
+try:
+    for product, version, *_ in RELEASES.values():
+        fetch(product, version)
+        plugin_zip(product, version)
+    plugin_zip("elasticsearch", "9.5.3")
+except SetupError as error:
+    print(error, file=sys.stderr)

@@ -1,0 +1,202 @@
+"""The plugin, installed in real servers by their own installer, and the `pipeline` command."""
+
+import json
+import os
+import secrets
+import shutil
+import signal
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from tests.servers.local import RELEASES, plugin_zip
+from tests.servers.proxy import Proxy
+from tests.servers.service import service_for, serving
+from tests.support import FIELDS, Place, corpus, run, wait_for, without_enrichment
+from ucphrase_index import StoreError
+from ucphrase_index._ingest.alternatives import pipeline_around
+from ucphrase_index._jobs import pipeline
+
+ODD = {
+    "title": "\U0001f9ea\U0001d6fc Tidal energy grows",
+    "abstract": [
+        'We map <i>urban heat</i> "islands".',
+        None,
+        7,
+        {"b": "Sea ice \ud800", "a": "Coral reefs"},
+    ],
+    "abstract.note": "Rare books",
+    "pages": [1, 2**40],
+}
+first_server = pytest.mark.parametrize("site", ["elasticsearch-8"], indirect=True)
+
+
+@pytest.fixture(params=RELEASES)
+def site(request, start_server):
+    server = start_server(request.param, with_plugin=True)
+    with closing(Place(f"t{secrets.token_hex(5)}", server, None)) as place:
+        yield place
+
+
+def attach(site, fail_closed=False, check=True):
+    return pipeline.set_up(site.store, site.name, FIELDS, True, fail_closed, check)
+
+
+def default_pipeline(site):
+    settings = site.server("GET", f"/{site.name}/_settings")[site.name]["settings"]
+    return settings["index"].get("default_pipeline")
+
+
+def own_pipelines(site):
+    return [
+        name for name in site.server.request("GET", "/_ingest/pipeline")[1] if site.name in name
+    ]
+
+
+def test_an_indexed_document_is_as_enrich_makes_it_and_an_outage_loses_nothing(site):
+    documents = corpus(300) | {"odd": ODD, "empty": {"pages": 1}}
+    site.create(mappings={"dynamic": False, "properties": {"title": {"type": "text"}}})
+    site.add(documents)
+    site.enrich()
+    enriched = site.sources()
+    with service_for(site.server) as service:
+        report = json.loads(
+            run("pipeline", site.name, "--set-default", "--format", "json", *site.flags).stdout
+        )
+        assert report["default_for"] == [site.name]
+        assert "solar panel" in report["simulated_keyphrases"]
+        site.add(without_enrichment(enriched))
+        assert site.sources() == enriched
+        metrics = service.request("/metrics")[1]
+        assert float(metrics.split('ucphrase_requests_total{status="200"} ')[1].split()[0]) < 40
+        assert site.enrich().written == 0
+
+        more = {f"more-{n}": source for n, source in corpus(1500, seed=1).items()}
+        with ThreadPoolExecutor() as pool:
+            loading = pool.submit(site.add, more)
+            wait_for(lambda: "ucphrase_queued_documents 0.0" not in service.request("/metrics")[1])
+            service.process.kill()
+            loading.result()
+    site.add({"1": enriched["1"] | {"title": "Edited"}})
+    sources = site.sources()
+    assert "ucphrase" not in sources["1"]
+    assert 1 < site.enrich().written == sum("ucphrase" not in source for source in sources.values())
+    site.assert_enriched(
+        without_enrichment(enriched) | more | {"1": documents["1"] | {"title": "Edited"}}
+    )
+    site.index.clean()
+    assert (default_pipeline(site), own_pipelines(site)) == (None, [])
+
+
+@first_server
+def test_a_hung_service_costs_one_time_out_and_failing_closed_rejects(site):
+    site.create()
+    with service_for(site.server) as service:
+        attach(site)
+        service.process.send_signal(signal.SIGSTOP)
+        documents = site.add(corpus(1000))
+        site.add(documents)
+        assert site.sources() == documents
+        service.process.send_signal(signal.SIGCONT)
+        wait_for(lambda: site.add({"0": documents["0"]}) and "ucphrase" in site.sources()["0"])
+        site.add({"own": {"title": "Sea ice", "ucphrase": {"mine": 1}}})
+        assert site.sources()["own"]["ucphrase"] == {"mine": 1}
+        attach(site, fail_closed=True)
+    status, answer = site.server.request("PUT", f"/{site.name}/_doc/new", documents["0"])
+    assert status >= 400
+    assert "cannot use the service" in json.dumps(answer)
+
+
+def test_a_default_pipeline_is_kept_and_restored(site):
+    can_set = site.server.name == "opensearch-3"
+    steps = [{"set": {"field": "title", "value": "Coral reefs"}}] * can_set
+    site.server("PUT", f"/_ingest/pipeline/before-{site.name}", {"processors": steps})
+    site.create(default_pipeline=f"before-{site.name}")
+    attach(site, check=False)
+    attach(site, check=False)
+    assert default_pipeline(site) == f"ucphrase-{site.name}--after--before-{site.name}"
+    if can_set:
+        with service_for(site.server):
+            attach(site)
+            wait_for(lambda: site.add({"1": {}}) and "ucphrase" in site.sources()["1"])
+        assert site.sources()["1"]["ucphrase"]["keyphrases"] == ["coral reef"]
+    assert pipeline.remove(site.store, site.name)
+    assert [default_pipeline(site)] == own_pipelines(site) == [f"before-{site.name}"]
+
+
+@first_server
+def test_the_check_says_what_is_missing_and_attaches_nothing(site):
+    site.create()
+    with pytest.raises(StoreError, match="Start `ucphrase-index serve`"):
+        attach(site)
+    with (
+        serving("serve", "--port", site.server.service_port, "--workers", 1, token="another"),
+        pytest.raises(StoreError, match="keystore"),
+    ):
+        attach(site)
+
+    def without_plugin(exchange):
+        if "_simulate" in exchange.path:
+            return 400, {
+                "error": {
+                    "type": "parse_exception",
+                    "reason": "No processor type exists with name [ucphrase]",
+                }
+            }
+        return None
+
+    with Proxy(site.server.url, without_plugin) as proxy:
+        assert (
+            "plugin/build elasticsearch 8.19.21"
+            in run("pipeline", site.name, "--url", proxy.url, code=1).stderr
+        )
+    assert (default_pipeline(site), own_pipelines(site)) == (None, [])
+
+
+@first_server
+def test_a_pipeline_cannot_name_another_address(site):
+    step = {"ucphrase": {"fields": ["title"], "url": site.server.url}}
+    status, answer = site.server.request(
+        "PUT", f"/_ingest/pipeline/{site.name}", {"processors": [step]}
+    )
+    assert (status, "[url]" in answer["error"]["reason"]) == (400, True)
+
+
+@pytest.mark.parametrize("site", ["opensearch-3"], indirect=True)
+def test_the_set_ups_without_a_plugin_pass_a_document_as_json(site):
+    site.add({"1": {"text": "Sea ice"}})
+    printed = run(
+        "pipeline",
+        site.name,
+        "--field",
+        "text",
+        "--service",
+        "https://tagger.invalid/",
+        *site.flags,
+    ).stdout
+    assert printed.count("Not run against a real one") == 3
+    assert '"https://tagger.invalid/completion"' in printed
+    # In place of the model call, a step that hands back what it was given.
+    echo = {"rename": {"field": "ucphrase_input", "target_field": "ucphrase_output"}}
+    source = {"text": ['A "quoted"\nline \U0001f9ea', "b"]}
+    body = {
+        "pipeline": pipeline_around(echo, "ucphrase"),
+        "docs": [{"_source": source | {"ucphrase": {"old": 1}}}],
+    }
+    [result] = site.server("POST", "/_ingest/pipeline/_simulate", body)["docs"]
+    assert result["doc"]["_source"]["ucphrase"]["text"] == source["text"]
+    assert set(result["doc"]["_source"]) == {"text", "ucphrase"}
+
+
+def test_it_compiles_for_elasticsearch_9_and_asks_only_for_the_network():
+    if not shutil.which("mvn") and not os.environ.get("CI"):
+        pytest.skip("Maven is not installed")
+    with zipfile.ZipFile(plugin_zip("elasticsearch", "9.5.3")) as archive:
+        assert b"elasticsearch.version=9.5.3" in archive.read("plugin-descriptor.properties")
+        assert archive.read("entitlement-policy.yaml").split() == [
+            b"ALL-UNNAMED:",
+            b"-",
+            b"outbound_network",
+        ]

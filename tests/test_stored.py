@@ -1,0 +1,41 @@
+"""What the first release wrote still opens, and still counts as current."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+from tests.support import FIELDS, ROOT, run
+from ucphrase_index import Index, Tagger
+
+STORED = ROOT / "tests/stored/format-1"
+
+
+def test_the_embedded_store_with_its_config_and_curation_files():
+    Path("old.db").write_bytes(gzip.decompress((STORED / "store.sqlite.gz").read_bytes()))
+    shutil.copy(STORED / "ucphrase.yaml", ".")
+    assert json.loads(run("status", "papers").stdout)["current"] == 3
+    with Index("papers", db="old.db") as index:
+        assert index.search("energy", phrases="tidal energy").total == 2
+        assert "Sea Ice" in [entry["label"] for entry in index.vocab()]
+        assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 0
+        assert index.clean().written == 3
+
+
+def test_a_clusters_documents_state_and_vocabulary(elastic):
+    dump = json.loads((STORED / "cluster.json").read_text().replace("papers", elastic.name))
+    for name, index in dump.items():
+        elastic.server.request(
+            "PUT", f"/{name}", {key: index[key] for key in ("mappings", "aliases")}
+        )
+        elastic.server.add(name, index["documents"])
+    assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
+    assert elastic.index.enrich(workers=1).unchanged == 3
+
+
+def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
+    tagger = Tagger("shipped:en-1", fields=FIELDS, curation=STORED / "rules.yaml")
+    for source in json.loads((STORED / "cluster.json").read_text())["papers"]["documents"].values():
+        old, new = source["ucphrase"], tagger.tag(source)
+        assert [new[key] for key in ("recipe", "text_hash")] == [old["recipe"], old["text_hash"]]
+        assert [s | {"score": 0} for s in new["spans"]] == [s | {"score": 0} for s in old["spans"]]

@@ -1,0 +1,165 @@
+"""Emerging and fading phrases."""
+
+import itertools
+import json
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.dated import STAMP, dated_corpus
+from tests.support import corpus, run
+from ucphrase_index import StoreError, UsageError
+from ucphrase_index._jobs.collection import Collection
+from ucphrase_index._stores.cluster import counts
+from ucphrase_index._trends import measures
+from ucphrase_index._trends.periods import Range
+
+
+def by_phrase(trends):
+    return {trend["phrase"]: trend for trend in trends}
+
+
+def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatch):
+    embedded.name = embedded.index.name = cluster.name
+    cluster.create(shards=3)
+    for place in (cluster, embedded):
+        place.add(dated_corpus())
+        place.enrich(date_field="date")
+        place.add(
+            {f"late-{n}": {"abstract": "Quantum sensors", "date": "2019-01-01"} for n in range(50)}
+        )
+    monkeypatch.setattr(counts, "_SHARD_BUCKETS", 30)  # As if each shard had too many phrases.
+    for options in (
+        {},
+        {"fading": True},
+        {"recent": "2023-01..2023-06"},
+        {"date_field": "year"},
+        {"query": '"sea ice"'},
+    ):
+        assert cluster.index.trends(**options) == embedded.index.trends(**options)
+    assert cluster.index.search().facets == embedded.index.search().facets
+
+    found = by_phrase(cluster.index.trends())
+    assert [p for p, t in found.items() if not t["boilerplate"]] == [
+        "quantum sensor",
+        "lunar greenhouse",
+    ]
+    assert found["riverside digitisation unit"]["examples"][0]["text"] == STAMP
+    trend = found["quantum sensor"]
+    assert (trend["recent"], trend["recent_docs"], trend["earlier_docs"]) == ("2023..2024", 50, 0)
+    assert (trend["first_seen"], trend["burst_start"], trend["label"]) == (
+        "2023-01-15",
+        "2023",
+        "quantum sensors",
+    )
+    assert trend["series"][4] == {"period": "2023", "documents": 50, "share": 0.333333}
+    assert list(by_phrase(cluster.index.trends(fading=True))) == ["floppy disk"]
+
+    table = cluster.server.sources(f"ucphrase-trends-{cluster.name}")
+    assert table["floppy disk"]["direction"] == "fading"
+    assert table["quantum sensor"]["ucphrase"] == {"phrases": "quantum sensor"}
+    cluster.index.clean()
+    assert cluster.server.indices(cluster.name) == [cluster.name]
+
+
+def test_shuffled_dates_give_no_trend(embedded):
+    embedded.add(dated_corpus(shuffled=True))
+    embedded.enrich()
+    assert embedded.index.trends() == embedded.index.trends(fading=True) == []
+
+
+def test_a_side_index_has_trends_too(elastic):
+    elastic.add(dated_corpus())
+    elastic.enrich(date_field="date", dest=f"side-{elastic.name}")
+    assert (
+        by_phrase(elastic.index.trends())["quantum sensor"]["examples"][0]["index"] == elastic.name
+    )
+
+
+def test_the_command_prints_every_format_and_a_page_to_mail(embedded):
+    embedded.add(dated_corpus())
+    embedded.enrich(date_field="date")
+    command = ("trends", embedded.name, "--recent", "2023", *embedded.flags)
+    assert len(json.loads(run(*command, "--top", 2, "--format", "json").stdout)) == 2
+    assert (
+        run(*command, "--fading", "--format", "csv")
+        .stdout.splitlines()[1]
+        .startswith("floppy disk,")
+    )
+    assert "boilerplate" in run(*command, "--html", "page.html").stdout
+    page = Path("page.html").read_text()
+    assert ("quantum sensors" in page, "floppy disks" in page) == (True, True)
+    assert not any(mark in page for mark in ("<script", "href=", "src="))
+
+
+def test_what_is_missing_is_named_with_the_command_to_run(place):
+    place.add(
+        {
+            key: {"title": source["title"], "abstract": source["abstract"], "when": source["date"]}
+            for key, source in corpus(9).items()
+        }
+    )
+    with pytest.raises(
+        StoreError, match=f"not enriched yet. Run: ucphrase-index enrich {place.name}"
+    ):
+        place.index.trends()
+    place.enrich()
+    with pytest.raises(StoreError, match=f"no dates.*enrich {place.name} --date-field"):
+        place.index.trends()
+    with pytest.raises(StoreError, match=r"dated in 1999\. The dates run from 2015 to 2023"):
+        place.index.trends(recent="1999", date_field="when")
+    assert Collection.open(place.store, place.name).date_field is None
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("2023", "2023-01-01", "2024-01-01"),
+        ("2023-01..2023-12", "2023-01-01", "2024-01-01"),
+        ("2020..2024-02-29", "2020-01-01", "2024-03-01"),
+    ],
+)
+def test_periods(text, start, end):
+    assert (Range.parse(text).start, Range.parse(text).end) == (start, end)
+
+
+@pytest.mark.parametrize("text", ["23", "2023-13", "2024..2023", "2023..", "9999", "last year"])
+def test_malformed_periods(text):
+    with pytest.raises(UsageError, match="is not a period"):
+        Range.parse(text)
+
+
+@given(st.integers(5, 40), st.integers(0, 40))
+def test_p_values_are_close_to_the_exact_test(a, b):
+    n, m = 500, 2000
+    tail = sum(math.comb(n, k) * math.comb(m, a + b - k) for k in range(a, a + b + 1)) / math.comb(
+        n + m, a + b
+    )
+    if a * m > b * n:
+        assert tail / 2 < measures.p_value(a, n, b, m) < 4 * tail
+
+
+def test_q_values_follow_benjamini_and_hochberg():
+    assert measures.q_values([0.04, 0.001, 0.03], 10) == pytest.approx([0.4 / 3, 0.01, 0.4 / 3])
+
+
+@given(st.lists(st.integers(0, 12), min_size=2, max_size=7).filter(any))
+def test_the_burst_is_that_of_the_cheapest_of_all_paths(series):
+    usual = sum(series) / (100 * len(series))
+
+    def cost(path):
+        rates = (usual * (1 + state) for state in path)
+        fit = sum(
+            -c * math.log(p) - (100 - c) * math.log(1 - p)
+            for c, p in zip(series, rates, strict=True)
+        )
+        return fit + math.log(len(series)) * sum(b > a for a, b in itertools.pairwise((0, *path)))
+
+    best = "".join(map(str, min(itertools.product((0, 1), repeat=len(series)), key=cost))).rstrip(
+        "0"
+    )
+    expected = (len(best.rstrip("1")), len(best) - 1) if best else None
+    assert measures.last_burst(series, [100] * len(series)) == expected
