@@ -121,7 +121,7 @@ class Bench:
                     family = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(member.memory_full_info().pss for member in family))
                 with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                    process.wait(0.5)
+                    process.wait(0.3 if time.perf_counter() - started < 5 else 2)
             seconds = time.perf_counter() - started
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")

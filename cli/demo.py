@@ -21,7 +21,7 @@ from .trends import trends
 from .vocab import VOCABULARY_COLUMNS
 
 _INDEX, _RECENT = "sotu", "2021..2030"
-_FIRST_YEAR, _PASSAGE_WORDS = 1990, 80
+_FIRST_YEAR, _PASSAGE_WORDS, _TRAINED_ON = 1990, 80, 600
 
 
 @command("demo")
@@ -58,7 +58,13 @@ def demo(
         say(f"Loaded {loaded.written:,} passages, from the American Presidency Project's texts.")
         with metered() as progress:
             report = train(
-                store, _INDEX, folder, fields=["text"], hardware=hardware, progress=progress
+                store,
+                _INDEX,
+                folder,
+                fields=["text"],
+                max_docs=_TRAINED_ON,
+                hardware=hardware,
+                progress=progress,
             )
         say(f"Trained on {report.core_phrases:,} core phrases in {report.seconds:.0f} s.")
         plan = make_plan(store, _INDEX, fields=["text"], model=folder, date_field="date")

@@ -48,7 +48,7 @@ def pipeline(
             else:
                 show_record(texts, form)
         else:
-            report = job.set_up(store, index, field, set_default, fail_closed, check)
+            report = job.set_up(store, index, field, set_default, fail_closed, check, say)
             show_record(report, form)
             if not report["default_for"]:
                 say(f"Index with ?pipeline={report['pipeline']}, or attach it with --set-default.")

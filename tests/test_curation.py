@@ -10,7 +10,7 @@ from ucphrase_index import InputError, Tagger
 from ucphrase_index._files.curation import read_curation
 
 YAML = """\
-block: [Experimental Results, thesis]
+block: [Case Studies, thesis]
 keep:
   - Internet of Things
   - "no"
@@ -23,7 +23,7 @@ relabel:
 CSV = """\
 My rules;;
 Action;Phrase;To
-block;Experimental Results;
+block;Case Studies;
 Block;thesis
 ;ignored;
 keep;Internet of Things;
@@ -34,7 +34,7 @@ merge;LM giants;LLM
 relabel;sea ice;Sea Ice (Arctic)
 """
 TEXT = (
-    "Big language models run the internet of things. LLMs study sea ice. Experimental results "
+    "Big language models run the internet of things. LLMs are used for sea ice. Case studies "
     "follow in this thesis."
 )
 
@@ -55,15 +55,13 @@ def test_yaml_and_csv_say_the_same(rules, splitter):
 @pytest.mark.parametrize("ranker", ["weighted", "tfidf"])
 def test_rules_shape_spans_phrases_and_keyphrases(rules, tagger, ranker):
     plain, curated = tagger.tag(TEXT), Tagger(curation=rules, ranker=ranker).tag(TEXT)
-    assert "experimental result" in plain["phrases"]
+    assert "case study" in plain["phrases"]
     assert [span["phrase"] for span in curated["spans"]] == [
         "large language model",
         "internet of things",
         "sea ice",
     ]
-    assert not {"llm", "big language model", "experimental result", "thesis"} & set(
-        curated["phrases"]
-    )
+    assert not {"llm", "big language model", "case study", "thesis"} & set(curated["phrases"])
     assert curated["keyphrases"][0] == "large language model"
     assert_matches_its_text({"text": TEXT, "ucphrase": curated}, ["text"])
     assert (

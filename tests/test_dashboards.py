@@ -4,6 +4,7 @@ import email
 import json
 import os
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -23,8 +24,9 @@ def written(place, product):
 
 def unpacked(value):
     """With the JSON inside its strings parsed."""
-    if isinstance(value, str) and value[:1] in "{[" and value:
-        value = json.loads(value)
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        with suppress(ValueError):
+            value = json.loads(value)
     if isinstance(value, dict):
         return {key: unpacked(item) for key, item in value.items()}
     return list(map(unpacked, value)) if isinstance(value, list) else value
@@ -130,10 +132,6 @@ def test_no_key_is_used_that_the_real_exports_lack(elastic, product, prefix):
     for part in parts(ours := unpacked(ours)):
         part.pop("spec", None)
     real = exported("*.ndjson")
-    for item in real:
-        item.get("attributes", {}).pop("description", None)
-        if "markdown" in str(item) and item["type"] == "visualization":
-            item["attributes"].pop("visState")
     own_names = {"layer", "phrase", "measure", "Phrases", "Keyphrases", "oneClickFilter"}
     assert keys(ours) - own_names <= keys(real)
     assert set(ours[-1]) <= set(

@@ -164,3 +164,9 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_an_option(embedded):
     Path("a.csv").write_text("id,Date\n1,01/02/2024\n2,25/02/2024\n")
     embedded.index.load("a.csv")
     assert embedded.sources()["1"]["date"] == "2024-02-01"
+
+
+def test_a_spreadsheets_day_number_is_a_date(embedded):
+    Path("a.csv").write_text("id,date\n1,44270\n2,2021\n")
+    embedded.index.load("a.csv")
+    assert [source["date"] for source in embedded.sources().values()] == ["2021-03-15", "2021"]

@@ -41,7 +41,7 @@ def site(request, start_server):
 
 
 def attach(site, fail_closed=False, check=True):
-    return pipeline.set_up(site.store, site.name, FIELDS, True, fail_closed, check)
+    return pipeline.set_up(site.store, site.name, FIELDS, True, fail_closed, check, pytest.fail)
 
 
 def default_pipeline(site):

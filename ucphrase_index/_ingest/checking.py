@@ -5,6 +5,7 @@ from typing import Any
 from ucphrase_index._errors import StoreError
 from ucphrase_index._ingest.pipelines import lacks_processor, processor
 from ucphrase_index._jobs.settings import Settings
+from ucphrase_index._stores.base import OWN_PREFIX
 from ucphrase_index._stores.cluster.connection import Connection, describe
 
 _SAMPLE = "Solar panels lower the cost of electricity."
@@ -45,6 +46,12 @@ def check_path(connection: Connection, index: str, settings: Settings) -> list[s
             "--url."
         )
     return list(enrichment["keyphrases"])
+
+
+def follows_cluster(connection: Connection, settings: Settings) -> bool:
+    """A service that reads the cluster refuses an index that is not there."""
+    body = _body(f"{OWN_PREFIX}no-such-index", settings, True)
+    return "error" in connection.call("POST", "/_ingest/pipeline/_simulate", body)["docs"][0]
 
 
 def _body(index: str, settings: Settings, fail_closed: bool) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Indexes files. They are read through first, so a bad line stops the job before any write."""
 
+import datetime
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +24,7 @@ from ucphrase_index._text.fields import MAX_DEPTH, values_at
 
 _MAX_ID_BYTES = 500
 _USUAL_DATE_FIELD = "date"
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
 def load(
@@ -196,6 +199,8 @@ class _Dates:
 
     def _respelt(self, value: Any) -> Any:
         """What is already a number or in ISO form, to whatever precision, stays as it is."""
+        if isinstance(value, str) and re.fullmatch(r"\d{5}(\.\d+)?", value):  # A spreadsheet's day.
+            return (_SPREADSHEET_EPOCH + datetime.timedelta(int(value[:5]))).isoformat()
         date = to_iso_date(value, self._order)
         return (
             value

@@ -1,10 +1,10 @@
 """Sets an index up to be tagged at ingest, and undoes that."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._ingest.checking import check_path, check_plugin
+from ucphrase_index._ingest.checking import check_path, check_plugin, follows_cluster
 from ucphrase_index._ingest.pipelines import Pipelines, processor
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.plan import make_plan
@@ -49,12 +49,18 @@ def set_up(
     set_default: bool,
     fail_closed: bool,
     check: bool,
+    note: Callable[[str], None],
 ) -> dict[str, Any]:
     cluster = _cluster(store)
     settings, pipelines = settings_for(store, index, fields), Pipelines(cluster, index)
     check_plugin(cluster.connection, index, settings)
     prepare(store, index, settings)
     keyphrases = check_path(cluster.connection, index, settings) if check else None
+    if check and not follows_cluster(cluster.connection, settings):
+        note(
+            "The service was started without this cluster's --url, so it ranks keyphrases without "
+            "the index's statistics."
+        )
     pipelines.create(step := processor(index, settings, fail_closed))
     if set_default:
         pipelines.attach(preflight.find_indices(store, index), step)

@@ -119,8 +119,11 @@ def _find_field(
         return name
     if len(alike := [path for path in known if path.casefold() == name.casefold()]) == 1:
         return alike[0]
-    # A field may be in the documents and not in the mapping.
+    # A field may be in the documents and not in the mapping, or the documents may be yet to come.
     pages = store.scan(select(index, indices), View((name,)))
+    is_blank = all(f"{path.partition('.')[0]}.text_hash" in known for path in known)
+    if is_blank and not store.count(select(index, indices)):
+        return name
     if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
         return name
     parent = name.rpartition(".")[0]

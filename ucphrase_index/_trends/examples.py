@@ -44,6 +44,8 @@ def _sentence(source: Mapping[str, Any], fields: Sequence[str], pattern: re.Patt
             before = _BREAK.split(text[max(0, match.start() - _AROUND) : match.start()] + "x")[-1][
                 :-1
             ]
+            if len(before) == _AROUND:
+                before = "\u2026 " + before.partition(" ")[2]
             after = text[match.end() : match.end() + _AROUND]
             end = stop.end() if (stop := _BREAK.search(after)) else len(after)
             return " ".join((before + match[0] + after[:end]).split())

@@ -27,7 +27,7 @@ final class Forwarder {
 
     record Limits(int timeoutMillis, int maxWaitMillis, int connections, int pendingBytes) {}
 
-    private record Job(byte[] json, long queuedAt, BiConsumer<Object, String> finish, AtomicBoolean finished) {}
+    private record Job(byte[] json, long queuedAt, boolean insists, BiConsumer<Object, String> finish, AtomicBoolean finished) {}
 
     private record Batch(Route route, List<Job> jobs) {}
 
@@ -63,7 +63,8 @@ final class Forwarder {
                 warn(problem);
             } else {
                 pendingBytes += json.length + JOB_OVERHEAD_BYTES;
-                queues.computeIfAbsent(route, key -> new ArrayDeque<>()).add(new Job(json, now(), finish, new AtomicBoolean()));
+                Job job = new Job(json, now(), insist, finish, new AtomicBoolean());
+                queues.computeIfAbsent(route, key -> new ArrayDeque<>()).add(job);
                 startSender = senders < limits.connections();
                 senders += startSender ? 1 : 0;
             }
@@ -86,12 +87,12 @@ final class Forwarder {
         for (Batch batch = take(); batch != null; batch = take()) {
             try {
                 send(batch);
+            } catch (SocketTimeoutException error) {
+                giveUp(batch.jobs(), timedOut(), limits.timeoutMillis());
             } catch (IOException | RuntimeException error) {
-                if (!batch.jobs().get(0).finished().get()) {
-                    boolean slow = error instanceof SocketTimeoutException;
-                    giveUp(batch.jobs(), slow ? timedOut() : "the node cannot use the service at " + client.address() + " (" + error.getMessage()
-                        + "). Start `ucphrase-index serve`, or set ucphrase.service.url.", slow ? limits.timeoutMillis() : REST_AFTER_REFUSAL);
-                }
+                String problem = "the node cannot use the service at " + client.address() + " (" + error.getMessage()
+                    + "). Start `ucphrase-index serve`, or set ucphrase.service.url.";
+                giveUp(batch.jobs(), problem, REST_AFTER_REFUSAL);
             }
         }
     }
@@ -106,7 +107,8 @@ final class Forwarder {
         ArrayDeque<Job> queue = queues.remove(route);
         List<Job> jobs = new ArrayList<>();
         long bytes = 0;
-        while (!queue.isEmpty() && jobs.size() < BATCH_DOCUMENTS && (jobs.isEmpty() || bytes + queue.peek().json().length <= BATCH_BYTES)) {
+        while (!queue.isEmpty() && jobs.size() < BATCH_DOCUMENTS
+            && (jobs.isEmpty() || bytes + queue.peek().json().length <= BATCH_BYTES)) {
             bytes += queue.peek().json().length;
             jobs.add(queue.poll());
         }
@@ -123,14 +125,16 @@ final class Forwarder {
             return;
         }
         ServiceClient.Answer answer = call(batch);
-        if (answer.status() == 200 && answer.body().get("results") instanceof List<?> results && results.size() == jobs.size()) {
+        if (answer.status() == 200 && answer.body().get("results") instanceof List<?> results
+            && results.size() == jobs.size()) {
             for (int i = 0; i < jobs.size(); i++) {
                 Map<?, ?> result = (Map<?, ?>) results.get(i);
                 Object enrichment = result.get("enrichment");
                 finish(jobs.get(i), enrichment, enrichment instanceof Map ? null : String.valueOf(result.get("error")));
             }
         } else if (answer.status() == 401) {
-            giveUp(jobs, "the service wants another token. Add it to each node's keystore as ucphrase.service.token.", REST_AFTER_REFUSAL);
+            String problem = "the service wants another token. Add it to each node's keystore as ucphrase.service.token.";
+            giveUp(jobs, problem, REST_AFTER_REFUSAL);
         } else {
             String problem = "the service answered " + answer.status() + ": " + answer.body().getOrDefault("error", "no results.");
             if (answer.status() == 429) {
@@ -190,7 +194,7 @@ final class Forwarder {
     private void giveUp(List<Job> jobs, String problem, long restMillis) {
         List<Job> all = new ArrayList<>(jobs);
         synchronized (this) {
-            restUntil = now() + restMillis;
+            restUntil = Math.max(restUntil, now() + restMillis);
             queues.values().forEach(all::addAll);
             queues.clear();
         }
@@ -198,7 +202,9 @@ final class Forwarder {
     }
 
     private void fail(List<Job> jobs, String problem) {
-        warn(problem);
+        if (!jobs.stream().allMatch(Job::insists)) { // Those are rejected, and so are told why.
+            warn(problem);
+        }
         jobs.forEach(job -> finish(job, null, problem));
     }
 

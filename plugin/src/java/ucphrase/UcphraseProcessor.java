@@ -19,7 +19,8 @@ final class UcphraseProcessor extends AbstractProcessor {
     private final Forwarder.Route route;
     private final boolean failClosed;
 
-    UcphraseProcessor(String tag, String description, Map<String, Object> config, Forwarder forwarder, ThreadContext threadContext) {
+    UcphraseProcessor(
+        String tag, String description, Map<String, Object> config, Forwarder forwarder, ThreadContext threadContext) {
         super(tag, description);
         this.forwarder = forwarder;
         this.threadContext = threadContext;
