@@ -16,7 +16,7 @@ test: .venv/.extra-dev .venv/.extra-ray .venv/.extra-demo
 	$(BIN)/python -m tests.servers.prepare
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
-lint: .venv/.extra-dev .venv/.extra-serve
+lint: .venv/.extra-dev .venv/.extra-ray .venv/.extra-serve
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -41,15 +41,16 @@ def trends(
     Without --recent or --query, it also refreshes the trends index that dashboards read.
     """
     from ucphrase_index._jobs.collection import Collection
+    from ucphrase_index._jobs.settings import trends_table
     from ucphrase_index._jobs.trends import TABLE_ROWS
     from ucphrase_index._trends.report import COLUMNS, DIRECTIONS, Question, find_trends, publish
 
-    direction, publishes = DIRECTIONS[fading], not (recent or query)
-    question = Question(
-        recent, query, top, least, unit, DIRECTIONS if html or publishes else (direction,)
-    )
+    direction = DIRECTIONS[fading]
+    question = Question(recent, query, top, least, unit, (direction,))
     with where.open() as store:
         collection = Collection.open(store, index, date_field)
+        publishes = not query and (not recent or store.tables.size(trends_table(index)) is None)
+        question = replace(question, directions=DIRECTIONS) if html or publishes else question
         report = find_trends(collection, replace(question, top=max(top, TABLE_ROWS * publishes)))
         if publishes:
             try:

@@ -126,6 +126,7 @@ def analyse(
             if not is_own and (uses := analysis.nouns.pop(short, None)):
                 del analysis.frequencies[short]
                 analysis.frequencies[key] += weights.ACRONYM_USE * (uses[0] - 1)
+            analysis.frequencies[key] *= 1 if is_plain else weights.DEFINED
     for number in _unsupported(words, document_of, len(documents)):
         analyses[number].unsupported = True
     return analyses

@@ -13,7 +13,10 @@ RANKERS = ("weighted", "tfidf")
 
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
 RAREST = 8e-4  # Below this share of documents, rarer is not better.
-OVERLAP = 0.7  # What is left of a score for each better keyphrase that holds it or is inside it.
+IDF_POWER = 1.5
+LETTERS_POWER = 0.4  # Of a key's letters a word: technical words are long.
+INSIDE = 0.7  # What is left of a score for each better keyphrase that it is inside...
+AROUND = 0.85  # ...and for each that it holds.
 
 
 def candidate_hashes(analyses: Sequence[Analysis]) -> Ints:
@@ -35,14 +38,17 @@ def rank(
         frequencies = known.frequencies(hashes).clip(min=1)
         scores = tf * (np.log((1 + known.documents) / (1 + frequencies)) + 1)
     else:
-        scores = tf * _idf(hashes, background, corpus)
+        letters = [len(k) / (k.count(" ") + 1) for a in analyses for k in a.frequencies]
+        scores = (
+            tf * _idf(hashes, background, corpus) ** IDF_POWER * np.power(letters, LETTERS_POWER)
+        )
     sizes = [len(analysis.frequencies) for analysis in analyses]
     owner = np.repeat(np.arange(len(analyses)), sizes)
     costs = (-scores / np.sqrt(np.bincount(owner, scores**2))[owner]).tolist()
     ranked, start = [], 0
     for analysis, size in zip(analyses, sizes, strict=True):
         heap = list(zip(costs[start : start + size], analysis.frequencies, [0] * size, strict=True))
-        ranked.append(_best(heap, top_k, 1.0 if ranker == "tfidf" else OVERLAP))
+        ranked.append(_best(heap, top_k, ranker != "tfidf"))
         start += size
     return ranked
 
@@ -57,7 +63,7 @@ def _idf(hashes: Ints, background: Statistics, corpus: Statistics | None) -> Flo
     return idf
 
 
-def _best(heap: list[tuple[float, str, int]], top_k: int, overlap: float) -> dict[str, float]:
+def _best(heap: list[tuple[float, str, int]], top_k: int, spread: bool) -> dict[str, float]:
     """Entries are the negated score, the key, and how many chosen keys it has been held against."""
     heapq.heapify(heap)
     chosen: dict[str, float] = {}
@@ -65,9 +71,11 @@ def _best(heap: list[tuple[float, str, int]], top_k: int, overlap: float) -> dic
     while heap and len(chosen) < top_k:
         cost, key, checked = heapq.heappop(heap)
         own, lowered = f" {key} ", cost
-        for other in padded[checked:]:
-            if own in other or other in own:
-                lowered *= overlap
+        for other in padded[checked:] if spread else ():
+            if own in other:
+                lowered *= INSIDE
+            elif other in own:
+                lowered *= AROUND
         if lowered > cost:
             heapq.heappush(heap, (lowered, key, len(padded)))
         else:

@@ -11,14 +11,15 @@ TITLE = 2.0  # Against the first word of a longer string.
 TITLE_WORDS = 40  # A shorter string beside a longer one is taken for a title or a heading.
 EARLY = 6.0  # The extra weight of a string's first word...
 EARLY_WORDS = 200  # ...which has halved after this many.
-NESTED = 0.4  # For a phrase inside a marked span.
+NESTED = 0.33  # For a phrase inside a marked span.
 TOPIC = 0.5  # The power of how often the document uses the phrase's words.
-LONG = 0.8  # For each word past the third.
-NOUN = 0.25
+LONG = 0.7  # For each word past the third.
+NOUN = 0.28
 NOUN_IN_PHRASE = 0.3
 NAME = 1.5
 HYPHENATED = 1.5
 ACRONYM_USE = 0.8
+DEFINED = 1.35  # For a phrase that its author gave an acronym.
 WANTED = 0.6  # For a single word that curation keeps or merges.
 
 
@@ -50,7 +51,7 @@ def of_span(
     for reach in range(MAX_WORDS):
         total += np.where(reach < lengths, topical[np.minimum(first + reach, after - 1)], 0)
     shape = np.where(marked, 1, NESTED) * LONG ** np.maximum(lengths - 3, 0)
-    weight: Floats = probability * shape * np.exp(TOPIC * total / lengths)
+    weight: Floats = np.sqrt(probability) * shape * np.exp(TOPIC * total / lengths)
     return weight
 
 
