@@ -12,6 +12,9 @@ from ucphrase_index import Tagger
 from ucphrase_index._tagging.model import SHIPPED, Model
 from ucphrase_index._text.words import Splitter
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # PyTorch's threads would spin on the other worker's core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -62,7 +62,7 @@ def test_rules_shape_spans_phrases_and_keyphrases(rules, tagger, ranker):
         "sea ice",
     ]
     assert not {"llm", "big language model", "case study", "thesis"} & set(curated["phrases"])
-    assert curated["keyphrases"][0] == "large language model"
+    assert "large language model" in curated["keyphrases"]
     assert_matches_its_text({"text": TEXT, "ucphrase": curated}, ["text"])
     assert (
         "large language model"

@@ -1,6 +1,7 @@
 """What every store must do alike."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tests.support import corpus
 from ucphrase_index._jobs.preflight import select
 from ucphrase_index._stores.base import Ref, Search, Status, View
+from ucphrase_index._stores.embedded import counts as embedded_counts
 
 
 def selection(place, **changes):
@@ -168,3 +170,17 @@ def test_table_is_replaced_whole_or_not_at_all(place):
     assert not place.server or len(place.server.indices(place.name)) == 1
     tables.drop(name)
     assert tables.size(name) is None
+
+
+def test_facets_stay_exact_when_counted_among_the_commonest_terms(embedded, monkeypatch):
+    monkeypatch.setattr(embedded_counts, "_LEADERS", 6)
+    for seed in (0, 1):
+        embedded.add(corpus(120, seed))
+        embedded.enrich()
+        for query in ("", "ice", "energy", "study"):
+            found = embedded.index.search(query, size=120, facets=2)
+            counts = Counter(
+                key for hit in found.hits for key in hit.source["ucphrase"]["keyphrases"]
+            )
+            expected = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:2]
+            assert [(facet.phrase, facet.count) for facet in found.facets] == expected

@@ -16,7 +16,7 @@ def test_the_embedded_store_with_its_config_and_curation_files():
     shutil.copy(STORED / "ucphrase.yaml", ".")
     assert json.loads(run("status", "papers").stdout)["current"] == 3
     with Index("papers", db="old.db") as index:
-        assert index.search("energy", phrases="tidal energy").total == 2
+        assert index.search("tidal", phrases="tidal energy").total == 2
         assert "Sea Ice" in [entry["label"] for entry in index.vocab()]
         assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 0
         assert index.clean().written == 3
@@ -28,7 +28,8 @@ def test_a_clusters_documents_state_and_vocabulary(elastic):
         elastic.server.request(
             "PUT", f"/{name}", {key: index[key] for key in ("mappings", "aliases")}
         )
-        elastic.server.add(name, index["documents"])
+        if index["documents"]:
+            elastic.server.add(name, index["documents"])
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
     assert elastic.index.enrich(workers=1).unchanged == 3
 

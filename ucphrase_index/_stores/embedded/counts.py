@@ -1,6 +1,7 @@
 """Exact document counts from the embedded store's terms."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ucphrase_index._parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
@@ -8,11 +9,13 @@ from ucphrase_index._stores.embedded.database import Database, marks
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition, selected
 
 _FEW = 0.25  # Below this share of an index, looking each document up beats reading every term.
+_LEADERS, _FEW_FOR_LEADERS = 300, 0.05
 
 
 class EmbeddedCounts:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._leaders = lru_cache(4)(self._find_leaders)
 
     def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
         condition = selected(selection)
@@ -25,30 +28,41 @@ class EmbeddedCounts:
         return counts
 
     def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
-        terms = self.terms(selection, selected(selection), f"{target}.phrases")
+        condition, whole = selected(selection), _whole(selection)
+        is_few = self.documents(condition) < _FEW * self.documents(whole)
+        terms = _terms(self._field(whole, f"{target}.phrases"), condition, is_few)
         return dict(self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, least))
 
-    def terms(self, selection: Selection, condition: Condition, path: str) -> Condition:
-        """A statement that counts the terms at `path` of the documents that meet `condition`."""
-        whole = selected(Selection(selection.index, selection.within))
-        select = "SELECT value, count(*) FROM"
-        ids = [
-            str(id_)
-            for (id_,) in self._database.read(
-                f"SELECT id FROM fields d WHERE path = ? AND {whole.sql}", path, *whole.values
-            )
-        ]
-        own = f"field_id IN ({', '.join(ids)})"
-        if condition == whole:
-            return Condition(f"{select} terms WHERE {own} GROUP BY value", ())
-        rows = f"(SELECT d.row FROM documents d WHERE {condition.sql})"
-        if self.documents(condition) < _FEW * self.documents(whole):
-            source = f"{rows} r CROSS JOIN terms t ON t.row = r.row WHERE {own} GROUP BY +value"
-        else:
-            source = (
-                f"terms INDEXED BY terms_by_value WHERE {own} AND +row IN {rows} GROUP BY value"
-            )
-        return Condition(f"{select} {source}", condition.values)
+    def commonest(
+        self, selection: Selection, condition: Condition, matched: int, path: str, size: int
+    ) -> list[tuple[str, int]]:
+        """The terms at `path` that most of the `matched` documents of `condition` hold."""
+        whole = _whole(selection)
+        field, documents = self._field(whole, path), self.documents(whole)
+        if matched >= _FEW_FOR_LEADERS * documents and size <= _LEADERS:
+            version = tuple(self._database.read("SELECT id, seq FROM indices"))
+            leaders = self._leaders(field, version)
+            if matched == documents:
+                return leaders[:size]
+            among = Condition(f"{field.sql} AND value IN {marks(leaders)}", tuple(dict(leaders)))
+            found = self._top(_terms(among, condition, False), size)
+            # No other term is in more documents of the whole index than the last leader.
+            if len(leaders) < _LEADERS or (len(found) == size and found[-1][1] > leaders[-1][1]):
+                return found
+        return self._top(_terms(field, condition, matched < _FEW * documents), size)
+
+    def _find_leaders(self, field: Condition, _version: object) -> list[tuple[str, int]]:
+        return self._top(_terms(field, None, False), _LEADERS)
+
+    def _top(self, terms: Condition, size: int) -> list[tuple[str, int]]:
+        return self._database.read(
+            f"{terms.sql} ORDER BY 2 DESC, value LIMIT ?", *terms.values, size
+        )
+
+    def _field(self, whole: Condition, path: str) -> Condition:
+        select = f"SELECT id FROM fields d WHERE path = ? AND {whole.sql}"
+        ids = (str(id_) for (id_,) in self._database.read(select, path, *whole.values))
+        return Condition(f"field_id IN ({', '.join(ids)})", ())
 
     def documents(self, condition: Condition) -> int:
         count = f"SELECT count(*) FROM documents d WHERE {condition.sql}"
@@ -88,3 +102,22 @@ class EmbeddedCounts:
 def _holding(phrases: Sequence[str], join: str) -> str:
     return f"""FROM terms t CROSS JOIN documents d ON d.row = t.row {join}
         WHERE t.field_id IN {FIELD_IDS} AND t.value IN {marks(phrases)}"""
+
+
+def _whole(selection: Selection) -> Condition:
+    return selected(Selection(selection.index, selection.within))
+
+
+def _terms(terms: Condition, documents: Condition | None, is_few: bool) -> Condition:
+    """A statement that counts the documents that hold each term."""
+    select = "SELECT value, count(*) FROM"
+    if documents is None:
+        return Condition(f"{select} terms WHERE {terms.sql} GROUP BY value", terms.values)
+    rows = f"(SELECT d.row FROM documents d WHERE {documents.sql})"
+    if is_few:
+        source = f"{rows} r CROSS JOIN terms t ON t.row = r.row WHERE {terms.sql} GROUP BY +value"
+    else:
+        source = (
+            f"terms INDEXED BY terms_by_value WHERE +row IN {rows} AND {terms.sql} GROUP BY value"
+        )
+    return Condition(f"{select} {source}", (*documents.values, *terms.values))

@@ -165,13 +165,12 @@ class EmbeddedStore:
         hits = [
             _document(found, View()) for (row,) in page for found in self.database.read(select, row)
         ]
-        facets = []
-        if search.facets:
-            terms = self.counts.terms(selection, condition, f"{search.target}.{search.facet_field}")
-            facets = self.database.read(
-                f"{terms.sql} ORDER BY 2 DESC, value LIMIT ?", *terms.values, search.facets
-            )
-        return Found(self.counts.documents(condition), hits, facets)
+        total, path = self.counts.documents(condition), f"{search.target}.{search.facet_field}"
+        if not search.facets:
+            return Found(total, hits)
+        return Found(
+            total, hits, self.counts.commonest(selection, condition, total, path, search.facets)
+        )
 
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
         select = f"""SELECT d.row, length(d.source) FROM documents d
