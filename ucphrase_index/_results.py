@@ -53,7 +53,7 @@ class Trend(TypedDict):
     recent_share: float
     earlier_share: float
     ratio: float  # Of the recent share to the earlier one.
-    score: float  # The cautious end of the log2 ratio's 95% interval; for fading, negated.
+    score: float  # The cautious end of the log2 ratio's 99% interval; for fading, negated.
     q_value: float
     first_seen: str | None
     burst_start: str | None

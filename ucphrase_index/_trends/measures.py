@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-_Z = 1.96
+_Z = 2.58  # At 95%, the names of one-off events crowd out lasting subjects.
 _BURST_RATE, _BURST_COST = 2.0, 1.0  # Kleinberg's s and gamma.
 
 
@@ -36,7 +36,7 @@ def ratio(a: int, n: int, b: int, m: int) -> float:
 
 
 def strength(a: int, n: int, b: int, m: int) -> float:
-    """The end of the log2 ratio's 95% interval that is nearer to no change, as a size."""
+    """The end of the log2 ratio's 99% interval that is nearer to no change, as a size."""
     error = math.sqrt(1 / max(a, 0.5) - 1 / n + 1 / max(b, 0.5) - 1 / m)
     return (abs(math.log(ratio(a, n, b, m))) - _Z * error) / math.log(2)
 
