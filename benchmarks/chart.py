@@ -26,9 +26,9 @@ def draw(scores, speeds, path):
             color=colour,
             weight=weight,
         )
-    axes.set(xscale="log", xlim=(1, 4000), ylim=(0, 36), ylabel="Mean F1@10 on four gold sets")
+    axes.set(xscale="log", xlim=(0.2, 2000), ylim=(0, 36), ylabel="Mean F1@10 on four gold sets")
     axes.set_xlabel("Abstracts a second on two cores (log scale)")
-    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,g}"))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     figure.savefig(path, dpi=130, metadata={"Software": None})

@@ -96,8 +96,7 @@ def _explaining_errors(action: Callable[[], None]) -> None:
             say(f"Error: {error}")
         else:
             where = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
-            say(
-                f"Error: {reason(error)}{where}. Check the path, free memory, and disk space in "
-                "TMPDIR."
-            )
+            is_path = isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError)
+            fix = "the path" if is_path else "free memory, and disk space there and in TMPDIR"
+            say(f"Error: {reason(error)}{where}. Check {fix}.")
         raise typer.Exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED) from None

@@ -40,7 +40,10 @@ Formatted = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]
 Query = Annotated[
-    str | None, typer.Option(help="Only the documents that match: a query string, or JSON.")
+    str | None,
+    typer.Option(
+        help="Only the documents that match: words, or on a cluster any query string or JSON."
+    ),
 ]
 Target = Annotated[
     str | None, typer.Option(help="The field that holds the enrichment. Default: ucphrase.")

@@ -21,8 +21,15 @@ def pipeline(
     ] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Detach and delete it.")] = False,
     fail_closed: Annotated[
-        bool, typer.Option("--fail-closed", help="Reject a document that cannot be tagged.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--fail-closed/--fail-open",
+            help=(
+                "Reject a document that cannot be tagged, or index it untagged. Default: as "
+                "before, or open."
+            ),
+        ),
+    ] = None,
     check: Annotated[bool, typer.Option(help="Try the service with a simulated document.")] = True,
     service: Annotated[
         str | None,
@@ -41,7 +48,9 @@ def pipeline(
         if remove:
             show_record({"removed": job.remove(store, index)}, form)
         elif service:
-            texts = alternatives(index, settings := job.settings_for(store, index, field), service)
+            texts = alternatives(
+                index, settings := job.settings_for(store, index, field, say), service
+            )
             job.prepare(store, index, settings)
             if form is Format.TABLE:
                 print("\n".join(texts.values()))

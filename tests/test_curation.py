@@ -103,6 +103,7 @@ def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
         ("block: [a\n", "not valid YAML"),
         ("- sea ice", "expected `name: value`"),
         ("version: 2", "Upgrade"),
+        ("block: sea ice, coral reefs", "put a list in brackets"),
     ],
 )
 def test_a_bad_file_is_named_by_line(text, message, splitter):

@@ -40,8 +40,8 @@ def site(request, start_server):
         yield place
 
 
-def attach(site, fail_closed=False, check=True):
-    return pipeline.set_up(site.store, site.name, FIELDS, True, fail_closed, check, pytest.fail)
+def attach(site, fail_closed=None, check=True):
+    return pipeline.set_up(site.store, site.name, FIELDS, True, fail_closed, check, print)
 
 
 def default_pipeline(site):
@@ -104,6 +104,7 @@ def test_a_hung_service_costs_one_time_out_and_failing_closed_rejects(site):
         site.add({"own": {"title": "Sea ice", "ucphrase": {"mine": 1}}})
         assert site.sources()["own"]["ucphrase"] == {"mine": 1}
         attach(site, fail_closed=True)
+        assert attach(site)["fails"] == "closed"
     status, answer = site.server.request("PUT", f"/{site.name}/_doc/new", documents["0"])
     assert status >= 400
     assert "cannot use the service" in json.dumps(answer)

@@ -35,8 +35,6 @@ def test_a_text_a_document_and_a_batch_get_the_taggers_result(service, tagger):
     _, answer = service.request("/tag", {"documents": [{"text": deep}, {"text": TEXT}, {}]})
     assert "nested" in answer["results"][0]["error"]
     assert answer["results"][1:] == [expected, {"enrichment": tagger.tag({})}]
-    _, answer = service.request("/completion", {"index": "x", "input": json.dumps({"text": TEXT})})
-    assert json.loads(answer["result"]) == expected["enrichment"]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +46,8 @@ def test_a_text_a_document_and_a_batch_get_the_taggers_result(service, tagger):
         ([], {}, 422, "must be an object"),
         ({}, {}, 422, "exactly one"),
         ({"text": 5}, {}, 422, "text"),
+        ({"document": {"title": "a"}}, {}, 422, "Give 'fields'"),
+        ({"index": "absent", "text": "a"}, {}, 404, "no stored settings"),
         ({"documents": ["a"]}, {}, 422, "documents.0"),
         ({"text": "a", "feilds": ["b"]}, {}, 422, "feilds"),
         ({"text": "a" * 3_000_000}, {}, 413, "--max-bytes"),
@@ -55,7 +55,7 @@ def test_a_text_a_document_and_a_batch_get_the_taggers_result(service, tagger):
         ({"text": "a"}, {"authorization": "Bearer wrong\xe9"}, 401, "token"),
         ({"text": "a"}, {"authorization": ""}, 401, "token"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bad_request_gets_a_clear_4xx_and_the_service_carries_on(
     service, body, headers, status, message
@@ -105,6 +105,10 @@ def test_an_index_is_followed_through_changes_and_a_missing_model_is_reported(el
             elastic.enrich(**options)
             expected = {"enrichment": elastic.sources()["3"]["ucphrase"]}
             wait_for(lambda expected=expected: service.request("/tag", request)[1] == expected, 30)
+        _, answer = service.request(
+            "/completion", {"index": elastic.name, "input": json.dumps(documents["3"])}
+        )
+        assert json.loads(answer["result"]) == expected["enrichment"]
         assert service.request("/tag", request | {"fields": FIELDS[:1]})[0] == 409
         settings = replace(
             read_settings(elastic.store, elastic.name), model=str(tmp_path), model_id="0" * 16

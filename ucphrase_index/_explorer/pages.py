@@ -54,7 +54,10 @@ def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
     found = store.search(collection.selection, search)
     if not found.total:
         collection.require_enriched()
-        raise StoreError(f"No document uses the phrase '{typed}'. Try a search for its words.")
+        raise StoreError(
+            f"'{typed}' is not among the phrases. Search for its words, or for an acronym's "
+            "long form."
+        )
     lexicon = collection.splitter.lexicon
     parents = generalisations(phrase, lexicon)
     entries = collection.entries([phrase, *parents, *(key for key, _ in found.facets)])

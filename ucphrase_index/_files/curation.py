@@ -69,7 +69,7 @@ def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
 
 def _from_table(path: str) -> Iterator[_Rule]:
     for record in read_records([path], ("action", "phrase", "to")):
-        if not {"action", "phrase"} & record.values.keys():
+        if "action" not in record.values:
             raise InputError(
                 f"{path} needs the columns action, phrase and to, or a name that ends in .yaml."
             )
@@ -123,6 +123,8 @@ def _from_yaml(path: str) -> Iterator[_Rule]:
             yield _Rule(action, "", "", at(name))
         elif node.id == "scalar" and not node.value:
             continue
+        elif node.id == "scalar" and not node.style and "," in node.value:
+            raise InputError(f"{at(node)}: put a list in brackets, as in {action}: [one, two].")
         elif action in ("block", "keep"):
             yield from (_Rule(action, phrase, "", where) for phrase, where in texts(node))
         else:

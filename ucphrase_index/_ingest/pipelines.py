@@ -65,6 +65,10 @@ class Pipelines:
         self._store.state.delete(state_key("pipeline", self._index))
         return bool(names)
 
+    def fails_closed(self) -> bool:
+        steps = self._definitions(self.name).get(self.name, {}).get("processors", ())
+        return any(step.get("ucphrase", {}).get("fail_closed") for step in steps)
+
     def owns(self, name: str | None) -> bool:
         return name is not None and (name == self.name or self._previous(name) is not None)
 
@@ -74,6 +78,10 @@ class Pipelines:
 
     def _chain(self, first: str, step: dict[str, Any]) -> str:
         name = f"{self.name}{_AFTER}{first}"
+        if first not in self._definitions(first):
+            raise StoreError(
+                f"The default pipeline {first} does not exist. Create it, or clear {_DEFAULT}."
+            )
         reply = self._put(name, [{"pipeline": {"name": first}}, step])
         if lacks_processor(reply, "pipeline"):  # A minimal build cannot call one from another.
             copied = self._definitions(first).get(first, {})

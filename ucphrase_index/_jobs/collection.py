@@ -108,7 +108,10 @@ class Collection:
         """By the index's model and curation."""
         key = self.splitter.key(phrase)
         rules = self.settings.rules if self.settings else None
-        return str(rules["merge"].get(key, key)) if rules else key
+        if not rules:
+            return key
+        labelled = (name for name, label in rules["labels"].items() if label == phrase)
+        return str(next(labelled, rules["merge"].get(key, key)))
 
     @property
     def splitter(self) -> "Splitter":

@@ -16,7 +16,7 @@ from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import Item, destination
 from ucphrase_index._jobs.passes import Mode, Pass, Spool
 from ucphrase_index._jobs.plan import Plan
-from ucphrase_index._jobs.settings import read_settings, trends_table, write_settings
+from ucphrase_index._jobs.settings import read_settings, state_key, trends_table, write_settings
 from ucphrase_index._jobs.trends import refresh_trends
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._jobs.workers import Workers
@@ -130,8 +130,15 @@ class Job:
     def begin(self) -> None:
         """The first writes: the mapping, and the settings that let a bare rerun carry on."""
         self.where.prepare()
-        if read_settings(self.store, self.plan.index) != self.plan.settings:
-            write_settings(self.store, self.plan.index, self.plan.settings)
+        index, settings = self.plan.index, self.plan.settings
+        if (past := read_settings(self.store, index)) != settings:
+            write_settings(self.store, index, settings)
+            moved = past and (past.fields, past.target) != (settings.fields, settings.target)
+            if moved and self.store.state.read(state_key("pipeline", index)):
+                self.control.progress.note(
+                    "New documents are not tagged at ingest until you run: ucphrase-index "
+                    f"pipeline {index}"
+                )
         self.store.refresh(self.plan.index)
 
     def adopt(self, plan: Plan) -> None:

@@ -8,17 +8,24 @@ from ucphrase_index._ingest.checking import check_path, check_plugin, follows_cl
 from ucphrase_index._ingest.pipelines import Pipelines, processor
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.plan import make_plan
-from ucphrase_index._jobs.settings import Settings, read_settings, write_settings
+from ucphrase_index._jobs.settings import Settings, read_settings, state_key, write_settings
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.store import ClusterStore
 
 
-def settings_for(store: Store, index: str, fields: Sequence[str] | None) -> Settings:
+def settings_for(
+    store: Store, index: str, fields: Sequence[str] | None, note: Callable[[str], None]
+) -> Settings:
     """The remembered ones. An index that was never enriched gets the defaults, with `fields`."""
-    preflight.find_indices(store, index)
-    settings = read_settings(store, index)
-    if settings is None:
+    indices, settings = preflight.find_indices(store, index), read_settings(store, index)
+    if settings is None or (fields and store.state.version(state_key("statistics", index)) is None):
         settings = make_plan(store, index, fields=fields, allow_empty=True, updates=False).settings
+        for name in settings.fields:
+            if not any(name in info.fields for info in indices):
+                note(
+                    f"'{index}' does not map the field '{name}' yet. If it is misspelt, run "
+                    "this again."
+                )
     elif fields and set(fields) != set(settings.fields):
         raise UsageError(
             f"'{index}' is enriched from {', '.join(settings.fields)}. "
@@ -38,7 +45,7 @@ def prepare(store: Store, index: str, settings: Settings) -> None:
         preflight.check_target(info, settings.target, settings.nested_spans)
     for info in indices:
         store.prepare(info, settings.target, settings.nested_spans)
-    if read_settings(store, index) is None:
+    if read_settings(store, index) != settings:
         write_settings(store, index, settings)
 
 
@@ -47,13 +54,14 @@ def set_up(
     index: str,
     fields: Sequence[str] | None,
     set_default: bool,
-    fail_closed: bool,
+    fail_closed: bool | None,
     check: bool,
     note: Callable[[str], None],
 ) -> dict[str, Any]:
     cluster = _cluster(store)
-    settings, pipelines = settings_for(store, index, fields), Pipelines(cluster, index)
+    settings, pipelines = settings_for(store, index, fields, note), Pipelines(cluster, index)
     check_plugin(cluster.connection, index, settings)
+    fail_closed = pipelines.fails_closed() if fail_closed is None else fail_closed
     prepare(store, index, settings)
     keyphrases = check_path(cluster.connection, index, settings) if check else None
     if check and not follows_cluster(cluster.connection, settings):

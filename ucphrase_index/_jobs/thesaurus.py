@@ -19,7 +19,8 @@ def related(
     keys = collection.keys(phrases)
     if absent := [key for key in keys if key not in collection.entries(keys)]:
         raise StoreError(
-            f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its spelling."
+            f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its "
+            "spelling, and for an acronym give the long form."
         )
     rows = with_relations(_entries(collection, min_docs), collection.splitter.lexicon)
     return (row for row in rows if not keys or row["phrase"] in keys)

@@ -18,7 +18,7 @@ from ucphrase_index._service import protocol
 from ucphrase_index._service.metrics import Metrics
 from ucphrase_index._service.profiles import Profiles
 from ucphrase_index._service.protocol import RefusalError, TagRequest
-from ucphrase_index._text.fields import texts_of
+from ucphrase_index._text.fields import texts_of, values_at
 from ucphrase_index._web import names_loopback
 
 _BODIES_HELD = 4  # Times the largest request: the most bytes that wait at once.
@@ -67,6 +67,8 @@ class _Service:
                 response = Response(await handle(bytes(body)), media_type="application/json")
             except RefusalError as error:
                 response = _refusal(error.status, str(error))
+            except InputError as error:
+                response = _refusal(422, _sentence(str(error)))
             except UCPhraseError as error:
                 response = _refusal(503, str(error))
             except ClientDisconnect:
@@ -134,6 +136,11 @@ class _Service:
             profile = await self._profiles.find(request)
             fields = profile.context.recipe.fields
             single = request.document if request.text is None else {fields[0]: request.text}
+            is_guessed = request.document and not (request.fields or request.index)
+            if is_guessed and not any(values_at(single, name) for name in fields):
+                raise RefusalError(
+                    422, f"The document has no '{fields[0]}'. Give 'fields' or 'index'."
+                )
             texts, refused = [], {}
             for position, source in enumerate(
                 [single or {}] if request.documents is None else request.documents

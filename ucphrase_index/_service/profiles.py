@@ -64,11 +64,12 @@ class Profiles:
         if index and profile and _mismatch(request, profile):
             profile = await self._current(index, 0)
         if profile is None:
-            if index and self._is_cluster:
+            if index and (self._is_cluster or not request.fields):
                 raise RefusalError(
                     404,
                     f"The index '{index}' has no stored settings. "
-                    f"Run `ucphrase-index enrich {index} --field FIELD`.",
+                    f"Run `ucphrase-index enrich {index} --field FIELD`, on the store that "
+                    "`serve` was given.",
                 )
             return self._default(tuple(dict.fromkeys(request.fields or self._recipe.fields)))
         if problem := _mismatch(request, profile):

@@ -16,7 +16,9 @@ Entry = Mapping[str, Any]
 def unambiguous_acronyms(everything: Iterable[Entry], lexicon: Lexicon) -> set[str]:
     """Folded: those with one long form in the whole vocabulary, and that are no common word."""
     uses = Counter(short for entry in everything for short in set(map(fold, entry["acronyms"])))
-    return {short for short, count in uses.items() if count == 1} - lexicon.stop_words
+    # In lower case, two letters with a vowel are too often a word or part of one: "re", "al".
+    single = {short for short, count in uses.items() if count == 1}
+    return {s for s in single - lexicon.stop_words if len(s) > 2 or set(s).isdisjoint("aeiou")}
 
 
 def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]:
@@ -61,4 +63,4 @@ def skos_lines(
 
 def _other_names(entry: Entry, acronyms: set[str]) -> list[str]:
     short = (acronym for acronym in entry["acronyms"] if fold(acronym) in acronyms)
-    return list(dict.fromkeys((entry["label"], *entry["variants"], *short)))
+    return list(dict.fromkeys((*entry["variants"], *short)))

@@ -99,7 +99,8 @@ def _from_skos(path: str, syntax: str) -> Iterator[str]:
         )
     except Exception as error:
         raise InputError(
-            f"{path} is not valid SKOS: {reason(error)} Export it again as Turtle or RDF/XML."
+            f"{path} is not valid SKOS ({reason(error).removesuffix(' of <>:')}). Export it "
+            "again as Turtle or RDF/XML."
         ) from None
     skos, long_form = rdflib.SKOS, rdflib.URIRef("http://www.w3.org/2008/05/skos-xl#literalForm")
     for predicate in (skos.prefLabel, skos.altLabel, skos.hiddenLabel, long_form):

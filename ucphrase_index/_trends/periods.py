@@ -33,7 +33,8 @@ class Range:
         except (ValueError, OverflowError):
             pass
         raise UsageError(
-            f"'{text[:40]}' is not a period. Write 2023, 2023-04, or 2023-01..2023-06."
+            f"'{text[:40]}' is not a period. Write 2023, 2023-04, or 2023-01..2023-06, "
+            "earlier end first."
         )
 
     def __str__(self) -> str:

@@ -101,7 +101,8 @@ def find_trends(collection: Collection, question: Question) -> Report:
     n, m = store.count(now), store.count(before)
     if not n or not m:
         raise NoComparisonError(
-            f"No enriched document is dated {'before' if n else 'in'} {recent}. The dates run from "
+            f"No enriched document{' that matches the query' * bool(question.query)} is dated "
+            f"{'before' if n else 'in'} {recent}. The dates run from "
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )

@@ -37,10 +37,12 @@ def selected(selection: Selection) -> Condition:
         f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
     )
     if selection.query:
-        if re.search(r'^\s*\{|^[^"]*\w:\S', selection.query):
+        if re.search(
+            r"^\s*\{|\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w", re.sub('"[^"]*"', "", selection.query)
+        ):
             raise UsageError(
                 "The embedded store's --query takes words and quoted phrases. "
-                "Fields and JSON queries need a cluster (--url)."
+                "Fields, operators and JSON need a cluster (--url)."
             )
         condition = condition.matching(selection.query)
     if dates := selection.dates:
