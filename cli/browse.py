@@ -1,5 +1,6 @@
 """`search` and `status`."""
 
+import re
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -39,6 +40,8 @@ def search(
     with where.open() as store:
         result = search(store, index, words, phrase or (), mention or (), size, facets)
     show_search(result, form)
+    if re.search(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w", words):
+        say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if phrase and not result.total:
         say("--phrase filters on keyphrases. --mention finds every document that uses a phrase.")
     elif result.total and facets and not result.facets:
@@ -61,7 +64,7 @@ def status(
         record |= record.pop("settings") or {}
     show_record(record, form)
     if record["stale"] or record["missing"]:
-        first = "" if record["current"] or record["stale"] else " --field FIELD"
+        first = "" if record.get("settings") or record.get("fields") else " --field FIELD"
         say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")
 
 

@@ -58,7 +58,7 @@ def evaluate(
     if sample:
         with where.open() as store:
             rows = judging.draw_sample(vocabulary(store, sample, None, 1), sample_size, seed)
-        show_rows(rows, judging.COLUMNS, Format.CSV if form is Format.TABLE else form)
+        show_rows(rows, judging.COLUMNS, Format.CSV)
         return say("Write y or n under 'good' for each phrase, then run: ucphrase-index eval FILE")
     fields = field or ["title", "text"]
     records = list(

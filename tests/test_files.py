@@ -170,3 +170,11 @@ def test_a_spreadsheets_day_number_is_a_date(embedded):
     Path("a.csv").write_text("id,date\n1,44270\n2,2021\n")
     embedded.index.load("a.csv")
     assert [source["date"] for source in embedded.sources().values()] == ["2021-03-15", "2021"]
+
+
+def test_a_value_that_is_no_date_loses_no_record_and_a_replacement_is_reported(place, caplog):
+    Path("a.csv").write_text("id,date\n1,2024-01-05\n2,n.d.\n")
+    assert place.index.load("a.csv").written == 2
+    assert "replaced" not in caplog.text
+    place.index.load("a.csv")
+    assert "2 records replaced" in caplog.text

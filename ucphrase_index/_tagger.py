@@ -49,5 +49,7 @@ class Tagger:
             yield from cast("list[Enrichment]", self._enricher.enrich(batch))
 
     def _texts(self, document: str | Mapping[str, Any]) -> list[Text]:
+        if not isinstance(document, str | Mapping):
+            raise UsageError(f"A document is a string or a mapping, not {type(document).__name__}.")
         fields = self._enricher.recipe.fields
         return texts_of({fields[0]: document} if isinstance(document, str) else document, fields)

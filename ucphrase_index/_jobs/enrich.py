@@ -42,7 +42,8 @@ def parse_slice(text: str) -> tuple[int, int]:
         and 0 < int(parts) <= MAX_SLICES
     ):
         raise UsageError(
-            f"--slice must look like 3/8, with at most {MAX_SLICES} slices; not '{text}'."
+            f"--slice must be I/N, as in 3/8, with I at most N and N at most {MAX_SLICES}; "
+            f"not '{text}'."
         )
     return int(number) % int(parts), int(parts)
 
@@ -221,6 +222,7 @@ class Job:
                 return
             statistics = self.keep(statistics, steps, total)
         if "documents" not in steps:
+            progress.note(f"Stored the statistics of {statistics.documents:,} documents.")
             return
         work.statistics = self.use(statistics)
         progress.begin("Writing" if spool else "Enriching", total // part[1])

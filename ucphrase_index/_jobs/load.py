@@ -44,7 +44,7 @@ def load(
     existing = store.describe(index)
     if index.startswith(OWN_PREFIX) or any(info.owner for info in existing):
         raise StoreError(f"The name {index} is kept for ucphrase-index's own data. Choose another.")
-    dates = _Dates(date_field, date_order)
+    dates, replaced = _Dates(date_field, date_order), 0
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         control.progress.begin("Reading", None)
         records = read_records(files, (id_field, dates.field), encoding, control.progress)
@@ -53,7 +53,7 @@ def load(
         )
         if not control.stop.is_set():
             if not existing:
-                store.create(index)
+                store.create(index, lax_date=dates.field if dates.are_mixed else None)
             for info in store.describe(index) if has_enrichments else ():
                 store.prepare(info, DEFAULT_TARGET, nested_spans=False)
             control.progress.begin("Loading", total)
@@ -65,11 +65,17 @@ def load(
                 for (ref, _), outcome in zip(batch, store.put(batch), strict=True):
                     if outcome.status is Status.DONE:
                         summary.written += 1
+                        replaced += not outcome.is_new
                     else:
                         control.fail(summary, ref, outcome.reason)
                 summary.documents += len(batch)
                 control.progress.advance(len(batch))
             store.refresh(index)
+    if replaced:
+        control.progress.note(
+            f"{replaced:,} records replaced documents that had the same id. Run `enrich` to tag "
+            "them. To keep files whose ids clash, load them in one command."
+        )
     summary.interrupted = control.stop.is_set()
     summary.seconds = round(time.monotonic() - started, 2)
     return summary
@@ -149,7 +155,7 @@ class _Dates:
         self._order: DateOrder | None = order
         self._evident: dict[DateOrder, str] = {}
         self._ambiguous = self._unreadable = ""
-        self._seen = self._needs_mending = False
+        self._seen = self._needs_mending = self._any_read = False
 
     def look_at(self, record: Record) -> None:
         for value in self._values(record.values):
@@ -159,10 +165,15 @@ class _Dates:
                 self._evident.setdefault(order, where)
             try:
                 self._needs_mending |= self._respelt(value) != value
+                self._any_read = True
             except AmbiguousDateError:
                 self._ambiguous, self._needs_mending = self._ambiguous or where, True
             except ValueError:
                 self._unreadable = self._unreadable or where
+
+    @property
+    def are_mixed(self) -> bool:
+        return bool(self._unreadable and (self._any_read or self._ambiguous))
 
     def settle(self, control: Control) -> None:
         if self._required and not self._seen:

@@ -42,6 +42,7 @@ class Status(Enum):
 class Outcome(NamedTuple):
     status: Status
     reason: str = ""
+    is_new: bool = False  # A whole document was written where there was none.
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,10 @@ class Store(Protocol):
     def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
         """Raise unless `indices` may be updated and the indices `own` made."""
 
-    def create(self, index: str, owner: Mapping[str, Any] | None = None) -> None: ...
+    def create(
+        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+    ) -> None:
+        """`lax_date` is a date field in which other values must not get a document refused."""
 
     def drop(self, index: str) -> None: ...
 

@@ -76,7 +76,7 @@ class Bulk:
     def _outcome(self, item: dict[str, Any]) -> Outcome:
         status = item["status"]
         if status < 300:
-            return _DONE
+            return Outcome(Status.DONE, is_new=status == 201)
         problem = describe(item.get("error"), status)
         if is_block(problem):
             raise StoreError(

@@ -32,7 +32,7 @@ def create_index(
     **settings: Any,
 ) -> None:
     meta = {"_meta": {"ucphrase_index": {"format": FORMAT, **owner}}} if owner else {}
-    body = {"mappings": {**mappings, **meta}, "settings": _SETTINGS | settings} if owner else {}
+    body = {"mappings": {**mappings, **meta}, "settings": _SETTINGS | settings if owner else {}}
     reply = connection.send("PUT", path_to(name), body)
     if "resource_already_exists" not in reply.problem:
         connection.expect(reply, f"creating the index {name}")

@@ -89,8 +89,15 @@ class ClusterStore:
             refs = [Ref(info.name, secrets.token_hex(16), "probe", 0, 1) for info in indices]
             self._bulk.send([action("update", ref, b'{"doc":{}}') for ref in refs])
 
-    def create(self, index: str, owner: Mapping[str, Any] | None = None) -> None:
-        create_index(self.connection, index, owner, mapping("side-index") if owner else {})
+    def create(
+        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+    ) -> None:
+        dates = (
+            {"properties": {lax_date: {"type": "date", "ignore_malformed": True}}}
+            if lax_date
+            else {}
+        )
+        create_index(self.connection, index, owner, mapping("side-index") if owner else dates)
 
     def drop(self, index: str) -> None:
         drop_index(self.connection, index)

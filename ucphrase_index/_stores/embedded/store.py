@@ -65,7 +65,9 @@ class EmbeddedStore:
             with self.database.write() as db:
                 db.execute("DELETE FROM state WHERE 0")
 
-    def create(self, index: str, owner: Mapping[str, Any] | None = None) -> None:
+    def create(
+        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+    ) -> None:
         with self.database.write() as db:
             values = (index, _json.dumps(owner) if owner else None)
             db.execute("INSERT OR IGNORE INTO indices (name, owner) VALUES (?, ?)", values)

@@ -54,7 +54,7 @@ class Writer:
         self._db.execute(
             "REPLACE INTO texts (rowid, body) VALUES (?, ?)", (row, "\n".join(strings))
         )
-        return Outcome(Status.DONE)
+        return Outcome(Status.DONE, is_new=outcome.status is Status.GONE)
 
     def set_field(self, ref: Ref, target: str, value: Any) -> Outcome:
         """No `value` removes the field."""
