@@ -3,6 +3,7 @@
 import elasticsearch
 import pytest
 
+from tests.servers.choice import server_names
 from tests.support import FIELDS, assert_matches_its_text, corpus, without_enrichment
 from ucphrase_index import Index, StoreError
 
@@ -40,6 +41,9 @@ def test_a_disabled_or_pruned_source_is_refused(cluster, source, message):
     assert cluster.server.indices(cluster.name) == [cluster.name]
 
 
+@pytest.mark.parametrize(
+    "cluster", [n for n in server_names() if n not in ("opensearch-2", "own")], indirect=True
+)
 def test_a_rebuilt_source_and_an_index_without_updates_are_refused(cluster):
     settings = {
         "elasticsearch": [({"mapping.source.mode": "synthetic"}, "synthetic")],
@@ -51,8 +55,7 @@ def test_a_rebuilt_source_and_an_index_without_updates_are_refused(cluster):
     cases = [
         case for name in settings if cluster.server.name.startswith(name) for case in settings[name]
     ]
-    if not cases:
-        pytest.skip("this server has no such kind of index")
+    assert cases
     for setting, message in cases:
         cluster.create(mappings={"properties": {"title": {"type": "keyword"}}}, **setting)
         cluster.server("POST", f"/{cluster.name}/_doc?refresh=true", {"title": "Rare books"})
