@@ -1,12 +1,12 @@
 """`search` and `status`."""
 
-import re
 from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
 
 from ucphrase_index._results import Hit, SearchResult
+from ucphrase_index._stores.base import OPERATORS
 
 from . import options
 from .app import command
@@ -40,7 +40,7 @@ def search(
     with where.open() as store:
         result = search(store, index, words, phrase or (), mention or (), size, facets)
     show_search(result, form)
-    if re.search(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w", words):
+    if OPERATORS.search(words):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if phrase and not result.total:
         say("--phrase filters on keyphrases. --mention finds every document that uses a phrase.")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from ucphrase_index._dashboards.panels import Subject
 from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.settings import trends_table
 from ucphrase_index._jobs.trends import refresh_trends
-from ucphrase_index._stores.base import OWN_PREFIX
+from ucphrase_index._stores.base import is_mapped_date
+from ucphrase_index._stores.cluster.queries import expression
 from ucphrase_index._trends.periods import WIDTHS
 from ucphrase_index._trends.report import periods_of
 
@@ -35,11 +35,10 @@ def subject_of(
         chosen = chosen or [row["phrase"] for row in rows if not row["boilerplate"]][:_LINES]
     except StoreError as error:
         note(f"The panels of trends are left out. {error}")
-    is_date = preflight.is_mapped_date(collection.indices, collection.date_field)
-    index = collection.selection.index
+    is_date = is_mapped_date(collection.indices, collection.date_field)
     return Subject(
         collection.index,
-        f"{index},-{OWN_PREFIX}*" if "*" in index else index,
+        expression(collection.selection.index),
         collection.target,
         collection.fields,
         collection.date_field if is_date else None,

@@ -11,7 +11,15 @@ from ucphrase_index._enricher import SCHEMA, is_enrichment
 from ucphrase_index._errors import InputError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import ORIGIN, Settings
-from ucphrase_index._stores.base import Document, IndexInfo, Outcome, Ref, Store, View
+from ucphrase_index._stores.base import (
+    Document,
+    IndexInfo,
+    Outcome,
+    Ref,
+    Store,
+    View,
+    is_mapped_date,
+)
 from ucphrase_index._text.fields import Text, text_hash, texts_of
 
 
@@ -56,7 +64,7 @@ class InPlace:
         """Every document's phrases, evidence and date."""
         target, date_field = self.settings.target, self.settings.date_field
         paths = (f"{target}.phrases", f"{target}.evidence")
-        view = View(paths, date_field, preflight.is_mapped_date(self.indices, date_field))
+        view = View(paths, date_field, is_mapped_date(self.indices, date_field))
         return self.store.scan(preflight.select(self.index, self.indices), view)
 
     def _item(self, document: Document, stored: Any) -> Item:

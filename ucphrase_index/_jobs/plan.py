@@ -10,7 +10,14 @@ from ucphrase_index._enricher import load_curation
 from ucphrase_index._errors import ModelError, StoreError, UsageError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import Settings, read_settings
-from ucphrase_index._stores.base import IndexInfo, Selection, Store, View, check_name
+from ucphrase_index._stores.base import (
+    IndexInfo,
+    Selection,
+    Store,
+    View,
+    check_name,
+    is_mapped_date,
+)
 from ucphrase_index._tagging.loading import choose_tagger
 from ucphrase_index._tagging.model import SHIPPED, Model, locate
 
@@ -33,7 +40,7 @@ class Plan:
 
 
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
-    mapped = preflight.is_mapped_date(indices, settings.date_field)
+    mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
     return View(paths, settings.date_field, mapped, (f"{settings.target}.spans",))
 

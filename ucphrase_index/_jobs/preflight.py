@@ -12,7 +12,6 @@ _TEXT_TYPES = frozenset(
     "text keyword match_only_text wildcard search_as_you_type annotated_text semantic_text "
     "constant_keyword object nested flattened flat_object".split()
 )
-_DATE_TYPES = ("date", "date_nanos")
 _PROBED = 2000
 
 
@@ -104,11 +103,6 @@ def text_fields(
 
 def date_field(store: Store, index: str, indices: Sequence[IndexInfo], name: str) -> str:
     return _find_field(store, index, indices, name, "--date-field")
-
-
-def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:
-    types = {info.fields[name] for info in indices if name is not None and name in info.fields}
-    return bool(types) and types <= set(_DATE_TYPES)
 
 
 def _find_field(

@@ -17,7 +17,8 @@ def related(
     collection: Collection, min_docs: int, phrases: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     keys = collection.keys(phrases)
-    if absent := [key for key in keys if key not in collection.entries(keys)]:
+    known = collection.entries(keys)
+    if absent := [key for key in keys if key not in known]:
         raise StoreError(
             f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its "
             "spelling, and for an acronym give the long form."

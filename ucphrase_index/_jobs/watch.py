@@ -12,7 +12,7 @@ from ucphrase_index._jobs.plan import check_plan
 from ucphrase_index._jobs.settings import read_settings
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._results import Summary
-from ucphrase_index._stores.base import Document
+from ucphrase_index._stores.base import Document, is_mapped_date
 from ucphrase_index._stores.cluster.connection import UnavailableError
 
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
@@ -37,9 +37,7 @@ class _Mark:
 
 def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     """A summary for each cycle, until the job is stopped. The first cycle is a full pass."""
-    if schedule.modified_field and not preflight.is_mapped_date(
-        job.plan.indices, schedule.modified_field
-    ):
+    if schedule.modified_field and not is_mapped_date(job.plan.indices, schedule.modified_field):
         raise UsageError(
             "--modified-field needs a field mapped as a date on a cluster, not "
             f"'{schedule.modified_field}'."

@@ -13,6 +13,9 @@ from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
 
 OWN_PREFIX = "ucphrase-"
+# Query syntax that only a cluster's --query reads: a field, an operator or a minus.
+OPERATORS = re.compile(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w")
+_DATE_TYPES = ("date", "date_nanos")
 _PLAIN_NAME = re.compile(r"[^\sA-Z\\/*?\"<>|,#:_+.-][^\sA-Z\\/*?\"<>|,#:]{0,179}")
 
 
@@ -242,6 +245,11 @@ class Store(Protocol):
     def search(self, selection: Selection, search: Search) -> Found: ...
 
     def close(self) -> None: ...
+
+
+def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:
+    types = {info.fields[name] for info in indices if name is not None and name in info.fields}
+    return bool(types) and types <= set(_DATE_TYPES)
 
 
 def slug(index: str) -> str:

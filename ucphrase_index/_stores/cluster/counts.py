@@ -7,7 +7,7 @@ from typing import Any
 from ucphrase_index._dates import first_date
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import batches
-from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
+from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline, is_mapped_date
 from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.connection import Connection
 from ucphrase_index._stores.cluster.scan import whole_search
@@ -50,9 +50,9 @@ class ClusterCounts:
         return counts
 
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
-        kinds = {info.fields[field] for info in indices if field in info.fields}
-        if kinds and kinds <= {"date", "date_nanos"}:
+        if is_mapped_date(indices, field):
             return Dates(field)
+        kinds = {info.fields[field] for info in indices if field in info.fields}
         fix = f"Reindex with '{field}' mapped as a date."
         if "text" in kinds or not kinds:
             if not any(f"{field}.keyword" in info.derived for info in indices):

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ucphrase_index._errors import UsageError
-from ucphrase_index._stores.base import Search, Selection
+from ucphrase_index._stores.base import OPERATORS, Search, Selection
 from ucphrase_index._stores.embedded.database import marks
 
 FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
@@ -37,9 +37,8 @@ def selected(selection: Selection) -> Condition:
         f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
     )
     if selection.query:
-        if re.search(
-            r"^\s*\{|\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w", re.sub('"[^"]*"', "", selection.query)
-        ):
+        unquoted = re.sub('"[^"]*"', "", selection.query)
+        if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
             raise UsageError(
                 "The embedded store's --query takes words and quoted phrases. "
                 "Fields, operators and JSON need a cluster (--url)."
