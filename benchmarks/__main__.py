@@ -9,7 +9,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch is not affected.
 
-from benchmarks import accuracy, attention, chart, ingest, server, speed, trends
+from benchmarks import ablation, accuracy, attention, chart, ingest, server, speed, trends, typed
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
         *(attention.attention, attention.attention_memory),
         *(server.walkthrough, server.server, server.faults),
         *(ingest.ingest, trends.emerging, trends.browsing),
+        *(typed.types_default, typed.types_speed, typed.types_bilstm, ablation.ablation),
     )
 }
 

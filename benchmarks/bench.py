@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import subprocess
 import sys
@@ -93,8 +94,8 @@ class Bench:
             file.writelines(json.dumps(record) + "\n" for record in records)
         return file.name
 
-    def product(self, *arguments):
-        return self.run(*PRODUCT, *arguments)
+    def product(self, *arguments, threads=None):
+        return self.run(*PRODUCT, *arguments, threads=threads)
 
     def report(self, *arguments):
         return self.product(*arguments, "--format", "json").json()
@@ -111,11 +112,12 @@ class Bench:
             *options,
         )
 
-    def run(self, *command):
-        output, log, peak = Path(self.file([])), self.scratch / "log", 0
+    def run(self, *command, threads=None):
+        output, log, peak = Path(self.file([])), Path(self.file([])), 0
+        env = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
         with output.open("wb") as out, log.open("wb") as errors:
             started = time.perf_counter()
-            process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
+            process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors, env=env)
             while process.poll() is None:
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]

@@ -7,7 +7,7 @@ from typing import Any
 
 __all__ = ["main"]
 _MODULES = (
-    *("demo", "load", "train", "enrich", "tag", "browse", "vocab", "trends"),
+    *("demo", "load", "train", "train_types", "enrich", "tag", "browse", "vocab", "trends"),
     *("explore", "dashboards", "evaluate", "serve", "pipeline"),
 )
 

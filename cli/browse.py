@@ -29,8 +29,18 @@ def search(
     mention: Annotated[
         list[str] | None, typer.Option(help="Only documents that use this phrase.")
     ] = None,
+    type_: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--type",
+            metavar="TYPE[=PHRASE]",
+            help="Only documents with a phrase of this type, or with this one.",
+        ),
+    ] = None,
     size: Annotated[int, typer.Option(help="Hits to show.")] = 10,
-    facets: Annotated[int, typer.Option(help="Keyphrases to count.")] = 10,
+    facets: Annotated[
+        int, typer.Option(help="Keyphrases to count, and phrases of each type.")
+    ] = 10,
     form: options.Formatted = Format.TABLE,
     where: options.StoreOptions,
 ) -> None:
@@ -38,7 +48,7 @@ def search(
     from ucphrase_index._jobs.browse import search
 
     with where.open() as store:
-        result = search(store, index, words, phrase or (), mention or (), size, facets)
+        result = search(store, index, words, phrase or (), mention or (), size, facets, type_ or ())
     show_search(result, form)
     if OPERATORS.search(words):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
@@ -70,7 +80,7 @@ def status(
 
 def show_search(result: SearchResult, form: Format) -> None:
     if form is Format.JSON:
-        return show_json(asdict(result))
+        return show_json({k: v for k, v in asdict(result).items() if k != "types" or v})
     show_rows(
         map(_hit_row, result.hits),
         ("id", "text", "keyphrases"),
@@ -79,6 +89,9 @@ def show_search(result: SearchResult, form: Format) -> None:
     )
     if form is Format.TABLE and result.facets:
         show_rows(map(asdict, result.facets), ("phrase", "count"), form, "Keyphrases")
+    for slug, facets in result.types.items():
+        if form is Format.TABLE and facets:
+            show_rows(map(asdict, facets), ("phrase", "count"), form, f"Type: {slug}")
     return None
 
 

@@ -19,7 +19,8 @@ def apply_config(context: typer.Context, path: Path | None) -> Path | None:
     path = path or next((Path(name) for name in _USUAL if Path(name).exists()), None)
     if path:
         group: Any = context.find_root().command
-        commands = {name: _options(command) for name, command in group.commands.items()}
+        flags = {flag for c in group.commands.values() for p in c.params for flag in p.opts}
+        commands = {name: _options(command, flags) for name, command in group.commands.items()}
         try:
             context.default_map = _defaults(path, commands, context.command.name or "")
         except UCPhraseError as error:
@@ -28,14 +29,19 @@ def apply_config(context: typer.Context, path: Path | None) -> Path | None:
     return path
 
 
-def _options(command: Any) -> dict[str, Any]:
+def _options(command: Any, taken: set[str]) -> dict[str, Any]:
+    """An option that repeats may be written in the plural, unless that is another's flag."""
     options = {
         flag[2:]: option
         for option in command.params
         for flag in option.opts
         if flag.startswith("--")
     }
-    return options | {f"{name}s": option for name, option in options.items() if option.multiple}
+    return options | {
+        f"{name}s": option
+        for name, option in options.items()
+        if option.multiple and f"--{name}s" not in taken
+    }
 
 
 def _defaults(path: Path, commands: dict[str, dict[str, Any]], running: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`eval`."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from ucphrase_index._errors import InputError, UsageError
 from . import options
 from .app import command
 from .output import Format, say, show_record, show_rows
+from .running import metered
 
 _RANKED = 60  # Enough to leave ten distinct stems of two or more words.
 
@@ -46,12 +48,14 @@ def evaluate(
 ) -> None:
     """Score phrase tagging, keyphrase extraction or phrase ranking, as the UCPhrase paper does.
 
-    The file's fields choose the task: `annotations`, `keyphrases` or `good`.
+    The file's fields choose the task: `annotations`, `keyphrases` or `good`. With --types,
+    any other file is read as labels for typed phrases.
     """
     from ucphrase_index._enricher import Enricher
-    from ucphrase_index._evaluation import gold, judging
+    from ucphrase_index._evaluation import gold, judging, typed
     from ucphrase_index._files.records import read_records
     from ucphrase_index._jobs.browse import vocabulary
+    from ucphrase_index._labels.reading import read_labels
 
     if bool(file) == bool(sample):
         raise UsageError("Give a file to score, or --sample INDEX to draw phrases to judge.")
@@ -61,6 +65,11 @@ def evaluate(
         show_rows(rows, judging.COLUMNS, Format.CSV)
         return say("Write y or n under 'good' for each phrase, then run: ucphrase-index eval FILE")
     fields = field or ["title", "text"]
+    if recipe.types and not gold.is_gold(file or ""):
+        with metered() as progress:
+            documents = read_labels([Path(file or "")], progress)
+        tally = typed.tally_types(Enricher(*recipe.load(["text"]), machine.hardware()), documents)
+        return show_record({"task": "types", "documents": len(documents), **tally.details()}, form)
     records = list(
         read_records([file or ""], (*fields, "annotations", "keyphrases", *judging.COLUMNS))
     )
@@ -70,5 +79,7 @@ def evaluate(
         return show_rows(
             judging.score_sample(records), ("task", "top", "judged", "precision"), form
         )
-    enricher = Enricher(*replace(recipe, top_k=_RANKED).load(fields), machine.hardware())
+    enricher = Enricher(
+        *replace(recipe, top_k=_RANKED, types=None).load(fields), machine.hardware()
+    )
     return show_record(gold.evaluate(enricher, records, multiword, own_statistics), form)

@@ -50,6 +50,11 @@ Target = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding. Default: detected.")]
 Failures = Annotated[Path, typer.Option(help="Where to list the documents that fail.")]
+Device = Annotated[str, _hardware("auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.")]
+TypeName = Annotated[
+    str | None,
+    typer.Option("--type", help="Only the phrases of this type, after `enrich --types`."),
+]
 Workers = Annotated[int | None, _hardware("Worker processes. Default: one a core.")]
 DateField = Annotated[
     str | None, typer.Option(help="The documents' dates. Default: as `enrich` was told, or date.")
@@ -102,7 +107,7 @@ class StoreOptions:
 
 @dataclass
 class HardwareOptions:
-    device: Annotated[str, _hardware("auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.")] = "auto"
+    device: Device = "auto"
     precision: Annotated[str, _hardware("The encoder's: auto, int8, bf16, fp16 or fp32.")] = "auto"
     encoder: Annotated[
         str | None, _hardware("A BERT- or RoBERTa-family encoder's name or folder.")
@@ -128,10 +133,12 @@ class RecipeOptions:
     top_k: Annotated[
         int | None, typer.Option(help="Keyphrases for each document. Default: 10.")
     ] = None
-
     curation: Annotated[
         str | None,
         typer.Option(help="A YAML or CSV file of phrases to block, keep, merge and relabel."),
+    ] = None
+    types: Annotated[
+        str | None, typer.Option(help="A folder from `train-types`: adds typed phrases.")
     ] = None
 
     def load(self, fields: list[str]) -> "tuple[Model, Recipe]":
@@ -144,4 +151,5 @@ class RecipeOptions:
             self.ranker or "weighted",
             10 if self.top_k is None else self.top_k,
             self.curation,
+            self.types,
         )

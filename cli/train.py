@@ -25,6 +25,17 @@ def train(
         str, typer.Option(help="fast trains both taggers; attention only that one.")
     ] = "fast",
     seed: Annotated[int, typer.Option(help="The same seed and text give the same model.")] = 0,
+    classifier: Annotated[
+        str,
+        typer.Option(
+            help="cnn, or one of the paper's alternatives: tie-or-break, bio-crf, embedding, "
+            "fine-tuned."
+        ),
+    ] = "cnn",
+    gazetteer: Annotated[
+        str | None,
+        typer.Option(help="Learn from this list's phrases, not from those that documents repeat."),
+    ] = None,
     query: options.Query = None,
     form: options.Formatted = Format.TABLE,
     machine: options.HardwareOptions,
@@ -45,6 +56,8 @@ def train(
             layers=layers,
             tagger=tagger,
             seed=seed,
+            classifier=classifier,
+            gazetteer=gazetteer,
             hardware=machine.hardware(),
             progress=progress,
         )

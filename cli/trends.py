@@ -24,6 +24,7 @@ def trends(
     top: Annotated[int, typer.Option(help="How many phrases.")] = 20,
     fading: Annotated[bool, typer.Option("--fading", help="List fading phrases instead.")] = False,
     query: options.Query = None,
+    type_: options.TypeName = None,
     least: Annotated[
         int, typer.Option("--least-docs", help="The fewest documents that make a trend.")
     ] = 5,
@@ -38,18 +39,20 @@ def trends(
 ) -> None:
     """List the phrases whose share of documents has risen, against all earlier dates.
 
-    Without --recent or --query, it also refreshes the trends index that dashboards read.
+    Without --recent, --query or --type, it also refreshes the trends index that dashboards read.
     """
     from ucphrase_index._jobs.collection import Collection
     from ucphrase_index._jobs.settings import trends_table
     from ucphrase_index._jobs.trends import TABLE_ROWS
-    from ucphrase_index._trends.report import COLUMNS, DIRECTIONS, Question, find_trends, publish
+    from ucphrase_index._trends.report import DIRECTIONS, Question, find_trends, publish
 
     direction = DIRECTIONS[fading]
-    question = Question(recent, query, top, least, unit, (direction,))
+    question = Question(recent, query, top, least, unit, (direction,), type_)
     with where.open() as store:
         collection = Collection.open(store, index, date_field)
-        publishes = not query and (not recent or store.tables.size(trends_table(index)) is None)
+        publishes = not (query or type_) and (
+            not recent or store.tables.size(trends_table(index)) is None
+        )
         question = replace(question, directions=DIRECTIONS) if html or publishes else question
         report = find_trends(collection, replace(question, top=max(top, TABLE_ROWS * publishes)))
         if publishes:
@@ -64,18 +67,19 @@ def trends(
         html.write_bytes(mailable(index, query, report, listed))
     if form is Format.TABLE:
         rows = list(map(_readable, listed[direction]))
+        typed = ("type",) if "type" in report.columns else ()
         title = (
             f"{direction.title()} in {report.recent}: {report.recent_docs:,} documents against "
             f"{report.earlier_docs:,} earlier"
         )
         show_rows(
             rows,
-            ("phrase", "recent", "earlier", "ratio", "first_seen", "burst", "note"),
+            ("phrase", *typed, "recent", "earlier", "ratio", "first_seen", "burst", "note"),
             form,
             title,
         )
     else:
-        show_rows(listed[direction], COLUMNS, form)
+        show_rows(listed[direction], report.columns, form)
     if top and not listed[direction]:
         say(
             f"No phrase is {direction} by more than chance would explain. A longer --recent "
@@ -88,6 +92,7 @@ def trends(
 def _readable(trend: Trend) -> dict[str, Any]:
     return {
         "phrase": trend["label"],
+        "type": trend.get("type"),
         "recent": f"{trend['recent_docs']:,} ({trend['recent_share']:.2%})",
         "earlier": f"{trend['earlier_docs']:,} ({trend['earlier_share']:.2%})",
         "ratio": trend["ratio"],

@@ -34,6 +34,7 @@ def vocab(
         int | None, typer.Option(help="How many. Default: 50 in a table, otherwise all.")
     ] = None,
     min_docs: Annotated[int, typer.Option(help="Only phrases in this many documents or more.")] = 1,
+    type_: options.TypeName = None,
     relations: Annotated[
         bool, typer.Option("--relations", help="Add broader and narrower phrases.")
     ] = False,
@@ -57,6 +58,7 @@ def vocab(
     """List or export the vocabulary, best phrases first."""
     from ucphrase_index._jobs.browse import vocabulary
     from ucphrase_index._jobs.collection import Collection
+    from ucphrase_index._jobs.settings import read_settings
 
     is_table = form is VocabularyFormat.TABLE
     is_listing = form not in (VocabularyFormat.SKOS, VocabularyFormat.SYNONYMS)
@@ -65,17 +67,19 @@ def vocab(
     if missing_from and (relations or phrase):
         raise UsageError("--missing-from does not go with --relations or --phrase. Leave one out.")
     with where.open() as store:
-        entries = vocabulary(store, index, top, min_docs)
+        entries = vocabulary(store, index, top, min_docs, type_)
+        settings = read_settings(store, index)
+        columns += ("type",) if settings and settings.types else ()
         if is_listing and not (missing_from or relations or phrase):
             return show_rows(entries, columns, Format(form))
         from ucphrase_index._jobs import thesaurus
 
         collection = Collection.open(store, index)
         if missing_from:
-            entries = iter(thesaurus.gaps(collection, missing_from, min_docs, top, say))
+            entries = iter(thesaurus.gaps(collection, missing_from, min_docs, top, say, type_))
             columns += ("rising",)
         elif relations or phrase:
-            entries = islice(thesaurus.related(collection, min_docs, phrase or ()), top)
+            entries = islice(thesaurus.related(collection, min_docs, phrase or (), type_), top)
             columns = (*(("phrase", "doc_count") if is_table else columns), "broader", "narrower")
         if is_listing:
             return show_rows(entries, columns, Format(form))

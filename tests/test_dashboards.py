@@ -54,14 +54,17 @@ def drawn(server, spec, query):
     return vl_convert.vegalite_to_svg(spec, vl_version="5.16")
 
 
-def test_every_reference_field_and_query_holds_and_every_chart_draws(cluster):
-    cluster.add(dated_corpus())
-    cluster.enrich(date_field="date")
+def test_every_reference_field_and_query_holds_and_every_chart_draws(cluster, type_model):
+    documents = dated_corpus()
+    documents["2019-0"]["abstract"] += " It was done by sampling last year."
+    cluster.add(documents)
+    cluster.enrich(date_field="date", types=type_model)
     cluster.add({"late": {"title": "Sea ice"}})
     for product in ("kibana", "opensearch"):
         objects = unpacked(written(cluster, product))
         saved = {(item["type"], item["id"]): item for item in objects}
         assert len(saved) == len(objects)
+        assert "ucphrase.types.method__new_" in json.dumps(objects)
         for item in objects:
             references = {
                 r["name"].rpartition(":")[2]: saved[r["type"], r["id"]] for r in item["references"]

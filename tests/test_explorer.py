@@ -71,6 +71,30 @@ def test_search_filter_page_and_go_back(page):
     expect(page.locator(".pager")).to_contain_text("Page 2 of 5")
 
 
+def test_types_are_facets_marks_and_a_choice_of_trends(browser, embedded, type_model):
+    embedded.add(dated_corpus())
+    embedded.enrich(date_field="date", types=type_model)
+    with serving("explore", embedded.name, "--port", 0, *embedded.flags) as running:
+        page = browser.new_page(base_url=running.url)
+        page.goto("/emerging")
+        page.get_by_label("Type").select_option("Subject")
+        page.get_by_role("button", name="Compare").click()
+        expect(page.locator(".badge.type").first).to_have_text("Subject")
+        page.get_by_role("link", name="quantum sensors").click()
+        expect(page.locator("h1")).to_have_text("50 documents")
+        expect(page.locator("mark.chosen").first).to_have_attribute("data-type", "Subject")
+        facet = page.locator("h2:text('Subject') + ul a").first
+        count = facet.locator(".count").inner_text()
+        facet.click()
+        expect(page.locator("h1")).to_have_text(f"{count} documents")
+        page.get_by_label("Remove the filter").last.click()
+        assert running.request("/search.csv?" + page.url.partition("?")[2])[1].count("\n") == 51
+        page.goto("/phrase?phrase=quantum+sensor")
+        expect(page.get_by_label("Types")).to_have_text("Subject in 50")
+        assert running.request("/?type=absent")[0] == 400
+        page.close()
+
+
 def test_autocomplete_by_keyboard(page):
     page.goto("/")
     for _ in range(5):

@@ -121,7 +121,7 @@ def test_search_filters_and_counts_facets(place):
     assert (search(keyphrases=("extra",)).total, search(phrases=("extra",)).total) == (0, 3)
     assert search(text='"in 1 regions" comp*').facets == [("c d", 1)]
     assert search(text='NEAR( "; DROP -- \\').total == 0
-    assert place.store.counts.of(selection(place), "ucphrase", ["a b", "extra", "no"]) == {
+    assert place.store.counts.of(selection(place), "ucphrase.phrases", ["a b", "extra", "no"]) == {
         "a b": 1,
         "extra": 3,
     }

@@ -18,6 +18,8 @@ from ucphrase_index._results import (
     Summary,
     TrainingReport,
     Trend,
+    TypedSpan,
+    TypeTrainingReport,
     VocabularyEntry,
 )
 
@@ -42,6 +44,8 @@ __all__ = [
     "Tagger",
     "TrainingReport",
     "Trend",
+    "TypeTrainingReport",
+    "TypedSpan",
     "UCPhraseError",
     "UsageError",
     "VocabularyEntry",

@@ -5,7 +5,7 @@ import json
 import os
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -18,11 +18,13 @@ from ucphrase_index._ranking.curation import Curation
 from ucphrase_index._ranking.evidence import write_evidence
 from ucphrase_index._ranking.ranker import RANKERS, rank
 from ucphrase_index._ranking.statistics import Statistics
-from ucphrase_index._tagging.loading import Hardware, choose_tagger, load_tagger
+from ucphrase_index._tagging.loading import Hardware, choose_tagger, load_tagger, load_type_tagger
 from ucphrase_index._tagging.model import SHIPPED, Model, locate
 from ucphrase_index._text.fields import Text, text_hash
 from ucphrase_index._text.lexicon import KEY_RULES
 from ucphrase_index._text.words import Splitter
+from ucphrase_index._types.enrichment import facets, typed_spans
+from ucphrase_index._types.model import TypeModel
 
 SCHEMA = 1
 MAX_SPANS = 500_000
@@ -39,12 +41,17 @@ class Recipe:
     ranker: str = "weighted"
     top_k: int = 10
     curation: Curation | None = None
+    types: str | None = None  # A type model's id.
 
     def __post_init__(self) -> None:
         if self.ranker not in RANKERS:
             raise UsageError(f"--ranker must be {' or '.join(RANKERS)}, not '{self.ranker}'.")
         if not 1 <= self.top_k <= MAX_TOP_K:
             raise UsageError(f"--top-k must be from 1 to {MAX_TOP_K}.")
+
+    @property
+    def needs_torch(self) -> bool:
+        return self.tagger == "attention" or self.types is not None
 
     @cached_property
     def hash(self) -> str:
@@ -58,6 +65,7 @@ class Recipe:
             KEY_RULES,
         ]
         parts += self.curation.shaping if self.curation else []
+        parts += [{"types": self.types}] if self.types else []
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
 
 
@@ -68,14 +76,17 @@ def recipe_for(
     ranker: str,
     top_k: int,
     curation: str | os.PathLike[str] | None = None,
+    types: str | os.PathLike[str] | None = None,
 ) -> tuple[Model, Recipe]:
     """For work outside a store, where nothing is remembered."""
     if not fields:
         raise UsageError("Name the text to tag with --field.")
     loaded = Model.load(locate(model) if model else SHIPPED)
     rules = load_curation(curation, loaded) if curation else None
-    names = tuple(dict.fromkeys(fields))
-    return loaded, Recipe(loaded.id, choose_tagger(loaded, tagger), names, ranker, top_k, rules)
+    typed = TypeModel.load(os.path.expanduser(types)) if types else None
+    names, tagger = tuple(dict.fromkeys(fields)), choose_tagger(loaded, tagger)
+    recipe = Recipe(loaded.id, tagger, names, ranker, top_k, rules, typed.id if typed else None)
+    return replace(loaded, types=typed), recipe
 
 
 def load_curation(path: str | os.PathLike[str], model: Model) -> Curation:
@@ -93,11 +104,13 @@ class Enricher:
     def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
         self.model, self.recipe = model, recipe
         self._tagger = load_tagger(model, recipe.tagger, hardware)
+        self._types = load_type_tagger(model.types, hardware) if model.types else None
+        self._type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._splitters: list[Splitter] = []
 
     def following(self, recipe: Recipe) -> "Enricher":
-        """One that shares this one's tagger, and so must have its model."""
+        """One that shares this one's taggers, and so must have its models."""
         other = copy.copy(self)
         other.recipe = recipe
         return other
@@ -108,7 +121,8 @@ class Enricher:
         hashes = [text_hash(texts) for texts in documents]
         return self.finish(self.analyse(documents), hashes, corpus)
 
-    def analyse(self, documents: Sequence[Sequence[Text]]) -> list[Analysis]:
+    def analyse(self, documents: Sequence[Sequence[Text]], typed: bool = True) -> list[Analysis]:
+        """Counting candidates needs no types, which take far longer than the rest."""
         try:
             splitter = self._splitters.pop()
         except IndexError:
@@ -116,7 +130,12 @@ class Enricher:
         words = splitter.split([text.value for texts in documents for text in texts])
         with self._lock:
             scores = self._tagger.score(words)
+            found = self._types.find(words) if self._types and typed else None
         analyses = analyse(documents, words, scores, self.recipe.ranker, self.recipe.curation)
+        if found is not None:
+            spans = typed_spans(documents, words, found, self._type_names, self.recipe.curation)
+            for analysis, own in zip(analyses, spans, strict=True):
+                analysis.typed_spans = own
         self._splitters.append(splitter)
         return analyses
 
@@ -144,4 +163,6 @@ class Enricher:
                     "schema": SCHEMA,
                 }
             )
+            if (spans := analysis.typed_spans) is not None:
+                enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self._type_names)}
         return enrichments

@@ -1,7 +1,7 @@
 """The public handle on one index, in a cluster or the embedded store."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from ucphrase_index._results import (
     Summary,
     TrainingReport,
     Trend,
+    TypeTrainingReport,
     VocabularyEntry,
 )
 from ucphrase_index._stores.cluster.address import Address
@@ -92,6 +93,8 @@ class Index:
         layers: int = 3,
         tagger: str = "fast",
         seed: int = 0,
+        classifier: str = "cnn",
+        gazetteer: _Path | None = None,
         device: str = "auto",
         precision: str = "auto",
     ) -> TrainingReport:
@@ -110,7 +113,45 @@ class Index:
             layers=layers,
             tagger=tagger,
             seed=seed,
+            classifier=classifier,
+            gazetteer=gazetteer,
             hardware=Hardware(device, precision, encoder=encoder),
+            progress=Progress(),
+        )
+
+    def train_types(
+        self,
+        *files: _Path,
+        out: _Path,
+        dev: _Path | None = None,
+        aux: Mapping[str, _Path] | None = None,
+        fields: str | Sequence[str] | None = None,
+        model: _Path | None = None,
+        encoder: str | None = None,
+        epochs: int | None = None,
+        seed: int = 0,
+        encoding: str | None = None,
+        device: str = "auto",
+    ) -> TypeTrainingReport:
+        """Learn types from labelled files. The store is read only for `aux={"phrases": INDEX}`."""
+        from ucphrase_index._jobs.sample import sample_texts
+        from ucphrase_index._jobs.train_types import train_types
+        from ucphrase_index._tagging.loading import Hardware
+
+        return train_types(
+            list(map(Path, files)),
+            Path(out),
+            dev=Path(dev) if dev else None,
+            auxiliary=[(task, os.fspath(source)) for task, source in (aux or {}).items()],
+            sample=lambda index, count: sample_texts(
+                self._store, index, _listed(fields), None, count, seed, Progress()
+            ),
+            model=model,
+            encoder=encoder,
+            epochs=epochs,
+            seed=seed,
+            encoding=encoding,
+            hardware=Hardware(device),
             progress=Progress(),
         )
 
@@ -128,6 +169,7 @@ class Index:
         vocab_index: str | None = None,
         min_docs: int | None = None,
         curation: _Path | None = None,
+        types: _Path | None = None,
         dest: str | None = None,
         query: str | None = None,
         force: bool = False,
@@ -163,6 +205,7 @@ class Index:
             vocab_index=vocab_index,
             min_docs=min_docs,
             curation=curation,
+            types=types,
             dest=dest,
         )
         with Job(
@@ -180,17 +223,30 @@ class Index:
         *,
         phrases: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
+        types: str | Sequence[str] = (),
         size: int = 10,
         facets: int = 10,
     ) -> SearchResult:
-        """Documents that match `query`, have the keyphrases `phrases`, and use `mentions`."""
+        """Documents that match `query`, have the keyphrases `phrases`, and use `mentions`.
+
+        Each of `types` is a type's name, or `TYPE=PHRASE`.
+        """
         return browse.search(
-            self._store, self.name, query, _listed(phrases), _listed(mentions), size, facets
+            self._store,
+            self.name,
+            query,
+            _listed(phrases),
+            _listed(mentions),
+            size,
+            facets,
+            _listed(types),
         )
 
-    def vocab(self, *, top: int | None = 50, min_docs: int = 1) -> list[VocabularyEntry]:
+    def vocab(
+        self, *, top: int | None = 50, min_docs: int = 1, type: str | None = None
+    ) -> list[VocabularyEntry]:
         """The best `top` phrases, or all for `None`."""
-        return list(browse.vocabulary(self._store, self.name, top, min_docs))
+        return list(browse.vocabulary(self._store, self.name, top, min_docs, type))
 
     def trends(
         self,
@@ -202,12 +258,13 @@ class Index:
         least_docs: int = 5,
         unit: str | None = None,
         date_field: str | None = None,
+        type: str | None = None,
     ) -> list[Trend]:
         """The emerging phrases, or the fading ones, strongest first. Nothing is written."""
         from ucphrase_index._trends.report import Question, find_trends
 
         question = Question(
-            recent, query, top, least_docs, unit, ("fading" if fading else "emerging",)
+            recent, query, top, least_docs, unit, ("fading" if fading else "emerging",), type
         )
         return find_trends(Collection.open(self._store, self.name, date_field), question).trends
 

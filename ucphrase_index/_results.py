@@ -1,7 +1,7 @@
 """What the public API returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class Span(TypedDict):
@@ -14,6 +14,10 @@ class Span(TypedDict):
     text: str
     phrase: str
     score: float
+
+
+class TypedSpan(Span):
+    type: str
 
 
 class Enrichment(TypedDict):
@@ -29,6 +33,8 @@ class Enrichment(TypedDict):
     recipe: str
     text_hash: str
     schema: int
+    typed_spans: NotRequired[list[TypedSpan]]  # These two come with a type model.
+    types: NotRequired[dict[str, list[str]]]  # The phrases of each type, by its slug.
 
 
 class VocabularyEntry(TypedDict):
@@ -41,6 +47,8 @@ class VocabularyEntry(TypedDict):
     doc_count: int
     count: int
     first_seen: str | None
+    type: NotRequired[str | None]  # With a type model: the type that it has most often.
+    types: NotRequired[dict[str, int]]  # The documents in which it has each type.
 
 
 class Trend(TypedDict):
@@ -61,6 +69,7 @@ class Trend(TypedDict):
     boilerplate: bool
     series: list[dict[str, Any]]  # Each period, its documents that use the phrase, and their share.
     examples: list[dict[str, str]]  # Each one's index, id and the sentence.
+    type: NotRequired[str | None]  # With a type model.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +112,23 @@ class TrainingReport:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TypeTrainingReport:
+    """The scores are on the held-out documents: by token, and then by whole span."""
+
+    model: str  # The folder.
+    model_id: str
+    types: list[str]
+    documents: int
+    held_out: int
+    epoch: int  # The one that was kept.
+    unlabelled_f1: float
+    labelled_f1: float
+    exact_unlabelled_f1: float
+    exact_labelled_f1: float
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Facet:
     phrase: str
     count: int
@@ -120,6 +146,7 @@ class SearchResult:
     total: int
     hits: list[Hit]
     facets: list[Facet]
+    types: dict[str, list[Facet]] = field(default_factory=dict)  # By each type's slug.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,12 +25,19 @@ class Tagger:
         ranker: str = "weighted",
         top_k: int = 10,
         curation: str | os.PathLike[str] | None = None,
+        types: str | os.PathLike[str] | None = None,
         device: str = "auto",
         precision: str = "auto",
         encoder: str | None = None,
     ) -> None:
         loaded, recipe = recipe_for(
-            model, tagger, [fields] if isinstance(fields, str) else fields, ranker, top_k, curation
+            model,
+            tagger,
+            [fields] if isinstance(fields, str) else fields,
+            ranker,
+            top_k,
+            curation,
+            types,
         )
         self._enricher = Enricher(loaded, recipe, Hardware(device, precision, encoder=encoder))
 

@@ -12,7 +12,7 @@ from scripts.shipped import corpora, syntax
 from scripts.shipped.text import Sample, sampled_abstracts
 from ucphrase_index._arrays import Floats
 from ucphrase_index._progress import Progress
-from ucphrase_index._tagging.attention import AttentionTagger
+from ucphrase_index._tagging.attention import AttentionTagger, SpanClassifier, by_maps
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.encoder import Encoder
 from ucphrase_index._tagging.maps import MapReader
@@ -51,7 +51,7 @@ def reader(encoder: str, layers: int) -> MapReader:
 def attention_teacher(data: Path, encoder: str, splitter: Splitter, progress: Progress) -> Teacher:
     documents = [*corpora.news(data)[::2], *sampled_abstracts(data, 1500)]
     labelled = draw_labels(to_passages(documents, splitter), 0)
-    return train_teacher(labelled, reader(encoder, LAYERS), 0, progress)
+    return train_teacher(labelled, reader(encoder, LAYERS), 0, progress)[0]
 
 
 def annotate(
@@ -70,7 +70,10 @@ def annotate(
 
     def read(number: int) -> tuple[Floats, Floats]:
         words = samples[number].words
-        tagger = AttentionTagger(reader(encoder, LAYERS), teacher.classifier, teacher.threshold)
+        maps = reader(encoder, LAYERS)
+        classifier = SpanClassifier(maps.encoder.channels)
+        classifier.load_state_dict(teacher.weights)
+        tagger = AttentionTagger(by_maps(maps, classifier), teacher.threshold)
         return tag_head.probabilities(states(number)), tagger.logits(
             words, *candidates(words, linked=False)
         )

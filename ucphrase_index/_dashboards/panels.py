@@ -1,9 +1,10 @@
 """The panels and their places, apart from how either product stores them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ucphrase_index._parallel import batches
 from ucphrase_index._stores.base import mapping
 
 
@@ -19,6 +20,7 @@ class Subject:
     unit: str
     trends: str | None
     chosen: Sequence[str]
+    types: Mapping[str, str] = field(default_factory=dict)  # Their names, by slug.
 
 
 class Chart(NamedTuple):
@@ -80,8 +82,17 @@ def panels_for(subject: Subject) -> list[Panel]:
         *panels,
         Panel("keyphrases", "Top keyphrases: click to filter", 12, 22, keyphrases),
         Panel("matching", "Matching documents", 36 - side, 22, None),
+        *_type_panels(subject),
         Panel("coverage", "Coverage", 48, 7, chart("coverage")),
     ]
+
+
+def _type_panels(subject: Subject) -> Iterator[Panel]:
+    """A table for each type, in rows that fill the width."""
+    for row in batches(enumerate(subject.types.items()), 4):
+        for number, (slug, name) in row:
+            terms = Terms("documents", f"{subject.target}.types.{slug}")
+            yield Panel(f"type-{number}", f"{name}: click to filter", 48 // len(row), 15, terms)
 
 
 def _filled(value: Any, names: Mapping[str, Any]) -> Any:

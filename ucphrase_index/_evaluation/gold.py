@@ -6,11 +6,21 @@ from typing import Any
 from ucphrase_index._enricher import Enricher
 from ucphrase_index._errors import InputError
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
-from ucphrase_index._files.records import Record
+from ucphrase_index._files.records import Record, read_records
 from ucphrase_index._parallel import batches
+from ucphrase_index._ranking.analysis import Analysis
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._ranking.statistics import StatisticsCounter
 from ucphrase_index._text.fields import texts_of
+
+
+def is_gold(file: str) -> bool:
+    """Whether it is labelled for one of the UCPhrase paper's tasks."""
+    try:
+        first = next(read_records([file]), None)
+    except InputError:
+        return False
+    return first is not None and bool(first.values.keys() & {"annotations", "keyphrases", "good"})
 
 
 def evaluate(
@@ -19,26 +29,36 @@ def evaluate(
     """`multiword` defaults to true for stemmed gold, as the paper scores KP20k."""
     is_tagging = "annotations" in records[0].values
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
-    fields = ("text",) if is_tagging else enricher.recipe.fields
-    documents = [texts_of(record.values, fields) for record in records]
-    if not any(documents):
-        raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
-    parts = batches(documents, 64, 120_000, lambda texts: sum(len(text.value) for text in texts))
-    analyses = [analysis for part in parts for analysis in enricher.analyse(part)]
     if is_tagging:
+        analyses = _analysed(enricher, records, ("text",))
         spans = ([(span["start"], span["end"]) for span in analysis.spans] for analysis in analyses)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
-    statistics = None
+    ranked = ranked_keyphrases(enricher, records, own_statistics)
+    multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
+    scores = keyphrase_scores(ranked, gold, enricher.model.lexicon.language, multiword)
+    return {"task": "keyphrases", "documents": len(records), **scores}
+
+
+def ranked_keyphrases(
+    enricher: Enricher, records: Sequence[Record], own_statistics: bool
+) -> list[list[str]]:
+    analyses, statistics = _analysed(enricher, records, enricher.recipe.fields), None
     if own_statistics:
         counter = StatisticsCounter()
         counter.add(len(analyses), candidate_hashes(analyses))
         statistics = counter.finish()
-    ranked = (
-        done["keyphrases"] for done in enricher.finish(analyses, [""] * len(analyses), statistics)
-    )
-    multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
-    scores = keyphrase_scores(ranked, gold, enricher.model.lexicon.language, multiword)
-    return {"task": "keyphrases", "documents": len(records), **scores}
+    finished = enricher.finish(analyses, [""] * len(analyses), statistics)
+    return [enrichment["keyphrases"] for enrichment in finished]
+
+
+def _analysed(
+    enricher: Enricher, records: Sequence[Record], fields: Sequence[str]
+) -> list[Analysis]:
+    documents = [texts_of(record.values, fields) for record in records]
+    if not any(documents):
+        raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
+    parts = batches(documents, 64, 120_000, lambda texts: sum(len(text.value) for text in texts))
+    return [analysis for part in parts for analysis in enricher.analyse(part)]
 
 
 def _annotations(record: Record) -> Any:

@@ -39,8 +39,9 @@ def keyphrase_scores(
     records: Iterable[Mapping[str, Any]],
     language: str = "en",
     multiword: bool = False,
+    top: int = TOP,
 ) -> dict[str, float]:
-    """Each document's top ten distinct stems against its `keyphrases`, averaged over documents."""
+    """Each document's `top` distinct stems against its `keyphrases`, averaged over documents."""
     try:
         stemmer = Stemmer.Stemmer("porter" if language == "en" else language)
     except KeyError:
@@ -55,18 +56,18 @@ def keyphrase_scores(
             for words in map(_words, record["keyphrases"])
             if len(words) > multiword
         }
-        top: dict[str, set[str]] = {}
+        best: dict[str, set[str]] = {}
         for words in map(_words, phrases):
-            if len(words) > multiword and len(top) < TOP:
+            if len(words) > multiword and len(best) < top:
                 stem = " ".join(stemmer.stemWords(words))
-                top.setdefault(stem, _hyphenations(words, stemmer) if is_stemmed else {stem})
+                best.setdefault(stem, _hyphenations(words, stemmer) if is_stemmed else {stem})
         if gold:
             right = min(
-                sum(bool(forms & gold) for forms in top.values()),
-                len(gold & set().union(*top.values())),
+                sum(bool(forms & gold) for forms in best.values()),
+                len(gold & set().union(*best.values())),
             )
             rows.append(
-                (right / max(1, len(top)), right / len(gold), 2 * right / (len(top) + len(gold)))
+                (right / max(1, len(best)), right / len(gold), 2 * right / (len(best) + len(gold)))
             )
     return _percentages(*(sum(row[i] for row in rows) / max(1, len(rows)) for i in range(3)))
 

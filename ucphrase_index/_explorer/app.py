@@ -20,7 +20,6 @@ from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
 from ucphrase_index._trends.report import (
-    COLUMNS,
     NoComparisonError,
     Question,
     Report,
@@ -56,24 +55,36 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
     def remembered(question: Question, _epoch: float) -> Report:
         return find_trends(collection(), question)
 
-    def report(q: str, start: str, end: str, fading: bool) -> Report:
+    def report(q: str, start: str, end: str, fading: bool, kind: str) -> Report:
         recent = "..".join(sorted(filter(None, (start, end)))) or None
         # Quoted, the words mean the same to both stores, and nothing typed is query syntax.
         words = " ".join(f'"{word}"' for word in q.replace('"', " ").replace("\\", " ").split())
         question = Question(
-            recent, words or None, _TRENDS, directions=("fading" if fading else "emerging",)
+            recent,
+            words or None,
+            _TRENDS,
+            directions=("fading" if fading else "emerging",),
+            type=kind or None,
         )
         return remembered(question, time.monotonic() // _TRENDS_SECONDS)
 
     @app.get("/")
-    def search(q: str = "", phrase: _Phrases = (), mention: _Phrases = (), p: int = 1) -> Response:
-        return page("search.html", **pages.search_page(collection(), q, phrase, mention, p))
+    def search(
+        q: str = "", phrase: _Phrases = (), mention: _Phrases = (), type: _Phrases = (), p: int = 1
+    ) -> Response:
+        return page("search.html", **pages.search_page(collection(), q, phrase, mention, type, p))
 
     @app.get("/search.csv")
-    def search_csv(q: str = "", phrase: _Phrases = (), mention: _Phrases = ()) -> Response:
+    def search_csv(
+        q: str = "", phrase: _Phrases = (), mention: _Phrases = (), type: _Phrases = ()
+    ) -> Response:
         opened = collection()
         asked = opened.new_search(
-            text=q, keyphrases=opened.keys(phrase), phrases=opened.keys(mention), facets=0
+            text=q,
+            keyphrases=opened.keys(phrase),
+            phrases=opened.keys(mention),
+            typed=opened.typed(type),
+            facets=0,
         )
         hits = store.search(opened.selection, replace(asked, size=_DOWNLOADED)).hits
         rows = (
@@ -95,20 +106,25 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
         return page("phrase.html", **pages.phrase_page(collection(), phrase))
 
     @app.get("/emerging")
-    def emerging(q: str = "", start: str = "", end: str = "", fading: bool = False) -> Response:
+    def emerging(
+        q: str = "", start: str = "", end: str = "", fading: bool = False, type: str = ""
+    ) -> Response:
+        opened = collection()
         asked: dict[str, Any] = {"text": q, "start": start, "end": end, "fading": fading}
+        asked |= {"types": opened.types, "kind": type and opened.slug_of(type)}
         try:
-            found = report(q, start, end, fading)
+            found = report(q, start, end, fading, type)
         except NoComparisonError as error:  # Keep the picker, so that another period can be chosen.
-            return page(
-                "emerging.html", periods=periods_of(collection()), problem=str(error), **asked
-            )
+            return page("emerging.html", periods=periods_of(opened), problem=str(error), **asked)
         asked |= {"start": found.recent.first, "end": found.recent.last}
         return page("emerging.html", periods=found.periods, report=found, **asked)
 
     @app.get("/emerging.csv")
-    def emerging_csv(q: str = "", start: str = "", end: str = "", fading: bool = False) -> Response:
-        return _csv("trends", report(q, start, end, fading).trends, COLUMNS)
+    def emerging_csv(
+        q: str = "", start: str = "", end: str = "", fading: bool = False, type: str = ""
+    ) -> Response:
+        found = report(q, start, end, fading, type)
+        return _csv("trends", found.trends, found.columns)
 
     @app.get("/suggest")
     def suggest(q: str = "") -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """A search hit as the explorer shows it: its strings, cut into marked and plain pieces."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ class Piece(NamedTuple):
     text: str
     phrase: str | None = None
     is_chosen: bool = False
+    type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,10 @@ class Shown:
     keyphrases: list[str]
 
 
-def show(collection: Collection, document: Document, chosen: Container[str]) -> Shown:
+def show(
+    collection: Collection, document: Document, chosen: Container[str], by_type: bool = False
+) -> Shown:
+    """`by_type` marks the typed spans in place of the others, which they may overlap."""
     source = document.source
     stored = source.get(collection.target)
     enrichment = stored if isinstance(stored, dict) else {}
@@ -45,7 +49,8 @@ def show(collection: Collection, document: Document, chosen: Container[str]) -> 
         for item, value in enumerate(v for v in values_at(source, field) if isinstance(v, str))
         if value.strip()
     ][:_TEXTS]
-    pieces = [list(_pieces(text, enrichment, chosen)) for text in texts]
+    spans = enrichment.get("typed_spans" if by_type else "spans") or ()
+    pieces = [list(_pieces(text, spans, chosen)) for text in texts]
     has_title = len(texts) > 1 and len(texts[0].value) <= _TITLE
     return Shown(
         source.get(ORIGIN, {}).get("id", document.ref.id),
@@ -58,10 +63,12 @@ def show(collection: Collection, document: Document, chosen: Container[str]) -> 
     )
 
 
-def _pieces(text: Text, enrichment: Mapping[str, Any], chosen: Container[str]) -> Iterator[Piece]:
+def _pieces(
+    text: Text, spans: Iterable[Mapping[str, Any]], chosen: Container[str]
+) -> Iterator[Piece]:
     """Joined, they are the text. A span is left out if the text was edited under it."""
     value, position = text.value[:_LONGEST], 0
-    for span in enrichment.get("spans", ()):
+    for span in spans:
         start, end = span["start"], span["end"]
         if (
             (span["field"], span["item"]) == text[:2]
@@ -71,7 +78,8 @@ def _pieces(text: Text, enrichment: Mapping[str, Any], chosen: Container[str]) -
             yield Piece(value[position:start])
             words = span["phrase"].split()
             parts = (" ".join(words[i:j]) for j in range(len(words) + 1) for i in range(j))
-            yield Piece(span["text"], span["phrase"], any(part in chosen for part in parts))
+            is_chosen = any(part in chosen for part in parts)
+            yield Piece(span["text"], span["phrase"], is_chosen, span.get("type"))
             position = end
     yield Piece(value[position:])
 

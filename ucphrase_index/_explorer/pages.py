@@ -16,17 +16,26 @@ from ucphrase_index._trends.report import periods_of, series_of
 
 PAGE = 10
 _FACETS, _NEIGHBOURS, _LISTED, _TEASED = 18, 300, 12, 8
+_TYPES, _OF_A_TYPE = 24, 6
 
 
 def search_page(
-    collection: Collection, text: str, keyphrases: Sequence[str], mentions: Sequence[str], page: int
+    collection: Collection,
+    text: str,
+    keyphrases: Sequence[str],
+    mentions: Sequence[str],
+    types: Sequence[str],
+    page: int,
 ) -> dict[str, Any]:
     chosen, used = collection.keys(keyphrases), collection.keys(mentions)
+    typed = collection.typed(types)
     page = min(max(1, page), MAX_RESULTS // PAGE)
     search = collection.new_search(
         text=text,
         keyphrases=chosen,
         phrases=used,
+        typed=typed,
+        type_facets=tuple(collection.types)[:_TYPES],
         size=PAGE,
         offset=(page - 1) * PAGE,
         facets=_FACETS + len(chosen),
@@ -35,7 +44,16 @@ def search_page(
     if not found.facets:
         collection.require_enriched()
     facets = [facet for facet in found.facets if facet[0] not in chosen]
-    return _results(collection, found, [*chosen, *used], [key for key, _ in facets]) | {
+    by_type = {
+        slug: [facet for facet in counts if (slug, facet[0]) not in typed][:_OF_A_TYPE]
+        for slug, counts in found.types.items()
+    }
+    marked = [*chosen, *used, *(key for _, key in typed if key)]
+    named = [key for counts in (facets, *by_type.values()) for key, _ in counts]
+    return _results(collection, found, marked, named, bool(typed)) | {
+        "typed": {f"{slug}={key}" if key else slug: (slug, key) for slug, key in typed},
+        "types": collection.types,
+        "by_type": by_type,
         "text": text,
         "chosen": list(chosen),
         "used": list(used),
@@ -83,7 +101,7 @@ def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
     try:
         periods = periods_of(collection)
         lines = store.counts.timelines(
-            collection.dated(), len(min(periods)), collection.target, [phrase]
+            collection.dated(), len(min(periods)), collection.path(), [phrase]
         )
         line = lines.get(phrase, Timeline({}, None))
         trend: dict[str, Any] = {"series": series_of(line, periods), "first_seen": line.first}
@@ -106,9 +124,13 @@ def suggestions(collection: Collection, typed: str) -> list[dict[str, Any]]:
 
 
 def _results(
-    collection: Collection, found: Found, chosen: Sequence[str], named: Sequence[str]
+    collection: Collection,
+    found: Found,
+    chosen: Sequence[str],
+    named: Sequence[str],
+    by_type: bool = False,
 ) -> dict[str, Any]:
-    hits = [show(collection, document, chosen) for document in found.hits]
+    hits = [show(collection, document, chosen, by_type) for document in found.hits]
     keys = {*chosen, *named, *(key for hit in hits for key in hit.keyphrases)}
     return {"total": found.total, "hits": hits, "labels": collection.labels(list(keys))}
 

@@ -10,6 +10,7 @@ import jinja2
 
 from ucphrase_index._results import Trend
 from ucphrase_index._trends.report import Report
+from ucphrase_index._types.names import type_slug
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -59,5 +60,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals["url"] = _url
-    environment.filters |= {"number": "{:,}".format, "percent": _percent}
+    environment.filters |= {"number": "{:,}".format, "percent": _percent, "slug": type_slug}
     return environment

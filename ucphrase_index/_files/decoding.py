@@ -3,11 +3,12 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, TextIO
 
 from ucphrase_index._errors import InputError, UsageError, reason
@@ -41,10 +42,23 @@ codecs.register_error("ucphrase-windows-1252", _as_windows_1252)
 def open_text(
     name: str, encoding: str | None = None, note: Callable[[str], None] | None = None
 ) -> Iterator[TextIO]:
+    try:
+        with (
+            nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as binary,
+            as_text(name, binary, encoding, note) as text,
+        ):
+            yield text
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise InputError(f"Cannot read {name}: {reason(error)}. Check the path.") from None
+
+
+@contextmanager
+def as_text(
+    name: str, binary: Any, encoding: str | None, note: Callable[[str], None] | None
+) -> Iterator[TextIO]:
     """Line ends are left as they are. Bytes that are not UTF-8 are read as Windows-1252."""
     try:
         with ExitStack() as stack:
-            binary: Any = sys.stdin.buffer if name == "-" else stack.enter_context(open(name, "rb"))
             if not hasattr(binary, "peek"):
                 binary = io.BufferedReader(binary)
             if binary.peek(2).startswith(b"\x1f\x8b"):
@@ -70,8 +84,11 @@ def open_text(
         raise InputError(
             f"{name} is a damaged or cut-off gzip file ({error}). Copy it again."
         ) from None
-    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
-        raise InputError(f"Cannot read {name}: {reason(error)}. Check the path.") from None
+
+
+def lines_of(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this leaves form feeds and Unicode's separators in their line."""
+    return re.split(r"\r\n?|\n", text)
 
 
 def _named(encoding: str) -> str:

@@ -83,11 +83,11 @@ def _read(
             break
     opening = "".join(head).lstrip("\ufeff").lstrip()[:1]
     if _suffix(name) in _JSON or (opening in ("{", "[") and _suffix(name) not in _TABLES):
-        return _read_json(name, chain(head, lines), wanted)
+        return read_json(name, chain(head, lines), wanted)
     return read_rows(name, chain(head, lines), wanted)
 
 
-def _read_json(
+def read_json(
     name: str, lines: Iterator[str], wanted: Sequence[str]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Streams a value on each line. If values span lines, the file is read whole."""

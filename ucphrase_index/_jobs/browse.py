@@ -1,8 +1,7 @@
 """Reading what `enrich` made: search, the vocabulary, and status."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -29,23 +28,39 @@ def search(
     mentions: Sequence[str],
     size: int,
     facets: int,
+    types: Sequence[str] = (),
 ) -> SearchResult:
     if not (0 <= size <= MAX_RESULTS and 0 <= facets <= MAX_RESULTS):
         raise UsageError(f"--size and --facets must be from 0 to {MAX_RESULTS:,}.")
     collection = Collection.open(store, index)
     chosen, used = collection.keys(keyphrases), collection.keys(mentions)
+    typed = collection.typed(types)
+    counted = tuple(slug for slug, key in typed if key is None) or tuple(collection.types)
     asked = collection.new_search(
-        text=text, keyphrases=chosen, phrases=used, size=size, facets=facets
+        text=text,
+        keyphrases=chosen,
+        phrases=used,
+        size=size,
+        facets=facets,
+        typed=typed,
+        type_facets=counted,
     )
     found = store.search(collection.selection, asked)
     return SearchResult(
         total=found.total,
         hits=[Hit(index=d.ref.index_name, id=d.ref.id, source=d.source) for d in found.hits],
-        facets=[Facet(phrase=phrase, count=count) for phrase, count in found.facets],
+        facets=_facets(found.facets),
+        types={slug: _facets(counts) for slug, counts in found.types.items()},
     )
 
 
-def vocabulary(store: Store, index: str, top: int | None, min_docs: int) -> Iterator[Any]:
+def _facets(counts: Sequence[tuple[str, int]]) -> list[Facet]:
+    return [Facet(phrase=phrase, count=count) for phrase, count in counts]
+
+
+def vocabulary(
+    store: Store, index: str, top: int | None, min_docs: int, type_name: str | None = None
+) -> Iterator[Any]:
     if top is not None and top < 0:
         raise UsageError("--top must be 0 or more.")
     settings = read_settings(store, index)
@@ -55,7 +70,16 @@ def vocabulary(store: Store, index: str, top: int | None, min_docs: int) -> Iter
         raise StoreError(
             f"'{index}' has no vocabulary yet. Run `ucphrase-index enrich {index} --field FIELD`."
         )
-    return islice(store.tables.rows(name, min_docs), top)
+    rows = store.tables.rows(name, min_docs)
+    return islice(
+        of_type(Collection.open(store, index), rows, type_name) if type_name else rows, top
+    )
+
+
+def of_type(collection: Collection, entries: Iterable[Any], type_name: str) -> Iterator[Any]:
+    """The entries that have this type more often than any other."""
+    name = collection.types[collection.slug_of(type_name)]
+    return (entry for entry in entries if entry.get("type") == name)
 
 
 def status(store: Store, index: str, progress: Progress) -> IndexStatus:
@@ -77,7 +101,9 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         documents=counts.total() - counts["unsupported"],
         **{name: counts[name] for name in ("current", "stale", "missing", "unsupported")},
         vocabulary=store.tables.size(settings.vocabulary(index)) if settings else None,
-        settings={k: v for k, v in asdict(settings).items() if not k.startswith(("past_", "rules"))}
+        settings={
+            k: v for k, v in settings.to_json().items() if not k.startswith(("past_", "rules"))
+        }
         if settings
         else None,
     )

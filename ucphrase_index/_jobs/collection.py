@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ucphrase_index._errors import ModelError, StoreError
+from ucphrase_index._errors import ModelError, StoreError, UsageError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import (
     DEFAULT_TARGET,
@@ -15,6 +15,7 @@ from ucphrase_index._jobs.settings import (
     read_settings,
 )
 from ucphrase_index._stores.base import Dates, IndexInfo, Search, Selection, Store
+from ucphrase_index._types.names import type_slug
 
 if TYPE_CHECKING:
     from ucphrase_index._text.words import Splitter
@@ -99,9 +100,42 @@ class Collection:
         found = self.entries(phrases)
         return {phrase: found[phrase]["label"] if phrase in found else phrase for phrase in phrases}
 
-    def keys(self, phrases: Sequence[str]) -> tuple[str, ...]:
+    @property
+    def types(self) -> dict[str, str]:
+        """Each type's name, by its slug. Documents may have come typed from `tag`."""
+        if self.settings:
+            return self.settings.type_slugs
+        prefix = f"{self.target}.types."
+        paths = {path for info in self.indices for path in info.fields if path.startswith(prefix)}
+        return {path[len(prefix) :]: path[len(prefix) :] for path in sorted(paths)}
+
+    def slug_of(self, name: str) -> str:
+        if not self.types:
+            raise UsageError(
+                f"'{self.index}' has no types. Run: ucphrase-index enrich {self.index} --types DIR"
+            )
+        if (slug := type_slug(name.strip())) not in self.types:
+            raise UsageError(
+                f"'{self.index}' has no type '{name}'. Use one of {', '.join(self.types.values())}."
+            )
+        return slug
+
+    def typed(self, filters: Sequence[str]) -> tuple[tuple[str, str | None], ...]:
+        """Each TYPE=PHRASE as a slug and a key; a TYPE alone has no key."""
+        pairs = []
+        for given in filters:
+            name, _, phrase = given.partition("=")
+            slug = self.slug_of(name)
+            pairs.append((slug, self.keys([phrase], slug)[0] if phrase else None))
+        return tuple(dict.fromkeys(pairs))
+
+    def path(self, slug: str | None = None) -> str:
+        """The facet of all phrases, or of one type's."""
+        return f"{self.target}.types.{slug}" if slug else f"{self.target}.phrases"
+
+    def keys(self, phrases: Sequence[str], slug: str | None = None) -> tuple[str, ...]:
         """Each phrase as it is if that is a key in the index, or else its key."""
-        known = self.store.counts.of(self.selection, self.target, phrases)
+        known = self.store.counts.of(self.selection, self.path(slug), phrases)
         return tuple(phrase if phrase in known else self.key(phrase) for phrase in phrases)
 
     def key(self, phrase: str) -> str:

@@ -22,7 +22,7 @@ def subject_of(
         raise UsageError(f"Give --phrase at most {_MOST_LINES} times.")
     collection.require_enriched()
     tables, chosen = collection.store.tables, list(collection.keys(phrases))
-    known = collection.store.counts.of(collection.selection, collection.target, chosen)
+    known = collection.store.counts.of(collection.selection, collection.path(), chosen)
     for key in (key for key in chosen if key not in known):
         note(f"No document uses '{key}' yet, so its line is not drawn.")
     unit, trends = "year", None
@@ -45,4 +45,5 @@ def subject_of(
         unit,
         trends,
         chosen,
+        collection.types,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import xxhash
@@ -19,6 +20,7 @@ from ucphrase_index._stores.base import (
     Store,
     View,
     is_mapped_date,
+    span_paths,
 )
 from ucphrase_index._text.fields import Text, text_hash, texts_of
 
@@ -48,24 +50,42 @@ class InPlace:
         self._recipe = settings.recipe.hash
 
     def prepare(self) -> None:
-        for info in self.indices:
-            self.store.prepare(info, self.settings.target, self.settings.nested_spans)
+        self._prepare(self.indices)
+
+    def _prepare(self, indices: Sequence[IndexInfo]) -> None:
+        settings = self.settings
+        for info in indices:
+            self.store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
 
     def items(self, documents: Sequence[Document]) -> list[Item]:
         return [self._item(d, d.source.get(self.settings.target)) for d in documents]
 
     def write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
-        return self.store.update(self.settings.target, [(item.ref, data) for item, data in results])
+        is_retagged = any(i.stored and i.stored["recipe"] != self._recipe for i, _ in results)
+        values = [(item.ref, data) for item, data in results]
+        return self.store.update(self.settings.target, values, self._dropped if is_retagged else {})
+
+    @cached_property
+    def _dropped(self) -> dict[str, Any]:
+        """Nulls for the parts that an earlier type model wrote, and that this recipe does not."""
+        prefix, slugs = f"{self.settings.target}.types.", self.settings.type_slugs
+        paths = {path for info in self.indices for path in info.fields if path.startswith(prefix)}
+        if not (old := {path.removeprefix(prefix) for path in paths} - slugs.keys()):
+            return {}
+        return {"types": dict.fromkeys(old)} if slugs else {"types": None, "typed_spans": None}
 
     def prune(self) -> None:
         """Forget the documents that were deleted. In place, they took their enrichment along."""
 
     def enrichments(self) -> Iterator[list[Document]]:
-        """Every document's phrases, evidence and date."""
-        target, date_field = self.settings.target, self.settings.date_field
-        paths = (f"{target}.phrases", f"{target}.evidence")
-        view = View(paths, date_field, is_mapped_date(self.indices, date_field))
+        """Every document's phrases, evidence, types and date."""
+        date_field = self.settings.date_field
+        view = View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
         return self.store.scan(preflight.select(self.index, self.indices), view)
+
+    @property
+    def _vocabulary_paths(self) -> tuple[str, ...]:
+        return tuple(f"{self.settings.target}.{name}" for name in ("phrases", "evidence", "types"))
 
     def _item(self, document: Document, stored: Any) -> Item:
         try:
@@ -95,12 +115,11 @@ class SideIndex(InPlace):
 
     def prepare(self) -> None:
         self.store.create(self._name, {"kind": "side", "source": self.index})
-        for info in self.store.describe(self._name):
-            self.store.prepare(info, self.settings.target, self.settings.nested_spans)
+        self._prepare(self.store.describe(self._name))
 
     def items(self, documents: Sequence[Document]) -> list[Item]:
         target = self.settings.target
-        view = View((target, ORIGIN), without=(f"{target}.spans",))
+        view = View((target, ORIGIN), without=span_paths(target))
         copies = self.store.fetch([self._side_ref(d.ref) for d in documents], view)
         items = []
         for document, copy in zip(documents, copies, strict=True):
@@ -137,8 +156,7 @@ class SideIndex(InPlace):
             )
 
     def enrichments(self) -> Iterator[list[Document]]:
-        target = self.settings.target
-        return self._scan(View((f"{target}.phrases", f"{target}.evidence"), f"{ORIGIN}.date"))
+        return self._scan(View(self._vocabulary_paths, f"{ORIGIN}.date"))
 
     def _scan(self, view: View) -> Iterator[list[Document]]:
         return self.store.scan(preflight.select(self._name, self.store.describe(self._name)), view)

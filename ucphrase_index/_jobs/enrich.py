@@ -125,7 +125,7 @@ class Job:
 
     def check_tagger(self) -> None:
         """A missing encoder or GPU should stop the job before it writes anything."""
-        if self.plan.settings.tagger == "attention" or self.hardware.on_gpu:
+        if self.plan.settings.recipe.needs_torch or self.hardware.on_gpu:
             self.workers.submit("count", []).result()
 
     def begin(self) -> None:

@@ -21,6 +21,7 @@ from ucphrase_index._parallel import batches, read_ahead
 from ucphrase_index._results import Summary
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, Status, Store, check_name
 from ucphrase_index._text.fields import MAX_DEPTH, values_at
+from ucphrase_index._types.names import MAX_TYPES, type_slug
 
 _MAX_ID_BYTES = 500
 _USUAL_DATE_FIELD = "date"
@@ -48,14 +49,12 @@ def load(
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         control.progress.begin("Reading", None)
         records = read_records(files, (id_field, dates.field), encoding, control.progress)
-        total, has_enrichments = _check(
-            control.paced(records, None, len), spool, id_field, dates, control
-        )
+        total, types = _check(control.paced(records, None, len), spool, id_field, dates, control)
         if not control.stop.is_set():
             if not existing:
                 store.create(index, lax_date=dates.field if dates.are_mixed else None)
-            for info in store.describe(index) if has_enrichments else ():
-                store.prepare(info, DEFAULT_TARGET, nested_spans=False)
+            for info in () if types is None else store.describe(index):
+                store.prepare(info, DEFAULT_TARGET, False, sorted(types or ())[:MAX_TYPES])
             control.progress.begin("Loading", total)
             rows = spool.execute("SELECT id, body FROM records ORDER BY rowid")
             ready = ((Ref(index, id_), dates.mended(body)) for id_, body in rows)
@@ -87,12 +86,16 @@ def _check(
     id_field: str,
     dates: "_Dates",
     control: Control,
-) -> tuple[int, bool]:
-    """Give every record an id of its own. Returns their number, and whether any is enriched."""
+) -> tuple[int, set[str] | None]:
+    """Give every record an id of its own.
+
+    Returns their number and, if any is enriched, the slugs of the types among them.
+    """
     spool.execute(
         "CREATE TABLE records (id TEXT PRIMARY KEY, body BLOB, repeats INTEGER DEFAULT 1)"
     )
-    total, unnamed, has_enrichments = 0, 0, False
+    total, unnamed = 0, 0
+    types: set[str] | None = None
     repeated: list[Any] = [0, ""]
     for record in records:
         try:
@@ -114,11 +117,13 @@ def _check(
             repeated = [repeated[0] + 1, repeated[1] or f"{record.where} is stored as '{unique}'"]
         dates.look_at(record)
         stored = record.values.get(DEFAULT_TARGET)
-        has_enrichments |= isinstance(stored, dict) and "text_hash" in stored
+        if isinstance(stored, dict) and "text_hash" in stored:
+            facets = stored["types"] if isinstance(stored.get("types"), dict) else {}
+            types = (types or set()) | {name for name in facets if name and name == type_slug(name)}
         total += 1
         control.progress.advance(1)
     if control.stop.is_set():
-        return total, False
+        return total, None
     if not total:
         raise InputError(
             "The files hold no records. A CSV file needs a header and at least one row."
@@ -134,7 +139,7 @@ def _check(
         control.progress.note(
             f"{repeated[0]:,} records repeat an earlier id. All are kept: {repeated[1]}."
         )
-    return total, has_enrichments
+    return total, types
 
 
 def _id(values: list[Any], record: Record, id_field: str) -> str:

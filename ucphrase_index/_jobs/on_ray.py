@@ -27,7 +27,7 @@ from ucphrase_index._tagging.loading import Hardware
 LOCAL = "local"
 _DOCUMENTS_A_SLICE = 20_000
 _RESTARTS = 5
-_ATTENTION_CORES = 4
+_TORCH_CORES = 4
 
 
 class _Actor:
@@ -132,15 +132,15 @@ class RayJob(Job):
 
     @cached_property
     def _actors(self) -> list[Any]:
-        """One for each GPU, or for each core; the attention tagger takes cores in groups."""
+        """One for each GPU, or for each core; PyTorch takes cores in groups."""
         available = self._ray.cluster_resources()
-        is_attention, cores = self.plan.settings.tagger == "attention", int(available.get("CPU", 1))
+        is_heavy, cores = self.plan.settings.recipe.needs_torch, int(available.get("CPU", 1))
         on_gpu = self.hardware.on_gpu or (
-            is_attention and self.hardware.device == "auto" and "GPU" in available
+            is_heavy and self.hardware.device == "auto" and "GPU" in available
         )
         if on_gpu and "GPU" not in available:
             raise UsageError("The Ray cluster has no GPU. Use --device cpu.")
-        group = min(cores, _ATTENTION_CORES) if is_attention and not on_gpu else 1
+        group = min(cores, _TORCH_CORES) if is_heavy and not on_gpu else 1
         most = int(available["GPU"]) if on_gpu else cores // group
         count = min(most, self.hardware.workers or most)
         hardware = replace(self.hardware, device="cuda" if on_gpu else "cpu", workers=1)

@@ -44,7 +44,7 @@ def prepare(store: Store, index: str, settings: Settings) -> None:
     for info in indices:
         preflight.check_target(info, settings.target, settings.nested_spans)
     for info in indices:
-        store.prepare(info, settings.target, settings.nested_spans)
+        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
     if read_settings(store, index) != settings:
         write_settings(store, index, settings)
 

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ucphrase_index._enricher import load_curation
 from ucphrase_index._errors import ModelError, StoreError, UsageError
@@ -17,9 +17,13 @@ from ucphrase_index._stores.base import (
     View,
     check_name,
     is_mapped_date,
+    span_paths,
 )
 from ucphrase_index._tagging.loading import choose_tagger
 from ucphrase_index._tagging.model import SHIPPED, Model, locate
+from ucphrase_index._types.model import TypeModel
+
+M = TypeVar("M", Model, TypeModel)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Plan:
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
-    return View(paths, settings.date_field, mapped, (f"{settings.target}.spans",))
+    return View(paths, settings.date_field, mapped, span_paths(settings.target))
 
 
 def make_plan(
@@ -52,6 +56,7 @@ def make_plan(
     fields: Sequence[str] | None = None,
     model: str | os.PathLike[str] | None = None,
     tagger: str | None = None,
+    types: str | os.PathLike[str] | None = None,
     query: str | None = None,
     dry_run: bool = False,
     allow_empty: bool = False,
@@ -70,7 +75,10 @@ def make_plan(
         )
     preflight.check_readable(store, index, indices, allow_empty)
     location = locate(model) if model else past.model if past else SHIPPED
-    loaded = _remembered_model(index, past) if past and not model else Model.load(location)
+    if past and not model:
+        loaded = _remembered(index, Model.load, location, past.model_id, "--model")
+    else:
+        loaded = Model.load(location)
     if past and not tagger and past.tagger in loaded.taggers:
         tagger = past.tagger
     changes: dict[str, Any] = {
@@ -94,14 +102,18 @@ def make_plan(
         changes["rules"] = load_curation(path, loaded).to_json() if path else None
     elif past and past.curation and os.path.isfile(past.curation):
         changes["rules"] = load_curation(past.curation, loaded).to_json()
+    types_at, typed = _type_model(index, past, types)
     changes |= {
+        "types": types_at,
+        "types_id": typed.id if typed else None,
+        "type_names": typed.names if typed else None,
         "fields": names,
         "model": location,
         "model_id": loaded.id,
         "tagger": choose_tagger(loaded, tagger),
     }
     settings = _with_history(replace(past, **changes), past, index) if past else Settings(**changes)
-    plan = Plan(index, indices, settings, loaded, query)
+    plan = Plan(index, indices, settings, replace(loaded, types=typed), query)
     _check_names(settings)
     if updates:
         check_plan(store, plan, probe=not dry_run)
@@ -148,18 +160,31 @@ def _check_names(settings: Settings) -> None:
     settings.recipe.hash  # noqa: B018 - a recipe checks itself
 
 
-def _remembered_model(index: str, past: Settings) -> Model:
+def _type_model(
+    index: str, past: Settings | None, given: str | os.PathLike[str] | None
+) -> tuple[str | None, TypeModel | None]:
+    """Its location too. An empty name takes types away."""
+    if given:
+        location = os.path.abspath(os.path.expanduser(given))
+        return location, TypeModel.load(location)
+    if given is None and past and past.types:
+        return past.types, _remembered(index, TypeModel.load, past.types, past.types_id, "--types")
+    return None, None
+
+
+def _remembered(
+    index: str, load: Callable[[str], M], location: str, id_: str | None, option: str
+) -> M:
     try:
-        model = Model.load(past.model)
+        model = load(location)
     except ModelError as error:
         raise ModelError(
-            f"'{index}' was enriched with the model {past.model_id}, which cannot be loaded. "
-            f"{error}"
+            f"'{index}' was enriched with the model {id_}, which cannot be loaded. {error}"
         ) from error
-    if model.id != past.model_id:
+    if model.id != id_:
         raise ModelError(
-            f"'{index}' was enriched with the model {past.model_id}, but {past.model} now holds "
-            f"{model.id}. Give --model {past.model} to retag every document with it."
+            f"'{index}' was enriched with the model {id_}, but {location} now holds "
+            f"{model.id}. Give {option} {location} to retag every document with it."
         )
     return model
 

@@ -17,7 +17,7 @@ _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabul
 def preview(job: Job) -> dict[str, Any]:
     plan, settings = job.plan, job.plan.settings
     total = job.store.count(plan.selection)
-    size = _SAMPLE if settings.tagger == "fast" else _SAMPLE // 10
+    size = _SAMPLE // 10 if settings.recipe.needs_torch else _SAMPLE
     share = min(1.0, 1.2 * size / max(1, total))
     sample = [
         item
@@ -54,6 +54,7 @@ def preview(job: Job) -> dict[str, Any]:
         "fields": list(settings.fields),
         "model": settings.model,
         "tagger": settings.tagger,
+        **({"types": list(settings.type_names)} if settings.type_names else {}),
         "writes_to": f"{settings.dest or plan.index}: {settings.target}",
         "vocabulary": settings.vocabulary(plan.index),
         "documents": total,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
 from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
+from ucphrase_index._types.names import type_slug
 
 if TYPE_CHECKING:
     from ucphrase_index._enricher import Recipe
@@ -37,6 +38,9 @@ class Settings:
     past_targets: tuple[str, ...] = ()
     past_vocabularies: tuple[str, ...] = ()
     past_dests: tuple[str, ...] = ()
+    types: str | None = None  # Where the type model is.
+    types_id: str | None = None
+    type_names: tuple[str, ...] | None = None
 
     @cached_property
     def recipe(self) -> "Recipe":
@@ -44,11 +48,28 @@ class Settings:
         from ucphrase_index._ranking.curation import Curation
 
         curation = Curation.from_json(self.rules) if self.rules else None
-        return Recipe(self.model_id, self.tagger, self.fields, self.ranker, self.top_k, curation)
+        return Recipe(
+            self.model_id,
+            self.tagger,
+            self.fields,
+            self.ranker,
+            self.top_k,
+            curation,
+            self.types_id,
+        )
 
     @property
     def labels(self) -> dict[str, str]:
         return dict(self.rules["labels"]) if self.rules else {}
+
+    @cached_property
+    def type_slugs(self) -> dict[str, str]:
+        """Each type's name, by its slug."""
+        return {type_slug(name): name for name in self.type_names or ()}
+
+    def to_json(self) -> dict[str, Any]:
+        """Without types, in the form that a release which knows none can read."""
+        return {k: v for k, v in asdict(self).items() if self.types or not k.startswith("type")}
 
     def vocabulary(self, index: str) -> str:
         return self.vocab_index or default_vocabulary(index)
@@ -79,5 +100,5 @@ def read_settings(store: Store, index: str) -> Settings | None:
 
 def write_settings(store: Store, index: str, settings: Settings) -> None:
     store.state.write(
-        state_key("settings", index), _json.dumps({"format": FORMAT, **asdict(settings)})
+        state_key("settings", index), _json.dumps({"format": FORMAT, **settings.to_json()})
     )

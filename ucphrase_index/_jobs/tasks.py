@@ -51,7 +51,7 @@ class Tasks:
         self._loaded: tuple[str, Statistics] | None = None
 
     def count(self, batch: Batch) -> tuple[Ints, bytes]:
-        return candidate_hashes(self._enricher.analyse(batch)), b""
+        return candidate_hashes(self._enricher.analyse(batch, typed=False)), b""
 
     def analyse(self, batch: Batch) -> tuple[Ints, bytes]:
         """The candidates' hashes, and what `finish` needs."""
@@ -68,7 +68,7 @@ class Tasks:
         return list(map(_result, self._enricher.enrich(batch, self._statistics(statistics))))
 
     def follow(self, batch: Batch, context: str) -> list[Result]:
-        """As `enrich`, by any recipe that has the same model and tagger."""
+        """As `enrich`, by any recipe that has the same models and tagger."""
         recipe, statistics = _read_context(context)
         return list(map(_result, self._enricher.following(recipe).enrich(batch, statistics)))
 
@@ -81,12 +81,11 @@ class Tasks:
 
 
 def _result(enrichment: dict[str, Any]) -> Result:
-    if (spans := len(enrichment["spans"])) > MAX_SPANS:
+    if (spans := len(enrichment["spans"]) + len(enrichment.get("typed_spans", ()))) > MAX_SPANS:
         problem = (
             f"it has {spans:,} spans and the limit is {MAX_SPANS:,}; "
             "split it into several documents"
         )
         return Result(b"", {}, problem)
     data = _json.dumps(enrichment)
-    del enrichment["spans"]
-    return Result(data, enrichment)
+    return Result(data, {k: v for k, v in enrichment.items() if not k.endswith("spans")})

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from ucphrase_index._errors import StoreError
+from ucphrase_index._files.terms import read_terms
+from ucphrase_index._jobs.browse import of_type
 from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._thesaurus import exports
-from ucphrase_index._thesaurus.gaps import missing, read_terms
+from ucphrase_index._thesaurus.gaps import missing
 from ucphrase_index._thesaurus.relations import with_relations
 from ucphrase_index._trends.report import Question, find_trends
 
@@ -14,7 +16,7 @@ _RISING = 100
 
 
 def related(
-    collection: Collection, min_docs: int, phrases: Sequence[str]
+    collection: Collection, min_docs: int, phrases: Sequence[str], type_name: str | None = None
 ) -> Iterator[dict[str, Any]]:
     keys = collection.keys(phrases)
     known = collection.entries(keys)
@@ -24,11 +26,17 @@ def related(
             "spelling, and for an acronym give the long form."
         )
     rows = with_relations(_entries(collection, min_docs), collection.splitter.lexicon)
-    return (row for row in rows if not keys or row["phrase"] in keys)
+    wanted = (row for row in rows if not keys or row["phrase"] in keys)
+    return of_type(collection, wanted, type_name) if type_name else wanted
 
 
 def gaps(
-    collection: Collection, path: str, min_docs: int, top: int | None, note: Callable[[str], None]
+    collection: Collection,
+    path: str,
+    min_docs: int,
+    top: int | None,
+    note: Callable[[str], None],
+    type_name: str | None = None,
 ) -> list[dict[str, Any]]:
     terms, rising = read_terms(path), {}
     try:
@@ -36,7 +44,9 @@ def gaps(
         rising = {trend["phrase"]: trend["ratio"] for trend in trends if not trend["boilerplate"]}
     except StoreError as error:
         note(f"Only frequent phrases are listed, and no rising ones. {error}")
-    return missing(_entries(collection, min_docs), terms, collection.key, rising, top)
+    entries = _entries(collection, min_docs)
+    entries = of_type(collection, entries, type_name) if type_name else entries
+    return missing(entries, terms, collection.key, rising, top)
 
 
 def skos(collection: Collection, entries: Iterable[Any], base: str) -> Iterator[str]:

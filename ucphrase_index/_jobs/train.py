@@ -1,23 +1,17 @@
-"""Samples an index and trains on the sample."""
+"""Trains a phrase model on a sample of an index."""
 
-import heapq
+import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import xxhash
-
-from ucphrase_index._errors import InputError, UsageError
-from ucphrase_index._jobs import preflight
-from ucphrase_index._jobs.settings import read_settings
+from ucphrase_index._errors import UsageError
+from ucphrase_index._files.terms import read_terms
+from ucphrase_index._jobs.sample import check_seed, sample_texts
 from ucphrase_index._progress import Progress
 from ucphrase_index._results import TrainingReport
-from ucphrase_index._stores.base import Store, View
+from ucphrase_index._stores.base import Store
 from ucphrase_index._tagging.loading import Hardware
-from ucphrase_index._tagging.model import check_destination
-from ucphrase_index._text.fields import texts_of
-
-_SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
+from ucphrase_index._tagging.model import CLASSIFIERS, LAYOUT
 
 
 def train(
@@ -34,66 +28,25 @@ def train(
     layers: int = 3,
     tagger: str = "fast",
     seed: int = 0,
+    classifier: str = "cnn",
+    gazetteer: str | os.PathLike[str] | None = None,
 ) -> TrainingReport:
-    if max_docs < 1 or not 0 <= seed < 2**31:
-        raise UsageError("--max-docs must be 1 or more, and --seed from 0 to 2147483647.")
+    check_seed(seed)
+    if max_docs < 1:
+        raise UsageError("--max-docs must be 1 or more.")
     if tagger not in ("fast", "attention"):
         raise UsageError(f"--tagger must be fast or attention, not '{tagger}'.")
-    check_destination(out)
-    indices = preflight.find_indices(store, index)
-    if not fields and (past := read_settings(store, index)):
-        fields = past.fields
-    if not fields:
-        raise UsageError("Name the text to train on with --field.")
-    preflight.check_readable(store, index, indices)
-    fields = preflight.text_fields(store, index, indices, fields)
-
-    selection = preflight.select(index, indices, query)
-    total = store.count(selection)
-    share = min(1.0, max(50_000, 2 * max_docs) / max(1, total))
-    progress.begin("Sampling", round(total * share))
-    # Keep the documents whose seeded hashes are least: the same ones from any store, in any order.
-    kept: list[tuple[int, list[str]]] = []
-    size = shortened = 0
-    for page in store.scan(replace(selection, share=share, seed=seed), View(fields)):
-        for document in page:
-            try:
-                texts = [text.value for text in texts_of(document.source, fields)]
-            except InputError:
-                continue
-            if any(texts):
-                excerpt = _excerpt(texts)
-                shortened += excerpt != texts
-                size += sum(map(len, excerpt))
-                heapq.heappush(
-                    kept, (-xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed), excerpt)
-                )
-            while len(kept) > max_docs or size > _SAMPLE_CHARACTERS:
-                size -= sum(map(len, heapq.heappop(kept)[1]))
-        progress.advance(len(page))
-    if shortened:
-        progress.note(
-            f"Training reads the first {_DOCUMENT_CHARACTERS:,} characters of {shortened:,} long "
-            "documents."
+    if classifier not in CLASSIFIERS:
+        raise UsageError(
+            f"--classifier must be one of {', '.join(CLASSIFIERS)}; not '{classifier}'."
         )
-    if len(kept) < min(max_docs, total) and size > 0.9 * _SAMPLE_CHARACTERS:
-        progress.note(
-            f"Training reads {len(kept):,} documents, as many as fit in {_SAMPLE_CHARACTERS:,} "
-            "characters."
-        )
+    LAYOUT.check_destination(out)
+    terms = read_terms(os.fspath(gazetteer)) if gazetteer else None
+    documents = sample_texts(store, index, fields, query, max_docs, seed, progress)
 
     from ucphrase_index._training.trainer import Training, train_model
 
-    options = Training(language, hardware.encoder, layers, tagger == "fast", seed)
-    return train_model(
-        [texts for _, texts in sorted(kept, reverse=True)], out, options, hardware, progress
+    options = Training(
+        language, hardware.encoder, layers, tagger == "fast", seed, classifier, terms
     )
-
-
-def _excerpt(texts: list[str]) -> list[str]:
-    excerpt, room = [], _DOCUMENT_CHARACTERS
-    for text in texts:
-        if room > 0:
-            excerpt.append(text[:room])
-            room -= len(text)
-    return excerpt
+    return train_model(documents, out, options, hardware, progress)

@@ -23,15 +23,17 @@ class VocabularyBuilder:
         self._where, self._control = where, control
         self._name = where.settings.vocabulary(where.index)
         self._labels = where.settings.labels
-        self._tally = Tally(self._labels)
+        self._tally = Tally(self._labels, where.settings.type_slugs)
         self.replaced = False
         self._digest = 0  # A sum, so that the documents' order does not matter.
 
     def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
         if phrases and isinstance(evidence, str):
-            self._tally.add(phrases, evidence, date)
-            self._digest += xxhash.xxh3_64_intdigest(_json.dumps([phrases, evidence, date]))
+            facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
+            self._tally.add(phrases, evidence, date, facets)
+            parts = [phrases, evidence, date, *facets.items()]
+            self._digest += xxhash.xxh3_64_intdigest(_json.dumps(parts))
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
@@ -50,6 +52,7 @@ class VocabularyBuilder:
             f"{self._name} {min_docs} {self._digest} "
             f"{xxhash.xxh3_64_hexdigest(_json.dumps(self._labels))}",
         )
+        mark += "".join(f" {name}" for name in self._where.settings.type_names or ())
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
             self._control.progress.begin("Building the vocabulary", None, "phrases")
             try:
@@ -74,7 +77,7 @@ class VocabularyBuilder:
         store.state.write(state_key("vocabulary", self._where.index), b"patched")
         for entries in batches(self._tally.entries(), 2000):
             phrases = [entry["phrase"] for entry in entries]
-            counts = store.counts.of(selection, settings.target, phrases)
+            counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)
             known = {entry["phrase"]: entry for entry in store.tables.get(self._name, phrases)}
             rows = []
             for entry in entries:

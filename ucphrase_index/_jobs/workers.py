@@ -32,14 +32,14 @@ _ONE_THREAD = {
 
 class Workers:
     def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
-        devices = _process_devices(recipe.tagger, hardware)
+        devices = _process_devices(recipe, hardware)
         self._processes = [_Process(model, recipe, replace(hardware, device=d)) for d in devices]
         self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
         for process in self._processes:
             self._idle.put(process)
         self._local = None if devices else Tasks(Enricher(model, recipe, hardware))
         # Without processes, a second thread splits and ranks while the first has the model.
-        self.size = len(devices) or (2 if recipe.tagger == "attention" else 1)
+        self.size = len(devices) or (2 if recipe.needs_torch else 1)
         self._threads = ThreadPoolExecutor(self.size)
         self.depth = 2 * self.size + 2
 
@@ -70,13 +70,13 @@ class Workers:
             self._idle.put(process)
 
 
-def _process_devices(tagger: str, hardware: Hardware) -> list[str]:
+def _process_devices(recipe: Recipe, hardware: Hardware) -> list[str]:
     """A device for each process to start; none if this process should do the work."""
     if hardware.on_gpu:
         gpus = hardware.devices
         count = hardware.workers or min(usable_cores(), _FEEDERS_A_GPU * len(gpus))
         devices = [gpus[number % len(gpus)] for number in range(max(count, len(gpus)))]
-    elif tagger == "attention":  # PyTorch uses every core itself, and a copy costs a gigabyte.
+    elif recipe.needs_torch:  # PyTorch uses every core itself, and a copy costs a gigabyte.
         devices = [hardware.device] * (hardware.workers or 1)
     else:
         devices = [hardware.device] * (hardware.workers or usable_cores())
@@ -87,7 +87,7 @@ class _Process:
     """Starts on its first call, so a small job pays for one worker at most."""
 
     def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
-        self._setup = (model.manifest, model.files, recipe, hardware)
+        self._setup = (replace(model), recipe, hardware)  # The copy leaves out what is cached.
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = threading.Event()
 
@@ -132,12 +132,12 @@ def _serve() -> None:
     os.dup2(2, 1)  # Whatever a library prints must not end up among the replies.
     tasks = None
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
-        manifest, files, recipe, hardware = pickle.load(requests)
+        model, recipe, hardware = pickle.load(requests)
         gc.set_threshold(100_000)  # A batch makes many small objects and no cycles.
         while True:
             task, arguments = pickle.load(requests)
             try:
-                tasks = tasks or Tasks(Enricher(Model(manifest, files), recipe, hardware))
+                tasks = tasks or Tasks(Enricher(model, recipe, hardware))
                 result = getattr(tasks, task)(*arguments)
             except UCPhraseError as error:
                 result = error

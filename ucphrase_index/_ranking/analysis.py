@@ -32,6 +32,7 @@ class Analysis:
     nouns: dict[str, list[Any]] = field(default_factory=dict)  # Occurrences and spelling.
     wanted: list[str] = field(default_factory=list)  # Nouns that count as phrases at any rank.
     unsupported: bool = False
+    typed_spans: list[dict[str, Any]] | None = None  # None without a type model.
 
 
 class _Mentions(NamedTuple):

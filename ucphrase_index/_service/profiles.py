@@ -4,13 +4,14 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ucphrase_index._enricher import Recipe
 from ucphrase_index._errors import ModelError, UCPhraseError
 from ucphrase_index._jobs import snapshot
+from ucphrase_index._jobs.plan import M
 from ucphrase_index._jobs.settings import Settings, read_settings, state_key
 from ucphrase_index._jobs.tasks import Context
 from ucphrase_index._jobs.workers import Workers
@@ -19,6 +20,7 @@ from ucphrase_index._service.protocol import RefusalError, TagRequest
 from ucphrase_index._stores.base import Store
 from ucphrase_index._tagging.loading import Hardware
 from ucphrase_index._tagging.model import Model
+from ucphrase_index._types.model import TypeModel
 
 _FRESH_SECONDS = 2.0
 _PATIENCE = 0.5  # After this long, a slow store's last answer is used instead.
@@ -33,7 +35,7 @@ class Profile:
 
 
 class Profiles:
-    """Workers are shared by all the indices that have the same model and tagger."""
+    """Workers are shared by all the indices that have the same models and tagger."""
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class Profiles:
         self._on_batch, self._note = on_batch, note
         self._model, self._recipe = default
         self._resources, self._starting = ExitStack(), threading.Lock()
-        self._batchers: dict[tuple[str, str], Batcher] = {}
+        self._batchers: dict[tuple[str, str, str | None], Batcher] = {}
         self._known: dict[str, tuple[Profile, float]] = {}
         self._loading: dict[str, asyncio.Task[Profile | None]] = {}
         self.problems: dict[str, str] = {}  # Why an index cannot be followed.
@@ -126,20 +128,16 @@ class Profiles:
         return Profile(Context(settings.recipe, statistics), batcher, settings, version)
 
     def _model_of(self, index: str, settings: Settings) -> Model:
-        if self._model.id == settings.model_id:
-            return self._model
-        try:
-            if (model := Model.load(settings.model)).id == settings.model_id:
-                return model
-        except ModelError:
-            pass
-        raise ModelError(
-            f"'{index}' is enriched with the model {settings.model_id}, which this service lacks. "
-            f"Copy it to {settings.model}, or give its folder to `serve --model`."
+        model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
+        if not settings.types:
+            return replace(model, types=None)
+        own, id_ = self._model.types, settings.types_id
+        return replace(
+            model, types=_found(index, own, TypeModel.load, settings.types, id_, "--types")
         )
 
     def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
-        key = recipe.model, recipe.tagger
+        key = recipe.model, recipe.tagger, recipe.types
         with self._starting:
             if key not in self._batchers:
                 with ExitStack() as stack:
@@ -148,6 +146,19 @@ class Profiles:
                     self._resources.push(stack.pop_all())
                 self._batchers[key] = Batcher(workers, self._on_batch)
         return self._batchers[key]
+
+
+def _found(
+    index: str, own: M | None, load: Callable[[str], M], location: str, id_: str | None, option: str
+) -> M:
+    """The model that the service was given, or else the one that the settings point to."""
+    with suppress(ModelError):
+        if (model := own if own and own.id == id_ else load(location)).id == id_:
+            return model
+    raise ModelError(
+        f"'{index}' is enriched with the model {id_}, which this service lacks. "
+        f"Copy it to {location}, or give its folder to `serve {option}`."
+    )
 
 
 def _mismatch(request: TagRequest, profile: Profile) -> str | None:

@@ -1,5 +1,6 @@
 """The contract that every store keeps."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -115,6 +116,8 @@ class Search:
     text_fields: tuple[str, ...] = ()
     offset: int = 0
     facet_field: str = "keyphrases"
+    typed: tuple[tuple[str, str | None], ...] = ()  # A type's slug, and its key or None for any.
+    type_facets: tuple[str, ...] = ()  # The slugs of the types to count too.
     by_hash: bool = False  # In an arbitrary order that is the same in every store.
 
 
@@ -123,6 +126,7 @@ class Found:
     total: int
     hits: list[Document] = field(default_factory=list)
     facets: list[tuple[str, int]] = field(default_factory=list)
+    types: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
 
 
 class Tables(Protocol):
@@ -163,12 +167,12 @@ class State(Protocol):
 
 
 class Counts(Protocol):
-    """Exact numbers of documents, by the `phrases` of the enrichments in the field `target`."""
+    """Exact numbers of documents, by the keys in the facet at `path`."""
 
-    def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
+    def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
         """For those of `phrases` that are in any."""
 
-    def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
+    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
         """For every phrase that is in `least` or more."""
 
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
@@ -178,7 +182,7 @@ class Counts(Protocol):
         """Over `selection.dates`, in years (4), months (7) or days (10)."""
 
     def timelines(
-        self, selection: Selection, width: int, target: str, phrases: Sequence[str]
+        self, selection: Selection, width: int, path: str, phrases: Sequence[str]
     ) -> dict[str, Timeline]: ...
 
 
@@ -205,8 +209,10 @@ class Store(Protocol):
 
     def drop(self, index: str) -> None: ...
 
-    def prepare(self, info: IndexInfo, target: str, nested_spans: bool) -> None:
-        """Map the target field."""
+    def prepare(
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+    ) -> None:
+        """Map the target field, with a facet for each of the slugs `types`."""
 
     def count(self, selection: Selection) -> int: ...
 
@@ -231,8 +237,16 @@ class Store(Protocol):
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
         """Write whole documents, given as JSON."""
 
-    def update(self, target: str, values: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
-        """Set one field of each document, unless it has changed since its `Ref` was read."""
+    def update(
+        self,
+        target: str,
+        values: Sequence[tuple[Ref, bytes]],
+        dropped: Mapping[str, Any] | None = None,
+    ) -> list[Outcome]:
+        """Set one field of each document, unless it has changed since its `Ref` was read.
+
+        `dropped` has a null for each part that an old value may have and the new ones lack.
+        """
 
     def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
         """Remove one field, with the same guard."""
@@ -250,6 +264,24 @@ class Store(Protocol):
 def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:
     types = {info.fields[name] for info in indices if name is not None and name in info.fields}
     return bool(types) and types <= set(_DATE_TYPES)
+
+
+def span_paths(target: str) -> tuple[str, ...]:
+    """The bulk of an enrichment, which no job needs to read back."""
+    return f"{target}.spans", f"{target}.typed_spans"
+
+
+def enrichment_mapping(nested_spans: bool, types: Iterable[str]) -> dict[str, Any]:
+    definition = mapping("enrichment")
+    properties = definition["properties"]
+    if nested_spans:
+        properties["spans"] = mapping("nested-spans")
+    if facets := {name: mapping("type-facet") for name in types}:
+        properties["types"] = {"type": "object", "properties": facets}
+        spans = properties["typed_spans"] = copy.deepcopy(properties["spans"])
+        if nested_spans:
+            spans["properties"] |= {"phrase": mapping("type-facet"), "type": {"type": "keyword"}}
+    return definition
 
 
 def slug(index: str) -> str:

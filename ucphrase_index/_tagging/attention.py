@@ -1,5 +1,8 @@
 """The paper's tagger: a small CNN over each span's attention map."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,6 +15,10 @@ from ucphrase_index._text.words import Words
 
 _FILTERS = 32
 _NOUN_LOGIT = 2.0
+
+Judge = Callable[
+    [Words, Ints, Ints], Tensor
+]  # A logit for each span, given its first word and end.
 
 
 class SpanClassifier(nn.Module):
@@ -36,18 +43,20 @@ class SpanClassifier(nn.Module):
         return logits
 
 
+def by_maps(reader: MapReader, classifier: SpanClassifier) -> Judge:
+    return partial(reader.span_maps, use=classifier.to(reader.encoder.device).eval())
+
+
 class AttentionTagger:
-    def __init__(self, reader: MapReader, classifier: SpanClassifier, threshold: float) -> None:
-        self.reader, self.threshold = reader, threshold
-        self.classifier = classifier.to(reader.encoder.device).eval()
+    def __init__(self, judge: Judge, threshold: float) -> None:
+        self._judge, self._threshold = judge, threshold
 
     def logits(self, words: Words, first: Ints, after: Ints) -> Floats:
         """Above zero for the spans that pass the calibrated threshold."""
         if not len(first):
             return np.zeros(0, np.float32)
         with torch.no_grad():
-            logits = self.reader.span_maps(words, first, after, self.classifier)
-        return (logits - self.threshold).numpy()
+            return (self._judge(words, first, after).cpu() - self._threshold).numpy()
 
     def score(self, words: Words) -> Scores:
         head_first = words.table.lexicon.head_first

@@ -9,7 +9,7 @@ import torch
 import xxhash
 from safetensors import safe_open
 
-from ucphrase_index._errors import ModelError, reason
+from ucphrase_index._errors import ModelError, UsageError, reason
 
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
@@ -53,7 +53,7 @@ class Checkpoint:
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
         self.epsilon: float = config.get("layer_norm_eps", 1e-12)
         self.activation: str = config.get("hidden_act") or config["activation"]
-        self.first_position = config.get("pad_token_id", 1) + 1 if family in _ROBERTA_FAMILY else 0
+        self._first_position = config.get("pad_token_id", 1) + 1 if family in _ROBERTA_FAMILY else 0
 
     def __contains__(self, key: str) -> bool:
         return key in self._readers
@@ -62,6 +62,16 @@ class Checkpoint:
         if key not in self:
             raise ModelError(f"The encoder {self.name} lacks the weights {key}. Download it again.")
         return self._readers[key]().float()
+
+    def positions(self) -> torch.Tensor:
+        """What is added to the embedding of a passage's first token, its second, and so on."""
+        positions = self["embeddings.position_embeddings.weight"][self._first_position :]
+        kinds = "embeddings.token_type_embeddings.weight"
+        return positions + self[kinds][0] if kinds in self else positions
+
+    def check_layers(self, layers: int) -> None:
+        if not 1 <= layers <= self.layers:
+            raise UsageError(f"--layers must be from 1 to {self.layers} for this encoder.")
 
     @cached_property
     def fingerprint(self) -> str:

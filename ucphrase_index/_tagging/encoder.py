@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ucphrase_index._errors import UsageError
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.precision import DTYPES, Linear, fastest_precision, make_linear
 
@@ -28,17 +27,13 @@ class Encoder:
     def __init__(
         self, checkpoint: Checkpoint, layers: int, device: torch.device, precision: str = "auto"
     ) -> None:
-        if not 1 <= layers <= checkpoint.layers:
-            raise UsageError(f"--layers must be from 1 to {checkpoint.layers} for this encoder.")
+        checkpoint.check_layers(layers)
         self.checkpoint, self.device = checkpoint, device
         self.precision = fastest_precision(device) if precision == "auto" else precision
         self.dtype = DTYPES[self.precision]
         self.channels = layers * checkpoint.heads
         self._words = checkpoint["embeddings.word_embeddings.weight"].to(device)
-        positions = checkpoint["embeddings.position_embeddings.weight"][checkpoint.first_position :]
-        if "embeddings.token_type_embeddings.weight" in checkpoint:
-            positions = positions + checkpoint["embeddings.token_type_embeddings.weight"][0]
-        self._positions = positions.to(device)
+        self._positions = checkpoint.positions().to(device)
         self._norm = self._layer_norm("embeddings.LayerNorm")
         self._projections: list[Linear] = []
         self._rests: list[_Rest] = []

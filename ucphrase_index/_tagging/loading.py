@@ -1,8 +1,9 @@
-"""Makes a tagger from a model. Only the attention tagger and GPUs bring in PyTorch."""
+"""Makes a tagger from a model. Only the attention tagger, types and GPUs bring in PyTorch."""
 
 import gzip
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ucphrase_index._arrays import Floats
 from ucphrase_index._errors import ModelError, UsageError
@@ -11,6 +12,10 @@ from ucphrase_index._tagging.model import ATTENTION, FAST, TOKENIZER, Model
 from ucphrase_index._tagging.spans import SpanTagger
 from ucphrase_index._tagging.subwords import Subwords
 from ucphrase_index._tagging.wordforms import WordForms
+from ucphrase_index._types.model import TypeModel
+
+if TYPE_CHECKING:
+    from ucphrase_index._types.tagger import TypeTagger
 
 PRECISIONS = ("auto", "fp32", "bf16", "fp16", "int8")
 
@@ -58,6 +63,12 @@ def load_tagger(model: Model, name: str, hardware: Hardware) -> SpanTagger:
     return _fast_tagger(model, hardware) if name == "fast" else _attention_tagger(model, hardware)
 
 
+def load_type_tagger(model: TypeModel, hardware: Hardware) -> "TypeTagger":
+    from ucphrase_index._types.tagger import TypeTagger
+
+    return TypeTagger.load(model, hardware.devices[0], hardware.precision)
+
+
 def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
     """The frozen embeddings and the trained weights."""
     arrays = model.arrays(FAST)
@@ -80,7 +91,7 @@ def _fast_tagger(model: Model, hardware: Hardware) -> SpanTagger:
 def _attention_tagger(model: Model, hardware: Hardware) -> SpanTagger:
     import safetensors.torch
 
-    from ucphrase_index._tagging.attention import AttentionTagger, SpanClassifier
+    from ucphrase_index._tagging.attention import AttentionTagger, SpanClassifier, by_maps
     from ucphrase_index._tagging.checkpoint import Checkpoint
     from ucphrase_index._tagging.encoder import Encoder
     from ucphrase_index._tagging.maps import MapReader
@@ -93,7 +104,14 @@ def _attention_tagger(model: Model, hardware: Hardware) -> SpanTagger:
             f"The encoder {checkpoint.name} has other weights than this model was trained with. "
             f"Give --encoder the same copy of {settings['encoder']}, or run `train` again."
         )
+    weights = safetensors.torch.load(model.files[ATTENTION])
+    if name := settings.get("classifier"):
+        from ucphrase_index._tagging.alternatives import Alternative
+
+        network = Alternative(name, checkpoint, settings["layers"], device, hardware.precision)
+        network.trained.load_state_dict(weights)
+        return AttentionTagger(network, settings["threshold"])
     encoder = Encoder(checkpoint, settings["layers"], device, hardware.precision)
     classifier = SpanClassifier(encoder.channels)
-    classifier.load_state_dict(safetensors.torch.load(model.files[ATTENTION]))
-    return AttentionTagger(MapReader(encoder), classifier, settings["threshold"])
+    classifier.load_state_dict(weights)
+    return AttentionTagger(by_maps(MapReader(encoder), classifier), settings["threshold"])

@@ -80,9 +80,7 @@ class MapReader:
     def each_batch(
         self, words: Words, windows: Sequence[Window], use: Callable[[Encoded], T]
     ) -> Iterator[T]:
-        distinct, inverse = np.unique(words.read, return_inverse=True)
-        known = self._subwords.of([words.table.spellings[number] for number in distinct])
-        pieces = [known[position] for position in inverse.tolist()]
+        pieces = self._subwords.of_each(words)
         offsets = np.cumsum([0, *map(len, pieces)]).tolist()
         # Padding depends on the window alone, so that its batch cannot change its result.
         by_length: dict[int, list[Window]] = defaultdict(list)

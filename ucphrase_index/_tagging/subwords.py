@@ -3,7 +3,10 @@
 import os
 from collections.abc import Sequence
 
+import numpy as np
 from tokenizers import Tokenizer, pre_tokenizers
+
+from ucphrase_index._text.words import Words
 
 MAX_PIECES = 6
 
@@ -18,6 +21,11 @@ class Subwords:
         byte_level = isinstance(self.tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel)
         self._prefix = " " if byte_level else ""
         self.opening, self.closing = self.tokenizer.encode("").ids[:2]
+
+    def of_each(self, words: Words) -> list[list[int]]:
+        distinct, inverse = np.unique(words.read, return_inverse=True)
+        known = self.of([words.table.spellings[number] for number in distinct])
+        return [known[position] for position in inverse.tolist()]
 
     def of(self, words: Sequence[str]) -> list[list[int]]:
         """One to `MAX_PIECES` ids for each word. A longer word keeps its start and its end."""

@@ -10,6 +10,7 @@ from ucphrase_index._arrays import Floats, sigmoid
 from ucphrase_index._progress import Progress
 from ucphrase_index._tagging import model as files
 from ucphrase_index._tagging.attention import AttentionTagger
+from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.fast import FastTagger
 from ucphrase_index._tagging.loading import fast_parts
 from ucphrase_index._tagging.model import Model
@@ -35,11 +36,15 @@ _NEVER = -8.0
 def distil(
     passages: Sequence[Passage],
     teacher: AttentionTagger,
-    start: Model | None,
+    start: Model | Checkpoint,
+    device: torch.device,
     seed: int,
     progress: Progress,
 ) -> tuple[dict[str, bytes], float]:
-    """The fast tagger's files, and its agreement with the teacher on held-out text."""
+    """The fast tagger's files, and its agreement with the teacher on held-out text.
+
+    It starts from a model's fast tagger, or afresh from an encoder's embeddings.
+    """
     progress.begin(
         "Labelling with the attention tagger", sum(len(p.words) for p in passages), "words"
     )
@@ -51,26 +56,26 @@ def distil(
     taught = labelled[held:] or labelled
 
     embeddings: dict[str, Any]
-    if start:
+    if isinstance(start, Model):
         forms, weights = fast_parts(start)
         embeddings = {k: v for k, v in start.arrays(files.FAST).items() if k not in weights}
         student, tokenizer = Student.from_weights(weights), start.files[files.TOKENIZER]
         shipped = FastTagger(forms, weights)
         lessons = [_adapted(words, scores, shipped, student, forms) for words, scores in taught]
+        epochs, rate = 2, 5e-4
     else:
-        checkpoint = teacher.reader.encoder.checkpoint
         embeddings, tokenizer = (
-            reduce_embeddings(checkpoint),
-            files.packed(checkpoint.tokenizer_json.encode()),
+            reduce_embeddings(start),
+            files.packed(start.tokenizer_json.encode()),
         )
-        forms = WordForms(Subwords(checkpoint.tokenizer_json), *embeddings.values())
+        forms = WordForms(Subwords(start.tokenizer_json), *embeddings.values())
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             student = Student(forms.width)
         lessons = _fresh(taught)
-    epochs, rate = (2, 5e-4) if start else (12, 3e-3)
+        epochs, rate = 12, 3e-3
     teach(
-        student.to(teacher.reader.encoder.device),
+        student.to(device),
         forms,
         lessons,
         epochs=epochs,

@@ -1,12 +1,13 @@
-"""Silver labels: the phrases that a document repeats, and spans drawn as counter-examples."""
+"""Silver labels: the phrases that a document repeats or a list holds, and counter-examples."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
 from ucphrase_index._arrays import Bools, Ints
-from ucphrase_index._tagging.spans import MAX_WORDS, candidates
+from ucphrase_index._tagging.spans import MAX_WORDS, candidates, decode
 from ucphrase_index._text.words import Words
 
 
@@ -40,6 +41,17 @@ def core_phrases(words: Words, document_of: Ints) -> Labels:
     }
     repeated = np.array([counts[key] > 1 and key not in parts for key in keys], bool)
     return Labels(first, after, repeated & (after - first < MAX_WORDS), documents)
+
+
+def listed_phrases(words: Words, document_of: Ints, listed: Container[str]) -> Labels:
+    """Distant supervision: the spans whose keys are `listed`, the longer where two overlap."""
+    lexicon, folded = words.table.lexicon, words.folded()
+    first, after = candidates(words, linked=lexicon.head_first)
+    spans = zip(first.tolist(), after.tolist(), strict=True)
+    known = np.array([lexicon.key(" ".join(folded[i:j])) in listed for i, j in spans], float)
+    return Labels(
+        first, after, decode(first, after, known * (after - first) ** 2), document_of[first]
+    )
 
 
 def with_negatives(labels: Labels, random: np.random.Generator) -> Labels:

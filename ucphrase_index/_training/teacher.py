@@ -1,21 +1,23 @@
 """Trains the attention tagger's classifier on silver labels."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from ucphrase_index._errors import ModelError
 from ucphrase_index._progress import Progress
-from ucphrase_index._tagging.attention import SpanClassifier
+from ucphrase_index._tagging.attention import Judge, SpanClassifier, by_maps
 from ucphrase_index._tagging.maps import SIDE, MapReader
 from ucphrase_index._text.words import Words
 from ucphrase_index._training.corpus import Passage
-from ucphrase_index._training.silver import Labels, core_phrases, with_negatives
+from ucphrase_index._training.silver import Labels, core_phrases, listed_phrases, with_negatives
 
 MIN_LABELS = 200
 _MIN_DOCUMENTS = 10
@@ -26,78 +28,130 @@ _RECALL = 0.86
 
 @dataclass(frozen=True)
 class Teacher:
-    classifier: SpanClassifier
-    threshold: float
+    weights: dict[str, Tensor]
     core_phrases: int
+    threshold: float
     held_out_f1: float
 
 
-def draw_labels(passages: Sequence[Passage], seed: int) -> list[tuple[Words, Labels]]:
-    """Silver labels for each passage. Raises if they are too few to learn from."""
+def draw_labels(
+    passages: Sequence[Passage], seed: int, listed: Container[str] | None = None
+) -> list[tuple[Words, Labels]]:
+    """Silver labels for each passage, from the keys `listed` if there are any.
+
+    Raises if they are too few to learn from.
+    """
     random = np.random.default_rng(seed)
-    labels = [with_negatives(core_phrases(p.words, p.document_of), random) for p in passages]
+    mine = core_phrases if listed is None else partial(listed_phrases, listed=listed)
+    labels = [with_negatives(mine(p.words, p.document_of), random) for p in passages]
     found = sum(int(part.is_core.sum()) for part in labels)
     others = sum(int((~part.is_core).sum()) for part in labels)
     documents = sum(len(np.unique(part.document[part.is_core])) for part in labels)
     if found < MIN_LABELS or documents < _MIN_DOCUMENTS or others < MIN_LABELS // 2:
+        what, fix = (
+            (
+                "core phrases (phrases that a document repeats)",
+                "About 500 abstracts are enough. Add documents, or enrich with the shipped model.",
+            )
+            if listed is None
+            else (
+                "uses of the gazetteer's phrases of two or more words",
+                "Raise --max-docs, give a list that is nearer the subject, or leave it out.",
+            )
+        )
         raise ModelError(
-            f"Too little text to train on: found {found:,} core phrases (phrases that a document "
-            f"repeats) in {documents:,} documents and {others:,} other spans, and need "
-            f"{MIN_LABELS} in {_MIN_DOCUMENTS} documents and {MIN_LABELS // 2} others. About 500 "
-            "abstracts are enough. Add documents, or enrich with the shipped model."
+            f"Too little text to train on: found {found:,} {what} in {documents:,} documents and "
+            f"{others:,} other spans, and need {MIN_LABELS} in {_MIN_DOCUMENTS} documents and "
+            f"{MIN_LABELS // 2} others. {fix}"
         )
     return [(passage.words, part) for passage, part in zip(passages, labels, strict=True)]
 
 
 def train_teacher(
     labelled: Sequence[tuple[Words, Labels]], reader: MapReader, seed: int, progress: Progress
-) -> Teacher:
+) -> tuple[Teacher, Judge]:
     maps, lengths, is_core, documents = _features(labelled, reader, progress)
-    sources = documents[is_core].unique()
     generator = torch.Generator().manual_seed(seed)
-    shuffled = sources[torch.randperm(len(sources), generator=generator)]
-    is_held = torch.isin(documents, shuffled[: max(1, len(sources) // 10)])
+    is_held = held_out(documents, is_core, generator)
     held, taught = torch.where(is_held)[0], torch.where(~is_held)[0]
 
     device = reader.encoder.device
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         classifier = SpanClassifier(reader.encoder.channels).to(device)
-    optimiser = torch.optim.Adam(classifier.parameters(), 2e-3)
 
     def logits(rows: Tensor) -> Tensor:
         result: Tensor = classifier(maps[rows].to(device), lengths[rows].to(device))
         return result
 
-    def loss(outputs: Tensor, rows: Tensor) -> Tensor:
+    def loss() -> Tensor:
+        rows = taught[torch.randint(len(taught), (_BATCH,), generator=generator)]
+        outputs = logits(rows)
         return functional.binary_cross_entropy_with_logits(outputs, is_core[rows].to(outputs))
 
-    best: tuple[float, SpanClassifier, Tensor] | None = None
+    outputs = train_until_best(
+        classifier,
+        torch.optim.Adam(classifier.parameters(), 2e-3),
+        loss,
+        lambda: torch.cat([logits(part) for part in held.split(1024)]),
+        is_core[held],
+        _MAX_STEPS,
+        progress,
+    )
+    weights = {name: tensor.cpu() for name, tensor in classifier.state_dict().items()}
+    teacher = Teacher(weights, int(is_core.sum()), *calibrated(outputs, is_core[held]))
+    return teacher, by_maps(reader, classifier)
+
+
+def held_out(documents: Tensor, is_core: Tensor, generator: torch.Generator) -> Tensor:
+    """Whether each example is from the tenth of the documents that is not trained on."""
+    sources = documents[is_core].unique()
+    shuffled = sources[torch.randperm(len(sources), generator=generator)]
+    return torch.isin(documents, shuffled[: max(1, len(sources) // 10)])
+
+
+def train_until_best(
+    module: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    loss: Callable[[], Tensor],
+    held_logits: Callable[[], Tensor],
+    answers: Tensor,
+    steps: int,
+    progress: Progress,
+) -> Tensor:
+    """Leaves `module` as it was at its least held-out loss, and returns its logits there."""
+    best: tuple[float, dict[str, Any], Tensor] | None = None
     waited = 0
     progress.begin("Training the attention tagger", None, "steps")
-    for step in range(1, _MAX_STEPS + 1):
-        rows = taught[torch.randint(len(taught), (_BATCH,), generator=generator)]
+    for step in range(1, steps + 1):
+        module.train()
         optimiser.zero_grad()
-        torch.autograd.backward(loss(logits(rows), rows))
+        torch.autograd.backward(loss())
         optimiser.step()
+        progress.advance(1)
         if step % _CHECK_EVERY:
             continue
-        progress.advance(_CHECK_EVERY)
+        module.eval()
         with torch.no_grad():
-            outputs = torch.cat([logits(part) for part in held.split(1024)]).cpu()
-        held_loss, waited = float(loss(outputs, held)), waited + 1
+            outputs = held_logits().cpu()
+        held_loss = float(functional.binary_cross_entropy_with_logits(outputs, answers.float()))
+        waited += 1
         if best is None or held_loss < best[0]:
-            best, waited = (held_loss, copy.deepcopy(classifier), outputs), 0
+            best, waited = (held_loss, copy.deepcopy(module.state_dict()), outputs), 0
         elif waited >= _PATIENCE:
             break
     assert best is not None
-    _, classifier, outputs = best
+    module.load_state_dict(best[1])
+    return best[2]
+
+
+def calibrated(logits: Tensor, is_core: Tensor) -> tuple[float, float]:
+    """A threshold for held-out logits, and the F1 that it gives."""
     # Core phrases are a sample of the true ones, while the negatives hide true phrases. So
     # recall can be measured without gold labels, and precision cannot.
-    threshold = float(outputs[is_core[held]].quantile(1 - _RECALL))
-    accepted = outputs > threshold
-    f1 = 2 * (accepted & is_core[held]).sum() / (accepted.sum() + is_core[held].sum())
-    return Teacher(classifier.cpu(), threshold, int(is_core.sum()), float(f1))
+    threshold = float(logits[is_core].quantile(1 - _RECALL))
+    accepted = logits > threshold
+    return threshold, float(2 * (accepted & is_core).sum() / (accepted.sum() + is_core.sum()))
 
 
 def _features(

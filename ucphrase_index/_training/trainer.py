@@ -1,6 +1,5 @@
 """Trains a model on unlabelled documents."""
 
-import copy
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,16 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import torch
 
 from ucphrase_index import _json
 from ucphrase_index._enricher import Enricher, Recipe
+from ucphrase_index._files.terms import forms_of
 from ucphrase_index._parallel import batches
 from ucphrase_index._progress import Progress
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter, mixed
 from ucphrase_index._results import TrainingReport
 from ucphrase_index._tagging import model as files
-from ucphrase_index._tagging.attention import AttentionTagger
+from ucphrase_index._tagging.alternatives import Alternative
+from ucphrase_index._tagging.attention import AttentionTagger, Judge
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.encoder import Encoder
 from ucphrase_index._tagging.loading import Hardware
@@ -26,10 +28,12 @@ from ucphrase_index._tagging.model import Model
 from ucphrase_index._tagging.precision import find_device
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._training.alternatives import train_alternative
 from ucphrase_index._training.corpus import to_passages
 from ucphrase_index._training.language import base_lexicon, collocations, learn_lexicon
 from ucphrase_index._training.lessons import distil
+from ucphrase_index._training.silver import Labels
 from ucphrase_index._training.teacher import Teacher, draw_labels, train_teacher
 
 BACKGROUND_KEYS = 120_000
@@ -44,6 +48,8 @@ class Training:
     layers: int = 3
     fast: bool = True  # Distil a fast tagger too.
     seed: int = 0
+    classifier: str = "cnn"
+    gazetteer: Sequence[str] | None = None
 
 
 def train_model(
@@ -65,24 +71,29 @@ def train_model(
         lexicon = replace(lexicon, linked_phrases=linked)
     del corpus
     passages = to_passages(documents, Splitter(lexicon))
-    labelled = draw_labels(passages, options.seed)
+    key, terms = Splitter(lexicon).key, options.gazetteer
+    listed = None if terms is None else {key(form) for term in terms for form in forms_of(term)}
+    labelled = draw_labels(passages, options.seed, listed)
 
     progress.begin("Loading the encoder", None)
     name = options.encoder or ENCODERS.get(options.language, MULTILINGUAL_ENCODER)
     checkpoint = Checkpoint(str(Path(name).resolve()) if Path(name).is_dir() else name)
-    reader = MapReader(Encoder(checkpoint, options.layers, device, hardware.precision))
-    teacher = train_teacher(labelled, reader, options.seed, progress)
+    teacher, judge = _teach(labelled, checkpoint, options, device, hardware.precision, progress)
     parts, attention = attention_parts(teacher, lexicon, checkpoint, options.layers)
-    tagger = AttentionTagger(reader, copy.deepcopy(teacher.classifier), teacher.threshold)
+    if options.classifier != "cnn":
+        attention["classifier"] = options.classifier
+    tagger = AttentionTagger(judge, teacher.threshold)
     agreement = None
     if options.fast:
-        student, agreement = distil(passages, tagger, start, options.seed, progress)
+        student, agreement = distil(
+            passages, tagger, start or checkpoint, device, options.seed, progress
+        )
         parts |= student
 
     progress.begin("Counting phrases", None)
     # The shipped fast tagger finds much the same phrases as an attention tagger, far sooner.
     borrowed = {name: start.files[name] for name in (files.FAST, files.TOKENIZER)} if start else {}
-    del reader, tagger
+    del judge, tagger
     own = count_phrases(Model.build(borrowed | parts, attention, {}), documents, hardware)
     parts[files.BACKGROUND] = mixed(
         [own, start.background] if start else [own], BACKGROUND_KEYS
@@ -102,13 +113,28 @@ def train_model(
     )
 
 
+def _teach(
+    labelled: Sequence[tuple[Words, Labels]],
+    checkpoint: Checkpoint,
+    options: Training,
+    device: torch.device,
+    precision: str,
+    progress: Progress,
+) -> tuple[Teacher, Judge]:
+    if options.classifier == "cnn":
+        reader = MapReader(Encoder(checkpoint, options.layers, device, precision))
+        return train_teacher(labelled, reader, options.seed, progress)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(options.seed)
+        network = Alternative(options.classifier, checkpoint, options.layers, device, precision)
+        return train_alternative(labelled, network, options.seed, progress), network
+
+
 def attention_parts(
     teacher: Teacher, lexicon: Lexicon, checkpoint: Checkpoint, layers: int
 ) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The files and the manifest's settings that the attention tagger needs."""
-    weights = {
-        name: tensor.contiguous() for name, tensor in teacher.classifier.state_dict().items()
-    }
+    weights = {name: tensor.contiguous() for name, tensor in teacher.weights.items()}
     parts = {
         files.LEXICON: files.packed(_json.dumps(lexicon.to_json())),
         files.ATTENTION: safetensors.torch.save(weights),

@@ -16,10 +16,15 @@ _BREAK = re.compile(r"[.!?](?=\s|$)|\n")
 
 
 def sample(
-    collection: Collection, selection: Selection, phrase: str, variants: Sequence[str]
+    collection: Collection,
+    selection: Selection,
+    phrase: str,
+    variants: Sequence[str],
+    slug: str | None = None,
 ) -> tuple[list[dict[str, str]], bool]:
     """Examples, and whether most of the documents have the phrase in the very same sentence."""
-    search = collection.new_search(phrases=(phrase,), size=_SAMPLED, facets=0, by_hash=True)
+    using = {"typed": ((slug, phrase),)} if slug else {"phrases": (phrase,)}
+    search = collection.new_search(**using, size=_SAMPLED, facets=0, by_hash=True)
     spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
     pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
     examples = []

@@ -9,12 +9,12 @@ from ucphrase_index._errors import StoreError, UsageError
 from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.settings import trends_table
 from ucphrase_index._results import Trend
-from ucphrase_index._stores.base import Selection, Timeline
+from ucphrase_index._stores.base import Counts, Selection, Timeline
 from ucphrase_index._trends import examples, measures
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width
 
 DIRECTIONS = ("emerging", "fading")
-COLUMNS = tuple(name for name in Trend.__annotations__ if name not in ("series", "examples"))
+_COLUMNS = tuple(n for n in Trend.__annotations__ if n not in ("series", "examples", "type"))
 MAX_TOP = 1000
 _FALSE_DISCOVERIES = 0.05
 _SAME_DOCUMENTS = 0.8
@@ -32,6 +32,7 @@ class Question:
     least_docs: int = 5
     unit: str | None = None
     directions: tuple[str, ...] = DIRECTIONS
+    type: str | None = None  # Count this type's facet, not all phrases.
 
     def __post_init__(self) -> None:
         if not 0 <= self.top <= MAX_TOP or self.least_docs < 2:
@@ -48,6 +49,8 @@ class Report:
     earlier_docs: int
     left_out: int  # Not enriched, or without a date.
     trends: list[Trend]
+    columns: tuple[str, ...] = _COLUMNS  # For a flat table.
+    slug: str | None = None  # Of the type that was asked for.
 
 
 class _Change(NamedTuple):
@@ -91,7 +94,11 @@ def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, 
 
 def find_trends(collection: Collection, question: Question) -> Report:
     store, asked = collection.store, Range.parse(question.recent) if question.recent else None
-    periods = periods_of(collection, question.query, asked, question.unit)
+    slug = collection.slug_of(question.type) if question.type else None
+    path, periods = (
+        collection.path(slug),
+        periods_of(collection, question.query, asked, question.unit),
+    )
     recent, dated = asked or latest(periods), collection.dated(question.query)
 
     def between(start: str | None, end: str) -> Selection:
@@ -106,7 +113,9 @@ def find_trends(collection: Collection, question: Question) -> Report:
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )
-    changes = _changes(collection, now, between(None, recent.end), n, m, question)
+    changes = _changes(
+        store.counts, path, now, between(None, recent.end), n, m, question.least_docs
+    )
     trends = []
     for direction in question.directions:
         is_emerging = direction == "emerging"
@@ -114,11 +123,11 @@ def find_trends(collection: Collection, question: Question) -> Report:
         chosen = list(islice(_distinct(own, is_emerging), question.top))
         phrases = [change.phrase for change in chosen]
         entries = collection.entries(phrases)
-        lines = store.counts.timelines(dated, len(min(periods)), collection.target, phrases)
+        lines = store.counts.timelines(dated, len(min(periods)), path, phrases)
         for phrase, a, b, q_value, strength in chosen:
             entry, line = entries.get(phrase, {}), lines.get(phrase, Timeline({}, None))
             shown, is_boilerplate = examples.sample(
-                collection, now if is_emerging else before, phrase, entry.get("variants", ())
+                collection, now if is_emerging else before, phrase, entry.get("variants", ()), slug
             )
             past = [
                 period for period in periods if period <= recent.last or recent.overlaps(period)
@@ -147,10 +156,13 @@ def find_trends(collection: Collection, question: Question) -> Report:
                     examples=shown,
                 )
             )
+            if collection.types:
+                trends[-1]["type"] = collection.types[slug] if slug else entry.get("type")
     left_out = store.count(replace(collection.selection, query=question.query)) - sum(
         periods.values()
     )
-    return Report(recent, periods, n, m, max(0, left_out), trends)
+    columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
+    return Report(recent, periods, n, m, max(0, left_out), trends, columns, slug)
 
 
 def publish(collection: Collection, trends: Sequence[Trend]) -> None:
@@ -169,16 +181,15 @@ def publish(collection: Collection, trends: Sequence[Trend]) -> None:
 
 
 def _changes(
-    collection: Collection, now: Selection, so_far: Selection, n: int, m: int, question: Question
+    counts: Counts, path: str, now: Selection, so_far: Selection, n: int, m: int, least: int
 ) -> list[_Change]:
     """The significant ones, strongest first."""
-    counts, target, least = collection.store.counts, collection.target, question.least_docs
     # The family of tests is chosen without a look at the dates, or the control would not hold.
-    totals, recent = counts.frequent(so_far, target, least), counts.frequent(now, target, least)
+    totals, recent = counts.frequent(so_far, path, least), counts.frequent(now, path, least)
     expected = [
         p for p, total in totals.items() if p not in recent and total * n >= least * (n + m)
     ]
-    recent |= dict.fromkeys(expected, 0) | counts.of(now, target, expected)
+    recent |= dict.fromkeys(expected, 0) | counts.of(now, path, expected)
     pairs = [(phrase, a, max(0, totals.get(phrase, a) - a)) for phrase, a in recent.items()]
     # Both directions are tested, so each test counts twice.
     q_values = measures.q_values(

@@ -21,15 +21,15 @@ class ClusterCounts:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
-        found = self._each(selection, target, phrases, 10_000, {})
+    def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
+        found = self._each(selection, path, phrases, 10_000, {})
         return {phrase: bucket["doc_count"] for phrase, bucket in found.items()}
 
-    def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
+    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
         """A top-N list is exact only if no shard cut its own short, so split until none does."""
         shards = self._search(selection, {})["_shards"]["total"]
         terms = {
-            "field": f"{target}.phrases",
+            "field": path,
             "min_doc_count": least,
             "size": min(_BUCKETS, _SHARD_BUCKETS // max(1, shards)),
             "shard_size": _SHARD_BUCKETS // shards if shards > 1 else _BUCKETS,
@@ -71,29 +71,28 @@ class ClusterCounts:
         return _timeline(found, selection.dates, width)
 
     def timelines(
-        self, selection: Selection, width: int, target: str, phrases: Sequence[str]
+        self, selection: Selection, width: int, path: str, phrases: Sequence[str]
     ) -> dict[str, Timeline]:
         dates = selection.dates
         assert dates
         periods = len(dates.spellings or self.timeline(selection, width).documents)
         found = self._each(
-            selection, target, phrases, _BUCKETS // (periods + 1), _by_period(dates, width)
+            selection, path, phrases, _BUCKETS // (periods + 1), _by_period(dates, width)
         )
         return {phrase: _timeline(bucket, dates, width) for phrase, bucket in found.items()}
 
     def _each(
         self,
         selection: Selection,
-        target: str,
+        path: str,
         phrases: Sequence[str],
         size: int,
         inner: dict[str, Any],
     ) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        field = f"{target}.phrases"
         for part in batches(phrases, max(1, size)):
-            terms = {"terms": {"field": field, "include": part, "size": len(part)}, "aggs": inner}
-            page = self._search(selection, {"a": terms}, {"terms": {field: part}})
+            terms = {"terms": {"field": path, "include": part, "size": len(part)}, "aggs": inner}
+            page = self._search(selection, {"a": terms}, {"terms": {path: part}})
             found |= {bucket["key"]: bucket for bucket in page["aggregations"]["a"]["buckets"]}
         return found
 

@@ -69,6 +69,7 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
         selection,
         *({"term": {f"{search.target}.keyphrases": key}} for key in search.keyphrases),
         *({"term": {f"{search.target}.phrases": key}} for key in search.phrases),
+        *(_having(f"{search.target}.types.{name}", key) for name, key in search.typed),
     )
     if search.text.strip():
         words = {"query": search.text, "default_operator": "and", "lenient": True}
@@ -79,9 +80,17 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
     if search.by_hash:
         body["sort"] = [{f"{search.target}.text_hash": {"unmapped_type": "keyword"}}]
     if search.facets:
-        terms = {"field": f"{search.target}.{search.facet_field}", "size": search.facets}
-        body["aggs"] = {"facets": {"terms": {**terms, "shard_size": 20 * search.facets + 1000}}}
+        sizes = {"size": search.facets, "shard_size": 20 * search.facets + 1000}
+        paths = {f"type{n}": f"types.{name}" for n, name in enumerate(search.type_facets)}
+        body["aggs"] = {
+            name: {"terms": {"field": f"{search.target}.{path}", **sizes}}
+            for name, path in ({"facets": search.facet_field} | paths).items()
+        }
     return body
+
+
+def _having(path: str, key: str | None) -> dict[str, Any]:
+    return {"exists": {"field": path}} if key is None else {"term": {path: key}}
 
 
 def _within(dates: Dates) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Removes one field from documents. A partial update cannot: it only sets a field to null."""
+"""Removes a field, or parts of one. A partial update cannot: it only sets them to null."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ucphrase_index import _json
@@ -19,14 +19,38 @@ def unset_field(
 ) -> list[Outcome]:
     script = {"script": {"source": "ctx._source.remove(params.field)", "params": {"field": target}}}
     outcomes = bulk.send([action("update", ref, _json.dumps(script)) for ref in refs])
-    refused = [
-        i for i, o in enumerate(outcomes) if o.status is Status.FAILED and "script" in o.reason
-    ]
-    if refused:
+    if refused := _refused(outcomes):
         again = _without_script(connection, bulk, fetch, target, [refs[i] for i in refused])
         for i, outcome in zip(refused, again, strict=True):
             outcomes[i] = outcome
     return outcomes
+
+
+def replace_field(
+    bulk: Bulk, target: str, values: Sequence[tuple[Ref, bytes]], dropped: Mapping[str, Any]
+) -> list[Outcome]:
+    """Where scripts are refused, the parts that are `dropped` become null."""
+
+    def scripted(ref: Ref, data: bytes) -> bytes:
+        params = {"field": target, "value": _json.loads(data)}
+        script = {"source": "ctx._source[params.field] = params.value", "params": params}
+        return action("update", ref, _json.dumps({"script": script}))
+
+    def partial(ref: Ref, data: bytes) -> bytes:
+        value = _json.loads(data)
+        for name, nulls in dropped.items():
+            value[name] = nulls and nulls | value[name]
+        return action("update", ref, _json.dumps({"doc": {target: value}}))
+
+    outcomes = bulk.send([scripted(*value) for value in values])
+    refused = _refused(outcomes)
+    for i, outcome in zip(refused, bulk.send([partial(*values[i]) for i in refused]), strict=True):
+        outcomes[i] = outcome
+    return outcomes
+
+
+def _refused(outcomes: Sequence[Outcome]) -> list[int]:
+    return [i for i, o in enumerate(outcomes) if o.status is Status.FAILED and "script" in o.reason]
 
 
 def _without_script(

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ucphrase_index import _json
@@ -17,6 +17,7 @@ from ucphrase_index._stores.base import (
     Search,
     Selection,
     View,
+    enrichment_mapping,
     mapping,
 )
 from ucphrase_index._stores.cluster import queries
@@ -31,7 +32,7 @@ from ucphrase_index._stores.cluster.own import (
     create_index,
     drop_index,
 )
-from ucphrase_index._stores.cluster.removal import unset_field
+from ucphrase_index._stores.cluster.removal import replace_field, unset_field
 from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
 
 _OWN_PRIVILEGES = ["read", "write", "manage"]
@@ -102,13 +103,11 @@ class ClusterStore:
     def drop(self, index: str) -> None:
         drop_index(self.connection, index)
 
-    def prepare(self, info: IndexInfo, target: str, nested_spans: bool) -> None:
-        definition = mapping("enrichment")
-        properties = definition["properties"]
-        if nested_spans:
-            properties["spans"] = mapping("nested-spans")
-        if any(f"{target}.{name}" not in info.fields for name in properties):
-            body = {"properties": {target: definition}}
+    def prepare(
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+    ) -> None:
+        if unmapped := _unmapped(enrichment_mapping(nested_spans, types), target, info):
+            body = {"properties": {target: unmapped}}
             reply = self.connection.send("PUT", path_to(info.name, "_mapping"), body)
             self.connection.expect(
                 reply, f"adding the field {target} to the mapping of {info.name}"
@@ -186,9 +185,16 @@ class ClusterStore:
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
         return self._bulk.send([action("index", ref, source) for ref, source in records])
 
-    def update(self, target: str, values: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+    def update(
+        self,
+        target: str,
+        values: Sequence[tuple[Ref, bytes]],
+        dropped: Mapping[str, Any] | None = None,
+    ) -> list[Outcome]:
         if unguarded := [ref for ref, _ in values if ref.seq_no is None]:
             raise StoreError(f"{unguarded[0].index_name} has no sequence numbers. Use --dest.")
+        if dropped:
+            return replace_field(self._bulk, target, values, dropped)
         name = _json.dumps(target)
         return self._bulk.send(
             [action("update", ref, b'{"doc":{%b:%b}}' % (name, value)) for ref, value in values]
@@ -206,15 +212,30 @@ class ClusterStore:
 
     def search(self, selection: Selection, search: Search) -> Found:
         page = self._search(selection, queries.search_body(selection, search))
-        buckets = page.get("aggregations", {}).get("facets", {}).get("buckets", [])
+        counted = {
+            name: [(bucket["key"], bucket["doc_count"]) for bucket in found["buckets"]]
+            for name, found in page.get("aggregations", {}).items()
+        }
         return Found(
             page["hits"]["total"]["value"],
             [queries.to_document(hit, View()) for hit in page["hits"]["hits"]],
-            [(bucket["key"], bucket["doc_count"]) for bucket in buckets],
+            counted.get("facets", []),
+            {name: counted.get(f"type{n}", []) for n, name in enumerate(search.type_facets)},
         )
 
     def _search(self, selection: Selection, body: dict[str, Any], **params: Any) -> Any:
         return whole_search(self.connection, queries.expression(selection.index), body, **params)
+
+
+def _unmapped(definition: dict[str, Any], path: str, info: IndexInfo) -> dict[str, Any] | None:
+    """The part of `definition` that the index lacks. What is mapped already cannot change."""
+    if path not in info.fields:
+        return definition
+    if info.fields[path] != "object" or definition["type"] != "object":
+        return None
+    inner = definition.get("properties", {})
+    lacking = {k: part for k in inner if (part := _unmapped(inner[k], f"{path}.{k}", info))}
+    return definition | {"properties": lacking} if lacking else None
 
 
 def _shards(indices: Sequence[IndexInfo]) -> Iterator[tuple[str, IndexInfo, str]]:

@@ -15,22 +15,20 @@ _LEADERS, _FEW_FOR_LEADERS = 300, 0.05
 class EmbeddedCounts:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._leaders = lru_cache(4)(self._find_leaders)
+        self._leaders = lru_cache(64)(self._find_leaders)
 
-    def of(self, selection: Selection, target: str, phrases: Sequence[str]) -> dict[str, int]:
+    def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
         condition = selected(selection)
         counts: dict[str, int] = {}
         for part in batches(phrases, 500):
             select = f"SELECT t.value, count(*) {_holding(part, '')} AND {condition.sql} GROUP BY 1"
-            counts |= dict(
-                self._database.read(select, f"{target}.phrases", *part, *condition.values)
-            )
+            counts |= dict(self._database.read(select, path, *part, *condition.values))
         return counts
 
-    def frequent(self, selection: Selection, target: str, least: int) -> dict[str, int]:
+    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
         condition, whole = selected(selection), _whole(selection)
         is_few = self.documents(condition) < _FEW * self.documents(whole)
-        terms = _terms(self._field(whole, f"{target}.phrases"), condition, is_few)
+        terms = _terms(self._field(whole, path), condition, is_few)
         return dict(self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, least))
 
     def commonest(
@@ -83,7 +81,7 @@ class EmbeddedCounts:
         return Timeline({period: count for period, count, _ in rows}, rows[0][2] if rows else None)
 
     def timelines(
-        self, selection: Selection, width: int, target: str, phrases: Sequence[str]
+        self, selection: Selection, width: int, path: str, phrases: Sequence[str]
     ) -> dict[str, Timeline]:
         assert selection.dates
         condition = selected(selection)
@@ -93,7 +91,7 @@ class EmbeddedCounts:
             for phrase, period, count, first in self._database.read(
                 f"""SELECT t.value, substr(day.value, 1, {width}), count(*), min(day.value)
                     {_holding(part, dated)} AND {condition.sql} GROUP BY 1, 2""",
-                *(selection.dates.field, f"{target}.phrases", *part, *condition.values),
+                *(selection.dates.field, path, *part, *condition.values),
             ):
                 found.setdefault(phrase, Timeline({}, first)).documents[period] = count
         return found

@@ -60,6 +60,10 @@ def filtered(selection: Selection, search: Search) -> Condition:
     for field, keys in (("keyphrases", search.keyphrases), ("phrases", search.phrases)):
         for key in keys:
             condition = condition.also(holding, f"{search.target}.{field}", key)
+    for name, typed in search.typed:
+        path = f"{search.target}.types.{name}"
+        is_any = typed is None
+        condition = condition.having(path, "1") if is_any else condition.also(holding, path, typed)
     return condition
 
 

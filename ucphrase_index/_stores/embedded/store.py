@@ -1,6 +1,6 @@
 """The store contract on one SQLite file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from ucphrase_index._stores.base import (
     Search,
     Selection,
     View,
+    enrichment_mapping,
 )
 from ucphrase_index._stores.embedded import queries
 from ucphrase_index._stores.embedded.counts import EmbeddedCounts
@@ -82,9 +83,11 @@ class EmbeddedStore:
                 db.execute(f"DELETE FROM {table} WHERE {own}", (index,))
             db.execute("DELETE FROM indices WHERE name = ?", (index,))
 
-    def prepare(self, info: IndexInfo, target: str, nested_spans: bool) -> None:
+    def prepare(
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+    ) -> None:
         with self.database.write() as db:
-            Writer(db).map_target(info.name, target, nested_spans)
+            Writer(db).map_fields(info.name, target, enrichment_mapping(nested_spans, types))
 
     def count(self, selection: Selection) -> int:
         return self.counts.documents(queries.selected(selection))
@@ -128,7 +131,12 @@ class EmbeddedStore:
             writer = Writer(db)
             return [writer.put(ref, source) for ref, source in records]
 
-    def update(self, target: str, values: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
+    def update(
+        self,
+        target: str,
+        values: Sequence[tuple[Ref, bytes]],
+        dropped: Mapping[str, Any] | None = None,
+    ) -> list[Outcome]:
         with self.database.write() as db:
             writer = Writer(db)
             return [writer.set_field(ref, target, _json.loads(value)) for ref, value in values]
@@ -167,12 +175,14 @@ class EmbeddedStore:
         hits = [
             _document(found, View()) for (row,) in page for found in self.database.read(select, row)
         ]
-        total, path = self.counts.documents(condition), f"{search.target}.{search.facet_field}"
-        if not search.facets:
-            return Found(total, hits)
-        return Found(
-            total, hits, self.counts.commonest(selection, condition, total, path, search.facets)
-        )
+        total = self.counts.documents(condition)
+
+        def facet(name: str) -> list[tuple[str, int]]:
+            path, size = f"{search.target}.{name}", search.facets
+            return self.counts.commonest(selection, condition, total, path, size) if size else []
+
+        types = {name: facet(f"types.{name}") for name in search.type_facets}
+        return Found(total, hits, facet(search.facet_field), types)
 
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
         select = f"""SELECT d.row, length(d.source) FROM documents d

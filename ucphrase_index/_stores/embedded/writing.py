@@ -6,7 +6,7 @@ from typing import Any
 
 from ucphrase_index import _json
 from ucphrase_index._dates import first_date
-from ucphrase_index._stores.base import Outcome, Ref, Status, mapping
+from ucphrase_index._stores.base import Outcome, Ref, Status
 from ucphrase_index._text.fields import MAX_DEPTH
 
 _FACETS = ("keyphrases", "phrases", "text_hash")
@@ -20,11 +20,11 @@ class Writer:
         self._ids: dict[str, int] = dict(db.execute("SELECT name, id FROM indices"))
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
 
-    def map_target(self, index: str, target: str, nested_spans: bool) -> None:
-        types = {name: field["type"] for name, field in mapping("enrichment")["properties"].items()}
-        self._map(index, target, "object")
-        for name, kind in (types | ({"spans": "nested"} if nested_spans else {})).items():
-            self._map(index, f"{target}.{name}", kind)
+    def map_fields(self, index: str, path: str, definition: dict[str, Any]) -> None:
+        self._map(index, path, definition["type"])
+        if definition["type"] == "object":
+            for name, inner in definition.get("properties", {}).items():
+                self.map_fields(index, f"{path}.{name}", inner)
 
     def put(self, ref: Ref, data: bytes) -> Outcome:
         row, _, outcome = self._find(ref)
@@ -60,13 +60,9 @@ class Writer:
         """No `value` removes the field."""
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
-            source, fields = _json.loads_exact(data), self._mapped(ref.index_name)
-            if source.pop(target, None) is not None:
-                ids = [
-                    (row, fields[f"{target}.{name}"][0])
-                    for name in _FACETS
-                    if f"{target}.{name}" in fields
-                ]
+            source = _json.loads_exact(data)
+            if (old := source.pop(target, None)) is not None:
+                ids = [(row, id_) for id_, _ in self._facets(ref.index_name, target, old)]
                 self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
             if value is not None:
                 source[target] = value
@@ -98,12 +94,19 @@ class Writer:
         )
 
     def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
-        for name in _FACETS:
-            if isinstance(value, dict) and (found := value.get(name)):
-                field_id = self._mapped(index)[f"{target}.{name}"][0]
-                listed = found if isinstance(found, list) else [found]
-                terms = [(row, field_id, term) for term in listed if isinstance(term, str)]
-                self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
+        for field_id, found in self._facets(index, target, value):
+            listed = found if isinstance(found, list) else [found]
+            terms = [(row, field_id, term) for term in listed if isinstance(term, str)]
+            self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
+
+    def _facets(self, index: str, target: str, value: Any) -> list[tuple[int, Any]]:
+        """The id and the value of each mapped facet of an enrichment."""
+        if not isinstance(value, dict):
+            return []
+        parts, fields = {f"{target}.{k}": value.get(k) for k in _FACETS}, self._mapped(index)
+        if isinstance(types := value.get("types"), dict):
+            parts |= {f"{target}.types.{name}": keys for name, keys in types.items()}
+        return [(fields[path][0], found) for path, found in parts.items() if path in fields]
 
     def _mapped(self, index: str) -> dict[str, tuple[int, str]]:
         if index not in self._fields:

@@ -1,0 +1,120 @@
+"""Typed phrases: Augenstein and Søgaard's Tables 2 and 3, the default model, and its speed."""
+
+import random
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+from benchmarks.bench import FIELDS
+from ucphrase_index._labels.reading import read_labels
+from ucphrase_index._parallel import usable_cores
+from ucphrase_index._progress import Progress
+from ucphrase_index._types.scoring import LENGTHS, MEASURES
+
+SETS = ("scienceie", "acl-rd-tec")
+SEEDS = (0, 1, 2)
+TASKS = {  # Each one's corpus, and the paper's unlabelled and labelled F1 on the two sets.
+    None: (None, (67.7, 38.0), (81.9, 58.5)),
+    "chunking": ("conll2000/train.txt.gz", (64.0, 42.9), (81.4, 57.8)),
+    "framenet": ("framenet", (65.2, 45.2), (81.7, 58.9)),
+    "hyperlinks": ("hyperlinks", (67.6, 41.1), (81.5, 58.4)),
+    "multiword": ("streusle/streusle-3.0.tags.gz", (72.4, 45.5), (80.7, 56.9)),
+    "supersense": ("semcor", (63.9, 43.5), (81.4, 59.0)),
+    "phrases": (None, None, None),
+}
+
+
+def types_bilstm(bench):
+    """The paper's model, alone and with each auxiliary task. Each core trains one at a time."""
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        rows = []
+        for column, name in enumerate(SETS, 1):
+            splits(bench, name)  # Before the threads can each make their own.
+            for task, facts in TASKS.items():
+                options = ["--encoder", "bilstm"]
+                if task == "phrases":
+                    options += ["--aux", "phrases=corpus", *own_text(bench, name)]
+                elif task:
+                    options += ["--aux", f"{task}={bench.data / facts[0]}"]
+                runs = [pool.submit(scored, bench, name, *options, "--seed", n) for n in SEEDS]
+                paper = " / ".join(map(str, facts[column] or ()))
+                rows.append(({"set": name, "task": task or "none", "paper": paper}, runs))
+        for names, runs in rows:
+            yield names | _row(runs)
+
+
+def types_default(bench):
+    for name in SETS:
+        _, scores, run = scored(bench, name)
+        yield {"set": name, "seconds": round(run.seconds), "peak MB": run.peak_mb, **scores}
+
+
+def types_speed(bench):
+    model, file = scored(bench, SETS[1])[0], bench.file(bench.abstracts[:2000])
+    rates = []
+    for name, options in (("untyped", []), ("typed", ["--types", model, "--device", bench.device])):
+        url = ["--url", bench.node.url]
+        bench.product("load", name, file, *url)
+        run = bench.product("enrich", name, *FIELDS, *options, *url)
+        rates.append(2000 / run.seconds)
+        yield {
+            "enrich": name,
+            "abstracts/s": round(rates[-1], 1),
+            "ratio": round(rates[-1] / rates[0], 2),
+            "peak MB": run.peak_mb,
+        }
+
+
+@cache
+def scored(bench, name, *options):
+    """A model's folder, its scores on the split that it never saw, and the training run."""
+    (taught, unseen), model = splits(bench, name), f"{bench.file([])}.types"
+    threads = 1 if "bilstm" in options else None
+    device = ["--device", "cpu" if threads else bench.device]
+    run = bench.product("train-types", taught, "--out", model, *options, *device, threads=threads)
+    report = bench.product("eval", unseen, "--types", model, "--format", "json", threads=threads)
+    return model, {k: v for k, v in report.json().items() if isinstance(v, float)}, run
+
+
+@cache
+def splits(bench, name):
+    """What to train on and what to score. RD-TEC gives a random third of its papers to score."""
+    if name == "scienceie":
+        return bench.data / "scienceie/train.tar.gz", bench.data / "scienceie/dev.tar.gz"
+    # Of a paper that both people annotated, the first one's version is used.
+    archives = [bench.data / f"acl-rd-tec/annotator{number}.tar.gz" for number in (2, 1)]
+    papers = {paper.name: paper for paper in read_labels(archives, Progress())}
+    records = [{"text": papers[n].text, "spans": papers[n].marks} for n in sorted(papers)]
+    random.Random(0).shuffle(records)
+    return bench.file(records[len(records) // 3 :]), bench.file(records[: len(records) // 3])
+
+
+@cache
+def own_text(bench, name):
+    """The options for an index of unlabelled text on the set's subject, none of it scored."""
+    documents = read_labels([bench.data / "scienceie/train.tar.gz"], Progress())
+    texts = (
+        [d.text for d in documents]
+        if name == "scienceie"
+        else [r["abstract"] for r in bench.abstracts]
+    )
+    file = bench.file({"text": text} for text in texts[:200])
+    bench.product("load", "corpus", file, "--db", f"{file}.db")
+    return "--field", "text", "--db", f"{file}.db"
+
+
+def _row(runs):
+    def over_seeds(figure):
+        values = [run.result()[1][figure] for run in runs]
+        return statistics.mean(values), statistics.stdev(values)
+
+    return {
+        **{m: "{:.1f} ± {:.1f}".format(*over_seeds(f"{m}_f1")) for m in MEASURES},
+        **{
+            f"{measure} P / R": " / ".join(
+                f"{over_seeds(f'{measure}_{part}')[0]:.1f}" for part in ("precision", "recall")
+            )
+            for measure in MEASURES[:2]
+        },
+        **{f"recall, {n}": round(over_seeds(f"recall_of_length_{n}")[0], 1) for n in LENGTHS},
+    }

@@ -1,0 +1,188 @@
+"""Training type models with the real encoder, and what they find in a text."""
+
+import json
+import shutil
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.labelled import TYPES, labelled_records
+from tests.support import corpus, run, write_lines
+from ucphrase_index import Index, InputError, ModelError, Tagger, UsageError
+from ucphrase_index._labels.marks import Labelled, Mark
+from ucphrase_index._tagging.checkpoint import Checkpoint
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.transformer import Transformer
+from ucphrase_index._types import decoding
+from ucphrase_index._types.lessons import Lessons
+from ucphrase_index._types.passages import passages_of
+from ucphrase_index._types.scoring import Tally
+from ucphrase_index._types.trainer import ENCODER
+
+pytestmark = pytest.mark.xdist_group("types")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """The default encoder, through the command line."""
+    folder = tmp_path_factory.mktemp("default")
+    labels = write_lines(folder / "a.jsonl", labelled_records(80))
+    done = run("train-types", labels, "--out", folder / "m", "--epochs", 4, "--format", "json")
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def typed(trained):
+    return Tagger(types=trained["model"], precision="fp32")
+
+
+@pytest.fixture(scope="module")
+def subwords():
+    return Subwords(Checkpoint(ENCODER).tokenizer_json)
+
+
+def found(tagger, text):
+    spans = tagger.tag(text)["typed_spans"]
+    assert all(text[span["start"] : span["end"]] == span["text"] for span in spans)
+    return [(span["phrase"], span["type"]) for span in spans]
+
+
+def test_the_default_model_learns_boundaries_and_types_of_unseen_phrases(trained, typed, tagger):
+    assert (trained["types"], trained["documents"], trained["held_out"]) == (sorted(TYPES), 72, 8)
+    assert trained["exact_labelled_f1"] > 90
+    text = "\U0001f9ea We study <i>river</i> deltas. It was done by sampling last year."
+    assert found(typed, text) == [("river delta", "Subject"), ("sampling", "Method (new)")]
+    plain, result = tagger.tag(text), typed.tag(text)
+    assert result.pop("types") == {"subject": ["river delta"], "method__new_": ["sampling"]}
+    assert {name for name in result if result[name] != plain.get(name)} == {"recipe", "typed_spans"}
+
+
+def test_hard_text_and_the_rest_of_a_batch(typed):
+    for text in ("", " \n", "It is as it was.", "We study 古代地图。", "We study $x^2$."):
+        assert not any(set(key) & set("古$\ufffc") for key, _ in found(typed, text))
+    assert typed.tag("")["types"] == {"subject": [], "method__new_": []}
+    long = "and the crew walked on " * 60 + ". We study coral reefs."
+    assert found(typed, long)[-1] == ("coral reef", "Subject")
+    *_, beside = typed.tag_many([long, "Here heat pumps are compared."])
+    assert beside == typed.tag("Here heat pumps are compared.")
+
+
+def test_every_auxiliary_task_with_the_papers_encoder(embedded):
+    embedded.add(corpus(3))
+    Path("chunks.txt").write_text("Owls NNS B-NP\nhunt VBP B-VP\n\n")
+    Path("a.tags").write_text("1\tsea\tsea\tNN\tB-OBJECT\n2\tice\tice\tNN\tĪ\n", "utf-8")
+    Path("frames.xml").write_text(
+        '<fullTextAnnotation><sentence><text>Owls hunt</text><annotationSet frameName="Hunting">'
+        '<layer name="Target"><label start="5" end="8"/></layer></annotationSet></sentence>'
+        "</fullTextAnnotation>"
+    )
+    links = write_lines("b.jsonl", [{"text": "See Peru", "links": [{"start": 4, "end": 8}]}])
+    aux = {"chunking": "chunks.txt", "framenet": "frames.xml", "hyperlinks": links}
+    aux |= {"multiword": "a.tags", "supersense": "a.tags"}
+    labels = write_lines("a.jsonl", labelled_records(40))
+
+    def train(**options):
+        options = {"out": "m", "encoder": "bilstm", "epochs": 2, "fields": "abstract"} | options
+        return embedded.index.train_types(labels, **options).model_id
+
+    assert train(aux=aux) == train(aux=aux)
+    assert len({train(), train(seed=1), train(aux=aux | {"phrases": embedded.name})}) == 3
+    assert json.loads(Path("m/types.json").read_text())["training"]["auxiliary"] == [
+        *aux,
+        "phrases",
+    ]
+
+
+def test_mistakes_are_explained_before_training(trained):
+    labels, train = write_lines("a.jsonl", labelled_records(5)), Index("x").train_types
+    for error, message, options in (
+        (UsageError, "no task 'parsing'", {"aux": {"parsing": labels}}),
+        (InputError, "no file or folder absent", {"aux": {"chunking": "absent"}}),
+        (UsageError, "--epochs", {"epochs": 0}),
+        (ModelError, "other than a type model", {"out": "."}),
+        (InputError, "Too few documents", {"dev": labels}),
+    ):
+        with pytest.raises(error, match=message):
+            train(labels, **{"out": "m"} | options)
+    assert not Path("m").exists()
+    assert "TASK=PATH" in run("train-types", labels, "--out", "m", "--aux", "x", code=2).stderr
+    with pytest.raises(ModelError, match="Give it to --types"):
+        Tagger(trained["model"])
+    with pytest.raises(ModelError, match="no type model"):
+        Tagger(types=".")
+    Path(shutil.copytree(trained["model"], "copy"), "types.safetensors").write_bytes(b"cut")
+    with pytest.raises(ModelError, match=r"damaged.*`train-types` again"):
+        Tagger(types="copy")
+
+
+def test_the_transformer_is_the_pretrained_one(subwords):
+    from transformers import AutoModel
+
+    passages = [
+        [[subwords.opening], *subwords.of(text.split()), [subwords.closing]]
+        for text in ("owls hunt voles", "photolithography")
+    ]
+    ours = Transformer.pretrained(Checkpoint(ENCODER), 12).eval()(passages)
+    reference, expected = AutoModel.from_pretrained(ENCODER), []
+    for pieces in passages:
+        states = reference(torch.tensor([[id_ for word in pieces for id_ in word]]))[0][0]
+        expected += [word.mean(0) for word in states.split(list(map(len, pieces)))]
+    torch.testing.assert_close(ours, torch.stack(expected), atol=1e-4, rtol=1e-3)
+
+
+@given(st.lists(st.lists(st.integers(1, 150), max_size=5), max_size=3), st.sampled_from([0, 256]))
+def test_passages_answer_once_for_every_word_and_fit_the_encoder(
+    splitter, subwords, sizes, context
+):
+    words = splitter.split(["".join("xqzjvkwxq " * size + ". " for size in own) for own in sizes])
+    passages = passages_of(words, subwords, context)
+    assert [word for p in passages for word in p.window.owned] == list(range(len(words)))
+    for passage in passages:
+        assert passage.size <= 512
+        assert not any(passage.window.start < edge < passage.window.end for edge in words.bounds)
+
+
+def test_labels_grow_to_words_and_are_cut_at_a_sentences_end(splitter, subwords):
+    document = Labelled("Si-based cells fail. Owls hunt", [Mark(0, 2, "A"), Mark(9, 25, "B")])
+    lessons = Lessons.of([document], ["A", "B"], splitter, subwords, 0)
+    assert "".join("OBIES"[position] for position in lessons.positions) == "SBEOSO"
+    assert lessons.types.tolist() == [0, 1, 1, -1, 1, -1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_decoding_finds_the_best_valid_sequence(splitter, seed):
+    scores = np.random.default_rng(seed).normal(size=(4, decoding.POSITIONS))
+    valid = (
+        tags
+        for tags in product(range(5), repeat=4)
+        if all((a in (1, 2)) == (b in (2, 3)) for a, b in pairwise((0, *tags, 0)))
+    )
+    best = max(valid, key=lambda tags: scores[range(4), tags].sum())
+    opinion = decoding.Opinion(scores, np.zeros((4, 1)))
+    spans = decoding.decode(splitter.split(["owls hunt small voles"]), opinion, 0)
+    assert [span.first for span in spans] == [i for i, tag in enumerate(best) if tag in (1, 4)]
+    assert [span.after - 1 for span in spans] == [i for i, tag in enumerate(best) if tag in (3, 4)]
+
+
+def test_scores_by_token_and_by_span():
+    document = Labelled("sea ice and deep-sea mud", [Mark(0, 7, "A"), Mark(12, 24, "B")])
+    spans = [{"start": 0, "end": 7, "type": "B"}, {"start": 21, "end": 24, "type": "B"}]
+    tally = Tally.of([document], [spans])
+    assert list(tally.scores().values()) == [66.7, 22.2, 50.0, 0.0]
+    assert (tally.precision("unlabelled"), tally.recall("2")) == (100, 50)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+@pytest.mark.parametrize("encoder", [None, "bilstm"])
+def test_a_model_trained_on_cuda_runs_on_either_device(encoder):
+    labels = write_lines("a.jsonl", labelled_records(400))
+    Index("x").train_types(labels, out="m", encoder=encoder, device="cuda")
+    for device in ("cuda", "cpu"):
+        assert found(Tagger(types="m", device=device), "We study sea ice.") == [
+            ("sea ice", "Subject")
+        ]

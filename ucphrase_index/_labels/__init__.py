@@ -1,0 +1,1 @@
+"""Reads text in which people have marked typed spans."""

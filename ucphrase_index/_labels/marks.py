@@ -1,0 +1,67 @@
+"""Labelled text, whatever file it came from, and the rule for labels that overlap."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+UNTYPED = "phrase"  # The type of a label that names none.
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    type: str
+
+
+class Labelled(NamedTuple):
+    text: str
+    marks: Sequence[Mark]
+    name: str = ""  # Shared by all versions of a document, where the format says so.
+
+    @property
+    def identity(self) -> str:
+        return self.name or " ".join(self.text.split())
+
+
+@dataclass
+class Faults:
+    """The labels that could not be used, each with its file, its line and the reason."""
+
+    messages: list[str] = field(default_factory=list)
+
+    def add(self, file: str, line: int, problem: str) -> None:
+        self.messages.append(f"{file}, line {line}: {problem}.")
+
+
+def offset_problem(text: str, start: object, end: object, quoted: object = None) -> str | None:
+    """What is wrong with a label's offsets, if anything. Spacing may differ from `quoted`."""
+    if type(start) is not int or type(end) is not int:
+        return f"the offsets {start!r} and {end!r} are not whole numbers"
+    if start >= end:
+        return f"the label starts at {start} and ends at {end}"
+    if start < 0 or end > len(text):
+        return f"the offsets {start} to {end} lie outside the text, which ends at {len(text)}"
+    found = text[start:end]
+    if isinstance(quoted, str) and "".join(found.split()) != "".join(quoted.split()):
+        return f"the text from {start} to {end} is {found[:60]!r}, not {quoted[:60]!r}"
+    return None if found.strip() else f"the text from {start} to {end} is blank"
+
+
+def flattened(marks: Iterable[Mark]) -> list[Mark]:
+    """Of labels that nest or cross, the longest; of equals, the one that comes first."""
+    kept, taken = [], set[int]()
+    for mark in sorted(marks, key=lambda mark: (mark.start - mark.end, mark.start)):
+        if taken.isdisjoint(range(mark.start, mark.end)):
+            taken.update(range(mark.start, mark.end))
+            kept.append(mark)
+    return sorted(kept)
+
+
+def joined(parts: Iterable[Labelled], name: str = "") -> Labelled:
+    """The parts as one text, with a space between them."""
+    texts, marks, offset = [], list[Mark](), 0
+    for part in parts:
+        texts.append(part.text)
+        marks += (Mark(start + offset, end + offset, kind) for start, end, kind in part.marks)
+        offset += len(part.text) + 1
+    return Labelled(" ".join(texts), marks, name)

@@ -1,0 +1,1 @@
+"""Typed phrases: a model that learns their boundaries and types from labels."""
