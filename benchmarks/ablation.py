@@ -6,8 +6,8 @@ from ucphrase_index._evaluation.measures import keyphrase_scores
 from ucphrase_index._files.records import Record
 from ucphrase_index._tagging.loading import Hardware
 
-TRAINING_DOCUMENTS = 1000
-SCORED = {"kp20k": 200, "duc2001": 25}  # The first so many documents of each.
+ABSTRACTS, FOR_A_GAZETTEER = 500, 3000  # A list of general terms matches few of their phrases.
+SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.
 # Each row's table, its options, and the paper's KP20k recall, F1@10 and tagging F1.
 ROWS = (
     ("3, 4, 5", (), "72.9 / 19.7 / 73.9"),
@@ -22,15 +22,16 @@ ROWS = (
 
 
 def ablation(bench):
-    """Every variant learns from the same abstracts, none of them scored."""
+    """Every variant learns from ACL abstracts, and is scored on other text."""
     db = ["--db", bench.scratch / "ablation.db"]
-    bench.product("load", "corpus", bench.file(bench.abstracts[:TRAINING_DOCUMENTS]), *db)
+    bench.product("load", "corpus", bench.file(bench.abstracts[:FOR_A_GAZETTEER]), *db)
     for tables, options, paper in ROWS:
         model = f"{bench.file([])}.model"
         listed = [bench.data / "hyperlinks"] if "--gazetteer" in options else []
         run = bench.product(
             *("train", "corpus", "--field", "title", "--field", "abstract", "--out", model),
             *("--tagger", "attention", "--device", bench.device, "--format", "json", *db),
+            *("--max-docs", FOR_A_GAZETTEER if listed else ABSTRACTS),
             *options,
             *listed,
         )

@@ -4,11 +4,15 @@ import random
 import statistics
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 
 from benchmarks.bench import FIELDS
+from ucphrase_index._enricher import Enricher, recipe_for
+from ucphrase_index._evaluation.typed import tally_types
 from ucphrase_index._labels.reading import read_labels
 from ucphrase_index._parallel import usable_cores
 from ucphrase_index._progress import Progress
+from ucphrase_index._tagging.loading import Hardware
 from ucphrase_index._types.scoring import LENGTHS, MEASURES
 
 SETS = ("scienceie", "acl-rd-tec")
@@ -50,17 +54,18 @@ def types_default(bench):
 
 
 def types_speed(bench):
-    model, file = scored(bench, SETS[1])[0], bench.file(bench.abstracts[:2000])
-    rates = []
-    for name, options in (("untyped", []), ("typed", ["--types", model, "--device", bench.device])):
-        url = ["--url", bench.node.url]
-        bench.product("load", name, file, *url)
+    """The typed run has fewer abstracts, so that start-up is a like share of both."""
+    typed = ["--types", scored(bench, SETS[1])[0], "--device", bench.device]
+    rates, url = [], ["--url", bench.node.url]
+    for name, count, options in (("untyped", 5000, []), ("typed", 500, typed)):
+        bench.product("load", name, bench.file(bench.abstracts[:count]), *url)
         run = bench.product("enrich", name, *FIELDS, *options, *url)
-        rates.append(2000 / run.seconds)
+        rates.append(count / run.seconds)
         yield {
             "enrich": name,
+            "abstracts": count,
             "abstracts/s": round(rates[-1], 1),
-            "ratio": round(rates[-1] / rates[0], 2),
+            "ratio": round(rates[-1] / rates[0], 3),
             "peak MB": run.peak_mb,
         }
 
@@ -72,8 +77,8 @@ def scored(bench, name, *options):
     threads = 1 if "bilstm" in options else None
     device = ["--device", "cpu" if threads else bench.device]
     run = bench.product("train-types", taught, "--out", model, *options, *device, threads=threads)
-    report = bench.product("eval", unseen, "--types", model, "--format", "json", threads=threads)
-    return model, {k: v for k, v in report.json().items() if isinstance(v, float)}, run
+    enricher = Enricher(*recipe_for(None, None, ["text"], "weighted", 10, types=model), Hardware())
+    return model, tally_types(enricher, read_labels([Path(unseen)], Progress())).details(), run
 
 
 @cache

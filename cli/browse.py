@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._results import Hit, SearchResult
+from ucphrase_index._results import Hit, SearchResult, is_enrichment
 from ucphrase_index._stores.base import OPERATORS
 
 from . import options
@@ -98,7 +98,7 @@ def show_search(result: SearchResult, form: Format) -> None:
 def _hit_row(hit: Hit) -> dict[str, Any]:
     from ucphrase_index._text.fields import values_at
 
-    enriched = (v for v in hit.source.values() if isinstance(v, dict) and "text_hash" in v)
+    enriched = filter(is_enrichment, hit.source.values())
     enrichment: dict[str, Any] = next(enriched, {})
     paths = [span["field"] for span in enrichment.get("spans", [])[:1]] or ["title", "text"]
     text = " ".join(

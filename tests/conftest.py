@@ -9,7 +9,7 @@ from tests.labelled import labelled_records
 from tests.servers.choice import running, server_names
 from tests.servers.local import RELEASES, SetupError, local_server
 from tests.support import Place, write_lines
-from ucphrase_index import Index, Tagger
+from ucphrase_index import Tagger, train_types
 from ucphrase_index._tagging.model import SHIPPED, Model
 from ucphrase_index._text.words import Splitter
 
@@ -66,7 +66,7 @@ def type_model(tmp_path_factory):
     """The folder of a BiLSTM that knows the frames of `tests.labelled`."""
     folder = tmp_path_factory.mktemp("types")
     labels = write_lines(folder / "labels.jsonl", labelled_records(300))
-    return Index("unused").train_types(labels, out=folder / "model", encoder="bilstm").model
+    return train_types(labels, out=folder / "model", encoder="bilstm").model
 
 
 @pytest.fixture(scope="session")

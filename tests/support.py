@@ -41,7 +41,7 @@ def corpus(count, seed=0):
         documents[str(number)] = {
             "title": f"{first.capitalize()} and {second}",
             "abstract": f"We study {first} in {number} regions \U0001f30d. "
-            "The effect of {second} on "
+            f"The effect of {second} on "
             f"{first} is large. We compare it with {third}.",
             "date": f"{2015 + number % 9}-03-01",
             "pages": [number, 2**40],

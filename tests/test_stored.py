@@ -1,9 +1,11 @@
-"""What the first release wrote still opens, and still counts as current."""
+"""What earlier releases wrote still opens, and still counts as current."""
 
 import gzip
 import json
 import shutil
 from pathlib import Path
+
+import pytest
 
 from tests.support import FIELDS, ROOT, run
 from ucphrase_index import Index, Tagger
@@ -40,3 +42,19 @@ def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
         old, new = source["ucphrase"], tagger.tag(source)
         assert [new[key] for key in ("recipe", "text_hash")] == [old["recipe"], old["text_hash"]]
         assert [s | {"score": 0} for s in new["spans"]] == [s | {"score": 0} for s in old["spans"]]
+
+
+@pytest.mark.parametrize(
+    ("encoder", "recipe"), [("transformer", "be6a83ef62f39b13"), ("bilstm", "6f98f5c55343e48d")]
+)
+def test_the_first_type_models(encoder, recipe):
+    """Tiny ones, over a made-up encoder and the sentences of `tests.labelled`."""
+    found = Tagger(types=STORED.parent / "types-1" / encoder).tag("We study sea ice.")
+    assert (found["types"], found["recipe"]) == ({"old": ["sea ice"]}, recipe)
+
+
+def test_the_first_model_with_another_classifier():
+    tagger = Tagger(STORED.parent / "model-2", precision="fp32")
+    assert [
+        span["text"] for span in tagger.tag("Old reports show neural networks rising.")["spans"]
+    ] == ["neural networks"]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.labelled import TYPES, labelled_records
 from tests.support import corpus, run, write_lines
-from ucphrase_index import Index, InputError, ModelError, Tagger, UsageError
+from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_types
 from ucphrase_index._labels.marks import Labelled, Mark
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.subwords import Subwords
@@ -31,8 +31,8 @@ pytestmark = pytest.mark.xdist_group("types")
 def trained(tmp_path_factory):
     """The default encoder, through the command line."""
     folder = tmp_path_factory.mktemp("default")
-    labels = write_lines(folder / "a.jsonl", labelled_records(80))
-    done = run("train-types", labels, "--out", folder / "m", "--epochs", 4, "--format", "json")
+    labels = write_lines(folder / "a.jsonl", labelled_records(60))
+    done = run("train-types", labels, "--out", folder / "m", "--epochs", 3, "--format", "json")
     return json.loads(done.stdout)
 
 
@@ -53,7 +53,7 @@ def found(tagger, text):
 
 
 def test_the_default_model_learns_boundaries_and_types_of_unseen_phrases(trained, typed, tagger):
-    assert (trained["types"], trained["documents"], trained["held_out"]) == (sorted(TYPES), 72, 8)
+    assert (trained["types"], trained["documents"], trained["held_out"]) == (sorted(TYPES), 54, 6)
     assert trained["exact_labelled_f1"] > 90
     text = "\U0001f9ea We study <i>river</i> deltas. It was done by sampling last year."
     assert found(typed, text) == [("river delta", "Subject"), ("sampling", "Method (new)")]
@@ -88,10 +88,10 @@ def test_every_auxiliary_task_with_the_papers_encoder(embedded):
 
     def train(**options):
         options = {"out": "m", "encoder": "bilstm", "epochs": 2, "fields": "abstract"} | options
-        return embedded.index.train_types(labels, **options).model_id
+        return train_types(labels, **options).model_id
 
     assert train(aux=aux) == train(aux=aux)
-    assert len({train(), train(seed=1), train(aux=aux | {"phrases": embedded.name})}) == 3
+    assert len({train(), train(seed=1), train(aux=aux | {"phrases": embedded.index})}) == 3
     assert json.loads(Path("m/types.json").read_text())["training"]["auxiliary"] == [
         *aux,
         "phrases",
@@ -99,7 +99,7 @@ def test_every_auxiliary_task_with_the_papers_encoder(embedded):
 
 
 def test_mistakes_are_explained_before_training(trained):
-    labels, train = write_lines("a.jsonl", labelled_records(5)), Index("x").train_types
+    labels = write_lines("a.jsonl", labelled_records(5))
     for error, message, options in (
         (UsageError, "no task 'parsing'", {"aux": {"parsing": labels}}),
         (InputError, "no file or folder absent", {"aux": {"chunking": "absent"}}),
@@ -108,7 +108,7 @@ def test_mistakes_are_explained_before_training(trained):
         (InputError, "Too few documents", {"dev": labels}),
     ):
         with pytest.raises(error, match=message):
-            train(labels, **{"out": "m"} | options)
+            train_types(labels, **{"out": "m"} | options)
     assert not Path("m").exists()
     assert "TASK=PATH" in run("train-types", labels, "--out", "m", "--aux", "x", code=2).stderr
     with pytest.raises(ModelError, match="Give it to --types"):
@@ -143,7 +143,7 @@ def test_passages_answer_once_for_every_word_and_fit_the_encoder(
     passages = passages_of(words, subwords, context)
     assert [word for p in passages for word in p.window.owned] == list(range(len(words)))
     for passage in passages:
-        assert passage.size <= 512
+        assert passage.size <= 400
         assert not any(passage.window.start < edge < passage.window.end for edge in words.bounds)
 
 
@@ -181,7 +181,7 @@ def test_scores_by_token_and_by_span():
 @pytest.mark.parametrize("encoder", [None, "bilstm"])
 def test_a_model_trained_on_cuda_runs_on_either_device(encoder):
     labels = write_lines("a.jsonl", labelled_records(400))
-    Index("x").train_types(labels, out="m", encoder=encoder, device="cuda")
+    train_types(labels, out="m", encoder=encoder, device="cuda")
     for device in ("cuda", "cpu"):
         assert found(Tagger(types="m", device=device), "We study sea ice.") == [
             ("sea ice", "Subject")

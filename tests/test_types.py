@@ -11,7 +11,6 @@ from tests.servers.service import serving
 from tests.support import FIELDS, ROOT, corpus, run, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
 from ucphrase_index._stores.base import Ref
-from ucphrase_index._stores.cluster.bulk import Bulk
 
 OTHER = ROOT / "tests/stored/types-1/bilstm"  # Its one type is "Old".
 
@@ -71,21 +70,15 @@ def test_another_type_model_or_none_leaves_nothing_of_the_last(place, type_model
         place.index.search(types="Subject")
 
 
-def test_where_scripts_are_refused_old_types_become_null(elastic, type_model, monkeypatch):
-    elastic.add(corpus(2))
+def test_where_a_document_cannot_be_indexed_again_old_types_are_at_least_null(elastic, type_model):
+    originals = elastic.add({"0": {"title": "We study sea ice.", "abstract": "", "mass": 1e30}})
     elastic.enrich(types=OTHER)
-    send = Bulk.send
-
-    def in_an_unknown_language(self, actions, **params):
-        return send(
-            self, [a.replace(b'"script":{', b'"script":{"lang":"x",') for a in actions], **params
-        )
-
-    monkeypatch.setattr(Bulk, "send", in_an_unknown_language)
-    assert elastic.enrich(types=type_model).written == 2
-    assert elastic.sources()["0"]["ucphrase"]["types"]["old"] is None
-    assert elastic.enrich(types="").written == 2
-    assert elastic.sources()["0"]["ucphrase"]["typed_spans"] is None
+    assert elastic.enrich(types=type_model).written == 1
+    types = elastic.sources()["0"]["ucphrase"]["types"]
+    assert (types.get("old"), types["subject"]) == (None, ["sea ice"])
+    assert elastic.enrich(types="").written == 1
+    assert elastic.sources()["0"]["ucphrase"].get("typed_spans") is None
+    elastic.assert_enriched(originals)
 
 
 def test_a_side_index_curation_and_a_model_that_has_gone(embedded, type_model):

@@ -26,6 +26,7 @@ from ucphrase_index._results import (
 if TYPE_CHECKING:
     from ucphrase_index._index import Index
     from ucphrase_index._tagger import Tagger
+    from ucphrase_index._train_types import train_types
 
 __version__ = "0.1.0"
 __all__ = [
@@ -49,11 +50,12 @@ __all__ = [
     "UCPhraseError",
     "UsageError",
     "VocabularyEntry",
+    "train_types",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """Import the two classes on first use, so that the command line starts at once."""
-    if name in ("Index", "Tagger"):
+    """Import these on first use, so that the command line starts at once."""
+    if name in ("Index", "Tagger", "train_types"):
         return getattr(importlib.import_module(f"{__name__}._{name.lower()}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

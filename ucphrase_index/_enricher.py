@@ -4,7 +4,7 @@ import copy
 import json
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -91,11 +91,6 @@ def recipe_for(
 
 def load_curation(path: str | os.PathLike[str], model: Model) -> Curation:
     return read_curation(os.fspath(path), lru_cache(None)(Splitter(model.lexicon).key))
-
-
-def is_enrichment(value: Any) -> bool:
-    """Whether this package wrote `value`."""
-    return isinstance(value, Mapping) and {"recipe", "text_hash", "schema"} <= value.keys()
 
 
 class Enricher:

@@ -1,7 +1,7 @@
 """The public handle on one index, in a cluster or the embedded store."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +16,6 @@ from ucphrase_index._results import (
     Summary,
     TrainingReport,
     Trend,
-    TypeTrainingReport,
     VocabularyEntry,
 )
 from ucphrase_index._stores.cluster.address import Address
@@ -116,42 +115,6 @@ class Index:
             classifier=classifier,
             gazetteer=gazetteer,
             hardware=Hardware(device, precision, encoder=encoder),
-            progress=Progress(),
-        )
-
-    def train_types(
-        self,
-        *files: _Path,
-        out: _Path,
-        dev: _Path | None = None,
-        aux: Mapping[str, _Path] | None = None,
-        fields: str | Sequence[str] | None = None,
-        model: _Path | None = None,
-        encoder: str | None = None,
-        epochs: int | None = None,
-        seed: int = 0,
-        encoding: str | None = None,
-        device: str = "auto",
-    ) -> TypeTrainingReport:
-        """Learn types from labelled files. The store is read only for `aux={"phrases": INDEX}`."""
-        from ucphrase_index._jobs.sample import sample_texts
-        from ucphrase_index._jobs.train_types import train_types
-        from ucphrase_index._tagging.loading import Hardware
-
-        return train_types(
-            list(map(Path, files)),
-            Path(out),
-            dev=Path(dev) if dev else None,
-            auxiliary=[(task, os.fspath(source)) for task, source in (aux or {}).items()],
-            sample=lambda index, count: sample_texts(
-                self._store, index, _listed(fields), None, count, seed, Progress()
-            ),
-            model=model,
-            encoder=encoder,
-            epochs=epochs,
-            seed=seed,
-            encoding=encoding,
-            hardware=Hardware(device),
             progress=Progress(),
         )
 

@@ -14,6 +14,7 @@ from ucphrase_index._errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
 
 
 def batches(
@@ -38,6 +39,13 @@ def batches(
         raise
     if batch:
         yield batch
+
+
+def text_batches(
+    documents: Iterable[T], characters: Callable[[T], int], count: int = BATCH_DOCUMENTS
+) -> Iterator[list[T]]:
+    """As much text as a tagger should be given at once."""
+    return batches(documents, count, BATCH_CHARACTERS, characters)
 
 
 def in_order(

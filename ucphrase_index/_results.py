@@ -1,7 +1,7 @@
 """What the public API returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, TypeGuard
 
 
 class Span(TypedDict):
@@ -35,6 +35,11 @@ class Enrichment(TypedDict):
     schema: int
     typed_spans: NotRequired[list[TypedSpan]]  # These two come with a type model.
     types: NotRequired[dict[str, list[str]]]  # The phrases of each type, by its slug.
+
+
+def is_enrichment(value: Any) -> TypeGuard[dict[str, Any]]:
+    """Whether this package wrote `value`."""
+    return isinstance(value, dict) and {"recipe", "text_hash", "schema"} <= value.keys()
 
 
 class VocabularyEntry(TypedDict):

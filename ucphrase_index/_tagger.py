@@ -6,11 +6,10 @@ from typing import Any, cast
 
 from ucphrase_index._enricher import Enricher, recipe_for
 from ucphrase_index._errors import UsageError
-from ucphrase_index._jobs.tasks import BATCH_CHARACTERS, BATCH_DOCUMENTS
-from ucphrase_index._parallel import batches
+from ucphrase_index._parallel import text_batches
 from ucphrase_index._results import Enrichment
 from ucphrase_index._tagging.loading import Hardware
-from ucphrase_index._text.fields import Text, texts_of
+from ucphrase_index._text.fields import Text, characters, texts_of
 
 
 class Tagger:
@@ -50,9 +49,7 @@ class Tagger:
         if isinstance(documents, str | Mapping):
             raise UsageError("tag_many takes a list of documents. Use tag for one.")
         texts = map(self._texts, documents)
-        for batch in batches(
-            texts, BATCH_DOCUMENTS, BATCH_CHARACTERS, lambda d: sum(len(t.value) for t in d)
-        ):
+        for batch in text_batches(texts, characters):
             yield from cast("list[Enrichment]", self._enricher.enrich(batch))
 
     def _texts(self, document: str | Mapping[str, Any]) -> list[Text]:

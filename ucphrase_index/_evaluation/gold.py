@@ -1,21 +1,24 @@
 """Runs a model over a gold file, for whichever task its records are labelled for."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ucphrase_index._enricher import Enricher
 from ucphrase_index._errors import InputError
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 from ucphrase_index._files.records import Record, read_records
-from ucphrase_index._parallel import batches
+from ucphrase_index._parallel import text_batches
 from ucphrase_index._ranking.analysis import Analysis
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._ranking.statistics import StatisticsCounter
-from ucphrase_index._text.fields import texts_of
+from ucphrase_index._text.fields import characters, texts_of
 
 
 def is_gold(file: str) -> bool:
     """Whether it is labelled for one of the UCPhrase paper's tasks."""
+    if not Path(file).is_file():
+        return file == "-"
     try:
         first = next(read_records([file]), None)
     except InputError:
@@ -57,7 +60,7 @@ def _analysed(
     documents = [texts_of(record.values, fields) for record in records]
     if not any(documents):
         raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
-    parts = batches(documents, 64, 120_000, lambda texts: sum(len(text.value) for text in texts))
+    parts = text_batches(documents, characters)
     return [analysis for part in parts for analysis in enricher.analyse(part)]
 
 

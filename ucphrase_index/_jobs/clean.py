@@ -2,7 +2,6 @@
 
 import time
 
-from ucphrase_index._enricher import is_enrichment
 from ucphrase_index._errors import StoreError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.control import Control
@@ -15,7 +14,7 @@ from ucphrase_index._jobs.settings import (
     trends_table,
 )
 from ucphrase_index._parallel import read_ahead
-from ucphrase_index._results import Summary
+from ucphrase_index._results import Summary, is_enrichment
 from ucphrase_index._stores.base import Document, Status, Store, View
 
 _CONFLICT_ROUNDS = 8

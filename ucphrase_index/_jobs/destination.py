@@ -8,10 +8,11 @@ from typing import Any
 import xxhash
 
 from ucphrase_index import _json
-from ucphrase_index._enricher import SCHEMA, is_enrichment
+from ucphrase_index._enricher import SCHEMA
 from ucphrase_index._errors import InputError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import ORIGIN, Settings
+from ucphrase_index._results import is_enrichment
 from ucphrase_index._stores.base import (
     Document,
     IndexInfo,
@@ -22,7 +23,7 @@ from ucphrase_index._stores.base import (
     is_mapped_date,
     span_paths,
 )
-from ucphrase_index._text.fields import Text, text_hash, texts_of
+from ucphrase_index._text.fields import Text, characters, text_hash, texts_of
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class Item:
 
     @property
     def size(self) -> int:
-        return sum(len(text.value) for text in self.texts)
+        return characters(self.texts)
 
 
 class InPlace:

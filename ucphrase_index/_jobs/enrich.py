@@ -204,7 +204,9 @@ class Job:
         spool, sampled = None, set()
         if (statistics := self.stored_statistics(steps, total)) is None:
             share = 1.0 if self.mode.rerank else snapshot.sample_share(total)
-            if steps == STEPS and total * share <= snapshot.SAMPLE:
+            # Types take so much longer than a fast count that each write should keep its work.
+            is_slow = self.plan.settings.types and self.plan.settings.tagger == "fast"
+            if steps == STEPS and total * share <= snapshot.SAMPLE and not is_slow:
                 spool = Spool()
 
             def noted(item: Item) -> Item:

@@ -18,7 +18,7 @@ from ucphrase_index._files.records import Record, read_records
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.settings import DEFAULT_TARGET
 from ucphrase_index._parallel import batches, read_ahead
-from ucphrase_index._results import Summary
+from ucphrase_index._results import Summary, is_enrichment
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, Status, Store, check_name
 from ucphrase_index._text.fields import MAX_DEPTH, values_at
 from ucphrase_index._types.names import MAX_TYPES, type_slug
@@ -117,7 +117,7 @@ def _check(
             repeated = [repeated[0] + 1, repeated[1] or f"{record.where} is stored as '{unique}'"]
         dates.look_at(record)
         stored = record.values.get(DEFAULT_TARGET)
-        if isinstance(stored, dict) and "text_hash" in stored:
+        if is_enrichment(stored):
             facets = stored["types"] if isinstance(stored.get("types"), dict) else {}
             types = (types or set()) | {name for name in facets if name and name == type_slug(name)}
         total += 1

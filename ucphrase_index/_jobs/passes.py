@@ -10,9 +10,9 @@ from typing import IO, Any
 from ucphrase_index._arrays import Ints
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import InPlace, Item
-from ucphrase_index._jobs.tasks import BATCH_CHARACTERS, BATCH_DOCUMENTS, Result
+from ucphrase_index._jobs.tasks import Result
 from ucphrase_index._jobs.workers import Workers
-from ucphrase_index._parallel import batches, in_order
+from ucphrase_index._parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
 from ucphrase_index._results import Summary
 from ucphrase_index._stores.base import Status, View
 
@@ -183,7 +183,7 @@ class Pass:
 
 
 def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:
-    return batches(items, BATCH_DOCUMENTS, BATCH_CHARACTERS, lambda item: item.size)
+    return text_batches(items, lambda item: item.size)
 
 
 def _texts(batch: Sequence[Item]) -> list[Any]:

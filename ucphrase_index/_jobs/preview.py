@@ -7,8 +7,7 @@ from typing import Any
 
 from ucphrase_index._jobs import snapshot
 from ucphrase_index._jobs.enrich import Job
-from ucphrase_index._jobs.tasks import BATCH_CHARACTERS, BATCH_DOCUMENTS
-from ucphrase_index._parallel import batches, in_order
+from ucphrase_index._parallel import BATCH_DOCUMENTS, in_order, text_batches
 
 _SAMPLE, _SHOWN = 500, 5
 _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
@@ -28,7 +27,7 @@ def preview(job: Job) -> dict[str, Any]:
     path = job.use(statistics) if statistics else None
 
     def tag() -> list[Any]:
-        parts = batches(sample, BATCH_DOCUMENTS // 3, BATCH_CHARACTERS, lambda item: item.size)
+        parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
             lambda b: job.workers.submit("enrich", [i.texts for i in b], path),
             parts,

@@ -8,12 +8,11 @@ from ucphrase_index import _json
 from ucphrase_index._errors import InputError
 from ucphrase_index._files.records import Record
 from ucphrase_index._jobs.control import Control
-from ucphrase_index._jobs.tasks import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from ucphrase_index._jobs.workers import Workers
-from ucphrase_index._parallel import batches, in_order
-from ucphrase_index._results import Summary
+from ucphrase_index._parallel import in_order, text_batches
+from ucphrase_index._results import Summary, is_enrichment
 from ucphrase_index._stores.base import Ref
-from ucphrase_index._text.fields import Text, texts_of
+from ucphrase_index._text.fields import Text, characters, texts_of
 
 _PROBED = 2000
 
@@ -30,16 +29,14 @@ def tag_records(
 ) -> Iterator[bytes]:
     """A JSON line for each record, in order. One that is past a limit comes out as it went in."""
     entries = control.paced(_entries(_checked(records, fields, control), fields), None, len)
-    groups = batches(
-        entries, BATCH_DOCUMENTS, BATCH_CHARACTERS, lambda e: sum(len(t.value) for t in e[1])
-    )
+    groups = text_batches(entries, lambda entry: characters(entry[1]))
     name = _json.dumps(target)
     for group, results in in_order(
         lambda g: workers.submit("enrich", [e[1] for e in g], None), groups, workers.depth
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
             old = record.values.get(target)
-            if old and not (isinstance(old, dict) and "text_hash" in old):
+            if old and not is_enrichment(old):
                 problem = f"it has a field '{target}' of its own; use another --target"
             if problem := problem or result.problem:
                 control.fail(summary, Ref(record.file, f"line {record.line}"), problem)

@@ -17,7 +17,6 @@ from ucphrase_index._ranking.statistics import Statistics
 from ucphrase_index._text.fields import Text
 
 Batch = Sequence[Sequence[Text]]
-BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
 
 
 class Result(NamedTuple):

@@ -15,7 +15,7 @@ from ucphrase_index._errors import InputError, UsageError
 from ucphrase_index._jobs.sample import check_seed
 from ucphrase_index._labels.marks import UNTYPED, Labelled, Mark
 from ucphrase_index._labels.reading import read_labels
-from ucphrase_index._parallel import batches
+from ucphrase_index._parallel import batches, text_batches
 from ucphrase_index._progress import Progress
 from ucphrase_index._results import TypeTrainingReport
 from ucphrase_index._tagging.loading import Hardware
@@ -161,7 +161,7 @@ def _with_phrases(
     enricher = Enricher(model, Recipe(model.id, "attention", ("text",)), hardware)
     progress.begin("Labelling with the attention tagger", len(documents), "texts")
     labelled = []
-    for batch in batches(documents, 64):
+    for batch in text_batches(documents, lambda document: len(document.text)):
         analyses = enricher.analyse([[Text("text", 0, document.text)] for document in batch])
         for document, analysis in zip(batch, analyses, strict=True):
             marks = [Mark(span["start"], span["end"], UNTYPED) for span in analysis.spans]

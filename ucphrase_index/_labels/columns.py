@@ -17,8 +17,9 @@ Row = tuple[int, list[str]]  # A line's number and its columns.
 
 def has_columns(content: str) -> bool:
     """Whether a file of unknown kind begins as CoNLL does."""
-    rows = [row for _, rows in _sentences(content[:2000]) for _, row in rows][:-1]
-    return bool(rows) and all(len(row) > 1 and _TAG.fullmatch(row[-1]) for row in rows[:5])
+    rows = [row for _, rows in _sentences(content[:2000]) for _, row in rows]
+    inner = rows[1:-1][:5] or rows[:1]  # The first may be a header, and the last cut short.
+    return bool(inner) and all(len(row) > 1 and _TAG.fullmatch(row[-1]) for row in inner)
 
 
 def read_conll(name: str, content: str) -> list[Labelled]:

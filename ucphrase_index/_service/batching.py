@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ucphrase_index._jobs.tasks import BATCH_CHARACTERS, BATCH_DOCUMENTS, Context, Result
+from ucphrase_index._jobs.tasks import Context, Result
 from ucphrase_index._jobs.workers import Workers
+from ucphrase_index._parallel import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from ucphrase_index._text.fields import Text
 
 

@@ -48,12 +48,16 @@ def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
         for field in fields
         for item, value in enumerate(v for v in values_at(source, field) if isinstance(v, str))
     ]
-    if (size := sum(len(text.value) for text in texts)) > MAX_CHARACTERS:
+    if (size := characters(texts)) > MAX_CHARACTERS:
         raise InputError(
             f"it has {size:,} characters and the limit is {MAX_CHARACTERS:,}; "
             "split it into several documents"
         )
     return texts
+
+
+def characters(texts: Sequence[Text]) -> int:
+    return sum(len(text.value) for text in texts)
 
 
 def text_hash(texts: Sequence[Text]) -> str:

@@ -16,7 +16,7 @@ from ucphrase_index._training.teacher import Teacher, calibrated, held_out, trai
 
 _MAX_SENTENCES = 8000
 _BATCH, _MAX_STEPS = 16, 2500
-_TUNING_STEPS, _TUNING_RATE = 200, 3e-5  # About one epoch: longer, and it learns labels by heart.
+_TUNING_STEPS, _TUNING_RATE = 100, 5e-5  # Few steps, or it learns the labels by heart.
 
 
 class _Example(NamedTuple):

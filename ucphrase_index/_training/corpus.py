@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ucphrase_index._arrays import Ints
-from ucphrase_index._parallel import batches
+from ucphrase_index._parallel import text_batches
 from ucphrase_index._text.words import Splitter, Words
 
 
@@ -18,7 +18,7 @@ class Passage:
 
 def to_passages(documents: Iterable[Sequence[str]], splitter: Splitter) -> list[Passage]:
     passages = []
-    for batch in batches(enumerate(documents), 100, 120_000, lambda item: sum(map(len, item[1]))):
+    for batch in text_batches(enumerate(documents), lambda item: sum(map(len, item[1])), 100):
         words = splitter.split([text for _, texts in batch for text in texts])
         owners = [number for number, texts in batch for _ in texts]
         if len(words):

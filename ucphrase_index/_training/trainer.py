@@ -12,7 +12,7 @@ import torch
 from ucphrase_index import _json
 from ucphrase_index._enricher import Enricher, Recipe
 from ucphrase_index._files.terms import forms_of
-from ucphrase_index._parallel import batches
+from ucphrase_index._parallel import text_batches
 from ucphrase_index._progress import Progress
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter, mixed
@@ -152,7 +152,7 @@ def count_phrases(
 ) -> Statistics:
     enricher = Enricher(model, Recipe(model.id, model.taggers[0], ("text",)), hardware)
     counter = StatisticsCounter()
-    for batch in batches(documents, 96, 120_000, lambda texts: sum(map(len, texts))):
+    for batch in text_batches(documents, lambda texts: sum(map(len, texts))):
         analyses = enricher.analyse(
             [[Text("text", *item) for item in enumerate(texts)] for texts in batch]
         )

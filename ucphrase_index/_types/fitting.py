@@ -21,7 +21,7 @@ from ucphrase_index._types.networks import (
 )
 from ucphrase_index._types.passages import Passage
 
-_PATIENCE = 3
+_PATIENCE = 2
 _RATE, _HEAD_RATE, _DEPTH_DECAY, _WARM_UP = 3e-4, 2e-3, 0.85, 0.08
 
 
@@ -35,6 +35,9 @@ class Regime:
     clip: float
     budget: float  # The subwords to read in all, unless the user names the epochs.
     most_epochs: int
+    # An epoch is kept though it scores this far below the best. While the rate is still falling,
+    # a lead on a few held-out documents is more often luck than a better model.
+    tolerance: float = 0.0
 
     def epochs(self, size: int, has_auxiliary: bool) -> int:
         affordable = self.budget * (self.main_share if has_auxiliary else 1) / size
@@ -42,7 +45,7 @@ class Regime:
 
 
 TRANSFORMER = Regime(
-    context=256, batch=256, main_share=0.8, clip=1.0, budget=200_000, most_epochs=10
+    context=256, batch=256, main_share=0.8, clip=1.0, budget=200_000, most_epochs=10, tolerance=2.0
 )
 LSTM = Regime(context=0, batch=256, main_share=0.5, clip=40.0, budget=inf, most_epochs=10)
 
@@ -56,7 +59,7 @@ def fit(
     random: np.random.Generator,
     progress: Progress,
 ) -> int:
-    """Leaves `network` as it was after the epoch that `judge` scored highest, and returns it."""
+    """Leaves `network` as it was after the last epoch that `judge` scored well, and returns it."""
     encoder, device = network.encoder, network.head.kind.weight.device
     is_lstm = not isinstance(encoder, TransformerEncoder)
     regime = LSTM if is_lstm else TRANSFORMER
@@ -97,8 +100,8 @@ def fit(
             step(main, network.head, batch)
             done += 1
             progress.advance(1)
-        if (score := judge()) >= best_score:
-            best_score, best_epoch = score, epoch
+        if (score := judge()) >= best_score - regime.tolerance:
+            best_score, best_epoch = max(score, best_score), epoch
             best_state = {
                 name: value.detach().clone()
                 for name, value in network.named_parameters()

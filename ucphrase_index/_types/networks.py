@@ -8,12 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ucphrase_index._errors import ModelError
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.transformer import Transformer
 from ucphrase_index._types.decoding import POSITIONS
 from ucphrase_index._types.passages import CASES, Passage
 
 _LSTM_WIDTH, _LSTM_LAYERS, _DROPOUT = 50, 3, 0.1
+_POSITIONS = 400  # Above the size of any passage.
 
 
 class TransformerEncoder(nn.Module):
@@ -26,6 +28,11 @@ class TransformerEncoder(nn.Module):
     @classmethod
     def pretrained(cls, checkpoint: Checkpoint) -> "TransformerEncoder":
         """The first third of the layers would change little, and training is faster without."""
+        if (positions := len(checkpoint.positions())) < _POSITIONS:
+            raise ModelError(
+                f"The encoder {checkpoint.name} reads {positions} subwords at most. "
+                f"Give --encoder one that reads {_POSITIONS}."
+            )
         return cls(Transformer.pretrained(checkpoint, checkpoint.layers, checkpoint.layers // 3))
 
     def forward(self, passages: Sequence[Passage]) -> Tensor:

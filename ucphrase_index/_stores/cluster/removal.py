@@ -14,50 +14,43 @@ Fetch = Callable[[Sequence[Ref], View], list[Document | None]]
 _VECTORS = ("dense_vector", "sparse_vector", "knn_vector", "semantic_text", "rank_vectors")
 
 
-def unset_field(
-    connection: Connection, bulk: Bulk, fetch: Fetch, target: str, refs: Sequence[Ref]
+def replace_field(
+    connection: Connection,
+    bulk: Bulk,
+    fetch: Fetch,
+    target: str,
+    values: Sequence[tuple[Ref, Any]],
+    dropped: Mapping[str, Any] | None = None,
 ) -> list[Outcome]:
-    script = {"script": {"source": "ctx._source.remove(params.field)", "params": {"field": target}}}
-    outcomes = bulk.send([action("update", ref, _json.dumps(script)) for ref in refs])
-    if refused := _refused(outcomes):
-        again = _without_script(connection, bulk, fetch, target, [refs[i] for i in refused])
-        for i, outcome in zip(refused, again, strict=True):
+    """A value of None removes the field. `dropped` is as for `Store.update`."""
+    outcomes = bulk.send([action("update", ref, _script(target, value)) for ref, value in values])
+    refused = [
+        i for i, o in enumerate(outcomes) if o.status is Status.FAILED and "script" in o.reason
+    ]
+    if refused:
+        again = _without_script(connection, fetch, target, [values[i] for i in refused], dropped)
+        for i, outcome in zip(refused, bulk.send(again), strict=True):
             outcomes[i] = outcome
     return outcomes
 
 
-def replace_field(
-    bulk: Bulk, target: str, values: Sequence[tuple[Ref, bytes]], dropped: Mapping[str, Any]
-) -> list[Outcome]:
-    """Where scripts are refused, the parts that are `dropped` become null."""
-
-    def scripted(ref: Ref, data: bytes) -> bytes:
-        params = {"field": target, "value": _json.loads(data)}
-        script = {"source": "ctx._source[params.field] = params.value", "params": params}
-        return action("update", ref, _json.dumps({"script": script}))
-
-    def partial(ref: Ref, data: bytes) -> bytes:
-        value = _json.loads(data)
-        for name, nulls in dropped.items():
-            value[name] = nulls and nulls | value[name]
-        return action("update", ref, _json.dumps({"doc": {target: value}}))
-
-    outcomes = bulk.send([scripted(*value) for value in values])
-    refused = _refused(outcomes)
-    for i, outcome in zip(refused, bulk.send([partial(*values[i]) for i in refused]), strict=True):
-        outcomes[i] = outcome
-    return outcomes
-
-
-def _refused(outcomes: Sequence[Outcome]) -> list[int]:
-    return [i for i, o in enumerate(outcomes) if o.status is Status.FAILED and "script" in o.reason]
+def _script(target: str, value: Any) -> bytes:
+    source = "ctx._source.remove(params.field)"
+    params = {"field": target}
+    if value is not None:
+        source, params["value"] = "ctx._source[params.field] = params.value", value
+    return _json.dumps({"script": {"source": source, "params": params}})
 
 
 def _without_script(
-    connection: Connection, bulk: Bulk, fetch: Fetch, target: str, refs: list[Ref]
-) -> list[Outcome]:
-    """Index each document again without the field; where that could change it, store null."""
-    can_reindex = {}
+    connection: Connection,
+    fetch: Fetch,
+    target: str,
+    values: Sequence[tuple[Ref, Any]],
+    dropped: Mapping[str, Any] | None,
+) -> list[bytes]:
+    """Index each document again; where that could change it, store null for what should go."""
+    can_reindex, refs = {}, [ref for ref, _ in values]
     for name in {ref.index_name for ref in refs}:
         definition = json.dumps(connection.call("GET", path_to(name)))
         can_reindex[name] = not any(
@@ -65,13 +58,16 @@ def _without_script(
         )
     sources = [document.source if document else None for document in fetch(refs, View())]
     actions = []
-    for ref, source in zip(refs, sources, strict=True):
+    for (ref, value), source in zip(values, sources, strict=True):
         if source is None or not can_reindex[ref.index_name] or _may_be_rounded(source):
-            actions.append(action("update", ref, _json.dumps({"doc": {target: None}})))
+            for name, nulls in (dropped or {}).items():
+                value = value | {name: nulls and nulls | value[name]}
+            actions.append(action("update", ref, _json.dumps({"doc": {target: value}})))
         else:
             source.pop(target, None)
+            source |= {} if value is None else {target: value}
             actions.append(action("index", ref, _json.dumps(source), pipeline="_none"))
-    return bulk.send(actions)
+    return actions
 
 
 def _may_be_rounded(value: Any) -> bool:

@@ -32,7 +32,7 @@ from ucphrase_index._stores.cluster.own import (
     create_index,
     drop_index,
 )
-from ucphrase_index._stores.cluster.removal import replace_field, unset_field
+from ucphrase_index._stores.cluster.removal import replace_field
 from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
 
 _OWN_PRIVILEGES = ["read", "write", "manage"]
@@ -194,14 +194,16 @@ class ClusterStore:
         if unguarded := [ref for ref, _ in values if ref.seq_no is None]:
             raise StoreError(f"{unguarded[0].index_name} has no sequence numbers. Use --dest.")
         if dropped:
-            return replace_field(self._bulk, target, values, dropped)
+            whole = [(ref, _json.loads(value)) for ref, value in values]
+            return replace_field(self.connection, self._bulk, self.fetch, target, whole, dropped)
         name = _json.dumps(target)
         return self._bulk.send(
             [action("update", ref, b'{"doc":{%b:%b}}' % (name, value)) for ref, value in values]
         )
 
     def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
-        return unset_field(self.connection, self._bulk, self.fetch, target, refs)
+        nothing = [(ref, None) for ref in refs]
+        return replace_field(self.connection, self._bulk, self.fetch, target, nothing)
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
         return self._bulk.send([action("delete", ref) for ref in refs])

@@ -75,6 +75,7 @@ class Writer:
         if outcome.status is Status.DONE:
             for table, column in (("documents", "row"), ("terms", "row"), ("texts", "rowid")):
                 self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (row,))
+            self._advance(ref.index_name)
         return outcome
 
     def _find(self, ref: Ref) -> tuple[Any, Any, Outcome]:
@@ -85,8 +86,11 @@ class Writer:
         is_current = ref.seq_no in (None, found[2])
         return found[0], found[1], Outcome(Status.DONE if is_current else Status.CHANGED)
 
-    def _store(self, index: str, row: Any, data: bytes) -> None:
+    def _advance(self, index: str) -> None:
         self._db.execute("UPDATE indices SET seq = seq + 1 WHERE id = ?", (self._ids[index],))
+
+    def _store(self, index: str, row: Any, data: bytes) -> None:
+        self._advance(index)
         self._db.execute(
             """UPDATE documents SET source = ?, seq = (SELECT seq FROM indices WHERE id = index_id)
                WHERE row = ?""",
