@@ -92,6 +92,7 @@ def test_json_spans_as_several_tools_write_them():
         {"spans": [{"start": i, "end": j, "type": kind} for i, j, kind in spans]},
         {"spans": [{"start": i, "end": j, "label": kind} for i, j, kind in spans]},
         {"label": spans},
+        {"entities": [(float(i), str(j), kind) for i, j, kind in spans]},
     ):
         lines = [{"text": TEXT, **record}, {"text": "No labels."}]
         assert read(write_lines("a.jsonl", lines)) == LABELS
@@ -133,8 +134,14 @@ def test_a_faulty_label_is_named_by_file_and_line_and_left_out(line, problem):
     assert any("more/a.ann, line 11: " in note and problem in note for note in notes)
 
 
+def test_offsets_that_look_shifted_get_a_note():
+    records, notes = [{"text": "Owls hunt voles.", "spans": [[0, 3], [5, 8]]}], Notes()
+    assert len(read(write_lines("a.jsonl", records), notes=notes)) == 2
+    assert "inside a word, the first at a.jsonl, line 1" in notes[0]
+
+
 def test_many_faulty_labels_stop_the_run():
-    records = [{"text": "Owls hunt.", "spans": [span]} for span in ([0, 4], [0, 40], ["0", 4], 7)]
+    records = [{"text": "Owls hunt.", "spans": [span]} for span in ([0, 4], [0, 40], [0.5, 4], 7)]
     with pytest.raises(InputError, match=r"3 of the 4 labels.*a\.jsonl, line 2"):
         read(write_lines("a.jsonl", records))
 

@@ -1,5 +1,6 @@
 """Labelled text, whatever file it came from, and the rule for labels that overlap."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Faults:
     """The labels that could not be used, each with its file, its line and the reason."""
 
     messages: list[str] = field(default_factory=list)
+    inside_words: list[str] = field(default_factory=list)  # Places of labels that are kept.
 
     def add(self, file: str, line: int, problem: str) -> None:
         self.messages.append(f"{file}, line {line}: {problem}.")
@@ -42,9 +44,13 @@ def offset_problem(text: str, start: object, end: object, quoted: object = None)
     if start < 0 or end > len(text):
         return f"the offsets {start} to {end} lie outside the text, which ends at {len(text)}"
     found = text[start:end]
-    if isinstance(quoted, str) and "".join(found.split()) != "".join(quoted.split()):
+    if isinstance(quoted, str) and _letters(found) != _letters(quoted):
         return f"the text from {start} to {end} is {found[:60]!r}, not {quoted[:60]!r}"
     return None if found.strip() else f"the text from {start} to {end} is blank"
+
+
+def _letters(text: str) -> str:
+    return unicodedata.normalize("NFC", "".join(text.split()))
 
 
 def flattened(marks: Iterable[Mark]) -> list[Mark]:

@@ -17,6 +17,7 @@ _STREUSLE = (".tags", ".conllulex")
 _MAYBE_CONLL = ("", ".txt", ".tsv", ".train", ".dev", ".test", ".testa", ".testb")
 _FAULTS_SHOWN = 20
 _MAX_FAULTY_SHARE = 0.2
+_OFFSETS = "Offsets count characters from 0, and the end is exclusive."
 _FORMATS = "brat (.ann beside .txt), CoNLL columns, JSONL with spans, or ACL RD-TEC XML"
 
 
@@ -36,10 +37,15 @@ def read_labels(
     if len(faults) > _MAX_FAULTY_SHARE * (count + len(faults)):
         raise InputError(
             f"{len(faults):,} of the {count + len(faults):,} labels in {named} are faulty, the "
-            f"first at {faults[0]} Offsets count characters from 0, and the end is exclusive."
+            f"first at {faults[0]} {_OFFSETS}"
         )
     if faults:
         progress.note(f"Left out {len(faults):,} faulty labels of {count + len(faults):,}.")
+    if len(cutting := reader.faults.inside_words) > _MAX_FAULTY_SHARE * count:
+        progress.note(
+            f"{len(cutting):,} labels begin or end inside a word, the first at {cutting[0]}. "
+            f"Check their offsets. {_OFFSETS}"
+        )
     if not count:
         raise InputError(f"Found no labels in {named}. Give {_FORMATS}.")
     return documents

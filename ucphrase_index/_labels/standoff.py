@@ -12,6 +12,7 @@ from ucphrase_index._labels.marks import UNTYPED, Faults, Labelled, Mark, offset
 
 _BRAT_LABEL = re.compile(r"T\S*\s+(\S+) +(-?\d{1,12} -?\d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _BRAT_OTHERS = re.compile(r"[REAMN#*]\d*\s|[\s\x1a]*$")  # Relations, events, attributes and notes.
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
 _SPAN_LISTS = ("spans", "entities", "labels", "label", "links")
 
 
@@ -58,13 +59,21 @@ def read_spans(name: str, content: str, faults: Faults) -> Iterator[Labelled]:
         marks = []
         for span in next(filter(None, lists), []):
             start, end, kind, quoted = _parts(span)
+            start, end = _whole(start), _whole(end)
             if problem := offset_problem(text, start, end, quoted):
                 faults.add(name, line, problem)
             elif not isinstance(kind, str | int) or not str(kind).strip():
                 faults.add(name, line, f"the type {kind!r} is not a name")
             else:
                 marks.append(Mark(start, end, str(kind).strip()))
+                if quoted is None and any(_INSIDE_WORD.match(text, at) for at in (start, end)):
+                    faults.inside_words.append(f"{name}, line {line}")
         yield Labelled(text, marks)
+
+
+def _whole(offset: Any) -> Any:
+    """Data frames and spreadsheets write 3 as 3.0 or "3"."""
+    return int(match[1]) if (match := re.fullmatch(r"(\d{1,12})(\.0*)?", str(offset))) else offset
 
 
 def _parts(span: Any) -> tuple[Any, Any, Any, Any]:
