@@ -77,8 +77,9 @@ def scored(bench, name, *options):
     threads = 1 if "bilstm" in options else None
     device = ["--device", "cpu" if threads else bench.device]
     run = bench.product("train-types", taught, "--out", model, *options, *device, threads=threads)
+    documents = read_labels([Path(unseen)], Progress())
     enricher = Enricher(*recipe_for(None, None, ["text"], "weighted", 10, types=model), Hardware())
-    return model, tally_types(enricher, read_labels([Path(unseen)], Progress())).details(), run
+    return model, tally_types(enricher, documents, Progress()).details(), run
 
 
 @cache

@@ -1,5 +1,6 @@
 """`search` and `status`."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -34,7 +35,7 @@ def search(
         typer.Option(
             "--type",
             metavar="TYPE[=PHRASE]",
-            help="Only documents with a phrase of this type, or with this one.",
+            help="Only documents with a phrase of this type; as TYPE=PHRASE, with that phrase.",
         ),
     ] = None,
     size: Annotated[int, typer.Option(help="Hits to show.")] = 10,
@@ -46,10 +47,12 @@ def search(
 ) -> None:
     """Search, and count the keyphrases of the documents found."""
     from ucphrase_index._jobs.browse import search
+    from ucphrase_index._jobs.settings import read_settings
 
     with where.open() as store:
         result = search(store, index, words, phrase or (), mention or (), size, facets, type_ or ())
-    show_search(result, form)
+        settings = read_settings(store, index) if result.types else None
+    show_search(result, form, settings.type_slugs if settings else None)
     if OPERATORS.search(words):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if phrase and not result.total:
@@ -78,7 +81,7 @@ def status(
         say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")
 
 
-def show_search(result: SearchResult, form: Format) -> None:
+def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | None = None) -> None:
     if form is Format.JSON:
         return show_json({k: v for k, v in asdict(result).items() if k != "types" or v})
     show_rows(
@@ -91,7 +94,12 @@ def show_search(result: SearchResult, form: Format) -> None:
         show_rows(map(asdict, result.facets), ("phrase", "count"), form, "Keyphrases")
     for slug, facets in result.types.items():
         if form is Format.TABLE and facets:
-            show_rows(map(asdict, facets), ("phrase", "count"), form, f"Type: {slug}")
+            show_rows(
+                map(asdict, facets),
+                ("phrase", "count"),
+                form,
+                f"Type: {(types or {}).get(slug, slug)}",
+            )
     return None
 
 

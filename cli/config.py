@@ -74,7 +74,7 @@ def _defaults(path: Path, commands: dict[str, dict[str, Any]], running: str) -> 
             }
             own = section if name == running else own
         else:
-            shared[name] = _value(path, name, node, every)
+            shared[name] = _value(path, name, node, every | commands[running])
     options = commands[running]
     return {options[k].name: v for k, v in (shared | own).items() if k in options and v is not None}
 
@@ -107,7 +107,12 @@ def _value(path: Path, name: str, node: Any, options: dict[str, Any]) -> Any:
         return None
     items = node.value if node.id == "sequence" and options[name].multiple else [node]
     if any(item.id != "scalar" for item in items):
-        raise UsageError(f"{_at(path, node)}: '{name}' takes one value. Put JSON in single quotes.")
+        form = (
+            "a list of values, each as on the command line"
+            if options[name].multiple
+            else "one value. Put JSON in single quotes"
+        )
+        raise UsageError(f"{_at(path, node)}: '{name}' takes {form}.")
     return [item.value for item in items] if options[name].multiple else node.value
 
 

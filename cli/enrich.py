@@ -171,5 +171,6 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         samples = plan.pop("samples")
         show_record(plan, form)
         if form is Format.TABLE:
-            show_rows(samples, ("id", "keyphrases"), form, "Sample results")
+            columns = ("id", "keyphrases", "types") if "types" in plan else ("id", "keyphrases")
+            show_rows(samples, columns, form, "Sample results")
     say("This was a dry run: nothing was written.")

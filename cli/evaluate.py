@@ -68,7 +68,8 @@ def evaluate(
     if recipe.types and not gold.is_gold(file or ""):
         with metered() as progress:
             documents = read_labels([Path(file or "")], progress)
-        tally = typed.tally_types(Enricher(*recipe.load(["text"]), machine.hardware()), documents)
+            enricher = Enricher(*recipe.load(["text"]), machine.hardware())
+            tally = typed.tally_types(enricher, documents, progress)
         return show_record({"task": "types", "documents": len(documents), **tally.details()}, form)
     records = list(
         read_records([file or ""], (*fields, "annotations", "keyphrases", *judging.COLUMNS))

@@ -30,14 +30,15 @@ def train_types(
         list[str] | None,
         typer.Option(
             metavar="TASK=PATH",
-            help="Also learn chunking, framenet, hyperlinks, multiword or supersense from a "
-            "corpus, or phrases=INDEX from an index's own text. Repeat for more.",
+            help="TASK=PATH: also learn chunking, framenet, hyperlinks, multiword or supersense "
+            "from a corpus, or phrases=INDEX from an index's own text. Repeat for more.",
         ),
     ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(
-            help="A BERT- or RoBERTa-family encoder's name or folder, or bilstm for the paper's."
+            help="A BERT- or RoBERTa-family encoder's name or folder, or bilstm for the paper's. "
+            "Default: intfloat/e5-small-v2."
         ),
     ] = None,
     epochs: Annotated[

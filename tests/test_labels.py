@@ -83,7 +83,32 @@ def test_conll_in_any_scheme(tags, name, gap):
     lines = [f"{word}{gap}{tag}" for word, tag in zip(words, tags.split(), strict=True)]
     Path(name).write_text("\n".join(["-DOCSTART- O", "", *lines[:5], "", lines[5]]))
     assert read(name) == LABELS
-    assert len(read_labels([Path(name)], Progress())) == 1
+
+
+def test_conll_documents_comments_and_a_header():
+    sentence = "# Exported by a tool\nOwls B-A\nhunt O\n\n"
+    Path("a.tsv").write_text("word\ttag\nMice\tB-A\nhide\tO\n\n" + sentence)
+    assert read("a.tsv") == [("Mice", "A"), ("Owls", "A")]
+    for markers, documents in ((1, 2), (3, 3)):
+        Path("a.conll").write_text(markers * f"-DOCSTART- O\n\n{2 * sentence}")
+        assert len(read_labels([Path("a.conll")], Progress())) == documents
+
+
+def test_no_named_file_is_passed_over_and_a_folder_may_hold_others():
+    good = write_lines(
+        "a.jsonl",
+        [{"text": "Owls", "spans": [[0, 4, "A"]], "answer": a} for a in ("accept", "reject")],
+    )
+    with pytest.raises(InputError, match=r"no labels in b\.jsonl"):
+        read(good, write_lines("b.jsonl", [{"text": "Owls", "annotations": [[0, 4, "A"]]}]))
+    brat()
+    Path(good).rename("labels/more/a.jsonl")
+    Path("labels/meta.json").write_text('{"version": 1}')
+    assert read("labels") == [*LABELS, ("Owls", "A")]
+
+
+def test_brat_offsets_that_count_a_byte_order_mark():
+    assert read(brat("Owls hunt", "T1\tA 6 10\thunt", "utf-8-sig")) == [("hunt", "A")]
 
 
 def test_json_spans_as_several_tools_write_them():
@@ -125,6 +150,7 @@ def test_flattening_drops_only_what_a_label_as_long_overlaps(places):
         ("T9\tA 30 99\thelp", "outside the text"),
         ("T9\tA 9 5\tetch", "starts at 9"),
         ("T9\tA 6 10\tetch", "'tch '"),
+        ("T9\tA 2 4;6 9\tWe etch", "'We tch'"),
         ("T9\tA five nine\tetch", "not a label"),
     ],
 )

@@ -36,6 +36,7 @@ def test_types_reach_documents_facets_the_vocabulary_and_trends(place, type_mode
     assert sampled == len(originals) // 4
     result = index.search(types="Method (new)=Sampling")
     assert (result.total, result.types["method__new_"][0].count) == (sampled, sampled)
+    assert index.search(types={"method__new_": "sampling"}).total == sampled
     assert list(index.search(types="subject").types) == ["subject"]
     for facet in index.search().types["subject"]:
         assert facet.count == holding("subject", facet.phrase)
@@ -107,12 +108,13 @@ def test_the_commands_and_the_service(embedded, type_model):
     Path("ucphrase.yaml").write_text(f"types: {type_model}\nfields: [title, abstract]")
     name, flags = embedded.name, embedded.flags
     run("enrich", name, "--workers", 2, *flags)
+    Path("ucphrase.yaml").write_text(f"types: {type_model}\ntype: Subject")
     stored = embedded.sources()["0"]["ucphrase"]
     assert (
         stored["typed_spans"] == Tagger(types=type_model, fields=FIELDS).tag(source)["typed_spans"]
     )
-    assert "Type: subject" in run("search", name, *flags).stdout
-    listed = run("vocab", name, "--type", "subject", "--format", "csv", *flags).stdout.splitlines()
+    assert "Type: Subject" in run("search", name, *flags).stdout
+    listed = run("vocab", name, "--format", "csv", *flags).stdout.splitlines()
     assert {line.rpartition(",")[2] for line in listed} == {"type", "Subject"}
     Path("ucphrase.yaml").unlink()
     with serving("serve", "--port", 0, "--workers", 1, *flags) as service:
@@ -120,6 +122,6 @@ def test_the_commands_and_the_service(embedded, type_model):
             "enrichment": stored
         }
         assert "types" not in service.request("/tag", {"text": "Sea ice."})[1]["enrichment"]
-    labels = write_lines("a.jsonl", [{"text": "We study sea ice.", "spans": [[9, 16, "Subject"]]}])
+    labels = write_lines("a.jsonl", [{"text": "We study sea ice.", "spans": [[9, 16, "subject"]]}])
     scores = json.loads(run("eval", labels, "--types", type_model, "--format", "json").stdout)
     assert scores["exact_labelled_f1"] == 100

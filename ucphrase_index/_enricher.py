@@ -100,7 +100,7 @@ class Enricher:
         self.model, self.recipe = model, recipe
         self._tagger = load_tagger(model, recipe.tagger, hardware)
         self._types = load_type_tagger(model.types, hardware) if model.types else None
-        self._type_names = model.types.names if model.types else ()
+        self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._splitters: list[Splitter] = []
 
@@ -128,7 +128,7 @@ class Enricher:
             found = self._types.find(words) if self._types and typed else None
         analyses = analyse(documents, words, scores, self.recipe.ranker, self.recipe.curation)
         if found is not None:
-            spans = typed_spans(documents, words, found, self._type_names, self.recipe.curation)
+            spans = typed_spans(documents, words, found, self.type_names, self.recipe.curation)
             for analysis, own in zip(analyses, spans, strict=True):
                 analysis.typed_spans = own
         self._splitters.append(splitter)
@@ -159,5 +159,5 @@ class Enricher:
                 }
             )
             if (spans := analysis.typed_spans) is not None:
-                enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self._type_names)}
+                enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self.type_names)}
         return enrichments

@@ -1,7 +1,7 @@
 """The public handle on one index, in a cluster or the embedded store."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -186,14 +186,16 @@ class Index:
         *,
         phrases: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
-        types: str | Sequence[str] = (),
+        types: str | Sequence[str] | Mapping[str, str] = (),
         size: int = 10,
         facets: int = 10,
     ) -> SearchResult:
         """Documents that match `query`, have the keyphrases `phrases`, and use `mentions`.
 
-        Each of `types` is a type's name, or `TYPE=PHRASE`.
+        Each of `types` is a type's name or `TYPE=PHRASE`; a mapping gives a phrase for each type.
         """
+        if isinstance(types, Mapping):
+            types = [f"{name}={phrase}" for name, phrase in types.items()]
         return browse.search(
             self._store,
             self.name,

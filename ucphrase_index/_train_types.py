@@ -32,6 +32,10 @@ def train_types(
 
     `aux` has a path for each auxiliary task; for `"phrases"`, an `Index`, whose `fields` are read.
     """
+    if not isinstance(aux, Mapping | None) or not all(
+        isinstance(f, str | os.PathLike) for f in files
+    ):
+        raise UsageError('Call it as train_types("a.jsonl", "b.jsonl", out=..., aux={TASK: PATH}).')
     given = dict(aux or {})
     indices = {source.name: source for source in given.values() if isinstance(source, Index)}
 

@@ -87,6 +87,7 @@ def _keyphrases(record: Record) -> Any:
         phrases = phrases.split(";")
     if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
         raise InputError(
-            f"{record.where}: needs a list of 'keyphrases', or 'annotations' for tagging."
+            f"{record.where}: needs a list of 'keyphrases', or 'annotations' for tagging. "
+            "Labels of typed phrases need --types."
         )
     return {"keyphrases": phrases, "stemmed": record.values.get("stemmed")}

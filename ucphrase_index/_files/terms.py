@@ -32,7 +32,8 @@ def read_terms(path: str) -> list[str]:
     terms = list(_from_skos(path, _RDF[suffix]) if suffix in _RDF else _from_table(path))
     if not terms:
         raise InputError(
-            f"{path} holds no terms. Give SKOS (.ttl, .rdf), or CSV with a column 'term'."
+            f"{path} holds no terms. Give SKOS (.ttl, .rdf), CSV with a column 'term', a .txt "
+            "with one on each line, or JSONL with `text` and `links` that have a `target`."
         )
     return terms
 

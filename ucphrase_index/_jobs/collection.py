@@ -124,7 +124,9 @@ class Collection:
         """Each TYPE=PHRASE as a slug and a key; a TYPE alone has no key."""
         pairs = []
         for given in filters:
-            name, _, phrase = given.partition("=")
+            named = [name for name in self.types.values() if f"{given}=".startswith(f"{name}=")]
+            name = max(named, key=len, default=given.partition("=")[0])  # A name may hold "=".
+            phrase = given[len(name) + 1 :]
             slug = self.slug_of(name)
             pairs.append((slug, self.keys([phrase], slug)[0] if phrase else None))
         return tuple(dict.fromkeys(pairs))

@@ -64,6 +64,7 @@ def preview(job: Job) -> dict[str, Any]:
         "estimated_added_bytes": round(added),
         "samples": [
             {"id": item.ref.id, "keyphrases": result.brief.get("keyphrases", [])}
+            | ({"types": result.brief.get("types", {})} if settings.types else {})
             for item, result in zip(sample[:_SHOWN], results, strict=False)
         ],
     }

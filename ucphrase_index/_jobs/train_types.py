@@ -4,6 +4,7 @@ import os
 import random
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -90,11 +91,16 @@ def train_types(
             "tell when to stop. Add documents; a few hundred make a useful model."
         )
     types = names.checked(mark.type for document in taught for mark in document.marks)
-    if unknown := {mark.type for document in held for mark in document.marks} - set(types):
-        progress.note(f"Only held-out documents have {', '.join(sorted(unknown))}: not learnt.")
+    held = names.respelt(held, types, progress)
+    counts = Counter(mark.type for document in documents for mark in document.marks)
+    bare = sum(not document.marks for document in documents)
+    progress.note(
+        f"Labels in {len(documents):,} documents: {', '.join(f'{k} {counts[k]:,}' for k in types)}."
+        + f" Documents with none: {bare:,}." * bool(bare)
+    )
     indices, tasks = sources.pop(OWN_PHRASES, []), {}
     for task, paths in sources.items():
-        read = read_labels(list(map(Path, paths)), progress, senses=task == "supersense")
+        read = read_labels(list(map(Path, paths)), progress, encoding, senses=task == "supersense")
         tasks[task] = _some(read, _AUXILIARY_CHARACTERS, seed)
     own = [Labelled(text, []) for i in indices for texts in sample(i, 1000) for text in texts]
 

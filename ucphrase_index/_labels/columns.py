@@ -8,7 +8,6 @@ from ucphrase_index._files.decoding import lines_of
 from ucphrase_index._labels.marks import UNTYPED, Labelled, Mark, joined
 
 _TAG = re.compile(r"O|([BIESLU])(?:[-_](.+))?")
-_COMMENT = re.compile(r"#\s*[\w. ]+=.*|#\s*new(doc|par)\b.*")
 _DOCUMENT = ("-DOCSTART-", "# newdoc")
 _ESCAPED = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
 
@@ -16,10 +15,9 @@ Row = tuple[int, list[str]]  # A line's number and its columns.
 
 
 def has_columns(content: str) -> bool:
-    """Whether a file of unknown kind begins as CoNLL does."""
+    """Whether a file of unknown kind begins mostly as CoNLL does."""
     rows = [row for _, rows in _sentences(content[:2000]) for _, row in rows]
-    inner = rows[1:-1][:5] or rows[:1]  # The first may be a header, and the last cut short.
-    return bool(inner) and all(len(row) > 1 and _TAG.fullmatch(row[-1]) for row in inner)
+    return 2 * sum(len(row) > 1 and bool(_TAG.fullmatch(row[-1])) for row in rows) > len(rows)
 
 
 def read_conll(name: str, content: str) -> list[Labelled]:
@@ -42,6 +40,8 @@ def read_conll(name: str, content: str) -> list[Labelled]:
         if opens or not has_documents:
             documents.append([])
         documents[-1].append(_labelled([row[is_numbered] for _, row in rows], tags))
+    if len(documents) == 1:  # One marker at the top tells nothing of where documents end.
+        return documents[0]
     return [joined(sentences) for sentences in documents]
 
 
@@ -68,12 +68,12 @@ def read_streusle(name: str, content: str, senses: bool) -> Iterator[Labelled]:
 
 
 def _sentences(content: str) -> Iterator[tuple[bool, list[Row]]]:
-    """Each sentence's rows, and whether it begins a document."""
+    """Each sentence's rows, less the comments before it, and whether it begins a document."""
     opens, rows = False, list[Row]()
     for number, line in enumerate([*lines_of(content), ""], 1):
         line = line.strip(" \t\x1a\ufeff")
         if line and not line.startswith(_DOCUMENT):
-            if rows or not _COMMENT.fullmatch(line):
+            if rows or line[0] != "#" or ("=" not in line and _TAG.fullmatch(line.split()[-1])):
                 rows.append((number, re.split(r" *\t *" if "\t" in line else " +", line)))
             continue
         if rows:

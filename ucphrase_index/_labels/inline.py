@@ -57,7 +57,7 @@ def _framenet(name: str, content: str, root: Element, faults: Faults) -> Iterato
             if not (offsets := [int(edge) for edge in edges if edge.isdecimal()]):
                 continue
             start, end = min(offsets), max(offsets) + 1
-            if problem := offset_problem(text, start, end):
+            if problem := offset_problem(text, [(start, end)]):
                 place = max(0, content.find(f' ID="{frame.get("ID")}"'))
                 faults.add(name, content.count("\n", 0, place) + 1, problem)
             else:

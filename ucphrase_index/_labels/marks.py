@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 UNTYPED = "phrase"  # The type of a label that names none.
 
@@ -35,18 +35,22 @@ class Faults:
         self.messages.append(f"{file}, line {line}: {problem}.")
 
 
-def offset_problem(text: str, start: object, end: object, quoted: object = None) -> str | None:
-    """What is wrong with a label's offsets, if anything. Spacing may differ from `quoted`."""
-    if type(start) is not int or type(end) is not int:
-        return f"the offsets {start!r} and {end!r} are not whole numbers"
-    if start >= end:
-        return f"the label starts at {start} and ends at {end}"
-    if start < 0 or end > len(text):
-        return f"the offsets {start} to {end} lie outside the text, which ends at {len(text)}"
-    found = text[start:end]
+def offset_problem(
+    text: str, parts: Sequence[tuple[Any, Any]], quoted: object = None
+) -> str | None:
+    """What is wrong with the offsets of a label's parts. Spacing may differ from `quoted`."""
+    for start, end in parts:
+        if type(start) is not int or type(end) is not int:
+            return f"the offsets {start!r} and {end!r} are not whole numbers"
+        if start >= end:
+            return f"the label starts at {start} and ends at {end}"
+        if start < 0 or end > len(text):
+            return f"the offsets {start} to {end} lie outside the text, which ends at {len(text)}"
+    found = " ".join(text[start:end] for start, end in parts)
+    place = f"the text from {parts[0][0]} to {parts[-1][1]}"
     if isinstance(quoted, str) and _letters(found) != _letters(quoted):
-        return f"the text from {start} to {end} is {found[:60]!r}, not {quoted[:60]!r}"
-    return None if found.strip() else f"the text from {start} to {end} is blank"
+        return f"{place} is {found[:60]!r}, not {quoted[:60]!r}"
+    return None if found.strip() else f"{place} is blank"
 
 
 def _letters(text: str) -> str:

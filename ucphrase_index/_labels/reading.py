@@ -1,5 +1,6 @@
 """Reads labels from any path, choosing a reader for each file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _CONLL = (".conll", ".conll03", ".iob", ".iob2", ".bio", ".bioes")
 _STREUSLE = (".tags", ".conllulex")
 _MAYBE_CONLL = ("", ".txt", ".tsv", ".train", ".dev", ".test", ".testa", ".testb")
+_BESIDE_BRAT = (".txt", ".xml")  # ScienceIE has each paper's XML too.
 _FAULTS_SHOWN = 20
 _MAX_FAULTY_SHARE = 0.2
 _OFFSETS = "Offsets count characters from 0, and the end is exclusive."
@@ -28,7 +30,11 @@ def read_labels(
     reader = _Reader(progress, encoding, senses)
     documents = []
     for path in _with_annotations(paths):
-        documents += reader.read(path)
+        faulty, found = len(reader.faults.messages), reader.read(path)
+        is_bare = faulty == len(reader.faults.messages) and not any(d.marks for d in found)
+        if is_bare and path.suffix.lower() != ".ann":
+            raise InputError(f"Found no labels in {path}. Give {_FORMATS}.")
+        documents += found
     documents = [document for document in documents if document.text.strip()]
     faults, count = reader.faults.messages, sum(len(document.marks) for document in documents)
     for message in faults[:_FAULTS_SHOWN]:
@@ -40,7 +46,7 @@ def read_labels(
             f"first at {faults[0]} {_OFFSETS}"
         )
     if faults:
-        progress.note(f"Left out {len(faults):,} faulty labels of {count + len(faults):,}.")
+        progress.note(f"Left out the faulty labels: {len(faults):,} of {count + len(faults):,}.")
     if len(cutting := reader.faults.inside_words) > _MAX_FAULTY_SHARE * count:
         progress.note(
             f"{len(cutting):,} labels begin or end inside a word, the first at {cutting[0]}. "
@@ -66,21 +72,22 @@ class _Reader:
 
     def read(self, path: Path) -> list[Labelled]:
         files = sources(path)
-        if path.suffix == ".ann" and path.with_suffix(".txt").is_file():
-            files += sources(path.with_suffix(".txt"))
+        if path.suffix.lower() == ".ann":
+            beside = path.with_suffix(".TXT" if path.suffix.isupper() else ".txt")
+            files += sources(beside) if beside.is_file() else []
         texts = {file.stem: file for file in files if file.suffix == ".txt"}
         annotated = {file.stem for file in files if file.suffix == ".ann"}
         documents, others = [], []
         for file in files:
             if file.suffix == ".ann":
                 documents.append(self._brat(file, texts.get(file.stem)))
-            elif file.stem not in annotated:  # ScienceIE has an .xml beside each pair.
+            elif file.stem not in annotated or file.suffix not in _BESIDE_BRAT:
                 found = self._alone(file, is_named=file.name == str(path))
                 documents += found or []
                 others += [file.name] if found is None else []
         if others and documents:
             self._progress.note(
-                f"Left out {len(others):,} files that hold no labels, such as {others[0]}."
+                f"Left out the files that hold no labels ({len(others):,}), such as {others[0]}."
             )
         return documents
 
@@ -102,6 +109,8 @@ class _Reader:
         if suffix in _CONLL or (suffix not in (*_JSON, ".xml") and has_columns(content)):
             return read_conll(name, content)
         opening = content.lstrip()[:1] if is_named else ""
+        if not is_named and suffix in (*_JSON, ".xml") and not re.search('"text"|<', content, re.I):
+            return None
         if suffix == ".xml" or opening == "<":
             return read_xml(name, content, self.faults)
         if suffix in _JSON or opening in ("{", "["):

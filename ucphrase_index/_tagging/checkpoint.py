@@ -45,8 +45,10 @@ class Checkpoint:
         except ModelError:
             raise
         except Exception as error:
+            lacking = getattr(error, "filename", None)
+            problem = f"{reason(error).rstrip('.')}{f' ({lacking})' if lacking else ''}"
             raise ModelError(
-                f"Cannot load the encoder {name}: {reason(error)} Check the name and the "
+                f"Cannot load the encoder {name}: {problem}. Check the name and the "
                 "connection, or download it elsewhere and give its folder to --encoder."
             ) from error
         self.layers: int = config.get("num_hidden_layers") or config["n_layers"]
