@@ -6,7 +6,7 @@ from ucphrase_index._evaluation.measures import keyphrase_scores
 from ucphrase_index._files.records import Record
 from ucphrase_index._tagging.loading import Hardware
 
-ABSTRACTS, FOR_A_GAZETTEER = 500, 3000  # A list of general terms matches few of their phrases.
+ABSTRACTS, FOR_A_GAZETTEER = 500, 2000  # A list of general terms matches few of their phrases.
 SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.
 # Each row's table, its options, and the paper's KP20k recall, F1@10 and tagging F1.
 ROWS = (

@@ -116,7 +116,7 @@ def fit(
 def _optimiser(encoder: Encoder, trained: nn.Module) -> torch.optim.Optimizer:
     if not isinstance(encoder, TransformerEncoder):
         # A word's vector takes at once what momentum would give it, so unused ones cost nothing.
-        vectors = {"params": [encoder.words.weight], "lr": 0.01, "momentum": 0.0}
+        vectors: dict[str, Any] = {"params": [encoder.words.weight], "lr": 0.01, "momentum": 0.0}
         dense = [weight for weight in trained.parameters() if weight is not encoder.words.weight]
         return torch.optim.SGD([{"params": dense}, vectors], lr=0.001, momentum=0.9)
     depths = encoder.transformer.depths()
