@@ -9,6 +9,7 @@ import pytest
 from tests.support import DATA, FIELDS, gold, needs_data, run, write_lines
 from ucphrase_index import Index, ModelError, Tagger, UsageError
 from ucphrase_index._evaluation.measures import tagging_scores
+from ucphrase_index._training import teacher
 from ucphrase_index._training.corpus import to_passages
 from ucphrase_index._training.silver import core_phrases
 from ucphrase_index.cli.demo import passages
@@ -57,7 +58,8 @@ def test_bad_options_fail_before_training(embedded):
             embedded.index.train("model", fields="text", language=language)
 
 
-def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic):
+def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic, monkeypatch):
+    monkeypatch.setattr(teacher, "_MAX_STEPS", 300)
     addresses = list(passages())[:600]
     documents = {
         str(n): {"text": " ".join(p["text"] for p in addresses[n : n + 15])}

@@ -22,7 +22,7 @@ _TUNING_STEPS, _TUNING_RATE = 100, 5e-5  # Few steps, or it learns the labels by
 class _Example(NamedTuple):
     sentence: Sentence
     is_core: Tensor
-    document: int
+    group: int
 
 
 def train_alternative(
@@ -31,7 +31,7 @@ def train_alternative(
     examples = _examples(labelled, network, progress)
     generator = torch.Generator().manual_seed(seed)
     is_held = held_out(
-        torch.tensor([example.document for example in examples]),
+        torch.tensor([example.group for example in examples]),
         torch.tensor([bool(example.is_core.any()) for example in examples]),
         generator,
     )
@@ -75,8 +75,7 @@ def _examples(
         if len(examples) < _MAX_SENTENCES:
             for sentence in network.sentences(words, labels.first, labels.after):
                 is_core = torch.from_numpy(labels.is_core[sentence.spans])
-                examples.append(
-                    _Example(sentence, is_core, int(labels.document[sentence.spans[0]]))
-                )
+                leading = sentence.spans[int(is_core.byte().argmax())]
+                examples.append(_Example(sentence, is_core, int(labels.group[leading])))
         progress.advance(len(labels.first))
     return examples

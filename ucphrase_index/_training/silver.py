@@ -5,10 +5,13 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
+import xxhash
 
 from ucphrase_index._arrays import Bools, Ints
 from ucphrase_index._tagging.spans import MAX_WORDS, candidates, decode
 from ucphrase_index._text.words import Words
+
+_GROUPS = 100
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Labels:
     after: Ints
     is_core: Bools
     document: Ints
+    group: Ints  # Spans with the same one are held out together.
 
 
 def core_phrases(words: Words, document_of: Ints) -> Labels:
@@ -40,7 +44,7 @@ def core_phrases(words: Words, document_of: Ints) -> Labels:
         if end - start < j - i
     }
     repeated = np.array([counts[key] > 1 and key not in parts for key in keys], bool)
-    return Labels(first, after, repeated & (after - first < MAX_WORDS), documents)
+    return Labels(first, after, repeated & (after - first < MAX_WORDS), documents, documents)
 
 
 def listed_phrases(words: Words, document_of: Ints, listed: Container[str]) -> Labels:
@@ -48,16 +52,17 @@ def listed_phrases(words: Words, document_of: Ints, listed: Container[str]) -> L
     lexicon, folded = words.table.lexicon, words.folded()
     first, after = candidates(words, linked=lexicon.head_first)
     spans = zip(first.tolist(), after.tolist(), strict=True)
-    known = np.array([lexicon.key(" ".join(folded[i:j])) in listed for i, j in spans], float)
-    return Labels(
-        first, after, decode(first, after, known * (after - first) ** 2), document_of[first]
-    )
+    keys = [lexicon.key(" ".join(folded[i:j])) for i, j in spans]
+    known = np.array([key in listed for key in keys], float)
+    # Every document repeats the same few listed phrases, so it is phrases that are held out:
+    # a threshold that was set on ones already learnt would pass hardly any other.
+    groups = [xxhash.xxh32_intdigest(key.encode(errors="replace")) % _GROUPS for key in keys]
+    is_match = decode(first, after, known * (after - first) ** 2)
+    return Labels(first, after, is_match, document_of[first], np.array(groups, np.int64))
 
 
 def with_negatives(labels: Labels, random: np.random.Generator) -> Labels:
     """The core phrases, and as many other candidates drawn at random."""
     core, others = np.flatnonzero(labels.is_core), np.flatnonzero(~labels.is_core)
     keep = np.sort(np.concatenate([core, random.permutation(others)[: len(core)]]))
-    return Labels(
-        labels.first[keep], labels.after[keep], labels.is_core[keep], labels.document[keep]
-    )
+    return Labels(*(column[keep] for column in vars(labels).values()))

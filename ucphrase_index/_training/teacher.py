@@ -70,9 +70,9 @@ def draw_labels(
 def train_teacher(
     labelled: Sequence[tuple[Words, Labels]], reader: MapReader, seed: int, progress: Progress
 ) -> tuple[Teacher, Judge]:
-    maps, lengths, is_core, documents = _features(labelled, reader, progress)
+    maps, lengths, is_core, groups = _features(labelled, reader, progress)
     generator = torch.Generator().manual_seed(seed)
-    is_held = held_out(documents, is_core, generator)
+    is_held = held_out(groups, is_core, generator)
     held, taught = torch.where(is_held)[0], torch.where(~is_held)[0]
 
     device = reader.encoder.device
@@ -103,11 +103,12 @@ def train_teacher(
     return teacher, by_maps(reader, classifier)
 
 
-def held_out(documents: Tensor, is_core: Tensor, generator: torch.Generator) -> Tensor:
-    """Whether each example is from the tenth of the documents that is not trained on."""
-    sources = documents[is_core].unique()
+def held_out(groups: Tensor, is_core: Tensor, generator: torch.Generator) -> Tensor:
+    """Whether each example is from the tenth of the groups that is not trained on."""
+    if len(sources := groups[is_core].unique()) < 2:
+        raise ModelError("The gazetteer's matches are nearly all one phrase. Give a longer list.")
     shuffled = sources[torch.randperm(len(sources), generator=generator)]
-    return torch.isin(documents, shuffled[: max(1, len(sources) // 10)])
+    return torch.isin(groups, shuffled[: max(1, len(sources) // 10)])
 
 
 def train_until_best(
@@ -168,8 +169,8 @@ def _features(
         if count:
             first, after = labels.first[:count], labels.after[:count]
             maps[done : done + count] = reader.span_maps(words, first, after, lambda m, _: m.half())
-            columns.append([after - first, labels.is_core[:count], labels.document[:count]])
+            columns.append([after - first, labels.is_core[:count], labels.group[:count]])
             done += count
             progress.advance(count)
-    lengths, is_core, documents = torch.from_numpy(np.concatenate(columns, 1))
-    return maps, lengths, is_core.bool(), documents
+    lengths, is_core, groups = torch.from_numpy(np.concatenate(columns, 1))
+    return maps, lengths, is_core.bool(), groups
