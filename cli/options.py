@@ -50,7 +50,6 @@ Target = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(help="The files' encoding. Default: detected.")]
 Failures = Annotated[Path, typer.Option(help="Where to list the documents that fail.")]
-Device = Annotated[str, _hardware("auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.")]
 TypeName = Annotated[
     str | None,
     typer.Option("--type", help="Only the phrases of this type, after `enrich --types`."),
@@ -107,7 +106,7 @@ class StoreOptions:
 
 @dataclass
 class HardwareOptions:
-    device: Device = "auto"
+    device: Annotated[str, _hardware("auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.")] = "auto"
     precision: Annotated[str, _hardware("The encoder's: auto, int8, bf16, fp16 or fp32.")] = "auto"
     encoder: Annotated[
         str | None, _hardware("A BERT- or RoBERTa-family encoder's name or folder.")

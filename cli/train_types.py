@@ -52,7 +52,7 @@ def train_types(
     field: options.Fields = None,
     encoding: options.Encoding = None,
     form: options.Formatted = Format.TABLE,
-    device: options.Device = "auto",
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda, or a GPU such as cuda:1.")] = "auto",
     where: options.StoreOptions,
 ) -> None:
     """Learn phrases' boundaries and types from labelled text.

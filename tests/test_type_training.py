@@ -32,7 +32,8 @@ def trained(tmp_path_factory):
     """The default encoder, through the command line."""
     folder = tmp_path_factory.mktemp("default")
     labels = write_lines(folder / "a.jsonl", labelled_records(60))
-    done = run("train-types", labels, "--out", folder / "m", "--epochs", 3, "--format", "json")
+    options = ("--epochs", 3, "--aux", f"hyperlinks={labels}", "--format", "json")
+    done = run("train-types", labels, "--out", folder / "m", *options)
     return json.loads(done.stdout)
 
 
