@@ -14,7 +14,7 @@ from ucphrase_index._jobs.settings import (
     default_vocabulary,
     read_settings,
 )
-from ucphrase_index._stores.base import Dates, IndexInfo, Search, Selection, Store
+from ucphrase_index._stores.base import Dates, IndexInfo, Search, Selection, Store, mapped_types
 from ucphrase_index._types.names import type_slug
 
 if TYPE_CHECKING:
@@ -105,9 +105,7 @@ class Collection:
         """Each type's name, by its slug. Documents may have come typed from `tag`."""
         if self.settings:
             return self.settings.type_slugs
-        prefix = f"{self.target}.types."
-        paths = {path for info in self.indices for path in info.fields if path.startswith(prefix)}
-        return {path[len(prefix) :]: path[len(prefix) :] for path in sorted(paths)}
+        return {slug: slug for slug in sorted(mapped_types(self.indices, self.target))}
 
     def slug_of(self, name: str) -> str:
         if not self.types:

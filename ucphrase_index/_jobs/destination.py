@@ -21,6 +21,7 @@ from ucphrase_index._stores.base import (
     Store,
     View,
     is_mapped_date,
+    mapped_types,
     span_paths,
 )
 from ucphrase_index._text.fields import Text, characters, text_hash, texts_of
@@ -69,9 +70,8 @@ class InPlace:
     @cached_property
     def _dropped(self) -> dict[str, Any]:
         """Nulls for the parts that an earlier type model wrote, and that this recipe does not."""
-        prefix, slugs = f"{self.settings.target}.types.", self.settings.type_slugs
-        paths = {path for info in self.indices for path in info.fields if path.startswith(prefix)}
-        if not (old := {path.removeprefix(prefix) for path in paths} - slugs.keys()):
+        slugs = self.settings.type_slugs
+        if not (old := mapped_types(self.indices, self.settings.target) - slugs.keys()):
             return {}
         return {"types": dict.fromkeys(old)} if slugs else {"types": None, "typed_spans": None}
 

@@ -266,6 +266,13 @@ def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:
     return bool(types) and types <= set(_DATE_TYPES)
 
 
+def mapped_types(indices: Sequence[IndexInfo], target: str) -> set[str]:
+    """The slugs of the type facets that any of `indices` maps."""
+    prefix = f"{target}.types."
+    paths = (path for info in indices for path in info.fields if path.startswith(prefix))
+    return {path.removeprefix(prefix) for path in paths}
+
+
 def span_paths(target: str) -> tuple[str, ...]:
     """The bulk of an enrichment, which no job needs to read back."""
     return f"{target}.spans", f"{target}.typed_spans"

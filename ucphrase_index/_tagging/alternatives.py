@@ -12,7 +12,7 @@ from ucphrase_index._parallel import batches
 from ucphrase_index._tagging.checkpoint import Checkpoint
 from ucphrase_index._tagging.encoder import Encoder
 from ucphrase_index._tagging.labelling import BioCrf, TieOrBreak, attention_rows
-from ucphrase_index._tagging.maps import MapReader, Window, windows_of
+from ucphrase_index._tagging.maps import MapReader, Window, spans_by_window
 from ucphrase_index._tagging.subwords import Subwords
 from ucphrase_index._tagging.transformer import Pieces, Transformer
 from ucphrase_index._text.words import Words
@@ -81,10 +81,9 @@ class Alternative:
 
     def sentences(self, words: Words, first: Ints, after: Ints) -> Iterator[Sentence]:
         """Those that hold a span, in any order. `first` must be sorted."""
-        begun = np.searchsorted(first, np.arange(len(words) + 1))
-        needed = [w for w in windows_of(words) if begun[w.owned.stop] > begun[w.owned.start]]
-        for window, features in self._features(words, needed):
-            spans = np.arange(begun[window.owned.start], begun[window.owned.stop])
+        spans_of = spans_by_window(words, first)
+        for window, features in self._features(words, list(spans_of)):
+            spans = spans_of[window]
             yield Sentence(
                 features, spans, first[spans] - window.start, after[spans] - window.start
             )

@@ -69,6 +69,13 @@ def windows_of(words: Words) -> Iterator[Window]:
         yield Window(start, end, range(owned, end))
 
 
+def spans_by_window(words: Words, first: Ints) -> dict[Window, Ints]:
+    """Each window that answers for a span, and those spans' positions in the sorted `first`."""
+    begun = np.searchsorted(first, np.arange(len(words) + 1))
+    owned = ((w, np.arange(begun[w.owned.start], begun[w.owned.stop])) for w in windows_of(words))
+    return {window: spans for window, spans in owned if len(spans)}
+
+
 class MapReader:
     """Batches windows by length under a token budget, which halves when memory runs out."""
 
@@ -112,11 +119,10 @@ class MapReader:
         Maps are `[span, SIDE, SIDE, channel]`, zero beyond the span and its context. There must
         be a span, and `first` must be sorted.
         """
-        device = self.encoder.device
-        begun = np.searchsorted(first, np.arange(len(words) + 1))
+        device, spans_of = self.encoder.device, spans_by_window(words, first)
 
         def cut(batch: Encoded) -> tuple[Ints, Tensor]:
-            owned = [np.arange(begun[w.owned.start], begun[w.owned.stop]) for w in batch.windows]
+            owned = [spans_of[window] for window in batch.windows]
             spans = np.concatenate(owned)
             row = np.repeat(np.arange(len(owned)), [len(part) for part in owned])
             corner = first[spans] - np.array([window.start for window in batch.windows])[row]
@@ -128,8 +134,7 @@ class MapReader:
             shown = steps < lengths[:, None] + 2
             return spans, use(maps * (shown[:, :, None] & shown[:, None, :])[..., None], lengths)
 
-        needed = [w for w in windows_of(words) if begun[w.owned.stop] > begun[w.owned.start]]
-        order, results = zip(*self.each_batch(words, needed, cut), strict=True)
+        order, results = zip(*self.each_batch(words, list(spans_of), cut), strict=True)
         return torch.cat(results).cpu()[np.argsort(np.concatenate(order))]
 
     def _encode(self, windows: Sequence[Window], pieces: list[list[int]], length: int) -> Encoded:
