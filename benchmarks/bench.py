@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.servers.local import local_server
+from tests.servers.releases import local_server
 
 PRODUCT = [sys.executable, "-m", "ucphrase_index"]
 SMALL_TRAINING = ("--field", "title", "--field", "abstract", "--max-docs", 1000)

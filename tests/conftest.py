@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.labelled import labelled_records
-from tests.servers.choice import running, server_names
-from tests.servers.local import RELEASES, SetupError, local_server
+from tests.servers.choice import is_local, running, server_names
+from tests.servers.downloads import SetupError
+from tests.servers.releases import RELEASES, SECURED, local_server
 from tests.support import Place, write_lines
 from ucphrase_index import Tagger, train_types
 from ucphrase_index._tagging.model import SHIPPED, Model
@@ -33,7 +34,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         used = [name for name in {*RELEASES, *server_names()} if name in item.name]
         used += [server_names()[0]] * ("elastic" in item.fixturenames)
-        used += ["secure"] * ("secure" in item.fixturenames)
+        used += [name for name in SECURED if name in item.fixturenames]
         if used:
             item.add_marker(pytest.mark.xdist_group(used[0]))
 
@@ -74,9 +75,9 @@ def start_server(request):
     """Starts each server once, when the first test asks for it."""
     started = {}
 
-    def start(name, with_plugin=False, secure=False):
-        if secure or (with_plugin and server_names() != list(RELEASES)):
-            name, manager = (name, secure), local_server(name, secure=secure)
+    def start(name, with_plugin=False):
+        if name in SECURED or (with_plugin and not is_local()):
+            name, manager = (name, "local"), local_server(name)
         else:
             manager = running(name)
         if name not in started:
@@ -121,7 +122,13 @@ def elastic(start_server, tmp_path):
 @pytest.fixture(scope="session")
 def secure(start_server):
     """Elasticsearch with TLS and security on."""
-    return start_server("elasticsearch-8", secure=True)
+    return start_server("secure")
+
+
+@pytest.fixture(scope="session")
+def secure_opensearch(start_server):
+    """OpenSearch with TLS and its security plugin."""
+    return start_server("secure_opensearch")
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("UCPHRASE_TEST_DATA", ROOT.parent / "shared/data"))
 COMMAND = [sys.executable, "-m", "ucphrase_index"]
 FIELDS = ["title", "abstract"]
+FIELD_FLAGS = ["--field", "title", "--field", "abstract"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the corpora are not in {DATA}")
 

@@ -11,8 +11,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.servers.local import RELEASES, plugin_zip
+from tests.servers.downloads import plugin_zip
 from tests.servers.proxy import Proxy
+from tests.servers.releases import RELEASES
 from tests.servers.service import service_for, serving
 from tests.support import FIELDS, Place, corpus, run, wait_for, without_enrichment
 from ucphrase_index import StoreError

@@ -5,7 +5,8 @@ import signal
 import sys
 from contextlib import suppress
 
-from tests.servers.local import RELEASES, SetupError, local_server
+from tests.servers.downloads import SetupError
+from tests.servers.releases import RELEASES, local_server
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("name", choices=RELEASES)

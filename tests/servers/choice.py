@@ -6,8 +6,9 @@ import subprocess
 from contextlib import contextmanager, nullcontext
 from functools import cache
 
+from tests.servers.downloads import SetupError
 from tests.servers.http import Server
-from tests.servers.local import RELEASES, SetupError, local_server
+from tests.servers.releases import RELEASES, local_server
 
 IMAGES = {
     "elasticsearch-8": "elasticsearch:8.19.21",
@@ -23,6 +24,11 @@ def has_docker():
         bool(shutil.which("docker"))
         and subprocess.run(["docker", "info"], capture_output=True).returncode == 0
     )
+
+
+def is_local():
+    """Whether the servers are those of `RELEASES`, which have the plugin."""
+    return not os.environ.get("UCPHRASE_TEST_URL") and not has_docker()
 
 
 def server_names():

@@ -4,7 +4,6 @@ import base64
 import json
 import ssl
 import time
-import urllib.error
 import urllib.request
 from dataclasses import dataclass
 
@@ -13,27 +12,34 @@ from dataclasses import dataclass
 class Server:
     name: str
     url: str
-    password: str | None = None  # Of the user `elastic`.
+    password: str | None = None  # Of `username`.
     ca_file: str | None = None
     api_key: str | None = None
+    username: str = "elastic"
 
     def request(self, method, path, body=None):
+        status, data = self.exchange(method, path, body)
+        return status, json.loads(data or "{}")
+
+    def exchange(self, method, path, body=None):
+        """The status, and the reply's bytes."""
         headers = {"content-type": "application/json"}
         if self.api_key:
             headers["authorization"] = f"ApiKey {self.api_key}"
         if self.password:
-            headers["authorization"] = (
-                "Basic " + base64.b64encode(f"elastic:{self.password}".encode()).decode()
-            )
+            login = f"{self.username}:{self.password}".encode()
+            headers["authorization"] = "Basic " + base64.b64encode(login).decode()
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         context = ssl.create_default_context(cafile=self.ca_file) if self.ca_file else None
         request = urllib.request.Request(self.url + path, data, headers, method=method)
-        try:
-            with urllib.request.urlopen(request, timeout=120, context=context) as reply:
-                return reply.status, json.load(reply)
-        except urllib.error.HTTPError as error:
-            with error:
-                return error.code, json.loads(error.read() or "{}")
+        direct = urllib.request.OpenerDirector()  # With no proxy, whatever the environment says.
+        direct.add_handler(
+            urllib.request.HTTPSHandler(context=context)
+            if context
+            else urllib.request.HTTPHandler()
+        )
+        with direct.open(request, timeout=120) as reply:
+            return reply.status, reply.read()
 
     def __call__(self, method, path, body=None):
         status, answer = self.request(method, path, body)
@@ -69,10 +75,8 @@ class Server:
         deadline = time.monotonic() + seconds
         while is_alive() and time.monotonic() < deadline:
             try:
-                if (
-                    self.request("GET", "/_cluster/health?wait_for_status=yellow&timeout=5s")[0]
-                    == 200
-                ):
+                health = "/_cluster/health?wait_for_status=yellow&timeout=5s"
+                if self.exchange("GET", health)[0] == 200:
                     return True
             except OSError:
                 pass

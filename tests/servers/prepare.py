@@ -5,7 +5,8 @@ import shutil
 import subprocess
 import sys
 
-from tests.servers.local import RELEASES, SetupError, fetch, plugin_zip
+from tests.servers.downloads import SetupError
+from tests.servers.releases import RELEASES, SECURED
 
 if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
     if shutil.which("apt-get") and os.geteuid() == 0:
@@ -14,9 +15,7 @@ if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     else:
         print("Install Chromium to test the explorer in a browser.", file=sys.stderr)
 try:
-    for product, version, *_ in RELEASES.values():
-        fetch(product, version)
-        plugin_zip(product, version)
-    plugin_zip("elasticsearch", "9.5.3")
+    for kind, product, version, *_ in (RELEASES | SECURED).values():
+        kind.download(product, version)
 except SetupError as error:
     print(error, file=sys.stderr)
