@@ -16,6 +16,7 @@ COPY ucphrase_index /source/ucphrase_index
 COPY cli /source/cli
 COPY mappings /source/mappings
 COPY models /source/models
+COPY plugin /source/plugin
 RUN pip install --no-cache-dir --constraint /source/constraints.txt uv \
     && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu \
         --constraint /source/constraints.txt '/source[serve]' \

@@ -8,7 +8,7 @@ from typing import Any
 __all__ = ["main"]
 _MODULES = (
     *("demo", "load", "train", "train_types", "enrich", "tag", "browse", "vocab", "trends"),
-    *("explore", "dashboards", "evaluate", "serve", "pipeline"),
+    *("explore", "dashboards", "evaluate", "serve", "plugin", "pipeline"),
 )
 
 

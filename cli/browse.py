@@ -69,14 +69,20 @@ def status(
     index: options.IndexName, *, form: options.Formatted = Format.TABLE, where: options.StoreOptions
 ) -> None:
     """Count the documents that are current, stale or not yet enriched."""
-    from ucphrase_index._jobs.browse import status
+    from ucphrase_index._jobs.status import status
 
     with where.open() as store, metered() as progress:
         record = asdict(status(store, index, progress))
+    problems = record["problems"]
     if form is not Format.JSON:
         record |= record.pop("settings") or {}
+        del record["problems"]
+        if not record.get("scope"):
+            del record["out_of_scope"]
     show_record(record, form)
-    if record["stale"] or record["missing"]:
+    for problem in problems:
+        say(problem)
+    if (record["stale"] or record["missing"]) and not problems:
         first = "" if record.get("settings") or record.get("fields") else " --field FIELD"
         say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")
 

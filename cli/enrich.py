@@ -31,6 +31,12 @@ class _Stored:
     min_docs: Annotated[
         int | None, _stored("Keep rarer phrases out of the vocabulary. Default: 1.")
     ] = None
+    scope: Annotated[
+        str | None, _stored("As --query, but remembered: only these documents are ever enriched.")
+    ] = None
+    like: Annotated[
+        str | None, _stored("Take this index's settings and statistics, as before a reindex.")
+    ] = None
     dest: Annotated[str | None, _stored("Write to this side index and leave INDEX untouched.")] = (
         None
     )
@@ -139,6 +145,8 @@ def enrich(
                 job.connect(how.ray or "", partial(open_store, *where.location()))
             summary = job.run(how.step, part)
     show_summary(summary, form)
+    if query:
+        say("--query was for this run only. --scope takes the same query and remembers it.")
     if part:
         say(f"When every slice is done, run: ucphrase-index enrich {index} --step vocabulary")
     return finish(summary)

@@ -77,6 +77,9 @@ class StoreOptions:
     password: Annotated[str | None, _store("For basic authentication.", env="PASSWORD")] = field(
         default=None, repr=False
     )
+    aws_region: Annotated[
+        str | None, _store("Sign requests to Amazon OpenSearch Service there.", env="AWS_REGION")
+    ] = None
     ca_file: Annotated[
         str | None, _store("The certificate of the cluster's CA.", env="CA_FILE")
     ] = None

@@ -48,9 +48,8 @@ def pipeline(
         if remove:
             show_record({"removed": job.remove(store, index)}, form)
         elif service:
-            texts = alternatives(
-                index, settings := job.settings_for(store, index, field, say), service
-            )
+            settings = job.settings_for(store, index, field, say)
+            texts = alternatives(store, index, settings, service)
             job.prepare(store, index, settings)
             if form is Format.TABLE:
                 print("\n".join(texts.values()))
@@ -59,6 +58,10 @@ def pipeline(
         else:
             report = job.set_up(store, index, field, set_default, fail_closed, check, say)
             show_record(report, form)
+            say(
+                "A server prints a document anew after any pipeline, which rounds some numbers. "
+                "docs/ingest.md says which; `enrich --watch` keeps them all."
+            )
             if not report["default_for"]:
                 say(f"Index with ?pipeline={report['pipeline']}, or attach it with --set-default.")
             elif report["default_for"] != [index]:

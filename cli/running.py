@@ -156,7 +156,7 @@ def warn_of(summary: Summary) -> None:
         )
     if summary.undated:
         say(
-            f"{summary.undated:,} documents have no readable date. "
+            f"{summary.undated:,} documents have no readable date, or a placeholder for one. "
             "`load --date-field` respells dates."
         )
 

@@ -86,7 +86,7 @@ def trends(
             "may show some."
         )
     if report.left_out:
-        say(f"{report.left_out:,} documents have no date or are not enriched, and were left out.")
+        say(f"{report.left_out:,} documents were left out: not enriched, or with no real date.")
 
 
 def _readable(trend: Trend) -> dict[str, Any]:

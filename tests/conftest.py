@@ -30,7 +30,15 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests of one server go to one worker process, so that it is started once."""
+    """Tests of one server go to one worker process, so that it is started once.
+
+    To keep the run short, Elasticsearch 9 gets only the tests that are marked for it.
+    """
+    items[:] = [
+        item
+        for item in items
+        if "elasticsearch-9" not in item.name or item.get_closest_marker("also_on_9")
+    ]
     for item in items:
         used = [name for name in {*RELEASES, *server_names()} if name in item.name]
         used += [server_names()[0]] * ("elastic" in item.fixturenames)

@@ -7,15 +7,25 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import pytest
 
+from tests.servers.choice import server_names
+from tests.servers.proxy import Proxy
 from ucphrase_index import Index
+from ucphrase_index._jobs.control import Control
+from ucphrase_index._jobs.enrich import Job
+from ucphrase_index._jobs.passes import Mode
+from ucphrase_index._jobs.plan import make_plan
+from ucphrase_index._jobs.preflight import select
+from ucphrase_index._jobs.watch import Schedule, watch
 from ucphrase_index._stores.base import Ref, View
 from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.opening import open_store
+from ucphrase_index._tagging.loading import Hardware
 from ucphrase_index._text.fields import text_hash, texts_of
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +35,15 @@ FIELDS = ["title", "abstract"]
 FIELD_FLAGS = ["--field", "title", "--field", "abstract"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the corpora are not in {DATA}")
+
+
+def only_on(*names):
+    """Runs a test that takes `cluster` on these servers alone."""
+    chosen = [name for name in server_names() if name in names]
+    return lambda test: pytest.mark.also_on_9(
+        pytest.mark.parametrize("cluster", chosen, indirect=True)(test)
+    )
+
 
 TOPICS = (
     "solar panels, wind turbines, soil moisture sensors, coral reefs, neural networks, oral "
@@ -54,6 +73,17 @@ def corpus(count, seed=0):
 def gold(name):
     with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+@contextmanager
+def cycles(place, name=None, notes=None, options=None, **schedule):
+    """The summaries of `--watch`. Its notes are passed to `notes`."""
+    plan = make_plan(place.store, name or place.name, fields=FIELDS, **options or {})
+    control = Control()
+    if notes:
+        control.progress.note = notes
+    with Job(place.store, plan, Hardware(workers=1), control, Mode()) as job:
+        yield watch(job, Schedule(interval=0.01, **schedule))
 
 
 def write_lines(path, records):
@@ -142,8 +172,6 @@ class Place:
         return documents
 
     def sources(self, name=None):
-        from ucphrase_index._jobs.preflight import select
-
         name = name or self.name
         if self.server:
             return self.server.sources(name)
@@ -152,6 +180,21 @@ class Place:
 
     def enrich(self, **options):
         return self.index.enrich(**{"fields": FIELDS, "workers": 1, **options})
+
+    def enrich_through(self, rule, name=None, options=None, **address):
+        """Through a proxy that follows `rule`."""
+        with (
+            Proxy(self.server.url, rule) as proxy,
+            Index(name or self.name, url=proxy.url, **address) as index,
+        ):
+            return index.enrich(fields=FIELDS, workers=1, **options or {})
+
+    def facet(self, name=None, field="ucphrase.keyphrases"):
+        """What a search application would count."""
+        self.server("POST", f"/{name or self.name}/_refresh")
+        body = {"size": 0, "aggs": {"k": {"terms": {"field": field, "size": 1000}}}}
+        found = self.server("POST", f"/{name or self.name}/_search", body)["aggregations"]["k"]
+        return {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
 
     def assert_enriched(self, originals):
         sources = self.sources()

@@ -203,3 +203,17 @@ def test_the_import_request_and_its_failures_against_a_stand_in(elastic):
         "dashboard.ndjson",
     )
     assert file.get_payload() == kibana.seen[1][2].get_payload()
+
+
+def test_an_opensearch_pattern_lists_its_fields_and_the_range_suits_nanoseconds(elastic):
+    elastic.create(mappings={"properties": {"date": {"type": "date_nanos"}}})
+    elastic.add(dated_corpus())
+    elastic.enrich(date_field="date")
+    documents, trends, *_, dashboard = unpacked(written(elastic, "opensearch"))
+    for pattern in (documents, trends):
+        fields = {field["name"]: field for field in pattern["attributes"]["fields"]}
+        facet = fields["ucphrase.phrases"]
+        assert (facet["type"], facet["aggregatable"]) == ("string", True)
+    assert fields["score"]["type"] == "number"
+    since = {"query": {"range": {"date": {"gte": dashboard["attributes"]["timeFrom"]}}}}
+    assert elastic.server("POST", f"/{elastic.name}/_count", since)["count"] == len(dated_corpus())

@@ -1,12 +1,23 @@
 """The main job on every store."""
 
+import json
 import re
 import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 
-from tests.support import FIELDS, ROOT, assert_matches_its_text, corpus, without_enrichment
+from tests.support import (
+    COMMAND,
+    FIELD_FLAGS,
+    FIELDS,
+    ROOT,
+    assert_matches_its_text,
+    corpus,
+    without_enrichment,
+)
 from ucphrase_index import Index, ModelError, StoreError, UsageError
 from ucphrase_index._jobs import snapshot
 from ucphrase_index._stores.base import Ref
@@ -277,3 +288,22 @@ def test_a_document_past_the_limit_is_named_and_the_rest_are_written(embedded):
     summary = embedded.enrich()
     assert (summary.written, summary.failed, summary.failures[0].id) == (2, 1, "huge")
     assert "limit is 16,000,000" in summary.failures[0].reason
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory limit is Linux's")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_document_that_exhausts_memory_is_named_and_the_rest_are_written(embedded, workers):
+    documents = corpus(50)
+    embedded.add({"0": documents["0"], "monster": {"abstract": "1,1," * 2_000_000}} | documents)
+    capped = ["bash", "-c", 'ulimit -d 700000; exec "$@"', "-", *COMMAND]
+    options = [*FIELD_FLAGS, *embedded.flags, "--workers", str(workers), "--format", "json"]
+    done = subprocess.run([*capped, "enrich", embedded.name, *options], capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (3, False), done.stderr
+    assert json.loads(done.stdout)["written"] == 50
+    assert b"monster: a worker ran out of memory" in done.stderr
+
+
+def test_a_huge_document_that_fits_is_enriched(embedded):
+    documents = embedded.add(corpus(2) | {"book": {"abstract": "We saw sand dunes. " * 30_000}})
+    assert embedded.enrich().written == 3
+    embedded.assert_enriched(documents)

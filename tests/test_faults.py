@@ -10,37 +10,16 @@ from pathlib import Path
 import pytest
 
 from tests.servers.local import free_port
-from tests.servers.proxy import EXPIRED, Proxy, Storm
+from tests.servers.proxy import EXPIRED, Proxy, Storm, once
 from tests.servers.writer import Editor
-from tests.support import FIELDS, corpus, run, start, wait_for
+from tests.support import FIELD_FLAGS, corpus, run, start, wait_for
 from ucphrase_index import Index, StoreError
 from ucphrase_index._stores.cluster import connection
-
-FIELD_FLAGS = ["--field", "title", "--field", "abstract"]
 
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
     monkeypatch.setattr(connection, "_FIRST_WAIT", 0.005)
-
-
-def enrich_through(place, rule, **address):
-    with (
-        Proxy(place.server.url, rule) as proxy,
-        Index(place.name, url=proxy.url, **address) as index,
-    ):
-        return index.enrich(fields=FIELDS, workers=1)
-
-
-def once(applies, *actions):
-    """A rule that answers the first requests that it applies to, one action each."""
-    left = list(actions)
-
-    def rule(exchange):
-        return left.pop(0)(exchange) if applies(exchange) and left else None
-
-    rule.left = left
-    return rule
 
 
 def enriched_count(place):
@@ -56,7 +35,7 @@ def enriched_count(place):
 def test_a_broken_scan_resumes_without_gaps_or_repeats(cluster, fault):
     documents = cluster.add(corpus(450))
     rule = once(lambda exchange: exchange.is_later_page, fault)
-    summary = enrich_through(cluster, rule)
+    summary = cluster.enrich_through(rule)
     assert (summary.documents, summary.written, rule.left) == (450, 450, [])
     cluster.assert_enriched(documents)
 
@@ -64,8 +43,8 @@ def test_a_broken_scan_resumes_without_gaps_or_repeats(cluster, fault):
 def test_shards_that_keep_failing_fail_the_run(cluster):
     cluster.add(corpus(300))
     with pytest.raises(StoreError, match="shards kept failing"):
-        enrich_through(
-            cluster, lambda e: e.with_failed_shard() if e.is_later_page else None, retries=2
+        cluster.enrich_through(
+            lambda e: e.with_failed_shard() if e.is_later_page else None, retries=2
         )
     assert cluster.store.tables.size(f"ucphrase-vocab-{cluster.name}") is None
 
@@ -77,7 +56,7 @@ def test_a_stall_and_rejected_items_are_retried(elastic):
         lambda _: (time.sleep(4), (504, {}))[1],
         lambda e: e.rejecting(lambda n: n < 2),
     )
-    assert enrich_through(elastic, rule, timeout=3).written == 5
+    assert elastic.enrich_through(rule, timeout=3).written == 5
     assert not rule.left
     elastic.assert_enriched(documents)
 
@@ -91,7 +70,7 @@ def test_retries_are_bounded(elastic):
             tries.append(1) or exchange.rejecting(lambda n: n == 0) if exchange.is_update else None
         )
 
-    summary = enrich_through(elastic, always_busy, retries=3)
+    summary = elastic.enrich_through(always_busy, retries=3)
     assert (len(tries), summary.written, summary.failed) == (4, 4, 1)
     assert "rejected_execution" in summary.failures[0].reason
 
@@ -104,7 +83,7 @@ def test_an_edit_is_kept_and_retagged_and_a_deletion_stays(cluster):
         cluster.server("DELETE", f"/{cluster.name}/_doc/2")
         del documents["2"]
 
-    summary = enrich_through(cluster, once(lambda exchange: exchange.is_update, meddle))
+    summary = cluster.enrich_through(once(lambda exchange: exchange.is_update, meddle))
     assert (summary.written, summary.deleted, summary.failed) == (4, 1, 0)
     cluster.assert_enriched(documents)
 
@@ -117,7 +96,7 @@ def test_a_block_during_the_run_stops_it_with_the_reason(cluster, block):
         cluster.server("PUT", f"/{cluster.name}/_settings", {f"index.blocks.{block}": True})
 
     with pytest.raises(StoreError, match="blocked for writes"):
-        enrich_through(cluster, once(lambda exchange: exchange.is_update, impose))
+        cluster.enrich_through(once(lambda exchange: exchange.is_update, impose))
     assert cluster.sources() == documents
 
 
@@ -200,6 +179,7 @@ def test_every_fault_with_a_concurrent_writer_and_kill_9(elastic):
         run(*command)
     assert set(storm.seen) == storm.kinds
     assert editor.edits > 10
+    assert elastic.server("GET", f"/{elastic.name}")[elastic.name]["aliases"] == {}
     elastic.assert_enriched(documents)
 
 
@@ -213,3 +193,105 @@ def test_an_unreachable_server_and_a_page_that_is_no_server():
         pytest.raises(StoreError, match="does not answer like"),
     ):
         Index("papers", url=proxy.url).search()
+
+
+def is_source_read(exchange):
+    """The read of whole documents that comes just before they are written."""
+    return exchange.path == "/_mget" and b"_source" not in exchange.body
+
+
+def refusing_pins(rule):
+    """As a role that may not make aliases for the documents does."""
+    denied = 403, {"error": {"type": "security_exception", "reason": "aliases"}}
+    return lambda e: denied if e.path == "/_aliases" and b"ucphrase_pin" in e.body else rule(e)
+
+
+def rebuilding(place, documents, mappings=None):
+    def rebuild(_):
+        place.server("DELETE", f"/{place.name}")
+        place.create(mappings=mappings)
+        place.add(documents)
+
+    return rebuild
+
+
+@pytest.mark.also_on_9
+def test_an_index_rebuilt_while_a_write_is_in_flight_keeps_its_new_documents(cluster):
+    cluster.add(corpus(50))
+    rebuilt = corpus(50, seed=1)
+    summary = cluster.enrich_through(once(lambda e: e.is_update, rebuilding(cluster, rebuilt)))
+    assert (summary.written, summary.failed) == (50, 0)
+    cluster.assert_enriched(rebuilt)
+    assert sum(cluster.facet().values()) > 50
+    counts = {entry["phrase"]: entry["doc_count"] for entry in cluster.index.vocab(top=None)}
+    assert counts == cluster.facet(field="ucphrase.phrases")
+    assert cluster.server("GET", f"/{cluster.name}")[cluster.name]["aliases"] == {}
+
+
+@pytest.mark.parametrize("moment", ["read", "retry"])
+def test_without_a_pin_a_rebuilt_index_is_seen_before_each_write(elastic, moment):
+    elastic.add(corpus(50))
+    rebuild = rebuilding(elastic, rebuilt := corpus(50, seed=1))
+    rule = once(is_source_read, rebuild)
+    if moment == "retry":
+        rule = once(lambda e: e.is_update, lambda e: rebuild(e) or (503, {}))
+    assert elastic.enrich_through(refusing_pins(rule)).written == 50
+    elastic.assert_enriched(rebuilt)
+
+
+def test_without_a_pin_a_write_that_a_rebuild_overtook_is_named(elastic):
+    elastic.add(corpus(5))
+    rule = once(lambda e: e.is_update, rebuilding(elastic, corpus(5, seed=1), {"dynamic": False}))
+    summary = elastic.enrich_through(refusing_pins(rule))
+    assert sorted(failure.id for failure in summary.failures) == list("01234")
+    assert "may have its old content" in summary.failures[0].reason
+
+
+def test_an_index_deleted_during_the_run_is_not_made_again(cluster):
+    cluster.add(corpus(50))
+
+    def delete(_):
+        cluster.server("DELETE", f"/{cluster.name}")
+
+    with pytest.raises(StoreError, match="was deleted during the run"):
+        cluster.enrich_through(once(lambda exchange: exchange.is_update, delete))
+    assert cluster.server.indices(cluster.name) == []
+
+
+def test_a_rollover_with_a_write_block_during_the_run(cluster):
+    server, alias, first = cluster.server, cluster.name, f"{cluster.name}-000001"
+    server("PUT", f"/{first}", {"aliases": {alias: {"is_write_index": True}}})
+    old, new = cluster.add(corpus(60)), {f"new-{n}": d for n, d in corpus(10, seed=1).items()}
+
+    def roll_over(_):
+        server("POST", f"/{alias}/_rollover")
+        server("PUT", f"/{first}/_settings", {"index.blocks.write": True})
+        cluster.add(new)
+
+    summary = cluster.enrich_through(once(lambda e: e.is_update, lambda _: None, roll_over))
+    assert summary.written + summary.failed == 70
+    assert {failure.index for failure in summary.failures} == {first}
+    assert all("write block" in failure.reason for failure in summary.failures)
+    assert all("ucphrase" in source for source in cluster.sources(f"{alias}-000002").values())
+    assert "has a write block" in cluster.index.status().problems[0]
+    server("PUT", f"/{first}/_settings", {"index.blocks.write": False})
+    assert cluster.index.enrich(workers=1).written == summary.failed > 0
+    cluster.assert_enriched(old | new)
+
+
+def test_an_alias_swapped_during_the_run_is_followed(cluster):
+    server, alias = cluster.server, cluster.name
+    cluster.add(corpus(50), f"{alias}-1")
+    new = cluster.add(corpus(40, seed=1), f"{alias}-2")
+    server("PUT", f"/{alias}-1/_alias/{alias}")
+
+    def swap(_):
+        moves = {"remove": f"{alias}-1", "add": f"{alias}-2"}
+        actions = [{verb: {"index": index, "alias": alias}} for verb, index in moves.items()]
+        server("POST", "/_aliases", {"actions": actions})
+
+    assert cluster.enrich_through(once(lambda exchange: exchange.is_update, swap)).failed == 0
+    cluster.assert_enriched(new)
+    counts = {entry["phrase"]: entry["doc_count"] for entry in cluster.index.vocab(top=None)}
+    assert counts == cluster.facet(field="ucphrase.phrases")
+    assert server("GET", f"/{alias}-1")[f"{alias}-1"]["aliases"] == {}

@@ -47,6 +47,31 @@ def test_spreadsheet_habits(text):
     assert read("a.csv", text) == RECORDS
 
 
+@pytest.mark.parametrize("word", ["ID", "id", "Date", "text"])
+@pytest.mark.parametrize("row", [0, 2])
+@pytest.mark.parametrize("wanted", [("id", "date"), ("text",)])
+@pytest.mark.parametrize("title", ["", "Export of March\n\n"])
+@pytest.mark.parametrize(
+    "header", [["title", "abstract", "state"], ["title", "lang"], ["", "title", "state"]]
+)
+def test_a_cell_that_is_a_wanted_name_is_not_taken_for_the_header(word, row, wanted, title, header):
+    rows = [[f"cell {n} {column}" for column in range(len(header))] for n in range(4)]
+    rows[row][-1] = word
+    text = title + "".join(",".join(cells) + "\n" for cells in (header, *rows))
+    names = [name or "column_1" for name in header]
+    assert read("a.csv", text, wanted) == [dict(zip(names, cells, strict=True)) for cells in rows]
+
+
+def test_one_column_keeps_a_row_that_is_a_wanted_name():
+    rows = read("a.csv", "state\nID\nCA\ndate\n", ("id", "date"))
+    assert [row["state"] for row in rows] == ["ID", "CA", "date"]
+
+
+def test_rows_above_the_header_are_not_dropped_in_silence():
+    Path("a.csv").write_text("Export of March\n\n" + CSV)
+    assert "line 3 was read as the column names" in run("load", "papers", "a.csv").stderr
+
+
 @pytest.mark.parametrize(
     "text",
     [

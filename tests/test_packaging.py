@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
 
+from tests.servers.choice import is_local
 from tests.support import ROOT, corpus, write_lines
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -27,7 +29,7 @@ def committed_copy():
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_runs_the_main_job(route):
+def test_an_installed_copy_runs_the_main_job(route, elastic):
     source, site = committed_copy(), Path("site").resolve()
     package = f"git+{source.as_uri()}"
     if route == "wheel":
@@ -45,19 +47,17 @@ def test_an_installed_copy_runs_the_main_job(route):
         env = os.environ | {
             "PYTHONPATH": os.pathsep.join([str(site), sysconfig.get_path("purelib")])
         }
-        command = [
-            sys.executable,
-            "-S",
-            site / "bin/ucphrase-index",
-            *arguments,
-            "--format",
-            "json",
-        ]
-        return json.loads(subprocess.check_output(command, env=env))
+        command = [sys.executable, "-S", site / "bin/ucphrase-index", *arguments]
+        return subprocess.check_output(command, env=env, text=True)
 
     installed("load", "papers", write_lines("in.jsonl", corpus(5).values()))
-    assert installed("enrich", "papers", "--field", "abstract", "--workers", "1")["written"] == 5
-    assert installed("vocab", "papers")
+    options = ["--field", "abstract", "--workers", "1", "--format", "json"]
+    assert json.loads(installed("enrich", "papers", *options))["written"] == 5
+    assert json.loads(installed("vocab", "papers", "--format", "json"))
+    if route == "wheel" and is_local():
+        built = Path(installed("plugin", *elastic.flags).strip())
+        assert built == Path(f"ucphrase-elasticsearch-{elastic.server.version}.zip").resolve()
+        assert "plugin-descriptor.properties" in zipfile.ZipFile(built).namelist()
     for data in (
         "_explorer/templates/base.html",
         "_explorer/static/explorer.js",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -31,6 +32,7 @@ ODD = {
     "abstract.note": "Rare books",
     "pages": [1, 2**40],
 }
+pytestmark = pytest.mark.also_on_9
 first_server = pytest.mark.parametrize("site", ["elasticsearch-8"], indirect=True)
 
 
@@ -150,10 +152,8 @@ def test_the_check_says_what_is_missing_and_attaches_nothing(site):
         return None
 
     with Proxy(site.server.url, without_plugin) as proxy:
-        assert (
-            "plugin/build elasticsearch 8.19.21"
-            in run("pipeline", site.name, "--url", proxy.url, code=1).stderr
-        )
+        done = run("pipeline", site.name, "--url", proxy.url, code=1)
+    assert "Build it with `ucphrase-index plugin`" in done.stderr
     assert (default_pipeline(site), own_pipelines(site)) == (None, [])
 
 
@@ -182,7 +182,7 @@ def test_the_set_ups_without_a_plugin_pass_a_document_as_json(site):
     assert '"https://tagger.invalid/completion"' in printed
     # In place of the model call, a step that hands back what it was given.
     echo = {"rename": {"field": "ucphrase_input", "target_field": "ucphrase_output"}}
-    source = {"text": ['A "quoted"\nline \U0001f9ea', "b"]}
+    source = {"text": ['A "quoted"\nline \U0001f9ea', "b ${input} \\${c}"]}
     body = {
         "pipeline": pipeline_around(echo, "ucphrase"),
         "docs": [{"_source": source | {"ucphrase": {"old": 1}}}],
@@ -192,7 +192,46 @@ def test_the_set_ups_without_a_plugin_pass_a_document_as_json(site):
     assert set(result["doc"]["_source"]) == {"text", "ucphrase"}
 
 
-def test_it_compiles_for_elasticsearch_9_and_asks_only_for_the_network():
+@pytest.mark.parametrize("site", ["opensearch-3"], indirect=True)
+def test_the_inference_set_up_keeps_a_documents_own_model_id_and_hides_placeholders(site):
+    def simulated(step, source):
+        body = {"pipeline": pipeline_around(step, "out", "model_id"), "docs": [{"_source": source}]}
+        return site.server("POST", "/_ingest/pipeline/_simulate", body)["docs"][0]["doc"]["_source"]
+
+    # In place of the model call, a script that does what it is documented to do.
+    call = (
+        "if (ctx.ucphrase_input.contains('${')) { throw new IllegalStateException() } "
+        "ctx.ucphrase_output = '[1]'; "
+        "ctx.model_id = ctx.containsKey('model_id') ? [ctx.model_id, 'ours'] : 'ours'"
+    )
+    for source in ({"text": "${a}"}, {"text": "b", "model_id": "mine"}):
+        assert simulated({"script": {"source": call}}, source) == source | {"out": [1]}
+        assert simulated({"fail": {"message": "down"}}, source) == source
+
+
+@pytest.mark.parametrize("site", ["opensearch-3"], indirect=True)
+def test_the_ml_inference_set_up_adds_to_the_trusted_endpoints(site):
+    site.add({"1": {"text": "Sea ice"}})
+    trusted = "plugins.ml_commons.trusted_connector_endpoints_regex"
+
+    def changes(service, known):
+        answer = 200, {"persistent": {}, "defaults": known}
+        rule = lambda e: answer if e.path.startswith("/_cluster/settings") else None  # noqa: E731
+        with Proxy(site.server.url, rule) as proxy:
+            options = ["--field", "text", "--service", service, "--url", proxy.url]
+            printed = run("pipeline", site.name, *options).stdout
+        found = re.search(r"PUT _cluster/settings\n(.*?\n})", printed, re.DOTALL)
+        return json.loads(found[1])["persistent"] if found else {}
+
+    assert changes("https://tagger.invalid", {trusted: ["^theirs$"]}) == {
+        trusted: ["^theirs$", r"^https://tagger\.invalid/.*$"]
+    }
+    assert changes("http://tagger:8642", {}) == {
+        "plugins.ml_commons.connector.private_ip_enabled": True
+    }
+
+
+def test_the_plugin_asks_only_for_the_network():
     if not shutil.which("mvn") and not os.environ.get("CI"):
         pytest.skip("Maven is not installed")
     with zipfile.ZipFile(plugin_zip("elasticsearch", "9.5.3")) as archive:

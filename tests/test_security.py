@@ -1,9 +1,10 @@
-"""TLS, credentials and least privilege, on Elasticsearch with security on."""
+"""TLS, credentials and least privilege, on both products with security on."""
 
 import base64
 import hashlib
 import json
 import re
+import secrets
 import ssl
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tests.servers.service import service_for
 from tests.support import FIELDS, ROOT, corpus, run, without_enrichment
 from ucphrase_index import Index, StoreError, UsageError
 from ucphrase_index._stores.cluster.address import Address
+from ucphrase_index._stores.cluster.connection import Connection
 
 
 @pytest.fixture
@@ -25,9 +27,10 @@ def papers(secure):
         secure("DELETE", f"/{name}")
 
 
-def documented_role():
-    page = (ROOT / "docs/operations.md").read_text()
-    return json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])
+def documented_role(number=0):
+    """Elasticsearch's, or with 1 OpenSearch's."""
+    page = (ROOT / "docs/platforms.md").read_text()
+    return json.loads(re.findall(r"```json\n(.*?)```", page, re.DOTALL)[number])
 
 
 def api_key(server, role):
@@ -40,7 +43,7 @@ def as_user(server, **credentials):
     return Index("papers", url=server.url, ca_file=server.ca_file, **credentials)
 
 
-def test_the_documented_role_is_enough_for_every_command(secure, papers):
+def test_the_documented_role_is_enough_for_every_command(secure, papers, written_through):
     index = as_user(secure, api_key=api_key(secure, documented_role())["encoded"])
     assert index.enrich(fields=FIELDS, workers=1).written == 10
     assert index.enrich().written == 0
@@ -48,6 +51,8 @@ def test_the_documented_role_is_enough_for_every_command(secure, papers):
     assert (index.search("study").total, index.status().current) == (10, 10)
     assert index.clean().written == 10
     assert (secure.sources("papers"), secure.indices()) == (papers, ["papers"])
+    assert [name[:20] for name in written_through] == ["ucphrase_pin_papers_"]
+    assert secure("GET", "/papers/_alias") == {"papers": {"aliases": {}}}
 
 
 @pytest.mark.parametrize(("entry", "privilege"), [(0, "index"), (1, "manage")])
@@ -93,6 +98,96 @@ def test_a_user_who_may_only_index_gets_tagged_documents(secure, papers):
     sources = secure.sources("papers")
     assert sources["new"] == sources["1"]
     run("pipeline", "papers", "--remove", *admin)
+
+
+@pytest.fixture
+def written_through(monkeypatch):
+    """The names that documents are written through."""
+    names, send = set(), Connection.send_once
+
+    def recording(self, method, path, body=None, **params):
+        if path == "/_bulk" and b'"text_hash"' in body:
+            names.add(json.loads(body.partition(b"\n")[0])["index"]["_index"])
+        return send(self, method, path, body, **params)
+
+    monkeypatch.setattr(Connection, "send_once", recording)
+    return names
+
+
+def test_a_role_from_before_pins_still_works_without_one(secure, papers, written_through):
+    role = documented_role()
+    role["indices"][0]["privileges"].remove("indices:admin/aliases")
+    del role["indices"][2]
+    index = as_user(secure, api_key=api_key(secure, role)["encoded"])
+    assert index.enrich(fields=FIELDS, workers=1).written == index.clean().written == 10
+    assert (secure.sources("papers"), written_through) == (papers, {"papers"})
+
+
+@pytest.fixture
+def opensearch_user(secure_opensearch):
+    """Makes a user with a role, and gives their handle on the index `papers`."""
+    server = secure_opensearch
+    server.add("papers", corpus(10))
+
+    def make(role):
+        name, password = f"u{secrets.token_hex(4)}", f"Aa1!{secrets.token_hex(12)}"
+        server("PUT", f"/_plugins/_security/api/roles/{name}", role)
+        user = {"password": password, "opendistro_security_roles": [name]}
+        server("PUT", f"/_plugins/_security/api/internalusers/{name}", user)
+        return as_user(server, username=name, password=password)
+
+    yield make
+    for name in server.indices():
+        server("DELETE", f"/{name}")
+
+
+def open_contexts(server):
+    [node] = server("GET", "/_nodes/stats/indices/search")["nodes"].values()
+    return node["indices"]["search"]["open_contexts"]
+
+
+@pytest.mark.parametrize("more", [[], ["cluster:monitor/main"]])
+def test_the_documented_opensearch_role_is_enough_for_every_command(
+    secure_opensearch, opensearch_user, written_through, more
+):
+    """Where it may read the version, it pages through a point in time, and else by scroll."""
+    role = documented_role(1)
+    role["cluster_permissions"] += more
+    index = opensearch_user(role)
+    assert index.enrich(fields=FIELDS, date_field="date", workers=1).written == 10
+    assert index.enrich(top_k=2).vocabulary == len(index.vocab(top=None))
+    assert (index.search("study").total, index.status().current) == (10, 10)
+    assert index.trends() == []
+    assert index.clean().written == 10
+    assert secure_opensearch.sources("papers") == corpus(10)
+    assert secure_opensearch("GET", "/papers,ucphrase*/_alias") == {"papers": {"aliases": {}}}
+    assert (open_contexts(secure_opensearch), len(written_through)) == (0, 1)
+    assert written_through.pop().startswith("ucphrase_pin_papers_")
+
+
+def test_no_scroll_is_opened_that_could_not_be_closed(secure_opensearch, opensearch_user):
+    role = documented_role(1)
+    role["cluster_permissions"].remove("indices:data/read/scroll*")
+    with pytest.raises(StoreError, match="may not close a scroll"):
+        opensearch_user(role).enrich(fields=FIELDS)
+    assert open_contexts(secure_opensearch) == 0
+
+
+@pytest.mark.parametrize("limit", [{"fls": ["~pages"]}, {"masked_fields": ["date"]}])
+def test_a_user_who_cannot_see_whole_documents_does_not_write_them(
+    secure_opensearch, opensearch_user, limit
+):
+    role = documented_role(1)
+    role["index_permissions"][0] |= limit
+    index = opensearch_user(role)
+    with pytest.raises(StoreError, match=r"Field- and document-level security.*--dest"):
+        index.enrich(fields=FIELDS)
+    assert secure_opensearch.indices() == ["papers"]
+
+    opensearch_user(documented_role(1)).enrich(fields=FIELDS, workers=1)
+    with pytest.raises(StoreError, match="Field- and document-level security"):
+        index.clean()
+    assert without_enrichment(secure_opensearch.sources("papers")) == corpus(10)
 
 
 def test_tls_is_verified_by_default_and_by_fingerprint(secure, papers):

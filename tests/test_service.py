@@ -6,6 +6,7 @@ import socket
 import ssl
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -139,3 +140,21 @@ def test_tls_and_a_shutdown_that_answers_a_request_in_flight():
 
 def test_another_address_needs_a_token():
     assert "needs a token" in run("serve", "--host", "0.0.0.0", code=2).stderr
+
+
+def test_stalled_uploads_show_in_the_health_and_are_then_cut_off(service):
+    address, body = urlsplit(service.url), {"text": "Sea ice. " * 5000}
+    head = b"POST /tag HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer hunter2\r\n"
+    with ExitStack() as stack:
+        uploads = [
+            stack.enter_context(socket.create_connection((address.hostname, address.port), 60))
+            for _ in range(4)
+        ]
+        for upload in uploads:
+            upload.sendall(head + b"content-length: 500000\r\n\r\n" + b" " * 499_000)
+        time.sleep(2)  # A request now would take room that the uploads still need.
+        assert service.request("/tag", body)[0] == 429
+        assert service.request("/health")[1]["status"] == "degraded"
+        assert {upload.recv(12) for upload in uploads} == {b"HTTP/1.1 408"}
+    assert service.request("/tag", body)[0] == 200
+    assert service.request("/health")[1]["status"] == "ok"

@@ -11,6 +11,8 @@ from ucphrase_index._jobs.preflight import select
 from ucphrase_index._stores.base import Ref, Search, Status, View
 from ucphrase_index._stores.embedded import counts as embedded_counts
 
+pytestmark = pytest.mark.also_on_9
+
 
 def selection(place, **changes):
     return replace(select(place.name, place.store.describe(place.name)), **changes)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import sys
 from pathlib import Path
 
 import pytest
@@ -163,3 +164,31 @@ def test_the_burst_is_that_of_the_cheapest_of_all_paths(series):
     )
     expected = (len(best.rstrip("1")), len(best) - 1) if best else None
     assert measures.last_burst(series, [100] * len(series)) == expected
+
+
+@pytest.mark.parametrize("place", ["embedded", "elasticsearch-8", "opensearch-3"], indirect=True)
+def test_placeholder_dates_are_left_out(place):
+    documents = dated_corpus()
+    for day in ("9999-12-31", "2099-12-31", "0001-01-01"):
+        documents[day] = {"title": "Quantum sensors", "date": day}
+    place.add(documents)
+    assert place.enrich(date_field="date").undated == 3
+    [first, *_] = place.index.trends()
+    assert (first["phrase"], first["recent"]) == ("quantum sensor", "2023..2024")
+    assert (first["first_seen"], first["series"][-1]["period"]) == ("2023-01-15", "2024")
+    seen = {entry["phrase"]: entry["first_seen"] for entry in place.index.vocab(top=None)}
+    assert seen["quantum sensor"] == "2023-01-15"
+    assert "3 documents were left out" in run("trends", place.name, *place.flags).stderr
+
+
+def test_trends_that_a_killed_run_left_stale_are_refreshed_by_the_next(embedded, monkeypatch):
+    documents = dated_corpus()
+    embedded.add({id_: source for id_, source in documents.items() if id_ < "2023"})
+    embedded.enrich(date_field="date")
+    embedded.add({id_: source for id_, source in documents.items() if id_ >= "2023"})
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("ucphrase_index._jobs.enrich.refresh_trends", sys.exit)
+        embedded.enrich()
+    assert embedded.enrich().written == 0
+    first = next(embedded.store.tables.rows(f"ucphrase-trends-{embedded.name}"))
+    assert first["phrase"] == "quantum sensor"

@@ -1,26 +1,12 @@
 import signal
-from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.support import FIELDS, corpus, start, wait_for, without_enrichment
+from tests.support import corpus, cycles, start, wait_for, without_enrichment
 from ucphrase_index import StoreError
-from ucphrase_index._jobs.control import Control
-from ucphrase_index._jobs.enrich import Job
-from ucphrase_index._jobs.passes import Mode
-from ucphrase_index._jobs.plan import make_plan
-from ucphrase_index._jobs.watch import Schedule, watch
-from ucphrase_index._tagging.loading import Hardware
 
 BOGS = {"abstract": "Peat bogs store carbon. We map peat bogs and coral reefs."}
-
-
-@contextmanager
-def cycles(place, name=None, **schedule):
-    plan = make_plan(place.store, name or place.name, fields=FIELDS)
-    with Job(place.store, plan, Hardware(workers=1), Control(), Mode()) as job:
-        yield watch(job, Schedule(interval=0.01, **schedule))
 
 
 def doc_counts(place):

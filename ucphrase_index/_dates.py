@@ -65,3 +65,16 @@ def first_date(values: list[Any]) -> str | None:
         except ValueError:
             continue
     return min(dates, default=None)
+
+
+def real_dates() -> tuple[str, str]:
+    """The first day that counts as a date, and the day after the last: the end of next year.
+
+    Databases write 0001-01-01 for "unknown", and 9999-12-31 or 2099-12-31 for "never".
+    """
+    return "0002-01-01", f"{date.today().year + 2}-01-01"
+
+
+def is_real_date(day: str | None) -> bool:
+    first, end = real_dates()
+    return day is not None and first <= day < end

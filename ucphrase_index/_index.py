@@ -47,11 +47,22 @@ class Index:
         insecure: bool = False,
         timeout: float = 60,
         retries: int = 10,
+        aws_region: str | None = None,
     ) -> None:
         self.name = name
         ca = os.fspath(ca_file) if ca_file else None
         address = Address(
-            url, cloud_id, api_key, username, password, ca, fingerprint, insecure, timeout, retries
+            url,
+            cloud_id,
+            api_key,
+            username,
+            password,
+            ca,
+            fingerprint,
+            insecure,
+            timeout,
+            retries,
+            aws_region,
         )
         self._store = open_store(address, Path(db), client)
 
@@ -133,7 +144,9 @@ class Index:
         min_docs: int | None = None,
         curation: _Path | None = None,
         types: _Path | None = None,
+        scope: str | None = None,
         dest: str | None = None,
+        like: str | None = None,
         query: str | None = None,
         force: bool = False,
         rerank: bool = False,
@@ -169,7 +182,9 @@ class Index:
             min_docs=min_docs,
             curation=curation,
             types=types,
+            scope=scope,
             dest=dest,
+            like=like,
         )
         with Job(
             self._store,
@@ -235,7 +250,9 @@ class Index:
 
     def status(self) -> IndexStatus:
         """Compare every document with its enrichment."""
-        return browse.status(self._store, self.name, Progress())
+        from ucphrase_index._jobs.status import status
+
+        return status(self._store, self.name, Progress())
 
     def clean(self, *, target: str | None = None) -> Summary:
         """Remove the enrichments, the vocabulary and the remembered settings."""

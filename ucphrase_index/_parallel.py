@@ -15,6 +15,7 @@ from ucphrase_index._errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
+HUGE_CHARACTERS = 500_000  # From here, one document may need more memory than all else.
 
 
 def batches(
@@ -44,8 +45,10 @@ def batches(
 def text_batches(
     documents: Iterable[T], characters: Callable[[T], int], count: int = BATCH_DOCUMENTS
 ) -> Iterator[list[T]]:
-    """As much text as a tagger should be given at once."""
-    return batches(documents, count, BATCH_CHARACTERS, characters)
+    """As much text as a tagger should be given at once. A huge document goes alone."""
+    for batch in batches(documents, count, BATCH_CHARACTERS, characters):
+        is_mixed = len(batch) > 1 and characters(batch[-1]) >= HUGE_CHARACTERS
+        yield from (batch[:-1], batch[-1:]) if is_mixed else (batch,)
 
 
 def in_order(

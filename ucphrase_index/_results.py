@@ -160,8 +160,10 @@ class IndexStatus:
 
     documents: int
     current: int
-    stale: int  # Edited since it was enriched, or enriched by another recipe.
+    stale: int  # Edited since it was enriched, enriched by another recipe, or not in the facets.
     missing: int
     unsupported: int
     vocabulary: int | None
     settings: dict[str, Any] | None
+    out_of_scope: int = 0  # Not among `documents`.
+    problems: list[str] = field(default_factory=list)  # Each with what to do about it.

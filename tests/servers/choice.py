@@ -48,7 +48,7 @@ def _container(name):
     from testcontainers.core.container import DockerContainer
 
     container = DockerContainer(IMAGES[name]).with_env("discovery.type", "single-node")
-    container.with_bind_ports(9200, ("127.0.0.1", None))
+    container.with_env("node.attr.zone", "a").with_bind_ports(9200, ("127.0.0.1", None))
     if name.startswith("elasticsearch"):
         container.with_env("xpack.security.enabled", "false").with_env(
             "ES_JAVA_OPTS", "-Xms1g -Xmx1g"

@@ -45,6 +45,7 @@ class LocalServer(Server):
         self.settings = {
             "discovery.type": "single-node",
             "network.host": "127.0.0.1",
+            "node.attr.zone": "a",
             "http.port": port,
             "transport.port": free_port(),
             "cluster.routing.allocation.disk.threshold_enabled": "false",

@@ -21,14 +21,15 @@ class Exchange:
     path: str
     body: bytes
     upstream: str
-    headers: dict
+    headers: dict  # For the answer.
+    received: dict  # The request's headers.
 
     @property
     def is_update(self):
         return (
             self.path.startswith("/_bulk")
             and b'"recipe"' in self.body[:200_000]
-            and b'"update"' in self.body[:20]
+            and b'"if_seq_no"' in self.body.partition(b"\n")[0]
         )
 
     @property
@@ -38,6 +39,11 @@ class Exchange:
         )
 
     def forward(self, body=None):
+        status, data = self.relay(body)
+        return status, json.loads(data)
+
+    def relay(self, body=None):
+        """The server's status and bytes."""
         connection = http.client.HTTPConnection(urlsplit(self.upstream).netloc, timeout=120)
         try:
             headers = {"content-type": "application/json"}
@@ -47,7 +53,7 @@ class Exchange:
             reply = connection.getresponse()
             if product := reply.getheader("x-elastic-product"):
                 self.headers["x-elastic-product"] = product
-            return reply.status, json.loads(reply.read())
+            return reply.status, reply.read()
         finally:
             connection.close()
 
@@ -86,6 +92,17 @@ EXPIRED = (
 )
 
 
+def once(applies, *actions):
+    """A rule that answers the first requests that it applies to, one action each."""
+    left = list(actions)
+
+    def rule(exchange):
+        return left.pop(0)(exchange) if applies(exchange) and left else None
+
+    rule.left = left
+    return rule
+
+
 class Proxy(ThreadingHTTPServer):
     daemon_threads = True
 
@@ -106,15 +123,16 @@ class Proxy(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def _answer(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        exchange = Exchange(self.command, self.path, body, self.server.upstream, {})
+        received = {name.lower(): value for name, value in self.headers.items()}
+        exchange = Exchange(self.command, self.path, body, self.server.upstream, {}, received)
         try:
-            status, answer = self.server.rule(exchange) or exchange.forward()
+            status, answer = self.server.rule(exchange) or exchange.relay()
         except (OSError, http.client.HTTPException):
             status, answer = 502, {}
         if not status:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             return self.connection.close()
-        data = json.dumps(answer).encode()
+        data = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         for header in (
             exchange.headers | {"content-type": "application/json", "content-length": len(data)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from ucphrase_index._dashboards import filters
 from ucphrase_index._dashboards.panels import Chart, Panel, Subject, Terms, panels_for
+from ucphrase_index._dashboards.patterns import field_list
 from ucphrase_index._stores.base import OWN_PREFIX, slug
 
 PRODUCTS = ("kibana", "opensearch")
@@ -45,9 +46,9 @@ class _Builder:
     def build(self) -> list[dict[str, Any]]:
         subject = self._subject
         time_field = {"timeFieldName": subject.date_field} if subject.date_field else {}
-        self._save("index-pattern", "documents", {"title": subject.index, **time_field})
+        self._save("index-pattern", "documents", self._pattern(subject.index) | time_field)
         if subject.trends:
-            self._save("index-pattern", "trends", {"title": subject.trends})
+            self._save("index-pattern", "trends", self._pattern(subject.trends))
         controls = self._controls()
         for panel in panels_for(subject):
             self._place(panel, self._content(panel))
@@ -58,12 +59,16 @@ class _Builder:
             "optionsJSON": json.dumps({"useMargins": True, "hidePanelTitles": False}),
             "kibanaSavedObjectMeta": _search_source(),
             "timeRestore": True,
-            "timeFrom": "1000-01-01T00:00:00.000Z",
+            "timeFrom": f"{subject.first_day}T00:00:00.000Z",
             "timeTo": "now+10y",
             "version": 1,
         }
         self._save("dashboard", "dashboard", attributes | controls, self._references)
         return self._objects
+
+    def _pattern(self, index: str) -> dict[str, str]:
+        capabilities = None if self._is_kibana else self._subject.capabilities.get(index)
+        return {"title": index} | ({"fields": field_list(capabilities)} if capabilities else {})
 
     def _controls(self) -> dict[str, Any]:
         fields = {

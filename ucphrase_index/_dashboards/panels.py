@@ -21,6 +21,8 @@ class Subject:
     trends: str | None
     chosen: Sequence[str]
     types: Mapping[str, str] = field(default_factory=dict)  # Their names, by slug.
+    first_day: str = "1000-01-01"  # Where the dashboard's range of time begins.
+    capabilities: Mapping[str, Any] = field(default_factory=dict)  # Each index's `_field_caps`.
 
 
 class Chart(NamedTuple):

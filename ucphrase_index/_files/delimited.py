@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -20,7 +20,7 @@ def loosely(name: str) -> str:
 
 
 def read_rows(
-    name: str, lines: Iterator[str], wanted: Sequence[str]
+    name: str, lines: Iterator[str], wanted: Sequence[str], note: Callable[[str], None]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row with its line number. Columns in `wanted` help to find the header."""
     csv.field_size_limit(2**31 - 1)
@@ -31,7 +31,7 @@ def read_rows(
     names = {loosely(column) for column in wanted}
     delimiter = declared[1] if declared else _delimiter(sample, names, "\t" if is_tsv else ",")
     quoted = delimiter != "\t" or _quotes_pair_up(sample)
-    skip = _header_position(_parse(sample, delimiter), names)
+    skip = titles = _header_position(_parse(sample, delimiter), names)
     reader = csv.reader(
         chain(sample, lines),
         delimiter=delimiter,
@@ -49,6 +49,11 @@ def read_rows(
                 skip -= 1
             elif header is None:
                 header = _header(row, f"{name}, line {line}")
+                if titles:
+                    note(
+                        f"{name}: line {line} was read as the column names, and what is above it "
+                        "as a title. If that is wrong, give every column a name."
+                    )
             elif [cell.strip(" \ufeff") for cell in row] != header:  # Joined files repeat it.
                 if _filled(row[len(header) :]):
                     raise InputError(
@@ -103,18 +108,34 @@ def _quotes_pair_up(sample: list[str]) -> bool:
 
 
 def _header_position(rows: list[list[str]], names: set[str]) -> int:
-    """The number of title rows: those before the wanted names, or before the first full row."""
+    """The number of title rows. A header is never looked for below a row of the table.
+
+    A cell of data may be a wanted name, as the state `ID` is, so the names choose only among the
+    rows down to the first that could be the header.
+    """
     top = rows[:_TITLE_ROWS]
+    widths = Counter(map(_width, rows)).most_common()
+    usual = max((width for width, count in widths if count == widths[0][1]), default=0)
     matches = [
         len(names.intersection(map(loosely, row))) * (_filled(row) > 1 or len(names) == 1)
         for row in top
     ]
-    widths = Counter(map(_filled, rows)).most_common()
-    usual = max((width for width, count in widths if count == widths[0][1]), default=0)
-    full = [n for n, row in enumerate(top) if _filled(row) >= usual or _filled(row) > 2]
-    if any(matches):
-        return max(range(len(top)), key=lambda n: (matches[n], n in full, -n))
-    return full[0] if full else 0
+    full = [n for n, row in enumerate(top) if _width(row) >= usual]
+    first = last = next((n for n, row in enumerate(top) if _width(row) >= min(usual, 3)), 0)
+    # That row is a title after all if it is far narrower than the table, or if the next full row
+    # holds every wanted name and none above it holds any.
+    if below := next((n for n in full if n > first), 0):
+        is_narrow = all(2 * _filled(row) <= usual for row in top[:below]) and first not in full
+        has_all = matches[below] == len(names) >= min(2, usual) and not any(matches[:below])
+        last = below if is_narrow or has_all else first
+    if not any(matches[: last + 1]):
+        return first
+    return max(range(last + 1), key=lambda n: (matches[n], n in full, -n))
+
+
+def _width(row: Sequence[str]) -> int:
+    """A data frame leaves the first column's name empty."""
+    return _filled(row) + (len(row) > 1 and not _filled(row[:1]) and _filled(row[1:2]))
 
 
 def _header(row: list[str], where: str) -> list[str]:

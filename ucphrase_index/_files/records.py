@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ucphrase_index import _json
+from ucphrase_index import _json, _splice
 from ucphrase_index._errors import InputError
 from ucphrase_index._files.decoding import open_text
 from ucphrase_index._files.delimited import loosely, read_rows
@@ -24,6 +24,13 @@ class Record(NamedTuple):
     values: dict[str, Any]
     file: str
     line: int
+    written: str | None = None  # Its text, if it comes from JSON.
+
+    def to_json(self) -> bytes:
+        """One line, with each value as the file has it."""
+        if self.written is None:
+            return _json.dumps(self.values)
+        return _splice.to_bytes(_splice.as_json_line(self.written))
 
     @property
     def where(self) -> str:
@@ -48,8 +55,8 @@ def read_records(
         ):
             with open_text(file, encoding, progress.note) as text:
                 label = "standard input" if file == "-" else file
-                for line, values in _read(label, id_, iter(text), wanted):
-                    yield Record(_respelt(values, wanted), label, line)
+                for record in _read(label, id_, iter(text), wanted, progress.note):
+                    yield _respelt(record, wanted)
 
 
 def _folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
@@ -72,10 +79,10 @@ def _suffix(name: str) -> str:
 
 
 def _read(
-    name: str, id_: str, lines: Iterator[str], wanted: Sequence[str]
-) -> Iterator[tuple[int, dict[str, Any]]]:
+    name: str, id_: str, lines: Iterator[str], wanted: Sequence[str], note: Callable[[str], None]
+) -> Iterator[Record]:
     if _suffix(name) in _PLAIN:
-        return iter([(1, {"id": id_, "text": "".join(lines)})])
+        return iter([Record({"id": id_, "text": "".join(lines)}, name, 1)])
     head = []
     for line in lines:
         head.append(line)
@@ -84,12 +91,11 @@ def _read(
     opening = "".join(head).lstrip("\ufeff").lstrip()[:1]
     if _suffix(name) in _JSON or (opening in ("{", "[") and _suffix(name) not in _TABLES):
         return read_json(name, chain(head, lines), wanted)
-    return read_rows(name, chain(head, lines), wanted)
+    rows = read_rows(name, chain(head, lines), wanted, note)
+    return (Record(values, name, line) for line, values in rows)
 
 
-def read_json(
-    name: str, lines: Iterator[str], wanted: Sequence[str]
-) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[Record]:
     """Streams a value on each line. If values span lines, the file is read whole."""
     is_first = True
     may_be_wrapped = _suffix(name) == ".json"
@@ -97,25 +103,37 @@ def read_json(
         if _SPACE.fullmatch(line):
             continue
         try:
-            values = [(number, _json.loads_exact(line.lstrip("\ufeff")))]
+            written = line.lstrip("\ufeff")
+            values = [(number, _json.loads_exact(written), written.strip())]
         except ValueError as error:
             if not is_first:
                 raise _malformed(name, number, error) from None
             values = list(_spread_values(name, line + "".join(lines), number))
         is_first = False
-        for start, value in values:
-            if may_be_wrapped:
-                value = _unwrapped(value, wanted)
-            for position, item in enumerate(value if isinstance(value, list) else [value], 1):
-                if not isinstance(item, dict):
-                    which = f"item {position} of the list" if isinstance(value, list) else "this"
-                    raise InputError(
-                        f'{name}, line {start}: {which} is not an object like {{"text": "..."}}.'
-                    )
-                yield start, item
+        for start, value, text in values:
+            yield from _records_in(name, start, value, text, wanted if may_be_wrapped else None)
 
 
-def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any]]:
+def _records_in(
+    name: str, line: int, value: Any, text: str, wanted: Sequence[str] | None
+) -> Iterator[Record]:
+    """With `wanted`, the value may be a wrapper around the records."""
+    start = 0
+    if wanted is not None and (key := _wrapped_list(value, wanted)) is not None:
+        value = value[key]
+        start = [member.after_colon for member in _splice.members(text) if member.name == key][-1]
+    is_list = isinstance(value, list)
+    texts = (own for _, own in _splice.objects_in(text, start)) if is_list else iter([text])
+    for position, item in enumerate(value if is_list else [value], 1):
+        if not isinstance(item, dict):
+            which = f"item {position} of the list" if is_list else "this"
+            raise InputError(
+                f'{name}, line {line}: {which} is not an object like {{"text": "..."}}.'
+            )
+        yield Record(item, name, line, next(texts))
+
+
+def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any, str]]:
     decoder, position, line = json.JSONDecoder(parse_constant=lambda _: None), 0, first_line
     while (start := position + len(_SPACE.match(text, position)[0])) < len(text):  # type: ignore[index]
         line += text.count("\n", position, start)
@@ -123,23 +141,23 @@ def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int,
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise _malformed(name, first_line - 1 + getattr(error, "lineno", 1), error) from None
-        yield line, value
+        yield line, value, text[start:position]
         line += text.count("\n", start, position)
 
 
-def _unwrapped(value: Any, wanted: Sequence[str]) -> Any:
-    """The records of an export such as `{"total": 2, "records": [{...}, {...}]}`."""
+def _wrapped_list(value: Any, wanted: Sequence[str]) -> str | None:
+    """The key of the records in an export such as `{"total": 2, "records": [{...}, {...}]}`."""
     if not isinstance(value, dict) or {loosely(w.partition(".")[0]) for w in wanted} & set(
         map(loosely, value)
     ):
-        return value
-    lists = [
-        v
-        for v in value.values()
+        return None
+    keys: list[str] = [
+        key
+        for key, v in value.items()
         if isinstance(v, list) and v and all(isinstance(i, dict) for i in v)
     ]
     has_text = any(isinstance(v, str) and v.count(" ") > 3 for v in value.values())
-    return lists[0] if len(lists) == 1 and not has_text else value
+    return keys[0] if len(keys) == 1 and not has_text else None
 
 
 def _malformed(name: str, line: int, error: Exception) -> InputError:
@@ -151,11 +169,13 @@ def _malformed(name: str, line: int, error: Exception) -> InputError:
     return InputError(f"{name}, line {line}: not valid JSON ({cause}). Mend or remove that record.")
 
 
-def _respelt(values: dict[str, Any], wanted: Sequence[str]) -> dict[str, Any]:
-    missing = {loosely(name): name for name in wanted if name not in values}
-    if not missing:
-        return values
-    return {
-        key if key in wanted else missing.pop(loosely(key), key): value
-        for key, value in values.items()
-    }
+def _respelt(record: Record, wanted: Sequence[str]) -> Record:
+    missing = {loosely(name): name for name in wanted if name not in record.values}
+    others = [key for key in record.values if key not in wanted] if missing else []
+    names = {key: missing.pop(loosely(key)) for key in others if loosely(key) in missing}
+    if not names:
+        return record
+    return record._replace(
+        values={names.get(key, key): value for key, value in record.values.items()},
+        written=record.written and _splice.renamed(record.written, names),
+    )

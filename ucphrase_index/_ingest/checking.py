@@ -15,15 +15,10 @@ _TRIES = 3  # The service may be loading the index's model.
 def check_plugin(connection: Connection, index: str, settings: Settings) -> None:
     reply = connection.send("POST", "/_ingest/pipeline/_simulate", _body(index, settings, False))
     if lacks_processor(reply, "ucphrase"):
-        nodes = connection.send("GET", "/_nodes", filter_path="nodes.*.version")
-        versions = (
-            [node["version"] for node in nodes.body.get("nodes", {}).values()] if nodes.ok else []
-        )
-        product = "elasticsearch" if connection.is_elasticsearch else "opensearch"
         raise StoreError(
-            "The cluster lacks the ucphrase plugin. Build it with "
-            f"`plugin/build {product} {max(versions, default='VERSION')}` and install it on every "
-            "node. If the cluster takes no plugins, --service URL prints other set-ups."
+            "The cluster lacks the ucphrase plugin. Build it with `ucphrase-index plugin`, which "
+            "asks the cluster for its version, and install it on every node. If the cluster takes "
+            "no plugins, --service URL prints other set-ups."
         )
     connection.expect(reply, "simulating a pipeline")
 

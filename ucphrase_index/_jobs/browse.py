@@ -1,6 +1,5 @@
-"""Reading what `enrich` made: search, the vocabulary, and status."""
+"""Reading what `enrich` made: search, and the vocabulary."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -12,9 +11,7 @@ from ucphrase_index._jobs.settings import (
     default_vocabulary,
     read_settings,
 )
-from ucphrase_index._parallel import read_ahead
-from ucphrase_index._progress import Progress
-from ucphrase_index._results import Facet, Hit, IndexStatus, SearchResult
+from ucphrase_index._results import Facet, Hit, SearchResult
 from ucphrase_index._stores.base import Store
 
 MAX_RESULTS = 10_000
@@ -33,6 +30,7 @@ def search(
     if not (0 <= size <= MAX_RESULTS and 0 <= facets <= MAX_RESULTS):
         raise UsageError(f"--size and --facets must be from 0 to {MAX_RESULTS:,}.")
     collection = Collection.open(store, index)
+    collection.require_facets()
     chosen, used = collection.keys(keyphrases), collection.keys(mentions)
     typed = collection.typed(types)
     counted = tuple(slug for slug, key in typed if key is None) or tuple(collection.types)
@@ -80,30 +78,3 @@ def of_type(collection: Collection, entries: Iterable[Any], type_name: str) -> I
     """The entries that have this type more often than any other."""
     name = collection.types[collection.slug_of(type_name)]
     return (entry for entry in entries if entry.get("type") == name)
-
-
-def status(store: Store, index: str, progress: Progress) -> IndexStatus:
-    from ucphrase_index._jobs.destination import destination
-    from ucphrase_index._jobs.plan import view_of
-
-    indices, settings = preflight.find_indices(store, index), read_settings(store, index)
-    selection = preflight.select(index, indices)
-    counts = Counter(missing=store.count(selection))
-    if settings:
-        where = destination(store, index, indices, settings)
-        progress.begin("Comparing", counts.pop("missing"))
-        for page in read_ahead([store.scan(selection, view_of(settings, indices))]):
-            for item in where.items(page):
-                counts["current" if item.is_current else "stale" if item.stored else "missing"] += 1
-                counts["unsupported"] += bool(item.stored and item.stored.get("unsupported"))
-            progress.advance(len(page))
-    return IndexStatus(
-        documents=counts.total() - counts["unsupported"],
-        **{name: counts[name] for name in ("current", "stale", "missing", "unsupported")},
-        vocabulary=store.tables.size(settings.vocabulary(index)) if settings else None,
-        settings={
-            k: v for k, v in settings.to_json().items() if not k.startswith(("past_", "rules"))
-        }
-        if settings
-        else None,
-    )

@@ -1,91 +1,157 @@
 """Removes all that the package wrote for an index, and nothing else."""
 
 import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index import _json
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.settings import (
     DEFAULT_TARGET,
-    STATE_KINDS,
+    DERIVED_KINDS,
+    Settings,
+    SettingsChangedError,
     default_vocabulary,
     read_settings,
     state_key,
     trends_table,
+    write_settings,
 )
+from ucphrase_index._jobs.target import mapped_targets
 from ucphrase_index._parallel import read_ahead
 from ucphrase_index._results import Summary, is_enrichment
-from ucphrase_index._stores.base import Document, Status, Store, View
+from ucphrase_index._stores.base import (
+    Document,
+    Guard,
+    IndexInfo,
+    Selection,
+    Status,
+    Store,
+    View,
+    blocked_reason,
+)
 
 _CONFLICT_ROUNDS = 8
 
 
 def clean(store: Store, index: str, target: str | None, control: Control) -> Summary:
     started, summary, settings = time.monotonic(), Summary(), read_settings(store, index)
-    targets, vocabularies, dests = {target or DEFAULT_TARGET}, [default_vocabulary(index)], []
-    if settings:
-        targets = {
-            *filter(
-                None, (target, None if settings.dest else settings.target, *settings.past_targets)
-            )
-        }
-        vocabularies = [settings.vocabulary(index), *settings.past_vocabularies]
-        dests = list(filter(None, (settings.dest, *settings.past_dests)))
     if store.state.read(state_key("pipeline", index)):  # First, or it would tag behind the pass.
         from ucphrase_index._jobs.pipeline import remove
 
         remove(store, index)
+    if settings:
+        write_settings(store, index, settings := replace(settings, cleaning=True))
     if not settings or store.describe(index):  # What is left of a deleted index can still go.
-        for name in sorted(targets):
-            _unset_all(store, index, name, summary, control)
+        indices = [i for i in preflight.find_indices(store, index) if not (i.unreadable or i.owner)]
+        try:
+            for name in sorted(_targets(store, indices, settings, target)) if indices else ():
+                _Removal(store, name, Guard(indices), summary, control).run(index)
+        finally:
+            store.release(index)
     summary.interrupted = control.stop.is_set()
     if not summary.interrupted and not summary.failed:
-        for name in (*vocabularies, trends_table(index)):
-            store.tables.drop(name)
-        for info in (info for name in dests for info in store.describe(name)):
-            if (info.owner or {}).get("source") == index:
-                store.drop(info.name)
-        for kind in STATE_KINDS:
-            store.state.delete(state_key(kind, index))
+        if read_settings(store, index) not in (settings, None):
+            raise SettingsChangedError(
+                f"Another run began to enrich '{index}' while it was being cleaned. Stop that run, "
+                "then run `clean` again."
+            )
+        drop_derived(store, index, settings)
+        store.state.delete(state_key("settings", index))
     summary.seconds = round(time.monotonic() - started, 2)
     return summary
 
 
-def _unset_all(store: Store, index: str, target: str, summary: Summary, control: Control) -> None:
-    indices = [i for i in preflight.find_indices(store, index) if f"{target}.text_hash" in i.fields]
-    for info in indices:
-        if problem := info.unreadable or info.unwritable:
-            raise StoreError(f"Will not write to {info.name}: {problem}.")
-    if not indices:
-        return
-    store.refresh(index)
-    selection = preflight.select(index, indices)
-    view = View(tuple(f"{target}.{name}" for name in ("recipe", "text_hash", "schema")))
-    control.progress.begin("Cleaning", store.count(selection))
-    for page in control.paced(read_ahead([store.scan(selection, view)]), None, len):
-        _unset_page(store, page, target, view, summary, control)
-        summary.documents += len(page)
-        control.progress.advance(len(page))
-    store.refresh(index)
+def drop_derived(store: Store, index: str, settings: Settings | None) -> None:
+    """Everything that was made for `index`, but for its settings and its documents' fields."""
+    tables, dests = [default_vocabulary(index)], []
+    if settings:
+        tables = [settings.vocabulary(index), *settings.past_vocabularies]
+        dests = list(filter(None, (settings.dest, *settings.past_dests)))
+    for name in (*tables, trends_table(index)):
+        store.tables.drop(name)
+    for info in (info for name in dests for info in store.describe(name)):
+        if (info.owner or {}).get("source") == index:
+            store.drop(info.name)
+    for kind in DERIVED_KINDS:
+        store.state.delete(state_key(kind, index))
 
 
-def _unset_page(
-    store: Store, page: list[Document], target: str, view: View, summary: Summary, control: Control
-) -> None:
-    for _ in range(_CONFLICT_ROUNDS):
-        refs = [d.ref for d in page if is_enrichment(d.source.get(target))]
-        summary.unchanged += len(page) - len(refs)
-        conflicts = []
-        for ref, outcome in zip(refs, store.unset(target, refs), strict=True):
-            summary.written += outcome.status is Status.DONE
-            summary.deleted += outcome.status is Status.GONE
-            if outcome.status is Status.CHANGED:
-                conflicts.append(ref)
-            elif outcome.status is Status.FAILED:
-                control.fail(summary, ref, outcome.reason)
-        page = list(filter(None, store.fetch(conflicts, view)))
-        summary.deleted += len(conflicts) - len(page)
-        if not page:
-            return
-    for document in page:
-        control.fail(summary, document.ref, "it kept being edited; run `clean` again")
+def _targets(
+    store: Store, indices: Sequence[IndexInfo], settings: Settings | None, given: str | None
+) -> set[str]:
+    """With nothing remembered, the mapping shows which fields were written."""
+    if settings or given:
+        return (settings.targets if settings else set()) | ({given} if given else set())
+    mapped = {(name, target) for i in indices for target in mapped_targets(i) for name in _names(i)}
+    in_use = {target for name, target in mapped if _writes(store, name, target)}
+    return {DEFAULT_TARGET} | ({target for _, target in mapped} - in_use)
+
+
+def _names(info: IndexInfo) -> list[str]:
+    return [info.name, *info.aliases]
+
+
+def _writes(store: Store, name: str, target: str) -> bool:
+    """Whether `name` is enriched into the field `target`."""
+    settings = read_settings(store, name)
+    return settings is not None and target in settings.targets
+
+
+@dataclass
+class _Removal:
+    """Takes one field out of the documents. A reindex may have left it there and unmapped."""
+
+    store: Store
+    target: str
+    guard: Guard
+    summary: Summary
+    control: Control
+
+    def run(self, index: str) -> None:
+        self.store.refresh(index)
+        for selection in (preflight.select(index, self.guard.indices), *self._strays(index)):
+            self.control.progress.begin("Cleaning", self.store.count(selection))
+            pages = read_ahead([self.store.scan(selection, self._view)])
+            for page in self.control.paced(pages, None, len):
+                self._unset(page)
+                self.summary.documents += len(page)
+                self.control.progress.advance(len(page))
+        self.store.refresh(index)
+
+    def _strays(self, alias: str) -> Iterator[Selection]:
+        """The documents that have left a filtered alias, unless another name now enriches them."""
+        for info in (info for info in self.guard.indices if info.aliases.get(alias)):
+            others = [n for n in _names(info) if n != alias and _writes(self.store, n, self.target)]
+            filters = [info.aliases.get(name) for name in (alias, *others)]
+            if all(filters):
+                outside = _json.dumps({"bool": {"must_not": filters}}).decode()
+                yield replace(preflight.select(info.name, [info], outside), enriched=self.target)
+
+    @property
+    def _view(self) -> View:
+        return View(tuple(f"{self.target}.{name}" for name in ("recipe", "text_hash", "schema")))
+
+    def _unset(self, page: list[Document]) -> None:
+        summary = self.summary
+        for _ in range(_CONFLICT_ROUNDS):
+            refs = [d.ref for d in page if is_enrichment(d.source.get(self.target))]
+            summary.unchanged += len(page) - len(refs)
+            conflicts = []
+            outcomes = self.store.unset(self.target, refs, self.guard)
+            for ref, outcome in zip(refs, outcomes, strict=True):
+                summary.written += outcome.status is Status.DONE
+                summary.deleted += outcome.status is Status.GONE
+                if outcome.status is Status.CHANGED:
+                    conflicts.append(ref)
+                elif outcome.status is Status.BLOCKED:
+                    self.control.fail(summary, ref, blocked_reason(outcome.reason))
+                elif outcome.status is Status.FAILED:
+                    self.control.fail(summary, ref, outcome.reason)
+            page = list(filter(None, self.store.fetch(conflicts, self._view)))
+            summary.deleted += len(conflicts) - len(page)
+            if not page:
+                return
+        for document in page:
+            self.control.fail(summary, document.ref, "it kept being edited; run `clean` again")

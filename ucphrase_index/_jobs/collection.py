@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from ucphrase_index._dates import real_dates
 from ucphrase_index._errors import ModelError, StoreError, UsageError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import (
@@ -14,6 +15,7 @@ from ucphrase_index._jobs.settings import (
     default_vocabulary,
     read_settings,
 )
+from ucphrase_index._jobs.target import facet_problem, is_mapped
 from ucphrase_index._stores.base import Dates, IndexInfo, Search, Selection, Store, mapped_types
 from ucphrase_index._types.names import type_slug
 
@@ -63,13 +65,24 @@ class Collection:
     def dates(self) -> Dates:
         if not self.date_field:
             raise self.no_dates()
-        return self.store.counts.dates(self.selection, self.indices, self.date_field)
+        dates = self.store.counts.dates(self.selection, self.indices, self.date_field)
+        start, end = real_dates()
+        return replace(dates, start=start, end=end)
 
-    def dated(self, query: str | None = None) -> Selection:
-        """The documents that trends count: enriched, and with a date."""
-        return replace(self.selection, query=query, dates=self.dates, enriched=self.target)
+    def dated(self, query: str | None = None, until: str = "") -> Selection:
+        """The documents that trends count: enriched, and with a real date or one before `until`."""
+        dates = replace(self.dates, end=max(self.dates.end or "", until))
+        return replace(self.selection, query=query, dates=dates, enriched=self.target)
+
+    def require_facets(self) -> None:
+        for info in self.indices:
+            if (self.settings or is_mapped(info, self.target)) and (
+                problem := facet_problem(info, self.target, self.types)
+            ):
+                raise StoreError(problem)
 
     def require_enriched(self) -> None:
+        self.require_facets()
         if not self.store.count(replace(self.selection, enriched=self.target)):
             field = "" if self.settings else " --field FIELD --date-field FIELD"
             raise StoreError(

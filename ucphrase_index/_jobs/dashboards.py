@@ -1,6 +1,8 @@
 """Works out what an index's dashboard can show."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from ucphrase_index._dashboards.panels import Subject
 from ucphrase_index._errors import StoreError, UsageError
@@ -8,7 +10,9 @@ from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.settings import trends_table
 from ucphrase_index._jobs.trends import refresh_trends
 from ucphrase_index._stores.base import is_mapped_date
-from ucphrase_index._stores.cluster.queries import expression
+from ucphrase_index._stores.cluster.connection import path_to
+from ucphrase_index._stores.cluster.queries import NANOSECOND_DAYS, expression
+from ucphrase_index._stores.cluster.store import ClusterStore
 from ucphrase_index._trends.periods import WIDTHS
 from ucphrase_index._trends.report import periods_of
 
@@ -36,9 +40,10 @@ def subject_of(
     except StoreError as error:
         note(f"The panels of trends are left out. {error}")
     is_date = is_mapped_date(collection.indices, collection.date_field)
-    return Subject(
+    index = expression(collection.selection.index)
+    subject = Subject(
         collection.index,
-        expression(collection.selection.index),
+        index,
         collection.target,
         collection.fields,
         collection.date_field if is_date else None,
@@ -46,4 +51,13 @@ def subject_of(
         trends,
         chosen,
         collection.types,
+        capabilities={name: _capabilities(collection, name) for name in (index, trends) if name},
     )
+    is_recent_only = is_date and collection.dates.in_nanoseconds
+    return replace(subject, first_day=NANOSECOND_DAYS[0]) if is_recent_only else subject
+
+
+def _capabilities(collection: Collection, index: str) -> Any:
+    assert isinstance(collection.store, ClusterStore)
+    connection = collection.store.connection
+    return connection.call("GET", path_to(index, "_field_caps"), fields="*")["fields"]

@@ -1,8 +1,7 @@
 """Where enrichments are kept: in the documents themselves, or in a side index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import xxhash
@@ -11,20 +10,24 @@ from ucphrase_index import _json
 from ucphrase_index._enricher import SCHEMA
 from ucphrase_index._errors import InputError
 from ucphrase_index._jobs import preflight
-from ucphrase_index._jobs.settings import ORIGIN, Settings
+from ucphrase_index._jobs.settings import ORIGIN, CleanedError, Settings, SettingsWatch
 from ucphrase_index._results import is_enrichment
 from ucphrase_index._stores.base import (
+    BlockedError,
     Document,
+    Guard,
     IndexInfo,
     Outcome,
     Ref,
+    Status,
     Store,
     View,
+    blocked_reason,
     is_mapped_date,
-    mapped_types,
+    own_field,
     span_paths,
 )
-from ucphrase_index._text.fields import Text, characters, text_hash, texts_of
+from ucphrase_index._text.fields import Text, characters, text_hash, texts_of, values_at
 
 
 @dataclass(slots=True)
@@ -38,6 +41,7 @@ class Item:
     stored: dict[str, Any] | None  # Its enrichment so far, perhaps without spans.
     is_current: bool
     problem: str | None = None
+    is_unindexed: bool = False  # Its enrichment is up to date, but no facet counts it.
 
     @property
     def size(self) -> int:
@@ -49,10 +53,12 @@ class InPlace:
         self, store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
     ) -> None:
         self.store, self.index, self.indices, self.settings = store, index, indices, settings
-        self._recipe = settings.recipe.hash
+        self.confirm = SettingsWatch(store, index, settings).confirm
+        self._recipe, self._guard = settings.recipe.hash, Guard(indices, settings.fields)
+        self._blocks = {i.name: i.blocked for i in indices if i.blocked and not settings.dest}
 
     def prepare(self) -> None:
-        self._prepare(self.indices)
+        self._prepare([info for info in self.indices if not info.blocked])
 
     def _prepare(self, indices: Sequence[IndexInfo]) -> None:
         settings = self.settings
@@ -60,20 +66,46 @@ class InPlace:
             self.store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
 
     def items(self, documents: Sequence[Document]) -> list[Item]:
-        return [self._item(d, d.source.get(self.settings.target)) for d in documents]
+        return [self._item(document, document.source) for document in documents]
+
+    def block_on(self, ref: Ref) -> str | None:
+        """Why this document cannot be written for now."""
+        problem = self._blocks.get(ref.index_name)
+        return problem and blocked_reason(problem)
 
     def write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
-        is_retagged = any(i.stored and i.stored["recipe"] != self._recipe for i, _ in results)
-        values = [(item.ref, data) for item, data in results]
-        return self.store.update(self.settings.target, values, self._dropped if is_retagged else {})
+        """Raises if another run has changed the settings.
 
-    @cached_property
-    def _dropped(self) -> dict[str, Any]:
-        """Nulls for the parts that an earlier type model wrote, and that this recipe does not."""
-        slugs = self.settings.type_slugs
-        if not (old := mapped_types(self.indices, self.settings.target) - slugs.keys()):
-            return {}
-        return {"types": dict.fromkeys(old)} if slugs else {"types": None, "typed_spans": None}
+        A `clean` says that it has begun before it reads anything. So a batch was either written
+        in time for it to see, or is taken back here.
+        """
+        self.confirm()
+        outcomes = self._write(results)
+        try:
+            self.confirm()
+        except CleanedError:
+            self._take_back([item.ref for item, _ in results])
+            raise
+        return outcomes
+
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+        values = [(item.ref, data) for item, data in results]
+        outcomes = self.store.update(self.settings.target, values, self._guard)
+        pairs = zip(values, outcomes, strict=True)
+        if blocks := {
+            ref.index_name: o.reason for (ref, _), o in pairs if o.status is Status.BLOCKED
+        }:
+            # A lifecycle policy blocks one index after another. Stop only if none is left.
+            if all(info.blocked for info in preflight.find_indices(self.store, self.index)):
+                raise BlockedError(next(iter(blocks.values())))
+            self._blocks |= blocks
+        return outcomes
+
+    def _take_back(self, refs: Sequence[Ref]) -> None:
+        target = self.settings.target
+        found = filter(None, self.store.fetch(refs, View((target,), without=span_paths(target))))
+        written = [document.ref for document in found if is_enrichment(document.source.get(target))]
+        self.store.unset(target, written, self._guard)
 
     def prune(self) -> None:
         """Forget the documents that were deleted. In place, they took their enrichment along."""
@@ -88,23 +120,24 @@ class InPlace:
     def _vocabulary_paths(self) -> tuple[str, ...]:
         return tuple(f"{self.settings.target}.{name}" for name in ("phrases", "evidence", "types"))
 
-    def _item(self, document: Document, stored: Any) -> Item:
+    def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
+        """`holder` is the source that has the enrichment."""
+        target = self.settings.target
+        stored = holder.get(target)
         try:
-            texts = texts_of(document.source, self.settings.fields)
-            if stored and not is_enrichment(stored):
-                raise InputError(
-                    f"it has a field '{self.settings.target}' of its own; use another --target"
-                )
+            if problem := own_field(holder, target):
+                raise InputError(problem)
             if stored and stored["schema"] != SCHEMA:
                 raise InputError("a newer release enriched it; upgrade ucphrase-index")
+            texts = texts_of(document.source, self.settings.fields)
         except InputError as error:
             return Item(document.ref, document.date, [], "", None, False, str(error))
-        hashed = text_hash(texts)
-        is_current = bool(stored) and (stored["recipe"], stored["text_hash"]) == (
-            self._recipe,
-            hashed,
-        )
-        return Item(document.ref, document.date, texts, hashed, stored or None, is_current)
+        item = Item(document.ref, document.date, texts, text_hash(texts), stored, False)
+        if stored and (stored["recipe"], stored["text_hash"]) == (self._recipe, item.text_hash):
+            # A reindex can copy an enrichment into a mapping that does not index it.
+            item.is_unindexed = any(values_at(holder, path) for path in document.unindexed)
+            item.is_current = not item.is_unindexed
+        return item
 
 
 class SideIndex(InPlace):
@@ -124,13 +157,16 @@ class SideIndex(InPlace):
         copies = self.store.fetch([self._side_ref(d.ref) for d in documents], view)
         items = []
         for document, copy in zip(documents, copies, strict=True):
-            items.append(self._item(document, copy.source.get(target) if copy else None))
+            items.append(self._item(document, copy.source if copy else {}))
             items[-1].is_current &= (
                 copy is not None and copy.source[ORIGIN].get("date") == document.date
             )
         return items
 
-    def write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+    def _take_back(self, refs: Sequence[Ref]) -> None:
+        self.store.drop(self._name)  # The write may have made it again.
+
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
         records = []
         for item, data in results:
             origin = {"index": item.ref.index_name, "id": item.ref.id, "routing": item.ref.routing}

@@ -2,34 +2,57 @@
 
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._jobs import snapshot
+from ucphrase_index._jobs import preflight, snapshot
+from ucphrase_index._jobs.clean import drop_derived
 from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import Item, destination
 from ucphrase_index._jobs.passes import Mode, Pass, Spool
-from ucphrase_index._jobs.plan import Plan
-from ucphrase_index._jobs.settings import read_settings, state_key, trends_table, write_settings
+from ucphrase_index._jobs.plan import Plan, check_plan, with_history
+from ucphrase_index._jobs.settings import (
+    CleanedError,
+    read_settings,
+    state_key,
+    trends_table,
+    write_settings,
+)
+from ucphrase_index._jobs.target import is_mapped
 from ucphrase_index._jobs.trends import refresh_trends
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._jobs.workers import Workers
 from ucphrase_index._parallel import read_ahead
 from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter
 from ucphrase_index._results import Summary
-from ucphrase_index._stores.base import Document, Selection, Store
+from ucphrase_index._stores.base import (
+    IndexInfo,
+    MissingIndexError,
+    NotNowError,
+    Pages,
+    Selection,
+    Store,
+)
 from ucphrase_index._tagging.loading import Hardware
 
 STEPS = ("statistics", "documents", "vocabulary")
 MAX_SLICES = 1024
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
 _DOCUMENTS_A_READER, _MAX_READERS = 5_000, 4
+_ROUNDS = 4  # Passes over what a name stands for, if that keeps changing.
+
+
+class Change(NamedTuple):
+    """What has happened to the indices behind a name."""
+
+    new: tuple[str, ...]  # Those that need a pass: new, rebuilt or no longer blocked.
+    has_lost: bool  # Whether any is not as it was, so that what was counted there may not hold.
 
 
 def parse_slice(text: str) -> tuple[int, int]:
@@ -68,6 +91,7 @@ class Job:
         self.where = destination(store, plan.index, plan.indices, plan.settings)
         self._resources = ExitStack()
         self._statistics: Path | None = None
+        self._has_begun = False
         self.counted = 0  # The documents behind the statistics in use.
 
     def __enter__(self) -> Self:
@@ -95,33 +119,110 @@ class Job:
         if steps != ("vocabulary",):
             self.check_tagger()
         self.begin()
-        builder = VocabularyBuilder(self.where, self.control)
-        # A pass that sees every document gathers the vocabulary on its way.
-        gathers = steps == STEPS and not self.plan.query and self.passes_here
-        if steps != ("vocabulary",):
-            self.enrich(summary, steps, part or (0, 1), builder if gathers else None)
-        if summary.written:
-            self.store.refresh(self.plan.settings.dest or self.plan.index)
-        if "vocabulary" in steps and not self.control.stop.is_set():
-            self.where.prune()
-            if not gathers:
-                self.store.refresh(self.plan.settings.dest or self.plan.index)
-                builder.add_stored()
-            if not self.control.stop.is_set():
-                summary.vocabulary = builder.publish(self._light_rate)
-            if builder.replaced or self.store.tables.size(trends_table(self.plan.index)) is None:
-                self.refresh_trends()
+        try:
+            self._run_steps(summary, steps, part or (0, 1))
+            self.where.confirm()
+        except CleanedError:  # Whatever this run has made since, no later `clean` would know of.
+            drop_derived(self.store, self.plan.index, self.plan.settings)
+            raise
+        except MissingIndexError as error:
+            raise NotNowError(
+                f"The index '{error.index}' was deleted during the run. Run again when it is back."
+            ) from None
         summary.interrupted = self.control.stop.is_set()
         summary.seconds = round(time.monotonic() - started, 2)
         return summary
 
-    def refresh_trends(self) -> None:
-        if self.plan.settings.date_field and not self.control.stop.is_set():
-            self.control.progress.begin("Finding trends", None)
-            try:
-                refresh_trends(Collection.open(self.store, self.plan.index))
-            except StoreError as error:  # The documents are done, so this is no failure of the job.
-                self.control.progress.note(f"The trends index was not refreshed. {error}")
+    def _run_steps(self, summary: Summary, steps: tuple[str, ...], part: tuple[int, int]) -> None:
+        # A pass that sees every document gathers the vocabulary on its way.
+        is_whole = steps == STEPS and not (self.plan.query or self.plan.settings.scope)
+        builder = (
+            VocabularyBuilder(self.where, self.control) if is_whole and self.passes_here else None
+        )
+        if steps != ("vocabulary",) and not self._cover(summary, steps, part, builder):
+            builder = None
+        builds = "vocabulary" in steps and not self.control.stop.is_set()
+        if summary.written or (builds and not builder):
+            self.store.refresh(self.plan.settings.dest or self.plan.index)
+        if builds:
+            self.where.prune()
+            if not builder:
+                builder = VocabularyBuilder(self.where, self.control)
+                builder.add_stored()
+            self.where.confirm()
+            if not self.control.stop.is_set():
+                summary.vocabulary = builder.publish(self._light_rate)
+            self._refresh_trends(builder.trends_mark)
+
+    def _cover(
+        self,
+        summary: Summary,
+        steps: tuple[str, ...],
+        part: tuple[int, int],
+        builder: VocabularyBuilder | None,
+    ) -> bool:
+        """Pass over the documents, and then over any index that has come to bear the name since.
+
+        Returns whether the first pass saw the index as it is now.
+        """
+        selection = replace(self.plan.selection, part=part)
+        for number in range(_ROUNDS):
+            self.enrich(summary, steps, selection, builder)
+            if self.control.stop.is_set() or "documents" not in steps:
+                return True
+            change = self.look_again()
+            if not change.new:
+                return not number and not change.has_lost
+            self.control.progress.note(
+                f"'{self.plan.index}' has changed. Going on with {', '.join(change.new)}."
+            )
+            self.store.refresh(self.plan.index)
+            selection = replace(self.plan.selection, part=part, within=change.new)
+            steps, builder = ("documents",), None
+        self.control.progress.note("It keeps changing. Run again, or use --watch, for the rest.")
+        return False
+
+    def look_again(self) -> Change:
+        """Take in the indices that a rollover, a swap or a rebuild has put behind the name."""
+        self.where.confirm()
+        plan, settings = self.plan, self.plan.settings
+        indices = preflight.find_indices(self.store, plan.index)
+        before = {(info.name, info.uuid): info for info in plan.indices}
+
+        def is_new(info: IndexInfo) -> bool:
+            old = before.get((info.name, info.uuid))
+            is_written = not settings.dest and not info.blocked
+            # Where a platform hides the uuid, only the missing mapping shows a rebuild.
+            return not old or (
+                is_written and (bool(old.blocked) or not is_mapped(info, settings.target))
+            )
+
+        new = [info for info in indices if is_new(info)]
+        if new:
+            preflight.check_readable(self.store, plan.index, new, allow_empty=True)
+            check_plan(self.store, replace(plan, indices=new), probe=True)
+        if indices != plan.indices:
+            self.adopt(replace(plan, indices=indices))
+        if new:
+            self.where.prepare()
+        kept = {(info.name, info.uuid) for info in indices if info not in new}
+        return Change(tuple(info.name for info in new), bool(before.keys() - kept))
+
+    def _refresh_trends(self, mark: bytes) -> None:
+        """They have a mark of their own, because a run may be killed after the vocabulary."""
+        index, state = self.plan.index, self.store.state
+        if not self.plan.settings.date_field or self.control.stop.is_set():
+            return
+        key = state_key("trends", index)
+        if state.read(key) == mark and self.store.tables.size(trends_table(index)) is not None:
+            return
+        self.control.progress.begin("Finding trends", None)
+        try:
+            state.write(key, b"building")
+            refresh_trends(Collection.open(self.store, index))
+            state.write(key, mark)
+        except StoreError as error:  # The documents are done, so this is no failure of the job.
+            self.control.progress.note(f"The trends index was not refreshed. {error}")
 
     def check_tagger(self) -> None:
         """A missing encoder or GPU should stop the job before it writes anything."""
@@ -130,9 +231,23 @@ class Job:
 
     def begin(self) -> None:
         """The first writes: the mapping, and the settings that let a bare rerun carry on."""
-        self.where.prepare()
-        index, settings = self.plan.index, self.plan.settings
-        if (past := read_settings(self.store, index)) != settings:
+        if not self._has_begun:
+            self._has_begun = True
+            self._resources.callback(self.store.release, self.plan.index)
+            self.where.prepare()
+            self._remember()
+        self.store.refresh(self.plan.index)
+
+    def _remember(self) -> None:
+        index, past = self.plan.index, read_settings(self.store, self.plan.index)
+        # Another run may have written to other names since this one was planned.
+        settings = with_history(self.plan.settings, past, index)
+        self.adopt(replace(self.plan, settings=settings))
+        if self.plan.like and (
+            known := snapshot.read_snapshot(self.store, self.plan.like, settings)
+        ):
+            snapshot.write_snapshot(self.store, index, settings, known)
+        if past != settings:
             write_settings(self.store, index, settings)
             moved = past and (past.fields, past.target) != (settings.fields, settings.target)
             if moved and self.store.state.read(state_key("pipeline", index)):
@@ -140,7 +255,6 @@ class Job:
                     "New documents are not tagged at ingest until you run: ucphrase-index "
                     f"pipeline {index}"
                 )
-        self.store.refresh(self.plan.index)
 
     def adopt(self, plan: Plan) -> None:
         self.plan, self.where = (
@@ -176,8 +290,12 @@ class Job:
         readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_A_READER)
         return self.items_of(self.store.scan(selection, self.plan.view, readers))
 
-    def items_of(self, scan: Iterable[list[Document]]) -> Iterator[Item]:
-        pages = read_ahead([map(self.where.items, scan)])
+    def items_of(self, scan: Pages) -> Iterator[Item]:
+        def read() -> Iterator[list[Item]]:
+            with closing(scan):
+                yield from map(self.where.items, scan)
+
+        pages = read_ahead([read()])
         items = (item for page in self.control.paced(pages, self._light_rate, len) for item in page)
         return self.control.paced(items, None, bool)
 
@@ -196,11 +314,11 @@ class Job:
         self,
         summary: Summary,
         steps: tuple[str, ...],
-        part: tuple[int, int],
+        selection: Selection,
         builder: VocabularyBuilder | None,
     ) -> None:
-        selection, progress = self.plan.selection, self.control.progress
-        total, work = self.store.count(selection), self.new_pass(summary, builder)
+        whole, progress = replace(selection, part=(0, 1)), self.control.progress
+        total, work = self.store.count(whole), self.new_pass(summary, builder)
         spool, sampled = None, set()
         if (statistics := self.stored_statistics(steps, total)) is None:
             share = 1.0 if self.mode.rerank else snapshot.sample_share(total)
@@ -217,7 +335,7 @@ class Job:
             counter = StatisticsCounter()
             progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
             work.count(
-                map(noted, self.items(replace(selection, share=share), total)), counter.add, spool
+                map(noted, self.items(replace(whole, share=share), total)), counter.add, spool
             )
             statistics = counter.finish()
             if self.control.stop.is_set():
@@ -227,17 +345,18 @@ class Job:
             progress.note(f"Stored the statistics of {statistics.documents:,} documents.")
             return
         work.statistics = self.use(statistics)
-        progress.begin("Writing" if spool else "Enriching", total // part[1])
+        progress.begin("Writing" if spool else "Enriching", total // selection.part[1])
         if spool:
             work.write_spooled(spool)
         if sampled or not spool:
-            rest = self.items(replace(selection, part=part), total)
+            rest = self.items(selection, total)
             work.tag_and_write(item for item in rest if item.ref[:3] not in sampled)
 
     def keep(self, counted: Statistics, steps: tuple[str, ...], total: int) -> Statistics:
         """Store new statistics, unless another slice got there first: all must rank alike."""
         if "statistics" not in steps and (stored := self.stored_statistics(steps, total)):
             return stored
+        self.where.confirm()
         snapshot.write_snapshot(self.store, self.plan.index, self.plan.settings, counted)
         return counted
 

@@ -1,17 +1,18 @@
 """Indexes files. They are read through first, so a bad line stops the job before any write."""
 
 import datetime
+import json
 import os
 import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import xxhash
 
-from ucphrase_index import _json
+from ucphrase_index import _json, _splice
 from ucphrase_index._dates import AmbiguousDateError, DateOrder, evident_order, to_iso_date
 from ucphrase_index._errors import InputError, StoreError, UsageError
 from ucphrase_index._files.records import Record, read_records
@@ -105,9 +106,9 @@ def _check(
             raise InputError(
                 f"{record.where}: values are nested more than {MAX_DEPTH} deep. Flatten them."
             ) from None
-        body, id_ = _json.dumps(record.values), _id(named, record, id_field)
+        body, id_ = record.to_json(), _id(named, record, id_field)
         unnamed += not id_
-        id_ = unique = id_ or xxhash.xxh3_64_hexdigest(body)
+        id_ = unique = id_ or xxhash.xxh3_64_hexdigest(_json.dumps(record.values))
         while not spool.execute(
             "INSERT OR IGNORE INTO records (id, body) VALUES (?, ?)", (unique, body)
         ).rowcount:
@@ -143,6 +144,8 @@ def _check(
 
 
 def _id(values: list[Any], record: Record, id_field: str) -> str:
+    if values and isinstance(values[0], float) and record.written:  # 2101.10 is not 2101.1.
+        values = values_at(json.loads(record.written, parse_float=str), id_field)
     text = str(values[0]).strip().encode(errors="backslashreplace") if values else b""
     if len(values) > 1 or len(text) > _MAX_ID_BYTES:
         raise InputError(
@@ -201,13 +204,11 @@ class _Dates:
     def mended(self, body: bytes) -> bytes:
         if not self._needs_mending:
             return body
-        values = _json.loads_exact(body)
-        for value in self._values(values):
-            try:
-                values[self.field] = self._respelt(value)
-            except ValueError:
-                return body
-        return _json.dumps(values)
+        for value in self._values(_json.loads_exact(body)):
+            with suppress(ValueError):
+                if (date := self._respelt(value)) != value:
+                    return _splice.with_member(body, self.field, _json.dumps(date))
+        return body
 
     def _values(self, values: dict[str, Any]) -> Iterator[Any]:
         if isinstance(value := values.get(self.field), str | int) and str(value).strip():

@@ -1,10 +1,10 @@
 """The main job on Ray: each actor reads, tags and writes slices of the index by itself."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,19 +12,29 @@ from ucphrase_index._arrays import Ints
 from ucphrase_index._errors import UsageError
 from ucphrase_index._jobs import snapshot
 from ucphrase_index._jobs.control import Control
+from ucphrase_index._jobs.destination import Item
 from ucphrase_index._jobs.enrich import MAX_SLICES, Job
 from ucphrase_index._jobs.passes import Mode
 from ucphrase_index._jobs.plan import Plan
 from ucphrase_index._jobs.ray_actors import Actors, actor_needs
 from ucphrase_index._jobs.ray_cluster import LOCAL, ray_session, users_home
+from ucphrase_index._jobs.settings import Settings
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter
 from ucphrase_index._results import Failure, Summary
-from ucphrase_index._stores.base import Ref, Store
+from ucphrase_index._stores.base import IndexInfo, Ref, Selection, Store
 from ucphrase_index._tagging.loading import Hardware
 
 _DOCUMENTS_A_SLICE = 20_000
 _TORCH_CORES = 4
+
+
+class _Work(NamedTuple):
+    """The parts of a plan that may have changed since an actor was started."""
+
+    indices: Sequence[IndexInfo]
+    settings: Settings
+    selection: Selection
 
 
 class _Actor:
@@ -52,19 +62,23 @@ class _Actor:
     def check(self, _: tuple[int, int]) -> None:
         self._job.check_tagger()
 
-    def count(self, part: tuple[int, int], share: float) -> tuple[int, Ints]:
+    def count(self, part: tuple[int, int], work: _Work, share: float) -> tuple[int, Ints]:
         found: list[tuple[int, Ints]] = [(0, np.zeros(0, np.uint64))]
-        items = self._job.items(replace(self._job.plan.selection, part=part, share=share))
+        items = self._items(work, part, share)
         self._job.new_pass(Summary()).count(items, lambda *counted: found.append(counted), None)
         return sum(count for count, _ in found), np.concatenate([hashes for _, hashes in found])
 
-    def write(self, part: tuple[int, int], statistics: Statistics) -> Summary:
+    def write(self, part: tuple[int, int], work: _Work, statistics: Statistics) -> Summary:
         summary = Summary()
         self._failures.clear()
         self._job.use(statistics)
-        items = self._job.items(replace(self._job.plan.selection, part=part))
+        items = self._items(work, part, 1.0)
         self._job.new_pass(summary).tag_and_write(items)
         return replace(summary, failures=list(self._failures))
+
+    def _items(self, work: _Work, part: tuple[int, int], share: float) -> Iterator[Item]:
+        self._job.adopt(replace(self._job.plan, indices=work.indices, settings=work.settings))
+        return self._job.items(replace(work.selection, part=part, share=share))
 
 
 class RayJob(Job):
@@ -84,10 +98,11 @@ class RayJob(Job):
         self,
         summary: Summary,
         steps: tuple[str, ...],
-        part: tuple[int, int],
+        selection: Selection,
         builder: VocabularyBuilder | None,
     ) -> None:
-        total, progress = self.store.count(self.plan.selection), self.control.progress
+        total, progress = self.store.count(selection), self.control.progress
+        work = self._ray.put(_Work(self.plan.indices, self.plan.settings, selection))
         slices = min(MAX_SLICES, max(2 * self._actors.size, total // _DOCUMENTS_A_SLICE))
         if (statistics := self.stored_statistics(steps, total)) is None:
             share, counter = (
@@ -95,7 +110,7 @@ class RayJob(Job):
                 StatisticsCounter(),
             )
             progress.begin("Counting phrases", round(total * share))
-            for documents, hashes in self._actors.each("count", slices, share):
+            for documents, hashes in self._actors.each("count", slices, work, share):
                 counter.add(documents, hashes)
                 progress.advance(documents)
             statistics = counter.finish()
@@ -104,7 +119,7 @@ class RayJob(Job):
             statistics = self.keep(statistics, steps, total)
         if "documents" in steps:
             progress.begin("Enriching", total)
-            for done in self._actors.each("write", slices, self._ray.put(statistics)):
+            for done in self._actors.each("write", slices, work, self._ray.put(statistics)):
                 for name in (
                     f.name for f in fields(Summary) if f.type is int and f.name != "failed"
                 ):

@@ -3,15 +3,16 @@
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from ucphrase_index._arrays import Ints
+from ucphrase_index._dates import is_real_date
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import InPlace, Item
 from ucphrase_index._jobs.tasks import Result
-from ucphrase_index._jobs.workers import Workers
+from ucphrase_index._jobs.workers import Workers, is_one_huge
 from ucphrase_index._parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
 from ucphrase_index._results import Summary
 from ucphrase_index._stores.base import Status, View
@@ -64,17 +65,20 @@ class Pass:
         self, items: Iterable[Item], add: Callable[[int, Ints], None], spool: Spool | None
     ) -> None:
         task = "analyse" if spool else "count"
-        for batch, (hashes, analysed) in self._map(lambda b: (task, _texts(b)), _batched(items)):
+        done = self._map(lambda batch: self.workers.on_texts(task, _texts(batch)), _batched(items))
+        for batch, (hashes, analysed) in done:
             add(sum(not item.problem for item in batch), hashes)
             if spool:
                 spool.add(batch, analysed)
             self.control.progress.advance(len(batch))
 
     def write_spooled(self, spool: Spool) -> None:
-        def task(entry: tuple[list[Item], bytes]) -> tuple[Any, ...]:
-            return "finish", entry[1], [item.text_hash for item in entry[0]], self.statistics
+        def submit(entry: tuple[list[Item], bytes]) -> "Future[Any]":
+            items, analysed = entry
+            hashes, is_huge = [item.text_hash for item in items], is_one_huge(_texts(items))
+            return self.workers.submit("finish", analysed, hashes, self.statistics, huge=is_huge)
 
-        done = self._map(task, self.control.paced(spool.drain(), None, len))
+        done = self._map(submit, self.control.paced(spool.drain(), None, len))
         self._write(
             pair for (items, _), results in done for pair in zip(items, results, strict=True)
         )
@@ -82,26 +86,29 @@ class Pass:
     def tag_and_write(self, items: Iterable[Item]) -> None:
         self._write(self._tagged(items))
 
-    def _map(self, task: Callable[[Any], tuple[Any, ...]], batches: Iterable[Any]) -> Iterator[Any]:
-        return in_order(
-            lambda batch: self.workers.submit(*task(batch)), batches, self.workers.depth
-        )
+    def _map(self, submit: Callable[[Any], "Future[Any]"], batches: Iterable[Any]) -> Iterator[Any]:
+        return in_order(submit, batches, self.workers.depth)
 
     def _tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
         due = (item for item in items if not self._settled(item, None))
         for batch, results in self._map(
-            lambda b: ("enrich", _texts(b), self.statistics), _batched(due)
+            lambda b: self.workers.on_texts("enrich", _texts(b), self.statistics), _batched(due)
         ):
             yield from zip(batch, results, strict=True)
 
     def _settled(self, item: Item, result: Result | None) -> bool:
         """Settle `item` if it needs no write. Without a `result`, only if it needs no tagging."""
-        if problem := item.problem or (result.problem if result else None):
+        block = self.where.block_on(item.ref)
+        if (
+            problem := item.problem
+            or (result and result.problem)
+            or (not item.is_current and block)
+        ):
             self._fail(item, problem)
             return True
-        if not item.is_current or self.mode.force or item.stored is None:
+        if not item.is_current or (self.mode.force and not block) or item.stored is None:
             return False
-        if self.mode.rerank:
+        if self.mode.rerank and not block:
             ranking = ("keyphrases", "keyphrase_scores")
             if result is None or any(result.brief[k] != item.stored.get(k, []) for k in ranking):
                 return False
@@ -160,7 +167,7 @@ class Pass:
             elif outcome.status is Status.GONE:
                 self._gone()
             else:
-                self._fail(item, outcome.reason)
+                self._fail(item, self.where.block_on(item.ref) or outcome.reason)
         return conflicts
 
     def _gone(self) -> None:
@@ -169,10 +176,12 @@ class Pass:
 
     def _fail(self, item: Item, reason: str) -> None:
         self.control.fail(self.summary, item.ref, reason)
+        if item.stored and self.on_enriched:  # The facets still count its old enrichment.
+            self.on_enriched(item.stored, item.date)
         self._advance()
 
     def _count(self, item: Item, enrichment: dict[str, Any]) -> None:
-        self.summary.undated += bool(self.view.date_field) and item.date is None
+        self.summary.undated += bool(self.view.date_field) and not is_real_date(item.date)
         if self.on_enriched:
             self.on_enriched(enrichment, item.date)
         self._advance()

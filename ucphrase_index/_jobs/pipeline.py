@@ -9,6 +9,7 @@ from ucphrase_index._ingest.pipelines import Pipelines, processor
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.plan import make_plan
 from ucphrase_index._jobs.settings import Settings, read_settings, state_key, write_settings
+from ucphrase_index._jobs.target import check_target
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.store import ClusterStore
 
@@ -40,9 +41,9 @@ def settings_for(
 
 def prepare(store: Store, index: str, settings: Settings) -> None:
     """Map the target before a document brings it, and store the settings for the service."""
-    indices = preflight.find_indices(store, index)
+    indices = [info for info in preflight.find_indices(store, index) if not info.blocked]
     for info in indices:
-        preflight.check_target(info, settings.target, settings.nested_spans)
+        check_target(store, info, settings.target, settings.nested_spans, settings.type_slugs)
     for info in indices:
         store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
     if read_settings(store, index) != settings:
@@ -71,7 +72,7 @@ def set_up(
         )
     pipelines.create(step := processor(index, settings, fail_closed))
     if set_default:
-        pipelines.attach(preflight.find_indices(store, index), step)
+        pipelines.attach([i for i in preflight.find_indices(store, index) if not i.blocked], step)
     indices = preflight.find_indices(store, index)
     return {
         "pipeline": pipelines.name,

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from ucphrase_index._enricher import load_curation
 from ucphrase_index._errors import ModelError, StoreError, UsageError
 from ucphrase_index._jobs import preflight
+from ucphrase_index._jobs.destination import InPlace
 from ucphrase_index._jobs.settings import Settings, read_settings
+from ucphrase_index._jobs.target import check_target, facet_paths
 from ucphrase_index._stores.base import (
     IndexInfo,
     Selection,
@@ -33,10 +36,12 @@ class Plan:
     settings: Settings
     model: Model
     query: str | None = None
+    like: str | None = None  # The index whose statistics this one starts with.
 
     @property
     def selection(self) -> Selection:
-        return preflight.select(self.index, self.indices, self.query)
+        selection = preflight.select(self.index, self.indices, self.query)
+        return replace(selection, scope=self.settings.scope)
 
     @property
     def view(self) -> View:
@@ -46,7 +51,8 @@ class Plan:
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
-    return View(paths, settings.date_field, mapped, span_paths(settings.target))
+    facets = () if settings.dest else facet_paths(settings.target, settings.type_slugs)
+    return View(paths, settings.date_field, mapped, span_paths(settings.target), facets)
 
 
 def make_plan(
@@ -58,6 +64,7 @@ def make_plan(
     tagger: str | None = None,
     types: str | os.PathLike[str] | None = None,
     query: str | None = None,
+    like: str | None = None,
     dry_run: bool = False,
     allow_empty: bool = False,
     updates: bool = True,
@@ -68,12 +75,13 @@ def make_plan(
     Without `updates`, the index need not be one that can be updated.
     """
     indices = preflight.find_indices(store, index)
-    past = read_settings(store, index)
+    own = read_settings(store, index)
+    past = _borrowed(store, like, own, given.get("dest")) if like else own
     if not fields and not past:
         raise UsageError(
             f"Name the text to tag with --field. '{index}' has not been enriched before."
         )
-    preflight.check_readable(store, index, indices, allow_empty)
+    preflight.check_readable(store, index, indices, allow_empty or bool(like))
     location = locate(model) if model else past.model if past else SHIPPED
     if past and not model:
         loaded = _remembered(index, Model.load, location, past.model_id, "--model")
@@ -108,15 +116,18 @@ def make_plan(
         "types_id": typed.id if typed else None,
         "type_names": typed.names if typed else None,
         "fields": names,
+        "cleaning": False,
         "model": location,
         "model_id": loaded.id,
         "tagger": choose_tagger(loaded, tagger),
     }
-    settings = _with_history(replace(past, **changes), past, index) if past else Settings(**changes)
-    plan = Plan(index, indices, settings, replace(loaded, types=typed), query)
+    settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
+    plan = Plan(index, indices, settings, replace(loaded, types=typed), query, like)
     _check_names(settings)
     if updates:
         check_plan(store, plan, probe=not dry_run)
+        if not own and not settings.dest:
+            _check_blocks(store, plan)
     return plan
 
 
@@ -130,13 +141,46 @@ def check_plan(store: Store, plan: Plan, probe: bool) -> None:
                     f"--dest {settings.dest} exists and is not the side index of '{plan.index}'. "
                     "Give a new name, and it will be created."
                 )
-            preflight.check_target(info, settings.target, settings.nested_spans)
+            check_target(store, info, settings.target, settings.nested_spans)
         store.check_access([], [vocabulary, settings.dest], probe)
     else:
-        preflight.check_writable(plan.indices, settings.target, settings.nested_spans)
-        store.check_access(plan.indices, [vocabulary], probe)
+        writable = [info for info in plan.indices if not info.blocked]
+        preflight.check_writable(writable)
+        for info in writable:
+            check_target(store, info, settings.target, settings.nested_spans, settings.type_slugs)
+        store.check_access(writable, [vocabulary], probe)
     store.tables.check(vocabulary)
     store.count(plan.selection)  # A malformed query fails here.
+
+
+def _check_blocks(store: Store, plan: Plan) -> None:
+    """A first run does not begin what it cannot finish. Later ones name the documents and go on."""
+    where = InPlace(store, plan.index, plan.indices, plan.settings)
+    for info in (info for info in plan.indices if info.blocked):
+        with closing(store.scan(replace(plan.selection, within=(info.name,)), plan.view)) as pages:
+            is_done = all(item.is_current for page in pages for item in where.items(page))
+        if not is_done:
+            raise StoreError(
+                f"Will not write to {info.name}: it has a write block ({info.blocked}). Lift it, "
+                f"leave the index out with --scope 'NOT _index:{info.name}', or write to a side "
+                "index with --dest INDEX."
+            )
+
+
+def _borrowed(store: Store, like: str, own: Settings | None, dest: str | None) -> Settings:
+    """The settings of the index `like`, less the names of what belongs to it."""
+    if not (settings := read_settings(store, like)):
+        raise StoreError(f"'{like}' has not been enriched, so --like finds no settings to take.")
+    if settings.dest and dest is None and not (own and own.dest):
+        raise UsageError(f"'{like}' is enriched into a side index. Give --dest a new one.")
+    return replace(
+        settings,
+        dest=own.dest if own else None,
+        vocab_index=own.vocab_index if own else None,
+        past_targets=(),
+        past_vocabularies=(),
+        past_dests=(),
+    )
 
 
 def _check_names(settings: Settings) -> None:
@@ -189,7 +233,11 @@ def _remembered(
     return model
 
 
-def _with_history(settings: Settings, past: Settings, index: str) -> Settings:
+def with_history(settings: Settings, past: Settings | None, index: str) -> Settings:
+    """`settings`, remembering every name that `past` has written to."""
+    if past is None:
+        return settings
+
     def kept(names: tuple[str, ...], old: str | None, new: str | None) -> tuple[str, ...]:
         return tuple(name for name in dict.fromkeys((*names, old)) if name and name != new)
 

@@ -2,10 +2,18 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from itertools import chain, islice
 
 from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View
+from ucphrase_index._stores.base import (
+    OWN_PREFIX,
+    IndexInfo,
+    MissingIndexError,
+    Selection,
+    Store,
+    View,
+)
 from ucphrase_index._text.fields import values_at
 
 _TEXT_TYPES = frozenset(
@@ -23,15 +31,14 @@ def find_indices(store: Store, index: str) -> list[IndexInfo]:
     if "*" in index:
         found = [i for i in found if i.owner is None and not i.name.startswith(OWN_PREFIX)]
     if not found:
-        raise StoreError(
-            f"There is no index '{index}'. Check the name and --url or --db, "
-            "or create it with `ucphrase-index load`."
-        )
+        raise MissingIndexError(index)
     return found
 
 
 def select(index: str, indices: Sequence[IndexInfo], query: str | None = None) -> Selection:
-    return Selection(index, tuple(info.name for info in indices), query)
+    is_numbered = all(info.has_sequence_numbers for info in indices)
+    names = tuple(info.name for info in indices)
+    return Selection(index, names, query, has_sequence_numbers=is_numbered)
 
 
 def check_readable(
@@ -50,7 +57,7 @@ def check_readable(
             )
 
 
-def check_writable(indices: Sequence[IndexInfo], target: str, nested_spans: bool) -> None:
+def check_writable(indices: Sequence[IndexInfo]) -> None:
     for info in indices:
         if info.owner:
             raise StoreError(
@@ -61,28 +68,6 @@ def check_writable(indices: Sequence[IndexInfo], target: str, nested_spans: bool
                 f"Will not write to {info.name}: {info.unwritable}. "
                 "--dest INDEX writes to a side index instead."
             )
-        check_target(info, target, nested_spans)
-
-
-def check_target(info: IndexInfo, target: str, nested_spans: bool) -> None:
-    inside = {path for path in info.fields if path.startswith(target + ".")}
-    if not inside and info.fields.get(target, "object") == "object":
-        return
-    if f"{target}.text_hash" not in inside:
-        raise StoreError(
-            f"{info.name} already has a field '{target}' that ucphrase-index did not make. "
-            "Give --target another name."
-        )
-    if info.fields.get(f"{target}.keyphrases", "keyword") != "keyword":
-        raise StoreError(
-            f"{info.name} maps {target}.keyphrases as {info.fields[f'{target}.keyphrases']}, "
-            "on which facets do not work. Give --target another name."
-        )
-    if nested_spans and info.fields.get(f"{target}.spans", "nested") != "nested":
-        raise StoreError(
-            f"{info.name} already maps {target}.spans as stored only, and a mapping cannot change. "
-            "Give --nested-spans a new --target."
-        )
 
 
 def text_fields(
@@ -114,12 +99,12 @@ def _find_field(
     if len(alike := [path for path in known if path.casefold() == name.casefold()]) == 1:
         return alike[0]
     # A field may be in the documents and not in the mapping, or the documents may be yet to come.
-    pages = store.scan(select(index, indices), View((name,)))
     is_blank = all(f"{path.partition('.')[0]}.text_hash" in known for path in known)
     if is_blank and not store.count(select(index, indices)):
         return name
-    if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
-        return name
+    with closing(store.scan(select(index, indices), View((name,)))) as pages:
+        if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
+            return name
     parent = name.rpartition(".")[0]
     if any(name in info.derived for info in indices) or (
         name.endswith(".keyword") and parent in known

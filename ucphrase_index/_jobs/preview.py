@@ -29,7 +29,7 @@ def preview(job: Job) -> dict[str, Any]:
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
-            lambda b: job.workers.submit("enrich", [i.texts for i in b], path),
+            lambda b: job.workers.on_texts("enrich", [i.texts for i in b], path),
             parts,
             job.workers.depth,
         )

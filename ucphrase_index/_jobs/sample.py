@@ -32,14 +32,15 @@ def sample_texts(
 ) -> list[list[str]]:
     """Each document's strings, in random order."""
     indices = preflight.find_indices(store, index)
-    if not fields and (past := read_settings(store, index)):
+    past = read_settings(store, index)
+    if not fields and past:
         fields = past.fields
     if not fields:
         raise UsageError("Name the text to train on with --field.")
     preflight.check_readable(store, index, indices)
     fields = preflight.text_fields(store, index, indices, fields)
 
-    selection = preflight.select(index, indices, query)
+    selection = replace(preflight.select(index, indices, query), scope=past.scope if past else None)
     total = store.count(selection)
     share = min(1.0, max(50_000, 2 * max_docs) / max(1, total))
     progress.begin("Sampling", round(total * share))

@@ -15,7 +15,16 @@ if TYPE_CHECKING:
 FORMAT = 1
 DEFAULT_TARGET = "ucphrase"
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
-STATE_KINDS = ("statistics", "vocabulary", "settings")
+DERIVED_KINDS = ("statistics", "vocabulary", "trends")  # What is remembered beside the settings.
+_ADDITIONS = ("types", "types_id", "type_names", "scope", "cleaning")
+
+
+class SettingsChangedError(StoreError):
+    """Another run has changed the settings under this one."""
+
+
+class CleanedError(SettingsChangedError):
+    """Another run has cleaned the index under this one, or is doing so."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,8 @@ class Settings:
     types: str | None = None  # Where the type model is.
     types_id: str | None = None
     type_names: tuple[str, ...] | None = None
+    scope: str | None = None  # A query: only the documents that match are enriched.
+    cleaning: bool = False  # A `clean` has begun, so jobs that are running must stop.
 
     @cached_property
     def recipe(self) -> "Recipe":
@@ -68,8 +79,13 @@ class Settings:
         return {type_slug(name): name for name in self.type_names or ()}
 
     def to_json(self) -> dict[str, Any]:
-        """Without types, in the form that a release which knows none can read."""
-        return {k: v for k, v in asdict(self).items() if self.types or not k.startswith("type")}
+        """Later additions are left out while unused, so that an earlier release can read it."""
+        return {k: v for k, v in asdict(self).items() if v or k not in _ADDITIONS}
+
+    @property
+    def targets(self) -> set[str]:
+        """The fields of the user's documents that have ever been written to."""
+        return {*self.past_targets, *([] if self.dest else [self.target])}
 
     def vocabulary(self, index: str) -> str:
         return self.vocab_index or default_vocabulary(index)
@@ -102,3 +118,23 @@ def write_settings(store: Store, index: str, settings: Settings) -> None:
     store.state.write(
         state_key("settings", index), _json.dumps({"format": FORMAT, **settings.to_json()})
     )
+
+
+class SettingsWatch:
+    """Tells a job whether its settings are still the index's, by one small read."""
+
+    def __init__(self, store: Store, index: str, settings: Settings) -> None:
+        self._store, self._index, self._settings = store, index, settings
+        self._confirmed: bytes | None = None
+
+    def confirm(self) -> None:
+        version = self._store.state.version(state_key("settings", self._index))
+        if version is not None and version == self._confirmed:
+            return
+        if (now := read_settings(self._store, self._index)) != self._settings:
+            kind = CleanedError if now is None or now.cleaning else SettingsChangedError
+            raise kind(
+                f"Another run changed or cleaned the settings of '{self._index}', so this one has "
+                "stopped. When that run has ended, `status` shows what is left to do."
+            )
+        self._confirmed = version

@@ -4,14 +4,14 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from ucphrase_index import _json
+from ucphrase_index import _splice
 from ucphrase_index._errors import InputError
 from ucphrase_index._files.records import Record
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.workers import Workers
 from ucphrase_index._parallel import in_order, text_batches
-from ucphrase_index._results import Summary, is_enrichment
-from ucphrase_index._stores.base import Ref
+from ucphrase_index._results import Summary
+from ucphrase_index._stores.base import Ref, own_field
 from ucphrase_index._text.fields import Text, characters, texts_of
 
 _PROBED = 2000
@@ -30,28 +30,18 @@ def tag_records(
     """A JSON line for each record, in order. One that is past a limit comes out as it went in."""
     entries = control.paced(_entries(_checked(records, fields, control), fields), None, len)
     groups = text_batches(entries, lambda entry: characters(entry[1]))
-    name = _json.dumps(target)
     for group, results in in_order(
-        lambda g: workers.submit("enrich", [e[1] for e in g], None), groups, workers.depth
+        lambda g: workers.on_texts("enrich", [e[1] for e in g], None), groups, workers.depth
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
-            old = record.values.get(target)
-            if old and not is_enrichment(old):
-                problem = f"it has a field '{target}' of its own; use another --target"
-            if problem := problem or result.problem:
+            if problem := own_field(record.values, target) or problem or result.problem:
                 control.fail(summary, Ref(record.file, f"line {record.line}"), problem)
-                yield _json.dumps(record.values) + b"\n"
+                yield record.to_json() + b"\n"
                 continue
             summary.written += 1
             summary.empty += not result.brief["phrases"]
             summary.unsupported += result.brief["unsupported"]
-            record.values.pop(target, None)
-            yield b"%b%b%b:%b}\n" % (
-                _json.dumps(record.values)[:-1],
-                b"," * bool(record.values),
-                name,
-                result.data,
-            )
+            yield _splice.with_member(record.to_json(), target, result.data) + b"\n"
         summary.documents += len(group)
         control.progress.advance(len(group))
 

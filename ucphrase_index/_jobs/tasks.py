@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ucphrase_index import _json
 from ucphrase_index._arrays import Ints
 from ucphrase_index._enricher import MAX_SPANS, Enricher, Recipe
@@ -25,6 +27,18 @@ class Result(NamedTuple):
     data: bytes
     brief: dict[str, Any]
     problem: str | None = None
+
+
+_TOO_HEAVY = Result(
+    b"",
+    {},
+    "a worker ran out of memory on it twice; split it into several documents, or allow more memory",
+)
+
+
+def given_up(task: str) -> Any:
+    """What stands for the result of `task`, on one document that no worker survives."""
+    return (np.zeros(0, np.uint64), b"") if task in ("count", "analyse") else [_TOO_HEAVY]
 
 
 class Context:
@@ -58,6 +72,8 @@ class Tasks:
         return candidate_hashes(analyses), pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL)
 
     def finish(self, analysed: bytes, text_hashes: Sequence[str], statistics: str) -> list[Result]:
+        if not analysed:
+            return [_TOO_HEAVY]
         done = self._enricher.finish(
             pickle.loads(analysed), text_hashes, self._statistics(statistics)
         )

@@ -6,6 +6,7 @@ from typing import Any
 import xxhash
 
 from ucphrase_index import _json
+from ucphrase_index._dates import is_real_date
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import InPlace
@@ -24,11 +25,13 @@ class VocabularyBuilder:
         self._name = where.settings.vocabulary(where.index)
         self._labels = where.settings.labels
         self._tally = Tally(self._labels, where.settings.type_slugs)
-        self.replaced = False
+        self._dated = 0
         self._digest = 0  # A sum, so that the documents' order does not matter.
 
     def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
+        date = date if is_real_date(date) else None
+        self._dated += date is not None
         if phrases and isinstance(evidence, str):
             facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
             self._tally.add(phrases, evidence, date, facets)
@@ -44,23 +47,30 @@ class VocabularyBuilder:
                     self.add(stored, document.date)
             self._control.progress.advance(len(page))
 
+    @property
+    def _mark(self) -> str:
+        settings = self._where.settings
+        labels = xxhash.xxh3_64_hexdigest(_json.dumps(self._labels))
+        parts = self._name, settings.min_docs, self._digest, labels, *(settings.type_names or ())
+        return " ".join(map(str, parts))
+
+    @property
+    def trends_mark(self) -> bytes:
+        """Changes when anything that the trends are made from does."""
+        return f"{self._mark} {self._dated} {self._where.settings.date_field}".encode()
+
     def publish(self, rate: float | None = None) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
         store, min_docs = self._where.store, self._where.settings.min_docs
-        key, mark = (
-            state_key("vocabulary", self._where.index),
-            f"{self._name} {min_docs} {self._digest} "
-            f"{xxhash.xxh3_64_hexdigest(_json.dumps(self._labels))}",
-        )
-        mark += "".join(f" {name}" for name in self._where.settings.type_names or ())
+        key, mark = state_key("vocabulary", self._where.index), self._mark
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
+            store.state.write(key, b"building")  # A run that is killed must leave no false mark.
             self._control.progress.begin("Building the vocabulary", None, "phrases")
             try:
                 store.tables.replace(self._name, "vocabulary", self._rows(min_docs, rate))
             except _StoppedError:
                 return None
             store.state.write(key, mark.encode())
-            self.replaced = True
         return store.tables.size(self._name)
 
     def patch(self) -> int | None:

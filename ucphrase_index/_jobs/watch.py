@@ -1,19 +1,16 @@
 """Keeps an index enriched as it changes, at a cost that follows the changes."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._jobs import preflight, snapshot
+from ucphrase_index._errors import UsageError
+from ucphrase_index._jobs import snapshot
 from ucphrase_index._jobs.enrich import Job
 from ucphrase_index._jobs.passes import Mode
-from ucphrase_index._jobs.plan import check_plan
-from ucphrase_index._jobs.settings import read_settings
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._results import Summary
-from ucphrase_index._stores.base import Document, is_mapped_date
-from ucphrase_index._stores.cluster.connection import UnavailableError
+from ucphrase_index._stores.base import NotNowError, is_mapped_date
 
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
 
@@ -42,25 +39,36 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
             "--modified-field needs a field mapped as a date on a cluster, not "
             f"'{schedule.modified_field}'."
         )
+    if not schedule.modified_field and not job.plan.selection.has_sequence_numbers:
+        job.control.progress.note(
+            "An index has no sequence numbers, so every cycle reads all of it. Give "
+            "--modified-field to read only what has changed."
+        )
     # A write can become visible after one with a higher number, so cycles overlap by one.
     older = newer = _mark(job, schedule)
-    yield job.run()
-    job.mode, last_full = Mode(max_rate=job.mode.max_rate), time.monotonic()
-    while not job.control.stop.wait(schedule.interval):
+    job.check_tagger()
+    job.begin()
+    full_due, trouble = 0.0, ""
+    while not job.control.stop.is_set():
         try:
-            _look_again(job)
+            if job.look_again().has_lost:
+                full_due = 0.0
             now = _mark(job, schedule)
             total = job.store.count(job.plan.selection)
             outgrown = min(total, snapshot.SAMPLE) > 2 * job.counted
-            if outgrown or time.monotonic() - last_full >= schedule.full_every:
-                summary, last_full = job.run(), time.monotonic()
+            if outgrown or time.monotonic() >= full_due:
+                summary, full_due = job.run(), time.monotonic() + schedule.full_every
+                job.mode = Mode(max_rate=job.mode.max_rate)
             else:
                 summary = _catch_up(job, schedule, older)
-        except UnavailableError as error:
-            job.control.progress.note(f"{error} Trying again in the next cycle.")
-            continue
-        older, newer = newer, now
-        yield summary
+        except NotNowError as error:
+            if str(error) != trouble:
+                job.control.progress.note(f"{error} --watch keeps trying.")
+            trouble = str(error)
+        else:
+            older, newer, trouble = newer, now, ""
+            yield summary
+        job.control.stop.wait(schedule.interval)
 
 
 def _mark(job: Job, schedule: Schedule) -> _Mark:
@@ -69,25 +77,8 @@ def _mark(job: Job, schedule: Schedule) -> _Mark:
     )
 
 
-def _look_again(job: Job) -> None:
-    """Take in indices that have rolled over, and stop if someone has changed the settings."""
-    if read_settings(job.store, job.plan.index) != job.plan.settings:
-        raise StoreError(
-            f"Another run changed or cleaned the settings of '{job.plan.index}'. "
-            "Start --watch again to follow them."
-        )
-    indices = preflight.find_indices(job.store, job.plan.index)
-    if indices != job.plan.indices:
-        plan = replace(job.plan, indices=indices)
-        preflight.check_readable(job.store, plan.index, indices, allow_empty=True)
-        check_plan(job.store, plan, probe=True)
-        job.adopt(plan)
-        job.where.prepare()
-
-
 def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
     started, summary, plan = time.monotonic(), Summary(), job.plan
-    pages: Iterable[list[Document]]
     if schedule.modified_field:
         recent = replace(plan.selection, since=(schedule.modified_field, since.time - _CLOCK_SLACK))
         pages = job.store.scan(recent, plan.view)

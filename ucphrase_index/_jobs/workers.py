@@ -18,10 +18,11 @@ from typing import Any, Self
 
 from ucphrase_index._enricher import Enricher, Recipe
 from ucphrase_index._errors import UCPhraseError
-from ucphrase_index._jobs.tasks import Tasks
-from ucphrase_index._parallel import usable_cores
+from ucphrase_index._jobs.tasks import Batch, Tasks, given_up
+from ucphrase_index._parallel import HUGE_CHARACTERS, usable_cores
 from ucphrase_index._tagging.loading import Hardware
 from ucphrase_index._tagging.model import Model
+from ucphrase_index._text.fields import characters
 
 _FEEDERS_A_GPU = 4
 _ONE_THREAD = {
@@ -30,10 +31,19 @@ _ONE_THREAD = {
 }
 
 
+class _LostError(UCPhraseError):
+    """A worker process has ended."""
+
+
 class Workers:
     def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
         devices = _process_devices(recipe, hardware)
-        self._processes = [_Process(model, recipe, replace(hardware, device=d)) for d in devices]
+        # With no devices there is still one process, which only a huge document starts.
+        self._processes = [
+            _Process(model, recipe, replace(hardware, device=device))
+            for device in devices or [hardware.device]
+        ]
+        self._second_try = threading.Lock()
         self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
         for process in self._processes:
             self._idle.put(process)
@@ -56,18 +66,40 @@ class Workers:
         for started in [self.submit("count", []) for _ in range(self.size)]:
             started.result()
 
-    def submit(self, task: str, *arguments: Any) -> "Future[Any]":
-        """Call the method of `Tasks` that is named `task`."""
+    def submit(self, task: str, *arguments: Any, huge: bool = False) -> "Future[Any]":
+        """Call the method of `Tasks` that is named `task`.
+
+        `huge` says that it is for one huge document, which may take all the memory there is. That
+        is never risked in this process, and if it ends two workers, the result says so.
+        """
+        if huge:
+            return self._threads.submit(self._at_risk, task, arguments)
         if self._local:
             return self._threads.submit(getattr(self._local, task), *arguments)
         return self._threads.submit(self._in_process, task, arguments)
 
+    def on_texts(self, task: str, batch: Batch, *arguments: Any) -> "Future[Any]":
+        return self.submit(task, batch, *arguments, huge=is_one_huge(batch))
+
+    def _at_risk(self, task: str, arguments: tuple[Any, ...]) -> Any:
+        try:
+            return self._in_process(task, arguments)
+        except _LostError:
+            return given_up(task)
+
     def _in_process(self, task: str, arguments: tuple[Any, ...]) -> Any:
         process = self._idle.get()
         try:
-            return process.call(task, arguments)
+            with suppress(_LostError):
+                return process.call(task, arguments)
+            with self._second_try:  # One at a time, in case two batches were too much together.
+                return process.call(task, arguments)
         finally:
             self._idle.put(process)
+
+
+def is_one_huge(batch: Batch) -> bool:
+    return len(batch) == 1 and characters(batch[0]) >= HUGE_CHARACTERS
 
 
 def _process_devices(recipe: Recipe, hardware: Hardware) -> list[str]:
@@ -102,6 +134,8 @@ class _Process:
                 start_new_session=True,  # Ctrl-C is for the parent, which drains the workers.
             )
             messages.insert(0, self._setup)
+        if self._closed.is_set():
+            raise UCPhraseError("The workers have been stopped.")
         assert self._child and self._child.stdin and self._child.stdout
         try:
             for message in messages:
@@ -111,7 +145,7 @@ class _Process:
         except (EOFError, OSError, pickle.UnpicklingError):
             with suppress(OSError, ValueError), self._child as ended:
                 self._child = None  # The next call starts another.
-            raise UCPhraseError(
+            raise _LostError(
                 f"A worker process ended with status {ended.wait()}, perhaps for lack of "
                 "memory. Run again, with fewer --workers if it recurs."
             ) from None
@@ -131,7 +165,7 @@ def _serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not end up among the replies.
     tasks = None
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
+    with suppress(EOFError, BrokenPipeError, MemoryError, pickle.UnpicklingError), replies:
         model, recipe, hardware = pickle.load(requests)
         gc.set_threshold(100_000)  # A batch makes many small objects and no cycles.
         while True:

@@ -1,7 +1,9 @@
 """The service's routes, and the limits that keep its memory bounded."""
 
+import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +24,12 @@ from ucphrase_index._text.fields import texts_of, values_at
 from ucphrase_index._web import names_loopback
 
 _BODIES_HELD = 4  # Times the largest request: the most bytes that wait at once.
-_HEADERS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}
+_STALL_SECONDS, _SLOWEST_BYTES_A_SECOND = 10.0, 100_000
+_HEADERS = {
+    401: {"www-authenticate": "Bearer"},
+    408: {"connection": "close"},
+    429: {"retry-after": "1"},
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,15 @@ class _Service:
     def __init__(self, profiles: Profiles, metrics: Metrics, limits: Limits) -> None:
         self._profiles, self._metrics, self._limits = profiles, metrics, limits
         self._documents = self._bytes = 0
+        self._crowded_out = False  # Whether the last body to arrive found no room.
         metrics.queued.set_function(lambda: self._documents)
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """By the name of the index that cannot be followed, or as `_uploads`."""
+        is_full = self._crowded_out and self._bytes > self._limits.max_bytes
+        crowded = {"_uploads": "Bodies that are arriving or waiting leave no room for more."}
+        return self._profiles.problems | (crowded if is_full else {})
 
     def admit(self, request: Request) -> None:
         if token := self._limits.token:
@@ -99,7 +114,7 @@ class _Service:
         received, is_busy = 0, False
         # A refused body is still read, within reason, or its sender would see a reset.
         if declared <= _BODIES_HELD * limit + 2**26:
-            async for chunk in request.stream():
+            async for chunk in _timely(request):
                 received += len(chunk)
                 is_busy |= self._bytes + len(chunk) > _BODIES_HELD * limit
                 if max(received, declared) <= limit and not is_busy:
@@ -111,6 +126,7 @@ class _Service:
             raise RefusalError(
                 413, f"The body is over {limit:,} bytes. Split it, or raise --max-bytes."
             )
+        self._crowded_out = is_busy
         if is_busy:
             raise RefusalError(429, "Too much text is waiting. Try again shortly.")
 
@@ -155,6 +171,22 @@ class _Service:
             self._documents -= count
 
 
+async def _timely(request: Request) -> AsyncIterator[bytes]:
+    """The body's chunks. A sender that stalls or trickles must not hold the memory for good."""
+    chunks, started, received = request.stream(), time.monotonic(), 0
+    while True:
+        behind = time.monotonic() - started - received / _SLOWEST_BYTES_A_SECOND
+        try:
+            async with asyncio.timeout(_STALL_SECONDS - max(0.0, behind)):
+                chunk = await anext(chunks, None)
+        except TimeoutError:
+            raise RefusalError(408, "The body stalled or came too slowly. Send it again.") from None
+        if chunk is None:
+            return
+        received += len(chunk)
+        yield chunk
+
+
 def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
     # The interactive documentation pages would load their scripts from another site.
     app = FastAPI(
@@ -174,13 +206,13 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
 
     @app.get("/health")
     async def health(request: Request) -> dict[str, Any]:
-        """Needs no token. With it, also says why any index cannot be followed."""
-        state = {"status": "degraded" if profiles.problems else "ok"}
+        """Needs no token. With it, also says why it is degraded."""
+        state = {"status": "degraded" if service.problems else "ok"}
         try:
             service.admit(request)
         except RefusalError:
             return state
-        return state | {"problems": profiles.problems}
+        return state | {"problems": service.problems}
 
     @app.get("/metrics")
     async def prometheus(request: Request) -> Response:

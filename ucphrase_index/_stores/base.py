@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from importlib.resources import files
@@ -12,12 +12,41 @@ import xxhash
 
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
+from ucphrase_index._results import is_enrichment
 
 OWN_PREFIX = "ucphrase-"
 # Query syntax that only a cluster's --query reads: a field, an operator or a minus.
 OPERATORS = re.compile(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w")
 _DATE_TYPES = ("date", "date_nanos")
 _PLAIN_NAME = re.compile(r"[^\sA-Z\\/*?\"<>|,#:_+.-][^\sA-Z\\/*?\"<>|,#:]{0,179}")
+
+
+class NotNowError(StoreError):
+    """A fault that may pass by itself, so that a job which goes on for ever should try again."""
+
+
+class MissingIndexError(NotNowError):
+    def __init__(self, index: str) -> None:
+        super().__init__(
+            f"There is no index '{index}'. Check the name and --url or --db, "
+            "or create it with `ucphrase-index load`."
+        )
+        self.index = index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.index,)
+
+
+class BlockedError(NotNowError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            f"An index is blocked for writes: {problem}. "
+            "Lift the block, or free disk space, and run again."
+        )
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problem,)
 
 
 class Ref(NamedTuple):
@@ -34,12 +63,18 @@ class Document(NamedTuple):
     ref: Ref
     source: dict[str, Any]
     date: str | None = None
+    unindexed: frozenset[str] = frozenset()  # Those of `View.facets` in which it has no term.
+
+
+# A caller that stops early closes it, which frees what a server holds for it.
+Pages = Generator[list[Document], None, None]
 
 
 class Status(Enum):
     DONE = "done"
     CHANGED = "changed"  # Someone else wrote to it since it was read.
     GONE = "gone"
+    BLOCKED = "blocked"  # Its index has a write block.
     FAILED = "failed"
 
 
@@ -59,9 +94,24 @@ class IndexInfo:
     unreadable: str | None = None  # Why its text cannot be read back exactly.
     unwritable: str | None = None  # Why an update would fail or do harm.
     owner: Mapping[str, Any] | None = None  # Set on the indices that this package made.
-    uuid: str = ""
-    shards: int = 1
+    uuid: str = ""  # Empty where the platform hides it.
+    shards: int = 1  # Zero where the platform hides it.
     default_pipeline: str | None = None
+    blocked: str | None = None  # Why it takes no writes for now.
+    needs_partial: str | None = None  # Why a document cannot be indexed again without harm.
+    has_sequence_numbers: bool = True
+    uncountable: frozenset[str] = frozenset()  # Mapped, but disabled or without doc values.
+    aliases: Mapping[str, Any] = field(default_factory=dict)  # Each one's filter, or None.
+
+
+class Guard(NamedTuple):
+    """What a job knew when it read the documents that it now writes to."""
+
+    indices: Sequence[IndexInfo] = ()
+    fields: Sequence[str] = ()  # Those that its values were made from.
+
+
+UNGUARDED = Guard()  # Only by the documents' own sequence numbers.
 
 
 @dataclass(frozen=True)
@@ -73,6 +123,7 @@ class Dates:
     end: str | None = None
     # On a cluster, for a field that is not mapped as a date: each of its values, and its date.
     spellings: Mapping[Any, str] | None = None
+    in_nanoseconds: bool = False  # Such a field refuses to be compared with a distant date.
 
 
 class Timeline(NamedTuple):
@@ -93,6 +144,8 @@ class Selection:
     since: tuple[str, float] | None = None  # A date field, and the earliest time in seconds.
     dates: Dates | None = None
     enriched: str | None = None  # Only those that have an enrichment in this field.
+    scope: str | None = None  # A second query, which must match too.
+    has_sequence_numbers: bool = True  # Without them, a cluster's sample ignores the seed.
 
 
 @dataclass(frozen=True)
@@ -103,6 +156,7 @@ class View:
     date_field: str | None = None
     date_is_mapped: bool = False
     without: tuple[str, ...] = ()  # Parts of `paths` that a store may leave out.
+    facets: tuple[str, ...] = ()  # Paths to look up in the index, which may lag the source.
 
 
 @dataclass(frozen=True)
@@ -200,7 +254,7 @@ class Store(Protocol):
         """The concrete indices behind a name; none if there is no such name."""
 
     def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
-        """Raise unless `indices` may be updated and the indices `own` made."""
+        """Raise unless `indices` may be read whole and updated, and the indices `own` made."""
 
     def create(
         self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
@@ -216,7 +270,7 @@ class Store(Protocol):
 
     def count(self, selection: Selection) -> int: ...
 
-    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
         """Every selected document once, in pages, which a store may read in slices at once."""
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
@@ -228,7 +282,7 @@ class Store(Protocol):
         indices: Sequence[IndexInfo],
         after: Mapping[str, int],
         view: View,
-    ) -> Iterator[list[Document]]:
+    ) -> Pages:
         """The documents written since a checkpoint."""
 
     def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
@@ -238,18 +292,18 @@ class Store(Protocol):
         """Write whole documents, given as JSON."""
 
     def update(
-        self,
-        target: str,
-        values: Sequence[tuple[Ref, bytes]],
-        dropped: Mapping[str, Any] | None = None,
+        self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED
     ) -> list[Outcome]:
         """Set one field of each document, unless it has changed since its `Ref` was read.
 
-        `dropped` has a null for each part that an old value may have and the new ones lack.
+        Every other value keeps its bytes. A document whose index has been replaced is gone.
         """
 
-    def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
-        """Remove one field, with the same guard."""
+    def unset(self, target: str, refs: Sequence[Ref], guard: Guard = UNGUARDED) -> list[Outcome]:
+        """Remove one field, in the same way."""
+
+    def release(self, index: str) -> None:
+        """Remove what `update` and `unset` put in place to guard their writes."""
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]: ...
 
@@ -259,6 +313,18 @@ class Store(Protocol):
     def search(self, selection: Selection, search: Search) -> Found: ...
 
     def close(self) -> None: ...
+
+
+def blocked_reason(problem: str) -> str:
+    return f"its index has a write block ({problem}); lift it and run again"
+
+
+def own_field(source: Mapping[str, Any], target: str) -> str | None:
+    """The problem to report, if a document has a field of its own with the target's name."""
+    is_foreign = source.get(target) is not None and not is_enrichment(source[target])
+    if is_foreign or any(name.startswith(f"{target}.") for name in source):
+        return f"it has a field '{target}' of its own; use another --target"
+    return None
 
 
 def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:

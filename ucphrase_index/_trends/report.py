@@ -69,7 +69,10 @@ def periods_of(
 ) -> dict[str, int]:
     """The counted documents in each period that has any."""
     collection.require_enriched()
-    counts, selection = collection.store.counts, collection.dated(query)
+    counts, selection = (
+        collection.store.counts,
+        collection.dated(query, recent.end if recent else ""),
+    )
     if not (months := counts.timeline(selection, MONTH).documents):
         raise NoComparisonError(
             "No enriched document with a date matches the query. Widen it."
@@ -99,10 +102,12 @@ def find_trends(collection: Collection, question: Question) -> Report:
         collection.path(slug),
         periods_of(collection, question.query, asked, question.unit),
     )
-    recent, dated = asked or latest(periods), collection.dated(question.query)
+    recent = asked or latest(periods)
+    dated = collection.dated(question.query, recent.end)
 
     def between(start: str | None, end: str) -> Selection:
-        return replace(dated, dates=replace(collection.dates, start=start, end=end))
+        dates = collection.dates
+        return replace(dated, dates=replace(dates, start=start or dates.start, end=end))
 
     now, before = between(recent.start, recent.end), between(None, recent.start)
     n, m = store.count(now), store.count(before)

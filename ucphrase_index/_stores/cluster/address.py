@@ -24,6 +24,7 @@ class Address:
     insecure: bool = False
     timeout: float = 60
     retries: int = 10
+    aws_region: str | None = None
 
     def node(self) -> "NodeConfig":
         from elastic_transport import NodeConfig
@@ -51,6 +52,11 @@ class Address:
                 else "--url must look like https://localhost:9200. "
                 "Put a password that has special characters in UCPHRASE_PASSWORD."
             ) from None
+        if node.host.endswith(".aoss.amazonaws.com"):
+            raise UsageError(
+                "Amazon OpenSearch Serverless lacks the scrolls and refreshes that ucphrase-index "
+                "needs. Use a domain of Amazon OpenSearch Service."
+            )
         if node.scheme == "http":
             if self.ca_file or self.fingerprint:
                 raise UsageError(
@@ -72,13 +78,17 @@ class Address:
     def moved_to(self, url: str) -> "Address":
         """Another server, signed in to alike unless `url` has credentials of its own."""
         username, password = self._login()
-        moved = replace(self, url=url, cloud_id=None, username=username, password=password)
+        moved = replace(
+            self, url=url, cloud_id=None, aws_region=None, username=username, password=password
+        )
         if "@" in url:
             moved = replace(moved, api_key=None, username=None, password=None)
         return moved if url.startswith("https:") else replace(moved, ca_file=None, fingerprint=None)
 
     def headers(self) -> dict[str, str]:
         username, password = self._login()
+        if self.aws_region and (self.api_key or username):
+            raise UsageError("--aws-region signs in by itself. Leave out the API key or user name.")
         if self.api_key and username:
             raise UsageError("Give an API key or a user name and password, not both.")
         if self.api_key:

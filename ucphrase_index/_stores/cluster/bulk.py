@@ -1,14 +1,24 @@
 """Bulk requests that give every item its own outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import batches
-from ucphrase_index._stores.base import Outcome, Ref, Status
-from ucphrase_index._stores.cluster.connection import TRANSIENT, Connection, describe, is_block
+from ucphrase_index._stores.base import BlockedError, Outcome, Ref, Status
+from ucphrase_index._stores.cluster.connection import (
+    TRANSIENT,
+    Connection,
+    describe,
+    is_block,
+    path_to,
+)
 
+Check = Callable[[], object] | None
+
+TOO_LARGE = "more than the server or its proxy accepts"
 _MAX_BYTES = 5_000_000
 _MAX_ITEMS = 5000
 _DONE = Outcome(Status.DONE)
@@ -16,13 +26,20 @@ _DONE = Outcome(Status.DONE)
 
 def action(verb: str, ref: Ref, body: bytes | None = None, **options: Any) -> bytes:
     """One item, guarded if `ref` has a sequence number."""
-    meta: dict[str, Any] = {"_index": ref.index_name, "_id": ref.id, **options}
-    if ref.routing is not None:
-        meta["routing"] = ref.routing
-    if ref.seq_no is not None:
-        meta["if_seq_no"], meta["if_primary_term"] = ref.seq_no, ref.primary_term
+    meta = {"_index": ref.index_name, "_id": ref.id, **_conditions(ref), **options}
     line = _json.dumps({verb: meta}) + b"\n"
     return line if body is None else b"%b%b\n" % (line, body)
+
+
+def _conditions(ref: Ref) -> dict[str, Any]:
+    found: dict[str, Any] = {} if ref.routing is None else {"routing": ref.routing}
+    if ref.seq_no is not None:
+        found["if_seq_no"], found["if_primary_term"] = ref.seq_no, ref.primary_term
+    return found
+
+
+class DeniedError(StoreError):
+    """The credentials lack a privilege for a write."""
 
 
 class Bulk:
@@ -30,15 +47,20 @@ class Bulk:
         self._connection = connection
         self._limit = _MAX_BYTES  # Shrinks to what the server or a proxy accepts.
 
-    def send(self, actions: Sequence[bytes], **params: Any) -> list[Outcome]:
-        """Resend the items that the server was too busy for. Raise on a block or a denial."""
+    def send(self, actions: Sequence[bytes], check: Check = None) -> list[Outcome]:
+        """Resend the items that the server was too busy for. Raise on a block or a denial.
+
+        `check` is called before anything is sent again, and may raise to prevent it.
+        """
         outcomes = [_DONE] * len(actions)
         waiting = list(range(len(actions)))
-        for _ in self._connection.attempts():
+        for attempt in self._connection.attempts():
+            if attempt and check:
+                check()
             parts = batches(waiting, _MAX_ITEMS, self._limit, lambda i: len(actions[i]))
             waiting = []
             for part in parts:
-                items = self._request([actions[i] for i in part], params)
+                items = self._request([actions[i] for i in part], check)
                 for i, item in zip(part, items, strict=True):
                     outcomes[i] = self._outcome(item)
                     if item["status"] in TRANSIENT:
@@ -47,29 +69,50 @@ class Bulk:
                 break
         return outcomes
 
+    def index(
+        self, records: Sequence[tuple[Ref, bytes]], check: Check = None, **options: Any
+    ) -> list[Outcome]:
+        """Write whole documents. A bulk request cannot hold a line break, so those go singly."""
+        is_single = [b"\n" in source or b"\r" in source for _, source in records]
+        actions = [
+            action("index", ref, source, **options)
+            for (ref, source), single in zip(records, is_single, strict=True)
+            if not single
+        ]
+        together = iter(self.send(actions, check))
+        return [
+            self._index_one(ref, source, check, options) if single else next(together)
+            for (ref, source), single in zip(records, is_single, strict=True)
+        ]
+
     def send_all(self, actions: Sequence[bytes], what: str) -> None:
         """For the package's own data, of which no item may be missing."""
         for outcome in self.send(actions):
             if outcome.status is not Status.DONE:
                 raise StoreError(f"Cannot write {what}: {outcome.reason}. Run the command again.")
 
-    def _request(self, actions: list[bytes], params: dict[str, Any]) -> list[dict[str, Any]]:
+    def _index_one(self, ref: Ref, source: bytes, check: Check, options: dict[str, Any]) -> Outcome:
+        params = _conditions(ref)
+        params.update((k, "true" if v is True else v) for k, v in options.items())
+        name = quote(ref.id, safe="", errors="surrogatepass")
+        name = name.replace(".", "%2E") if name in (".", "..") else name
+        path = path_to(ref.index_name, f"_doc/{name}")
+        reply = self._connection.send("PUT", path, source, check=check, **params)
+        error = _too_large(source) if reply.status == 413 else (reply.body or {}).get("error")
+        return self._outcome({"status": reply.status, "error": error})
+
+    def _request(self, actions: list[bytes], check: Check) -> list[dict[str, Any]]:
         body = b"".join(actions)
         shown = "items.*.status,items.*.error,error"
-        reply = self._connection.send("POST", "/_bulk", body, filter_path=shown, **params)
+        reply = self._connection.send("POST", "/_bulk", body, check=check, filter_path=shown)
         if len(actions) > 1 and reply.status == 413:
             self._limit = min(self._limit, len(body) // 2)
         # A request fails whole with 400 when one item is invalid, so halving isolates that too.
         if reply.status in (400, 413):
             if half := len(actions) // 2:
-                return self._request(actions[:half], params) + self._request(actions[half:], params)
-            too_large = f"its {len(body):,} bytes are more than the server or its proxy accepts"
-            return [
-                {
-                    "status": reply.status,
-                    "error": too_large if reply.status == 413 else reply.problem,
-                }
-            ]
+                return self._request(actions[:half], check) + self._request(actions[half:], check)
+            error = _too_large(body) if reply.status == 413 else reply.problem
+            return [{"status": reply.status, "error": error}]
         items = self._connection.expect(reply, "a bulk write")["items"]
         return [next(iter(item.values())) for item in items]
 
@@ -79,13 +122,14 @@ class Bulk:
             return Outcome(Status.DONE, is_new=status == 201)
         problem = describe(item.get("error"), status)
         if is_block(problem):
-            raise StoreError(
-                f"An index is blocked for writes: {problem}. "
-                "Lift the block, or free disk space, and run again."
-            )
+            raise BlockedError(problem)
         if status == 403:
-            raise StoreError(
+            raise DeniedError(
                 f"{self._connection.name} denied a write: {problem}. "
-                "Grant the privileges listed in docs/operations.md."
+                "Grant the privileges listed in docs/platforms.md."
             )
         return Outcome({404: Status.GONE, 409: Status.CHANGED}.get(status, Status.FAILED), problem)
+
+
+def _too_large(body: bytes) -> str:
+    return f"its {len(body):,} bytes are {TOO_LARGE}"

@@ -3,17 +3,19 @@
 import logging
 import random
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 import elastic_transport
-from elastic_transport import JsonSerializer, Transport
+from elastic_transport import HttpHeaders, Transport
 
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError, reason
+from ucphrase_index._stores.base import NotNowError
 from ucphrase_index._stores.cluster.address import Address
+from ucphrase_index._stores.cluster.signing import Signer
 
 TRANSIENT = frozenset((429, 502, 503, 504))
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30.0
@@ -26,6 +28,7 @@ logging.getLogger("elastic_transport").addHandler(logging.NullHandler())
 class Reply(NamedTuple):
     status: int
     body: Any
+    data: bytes = b""
 
     @property
     def ok(self) -> bool:
@@ -33,21 +36,16 @@ class Reply(NamedTuple):
 
     @property
     def problem(self) -> str:
-        return describe(
-            self.body.get("error") if isinstance(self.body, dict) else None, self.status
-        )
+        body = self.body if isinstance(self.body, dict) else {}
+        # Amazon's gateway answers in a form of its own. Only the first sentence is safe to show,
+        # because the rest may repeat the request with its session token.
+        message = str(body.get("message") or body.get("Message") or "")
+        sentence = message.partition("\n")[0].partition(". ")[0].rstrip(".")
+        return describe(body.get("error") or sentence, self.status)
 
 
-class UnavailableError(StoreError):
+class UnavailableError(NotNowError):
     """The cluster gave no usable answer, and might on a later try."""
-
-
-class _Json(JsonSerializer):
-    def loads(self, data: bytes) -> Any:
-        try:
-            return _json.loads(data)
-        except ValueError:
-            return None
 
 
 class Connection:
@@ -57,12 +55,13 @@ class Connection:
         self.name = f"{node.scheme}://{node.host}:{node.port}"
         self.is_elasticsearch = False
         self._reached = self._owned = False
+        self._signer = Signer(address.aws_region) if address.aws_region else None
 
     @classmethod
     def to(cls, address: Address) -> "Connection":
         node = address.node()
         try:
-            transport = Transport([node], serializers={"application/json": _Json()})
+            transport = Transport([node])
         except (ValueError, OSError) as error:
             raise StoreError(f"Cannot set up TLS: {reason(error)}.") from None
         connection = cls(transport, address.headers(), address)
@@ -93,51 +92,66 @@ class Connection:
         return self.expect(self.send(method, path, body, **params), f"{method} {path}")
 
     def expect(self, reply: Reply, doing: str) -> Any:
+        if reply.status == 403 and "error" not in (reply.body or {"error": None}):
+            raise StoreError(
+                f"{self.name} denied {doing}: {reply.problem}. On Amazon OpenSearch Service, check "
+                "--aws-region, your AWS credentials and the domain's access policy."
+            )
         if reply.status == 403 and "cluster_block" not in reply.problem:
             raise StoreError(
                 f"{self.name} denied {doing}: {reply.problem}. "
-                "Grant the privileges listed in docs/operations.md."
+                "Grant the privileges listed in docs/platforms.md."
             )
         if not reply.ok:
             raise StoreError(f"{self.name} refused {doing}: {reply.problem}.")
         return reply.body
 
-    def send(self, method: str, path: str, body: Any = None, **params: Any) -> Reply:
-        """The reply to a request that is safe to repeat, once it is not a passing fault."""
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        raw: bool = False,
+        check: Callable[[], object] | None = None,
+        **params: Any,
+    ) -> Reply:
+        """The reply to a request that is safe to repeat, once it is not a passing fault.
+
+        `check` is called before each repeat, and may raise to prevent it.
+        """
         retries = None if self._reached else min(self.address.retries, _FIRST_CONTACT_RETRIES)
-        for _ in self.attempts(retries):
+        for attempt in self.attempts(retries):
+            if attempt and check:
+                check()
             try:
-                return self.send_once(method, path, body, **params)
+                return self.send_once(method, path, body, raw=raw, **params)
             except UnavailableError as error:
                 failure = error
         raise failure
 
-    def send_once(self, method: str, path: str, body: Any = None, **params: Any) -> Reply:
+    def send_once(
+        self, method: str, path: str, body: Any = None, *, raw: bool = False, **params: Any
+    ) -> Reply:
+        """With `raw`, a successful reply is left as bytes."""
         headers = {**self._headers, "accept": "application/json"}
         if body is not None:
-            is_lines = isinstance(body, bytes)
+            is_lines = path.endswith("/_bulk")
             headers["content-type"] = "application/x-ndjson" if is_lines else "application/json"
-            body = body if is_lines else _json.dumps(body)
-        try:
-            meta, answer = self._transport.perform_request(
-                method,
-                f"{path}?{urlencode(params)}" if params else path,
-                body=body,
-                headers=headers,
-                max_retries=0,
-                retry_on_status=(),
-                request_timeout=self.address.timeout,
-            )
-        except elastic_transport.TransportError as error:
-            raise self._explain(error) from None
+            body = body if isinstance(body, bytes) else _json.dumps(body)
+        target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
+        meta, data = self._exchange(method, target, headers, body)
         self._reached = True
         self.is_elasticsearch |= meta.headers.get("x-elastic-product") == "Elasticsearch"
-        reply = Reply(meta.status, answer)
-        if reply.status == 401:
-            verdict = "rejected the" if "authorization" in map(str.lower, headers) else "needs"
+        is_unread = raw and meta.status < 300 and data.lstrip().startswith(b"{")
+        answer = {} if is_unread else _parsed(data)
+        reply = Reply(meta.status, answer, data)
+        # Amazon answers 401 to an operation that it does not offer, too.
+        if reply.status == 401 and not reply.problem.startswith("Your request"):
+            has_credentials = self._signer or "authorization" in map(str.lower, headers)
             raise StoreError(
-                f"{self.name} {verdict} credentials (401). Check UCPHRASE_API_KEY, "
-                "or --username and UCPHRASE_PASSWORD."
+                f"{self.name} {'rejected the' if has_credentials else 'needs'} credentials (401). "
+                "Check UCPHRASE_API_KEY, or --username and UCPHRASE_PASSWORD, or --aws-region."
             )
         if reply.status in TRANSIENT and not is_block(reply.problem):
             raise UnavailableError(
@@ -150,6 +164,29 @@ class Connection:
                 "Check that --url names the cluster's HTTP port, and not Kibana or a sign-in page."
             )
         return reply
+
+    def _exchange(
+        self, method: str, target: str, headers: dict[str, str], body: bytes | None
+    ) -> tuple[Any, bytes]:
+        """A node gives the reply's bytes, which the transport above it would parse and drop."""
+        pool = self._transport.node_pool
+        node = pool.get()
+        if self._signer:
+            headers["host"] = node.base_url.split("/")[2]
+            headers = self._signer.signed(method, node.base_url + target, headers, body)
+        try:
+            meta, data = node.perform_request(
+                method, target, body, HttpHeaders(headers), self.address.timeout
+            )
+        except elastic_transport.TransportError as error:
+            pool.mark_dead(node)
+            raise self._explain(error) from None
+        pool.mark_live(node)
+        return meta, data
+
+    @cached_property
+    def may_clear_scrolls(self) -> bool:
+        return self.send("DELETE", "/_search/scroll", {"scroll_id": ["none"]}).status != 403
 
     @cached_property
     def has_point_in_time(self) -> bool:
@@ -179,6 +216,13 @@ class Connection:
             f"Cannot reach {self.name}: {cause}. Check that the cluster is running, "
             "and that --url has the right port and scheme (http or https)."
         )
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return _json.loads(data)
+    except ValueError:
+        return None
 
 
 def describe(error: Any, status: int) -> str:

@@ -50,9 +50,9 @@ class ClusterCounts:
         return counts
 
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
-        if is_mapped_date(indices, field):
-            return Dates(field)
         kinds = {info.fields[field] for info in indices if field in info.fields}
+        if is_mapped_date(indices, field):
+            return Dates(field, in_nanoseconds="date_nanos" in kinds)
         fix = f"Reindex with '{field}' mapped as a date."
         if "text" in kinds or not kinds:
             if not any(f"{field}.keyword" in info.derived for info in indices):

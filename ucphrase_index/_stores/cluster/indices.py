@@ -3,13 +3,33 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ucphrase_index._stores.base import IndexInfo
+from ucphrase_index._errors import StoreError
+from ucphrase_index._stores.base import IndexInfo, NotNowError
+from ucphrase_index._stores.cluster.connection import Connection, path_to
+from ucphrase_index._stores.cluster.queries import expression
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete")
+_STORING_MODES = ("standard", "lookup", "vectordb_document")  # The others rebuild their source.
+_VECTORS = {"dense_vector", "sparse_vector", "rank_vectors"}
+# The Elasticsearch index versions from which vectors, and semantic_text's, are kept out of _source.
+_VECTORS_APART, _INFERENCE_APART = 9_035_000, 8_524_000
 
 
-def index_info(name: str, mappings: Mapping[str, Any], settings: Mapping[str, Any]) -> IndexInfo:
-    """`settings` are flat."""
+def describe_indices(connection: Connection, index: str) -> list[IndexInfo]:
+    reply = connection.send("GET", path_to(expression(index)), flat_settings="true")
+    if "index_not_found" in reply.problem:
+        return []
+    found = connection.expect(reply, f"reading the index {index}")
+    if not all(isinstance(entry, dict) and "settings" in entry for entry in found.values()):
+        raise StoreError(f"{connection.name} has no index called '{index}'. Check the name.")
+    if closed := [n for n in found if "index.verified_before_close" in found[n]["settings"]]:
+        raise NotNowError(f"The index {closed[0]} is closed. Open it, or leave it out.")
+    return [index_info(name, found[name]) for name in sorted(found)]
+
+
+def index_info(name: str, definition: Mapping[str, Any]) -> IndexInfo:
+    """The settings in `definition` are flat."""
+    mappings, settings = definition.get("mappings", {}), definition["settings"]
     definitions = dict(_definitions(mappings, ""))
     fields = {path: field.get("type", "object") for path, field in definitions.items()}
     derived = {path for path, kind in fields.items() if kind == "alias"}
@@ -30,8 +50,17 @@ def index_info(name: str, mappings: Mapping[str, Any], settings: Mapping[str, An
         _unwritable(source, settings),
         mappings.get("_meta", {}).get("ucphrase_index"),
         settings.get("index.uuid", ""),
-        int(settings.get("index.number_of_shards", 1)),
-        None if (pipeline := settings.get("index.default_pipeline")) == "_none" else pipeline,
+        int(settings.get("index.number_of_shards", 0)),
+        _pipeline(settings, "default"),
+        next((f"index.blocks.{b} is on" for b in _BLOCKS if _is_on(settings, f"blocks.{b}")), None),
+        _needs_partial(set(fields.values()), settings),
+        _has_sequence_numbers(settings),
+        frozenset(
+            path
+            for path, field in definitions.items()
+            if False in (field.get("enabled"), field.get("doc_values"))
+        ),
+        {alias: own.get("filter") for alias, own in definition.get("aliases", {}).items()},
     )
 
 
@@ -41,29 +70,59 @@ def _definitions(parent: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, 
         yield from _definitions(field, f"{prefix}{name}.")
 
 
+def _is_on(settings: Mapping[str, Any], name: str, default: bool = False) -> bool:
+    return str(settings.get(f"index.{name}", default)).lower() == "true"
+
+
+def _pipeline(settings: Mapping[str, Any], kind: str) -> str | None:
+    name: str | None = settings.get(f"index.{kind}_pipeline")
+    return None if name == "_none" else name
+
+
+def _mode(settings: Mapping[str, Any]) -> str:
+    return str(settings.get("index.mode", "standard")).lower()
+
+
 def _source_mode(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
-    # Logs and time-series indices rebuild their source unless they are told to store it.
-    implied = "synthetic" if settings.get("index.mode") in ("logsdb", "time_series") else "stored"
+    implied = "stored" if _mode(settings) in _STORING_MODES else "synthetic"
     return str(settings.get("index.mapping.source.mode") or source.get("mode") or implied).lower()
 
 
-def _unwritable(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str | None:
-    def is_on(setting: str) -> bool:
-        return str(settings.get(f"index.{setting}")).lower() == "true"
+def _has_sequence_numbers(settings: Mapping[str, Any]) -> bool:
+    """Recent time-series and columnar indices go without them, and no setting says so."""
+    is_usual = _mode(settings) in (*_STORING_MODES, "logsdb")
+    return not _is_on(settings, "disable_sequence_numbers", not is_usual)
 
+
+def _unwritable(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str | None:
     if source.get("includes") or source.get("excludes"):
         return (
             "its _source is pruned (includes or excludes), so an update would erase the fields "
             "left out"
         )
-    if _source_mode(source, settings) == "synthetic" or is_on("derived_source.enabled"):
+    if _source_mode(source, settings) != "stored" or _is_on(settings, "derived_source.enabled"):
         return "its _source is synthetic, so an update would rewrite values and could shift offsets"
-    for block in _BLOCKS:
-        if is_on(f"blocks.{block}"):
-            return f"it has a write block (index.blocks.{block}), which must be lifted first"
-    if settings.get("index.mode") == "time_series":
+    if _mode(settings) == "time_series":
         return "it is a time-series index, which takes no updates"
-    for setting in ("append_only.enabled", "disable_sequence_numbers"):
-        if is_on(setting):
-            return f"it takes no guarded updates (index.{setting})"
+    if _is_on(settings, "append_only.enabled"):
+        return "it takes no guarded updates (index.append_only.enabled)"
+    if not _has_sequence_numbers(settings):
+        return "it takes no guarded updates (index.disable_sequence_numbers)"
+    return None
+
+
+def _needs_partial(types: set[str], settings: Mapping[str, Any]) -> str | None:
+    # A platform that hides the version is a recent one.
+    version = int(settings.get("index.version.created", _VECTORS_APART))
+    if _pipeline(settings, "final"):
+        return "its index's final pipeline would run again"
+    is_apart = _is_on(settings, "mapping.exclude_source_vectors", version >= _VECTORS_APART)
+    if (types & _VECTORS and is_apart) or (
+        "knn_vector" in types and _is_on(settings, "knn.derived_source.enabled")
+    ):
+        return "its index keeps vectors out of _source"
+    # The old format has its embeddings in _source, and may refuse a partial update.
+    is_old = _is_on(settings, "mapping.semantic_text.use_legacy_format", version < _INFERENCE_APART)
+    if ("semantic_text" in types and not is_old) or "semantic" in types:
+        return "its semantic field's embeddings would be made again"
     return None

@@ -1,6 +1,7 @@
 """The indices that this package keeps on a cluster: remembered state, and derived tables."""
 
 import base64
+import re
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ STATE_INDEX = OWN_PREFIX + "state"
 _CHUNK = 24_000  # Small enough for a proxy with a tight limit on requests.
 _ALL_SUGGESTED = 20_000
 _SETTINGS = {"auto_expand_replicas": "0-1"}
+_LOADING = {"refresh_interval": "-1", "translog.durability": "async"}
 
 
 def create_index(
@@ -29,13 +31,29 @@ def create_index(
     name: str,
     owner: Mapping[str, Any] | None,
     mappings: Mapping[str, Any],
-    **settings: Any,
-) -> None:
+    **wished: Any,
+) -> dict[str, Any]:
+    """Returns those of the `wished` settings that the platform allowed."""
     meta = {"_meta": {"ucphrase_index": {"format": FORMAT, **owner}}} if owner else {}
-    body = {"mappings": {**mappings, **meta}, "settings": _SETTINGS | settings if owner else {}}
-    reply = connection.send("PUT", path_to(name), body)
-    if "resource_already_exists" not in reply.problem:
-        connection.expect(reply, f"creating the index {name}")
+    settings = _SETTINGS | wished if owner else {}
+    while True:
+        body = {"mappings": {**mappings, **meta}, "settings": settings}
+        reply = connection.send("PUT", path_to(name), body)
+        if reply.ok or "resource_already_exists" in reply.problem:
+            return {key: value for key, value in wished.items() if key in settings}
+        if reply.status != 400 or (allowed := _allowed(settings, reply.problem)) == settings:
+            connection.expect(reply, f"creating the index {name}")
+        settings = allowed
+
+
+def _allowed(settings: dict[str, Any], problem: str) -> dict[str, Any]:
+    """`settings` as a platform that refused them with `problem` would have them."""
+    if zones := re.search(r"multiple of total awareness attributes \[(\d+)\]", problem):
+        others = {key: value for key, value in settings.items() if key not in _SETTINGS}
+        return others | {"number_of_replicas": int(zones[1]) - 1}
+    unnamed = {key: value for key, value in settings.items() if key not in problem}
+    is_about_replicas = "replica" in problem and unnamed == settings
+    return {k: v for k, v in unnamed.items() if not (is_about_replicas and k in _SETTINGS)}
 
 
 def drop_index(connection: Connection, name: str) -> None:
@@ -58,7 +76,7 @@ def sources_of(connection: Connection, index: str, ids: Sequence[str]) -> list[d
                 break
         if errors:
             raise StoreError(
-                f"Cannot read {index}: {errors[0].get('reason')}. See docs/operations.md."
+                f"Cannot read {index}: {errors[0].get('reason')}. See docs/platforms.md."
             )
         found += [doc["_source"] for doc in docs if doc.get("found")]
     return found
@@ -132,15 +150,17 @@ class ClusterTables:
         connection = self._connection
         self.check(name)
         fresh = f"{_stem(name)}{time.time_ns() // 1000:x}{secrets.token_hex(2)}"
-        loading = {"refresh_interval": "-1", "translog.durability": "async"}
-        create_index(connection, fresh, {"kind": kind, "table": name}, mapping(kind), **loading)
+        owner = {"kind": kind, "table": name}
+        loading = create_index(connection, fresh, owner, mapping(kind), **_LOADING)
         try:
             written = 0
             for part in read_ahead([batches((_put(fresh, row) for row in rows), 5000)]):
                 self._bulk.send_all(part, name)
                 written += len(part)
-            connection.call("PUT", path_to(fresh, "_settings"), dict.fromkeys(loading))
-            connection.call("POST", path_to(fresh, "_flush"))
+            if loading:
+                connection.call("PUT", path_to(fresh, "_settings"), dict.fromkeys(loading))
+            if "translog.durability" in loading:  # Until now, the rows were not sure to last.
+                connection.call("POST", path_to(fresh, "_flush"))
             connection.call("POST", path_to(fresh, "_refresh"))
             if self.size(fresh) != written:
                 raise StoreError(f"The new {name} lost entries while it was built. Run again.")

@@ -8,6 +8,8 @@ from ucphrase_index._errors import UsageError
 from ucphrase_index._stores.base import OWN_PREFIX, Dates, Document, Ref, Search, Selection, View
 from ucphrase_index._text.fields import values_at
 
+NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos field can hold.
+
 
 def expression(index: str) -> str:
     """A pattern, less this package's own indices, which may come and go during a scan."""
@@ -16,8 +18,7 @@ def expression(index: str) -> str:
 
 def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, Any]:
     filters: list[dict[str, Any]] = [{"terms": {"_index": selection.within}}, *more]
-    if selection.query:
-        filters.append(_user_query(selection.query))
+    filters += [_user_query(query) for query in (selection.query, selection.scope) if query]
     if selection.since:
         field, seconds = selection.since
         filters.append({"range": {field: {"gte": int(1000 * seconds), "format": "epoch_millis"}}})
@@ -26,14 +27,23 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
     if selection.enriched:
         filters.append({"exists": {"field": f"{selection.enriched}.recipe"}})
     if selection.share < 1:
-        random = {"seed": selection.seed, "field": "_seq_no"}
+        seeded = {"seed": selection.seed, "field": "_seq_no"}
+        random = seeded if selection.has_sequence_numbers else {}
         sample = {"random_score": random, "boost_mode": "replace", "min_score": 1 - selection.share}
         filters.append({"function_score": sample})
     return {"bool": {"filter": filters}}
 
 
+def viewed_query(selection: Selection, view: View, *more: dict[str, Any]) -> dict[str, Any]:
+    """Each hit also names those of the view's facets in which it has a term."""
+    query = selection_query(selection, *more)
+    if view.facets:
+        query["bool"]["should"] = [{"exists": {"field": f, "_name": f}} for f in view.facets]
+    return query
+
+
 def scan_body(selection: Selection, view: View) -> dict[str, Any]:
-    body = {"query": selection_query(selection), **view_body(view)}
+    body = {"query": viewed_query(selection, view), **view_body(view)}
     number, parts = selection.part
     if parts > 1:
         body["slice"] = {"id": number, "max": parts}
@@ -61,7 +71,8 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
         date = min(hit.get("fields", {}).get(view.date_field, ()), default=None)
     elif view.date_field:
         date = first_date(values_at(source, view.date_field))
-    return Document(ref, source, date)
+    unindexed = frozenset(view.facets).difference(hit.get("matched_queries", ()))
+    return Document(ref, source, date, unindexed)
 
 
 def search_body(selection: Selection, search: Search) -> dict[str, Any]:
@@ -100,6 +111,9 @@ def _within(dates: Dates) -> dict[str, Any]:
             "terms": {dates.field: [v for v, day in dates.spellings.items() if start <= day < end]}
         }
     bounds = {name: day for name, day in (("gte", dates.start), ("lt", dates.end)) if day}
+    if dates.in_nanoseconds:
+        first, last = NANOSECOND_DAYS
+        bounds = {name: min(max(day, first), last) for name, day in bounds.items()}
     if not bounds:
         return {"exists": {"field": dates.field}}
     return {"range": {dates.field: bounds | {"format": "strict_date"}}}
@@ -111,6 +125,6 @@ def _user_query(query: str) -> dict[str, Any]:
     try:
         parsed = _json.loads(query)
     except ValueError as error:
-        raise UsageError(f"--query begins with {{ but is not valid JSON: {error}.") from None
+        raise UsageError(f"A query begins with {{ but is not valid JSON: {error}.") from None
     found: dict[str, Any] = parsed.get("query", parsed)
     return found

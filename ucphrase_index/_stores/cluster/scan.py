@@ -10,6 +10,7 @@ import xxhash
 
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import read_ahead
+from ucphrase_index._stores.base import MissingIndexError
 from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
 
 Body = dict[str, Any]
@@ -67,6 +68,8 @@ def _whole(connection: Connection, reply: Reply) -> Any:
         or (reply.status == 404 and "index_not_found" not in reply.problem)
     ):
         raise UnavailableError(f"A search kept failing: {reply.problem}. Run again to do the rest.")
+    if "index_not_found" in reply.problem:
+        raise MissingIndexError(reply.body["error"].get("index", "?"))
     if reply.status == 400:
         raise StoreError(f"The cluster rejected the search: {reply.problem}. Check the query.")
     page = connection.expect(reply, "a search")
@@ -87,8 +90,11 @@ def _whole(connection: Connection, reply: Reply) -> Any:
 def _point_in_time(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
     elastic = connection.is_elasticsearch
     endpoint = "_pit" if elastic else "_search/point_in_time"
-    strict = {} if elastic else {"allow_partial_pit_creation": "false"}
+    strict: dict[str, Any] = {} if elastic else {"allow_partial_pit_creation": "false"}
     reply = connection.send_once("POST", path_to(index, endpoint), keep_alive=_KEEP_ALIVE, **strict)
+    if reply.status == 403:  # OpenSearch has permissions for it that a role may lack.
+        yield from _scroll(connection, index, body, readers)
+        return
     pit = {
         "id": _whole(connection, reply)["id" if elastic else "pit_id"],
         "keep_alive": _KEEP_ALIVE,
@@ -114,6 +120,11 @@ def _point_in_time(connection: Connection, index: str, body: Body, readers: int)
 
 
 def _scroll(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
+    if not connection.may_clear_scrolls:
+        raise StoreError(
+            "These credentials may not close a scroll, which would stay open on the cluster. "
+            "Grant the cluster permission indices:data/read/scroll*, as docs/platforms.md shows."
+        )
     # A scroll's page size is fixed, so look at the documents' length first.
     probe = {key: body[key] for key in ("query", "_source")} | {"size": _FIRST_PAGE}
     first = whole_search(connection, index, probe | {"track_total_hits": False})["hits"]["hits"]

@@ -1,18 +1,21 @@
 """The store contract on Elasticsearch 8 and 9 and OpenSearch 2 and 3."""
 
-import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import batches
 from ucphrase_index._stores.base import (
+    UNGUARDED,
     Document,
     Found,
+    Guard,
     IndexInfo,
     Outcome,
+    Pages,
     Ref,
     Search,
     Selection,
@@ -24,7 +27,8 @@ from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, describe, path_to
 from ucphrase_index._stores.cluster.counts import ClusterCounts
-from ucphrase_index._stores.cluster.indices import index_info
+from ucphrase_index._stores.cluster.editing import Editor
+from ucphrase_index._stores.cluster.indices import describe_indices
 from ucphrase_index._stores.cluster.own import (
     STATE_INDEX,
     ClusterState,
@@ -32,7 +36,7 @@ from ucphrase_index._stores.cluster.own import (
     create_index,
     drop_index,
 )
-from ucphrase_index._stores.cluster.removal import replace_field
+from ucphrase_index._stores.cluster.pins import PIN_PREFIX
 from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
 
 _OWN_PRIVILEGES = ["read", "write", "manage"]
@@ -42,6 +46,7 @@ class ClusterStore:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self._bulk = Bulk(connection)
+        self._editor = Editor(connection, self._bulk)
         self.tables = ClusterTables(connection, self._bulk)
         self.counts = ClusterCounts(connection)
         self.state = ClusterState(connection, self._bulk)
@@ -50,20 +55,9 @@ class ClusterStore:
         self.connection.close()
 
     def describe(self, index: str) -> list[IndexInfo]:
-        reply = self.connection.send(
-            "GET", path_to(queries.expression(index)), flat_settings="true"
-        )
-        if "index_not_found" in reply.problem:
-            return []
-        found = self.connection.expect(reply, f"reading the index {index}")
-        if not all(isinstance(entry, dict) and "settings" in entry for entry in found.values()):
-            raise StoreError(
-                f"{self.connection.name} has no index called '{index}'. Check the name."
-            )
-        if closed := [n for n in found if "index.verified_before_close" in found[n]["settings"]]:
-            raise StoreError(f"The index {closed[0]} is closed. Open it, or leave it out.")
         return [
-            index_info(n, found[n].get("mappings", {}), found[n]["settings"]) for n in sorted(found)
+            replace(info, aliases={k: v for k, v in info.aliases.items() if not _is_pin(k)})
+            for info in describe_indices(self.connection, index)
         ]
 
     def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
@@ -84,11 +78,10 @@ class ClusterStore:
             if missing:
                 raise StoreError(
                     f"These credentials lack the privileges: {', '.join(missing)}. "
-                    "docs/operations.md has a role that is enough."
+                    "docs/platforms.md has a role that is enough."
                 )
-        if probe:  # An update of a document that cannot exist changes nothing, but can be denied.
-            refs = [Ref(info.name, secrets.token_hex(16), "probe", 0, 1) for info in indices]
-            self._bulk.send([action("update", ref, b'{"doc":{}}') for ref in refs])
+        for info in indices if probe else ():
+            self._editor.probe(info.name)
 
     def create(
         self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
@@ -117,7 +110,7 @@ class ClusterStore:
         body = {"query": queries.selection_query(selection), "size": 0, "track_total_hits": True}
         return int(self._search(selection, body)["hits"]["total"]["value"])
 
-    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
         index, body = queries.expression(selection.index), queries.scan_body(selection, view)
         for hits in scan_hits(self.connection, index, body, readers):
             yield [queries.to_document(hit, view) for hit in hits]
@@ -130,7 +123,7 @@ class ClusterStore:
             "track_total_hits": False,
         }
         marks = {}
-        for name, info, shard in _shards(indices):
+        for name, info, shard in self._shards(indices):
             hits = whole_search(self.connection, info.name, body, preference=shard)["hits"]["hits"]
             marks[name] = hits[0]["sort"][0] if hits else -1
         return marks
@@ -141,21 +134,23 @@ class ClusterStore:
         indices: Sequence[IndexInfo],
         after: Mapping[str, int],
         view: View,
-    ) -> Iterator[list[Document]]:
+    ) -> Pages:
+        if unnumbered := tuple(info.name for info in indices if not info.has_sequence_numbers):
+            yield from self.scan(replace(selection, within=unnumbered), view)
         request = {
             **queries.view_body(view),
             "size": 200,
             "sort": ["_seq_no"],
             "track_total_hits": False,
         }
-        for name, info, shard in _shards(indices):
+        for name, info, shard in self._shards(indices):
             last = after.get(name, -1)
             while True:
                 newer: list[Any] = [
                     {"term": {"_index": info.name}},
                     {"range": {"_seq_no": {"gt": last}}},
                 ]
-                request["query"] = queries.selection_query(selection, *newer)
+                request["query"] = queries.viewed_query(selection, view, *newer)
                 # Search by the user's name for the index, which may be an alias with a filter.
                 hits = self._search(selection, request, preference=shard)["hits"]["hits"]
                 if not hits:
@@ -164,7 +159,8 @@ class ClusterStore:
                 yield [queries.to_document(hit, view) for hit in hits]
 
     def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
-        paths = queries.source_filter(view)
+        # A read by id does not look in the index.
+        paths, view = queries.source_filter(view), replace(view, facets=())
         documents: list[Document | None] = []
         for part in batches(refs, 100):
             wanted = [
@@ -183,27 +179,24 @@ class ClusterStore:
         return documents
 
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
-        return self._bulk.send([action("index", ref, source) for ref, source in records])
+        return self._bulk.index(records)
 
     def update(
-        self,
-        target: str,
-        values: Sequence[tuple[Ref, bytes]],
-        dropped: Mapping[str, Any] | None = None,
+        self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED
     ) -> list[Outcome]:
-        if unguarded := [ref for ref, _ in values if ref.seq_no is None]:
-            raise StoreError(f"{unguarded[0].index_name} has no sequence numbers. Use --dest.")
-        if dropped:
-            whole = [(ref, _json.loads(value)) for ref, value in values]
-            return replace_field(self.connection, self._bulk, self.fetch, target, whole, dropped)
-        name = _json.dumps(target)
-        return self._bulk.send(
-            [action("update", ref, b'{"doc":{%b:%b}}' % (name, value)) for ref, value in values]
-        )
+        return self._editor.edit(target, values, guard)
 
-    def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
-        nothing = [(ref, None) for ref in refs]
-        return replace_field(self.connection, self._bulk, self.fetch, target, nothing)
+    def unset(self, target: str, refs: Sequence[Ref], guard: Guard = UNGUARDED) -> list[Outcome]:
+        return self._editor.edit(target, [(ref, None) for ref in refs], guard)
+
+    def release(self, index: str) -> None:
+        """Pins that a killed run left go too. One that cannot be removed now waits for the next."""
+        with suppress(StoreError):
+            reply = self.connection.send_once("GET", path_to(queries.expression(index), "_alias"))
+            found = reply.body.items() if reply.ok else ()
+            self._editor.pins.remove(
+                (name, alias) for name, own in found for alias in own["aliases"] if _is_pin(alias)
+            )
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
         return self._bulk.send([action("delete", ref) for ref in refs])
@@ -225,6 +218,16 @@ class ClusterStore:
             {name: counted.get(f"type{n}", []) for n, name in enumerate(search.type_facets)},
         )
 
+    def _shards(self, indices: Sequence[IndexInfo]) -> Iterator[tuple[str, IndexInfo, str]]:
+        """A name for each shard that has sequence numbers, its index, and how to ask it alone."""
+        nothing = {"size": 0, "track_total_hits": False}
+        for info in (info for info in indices if info.has_sequence_numbers):
+            count = (
+                info.shards or whole_search(self.connection, info.name, nothing)["_shards"]["total"]
+            )
+            for number in range(count):
+                yield f"{info.uuid or info.name}/{number}", info, f"_shards:{number}"
+
     def _search(self, selection: Selection, body: dict[str, Any], **params: Any) -> Any:
         return whole_search(self.connection, queries.expression(selection.index), body, **params)
 
@@ -240,7 +243,5 @@ def _unmapped(definition: dict[str, Any], path: str, info: IndexInfo) -> dict[st
     return definition | {"properties": lacking} if lacking else None
 
 
-def _shards(indices: Sequence[IndexInfo]) -> Iterator[tuple[str, IndexInfo, str]]:
-    for info in indices:
-        for number in range(info.shards):
-            yield f"{info.uuid}/{number}", info, f"_shards:{number}"
+def _is_pin(alias: str) -> bool:
+    return alias.startswith(PIN_PREFIX)

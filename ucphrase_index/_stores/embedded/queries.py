@@ -36,14 +36,14 @@ def selected(selection: Selection) -> Condition:
     condition = Condition(
         f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
     )
-    if selection.query:
-        unquoted = re.sub('"[^"]*"', "", selection.query)
+    for query in filter(None, (selection.query, selection.scope)):
+        unquoted = re.sub('"[^"]*"', "", query)
         if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
             raise UsageError(
-                "The embedded store's --query takes words and quoted phrases. "
+                "The embedded store's --query and --scope take words and quoted phrases. "
                 "Fields, operators and JSON need a cluster (--url)."
             )
-        condition = condition.matching(selection.query)
+        condition = condition.matching(query)
     if dates := selection.dates:
         between = "value >= ? AND value < ?"
         condition = condition.having(dates.field, between, dates.start or "", dates.end or "~")

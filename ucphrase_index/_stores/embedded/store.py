@@ -12,10 +12,13 @@ from ucphrase_index._dates import first_date
 from ucphrase_index._errors import UsageError
 from ucphrase_index._parallel import batches
 from ucphrase_index._stores.base import (
+    UNGUARDED,
     Document,
     Found,
+    Guard,
     IndexInfo,
     Outcome,
+    Pages,
     Ref,
     Search,
     Selection,
@@ -92,7 +95,7 @@ class EmbeddedStore:
     def count(self, selection: Selection) -> int:
         return self.counts.documents(queries.selected(selection))
 
-    def scan(self, selection: Selection, view: View, readers: int = 1) -> Iterator[list[Document]]:
+    def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
         if selection.since:
             raise UsageError(
                 "The embedded store tracks changes itself. Leave out --modified-field."
@@ -112,7 +115,7 @@ class EmbeddedStore:
         indices: Sequence[IndexInfo],
         after: Mapping[str, int],
         view: View,
-    ) -> Iterator[list[Document]]:
+    ) -> Pages:
         newer = "d.row IN (SELECT row FROM documents WHERE index_id = ? AND seq > ?)"
         for info in indices:
             condition = queries.selected(selection).also(
@@ -132,19 +135,19 @@ class EmbeddedStore:
             return [writer.put(ref, source) for ref, source in records]
 
     def update(
-        self,
-        target: str,
-        values: Sequence[tuple[Ref, bytes]],
-        dropped: Mapping[str, Any] | None = None,
+        self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED
     ) -> list[Outcome]:
         with self.database.write() as db:
-            writer = Writer(db)
-            return [writer.set_field(ref, target, _json.loads(value)) for ref, value in values]
+            writer = Writer(db, guard.indices)
+            return [writer.set_field(ref, target, value) for ref, value in values]
 
-    def unset(self, target: str, refs: Sequence[Ref]) -> list[Outcome]:
+    def unset(self, target: str, refs: Sequence[Ref], guard: Guard = UNGUARDED) -> list[Outcome]:
         with self.database.write() as db:
-            writer = Writer(db)
+            writer = Writer(db, guard.indices)
             return [writer.set_field(ref, target, None) for ref in refs]
+
+    def release(self, index: str) -> None:
+        """A transaction is guard enough here."""
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
         with self.database.write() as db:

@@ -1,12 +1,12 @@
 """Writes documents in one transaction, keeping their full text, terms and field list in step."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ucphrase_index import _json
+from ucphrase_index import _json, _splice
 from ucphrase_index._dates import first_date
-from ucphrase_index._stores.base import Outcome, Ref, Status
+from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status
 from ucphrase_index._text.fields import MAX_DEPTH
 
 _FACETS = ("keyphrases", "phrases", "text_hash")
@@ -15,9 +15,11 @@ _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "flo
 
 
 class Writer:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, known: Sequence[IndexInfo] = ()) -> None:
+        """The documents of a `known` index are gone if another has taken its name."""
         self._db = db
         self._ids: dict[str, int] = dict(db.execute("SELECT name, id FROM indices"))
+        self._ids |= {info.name: int(info.uuid) for info in known}
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
 
     def map_fields(self, index: str, path: str, definition: dict[str, Any]) -> None:
@@ -56,18 +58,16 @@ class Writer:
         )
         return Outcome(Status.DONE, is_new=outcome.status is Status.GONE)
 
-    def set_field(self, ref: Ref, target: str, value: Any) -> Outcome:
+    def set_field(self, ref: Ref, target: str, value: bytes | None) -> Outcome:
         """No `value` removes the field."""
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
-            source = _json.loads_exact(data)
-            if (old := source.pop(target, None)) is not None:
+            if (old := _json.loads(data).get(target)) is not None:
                 ids = [(row, id_) for id_, _ in self._facets(ref.index_name, target, old)]
                 self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
             if value is not None:
-                source[target] = value
-                self._add_terms(ref.index_name, row, target, value)
-            self._store(ref.index_name, row, _json.dumps(source))
+                self._add_terms(ref.index_name, row, target, _json.loads(value))
+            self._store(ref.index_name, row, _splice.with_member(data, target, value))
         return outcome
 
     def delete(self, ref: Ref) -> Outcome:

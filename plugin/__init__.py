@@ -1,0 +1,1 @@
+"""The Java ingest processor's sources, which `ucphrase-index plugin` builds."""

@@ -1,0 +1,41 @@
+"""An index pattern's list of fields, which OpenSearch Dashboards 3.7 no longer fills in itself."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+_KINDS = {
+    "string": "text keyword match_only_text wildcard constant_keyword _id _index",
+    "number": "long integer short byte double float half_float scaled_float unsigned_long",
+    "date": "date date_nanos",
+    "boolean": "boolean",
+    "ip": "ip",
+    "geo_point": "geo_point",
+    "geo_shape": "geo_shape",
+    "_source": "_source",
+}
+_KIND_OF = {mapped: kind for kind, types in _KINDS.items() for mapped in types.split()}
+
+
+def field_list(capabilities: Mapping[str, Mapping[str, Any]]) -> str:
+    """From the `fields` of a cluster's `_field_caps`."""
+    fields = []
+    for name, types in sorted(capabilities.items()):
+        is_internal = name.startswith("_") and name not in _KIND_OF
+        if is_internal or types.keys() <= {"object", "nested"}:
+            continue
+        kinds = {_KIND_OF.get(mapped, "unknown") for mapped in types}
+        aggregatable = any(own["aggregatable"] for own in types.values())
+        fields.append(
+            {
+                "name": name,
+                "type": kinds.pop() if len(kinds) == 1 else "conflict",
+                "esTypes": sorted(types),
+                "count": 0,
+                "scripted": False,
+                "searchable": any(own["searchable"] for own in types.values()),
+                "aggregatable": aggregatable,
+                "readFromDocValues": aggregatable and name[0] != "_" and "text" not in types,
+            }
+        )
+    return json.dumps(fields)

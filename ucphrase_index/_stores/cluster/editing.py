@@ -1,0 +1,258 @@
+"""Sets or removes one field of users' documents, and changes nothing else in them.
+
+The field is spliced into the stored bytes, and the document is indexed again under a guard. Where
+that would run a pipeline or lose vectors, a partial update is used if it would change no number.
+"""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ucphrase_index import _json, _splice
+from ucphrase_index._errors import StoreError
+from ucphrase_index._stores.base import (
+    BlockedError,
+    Guard,
+    IndexInfo,
+    Outcome,
+    Ref,
+    Status,
+    own_field,
+)
+from ucphrase_index._stores.cluster import partial
+from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, action
+from ucphrase_index._stores.cluster.connection import Connection
+from ucphrase_index._stores.cluster.indices import describe_indices
+from ucphrase_index._stores.cluster.pins import Pins
+from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_stored
+from ucphrase_index._text.fields import text_hash, texts_of
+
+Edit = tuple[Ref, bytes | None]  # A value of None removes the field.
+
+_FIRST_PAGE, _LARGEST_PAGE, _PAGE_BYTES = 20, 500, 4_000_000
+_PIN_TRIES = 4  # Another run that ends takes the pin away, and this one makes it again.
+_CHANGED, _GONE = Outcome(Status.CHANGED), Outcome(Status.GONE)
+_REPLACED_IN_FLIGHT = (
+    "its index was deleted while it was being written. If the index was filled again at that "
+    "moment, this document may have its old content; index it again"
+)
+
+
+class _ReplacedError(Exception):
+    """The index has been deleted, and perhaps made again."""
+
+
+class _Write(NamedTuple):
+    stored: Stored
+    value: bytes | None
+
+
+class Editor:
+    def __init__(self, connection: Connection, bulk: Bulk) -> None:
+        self._connection, self._bulk = connection, bulk
+        self.pins = Pins(connection)
+        self._page_sizes: dict[str, int] = {}
+
+    def edit(self, target: str, edits: Sequence[Edit], guard: Guard) -> list[Outcome]:
+        known = {info.name: info for info in guard.indices}
+        places = defaultdict(list)
+        for place, (ref, _) in enumerate(edits):
+            places[ref.index_name].append(place)
+        outcomes = [_GONE] * len(edits)
+        for name, waiting in places.items():
+            info = known.get(name) or self._describe(name)
+            while info and waiting:
+                size = self._page_sizes.get(name, _FIRST_PAGE)
+                page, waiting = waiting[:size], waiting[size:]
+                try:
+                    done = self._edit_page(info, target, [edits[i] for i in page], guard.fields)
+                except BlockedError as error:
+                    done = [Outcome(Status.BLOCKED, error.problem)] * len(page)
+                except _ReplacedError:
+                    break
+                for place, outcome in zip(page, done, strict=True):
+                    outcomes[place] = outcome
+        return outcomes
+
+    def probe(self, name: str, address: str | None = None) -> None:
+        """Raise unless these credentials may update the index, and see its documents whole.
+
+        A document that was read without its hidden fields would lose them when it is written.
+        Servers refuse such a user any update, even this one of a document that cannot exist.
+        """
+        for routing in (None, "probe"):
+            ref = Ref(address or name, secrets.token_hex(16), routing, 0, 1)
+            options = {"require_alias": True} if ref.index_name != name else {}
+            [outcome] = self._bulk.send([action("update", ref, b'{"doc":{}}', **options)])
+            if "routing_missing" not in outcome.reason:
+                break
+        # An old semantic_text field asks for its sources in every update, after security agreed.
+        if outcome.status is Status.FAILED and "to calculate inference" not in outcome.reason:
+            raise StoreError(
+                f"Will not write to {name}, which refuses these credentials an update: "
+                f"{outcome.reason}. Field- and document-level security do that. Use a role "
+                "without them, or --dest INDEX to write to a side index."
+            )
+
+    def _edit_page(
+        self, known: IndexInfo, target: str, edits: Sequence[Edit], fields: Sequence[str]
+    ) -> list[Outcome]:
+        for tries_left in reversed(range(_PIN_TRIES)):
+            if not tries_left:
+                self.pins.do_without(known)
+            address = self.pins.address(known)
+            found = self._read(known, address, [ref for ref, _ in edits])
+            # What the index is like is asked after the read, so that it holds for what was read.
+            info = self._same(known)
+            if info.blocked:
+                raise BlockedError(info.blocked)
+            if problem := info.unreadable or info.unwritable:
+                unsafe = Outcome(Status.FAILED, f"its index is not safe to write to: {problem}")
+                return [unsafe] * len(edits)
+            if f"{target}.text_hash" not in info.fields and any(value for _, value in edits):
+                raise _ReplacedError  # The job mapped the field, so this is another index.
+            if found is not None and self._may_write(info, address):
+                break
+        else:
+            raise _ReplacedError
+        verdicts = [
+            _verdict(stored, edit, target, () if info.uuid else fields)
+            for stored, edit in zip(found, edits, strict=True)
+        ]
+        writes = [
+            _Write(stored, value)
+            for stored, (_, value), verdict in zip(found, edits, verdicts, strict=True)
+            if verdict is None
+        ]
+        done = iter(self._write(info, address, target, writes))
+        return [verdict or next(done) for verdict in verdicts]
+
+    def _read(self, info: IndexInfo, address: str, refs: Sequence[Ref]) -> list[Stored] | None:
+        """None if `address` is a pin that no longer serves."""
+        for _ in self._connection.attempts():
+            found = read_stored(self._connection, address, refs)
+            if not (
+                problem := next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), "")
+            ):
+                each = sum(len(stored.data) for stored in found) // len(found) + 1
+                self._page_sizes[info.name] = max(1, min(_LARGEST_PAGE, _PAGE_BYTES // each))
+                return found
+            if "index_not_found" in problem:
+                self.pins.forget(info)
+                return None
+            if address != info.name and ("security" in problem or "more than one index" in problem):
+                self.pins.do_without(info)
+                return None
+        raise StoreError(f"Cannot read a document of {info.name} again: {problem}. Run again.")
+
+    def _may_write(self, info: IndexInfo, address: str) -> bool:
+        try:
+            self.probe(info.name, address)
+        except DeniedError:
+            if address == info.name:
+                raise
+            self.pins.do_without(info)
+            return False
+        return True
+
+    def _write(
+        self, info: IndexInfo, address: str, target: str, writes: Sequence[_Write]
+    ) -> list[Outcome]:
+        is_pinned = address != info.name
+        sender = _Sender(self._bulk, address, is_pinned, lambda: is_pinned or self._same(info))
+        if info.needs_partial:
+            outcomes = sender.partially(info, target, writes, info.needs_partial)
+        else:
+            outcomes = sender.whole(target, writes)
+            # A document that is mostly not text may be too large to send whole.
+            large = [i for i, outcome in enumerate(outcomes) if TOO_LARGE in outcome.reason]
+            again = sender.partially(info, target, [writes[i] for i in large], f"it is {TOO_LARGE}")
+            for i, outcome in zip(large, again, strict=True):
+                outcomes[i] = outcome
+        if is_pinned:  # If the pin has gone, reading the documents again will show why.
+            return [_CHANGED if "index_not_found" in o.reason else o for o in outcomes]
+        try:
+            self._same(info)
+        except _ReplacedError:
+            doubt = Outcome(Status.FAILED, _REPLACED_IN_FLIGHT)
+            return [doubt if outcome.status is Status.DONE else _GONE for outcome in outcomes]
+        return outcomes
+
+    def _same(self, known: IndexInfo) -> IndexInfo:
+        info = self._describe(known.name)
+        if info is None or info.uuid != known.uuid:
+            raise _ReplacedError
+        return info
+
+    def _describe(self, name: str) -> IndexInfo | None:
+        return next((i for i in describe_indices(self._connection, name) if i.name == name), None)
+
+
+class _Sender(NamedTuple):
+    """Sends the writes of one page. `check` is called before any is sent a second time."""
+
+    bulk: Bulk
+    address: str
+    is_pinned: bool
+    check: Callable[[], object]
+
+    def whole(self, target: str, writes: Sequence[_Write]) -> list[Outcome]:
+        records = [
+            (self._ref(write), _splice.with_member(write.stored.data, target, write.value))
+            for write in writes
+        ]
+        return self.bulk.index(records, self.check, pipeline="_none", **self._options)
+
+    def partially(
+        self, info: IndexInfo, target: str, writes: Sequence[_Write], why: str
+    ) -> list[Outcome]:
+        outcomes = [_GONE] * len(writes)
+        scripts, merges = {}, {}
+        for i, (stored, data) in enumerate(writes):
+            value, old = data and _json.loads(data), stored.values.get(target)
+            if number := partial.changed_number(stored.data, target):
+                outcomes[i] = Outcome(
+                    Status.FAILED,
+                    f"it cannot be indexed again, because {why}, and an update would rewrite "
+                    f"its number {number[:40]}; use --dest",
+                )
+                continue
+            merges[i] = partial.merging(target, value, old)
+            # An index with semantic_text takes no scripts in bulk.
+            if partial.needs_script(value, old) and "semantic_text" not in info.fields.values():
+                scripts[i] = partial.scripted(target, value)
+        for bodies in (scripts, merges):
+            actions = [
+                action("update", self._ref(writes[i]), body, **self._options)
+                for i, body in bodies.items()
+            ]
+            for i, outcome in zip(list(bodies), self.bulk.send(actions, self.check), strict=True):
+                outcomes[i] = outcome
+                if not (outcome.status is Status.FAILED and "script" in outcome.reason):
+                    del merges[i]
+        return outcomes
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {"require_alias": True} if self.is_pinned else {}
+
+    def _ref(self, write: _Write) -> Ref:
+        return write.stored.ref._replace(index_name=self.address)
+
+
+def _verdict(stored: Stored, edit: Edit, target: str, fields: Sequence[str]) -> Outcome | None:
+    """Why this document must not be written. With `fields`, its text is compared too."""
+    ref, value = edit
+    if stored.problem:
+        return Outcome(Status.FAILED, stored.problem)
+    if stored.values is None:
+        return _GONE
+    if stored.ref != ref or ref.seq_no is None:
+        return _CHANGED
+    if value is None:
+        return None
+    if fields and text_hash(texts_of(stored.values, fields)) != _json.loads(value)["text_hash"]:
+        return _CHANGED
+    problem = own_field(stored.values, target)
+    return Outcome(Status.FAILED, problem) if problem else None

@@ -1,0 +1,38 @@
+"""Signs requests to Amazon OpenSearch Service, with AWS's own signer and credential chain."""
+
+from collections.abc import Mapping
+
+from ucphrase_index._errors import StoreError, UsageError, reason
+
+
+class Signer:
+    def __init__(self, region: str) -> None:
+        try:
+            from botocore.session import Session
+        except ImportError:
+            raise UsageError(
+                "--aws-region needs the aws extra: in a clone, pip install '.[aws]'."
+            ) from None
+        self._region, self._session = region, Session()
+
+    def signed(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
+    ) -> dict[str, str]:
+        """Credentials that expire are renewed here, so a long job outlasts them."""
+        from botocore.auth import SigV4Auth
+        from botocore.awsrequest import AWSRequest
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        try:
+            credentials = self._session.get_credentials()
+            frozen = credentials and credentials.get_frozen_credentials()
+        except (BotoCoreError, ClientError, RuntimeError) as error:
+            raise StoreError(f"Cannot get AWS credentials: {reason(error)}") from None
+        if not frozen:
+            raise StoreError(
+                "--aws-region found no AWS credentials. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
+                "AWS_SECRET_ACCESS_KEY."
+            )
+        request = AWSRequest(method, url, headers, body)
+        SigV4Auth(frozen, "es", self._region).add_auth(request)
+        return dict(request.headers)
