@@ -17,6 +17,9 @@ from ucphrase_index._training import alternatives, teacher
 from ucphrase_index._training.silver import listed_phrases
 
 OPTIONS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 1, "fields": "abstract"}
+UNLISTED = "peat bogs,glass recycling,river deltas,cave paintings,folk music,steam engines".split(
+    ","
+)
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -36,12 +39,14 @@ def test_each_classifier_learns_a_gazetteers_phrases(embedded, classifier, monke
     report = embedded.index.train(
         "m", classifier=classifier, gazetteer="list.txt", tagger="attention", **OPTIONS
     )
-    assert report.core_phrases == 216
+    assert (report.core_phrases, report.held_out_f1 > 0.8) == (216, True)
     assert json.loads(Path("m/model.json").read_text())["format"] == 1 + (classifier != "cnn")
     tagger = Tagger("m")
-    found = {s["text"] for t in TOPICS for s in tagger.tag(frame.format(t, t))["spans"]}
-    assert len(found & set(TOPICS)) >= len(TOPICS) / 2
-    assert "Old reports" not in found
+    for phrases, recall in ((TOPICS, 0.8), (UNLISTED, 0.5)):
+        found = [s["text"] for p in phrases for s in tagger.tag(frame.format(p, p))["spans"]]
+        assert sum(text in phrases for text in found) >= 0.9 * len(found)
+        assert len(set(found) & set(phrases)) >= recall * len(phrases)
+        assert "Old reports" not in found
     assert tagger.tag("")["spans"] == []
 
 

@@ -62,12 +62,24 @@ def test_rules_shape_spans_phrases_and_keyphrases(rules, tagger, ranker):
         "sea ice",
     ]
     assert not {"llm", "big language model", "case study", "thesis"} & set(curated["phrases"])
-    assert "large language model" in curated["keyphrases"]
+    # The shipped frequencies make the merged phrase a common one, which is why it comes last.
+    assert curated["keyphrases"][:3] == ["internet of things", "sea ice", "large language model"]
     assert_matches_its_text({"text": TEXT, "ucphrase": curated}, ["text"])
     assert (
         "large language model"
         in Tagger(curation=rules, top_k=1).tag("Sea ice, sea ice and an LLM.")["phrases"]
     )
+
+
+@pytest.mark.parametrize("ranker", ["weighted", "tfidf"])
+def test_a_merged_phrase_has_the_weight_of_all_its_variants_and_comes_first(ranker):
+    text = (
+        "We map coral reefs. We map coral reefs again. We map peat bogs. We map raised mires. "
+        "We map blanket mires. We map valley fens."
+    )
+    Path("rules.yaml").write_text("merge: {peat bogs: [raised mires, blanket mires, valley fens]}")
+    assert Tagger(ranker=ranker).tag(text)["keyphrases"][0] == "coral reef"
+    assert Tagger(curation="rules.yaml", ranker=ranker).tag(text)["keyphrases"][0] == "peat bog"
 
 
 def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):

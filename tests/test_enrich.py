@@ -295,7 +295,7 @@ def test_a_document_past_the_limit_is_named_and_the_rest_are_written(embedded):
 def test_a_document_that_exhausts_memory_is_named_and_the_rest_are_written(embedded, workers):
     documents = corpus(50)
     embedded.add({"0": documents["0"], "monster": {"abstract": "1,1," * 2_000_000}} | documents)
-    capped = ["bash", "-c", 'ulimit -d 700000; exec "$@"', "-", *COMMAND]
+    capped = ["bash", "-c", 'ulimit -d 500000; exec "$@"', "-", *COMMAND]
     options = [*FIELD_FLAGS, *embedded.flags, "--workers", str(workers), "--format", "json"]
     done = subprocess.run([*capped, "enrich", embedded.name, *options], capture_output=True)
     assert (done.returncode, b"Traceback" in done.stderr) == (3, False), done.stderr

@@ -27,7 +27,8 @@ def test_stemmed_gold_matches_any_hyphenation_and_single_words_can_be_left_out()
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "least"), [("kp20k-tagging", 75), ("kp20k", 20.6), ("inspec", 39), ("duc2001", 26)]
+    ("name", "least"),
+    [("kp20k-tagging", 78.2), ("kp20k", 21.0), ("inspec", 40.1), ("duc2001", 38.1)],
 )
 def test_the_shipped_model_keeps_its_accuracy(name, least):
     assert (

@@ -19,9 +19,10 @@ PIP = [sys.executable, "-m", "pip", "--quiet"]
 
 def committed_copy():
     ignored = shutil.ignore_patterns(
-        ".*", "__pycache__", "*.egg-info", "build", "target", "*.db*", "ucphrase-demo"
+        ".*", "__pycache__", "*.egg-info", "target", "*.db*", "ucphrase-demo"
     )
     folder = shutil.copytree(ROOT, Path("source").resolve(), ignore=ignored)
+    shutil.rmtree(folder / "build", ignore_errors=True)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
         subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)

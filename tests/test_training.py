@@ -84,15 +84,15 @@ def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic,
 
 
 @needs_data
-def test_500_abstracts_train_both_taggers(elastic, tagger):
-    run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:500]), *elastic.flags)
+def test_1000_abstracts_train_both_taggers(elastic, tagger):
+    run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:1000]), *elastic.flags)
     fields = ["--field", "title", "--field", "abstract"]
     report = json.loads(
         run("train", elastic.name, *fields, "--out", "m", "--format", "json", *elastic.flags).stdout
     )
     assert report["agreement"] > 0.7
-    # 70 takes about 1,000 abstracts, as in the benchmarks. Runs between stop words score 60.
-    assert tagging_f1(Tagger("m", tagger="attention")) >= 67
+    # Runs between stop words score 60.
+    assert tagging_f1(Tagger("m", tagger="attention")) >= 70
     assert tagging_f1(Tagger("m")) >= tagging_f1(tagger) - 1.5
     assert elastic.enrich(model="m", tagger="attention", query="parsing").written > 0
     assert elastic.index.status().settings["fields"] == tuple(FIELDS)

@@ -24,6 +24,7 @@ _MIN_DOCUMENTS = 10
 _MAX_FEATURE_BYTES = 200_000_000
 _BATCH, _CHECK_EVERY, _PATIENCE, _MAX_STEPS = 128, 100, 6, 6000
 _RECALL = 0.86
+_TIE = 0.01
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,8 @@ def calibrated(logits: Tensor, is_core: Tensor) -> tuple[float, float]:
     """A threshold for held-out logits, and the F1 that it gives."""
     # Core phrases are a sample of the true ones, while the negatives hide true phrases. So
     # recall can be measured without gold labels, and precision cannot.
-    threshold = float(logits[is_core].quantile(1 - _RECALL))
+    # The uses of one phrase may all have the same logit, and they must pass.
+    threshold = float(logits[is_core].quantile(1 - _RECALL)) - _TIE
     accepted = logits > threshold
     return threshold, float(2 * (accepted & is_core).sum() / (accepted.sum() + is_core.sum()))
 
