@@ -15,9 +15,14 @@ from .output import say
 @command("plugin")
 def plugin(
     product: Annotated[
-        str | None, typer.Argument(help="elasticsearch or opensearch. Default: as the cluster is.")
+        str | None,
+        typer.Argument(
+            metavar="[PRODUCT]", help="elasticsearch or opensearch. Default: as the cluster is."
+        ),
     ] = None,
-    version: Annotated[str | None, typer.Argument(help="The server's exact version.")] = None,
+    version: Annotated[
+        str | None, typer.Argument(metavar="[VERSION]", help="The server's exact version.")
+    ] = None,
     *,
     out: Annotated[Path, typer.Option(help="The folder to put the zip in.")] = Path(),
     where: options.StoreOptions,
