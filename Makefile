@@ -5,7 +5,7 @@ BIN := .venv/bin
 # uv otherwise ignores the system's certificates, which a company's mirror may need.
 INSTALL := UV_NATIVE_TLS=1 $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: install demo test lint server bench model
+.PHONY: install demo test test-full lint server bench model
 
 install: .venv/.extra-serve
 
@@ -15,6 +15,9 @@ demo: .venv/.extra-demo
 test: .venv/.extra-dev .venv/.extra-ray .venv/.extra-demo
 	$(BIN)/python -m tests.servers.prepare
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+
+test-full:
+	$(MAKE) test ARGS="--full $(ARGS)"
 
 lint: .venv/.extra-dev .venv/.extra-ray .venv/.extra-serve
 	$(BIN)/ruff check .

@@ -28,23 +28,34 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests of one server go to one worker process, so that it is started once.
+def pytest_addoption(parser):
+    parser.addoption(
+        "--full", action="store_true", help="add the long tests, and use every server for all"
+    )
 
-    To keep the run short, Elasticsearch 9 gets only the tests that are marked for it.
-    """
-    items[:] = [
-        item
-        for item in items
-        if "elasticsearch-9" not in item.name or item.get_closest_marker("also_on_9")
-    ]
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Tests of one server go to one worker process, so that it is started once."""
+    if not config.getoption("--full"):
+        items[:] = [item for item in items if _is_usual(item)]
     for item in items:
-        used = [name for name in {*RELEASES, *server_names()} if name in item.name]
-        used += [server_names()[0]] * ("elastic" in item.fixturenames)
-        used += [name for name in SECURED if name in item.fixturenames]
+        used = _servers_in(item) + [server_names()[0]] * ("elastic" in item.fixturenames)
+        used += [name for name in (*SECURED, "explorer") if name in item.fixturenames]
         if used:
             item.add_marker(pytest.mark.xdist_group(used[0]))
+
+
+def _servers_in(item):
+    return [name for name in dict.fromkeys((*RELEASES, *server_names())) if name in item.name]
+
+
+def _is_usual(item):
+    """What does not depend on the server runs on the first one, to keep `make test` short."""
+    is_on_another = set(_servers_in(item)) - {server_names()[0]}
+    return not item.get_closest_marker("long") and (
+        not is_on_another or item.get_closest_marker("every_server")
+    )
 
 
 @pytest.fixture(autouse=True)

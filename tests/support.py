@@ -40,7 +40,7 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the corpora are not 
 def only_on(*names):
     """Runs a test that takes `cluster` on these servers alone."""
     chosen = [name for name in server_names() if name in names]
-    return lambda test: pytest.mark.also_on_9(
+    return lambda test: pytest.mark.every_server(
         pytest.mark.parametrize("cluster", chosen, indirect=True)(test)
     )
 

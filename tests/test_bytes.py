@@ -14,7 +14,7 @@ from ucphrase_index._splice import with_member
 from ucphrase_index._stores.base import Ref
 from ucphrase_index._stores.cluster.partial import changed_number
 
-pytestmark = pytest.mark.also_on_9
+pytestmark = pytest.mark.every_server
 
 NUMBERS = (
     "12345678901234567.89 1e400 -1E-400 1.10 1700000000.5 -0 -0.0 0.1000000000000000055 1E+2 1e2 "

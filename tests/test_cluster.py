@@ -7,7 +7,7 @@ from tests.servers.choice import server_names
 from tests.support import FIELDS, assert_matches_its_text, corpus, without_enrichment
 from ucphrase_index import Index, StoreError
 
-pytestmark = pytest.mark.also_on_9
+pytestmark = pytest.mark.every_server
 
 TEXT = {"title": {"type": "text"}, "abstract": {"type": "text"}}
 

@@ -53,9 +53,6 @@ def page(browser, explorer):
     assert elsewhere == []
 
 
-pytestmark = pytest.mark.xdist_group("explorer")
-
-
 def test_search_filter_page_and_go_back(page):
     page.goto("/")
     page.get_by_role("combobox").fill("sensors quantum")

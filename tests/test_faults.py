@@ -16,6 +16,8 @@ from tests.support import FIELD_FLAGS, corpus, run, start, wait_for
 from ucphrase_index import Index, StoreError
 from ucphrase_index._stores.cluster import connection
 
+pytestmark = pytest.mark.every_server
+
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
@@ -215,7 +217,6 @@ def rebuilding(place, documents, mappings=None):
     return rebuild
 
 
-@pytest.mark.also_on_9
 def test_an_index_rebuilt_while_a_write_is_in_flight_keeps_its_new_documents(cluster):
     cluster.add(corpus(50))
     rebuilt = corpus(50, seed=1)

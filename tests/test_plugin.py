@@ -32,7 +32,7 @@ ODD = {
     "abstract.note": "Rare books",
     "pages": [1, 2**40],
 }
-pytestmark = pytest.mark.also_on_9
+pytestmark = pytest.mark.every_server
 first_server = pytest.mark.parametrize("site", ["elasticsearch-8"], indirect=True)
 
 

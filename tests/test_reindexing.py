@@ -59,7 +59,7 @@ def test_an_index_enriched_like_another_ranks_as_it_does(embedded):
         new.enrich(like="none")
 
 
-@pytest.mark.also_on_9
+@pytest.mark.every_server
 def test_status_sees_empty_facets_after_a_reindex_and_enrich_mends_them(cluster):
     documents = behind_alias(cluster, corpus(20))
     cluster.enrich()

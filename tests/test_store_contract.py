@@ -11,7 +11,7 @@ from ucphrase_index._jobs.preflight import select
 from ucphrase_index._stores.base import Ref, Search, Status, View
 from ucphrase_index._stores.embedded import counts as embedded_counts
 
-pytestmark = pytest.mark.also_on_9
+pytestmark = pytest.mark.every_server
 
 
 def selection(place, **changes):

@@ -38,6 +38,7 @@ def test_skos_parses_with_its_hierarchy_and_leaves_no_gap(vocab):
     assert entry["narrower"] == ["deep neural network"]
 
 
+@pytest.mark.every_server
 @pytest.mark.parametrize("server", ["opensearch-3"])
 def test_synonyms_hold_only_unambiguous_acronyms_and_load_into_a_server(
     vocab, start_server, server

@@ -83,6 +83,7 @@ def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic,
     assert "health insurance" in Tagger("model").tag("Families need health insurance.")["phrases"]
 
 
+@pytest.mark.long
 @needs_data
 def test_1000_abstracts_train_both_taggers(elastic, tagger):
     run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:1000]), *elastic.flags)
@@ -98,6 +99,7 @@ def test_1000_abstracts_train_both_taggers(elastic, tagger):
     assert elastic.index.status().settings["fields"] == tuple(FIELDS)
 
 
+@pytest.mark.long
 @needs_data
 def test_french_gets_a_fresh_student_and_its_own_keys():
     index = Index("taln")

@@ -23,6 +23,7 @@ def by_phrase(trends):
     return {trend["phrase"]: trend for trend in trends}
 
 
+@pytest.mark.every_server
 def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatch):
     embedded.name = embedded.index.name = cluster.name
     cluster.create(shards=3)
