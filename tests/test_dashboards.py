@@ -3,6 +3,7 @@
 import email
 import json
 import os
+import re
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -57,6 +58,7 @@ def drawn(server, spec, query):
 def test_every_reference_field_and_query_holds_and_every_chart_draws(cluster, type_model):
     documents = dated_corpus()
     documents["2019-0"]["abstract"] += " It was done by sampling last year."
+    documents["2019-1"]["date"] = "9999-12-31"
     cluster.add(documents)
     cluster.enrich(date_field="date", types=type_model)
     cluster.add({"late": {"title": "Sea ice"}})
@@ -112,7 +114,8 @@ def test_every_reference_field_and_query_holds_and_every_chart_draws(cluster, ty
         "coverage": ">456<",
     }
     assert {
-        name: expected[name] in svg and "NaN" not in svg for name, svg in charts.items()
+        name: expected[name] in svg and not re.search("NaN|9999<", svg)
+        for name, svg in charts.items()
     } == dict.fromkeys(expected, True)
 
 

@@ -104,8 +104,9 @@ def test_a_hung_service_costs_one_time_out_and_failing_closed_rejects(site):
         assert site.sources() == documents
         service.process.send_signal(signal.SIGCONT)
         wait_for(lambda: site.add({"0": documents["0"]}) and "ucphrase" in site.sources()["0"])
-        site.add({"own": {"title": "Sea ice", "ucphrase": {"mine": 1}}})
-        assert site.sources()["own"]["ucphrase"] == {"mine": 1}
+        for own in ({"mine": 1}, {}):
+            site.add({"own": {"title": "Sea ice", "ucphrase": own}})
+            assert site.sources()["own"]["ucphrase"] == own
         attach(site, fail_closed=True)
         assert attach(site)["fails"] == "closed"
     status, answer = site.server.request("PUT", f"/{site.name}/_doc/new", documents["0"])

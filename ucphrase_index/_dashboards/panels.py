@@ -54,6 +54,7 @@ def panels_for(subject: Subject) -> list[Panel]:
         "@date": subject.date_field,
         "@unit": subject.unit,
         "@phrases": phrases,
+        "@dated": _dated(subject),
         "@recipe": f"{subject.target}.recipe",
         "@chosen": list(subject.chosen),
     }
@@ -87,6 +88,13 @@ def panels_for(subject: Subject) -> list[Panel]:
         *_type_panels(subject),
         Panel("coverage", "Coverage", 48, 7, chart("coverage")),
     ]
+
+
+def _dated(subject: Subject) -> dict[str, Any]:
+    """The documents that trends count. A placeholder such as 9999-12-31 would flatten a chart."""
+    days = {"gte": subject.first_day, "lt": "now+2y/y", "format": "strict_date"}
+    enriched = {"exists": {"field": f"{subject.target}.recipe"}}
+    return {"bool": {"filter": [enriched, {"range": {subject.date_field: days}}]}}
 
 
 def _type_panels(subject: Subject) -> Iterator[Panel]:

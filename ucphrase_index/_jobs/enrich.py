@@ -206,6 +206,8 @@ class Job:
         if new:
             self.where.prepare()
         kept = {(info.name, info.uuid) for info in indices if info not in new}
+        for name, _ in before.keys() - kept:
+            self.store.release(name)
         return Change(tuple(info.name for info in new), bool(before.keys() - kept))
 
     def _refresh_trends(self, mark: bytes) -> None:

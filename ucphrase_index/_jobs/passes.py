@@ -147,8 +147,11 @@ class Pass:
             for item, document in zip(conflicts, fresh, strict=True):
                 if document is None:
                     self._gone()
-                else:  # A read by id cannot use the mapping to format a date.
-                    documents.append(document._replace(date=document.date or item.date))
+                else:  # A read by id can neither format a date nor look in the index.
+                    is_unindexed = item.is_unindexed and document.ref == item.ref
+                    facets = frozenset(self.view.facets if is_unindexed else ())
+                    date = document.date or item.date
+                    documents.append(document._replace(date=date, unindexed=facets))
             sent = self._send(self._tagged(self.where.items(documents)))
             conflicts = [item for batch, outcomes in sent for item in self._record(batch, outcomes)]
         for item in conflicts:

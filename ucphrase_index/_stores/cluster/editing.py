@@ -4,6 +4,7 @@ The field is spliced into the stored bytes, and the document is indexed again un
 that would run a pipeline or lose vectors, a partial update is used if it would change no number.
 """
 
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -132,16 +133,17 @@ class Editor:
         """None if `address` is a pin that no longer serves."""
         for _ in self._connection.attempts():
             found = read_stored(self._connection, address, refs)
-            if not (
-                problem := next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), "")
-            ):
+            problem = next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), "")
+            if not problem:
                 each = sum(len(stored.data) for stored in found) // len(found) + 1
                 self._page_sizes[info.name] = max(1, min(_LARGEST_PAGE, _PAGE_BYTES // each))
                 return found
             if "index_not_found" in problem:
                 self.pins.forget(info)
                 return None
-            if address != info.name and ("security" in problem or "more than one index" in problem):
+            if address != info.name and (
+                re.search("security_exception|more than one index", problem)
+            ):
                 self.pins.do_without(info)
                 return None
         raise StoreError(f"Cannot read a document of {info.name} again: {problem}. Run again.")

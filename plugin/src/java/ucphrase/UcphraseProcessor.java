@@ -67,7 +67,7 @@ final class UcphraseProcessor extends AbstractProcessor {
             }
         };
         Object old = source.get(route.target());
-        if (old != null && !(old instanceof Map<?, ?> map && (map.isEmpty() || map.containsKey("text_hash")))) {
+        if (old != null && !(old instanceof Map<?, ?> map && map.containsKey("text_hash"))) {
             finish.accept(null, "the document has a field '" + route.target() + "' of its own.");
             return;
         }
