@@ -85,6 +85,8 @@ def status(
     if (record["stale"] or record["missing"]) and not problems:
         first = "" if record.get("settings") or record.get("fields") else " --field FIELD"
         say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")
+        if not first:
+            say("It names any document that it cannot write, with the reason.")
 
 
 def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | None = None) -> None:

@@ -25,6 +25,7 @@ UNLISTED = "peat bogs,glass recycling,river deltas,cave paintings,folk music,ste
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_each_classifier_learns_a_gazetteers_phrases(embedded, classifier, monkeypatch):
     monkeypatch.setattr(teacher, "_CHECK_EVERY", 20)
+    monkeypatch.setattr(teacher, "_AVERAGING", 0.9)
     for module, name in ((teacher, "_MAX_STEPS"), (alternatives, "_MAX_STEPS")):
         monkeypatch.setattr(module, name, 60)
     monkeypatch.setattr(alternatives, "_TUNING_STEPS", 20)

@@ -62,6 +62,15 @@ def test_a_cell_that_is_a_wanted_name_is_not_taken_for_the_header(word, row, wan
     assert read("a.csv", text, wanted) == [dict(zip(names, cells, strict=True)) for cells in rows]
 
 
+def test_a_header_whose_last_name_is_missing_is_not_taken_for_a_title():
+    rows = read("a.csv", "title,abstract,\nHeat,Urban,ID\nBlight,Field,CA\n", ("id", "date"))
+    assert [row["column_3"] for row in rows] == ["ID", "CA"]
+    for title in ("Exported,2024-03-01,", "Exported,by the library,"):
+        assert read("a.csv", f"{title}\na,b,text\n1,2,3\n", ("text",)) == [
+            {"a": "1", "b": "2", "text": "3"}
+        ]
+
+
 def test_one_column_keeps_a_row_that_is_a_wanted_name():
     rows = read("a.csv", "state\nID\nCA\ndate\n", ("id", "date"))
     assert [row["state"] for row in rows] == ["ID", "CA", "date"]

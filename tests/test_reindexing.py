@@ -46,6 +46,22 @@ def test_the_documented_reindex_leaves_no_gap_in_the_facets(cluster):
         assert cluster.facet() == facet
     assert (written, cluster.facet(f"{cluster.name}-2")) == ([0, 0, 0], facet)
     assert cluster.index.status().current == 30
+    assert Index(f"{cluster.name}-2", **cluster.where).clean().written == 0
+    assert (cluster.facet(), cluster.index.clean().written) == (facet, 30)
+
+
+def test_two_names_for_the_same_documents_are_warned_of_and_cannot_both_be_watched(elastic):
+    documents = behind_alias(elastic, corpus(5))
+    other = Index(f"{elastic.name}-1", **elastic.where)
+    other.enrich(fields="title", workers=1)
+    with cycles(elastic) as cycle, pytest.raises(StoreError, match="undoes the other's work"):
+        next(cycle)
+    assert elastic.enrich().written == 5
+    assert f"clean {elastic.name}" in other.status().problems[0]
+    assert (other.clean().written, elastic.index.status().current) == (0, 5)
+
+    other.enrich(like=elastic.name, workers=1)
+    assert (elastic.index.clean().written, elastic.sources()) == (5, documents)
 
 
 def test_an_index_enriched_like_another_ranks_as_it_does(embedded):

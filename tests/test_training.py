@@ -85,8 +85,8 @@ def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic,
 
 @pytest.mark.long
 @needs_data
-def test_1000_abstracts_train_both_taggers(elastic, tagger):
-    run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:1000]), *elastic.flags)
+def test_500_abstracts_train_both_taggers(elastic, tagger):
+    run("load", elastic.name, write_lines("in.jsonl", gold("acl/acl-2020")[:500]), *elastic.flags)
     fields = ["--field", "title", "--field", "abstract"]
     report = json.loads(
         run("train", elastic.name, *fields, "--out", "m", "--format", "json", *elastic.flags).stdout

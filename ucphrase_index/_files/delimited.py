@@ -121,16 +121,23 @@ def _header_position(rows: list[list[str]], names: set[str]) -> int:
         for row in top
     ]
     full = [n for n, row in enumerate(top) if _width(row) >= usual]
-    first = last = next((n for n, row in enumerate(top) if _width(row) >= min(usual, 3)), 0)
+    first = last = next((n for n, row in enumerate(top) if _may_be_header(row, usual)), 0)
     # That row is a title after all if it is far narrower than the table, or if the next full row
     # holds every wanted name and none above it holds any.
     if below := next((n for n in full if n > first), 0):
         is_narrow = all(2 * _filled(row) <= usual for row in top[:below]) and first not in full
-        has_all = matches[below] == len(names) >= min(2, usual) and not any(matches[:below])
+        least = min(2, usual) if first in full else 1
+        has_all = matches[below] == len(names) >= least and not any(matches[:below])
         last = below if is_narrow or has_all else first
     if not any(matches[: last + 1]):
         return first
     return max(range(last + 1), key=lambda n: (matches[n], n in full, -n))
+
+
+def _may_be_header(row: Sequence[str], usual: int) -> bool:
+    """Two cells are a title, unless they read as names and the row is as long as the others."""
+    are_names = len(row) >= usual and not re.search(r"[\d:]", "".join(row))
+    return _width(row) >= min(usual, 3) or (_filled(row) == 2 == usual - 1 and are_names)
 
 
 def _width(row: Sequence[str]) -> int:

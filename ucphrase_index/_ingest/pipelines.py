@@ -52,13 +52,13 @@ class Pipelines:
                 self._set_default(info.name, self._previous(current))
         # A write to an index whose default pipeline is gone fails, so look for other users.
         others = self._connection.call("GET", f"/*/_settings/{_DEFAULT}", flat_settings="true")
-        if users := [
-            i for i, found in others.items() if self.owns(found["settings"].get(_DEFAULT))
-        ]:
-            raise StoreError(
-                f"The index {users[0]} still has {self.name} as its default pipeline. "
-                f"Clear its {_DEFAULT}, and any template's, and run again."
-            )
+        for name, found in others.items():
+            if self.owns(current := found["settings"].get(_DEFAULT)):
+                raise StoreError(
+                    f"The index {name} still has {current} as its default pipeline. Set its "
+                    f"{_DEFAULT}, and any template's, back to {self._previous(current) or 'null'}, "
+                    "and run again."
+                )
         for name in names:
             if (reply := self._connection.send("DELETE", _path(name))).status != 404:
                 self._connection.expect(reply, f"deleting the pipeline {name}")

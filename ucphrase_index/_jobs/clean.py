@@ -3,10 +3,12 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ucphrase_index import _json
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.control import Control
+from ucphrase_index._jobs.neighbours import Neighbour, neighbours
 from ucphrase_index._jobs.settings import (
     DEFAULT_TARGET,
     DERIVED_KINDS,
@@ -46,8 +48,10 @@ def clean(store: Store, index: str, target: str | None, control: Control) -> Sum
     if not settings or store.describe(index):  # What is left of a deleted index can still go.
         indices = [i for i in preflight.find_indices(store, index) if not (i.unreadable or i.owner)]
         try:
-            for name in sorted(_targets(store, indices, settings, target)) if indices else ():
-                _Removal(store, name, Guard(indices), summary, control).run(index)
+            for name in (
+                sorted(_targets(store, index, indices, settings, target)) if indices else ()
+            ):
+                _Removal(store, name, Guard(indices), summary, control).run(index, bool(settings))
         finally:
             store.release(index)
     summary.interrupted = control.stop.is_set()
@@ -79,24 +83,39 @@ def drop_derived(store: Store, index: str, settings: Settings | None) -> None:
 
 
 def _targets(
-    store: Store, indices: Sequence[IndexInfo], settings: Settings | None, given: str | None
+    store: Store,
+    index: str,
+    indices: Sequence[IndexInfo],
+    settings: Settings | None,
+    given: str | None,
 ) -> set[str]:
     """With nothing remembered, the mapping shows which fields were written."""
     if settings or given:
         return (settings.targets if settings else set()) | ({given} if given else set())
-    mapped = {(name, target) for i in indices for target in mapped_targets(i) for name in _names(i)}
-    in_use = {target for name, target in mapped if _writes(store, name, target)}
-    return {DEFAULT_TARGET} | ({target for _, target in mapped} - in_use)
+    mapped = {target for info in indices for target in mapped_targets(info)}
+    return {DEFAULT_TARGET} | {t for t in mapped if not any(neighbours(store, index, indices, t))}
 
 
-def _names(info: IndexInfo) -> list[str]:
-    return [info.name, *info.aliases]
+def _selections(
+    index: str, indices: Sequence[IndexInfo], target: str, others: Sequence[Neighbour]
+) -> Iterator[Selection]:
+    """The documents to clean, less those that `others` still need."""
+    shared = {other.info.name for other in others if not other.filter}
+    own = [info for info in indices if info.name not in shared]
+    spared = [
+        {"bool": {"filter": [{"term": {"_index": other.info.name}}, other.filter]}}
+        for other in others
+        if other.filter
+    ]
+    if own:
+        yield preflight.select(index, own, _none_of(spared))
+    for info in (info for info in own if info.aliases.get(index)):  # Some may have left the filter.
+        outside = _none_of([*spared, info.aliases[index]])
+        yield replace(preflight.select(info.name, [info], outside), enriched=target)
 
 
-def _writes(store: Store, name: str, target: str) -> bool:
-    """Whether `name` is enriched into the field `target`."""
-    settings = read_settings(store, name)
-    return settings is not None and target in settings.targets
+def _none_of(queries: Sequence[Any]) -> str | None:
+    return _json.dumps({"bool": {"must_not": queries}}).decode() if queries else None
 
 
 @dataclass
@@ -109,25 +128,23 @@ class _Removal:
     summary: Summary
     control: Control
 
-    def run(self, index: str) -> None:
+    def run(self, index: str, is_remembered: bool) -> None:
+        """A name with no settings was never one of two, so all that it stands for is cleaned."""
+        indices, progress = self.guard.indices, self.control.progress
+        others = list(neighbours(self.store, index, indices, self.target))
+        if not is_remembered and not any(info.aliases.get(index) for info in indices):
+            others = []
+        for name in dict.fromkeys(other.name for other in others):
+            progress.note(f"The documents of '{name}' keep their enrichments until it is cleaned.")
         self.store.refresh(index)
-        for selection in (preflight.select(index, self.guard.indices), *self._strays(index)):
-            self.control.progress.begin("Cleaning", self.store.count(selection))
+        for selection in _selections(index, indices, self.target, others):
+            progress.begin("Cleaning", self.store.count(selection))
             pages = read_ahead([self.store.scan(selection, self._view)])
             for page in self.control.paced(pages, None, len):
                 self._unset(page)
                 self.summary.documents += len(page)
-                self.control.progress.advance(len(page))
+                progress.advance(len(page))
         self.store.refresh(index)
-
-    def _strays(self, alias: str) -> Iterator[Selection]:
-        """The documents that have left a filtered alias, unless another name now enriches them."""
-        for info in (info for info in self.guard.indices if info.aliases.get(alias)):
-            others = [n for n in _names(info) if n != alias and _writes(self.store, n, self.target)]
-            filters = [info.aliases.get(name) for name in (alias, *others)]
-            if all(filters):
-                outside = _json.dumps({"bool": {"must_not": filters}}).decode()
-                yield replace(preflight.select(info.name, [info], outside), enriched=self.target)
 
     @property
     def _view(self) -> View:

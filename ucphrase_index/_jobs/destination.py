@@ -97,7 +97,7 @@ class InPlace:
         }:
             # A lifecycle policy blocks one index after another. Stop only if none is left.
             if all(info.blocked for info in preflight.find_indices(self.store, self.index)):
-                raise BlockedError(next(iter(blocks.values())))
+                raise BlockedError("; ".join(f"{name}: {why}" for name, why in blocks.items()))
             self._blocks |= blocks
         return outcomes
 

@@ -15,6 +15,7 @@ from ucphrase_index._jobs.clean import drop_derived
 from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import Item, destination
+from ucphrase_index._jobs.neighbours import rivalry
 from ucphrase_index._jobs.passes import Mode, Pass, Spool
 from ucphrase_index._jobs.plan import Plan, check_plan, with_history
 from ucphrase_index._jobs.settings import (
@@ -174,7 +175,7 @@ class Job:
             if not change.new:
                 return not number and not change.has_lost
             self.control.progress.note(
-                f"'{self.plan.index}' has changed. Going on with {', '.join(change.new)}."
+                f"Going on with what is new or rebuilt since the start: {', '.join(change.new)}."
             )
             self.store.refresh(self.plan.index)
             selection = replace(self.plan.selection, part=part, within=change.new)
@@ -238,6 +239,7 @@ class Job:
             self._resources.callback(self.store.release, self.plan.index)
             self.where.prepare()
             self._remember()
+            self._warn()
         self.store.refresh(self.plan.index)
 
     def _remember(self) -> None:
@@ -257,6 +259,13 @@ class Job:
                     "New documents are not tagged at ingest until you run: ucphrase-index "
                     f"pipeline {index}"
                 )
+
+    def _warn(self) -> None:
+        plan = self.plan
+        if problem := rivalry(self.store, plan.index, plan.indices, plan.settings):
+            self.control.progress.note(problem)
+        if plan.settings.scope and not self.store.count(replace(plan.selection, query=None)):
+            self.control.progress.note('No document matches the scope. --scope "" clears it.')
 
     def adopt(self, plan: Plan) -> None:
         self.plan, self.where = (

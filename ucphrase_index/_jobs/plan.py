@@ -177,6 +177,7 @@ def _borrowed(store: Store, like: str, own: Settings | None, dest: str | None) -
         settings,
         dest=own.dest if own else None,
         vocab_index=own.vocab_index if own else None,
+        like=like,
         past_targets=(),
         past_vocabularies=(),
         past_dests=(),

@@ -16,7 +16,7 @@ FORMAT = 1
 DEFAULT_TARGET = "ucphrase"
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 DERIVED_KINDS = ("statistics", "vocabulary", "trends")  # What is remembered beside the settings.
-_ADDITIONS = ("types", "types_id", "type_names", "scope", "cleaning")
+_ADDITIONS = ("types", "types_id", "type_names", "scope", "like", "cleaning")
 
 
 class SettingsChangedError(StoreError):
@@ -51,6 +51,7 @@ class Settings:
     types_id: str | None = None
     type_names: tuple[str, ...] | None = None
     scope: str | None = None  # A query: only the documents that match are enriched.
+    like: str | None = None  # The index that these were taken from.
     cleaning: bool = False  # A `clean` has begun, so jobs that are running must stop.
 
     @cached_property

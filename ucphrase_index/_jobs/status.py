@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.destination import destination
+from ucphrase_index._jobs.neighbours import rivalry
 from ucphrase_index._jobs.plan import view_of
 from ucphrase_index._jobs.settings import read_settings
 from ucphrase_index._jobs.target import facet_problem
@@ -62,6 +63,8 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         "Lift it, or leave them out with `enrich --scope`."
         for name, count in blocked.items()
     ]
+    if problem := rivalry(store, index, indices, settings):
+        problems.append(problem)
     if settings.cleaning:
         problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
     hidden = ("past_", "rules", "cleaning")

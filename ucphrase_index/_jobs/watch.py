@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._errors import StoreError, UsageError
 from ucphrase_index._jobs import snapshot
 from ucphrase_index._jobs.enrich import Job
+from ucphrase_index._jobs.neighbours import rivalry
 from ucphrase_index._jobs.passes import Mode
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._results import Summary
@@ -39,6 +40,8 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
             "--modified-field needs a field mapped as a date on a cluster, not "
             f"'{schedule.modified_field}'."
         )
+    if problem := rivalry(job.store, job.plan.index, job.plan.indices, job.plan.settings):
+        raise StoreError(problem)  # Two watchers would rewrite the documents without end.
     if not schedule.modified_field and not job.plan.selection.has_sequence_numbers:
         job.control.progress.note(
             "An index has no sequence numbers, so every cycle reads all of it. Give "

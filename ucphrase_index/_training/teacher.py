@@ -1,6 +1,7 @@
 """Trains the attention tagger's classifier on silver labels."""
 
 import copy
+import itertools
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +26,7 @@ _MAX_FEATURE_BYTES = 200_000_000
 _BATCH, _CHECK_EVERY, _PATIENCE, _MAX_STEPS = 128, 100, 6, 6000
 _RECALL = 0.86
 _TIE = 0.01
+_AVERAGING, _LEAST_GAIN = 0.99, 0.005
 
 
 @dataclass(frozen=True)
@@ -81,23 +83,36 @@ def train_teacher(
         torch.manual_seed(seed)
         classifier = SpanClassifier(reader.encoder.channels).to(device)
 
-    def logits(rows: Tensor) -> Tensor:
-        result: Tensor = classifier(maps[rows].to(device), lengths[rows].to(device))
+    # The tagger is a moving average of the weights, which varies less from one sample to the next.
+    learner = copy.deepcopy(classifier)
+    optimiser = torch.optim.Adam(learner.parameters(), 2e-3)
+    steps = itertools.count(1)
+
+    def average(*_: object) -> None:
+        share = max(1 - _AVERAGING, 1 / next(steps))
+        for kept, latest in zip(classifier.parameters(), learner.parameters(), strict=True):
+            kept.data.lerp_(latest.data, share)
+
+    optimiser.register_step_post_hook(average)
+
+    def logits(network: SpanClassifier, rows: Tensor) -> Tensor:
+        result: Tensor = network(maps[rows].to(device), lengths[rows].to(device))
         return result
 
     def loss() -> Tensor:
         rows = taught[torch.randint(len(taught), (_BATCH,), generator=generator)]
-        outputs = logits(rows)
+        outputs = logits(learner, rows)
         return functional.binary_cross_entropy_with_logits(outputs, is_core[rows].to(outputs))
 
     outputs = train_until_best(
         classifier,
-        torch.optim.Adam(classifier.parameters(), 2e-3),
+        optimiser,
         loss,
-        lambda: torch.cat([logits(part) for part in held.split(1024)]),
+        lambda: torch.cat([logits(classifier, part) for part in held.split(1024)]),
         is_core[held],
         _MAX_STEPS,
         progress,
+        _LEAST_GAIN,
     )
     weights = {name: tensor.cpu() for name, tensor in classifier.state_dict().items()}
     teacher = Teacher(weights, int(is_core.sum()), *calibrated(outputs, is_core[held]))
@@ -120,8 +135,13 @@ def train_until_best(
     answers: Tensor,
     steps: int,
     progress: Progress,
+    least_gain: float = 0.0,
 ) -> Tensor:
-    """Leaves `module` as it was at its least held-out loss, and returns its logits there."""
+    """Leaves `module` as it was at its least held-out loss, and returns its logits there.
+
+    A loss must fall by `least_gain` to count. Smaller gains come from learning the quirks of the
+    silver labels, and make the tagger worse by gold ones.
+    """
     best: tuple[float, dict[str, Any], Tensor] | None = None
     waited = 0
     progress.begin("Training the attention tagger", None, "steps")
@@ -138,7 +158,7 @@ def train_until_best(
             outputs = held_logits().cpu()
         held_loss = float(functional.binary_cross_entropy_with_logits(outputs, answers.float()))
         waited += 1
-        if best is None or held_loss < best[0]:
+        if best is None or held_loss < best[0] - least_gain:
             best, waited = (held_loss, copy.deepcopy(module.state_dict()), outputs), 0
         elif waited >= _PATIENCE:
             break
