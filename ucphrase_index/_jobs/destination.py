@@ -13,7 +13,6 @@ from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import ORIGIN, CleanedError, Settings, SettingsWatch
 from ucphrase_index._results import is_enrichment
 from ucphrase_index._stores.base import (
-    BlockedError,
     Document,
     Guard,
     IndexInfo,
@@ -27,6 +26,7 @@ from ucphrase_index._stores.base import (
     own_field,
     span_paths,
 )
+from ucphrase_index._stores.errors import BlockedError
 from ucphrase_index._text.fields import Text, characters, text_hash, texts_of, values_at
 
 

@@ -7,39 +7,28 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from ucphrase_index._errors import StoreError, UsageError
+from ucphrase_index._errors import UsageError
 from ucphrase_index._jobs import preflight, snapshot
+from ucphrase_index._jobs.changes import Change, change_since
 from ucphrase_index._jobs.clean import drop_derived
-from ucphrase_index._jobs.collection import Collection
 from ucphrase_index._jobs.control import Control
 from ucphrase_index._jobs.destination import Item, destination
-from ucphrase_index._jobs.neighbours import rivalry
 from ucphrase_index._jobs.passes import Mode, Pass, Spool
-from ucphrase_index._jobs.plan import Plan, check_plan, with_history
+from ucphrase_index._jobs.plan import Plan, check_plan
+from ucphrase_index._jobs.remembering import remember
 from ucphrase_index._jobs.settings import (
     CleanedError,
-    read_settings,
-    state_key,
-    trends_table,
-    write_settings,
 )
-from ucphrase_index._jobs.target import is_mapped
-from ucphrase_index._jobs.trends import refresh_trends
+from ucphrase_index._jobs.trends import keep_trends
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._jobs.workers import Workers
 from ucphrase_index._parallel import read_ahead
 from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter
 from ucphrase_index._results import Summary
-from ucphrase_index._stores.base import (
-    IndexInfo,
-    MissingIndexError,
-    NotNowError,
-    Pages,
-    Selection,
-    Store,
-)
+from ucphrase_index._stores.base import Pages, Selection, Store
+from ucphrase_index._stores.errors import MissingIndexError, NotNowError
 from ucphrase_index._tagging.loading import Hardware
 
 STEPS = ("statistics", "documents", "vocabulary")
@@ -47,13 +36,6 @@ MAX_SLICES = 1024
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
 _DOCUMENTS_A_READER, _MAX_READERS = 5_000, 4
 _ROUNDS = 4  # Passes over what a name stands for, if that keeps changing.
-
-
-class Change(NamedTuple):
-    """What has happened to the indices behind a name."""
-
-    new: tuple[str, ...]  # Those that need a pass: new, rebuilt or no longer blocked.
-    has_lost: bool  # Whether any is not as it was, so that what was counted there may not hold.
 
 
 def parse_slice(text: str) -> tuple[int, int]:
@@ -153,7 +135,8 @@ class Job:
             self.where.confirm()
             if not self.control.stop.is_set():
                 summary.vocabulary = builder.publish(self._light_rate)
-            self._refresh_trends(builder.trends_mark)
+            if self.plan.settings.date_field and not self.control.stop.is_set():
+                keep_trends(self.store, self.plan.index, builder.trends_mark, self.control.progress)
 
     def _cover(
         self,
@@ -172,13 +155,13 @@ class Job:
             if self.control.stop.is_set() or "documents" not in steps:
                 return True
             change = self.look_again()
-            if not change.new:
-                return not number and not change.has_lost
+            if not (names := tuple(info.name for info in change.new)):
+                return not number and not change.lost
             self.control.progress.note(
-                f"Going on with what is new or rebuilt since the start: {', '.join(change.new)}."
+                f"Going on with what is new or rebuilt since the start: {', '.join(names)}."
             )
             self.store.refresh(self.plan.index)
-            selection = replace(self.plan.selection, part=part, within=change.new)
+            selection = replace(self.plan.selection, part=part, within=names)
             steps, builder = ("documents",), None
         self.control.progress.note("It keeps changing. Run again, or use --watch, for the rest.")
         return False
@@ -186,46 +169,18 @@ class Job:
     def look_again(self) -> Change:
         """Take in the indices that a rollover, a swap or a rebuild has put behind the name."""
         self.where.confirm()
-        plan, settings = self.plan, self.plan.settings
-        indices = preflight.find_indices(self.store, plan.index)
-        before = {(info.name, info.uuid): info for info in plan.indices}
-
-        def is_new(info: IndexInfo) -> bool:
-            old = before.get((info.name, info.uuid))
-            is_written = not settings.dest and not info.blocked
-            # Where a platform hides the uuid, only the missing mapping shows a rebuild.
-            return not old or (
-                is_written and (bool(old.blocked) or not is_mapped(info, settings.target))
-            )
-
-        new = [info for info in indices if is_new(info)]
-        if new:
-            preflight.check_readable(self.store, plan.index, new, allow_empty=True)
-            check_plan(self.store, replace(plan, indices=new), probe=True)
+        plan, indices = self.plan, preflight.find_indices(self.store, self.plan.index)
+        change = change_since(plan, indices)
+        if change.new:
+            preflight.check_readable(self.store, plan.index, change.new, allow_empty=True)
+            check_plan(self.store, replace(plan, indices=change.new), probe=True)
         if indices != plan.indices:
             self.adopt(replace(plan, indices=indices))
-        if new:
+        if change.new:
             self.where.prepare()
-        kept = {(info.name, info.uuid) for info in indices if info not in new}
-        for name, _ in before.keys() - kept:
+        for name in change.lost:
             self.store.release(name)
-        return Change(tuple(info.name for info in new), bool(before.keys() - kept))
-
-    def _refresh_trends(self, mark: bytes) -> None:
-        """They have a mark of their own, because a run may be killed after the vocabulary."""
-        index, state = self.plan.index, self.store.state
-        if not self.plan.settings.date_field or self.control.stop.is_set():
-            return
-        key = state_key("trends", index)
-        if state.read(key) == mark and self.store.tables.size(trends_table(index)) is not None:
-            return
-        self.control.progress.begin("Finding trends", None)
-        try:
-            state.write(key, b"building")
-            refresh_trends(Collection.open(self.store, index))
-            state.write(key, mark)
-        except StoreError as error:  # The documents are done, so this is no failure of the job.
-            self.control.progress.note(f"The trends index was not refreshed. {error}")
+        return change
 
     def check_tagger(self) -> None:
         """A missing encoder or GPU should stop the job before it writes anything."""
@@ -238,34 +193,8 @@ class Job:
             self._has_begun = True
             self._resources.callback(self.store.release, self.plan.index)
             self.where.prepare()
-            self._remember()
-            self._warn()
+            self.adopt(remember(self.store, self.plan, self.control.progress.note))
         self.store.refresh(self.plan.index)
-
-    def _remember(self) -> None:
-        index, past = self.plan.index, read_settings(self.store, self.plan.index)
-        # Another run may have written to other names since this one was planned.
-        settings = with_history(self.plan.settings, past, index)
-        self.adopt(replace(self.plan, settings=settings))
-        if self.plan.like and (
-            known := snapshot.read_snapshot(self.store, self.plan.like, settings)
-        ):
-            snapshot.write_snapshot(self.store, index, settings, known)
-        if past != settings:
-            write_settings(self.store, index, settings)
-            moved = past and (past.fields, past.target) != (settings.fields, settings.target)
-            if moved and self.store.state.read(state_key("pipeline", index)):
-                self.control.progress.note(
-                    "New documents are not tagged at ingest until you run: ucphrase-index "
-                    f"pipeline {index}"
-                )
-
-    def _warn(self) -> None:
-        plan = self.plan
-        if problem := rivalry(self.store, plan.index, plan.indices, plan.settings):
-            self.control.progress.note(problem)
-        if plan.settings.scope and not self.store.count(replace(plan.selection, query=None)):
-            self.control.progress.note('No document matches the scope. --scope "" clears it.')
 
     def adopt(self, plan: Plan) -> None:
         self.plan, self.where = (

@@ -6,14 +6,8 @@ from contextlib import closing
 from itertools import chain, islice
 
 from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._stores.base import (
-    OWN_PREFIX,
-    IndexInfo,
-    MissingIndexError,
-    Selection,
-    Store,
-    View,
-)
+from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View
+from ucphrase_index._stores.errors import MissingIndexError
 from ucphrase_index._text.fields import values_at
 
 _TEXT_TYPES = frozenset(

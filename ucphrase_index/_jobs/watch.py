@@ -11,7 +11,8 @@ from ucphrase_index._jobs.neighbours import rivalry
 from ucphrase_index._jobs.passes import Mode
 from ucphrase_index._jobs.vocabulary import VocabularyBuilder
 from ucphrase_index._results import Summary
-from ucphrase_index._stores.base import NotNowError, is_mapped_date
+from ucphrase_index._stores.base import is_mapped_date
+from ucphrase_index._stores.errors import NotNowError
 
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
 
@@ -54,7 +55,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     full_due, trouble = 0.0, ""
     while not job.control.stop.is_set():
         try:
-            if job.look_again().has_lost:
+            if job.look_again().lost:
                 full_due = 0.0
             now = _mark(job, schedule)
             total = job.store.count(job.plan.selection)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import batches
-from ucphrase_index._stores.base import BlockedError, Outcome, Ref, Status
+from ucphrase_index._stores.base import Outcome, Ref, Status
 from ucphrase_index._stores.cluster.connection import (
     TRANSIENT,
     Connection,
@@ -15,6 +15,7 @@ from ucphrase_index._stores.cluster.connection import (
     is_block,
     path_to,
 )
+from ucphrase_index._stores.errors import BlockedError
 
 Check = Callable[[], object] | None
 

@@ -13,9 +13,9 @@ from elastic_transport import HttpHeaders, Transport
 
 from ucphrase_index import _json
 from ucphrase_index._errors import StoreError, reason
-from ucphrase_index._stores.base import NotNowError
 from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.cluster.signing import Signer
+from ucphrase_index._stores.errors import NotNowError
 
 TRANSIENT = frozenset((429, 502, 503, 504))
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30.0

@@ -12,21 +12,14 @@ from typing import Any, NamedTuple
 
 from ucphrase_index import _json, _splice
 from ucphrase_index._errors import StoreError
-from ucphrase_index._stores.base import (
-    BlockedError,
-    Guard,
-    IndexInfo,
-    Outcome,
-    Ref,
-    Status,
-    own_field,
-)
+from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, own_field
 from ucphrase_index._stores.cluster import partial
 from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, action
 from ucphrase_index._stores.cluster.connection import Connection
 from ucphrase_index._stores.cluster.indices import describe_indices
 from ucphrase_index._stores.cluster.pins import Pins
 from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_stored
+from ucphrase_index._stores.errors import BlockedError
 from ucphrase_index._text.fields import text_hash, texts_of
 
 Edit = tuple[Ref, bytes | None]  # A value of None removes the field.

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ucphrase_index._errors import StoreError
-from ucphrase_index._stores.base import IndexInfo, NotNowError
+from ucphrase_index._stores.base import IndexInfo
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.queries import expression
+from ucphrase_index._stores.errors import NotNowError
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete")
 _STORING_MODES = ("standard", "lookup", "vectordb_document")  # The others rebuild their source.

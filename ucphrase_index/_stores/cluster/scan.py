@@ -10,8 +10,8 @@ import xxhash
 
 from ucphrase_index._errors import StoreError
 from ucphrase_index._parallel import read_ahead
-from ucphrase_index._stores.base import MissingIndexError
 from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
+from ucphrase_index._stores.errors import MissingIndexError
 
 Body = dict[str, Any]
 Hits = list[dict[str, Any]]

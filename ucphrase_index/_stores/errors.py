@@ -1,0 +1,33 @@
+"""The faults of a store that a job tells apart. Each survives the trip back from a Ray actor."""
+
+from typing import Any
+
+from ucphrase_index._errors import StoreError
+
+
+class NotNowError(StoreError):
+    """A fault that may pass by itself, so that a job which goes on for ever should try again."""
+
+
+class MissingIndexError(NotNowError):
+    def __init__(self, index: str) -> None:
+        super().__init__(
+            f"There is no index '{index}'. Check the name and --url or --db, "
+            "or create it with `ucphrase-index load`."
+        )
+        self.index = index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.index,)
+
+
+class BlockedError(NotNowError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            f"An index is blocked for writes: {problem}. "
+            "Lift the block, or free disk space, and run again."
+        )
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problem,)
