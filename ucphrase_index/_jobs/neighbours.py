@@ -21,11 +21,13 @@ class Neighbour(NamedTuple):
 def neighbours(
     store: Store, index: str, indices: Sequence[IndexInfo], target: str
 ) -> Iterator[Neighbour]:
-    """Those that write to `target`. Settings that were only borrowed from `index` do not count."""
+    """Those that write to `target`, less any that is being cleaned or only copies `index`."""
     for info in indices:
         for name in (name for name in (info.name, *info.aliases) if name != index):
             settings = read_settings(store, name)
-            if settings and target in settings.targets and settings.like != index:
+            if not settings or settings.cleaning or settings.like == index:
+                continue
+            if target in settings.targets:
                 yield Neighbour(name, settings, info)
 
 
