@@ -10,13 +10,13 @@ from pathlib import Path
 from ucphrase_index._errors import StoreError, UCPhraseError, UsageError
 from ucphrase_index._stores.cluster.connection import Connection
 
-PRODUCTS = ("elasticsearch", "opensearch")
+_MAJOR_VERSIONS = {"elasticsearch": "[89]", "opensearch": "[23]"}
 
 
 def server_release(connection: Connection) -> tuple[str, str]:
     """The cluster's product, and the version that all its nodes run."""
     reply = connection.send("GET", "/_nodes/_all/process", filter_path="nodes.*.version")
-    product = PRODUCTS[not connection.is_elasticsearch]
+    product = "elasticsearch" if connection.is_elasticsearch else "opensearch"
     versions = sorted(
         {n["version"] for n in reply.body.get("nodes", {}).values()} if reply.ok else ()
     )
@@ -31,8 +31,8 @@ def server_release(connection: Connection) -> tuple[str, str]:
 
 def build_plugin(product: str, version: str, folder: Path) -> Path:
     """The zip, in `folder`."""
-    majors = {"elasticsearch": "[89]", "opensearch": "[23]"}
-    if product not in majors or not re.fullmatch(rf"{majors[product]}\.\d+\.\d+", version):
+    major = _MAJOR_VERSIONS.get(product)
+    if not major or not re.fullmatch(rf"{major}\.\d+\.\d+", version):
         raise UsageError(
             "The plugin is for elasticsearch 8 or 9, or opensearch 2 or 3, by its exact version, "
             "as in: ucphrase-index plugin elasticsearch 8.19.21"

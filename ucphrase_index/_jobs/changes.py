@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ucphrase_index._jobs.plan import Plan
-from ucphrase_index._jobs.target import is_mapped
-from ucphrase_index._stores.base import IndexInfo
+from ucphrase_index._stores.base import IndexInfo, is_mapped
 
 
 class Change(NamedTuple):

@@ -15,8 +15,16 @@ from ucphrase_index._jobs.settings import (
     default_vocabulary,
     read_settings,
 )
-from ucphrase_index._jobs.target import facet_problem, is_mapped
-from ucphrase_index._stores.base import Dates, IndexInfo, Search, Selection, Store, mapped_types
+from ucphrase_index._jobs.target import facet_problem
+from ucphrase_index._stores.base import (
+    Dates,
+    IndexInfo,
+    Search,
+    Selection,
+    Store,
+    is_mapped,
+    mapped_types,
+)
 from ucphrase_index._types.names import type_slug
 
 if TYPE_CHECKING:

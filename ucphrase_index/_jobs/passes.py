@@ -98,17 +98,16 @@ class Pass:
 
     def _settled(self, item: Item, result: Result | None) -> bool:
         """Settle `item` if it needs no write. Without a `result`, only if it needs no tagging."""
-        block = self.where.block_on(item.ref)
-        if (
-            problem := item.problem
-            or (result and result.problem)
-            or (not item.is_current and block)
-        ):
+        if problem := item.problem or (result.problem if result else None):
             self._fail(item, problem)
             return True
-        if not item.is_current or (self.mode.force and not block) or item.stored is None:
+        if block := self.where.block_on(item.ref):  # Not even --force can write there.
+            if not item.is_current or item.stored is None:
+                self._fail(item, block)
+                return True
+        elif not item.is_current or self.mode.force or item.stored is None:
             return False
-        if self.mode.rerank and not block:
+        elif self.mode.rerank:
             ranking = ("keyphrases", "keyphrase_scores")
             if result is None or any(result.brief[k] != item.stored.get(k, []) for k in ranking):
                 return False

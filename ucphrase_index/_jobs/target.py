@@ -9,7 +9,7 @@ from ucphrase_index._errors import StoreError
 from ucphrase_index._jobs import preflight
 from ucphrase_index._jobs.settings import DEFAULT_TARGET
 from ucphrase_index._results import Enrichment
-from ucphrase_index._stores.base import IndexInfo, Store, View, own_field
+from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field
 
 _FACETS = ("keyphrases", "phrases")
 _PROBED = 2000
@@ -19,10 +19,6 @@ def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
     """The fields that searches and counts depend on."""
     names = (*_FACETS, "recipe", *(f"types.{slug}" for slug in slugs))
     return tuple(f"{target}.{name}" for name in names)
-
-
-def is_mapped(info: IndexInfo, target: str) -> bool:
-    return f"{target}.text_hash" in info.fields
 
 
 def mapped_targets(info: IndexInfo) -> set[str]:

@@ -299,6 +299,11 @@ def own_field(source: Mapping[str, Any], target: str) -> str | None:
     return None
 
 
+def is_mapped(info: IndexInfo, target: str) -> bool:
+    """Whether `target` is mapped as an enrichment."""
+    return f"{target}.text_hash" in info.fields
+
+
 def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:
     types = {info.fields[name] for info in indices if name is not None and name in info.fields}
     return bool(types) and types <= set(_DATE_TYPES)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ucphrase_index import _json, _splice
 from ucphrase_index._errors import StoreError
-from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, own_field
+from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, is_mapped, own_field
 from ucphrase_index._stores.cluster import partial
 from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, action
 from ucphrase_index._stores.cluster.connection import Connection
@@ -104,7 +104,7 @@ class Editor:
             if problem := info.unreadable or info.unwritable:
                 unsafe = Outcome(Status.FAILED, f"its index is not safe to write to: {problem}")
                 return [unsafe] * len(edits)
-            if f"{target}.text_hash" not in info.fields and any(value for _, value in edits):
+            if not is_mapped(info, target) and any(value for _, value in edits):
                 raise _ReplacedError  # The job mapped the field, so this is another index.
             if found is not None and self._may_write(info, address):
                 break
