@@ -1,10 +1,10 @@
 """The UCPhrase paper's Tables 3 to 5: supervision and features, layers, and classifiers."""
 
-from ucphrase_index._enricher import MAX_TOP_K, Enricher, recipe_for
+from ucphrase_index._engine.enricher import MAX_TOP_K, Enricher, recipe_for
 from ucphrase_index._evaluation.gold import evaluate, ranked_keyphrases
 from ucphrase_index._evaluation.measures import keyphrase_scores
-from ucphrase_index._files.records import Record
-from ucphrase_index._tagging.loading import Hardware
+from ucphrase_index._formats.records import Record
+from ucphrase_index._taggers.registry import Hardware
 
 ABSTRACTS, FOR_A_GAZETTEER = 500, 2000  # A list of general terms matches few of their phrases.
 SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.

@@ -53,10 +53,10 @@ def _plain_rate(records):
     from torch.nn import functional
     from transformers import AutoModel, AutoTokenizer
 
-    from ucphrase_index._tagging.attention import SpanClassifier
-    from ucphrase_index._tagging.maps import SIDE
-    from ucphrase_index._tagging.model import SHIPPED, Model
-    from ucphrase_index._tagging.spans import candidates
+    from ucphrase_index._models.phrase_model import SHIPPED, Model
+    from ucphrase_index._phrases.spans import candidates
+    from ucphrase_index._taggers.torch.attention import SpanClassifier
+    from ucphrase_index._taggers.torch.maps import SIDE
     from ucphrase_index._text.words import Splitter
 
     model = Model.load(SHIPPED)

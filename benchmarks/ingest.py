@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.bench import FIELDS
 from tests.servers.service import service_for
-from ucphrase_index._parallel import batches, usable_cores
+from ucphrase_index._base.parallel import batches, usable_cores
 
 COUNT, REQUESTS = 5000, 100_000
 

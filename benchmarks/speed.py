@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from benchmarks.bench import FIELDS
-from ucphrase_index import _json
+from ucphrase_index._base import jsonio
 
 ABSTRACTS = 15_000
 SUBSETS = {
@@ -57,10 +57,10 @@ def long_documents(bench):
 
 def stages(bench):
     """Where one core's time goes, beside what the network's arithmetic alone would take."""
-    from ucphrase_index._enricher import Enricher, recipe_for
-    from ucphrase_index._parallel import batches
-    from ucphrase_index._ranking.analysis import analyse
-    from ucphrase_index._tagging.loading import Hardware, fast_parts, load_tagger
+    from ucphrase_index._base.parallel import batches
+    from ucphrase_index._engine.enricher import Enricher, recipe_for
+    from ucphrase_index._phrases.analysis import analyse
+    from ucphrase_index._taggers.registry import Hardware, fast_parts, load_tagger
     from ucphrase_index._text.fields import texts_of
     from ucphrase_index._text.words import Splitter
 
@@ -82,7 +82,7 @@ def stages(bench):
         scores = timed("candidates and network", tagger.score, words)
         analyses = timed("decoding and keys", analyse, documents, words, scores, recipe.ranker)
         done = timed("ranking", enricher.finish, analyses, [""] * len(records), None)
-        timed("JSON", lambda items: list(map(_json.dumps, items)), done)
+        timed("JSON", lambda items: list(map(jsonio.dumps, items)), done)
         rows += len(words) + int(words.opens.sum())
     square = np.ones((1500, 1500), np.float32)
     best = min(_seconds(lambda: square @ square) for _ in range(5))

@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.bench import FIELDS
-from ucphrase_index._enricher import Enricher, recipe_for
+from ucphrase_index._base.parallel import usable_cores
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._engine.enricher import Enricher, recipe_for
+from ucphrase_index._evaluation.type_scores import LENGTHS, MEASURES
 from ucphrase_index._evaluation.typed import tally_types
-from ucphrase_index._labels.reading import read_labels
-from ucphrase_index._parallel import usable_cores
-from ucphrase_index._progress import Progress
-from ucphrase_index._tagging.loading import Hardware
-from ucphrase_index._types.scoring import LENGTHS, MEASURES
+from ucphrase_index._formats.labels.reading import read_labels
+from ucphrase_index._taggers.registry import Hardware
 
 SETS = ("scienceie", "acl-rd-tec")
 SEEDS = (0, 1, 2)

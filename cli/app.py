@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import ucphrase_index
-from ucphrase_index._errors import UCPhraseError, UsageError, reason
+from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
 
 from .config import apply_config
 from .output import say

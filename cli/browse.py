@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._results import Hit, SearchResult, is_enrichment
+from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
 from ucphrase_index._stores.base import OPERATORS
 
 from . import options
@@ -46,8 +46,8 @@ def search(
     where: options.StoreOptions,
 ) -> None:
     """Search, and count the keyphrases of the documents found."""
-    from ucphrase_index._jobs.browse import search
-    from ucphrase_index._jobs.settings import read_settings
+    from ucphrase_index._catalog.search import search
+    from ucphrase_index._catalog.settings import read_settings
 
     with where.open() as store:
         result = search(store, index, words, phrase or (), mention or (), size, facets, type_ or ())
@@ -69,7 +69,7 @@ def status(
     index: options.IndexName, *, form: options.Formatted = Format.TABLE, where: options.StoreOptions
 ) -> None:
     """Count the documents that are current, stale or not yet enriched."""
-    from ucphrase_index._jobs.status import status
+    from ucphrase_index._catalog.status import status
 
     with where.open() as store, metered() as progress:
         record = asdict(status(store, index, progress))

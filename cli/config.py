@@ -6,8 +6,8 @@ from typing import Any
 
 import typer
 
-from ucphrase_index._errors import UCPhraseError, UsageError
-from ucphrase_index._files.decoding import open_text
+from ucphrase_index._base.errors import UCPhraseError, UsageError
+from ucphrase_index._formats.decoding import open_text
 
 from .output import say
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index import _json
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import command
@@ -41,10 +41,10 @@ def dashboards(
     where: options.StoreOptions,
 ) -> None:
     """Import a ready dashboard, signing in as to the cluster, or write it to a file."""
+    from ucphrase_index._catalog.collection import Collection
     from ucphrase_index._dashboards.importing import import_objects
     from ucphrase_index._dashboards.objects import PRODUCTS, saved_objects
-    from ucphrase_index._jobs.collection import Collection
-    from ucphrase_index._jobs.dashboards import subject_of
+    from ucphrase_index._dashboards.subject import subject_of
     from ucphrase_index._stores.cluster.store import ClusterStore
 
     if not kibana and not out:
@@ -61,7 +61,7 @@ def dashboards(
         subject = subject_of(Collection.open(store, index, date_field), phrase or (), say)
         product = product or PRODUCTS[not store.connection.is_elasticsearch]
     objects = saved_objects(subject, product)
-    file = b"".join(_json.dumps(item) + b"\n" for item in objects)
+    file = b"".join(jsonio.dumps(item) + b"\n" for item in objects)
     report = {"product": product, "objects": len(objects)}
     if out:
         out.write_bytes(file)

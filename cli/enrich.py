@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import INTERRUPTED, command
@@ -104,12 +104,12 @@ def enrich(
 
     Settings are remembered, so later runs need only INDEX. They write only what is new or stale.
     """
-    from ucphrase_index._jobs.enrich import Job, parse_slice
-    from ucphrase_index._jobs.on_ray import RayJob
-    from ucphrase_index._jobs.passes import Mode
-    from ucphrase_index._jobs.plan import make_plan
-    from ucphrase_index._jobs.preview import preview
-    from ucphrase_index._jobs.watch import Schedule, watch
+    from ucphrase_index._catalog.plan import make_plan
+    from ucphrase_index._indexing.enrich import Job, parse_slice
+    from ucphrase_index._indexing.on_ray import RayJob
+    from ucphrase_index._indexing.passes import Mode
+    from ucphrase_index._indexing.preview import preview
+    from ucphrase_index._indexing.watch import Schedule, watch
     from ucphrase_index._stores.opening import open_store
 
     how.check()
@@ -162,7 +162,7 @@ def clean(
     where: options.StoreOptions,
 ) -> None:
     """Remove all that ucphrase-index wrote for an index, and nothing else."""
-    from ucphrase_index._jobs.clean import clean
+    from ucphrase_index._indexing.clean import clean
 
     with where.open() as store, controlled(failures) as control:
         summary = clean(store, index, target, control)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._errors import InputError, UsageError
+from ucphrase_index._base.errors import InputError, UsageError
 
 from . import options
 from .app import command
@@ -51,11 +51,11 @@ def evaluate(
     The file's fields choose the task: `annotations`, `keyphrases` or `good`. With --types,
     any other file is read as labels for typed phrases.
     """
-    from ucphrase_index._enricher import Enricher
+    from ucphrase_index._catalog.search import vocabulary
+    from ucphrase_index._engine.enricher import Enricher
     from ucphrase_index._evaluation import gold, judging, typed
-    from ucphrase_index._files.records import read_records
-    from ucphrase_index._jobs.browse import vocabulary
-    from ucphrase_index._labels.reading import read_labels
+    from ucphrase_index._formats.labels.reading import read_labels
+    from ucphrase_index._formats.records import read_records
 
     if bool(file) == bool(sample):
         raise UsageError("Give a file to score, or --sample INDEX to draw phrases to judge.")

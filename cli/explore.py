@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import typer
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base.errors import StoreError
 
 from . import options
 from .app import INTERRUPTED, command
@@ -22,11 +22,11 @@ def explore(
     where: options.StoreOptions,
 ) -> None:
     """Browse facets, phrases and trends in a read-only web page on this machine."""
-    from ucphrase_index._jobs.collection import Collection
-    from ucphrase_index._web import Listener, require_extra
+    from ucphrase_index._catalog.collection import Collection
+    from ucphrase_index._web.listener import Listener, require_extra
 
     require_extra()
-    from ucphrase_index._explorer.app import make_app
+    from ucphrase_index._web.explorer.app import make_app
 
     listener = Listener("127.0.0.1", port)
     with replace(where, retries=min(where.retries, 1)).open() as store:

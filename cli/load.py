@@ -30,7 +30,7 @@ def load(
     where: options.StoreOptions,
 ) -> None:
     """Index JSONL, JSON, CSV or TSV files, plain or gzipped, or a folder of text files."""
-    from ucphrase_index._jobs.load import load
+    from ucphrase_index._indexing.load import load
 
     with where.open() as store, controlled(failures) as control:
         summary = load(store, index, files, control, id_field, date_field, date_order, encoding)

@@ -14,10 +14,10 @@ from ucphrase_index._stores.cluster.address import Address
 from .output import Format
 
 if TYPE_CHECKING:
-    from ucphrase_index._enricher import Recipe
+    from ucphrase_index._engine.enricher import Recipe
+    from ucphrase_index._models.phrase_model import Model
     from ucphrase_index._stores.base import Store
-    from ucphrase_index._tagging.loading import Hardware
-    from ucphrase_index._tagging.model import Model
+    from ucphrase_index._taggers.registry import Hardware
 
 
 def _store(help_text: str, *flags: str, env: str | None = None) -> Any:
@@ -116,7 +116,7 @@ class HardwareOptions:
     ] = None
 
     def hardware(self, workers: int | None = None) -> "Hardware":
-        from ucphrase_index._tagging.loading import Hardware
+        from ucphrase_index._taggers.registry import Hardware
 
         return Hardware(self.device, self.precision, workers, self.encoder)
 
@@ -144,7 +144,7 @@ class RecipeOptions:
     ] = None
 
     def load(self, fields: list[str]) -> "tuple[Model, Recipe]":
-        from ucphrase_index._enricher import recipe_for
+        from ucphrase_index._engine.enricher import recipe_for
 
         return recipe_for(
             self.model,

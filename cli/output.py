@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
-from ucphrase_index import _json
-from ucphrase_index._files.spreadsheet import as_text, write_csv
+from ucphrase_index._base import jsonio
+from ucphrase_index._formats.spreadsheet import as_text, write_csv
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -25,7 +25,7 @@ def say(message: str) -> None:
 
 def show_json(value: Any) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(_json.dumps(value) + b"\n")
+    sys.stdout.buffer.write(jsonio.dumps(value) + b"\n")
 
 
 def show_rows(
@@ -38,7 +38,7 @@ def show_rows(
     if form is Format.JSON:
         sys.stdout.buffer.write(b"[")
         for number, row in enumerate(rows):
-            sys.stdout.buffer.write(b",\n" * bool(number) + _json.dumps(row))
+            sys.stdout.buffer.write(b",\n" * bool(number) + jsonio.dumps(row))
         sys.stdout.buffer.write(b"]\n")
     elif form is Format.CSV:
         write_csv(sys.stdout, rows, columns)

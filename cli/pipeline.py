@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import command
@@ -39,8 +39,8 @@ def pipeline(
     where: options.StoreOptions,
 ) -> None:
     """Create the ingest pipeline that tags an index's new documents."""
-    from ucphrase_index._ingest.alternatives import alternatives
-    from ucphrase_index._jobs import pipeline as job
+    from ucphrase_index._ingest import setup as job
+    from ucphrase_index._ingest.without_plugin import alternatives
 
     if set_default + remove + bool(service) > 1:
         raise UsageError("Give only one of --set-default, --remove and --service.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import command

@@ -13,11 +13,11 @@ from typing import IO, Any
 
 import typer
 
-from ucphrase_index import _json
-from ucphrase_index._errors import reason
-from ucphrase_index._jobs.control import Control
-from ucphrase_index._progress import Progress
-from ucphrase_index._results import Failure, Summary
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.control import Control
+from ucphrase_index._base.errors import reason
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import Failure, Summary
 
 from .app import INTERRUPTED, SOME_FAILED
 from .output import Format, say, show_record
@@ -129,7 +129,7 @@ class _FailureLog:
                 )
                 self._path = None
         if self._file:
-            self._file.write(_json.dumps(asdict(failure)) + b"\n")
+            self._file.write(jsonio.dumps(asdict(failure)) + b"\n")
         if not self._file or self._count <= _FAILURES_SHOWN:
             say(f"Failed: {failure.index}, {failure.id}: {failure.reason}")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import INTERRUPTED, command
@@ -39,15 +39,15 @@ def serve(
 
     A request that names an index follows its stored settings. Others follow the options here.
     """
-    from ucphrase_index._web import Listener, is_loopback, require_extra
+    from ucphrase_index._web.listener import Listener, is_loopback, require_extra
 
     token = (token or "").strip() or None
     if not token and not is_loopback(host):
         raise UsageError(f"Serving on {host} needs a token. Set UCPHRASE_TOKEN to a long secret.")
     require_extra()
-    from ucphrase_index._service.app import Limits, make_app
-    from ucphrase_index._service.metrics import Metrics
-    from ucphrase_index._service.profiles import Profiles
+    from ucphrase_index._web.service.app import Limits, make_app
+    from ucphrase_index._web.service.metrics import Metrics
+    from ucphrase_index._web.service.profiles import Profiles
 
     listener, limits = Listener(host, port, tls_cert, tls_key), Limits(token, max_queue, max_bytes)
     default, metrics = recipe.load(field or ["text"]), Metrics()

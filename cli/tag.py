@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._errors import UsageError
-from ucphrase_index._results import Summary
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.results import Summary
 
 from . import options
 from .app import command
@@ -31,9 +31,9 @@ def tag(
     workers: options.Workers = None,
 ) -> None:
     """Tag files without a store: one JSON line for each record, with `ucphrase` added."""
-    from ucphrase_index._files.records import Record, read_records
-    from ucphrase_index._jobs.tag import tag_records
-    from ucphrase_index._jobs.workers import Workers
+    from ucphrase_index._engine.tag import tag_records
+    from ucphrase_index._engine.workers import Workers
+    from ucphrase_index._formats.records import Record, read_records
 
     if (text is None) == (not files):
         raise UsageError(

@@ -42,7 +42,7 @@ def train(
     where: options.StoreOptions,
 ) -> None:
     """Train a model on an index's own text. No labels are needed."""
-    from ucphrase_index._jobs.train import train
+    from ucphrase_index._training.phrases.job import train
 
     with where.open() as store, metered() as progress:
         report = train(

@@ -59,9 +59,9 @@ def train_types(
 
     --field and the store's options are for `--aux phrases=INDEX`.
     """
-    from ucphrase_index._jobs.sample import sample_texts
-    from ucphrase_index._jobs.train_types import parse_auxiliary, train_types
-    from ucphrase_index._tagging.loading import Hardware
+    from ucphrase_index._catalog.sample import sample_texts
+    from ucphrase_index._taggers.registry import Hardware
+    from ucphrase_index._training.types.job import parse_auxiliary, train_types
 
     def sample(index: str, count: int) -> list[list[str]]:
         with where.open() as store:

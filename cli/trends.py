@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._errors import StoreError
-from ucphrase_index._results import Trend
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.results import Trend
 
 from . import options
 from .app import command
@@ -41,10 +41,10 @@ def trends(
 
     Without --recent, --query or --type, it also refreshes the trends index that dashboards read.
     """
-    from ucphrase_index._jobs.collection import Collection
-    from ucphrase_index._jobs.settings import trends_table
-    from ucphrase_index._jobs.trends import TABLE_ROWS
+    from ucphrase_index._catalog.collection import Collection
+    from ucphrase_index._catalog.settings import trends_table
     from ucphrase_index._trends.report import DIRECTIONS, Question, find_trends, publish
+    from ucphrase_index._trends.table import TABLE_ROWS
 
     direction = DIRECTIONS[fading]
     question = Question(recent, query, top, least, unit, (direction,), type_)
@@ -62,7 +62,7 @@ def trends(
                 say(f"The trends index was not refreshed. {error}")
     listed = {d: [t for t in report.trends if t["direction"] == d][:top] for d in DIRECTIONS}
     if html:
-        from ucphrase_index._explorer.rendering import mailable
+        from ucphrase_index._web.explorer.rendering import mailable
 
         html.write_bytes(mailable(index, query, report, listed))
     if form is Format.TABLE:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import typer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 from . import options
 from .app import command
@@ -56,9 +56,9 @@ def vocab(
     where: options.StoreOptions,
 ) -> None:
     """List or export the vocabulary, best phrases first."""
-    from ucphrase_index._jobs.browse import vocabulary
-    from ucphrase_index._jobs.collection import Collection
-    from ucphrase_index._jobs.settings import read_settings
+    from ucphrase_index._catalog.collection import Collection
+    from ucphrase_index._catalog.search import vocabulary
+    from ucphrase_index._catalog.settings import read_settings
 
     is_table = form is VocabularyFormat.TABLE
     is_listing = form not in (VocabularyFormat.SKOS, VocabularyFormat.SYNONYMS)
@@ -72,7 +72,7 @@ def vocab(
         columns += ("type",) if settings and settings.types else ()
         if is_listing and not (missing_from or relations or phrase):
             return show_rows(entries, columns, Format(form))
-        from ucphrase_index._jobs import thesaurus
+        from ucphrase_index._vocabulary import listing as thesaurus
 
         collection = Collection.open(store, index)
         if missing_from:

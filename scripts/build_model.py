@@ -8,20 +8,20 @@ from pathlib import Path
 import torch
 
 from scripts.shipped import corpora, targets, teachers, text
-from ucphrase_index._progress import Progress
-from ucphrase_index._ranking.statistics import mixed
-from ucphrase_index._tagging import model as files
-from ucphrase_index._tagging.checkpoint import Checkpoint
-from ucphrase_index._tagging.loading import Hardware
-from ucphrase_index._tagging.model import Model
-from ucphrase_index._tagging.student import Student
-from ucphrase_index._tagging.subwords import Subwords
-from ucphrase_index._tagging.wordforms import WordForms
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._models import phrase_model as files
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.statistics import mixed
+from ucphrase_index._taggers.registry import Hardware
+from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.student import Student
+from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Splitter
-from ucphrase_index._training.corpus import to_passages
-from ucphrase_index._training.distil import reduce_embeddings, student_file, teach
-from ucphrase_index._training.language import collocations
-from ucphrase_index._training.trainer import BACKGROUND_KEYS, attention_parts, count_phrases
+from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.language import collocations
+from ucphrase_index._training.phrases.student import reduce_embeddings, student_file, teach
+from ucphrase_index._training.phrases.trainer import BACKGROUND_KEYS, attention_parts, count_phrases
 
 EPOCHS = 12
 

@@ -11,7 +11,7 @@ from tests.servers.downloads import SetupError
 from tests.servers.releases import RELEASES, SECURED, local_server
 from tests.support import Place, write_lines
 from ucphrase_index import Tagger, train_types
-from ucphrase_index._tagging.model import SHIPPED, Model
+from ucphrase_index._models.phrase_model import SHIPPED, Model
 from ucphrase_index._text.words import Splitter
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # PyTorch's threads would spin on the other worker's core.

@@ -16,16 +16,16 @@ import pytest
 from tests.servers.choice import server_names
 from tests.servers.proxy import Proxy
 from ucphrase_index import Index
-from ucphrase_index._jobs.control import Control
-from ucphrase_index._jobs.enrich import Job
-from ucphrase_index._jobs.passes import Mode
-from ucphrase_index._jobs.plan import make_plan
-from ucphrase_index._jobs.preflight import select
-from ucphrase_index._jobs.watch import Schedule, watch
+from ucphrase_index._base.control import Control
+from ucphrase_index._catalog.plan import make_plan
+from ucphrase_index._catalog.preflight import select
+from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.passes import Mode
+from ucphrase_index._indexing.watch import Schedule, watch
 from ucphrase_index._stores.base import Ref, View
 from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.opening import open_store
-from ucphrase_index._tagging.loading import Hardware
+from ucphrase_index._taggers.registry import Hardware
 from ucphrase_index._text.fields import text_hash, texts_of
 
 ROOT = Path(__file__).parents[1]

@@ -9,9 +9,9 @@ from unittest.mock import Mock
 import typer.main
 
 import ucphrase_index
-from ucphrase_index._explorer.app import make_app as make_explorer
-from ucphrase_index._service.app import make_app as make_service
-from ucphrase_index._service.protocol import CompletionRequest, TagRequest
+from ucphrase_index._web.explorer.app import make_app as make_explorer
+from ucphrase_index._web.service.app import make_app as make_service
+from ucphrase_index._web.service.protocol import CompletionRequest, TagRequest
 from ucphrase_index.cli import _application
 
 

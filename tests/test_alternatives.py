@@ -10,11 +10,12 @@ import torch
 
 from tests.support import TOPICS, corpus, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
-from ucphrase_index._files.terms import read_terms
-from ucphrase_index._tagging.labelling import REACH, BioCrf
-from ucphrase_index._tagging.model import CLASSIFIERS
-from ucphrase_index._training import alternatives, teacher
-from ucphrase_index._training.silver import listed_phrases
+from ucphrase_index._formats.terms import read_terms
+from ucphrase_index._models.phrase_model import CLASSIFIERS
+from ucphrase_index._taggers.torch.labelling import REACH, BioCrf
+from ucphrase_index._training.phrases import ablations as alternatives
+from ucphrase_index._training.phrases import teacher
+from ucphrase_index._training.phrases.silver import listed_phrases
 
 OPTIONS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 1, "fields": "abstract"}
 UNLISTED = "peat bogs,glass recycling,river deltas,cave paintings,folk music,steam engines".split(

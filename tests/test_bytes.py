@@ -10,7 +10,7 @@ import pytest
 from tests.servers.proxy import once
 from tests.support import TOPICS, assert_matches_its_text, corpus, only_on, run
 from ucphrase_index import StoreError
-from ucphrase_index._splice import with_member
+from ucphrase_index._base.splice import with_member
 from ucphrase_index._stores.base import Ref
 from ucphrase_index._stores.cluster.partial import changed_number
 

@@ -7,7 +7,7 @@ import pytest
 from tests.servers.service import serving
 from tests.support import assert_matches_its_text, corpus
 from ucphrase_index import InputError, Tagger
-from ucphrase_index._files.curation import read_curation
+from ucphrase_index._formats.curation import read_curation
 
 YAML = """\
 block: [Case Studies, thesis]

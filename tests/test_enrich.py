@@ -19,9 +19,9 @@ from tests.support import (
     without_enrichment,
 )
 from ucphrase_index import Index, ModelError, StoreError, UsageError
-from ucphrase_index._jobs import snapshot
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._stores.base import Ref
-from ucphrase_index._tagging.model import Model
 
 
 def enrichments(place, name=None):

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import run, write_lines
 from ucphrase_index import InputError
-from ucphrase_index._dates import AmbiguousDateError, to_iso_date
-from ucphrase_index._files.records import read_records
+from ucphrase_index._base.dates import AmbiguousDateError, to_iso_date
+from ucphrase_index._formats.records import read_records
 
 RECORDS = [{"id": "1", "text": 'Café “culture”, and; "more"'}, {"id": "2", "text": "Two\nlines"}]
 CSV = 'id,text\n1,"Café “culture”, and; ""more"""\n2,"Two\nlines"\n'

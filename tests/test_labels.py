@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from tests.support import DATA, needs_data, write_lines
 from ucphrase_index import InputError
-from ucphrase_index._labels.marks import Mark, flattened
-from ucphrase_index._labels.reading import read_labels
-from ucphrase_index._progress import Progress
-from ucphrase_index._types.names import checked
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._formats.labels.marks import Mark, flattened
+from ucphrase_index._formats.labels.reading import read_labels
+from ucphrase_index._phrases.type_names import checked
 
 TEXT = "\U0001f9ea We etch silicon wafers .\nLasers help ."
 ANN = "T1\tProcess 5 9\tetch\nT2\tMaterial 10 24\tsilicon wafers\nR1\tUses Arg1:T1 Arg2:T2\n"

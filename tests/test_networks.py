@@ -6,11 +6,11 @@ import torch
 
 from tests.support import corpus, run, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
-from ucphrase_index._tagging.checkpoint import Checkpoint
-from ucphrase_index._tagging.encoder import Encoder
-from ucphrase_index._tagging.fast import FastTagger, places
-from ucphrase_index._tagging.loading import Hardware, fast_parts, load_tagger
-from ucphrase_index._tagging.student import Student, TorchNetwork
+from ucphrase_index._taggers.fast import FastTagger, places
+from ucphrase_index._taggers.registry import Hardware, fast_parts, load_tagger
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.encoder import Encoder
+from ucphrase_index._taggers.torch.student import Student, TorchNetwork
 
 CPU = torch.device("cpu")
 SENTENCES = [

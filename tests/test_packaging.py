@@ -60,8 +60,8 @@ def test_an_installed_copy_runs_the_main_job(route, elastic):
         assert built == Path(f"ucphrase-elasticsearch-{elastic.server.version}.zip").resolve()
         assert "plugin-descriptor.properties" in zipfile.ZipFile(built).namelist()
     for data in (
-        "_explorer/templates/base.html",
-        "_explorer/static/explorer.js",
+        "_web/explorer/templates/base.html",
+        "_web/explorer/static/explorer.js",
         "mappings/dashboards/trend.json",
     ):
         assert (site / "ucphrase_index" / data).exists()

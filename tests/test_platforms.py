@@ -14,7 +14,7 @@ from tests.servers.proxy import Proxy, once
 from tests.servers.rented import AmazonDomain, elastic_serverless
 from tests.support import FIELD_FLAGS, FIELDS, Place, corpus, cycles, only_on, run
 from ucphrase_index import Index, StoreError, UsageError
-from ucphrase_index._jobs import snapshot
+from ucphrase_index._catalog import snapshot
 from ucphrase_index._stores.cluster import own
 
 BOGS = {"title": "Peat bogs"}

@@ -18,8 +18,8 @@ from tests.servers.releases import RELEASES
 from tests.servers.service import service_for, serving
 from tests.support import FIELDS, Place, corpus, run, wait_for, without_enrichment
 from ucphrase_index import StoreError
-from ucphrase_index._ingest.alternatives import pipeline_around
-from ucphrase_index._jobs import pipeline
+from ucphrase_index._ingest import setup as pipeline
+from ucphrase_index._ingest.without_plugin import pipeline_around
 
 ODD = {
     "title": "\U0001f9ea\U0001d6fc Tidal energy grows",

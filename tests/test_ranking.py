@@ -4,8 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from ucphrase_index._ranking import statistics, vocabulary
-from ucphrase_index._ranking.statistics import Statistics, StatisticsCounter, hashes_of
+from ucphrase_index._phrases import statistics
+from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter, hashes_of
+from ucphrase_index._vocabulary import tally as vocabulary
 
 
 def counted(documents, **options):

@@ -15,7 +15,7 @@ import trustme
 
 from tests.servers.service import serving
 from tests.support import FIELDS, corpus, run, wait_for
-from ucphrase_index._jobs.settings import read_settings, write_settings
+from ucphrase_index._catalog.settings import read_settings, write_settings
 
 TEXT = "\U0001f9ea Tidal energy grows. \ud800 Tidal energy pays."
 SERVE = ("serve", "--port", 0, "--workers", 1)

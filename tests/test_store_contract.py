@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import corpus
-from ucphrase_index._jobs.preflight import select
+from ucphrase_index._catalog.preflight import select
 from ucphrase_index._stores.base import Ref, Search, Status, View
 from ucphrase_index._stores.embedded import counts as embedded_counts
 

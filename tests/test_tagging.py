@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.support import assert_matches_its_text, corpus
 from ucphrase_index import Tagger
-from ucphrase_index._ranking.evidence import read_evidence
-from ucphrase_index._tagging.spans import decode
+from ucphrase_index._phrases.evidence import read_evidence
+from ucphrase_index._phrases.spans import decode
 from ucphrase_index._text import words
 
 FRAGMENTS = [

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ucphrase_index import InputError
-from ucphrase_index._tagging.spans import candidates
+from ucphrase_index._phrases.spans import candidates
 from ucphrase_index._text.fields import Text, texts_of
 
 

@@ -9,7 +9,7 @@ import rdflib
 from tests.dated import dated_corpus
 from tests.support import run
 from ucphrase_index import InputError
-from ucphrase_index._files.terms import read_terms
+from ucphrase_index._formats.terms import read_terms
 
 TEXTS = [
     "Life cycle assessment (LCA) helps. We use deep neural networks.",

@@ -9,9 +9,9 @@ import pytest
 from tests.support import DATA, FIELDS, gold, needs_data, run, write_lines
 from ucphrase_index import Index, ModelError, Tagger, UsageError
 from ucphrase_index._evaluation.measures import tagging_scores
-from ucphrase_index._training import teacher
-from ucphrase_index._training.corpus import to_passages
-from ucphrase_index._training.silver import core_phrases
+from ucphrase_index._training.phrases import teacher
+from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.silver import core_phrases
 from ucphrase_index.cli.demo import passages
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

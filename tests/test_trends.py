@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tests.dated import STAMP, dated_corpus
 from tests.support import corpus, run
 from ucphrase_index import StoreError, UsageError
-from ucphrase_index._jobs.collection import Collection
+from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.cluster import counts
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import Range
@@ -188,7 +188,7 @@ def test_trends_that_a_killed_run_left_stale_are_refreshed_by_the_next(embedded,
     embedded.enrich(date_field="date")
     embedded.add({id_: source for id_, source in documents.items() if id_ >= "2023"})
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("ucphrase_index._jobs.trends.refresh_trends", sys.exit)
+        patch.setattr("ucphrase_index._trends.table.refresh_trends", sys.exit)
         embedded.enrich()
     assert embedded.enrich().written == 0
     first = next(embedded.store.tables.rows(f"ucphrase-trends-{embedded.name}"))

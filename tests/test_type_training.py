@@ -14,15 +14,15 @@ from hypothesis import strategies as st
 from tests.labelled import TYPES, labelled_records
 from tests.support import corpus, run, write_lines
 from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_types
-from ucphrase_index._labels.marks import Labelled, Mark
-from ucphrase_index._tagging.checkpoint import Checkpoint
-from ucphrase_index._tagging.subwords import Subwords
-from ucphrase_index._tagging.transformer import Transformer
-from ucphrase_index._types import decoding
-from ucphrase_index._types.lessons import Lessons
-from ucphrase_index._types.passages import passages_of
-from ucphrase_index._types.scoring import Tally
-from ucphrase_index._types.trainer import ENCODER
+from ucphrase_index._evaluation.type_scores import Tally
+from ucphrase_index._formats.labels.marks import Labelled, Mark
+from ucphrase_index._phrases import typed_decoding as decoding
+from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.sequences import passages_of
+from ucphrase_index._taggers.torch.transformer import Transformer
+from ucphrase_index._training.types.datasets import Lessons
+from ucphrase_index._training.types.trainer import ENCODER
 
 pytestmark = pytest.mark.xdist_group("types")
 

@@ -6,8 +6,14 @@ The names in `__all__` are the public API. Every other module is private.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ucphrase_index._errors import InputError, ModelError, StoreError, UCPhraseError, UsageError
-from ucphrase_index._results import (
+from ucphrase_index._base.errors import (
+    InputError,
+    ModelError,
+    StoreError,
+    UCPhraseError,
+    UsageError,
+)
+from ucphrase_index._base.results import (
     Enrichment,
     Facet,
     Failure,
@@ -24,9 +30,9 @@ from ucphrase_index._results import (
 )
 
 if TYPE_CHECKING:
-    from ucphrase_index._index import Index
-    from ucphrase_index._tagger import Tagger
-    from ucphrase_index._train_types import train_types
+    from ucphrase_index._api.index import Index
+    from ucphrase_index._api.tagger import Tagger
+    from ucphrase_index._api.type_training import train_types
 
 __version__ = "0.1.0"
 __all__ = [
@@ -56,6 +62,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Import these on first use, so that the command line starts at once."""
-    if name in ("Index", "Tagger", "train_types"):
-        return getattr(importlib.import_module(f"{__name__}._{name.lower()}"), name)
+    modules = {"Index": "index", "Tagger": "tagger", "train_types": "type_training"}
+    if name in modules:
+        return getattr(importlib.import_module(f"{__name__}._api.{modules[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

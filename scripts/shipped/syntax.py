@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from scripts.shipped.corpora import Tag
-from ucphrase_index._arrays import Floats, Ints
-from ucphrase_index._tagging.maps import Encoded, MapReader, windows_of
+from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._taggers.torch.maps import Encoded, MapReader, windows_of
 from ucphrase_index._text.words import Words
 
 LAYERS = 6

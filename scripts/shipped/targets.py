@@ -14,13 +14,13 @@ import numpy as np
 from scripts.shipped.corpora import ANY, Tag
 from scripts.shipped.teachers import Annotated
 from scripts.shipped.text import UNKNOWN, Sample
-from ucphrase_index._arrays import Bools, Floats, Ints, sigmoid
-from ucphrase_index._tagging.spans import MAX_WORDS, candidates, holds
+from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
+from ucphrase_index._phrases.spans import MAX_WORDS, candidates, holds
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
-from ucphrase_index._training.corpus import Passage
-from ucphrase_index._training.distil import Lesson
-from ucphrase_index._training.language import of_spans
+from ucphrase_index._training.phrases.corpus import Passage
+from ucphrase_index._training.phrases.language import of_spans
+from ucphrase_index._training.phrases.student import Lesson
 
 NOUN, NAME, MODIFIER, VERB = range(4)
 KEPT = 0.145  # The rate of being kept at which an adjective is as likely in a phrase as out.

@@ -10,16 +10,16 @@ import torch
 
 from scripts.shipped import corpora, syntax
 from scripts.shipped.text import Sample, sampled_abstracts
-from ucphrase_index._arrays import Floats
-from ucphrase_index._progress import Progress
-from ucphrase_index._tagging.attention import AttentionTagger, SpanClassifier, by_maps
-from ucphrase_index._tagging.checkpoint import Checkpoint
-from ucphrase_index._tagging.encoder import Encoder
-from ucphrase_index._tagging.maps import MapReader
-from ucphrase_index._tagging.spans import candidates
+from ucphrase_index._base.arrays import Floats
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._phrases.spans import candidates
+from ucphrase_index._taggers.torch.attention import AttentionTagger, SpanClassifier, by_maps
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.encoder import Encoder
+from ucphrase_index._taggers.torch.maps import MapReader
 from ucphrase_index._text.words import Splitter
-from ucphrase_index._training.corpus import to_passages
-from ucphrase_index._training.teacher import Teacher, draw_labels, train_teacher
+from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.teacher import Teacher, draw_labels, train_teacher
 
 ENCODER = "FacebookAI/roberta-base"
 LAYERS = 3

@@ -10,12 +10,12 @@ import numpy as np
 
 from scripts.shipped import corpora
 from scripts.shipped.corpora import Sentence, Tag
-from ucphrase_index._arrays import Ints
-from ucphrase_index._parallel import batches
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Splitter, Words
-from ucphrase_index._training.corpus import to_passages
-from ucphrase_index._training.language import base_lexicon, learn_lexicon
+from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.language import base_lexicon, learn_lexicon
 
 ABSTRACTS = 4500  # As many as the large teacher reads in ten minutes on two cores.
 UNKNOWN = -1

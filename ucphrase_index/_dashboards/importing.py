@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import urllib3
 
-from ucphrase_index import _json
-from ucphrase_index._errors import StoreError, UsageError, reason
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError, UsageError, reason
 from ucphrase_index._stores.cluster.address import Address
 
 
@@ -46,7 +46,7 @@ def import_objects(
             "with --out."
         ) from None
     try:
-        answer = _json.loads(reply.data) | {}
+        answer = jsonio.loads(reply.data) | {}
     except (ValueError, TypeError):
         answer = {}
     if reply.status == 200 and answer.get("success") is True:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ucphrase_index._parallel import batches
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import mapping
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._enricher import Enricher
-from ucphrase_index._errors import InputError
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
-from ucphrase_index._files.records import Record, read_records
-from ucphrase_index._parallel import text_batches
-from ucphrase_index._ranking.analysis import Analysis
-from ucphrase_index._ranking.ranker import candidate_hashes
-from ucphrase_index._ranking.statistics import StatisticsCounter
+from ucphrase_index._formats.records import Record, read_records
+from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.ranker import candidate_hashes
+from ucphrase_index._phrases.statistics import StatisticsCounter
 from ucphrase_index._text.fields import characters, texts_of
 
 

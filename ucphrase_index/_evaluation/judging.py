@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from ucphrase_index._errors import InputError
-from ucphrase_index._files.records import Record
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.records import Record
 
 CUTOFFS = (5_000, 50_000)
 COLUMNS = ("phrase", "good", "sample")

@@ -7,7 +7,7 @@ from typing import Any
 
 import Stemmer
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 TOP = 10
 _HYPHENS = re.compile("[-\u2010\u2011]")

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ucphrase_index._enricher import Enricher
-from ucphrase_index._labels.marks import Labelled
-from ucphrase_index._parallel import text_batches
-from ucphrase_index._progress import Progress
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._evaluation.type_scores import Tally
+from ucphrase_index._formats.labels.marks import Labelled
+from ucphrase_index._phrases.type_names import respelt
 from ucphrase_index._text.fields import Text
-from ucphrase_index._types.names import respelt
-from ucphrase_index._types.scoring import Tally
 
 
 def tally_types(enricher: Enricher, documents: Sequence[Labelled], progress: Progress) -> Tally:

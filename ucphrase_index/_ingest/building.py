@@ -7,7 +7,7 @@ import tempfile
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from ucphrase_index._errors import StoreError, UCPhraseError, UsageError
+from ucphrase_index._base.errors import StoreError, UCPhraseError, UsageError
 from ucphrase_index._stores.cluster.connection import Connection
 
 _MAJOR_VERSIONS = {"elasticsearch": "[89]", "opensearch": "[23]"}

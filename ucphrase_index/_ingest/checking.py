@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._ingest.pipelines import lacks_processor, processor
-from ucphrase_index._jobs.settings import Settings
 from ucphrase_index._stores.base import OWN_PREFIX
 from ucphrase_index._stores.cluster.connection import Connection, describe
 

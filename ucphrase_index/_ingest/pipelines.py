@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ucphrase_index._errors import StoreError
-from ucphrase_index._jobs.settings import Settings, state_key
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._catalog.settings import Settings, state_key
 from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, slug
 from ucphrase_index._stores.cluster.connection import Reply, path_to
 from ucphrase_index._stores.cluster.store import ClusterStore

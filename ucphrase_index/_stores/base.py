@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Protocol
 
 import xxhash
 
-from ucphrase_index import _json
-from ucphrase_index._errors import StoreError
-from ucphrase_index._results import is_enrichment
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.results import is_enrichment
 
 OWN_PREFIX = "ucphrase-"
 # Query syntax that only a cluster's --query reads: a field, an operator or a minus.
@@ -352,7 +352,7 @@ def check_name(index: str) -> None:
 
 
 def mapping(name: str) -> dict[str, Any]:
-    found: dict[str, Any] = _json.loads(
+    found: dict[str, Any] = jsonio.loads(
         (files("ucphrase_index.mappings") / f"{name}.json").read_bytes()
     )
     return found

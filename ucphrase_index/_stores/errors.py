@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base.errors import StoreError
 
 
 class NotNowError(StoreError):

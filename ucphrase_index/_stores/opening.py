@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.address import Address
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import xxhash
 
-from ucphrase_index._errors import InputError
+from ucphrase_index._base.errors import InputError
 
 MAX_CHARACTERS = 16_000_000
 MAX_DEPTH = 100

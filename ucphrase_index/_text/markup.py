@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucphrase_index._arrays import Ints
+from ucphrase_index._base.arrays import Ints
 
 PARAGRAPH = "\u2029"
 OPAQUE = "\ufffc"  # Stands for a URL or a formula: no phrase includes or crosses it.

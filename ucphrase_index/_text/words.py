@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from ucphrase_index._arrays import Bools, Ints
+from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.lexicon import Lexicon, fold
 from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, Prose, to_prose

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from ucphrase_index._arrays import Ints, with_room
+from ucphrase_index._base.arrays import Ints, with_room
 from ucphrase_index._text.lexicon import Lexicon, fold
 from ucphrase_index._text.markup import PARAGRAPH
 

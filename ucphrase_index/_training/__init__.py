@@ -1,1 +1,1 @@
-"""Training: silver labels, the attention tagger, and the fast tagger distilled from it."""
+"""Makes phrase models and type models."""

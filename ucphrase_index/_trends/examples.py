@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ucphrase_index._jobs.collection import Collection
-from ucphrase_index._jobs.settings import ORIGIN
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._text.fields import values_at
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 YEAR, MONTH, DAY = 4, 7, 10
 WIDTHS = {"year": YEAR, "month": MONTH, "day": DAY}

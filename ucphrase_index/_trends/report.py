@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ucphrase_index._errors import StoreError, UsageError
-from ucphrase_index._jobs.collection import Collection
-from ucphrase_index._jobs.settings import trends_table
-from ucphrase_index._results import Trend
+from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.results import Trend
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.settings import trends_table
 from ucphrase_index._stores.base import Counts, Selection, Timeline
 from ucphrase_index._trends import examples, measures
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width

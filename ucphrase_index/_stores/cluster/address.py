@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 
 if TYPE_CHECKING:
     from elastic_transport import NodeConfig

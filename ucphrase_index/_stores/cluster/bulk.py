@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ucphrase_index import _json
-from ucphrase_index._errors import StoreError
-from ucphrase_index._parallel import batches
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Outcome, Ref, Status
 from ucphrase_index._stores.cluster.connection import (
     TRANSIENT,
@@ -28,7 +28,7 @@ _DONE = Outcome(Status.DONE)
 def action(verb: str, ref: Ref, body: bytes | None = None, **options: Any) -> bytes:
     """One item, guarded if `ref` has a sequence number."""
     meta = {"_index": ref.index_name, "_id": ref.id, **_conditions(ref), **options}
-    line = _json.dumps({verb: meta}) + b"\n"
+    line = jsonio.dumps({verb: meta}) + b"\n"
     return line if body is None else b"%b%b\n" % (line, body)
 
 

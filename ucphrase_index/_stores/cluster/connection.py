@@ -11,8 +11,8 @@ from urllib.parse import quote, urlencode
 import elastic_transport
 from elastic_transport import HttpHeaders, Transport
 
-from ucphrase_index import _json
-from ucphrase_index._errors import StoreError, reason
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError, reason
 from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.cluster.signing import Signer
 from ucphrase_index._stores.errors import NotNowError
@@ -138,7 +138,7 @@ class Connection:
         if body is not None:
             is_lines = path.endswith("/_bulk")
             headers["content-type"] = "application/x-ndjson" if is_lines else "application/json"
-            body = body if isinstance(body, bytes) else _json.dumps(body)
+            body = body if isinstance(body, bytes) else jsonio.dumps(body)
         target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
         meta, data = self._exchange(method, target, headers, body)
         self._reached = True
@@ -220,7 +220,7 @@ class Connection:
 
 def _parsed(data: bytes) -> Any:
     try:
-        return _json.loads(data)
+        return jsonio.loads(data)
     except ValueError:
         return None
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ucphrase_index._dates import first_date
-from ucphrase_index._errors import StoreError
-from ucphrase_index._parallel import batches
+from ucphrase_index._base.dates import first_date
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline, is_mapped_date
 from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.connection import Connection

@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ucphrase_index import _json, _splice
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, is_mapped, own_field
 from ucphrase_index._stores.cluster import partial
 from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, action
@@ -194,7 +194,7 @@ class _Sender(NamedTuple):
 
     def whole(self, target: str, writes: Sequence[_Write]) -> list[Outcome]:
         records = [
-            (self._ref(write), _splice.with_member(write.stored.data, target, write.value))
+            (self._ref(write), splice.with_member(write.stored.data, target, write.value))
             for write in writes
         ]
         return self.bulk.index(records, self.check, pipeline="_none", **self._options)
@@ -205,7 +205,7 @@ class _Sender(NamedTuple):
         outcomes = [_GONE] * len(writes)
         scripts, merges = {}, {}
         for i, (stored, data) in enumerate(writes):
-            value, old = data and _json.loads(data), stored.values.get(target)
+            value, old = data and jsonio.loads(data), stored.values.get(target)
             if number := partial.changed_number(stored.data, target):
                 outcomes[i] = Outcome(
                     Status.FAILED,
@@ -247,7 +247,7 @@ def _verdict(stored: Stored, edit: Edit, target: str, fields: Sequence[str]) -> 
         return _CHANGED
     if value is None:
         return None
-    if fields and text_hash(texts_of(stored.values, fields)) != _json.loads(value)["text_hash"]:
+    if fields and text_hash(texts_of(stored.values, fields)) != jsonio.loads(value)["text_hash"]:
         return _CHANGED
     problem = own_field(stored.values, target)
     return Outcome(Status.FAILED, problem) if problem else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.base import IndexInfo
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.queries import expression

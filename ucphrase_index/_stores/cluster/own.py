@@ -10,9 +10,9 @@ from typing import Any
 
 import xxhash
 
-from ucphrase_index import _json
-from ucphrase_index._errors import StoreError
-from ucphrase_index._parallel import batches, read_ahead
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.parallel import batches, read_ahead
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, mapping
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
@@ -98,7 +98,7 @@ class ClusterState:
         return None
 
     def version(self, key: str) -> bytes | None:
-        return xxhash.xxh3_64_digest(_json.dumps(head)) if (head := self._head(key)) else None
+        return xxhash.xxh3_64_digest(jsonio.dumps(head)) if (head := self._head(key)) else None
 
     def write(self, key: str, value: bytes) -> None:
         old = self._head(key)
@@ -110,7 +110,7 @@ class ClusterState:
 
         def put(name: str, part: bytes, **more: Any) -> bytes:
             body = {"format": FORMAT, "key": key, "value": base64.b64encode(part).decode(), **more}
-            return action("index", Ref(STATE_INDEX, name), _json.dumps(body))
+            return action("index", Ref(STATE_INDEX, name), jsonio.dumps(body))
 
         self._bulk.send_all([put(*chunk) for chunk in chunks.items()], STATE_INDEX)
         self._bulk.send_all([put(key, first, chunks=list(chunks))], STATE_INDEX)
@@ -253,7 +253,7 @@ def _put(index: str, row: Mapping[str, Any], **options: Any) -> bytes:
             **row,
             "suggest": {"input": row["label"], "weight": min(row["doc_count"], 2**31 - 1)},
         }
-    return action("index", Ref(index, _row_id(row["phrase"])), _json.dumps(row), **options)
+    return action("index", Ref(index, _row_id(row["phrase"])), jsonio.dumps(row), **options)
 
 
 def _row(source: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from ucphrase_index import _json, _splice
+from ucphrase_index._base import jsonio, splice
 
 
 def changed_number(source: bytes, target: str) -> str | None:
@@ -20,7 +20,7 @@ def changed_number(source: bytes, target: str) -> str | None:
         if _as_java_prints(written) != written:
             changed.append(written)
 
-    rest = _splice.to_text(_splice.with_member(source, target, None))
+    rest = splice.to_text(splice.with_member(source, target, None))
     json.loads(rest, parse_int=look_at, parse_float=look_at, strict=False)
     return changed[0] if changed else None
 
@@ -32,7 +32,7 @@ def merging(target: str, value: Any, old: Any) -> bytes:
         if isinstance(value.get("types"), dict) and isinstance(old, dict):
             value["types"] = _nulls(value["types"], old.get("types")) | value["types"]
     # An unchanged document must be indexed again too, if its field was not mapped before.
-    return _json.dumps({"doc": {target: value}, "detect_noop": False})
+    return jsonio.dumps({"doc": {target: value}, "detect_noop": False})
 
 
 def needs_script(value: Any, old: Any) -> bool:
@@ -46,7 +46,7 @@ def scripted(target: str, value: Any) -> bytes:
     source, params = "ctx._source.remove(params.field)", {"field": target}
     if value is not None:
         source, params["value"] = "ctx._source[params.field] = params.value", value
-    return _json.dumps({"script": {"source": source, "params": params}})
+    return jsonio.dumps({"script": {"source": source, "params": params}})
 
 
 def _nulls(new: Mapping[str, Any], old: Any) -> dict[str, Any]:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ucphrase_index import _json
-from ucphrase_index._dates import first_date
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.dates import first_date
+from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import OWN_PREFIX, Dates, Document, Ref, Search, Selection, View
 from ucphrase_index._text.fields import values_at
 
@@ -123,7 +123,7 @@ def _user_query(query: str) -> dict[str, Any]:
     if not query.lstrip().startswith("{"):
         return {"query_string": {"query": query, "default_operator": "and"}}
     try:
-        parsed = _json.loads(query)
+        parsed = jsonio.loads(query)
     except ValueError as error:
         raise UsageError(f"A query begins with {{ but is not valid JSON: {error}.") from None
     found: dict[str, Any] = parsed.get("query", parsed)

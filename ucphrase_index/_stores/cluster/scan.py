@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from ucphrase_index._errors import StoreError
-from ucphrase_index._parallel import read_ahead
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
 from ucphrase_index._stores.errors import MissingIndexError
 

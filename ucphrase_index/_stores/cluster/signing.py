@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ucphrase_index._errors import StoreError, UsageError, reason
+from ucphrase_index._base.errors import StoreError, UsageError, reason
 
 
 class Signer:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ucphrase_index import _splice
+from ucphrase_index._base import splice
 from ucphrase_index._stores.base import Ref
 from ucphrase_index._stores.cluster.connection import Connection, describe
 
@@ -30,10 +30,10 @@ def read_stored(connection: Connection, address: str, refs: Sequence[Ref]) -> li
     reply = connection.send("POST", "/_mget", {"docs": wanted}, raw=True)
     if not reply.ok:
         connection.expect(reply, f"reading the documents of {refs[0].index_name}")
-    text = _splice.to_text(reply.data)
+    text = splice.to_text(reply.data)
     try:
         opening = _DOCUMENTS.match(text)
-        found = list(_splice.objects_in(text, opening.end() if opening else 0))
+        found = list(splice.objects_in(text, opening.end() if opening else 0))
     except ValueError:  # A server takes JSON with comments. Halving finds the document.
         if half := len(refs) // 2:
             parts = refs[:half], refs[half:]
@@ -42,11 +42,11 @@ def read_stored(connection: Connection, address: str, refs: Sequence[Ref]) -> li
     return [_stored(ref, text, members) for ref, (members, _) in zip(refs, found, strict=True)]
 
 
-def _stored(ref: Ref, text: str, members: Sequence[_splice.Member]) -> Stored:
+def _stored(ref: Ref, text: str, members: Sequence[splice.Member]) -> Stored:
     parts = {member.name: member.value for member in members}
     if "error" in parts:
         return Stored(ref, problem=describe(parts["error"], 500))
     ref = ref._replace(seq_no=parts.get("_seq_no"), primary_term=parts.get("_primary_term"))
     if not (source := next((member for member in members if member.name == "_source"), None)):
         return Stored(ref)
-    return Stored(ref, _splice.to_bytes(text[source.after_colon : source.stop]), source.value)
+    return Stored(ref, splice.to_bytes(text[source.after_colon : source.stop]), source.value)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ucphrase_index._errors import StoreError
-from ucphrase_index._parallel import batches
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import (
     UNGUARDED,
     Document,

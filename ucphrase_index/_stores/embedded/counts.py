@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ucphrase_index._parallel import batches
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
 from ucphrase_index._stores.embedded.database import Database, marks
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition, selected

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._errors import StoreError
+from ucphrase_index._base.errors import StoreError
 
 FORMAT = 1
 _APPLICATION_ID = 0x55435048  # "UCPH"

@@ -5,8 +5,8 @@ from typing import Any
 
 import xxhash
 
-from ucphrase_index import _json
-from ucphrase_index._parallel import batches
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.embedded.database import Database, marks
 
 _TABLE = "(SELECT id FROM tables WHERE name = ?)"
@@ -52,7 +52,7 @@ class EmbeddedTables:
     def get(self, name: str, phrases: Sequence[str]) -> list[dict[str, Any]]:
         select = f"SELECT body FROM entries WHERE table_id = {_TABLE} AND phrase IN "
         return [
-            _json.loads(body)
+            jsonio.loads(body)
             for part in batches(phrases, 500)
             for (body,) in self._database.read(select + marks(part), name, *part)
         ]
@@ -64,14 +64,14 @@ class EmbeddedTables:
             ORDER BY rank, phrase LIMIT 1000"""
         last = (0, "")
         while rows := self._database.read(select, name, min_docs, *last):
-            yield from (_json.loads(body) for *_, body in rows)
+            yield from (jsonio.loads(body) for *_, body in rows)
             last = rows[-1][:2]
 
     def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
         select = f"""SELECT body FROM entries WHERE table_id = {_TABLE} AND phrase BETWEEN ? AND ?
             ORDER BY documents DESC, phrase LIMIT ?"""
         rows = self._database.read(select, name, prefix, prefix + "\U0010ffff", size)
-        return [_json.loads(body) for (body,) in rows]
+        return [jsonio.loads(body) for (body,) in rows]
 
     def size(self, name: str) -> int | None:
         count = (
@@ -88,6 +88,6 @@ class EmbeddedTables:
 
 def _insert(db: Any, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
     values = (
-        (name, row["phrase"], row["rank"], row["doc_count"], _json.dumps(row)) for row in rows
+        (name, row["phrase"], row["rank"], row["doc_count"], jsonio.dumps(row)) for row in rows
     )
     db.executemany(f"REPLACE INTO entries VALUES ({_TABLE}, ?, ?, ?, ?)", values)

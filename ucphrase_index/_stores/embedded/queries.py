@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ucphrase_index._errors import UsageError
+from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import OPERATORS, Search, Selection
 from ucphrase_index._stores.embedded.database import marks
 

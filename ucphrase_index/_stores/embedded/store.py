@@ -7,10 +7,10 @@ from typing import Any
 
 import xxhash
 
-from ucphrase_index import _json
-from ucphrase_index._dates import first_date
-from ucphrase_index._errors import UsageError
-from ucphrase_index._parallel import batches
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.dates import first_date
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import (
     UNGUARDED,
     Document,
@@ -57,7 +57,7 @@ class EmbeddedStore:
             IndexInfo(
                 name,
                 dict(self.database.read(fields, id_)),
-                owner=owner and _json.loads(owner),
+                owner=owner and jsonio.loads(owner),
                 uuid=str(id_),
             )
             for id_, name, owner in indices
@@ -73,7 +73,7 @@ class EmbeddedStore:
         self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
     ) -> None:
         with self.database.write() as db:
-            values = (index, _json.dumps(owner) if owner else None)
+            values = (index, jsonio.dumps(owner) if owner else None)
             db.execute("INSERT OR IGNORE INTO indices (name, owner) VALUES (?, ?)", values)
 
     def drop(self, index: str) -> None:
@@ -201,7 +201,7 @@ class EmbeddedStore:
 
 def _document(row: Sequence[Any], view: View) -> Document:
     _, index, id_, seq, data = row
-    source = _json.loads(data) if view.paths else _json.loads_exact(data)
+    source = jsonio.loads(data) if view.paths else jsonio.loads_exact(data)
     date = first_date(values_at(source, view.date_field)) if view.date_field else None
     return Document(Ref(index, id_, None, seq, 1), source, date)
 

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ucphrase_index import _json, _splice
-from ucphrase_index._dates import first_date
+from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status
 from ucphrase_index._text.fields import MAX_DEPTH
 
@@ -32,7 +32,7 @@ class Writer:
         row, _, outcome = self._find(ref)
         if ref.seq_no is not None and outcome.status is not Status.DONE:
             return Outcome(Status.CHANGED)
-        source, index = _json.loads(data), ref.index_name
+        source, index = jsonio.loads(data), ref.index_name
         if row is None:
             insert = "INSERT INTO documents (index_id, id) VALUES (?, ?)"
             row = self._db.execute(insert, (self._ids[index], ref.id)).lastrowid
@@ -62,12 +62,12 @@ class Writer:
         """No `value` removes the field."""
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
-            if (old := _json.loads(data).get(target)) is not None:
+            if (old := jsonio.loads(data).get(target)) is not None:
                 ids = [(row, id_) for id_, _ in self._facets(ref.index_name, target, old)]
                 self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
             if value is not None:
-                self._add_terms(ref.index_name, row, target, _json.loads(value))
-            self._store(ref.index_name, row, _splice.with_member(data, target, value))
+                self._add_terms(ref.index_name, row, target, jsonio.loads(value))
+            self._store(ref.index_name, row, splice.with_member(data, target, value))
         return outcome
 
     def delete(self, ref: Ref) -> Outcome:

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, options, results, JSON, dates, batching and job control."""

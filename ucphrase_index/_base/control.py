@@ -1,0 +1,42 @@
+"""What a caller can do to a running job, and hear from it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import Failure, Summary
+from ucphrase_index._stores.base import Ref
+
+T = TypeVar("T")
+_KEPT_FAILURES = 100
+
+
+@dataclass(frozen=True)
+class Control:
+    progress: Progress = field(default_factory=Progress)
+    stop: threading.Event = field(default_factory=threading.Event)  # Drain, then end.
+    on_failure: Callable[[Failure], None] | None = None
+
+    def fail(self, summary: Summary, ref: Ref, reason: str) -> None:
+        failure = Failure(index=ref.index_name, id=ref.id, routing=ref.routing, reason=reason)
+        summary.failed += 1
+        if len(summary.failures) < _KEPT_FAILURES:
+            summary.failures.append(failure)
+        if self.on_failure:
+            self.on_failure(failure)
+
+    def paced(
+        self, items: Iterable[T], rate: float | None, weigh: Callable[[T], int]
+    ) -> Iterator[T]:
+        """`items` until the job is stopped, at no more than `rate` of their weight a second."""
+        due = time.monotonic()
+        for item in items:
+            if rate:
+                self.stop.wait(max(0.0, due - time.monotonic()))
+                due = max(due, time.monotonic()) + weigh(item) / rate
+            if self.stop.is_set():
+                return
+            yield item

@@ -1,0 +1,121 @@
+"""Changes one member of a JSON object in its text, and leaves every other byte as it was.
+
+Parsing a document and printing it again would round its numbers.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ucphrase_index._base import jsonio
+
+_DECODER = json.JSONDecoder(strict=False)
+_SPACE = re.compile(r"[ \t\n\r]*")
+_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+[\n\r][ \t\n\r]*+")
+_STRING_OR_CONSTANT = re.compile(r'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
+
+
+class Member(NamedTuple):
+    """A name and its value, with their places in the text."""
+
+    name: str
+    value: Any
+    start: int  # Of the name's opening quote.
+    name_end: int
+    after_colon: int
+    end: int  # Of the value.
+    stop: int  # Of the comma or brace that follows.
+
+
+def to_text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def members(text: str, start: int = 0) -> list[Member]:
+    """Those of the object that begins at `start`. Raises `ValueError` if it is not strict JSON."""
+    found: list[Member] = []
+    position = _skip(text, _after(text, start, "{"))
+    while text[position : position + 1] != "}":
+        if found:
+            position = _skip(text, _after(text, position, ","))
+        name, name_end = _value(text, position)
+        after_colon = _after(text, name_end, ":")
+        value, end = _value(text, _skip(text, after_colon))
+        found.append(Member(name, value, position, name_end, after_colon, end, _skip(text, end)))
+        position = found[-1].stop
+    return found
+
+
+def objects_in(text: str, start: int = 0) -> Iterator[tuple[list[Member], str]]:
+    """The members and the text of each object of the array that begins at `start`."""
+    position = _skip(text, _after(text, start, "["))
+    while text[position : position + 1] != "]":
+        own = members(text, position)
+        end = own[-1].stop + 1 if own else _after(text, position + 1, "}")
+        yield own, text[position:end]
+        position = _skip(text, end)
+        position = _skip(text, position + text.startswith(",", position))
+
+
+def with_member(data: bytes, name: str, value: bytes | None) -> bytes:
+    """`data` with `name` set to the JSON `value`, or without it for None.
+
+    A new member goes last. Taking it out again gives back the same bytes.
+    """
+    text = to_text(data)
+    found = members(text)
+    own = [position for position, member in enumerate(found) if member.name == name]
+    if value is not None and len(own) == 1:
+        start, end, new = _skip(text, found[own[0]].after_colon), found[own[0]].end, value
+    elif own:  # A name that is there twice is taken out each time before it is set.
+        position = own[-1]
+        start = found[position - 1].end if position else found[0].start
+        end = found[position].end if position or len(found) == 1 else found[1].start
+        rest = to_bytes(text[:start] + text[end:])
+        return rest if len(own) == 1 else with_member(rest, name, value)
+    elif value is None:
+        return data
+    else:
+        start = end = found[-1].end if found else _after(text, 0, "{")
+        new = b"%b%b:%b" % (b"," * bool(found), jsonio.dumps(name), value)
+    return to_bytes(text[:start]) + new + to_bytes(text[end:])
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    for member in reversed(members(text)):
+        if member.name in names:
+            name = to_text(jsonio.dumps(names[member.name]))
+            text = text[: member.start] + name + text[member.name_end :]
+    return text
+
+
+def as_json_line(text: str) -> str:
+    """Without line breaks or their indentation, and with null for NaN, which JSON lacks."""
+    if "NaN" in text or "Infinity" in text:
+        text = _STRING_OR_CONSTANT.sub(lambda match: match[1] or "null", text)
+    return _LINE_BREAK.sub("", text) if "\n" in text or "\r" in text else text
+
+
+def _value(text: str, start: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def _skip(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    assert space
+    return space.end()
+
+
+def _after(text: str, position: int, mark: str) -> int:
+    position = _skip(text, position)
+    if not text.startswith(mark, position):
+        raise ValueError(f"expected {mark} at character {position}")
+    return position + 1

@@ -1,0 +1,26 @@
+"""What a rollover, a swap, a rebuild or a lifted block has done to the indices behind a name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ucphrase_index._catalog.plan import Plan
+from ucphrase_index._stores.base import IndexInfo, is_mapped
+
+
+class Change(NamedTuple):
+    new: list[IndexInfo]  # Those that need a pass: new, rebuilt or no longer blocked.
+    lost: list[str]  # Those that are not as they were, so that what was counted may not hold.
+
+
+def change_since(plan: Plan, indices: Sequence[IndexInfo]) -> Change:
+    before = {(info.name, info.uuid): info for info in plan.indices}
+
+    def is_new(info: IndexInfo) -> bool:
+        if not (old := before.get((info.name, info.uuid))):
+            return True
+        is_written = not plan.settings.dest and not info.blocked
+        # Where a platform hides the uuid, only the missing mapping shows a rebuild.
+        return is_written and (bool(old.blocked) or not is_mapped(info, plan.settings.target))
+
+    kept = {(info.name, info.uuid) for info in indices if not is_new(info)}
+    return Change(list(filter(is_new, indices)), [name for name, _ in before.keys() - kept])

@@ -1,0 +1,192 @@
+"""An enriched index as its readers see it: where its enrichments are, its dates and its keys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from ucphrase_index._base.dates import real_dates
+from ucphrase_index._base.errors import ModelError, StoreError, UsageError
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.settings import (
+    DEFAULT_TARGET,
+    ORIGIN,
+    Settings,
+    default_vocabulary,
+    read_settings,
+)
+from ucphrase_index._catalog.target import facet_problem
+from ucphrase_index._phrases.type_names import type_slug
+from ucphrase_index._stores.base import (
+    Dates,
+    IndexInfo,
+    Search,
+    Selection,
+    Store,
+    is_mapped,
+    mapped_types,
+)
+
+if TYPE_CHECKING:
+    from ucphrase_index._text.words import Splitter
+
+
+@dataclass(frozen=True)
+class Collection:
+    store: Store
+    index: str
+    settings: Settings | None
+    indices: Sequence[IndexInfo]  # Those that hold the enrichments: perhaps a side index.
+    selection: Selection
+    date_field: str | None
+
+    @classmethod
+    def open(cls, store: Store, index: str, date_field: str | None = None) -> "Collection":
+        indices, settings = preflight.find_indices(store, index), read_settings(store, index)
+        name, remembered = index, settings.date_field if settings else None
+        if settings and settings.dest:
+            name, indices = settings.dest, preflight.find_indices(store, settings.dest)
+            date_field = f"{ORIGIN}.date" if remembered else None
+        elif date_field:
+            date_field = preflight.date_field(store, index, indices, date_field)
+        else:
+            date_field = remembered or _evident_date_field(indices)
+        return cls(store, index, settings, indices, preflight.select(name, indices), date_field)
+
+    @property
+    def target(self) -> str:
+        return self.settings.target if self.settings else DEFAULT_TARGET
+
+    @property
+    def vocabulary(self) -> str:
+        return (
+            self.settings.vocabulary(self.index)
+            if self.settings
+            else default_vocabulary(self.index)
+        )
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.settings.fields if self.settings else self.new_search().text_fields
+
+    @cached_property
+    def dates(self) -> Dates:
+        if not self.date_field:
+            raise self.no_dates()
+        dates = self.store.counts.dates(self.selection, self.indices, self.date_field)
+        start, end = real_dates()
+        return replace(dates, start=start, end=end)
+
+    def dated(self, query: str | None = None, until: str = "") -> Selection:
+        """The documents that trends count: enriched, and with a real date or one before `until`."""
+        dates = replace(self.dates, end=max(self.dates.end or "", until))
+        return replace(self.selection, query=query, dates=dates, enriched=self.target)
+
+    def require_facets(self) -> None:
+        for info in self.indices:
+            if (self.settings or is_mapped(info, self.target)) and (
+                problem := facet_problem(info, self.target, self.types)
+            ):
+                raise StoreError(problem)
+
+    def require_enriched(self) -> None:
+        self.require_facets()
+        if not self.store.count(replace(self.selection, enriched=self.target)):
+            field = "" if self.settings else " --field FIELD --date-field FIELD"
+            raise StoreError(
+                f"'{self.index}' is not enriched yet. Run: ucphrase-index enrich "
+                f"{self.index}{field}"
+            )
+
+    def no_dates(self) -> StoreError:
+        return StoreError(
+            f"'{self.index}' has no "
+            f"dates{f' in {self.date_field!r}' if self.date_field else ' that are known'}. "
+            f"Name the field that holds them: ucphrase-index enrich {self.index} --date-field FIELD"
+        )
+
+    def new_search(self, **parts: Any) -> Search:
+        texts = {
+            path
+            for info in self.indices
+            for path, kind in info.fields.items()
+            if kind.endswith("text") and path.partition(".")[0] != self.target
+        }
+        return Search(self.target, text_fields=tuple(sorted(texts)), **parts)
+
+    def entries(self, phrases: Sequence[str]) -> dict[str, dict[str, Any]]:
+        return {entry["phrase"]: entry for entry in self.store.tables.get(self.vocabulary, phrases)}
+
+    def labels(self, phrases: Sequence[str]) -> dict[str, str]:
+        found = self.entries(phrases)
+        return {phrase: found[phrase]["label"] if phrase in found else phrase for phrase in phrases}
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Each type's name, by its slug. Documents may have come typed from `tag`."""
+        if self.settings:
+            return self.settings.type_slugs
+        return {slug: slug for slug in sorted(mapped_types(self.indices, self.target))}
+
+    def slug_of(self, name: str) -> str:
+        if not self.types:
+            raise UsageError(
+                f"'{self.index}' has no types. Run: ucphrase-index enrich {self.index} --types DIR"
+            )
+        if (slug := type_slug(name.strip())) not in self.types:
+            raise UsageError(
+                f"'{self.index}' has no type '{name}'. Use one of {', '.join(self.types.values())}."
+            )
+        return slug
+
+    def typed(self, filters: Sequence[str]) -> tuple[tuple[str, str | None], ...]:
+        """Each TYPE=PHRASE as a slug and a key; a TYPE alone has no key."""
+        pairs = []
+        for given in filters:
+            named = [name for name in self.types.values() if f"{given}=".startswith(f"{name}=")]
+            name = max(named, key=len, default=given.partition("=")[0])  # A name may hold "=".
+            phrase = given[len(name) + 1 :]
+            slug = self.slug_of(name)
+            pairs.append((slug, self.keys([phrase], slug)[0] if phrase else None))
+        return tuple(dict.fromkeys(pairs))
+
+    def path(self, slug: str | None = None) -> str:
+        """The facet of all phrases, or of one type's."""
+        return f"{self.target}.types.{slug}" if slug else f"{self.target}.phrases"
+
+    def keys(self, phrases: Sequence[str], slug: str | None = None) -> tuple[str, ...]:
+        """Each phrase as it is if that is a key in the index, or else its key."""
+        known = self.store.counts.of(self.selection, self.path(slug), phrases)
+        return tuple(phrase if phrase in known else self.key(phrase) for phrase in phrases)
+
+    def key(self, phrase: str) -> str:
+        """By the index's model and curation."""
+        key = self.splitter.key(phrase)
+        rules = self.settings.rules if self.settings else None
+        if not rules:
+            return key
+        labelled = (name for name, label in rules["labels"].items() if label == phrase)
+        return str(next(labelled, rules["merge"].get(key, key)))
+
+    @property
+    def splitter(self) -> "Splitter":
+        return _splitter(
+            *((self.settings.model, self.settings.model_id) if self.settings else (None, None))
+        )
+
+
+@lru_cache(4)
+def _splitter(location: str | None, _id: str | None) -> "Splitter":
+    from ucphrase_index._models.phrase_model import SHIPPED, Model
+    from ucphrase_index._text.words import Splitter
+
+    try:
+        model = Model.load(location or SHIPPED)
+    except ModelError:  # Reading should not need the machine that enriched.
+        model = Model.load(SHIPPED)
+    return Splitter(model.lexicon)
+
+
+def _evident_date_field(indices: Sequence[IndexInfo]) -> str | None:
+    """A field called `date`. Any other might be the day of ingest, and must be named."""
+    return "date" if any("date" in info.fields for info in indices) else None

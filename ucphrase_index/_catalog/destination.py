@@ -1,0 +1,215 @@
+"""Where enrichments are kept: in the documents themselves, or in a side index."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import xxhash
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.results import is_enrichment
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.settings import ORIGIN, CleanedError, Settings, SettingsWatch
+from ucphrase_index._engine.enricher import SCHEMA
+from ucphrase_index._stores.base import (
+    Document,
+    Guard,
+    IndexInfo,
+    Outcome,
+    Ref,
+    Status,
+    Store,
+    View,
+    blocked_reason,
+    is_mapped_date,
+    own_field,
+    span_paths,
+)
+from ucphrase_index._stores.errors import BlockedError
+from ucphrase_index._text.fields import Text, characters, text_hash, texts_of, values_at
+
+
+@dataclass(slots=True)
+class Item:
+    """A document on its way through a job."""
+
+    ref: Ref
+    date: str | None
+    texts: list[Text]
+    text_hash: str
+    stored: dict[str, Any] | None  # Its enrichment so far, perhaps without spans.
+    is_current: bool
+    problem: str | None = None
+    is_unindexed: bool = False  # Its enrichment is up to date, but no facet counts it.
+
+    @property
+    def size(self) -> int:
+        return characters(self.texts)
+
+
+class InPlace:
+    def __init__(
+        self, store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
+    ) -> None:
+        self.store, self.index, self.indices, self.settings = store, index, indices, settings
+        self.confirm = SettingsWatch(store, index, settings).confirm
+        self._recipe, self._guard = settings.recipe.hash, Guard(indices, settings.fields)
+        self._blocks = {i.name: i.blocked for i in indices if i.blocked and not settings.dest}
+
+    def prepare(self) -> None:
+        self._prepare([info for info in self.indices if not info.blocked])
+
+    def _prepare(self, indices: Sequence[IndexInfo]) -> None:
+        settings = self.settings
+        for info in indices:
+            self.store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
+
+    def items(self, documents: Sequence[Document]) -> list[Item]:
+        return [self._item(document, document.source) for document in documents]
+
+    def block_on(self, ref: Ref) -> str | None:
+        """Why this document cannot be written for now."""
+        problem = self._blocks.get(ref.index_name)
+        return problem and blocked_reason(problem)
+
+    def write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+        """Raises if another run has changed the settings.
+
+        A `clean` says that it has begun before it reads anything. So a batch was either written
+        in time for it to see, or is taken back here.
+        """
+        self.confirm()
+        outcomes = self._write(results)
+        try:
+            self.confirm()
+        except CleanedError:
+            self._take_back([item.ref for item, _ in results])
+            raise
+        return outcomes
+
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+        values = [(item.ref, data) for item, data in results]
+        outcomes = self.store.update(self.settings.target, values, self._guard)
+        pairs = zip(values, outcomes, strict=True)
+        if blocks := {
+            ref.index_name: o.reason for (ref, _), o in pairs if o.status is Status.BLOCKED
+        }:
+            # A lifecycle policy blocks one index after another. Stop only if none is left.
+            if all(info.blocked for info in preflight.find_indices(self.store, self.index)):
+                raise BlockedError("; ".join(f"{name}: {why}" for name, why in blocks.items()))
+            self._blocks |= blocks
+        return outcomes
+
+    def _take_back(self, refs: Sequence[Ref]) -> None:
+        target = self.settings.target
+        found = filter(None, self.store.fetch(refs, View((target,), without=span_paths(target))))
+        written = [document.ref for document in found if is_enrichment(document.source.get(target))]
+        self.store.unset(target, written, self._guard)
+
+    def prune(self) -> None:
+        """Forget the documents that were deleted. In place, they took their enrichment along."""
+
+    def enrichments(self) -> Iterator[list[Document]]:
+        """Every document's phrases, evidence, types and date."""
+        date_field = self.settings.date_field
+        view = View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
+        return self.store.scan(preflight.select(self.index, self.indices), view)
+
+    @property
+    def _vocabulary_paths(self) -> tuple[str, ...]:
+        return tuple(f"{self.settings.target}.{name}" for name in ("phrases", "evidence", "types"))
+
+    def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
+        """`holder` is the source that has the enrichment."""
+        target = self.settings.target
+        stored = holder.get(target)
+        try:
+            if problem := own_field(holder, target):
+                raise InputError(problem)
+            if stored and stored["schema"] != SCHEMA:
+                raise InputError("a newer release enriched it; upgrade ucphrase-index")
+            texts = texts_of(document.source, self.settings.fields)
+        except InputError as error:
+            return Item(document.ref, document.date, [], "", None, False, str(error))
+        item = Item(document.ref, document.date, texts, text_hash(texts), stored, False)
+        if stored and (stored["recipe"], stored["text_hash"]) == (self._recipe, item.text_hash):
+            # A reindex can copy an enrichment into a mapping that does not index it.
+            item.is_unindexed = any(values_at(holder, path) for path in document.unindexed)
+            item.is_current = not item.is_unindexed
+        return item
+
+
+class SideIndex(InPlace):
+    """Each document's enrichment, with a copy of the text that its spans point into."""
+
+    @property
+    def _name(self) -> str:
+        return self.settings.dest or ""
+
+    def prepare(self) -> None:
+        self.store.create(self._name, {"kind": "side", "source": self.index})
+        self._prepare(self.store.describe(self._name))
+
+    def items(self, documents: Sequence[Document]) -> list[Item]:
+        target = self.settings.target
+        view = View((target, ORIGIN), without=span_paths(target))
+        copies = self.store.fetch([self._side_ref(d.ref) for d in documents], view)
+        items = []
+        for document, copy in zip(documents, copies, strict=True):
+            items.append(self._item(document, copy.source if copy else {}))
+            items[-1].is_current &= (
+                copy is not None and copy.source[ORIGIN].get("date") == document.date
+            )
+        return items
+
+    def _take_back(self, refs: Sequence[Ref]) -> None:
+        self.store.drop(self._name)  # The write may have made it again.
+
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+        records = []
+        for item, data in results:
+            origin = {"index": item.ref.index_name, "id": item.ref.id, "routing": item.ref.routing}
+            copy: dict[str, Any] = {ORIGIN: {**origin, "date": item.date}}
+            for field in self.settings.fields:
+                values = [text.value for text in item.texts if text.field == field]
+                copy[field] = values[0] if len(values) == 1 else values
+            body = b"%b,%b:%b}" % (
+                jsonio.dumps(copy)[:-1],
+                jsonio.dumps(self.settings.target),
+                data,
+            )
+            records.append((self._side_ref(item.ref), body))
+        return self.store.put(records)
+
+    def prune(self) -> None:
+        self.store.refresh(self._name)
+        names = {info.name for info in self.indices}
+        for page in self._scan(View((ORIGIN,))):
+            origins = (copy.source[ORIGIN] for copy in page)
+            refs = [Ref(origin["index"], origin["id"], origin.get("routing")) for origin in origins]
+            found = iter(
+                self.store.fetch([r for r in refs if r.index_name in names], View((ORIGIN,)))
+            )
+            pairs = zip(page, refs, strict=True)
+            self.store.delete(
+                [c.ref for c, ref in pairs if ref.index_name not in names or not next(found)]
+            )
+
+    def enrichments(self) -> Iterator[list[Document]]:
+        return self._scan(View(self._vocabulary_paths, f"{ORIGIN}.date"))
+
+    def _scan(self, view: View) -> Iterator[list[Document]]:
+        return self.store.scan(preflight.select(self._name, self.store.describe(self._name)), view)
+
+    def _side_ref(self, ref: Ref) -> Ref:
+        """The same id where that is sure to be unique."""
+        if ref.index_name == self.index and ref.routing is None:
+            return Ref(self._name, ref.id)
+        return Ref(self._name, xxhash.xxh3_128_hexdigest(jsonio.dumps(ref[:3])))
+
+
+def destination(
+    store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
+) -> InPlace:
+    return (SideIndex if settings.dest else InPlace)(store, index, indices, settings)

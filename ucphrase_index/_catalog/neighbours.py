@@ -1,0 +1,50 @@
+"""The other names under which the same documents are enriched: an alias, or the index itself."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ucphrase_index._catalog.settings import Settings, read_settings
+from ucphrase_index._stores.base import IndexInfo, Store
+
+
+class Neighbour(NamedTuple):
+    name: str
+    settings: Settings
+    info: IndexInfo  # The index that it shares.
+
+    @property
+    def filter(self) -> Any:
+        """None if it stands for the whole index."""
+        return self.info.aliases.get(self.name)
+
+
+def neighbours(
+    store: Store, index: str, indices: Sequence[IndexInfo], target: str
+) -> Iterator[Neighbour]:
+    """Those that write to `target`, less any that is being cleaned or only copies `index`."""
+    for info in indices:
+        for name in (name for name in (info.name, *info.aliases) if name != index):
+            settings = read_settings(store, name)
+            if not settings or settings.cleaning or settings.like == index:
+                continue
+            if target in settings.targets:
+                yield Neighbour(name, settings, info)
+
+
+def rivalry(
+    store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
+) -> str | None:
+    """A warning, if another name writes other values to the same field of the same documents."""
+    for other in () if settings.dest else neighbours(store, index, indices, settings.target):
+        own_filter, theirs = other.info.aliases.get(index), other.settings
+        may_be_apart = (own_filter and other.filter and own_filter != other.filter) or (
+            settings.scope and theirs.scope and settings.scope != theirs.scope
+        )
+        is_in_use = theirs.target == settings.target and not theirs.dest
+        if is_in_use and theirs.recipe.hash != settings.recipe.hash and not may_be_apart:
+            return (
+                f"'{other.name}' stands for documents of '{index}' too, and writes to the same "
+                "field with other settings, so each undoes the other's work. Give one of them "
+                f"another --target, or run: ucphrase-index clean {other.name}"
+            )
+    return None

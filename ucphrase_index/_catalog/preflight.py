@@ -1,0 +1,115 @@
+"""Checks, for each concrete index, that a job makes sense and will do no harm."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from itertools import chain, islice
+
+from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View
+from ucphrase_index._stores.errors import MissingIndexError
+from ucphrase_index._text.fields import values_at
+
+_TEXT_TYPES = frozenset(
+    "text keyword match_only_text wildcard search_as_you_type annotated_text semantic_text "
+    "constant_keyword object nested flattened flat_object".split()
+)
+_PROBED = 2000
+
+
+def find_indices(store: Store, index: str) -> list[IndexInfo]:
+    """The concrete indices behind `index`. A pattern never takes in this package's own."""
+    if not index.strip() or index.startswith("_") or index.strip(".") == "":
+        raise UsageError(f"'{index}' is not an index name. Name an index, an alias or a pattern.")
+    found = store.describe(index)
+    if "*" in index:
+        found = [i for i in found if i.owner is None and not i.name.startswith(OWN_PREFIX)]
+    if not found:
+        raise MissingIndexError(index)
+    return found
+
+
+def select(index: str, indices: Sequence[IndexInfo], query: str | None = None) -> Selection:
+    is_numbered = all(info.has_sequence_numbers for info in indices)
+    names = tuple(info.name for info in indices)
+    return Selection(index, names, query, has_sequence_numbers=is_numbered)
+
+
+def check_readable(
+    store: Store, index: str, indices: Sequence[IndexInfo], allow_empty: bool = False
+) -> None:
+    for info in indices:
+        if info.unreadable:
+            raise StoreError(
+                f"Cannot use {info.name}: {info.unreadable}. Reindex it with _source on."
+            )
+    if not allow_empty and not store.count(select(index, indices)):
+        store.refresh(index)
+        if not store.count(select(index, indices)):
+            raise StoreError(
+                f"The index '{index}' is empty. Add documents with `ucphrase-index load`."
+            )
+
+
+def check_writable(indices: Sequence[IndexInfo]) -> None:
+    for info in indices:
+        if info.owner:
+            raise StoreError(
+                f"{info.name} is ucphrase-index's own. Name the index of your documents."
+            )
+        if info.unwritable:
+            raise StoreError(
+                f"Will not write to {info.name}: {info.unwritable}. "
+                "--dest INDEX writes to a side index instead."
+            )
+
+
+def text_fields(
+    store: Store, index: str, indices: Sequence[IndexInfo], names: Iterable[str]
+) -> tuple[str, ...]:
+    """`names` as the index spells them. Raises for one that can hold no text."""
+    found = []
+    for name in names:
+        name = _find_field(store, index, indices, name, "--field")
+        types = {info.fields[name] for info in indices if name in info.fields}
+        if types and not types & _TEXT_TYPES:
+            raise StoreError(
+                f"The field '{name}' is a {min(types)}, not text. Give --field a text field."
+            )
+        found.append(name)
+    return tuple(dict.fromkeys(found))
+
+
+def date_field(store: Store, index: str, indices: Sequence[IndexInfo], name: str) -> str:
+    return _find_field(store, index, indices, name, "--date-field")
+
+
+def _find_field(
+    store: Store, index: str, indices: Sequence[IndexInfo], name: str, option: str
+) -> str:
+    known = {path for info in indices for path in info.fields if path not in info.derived}
+    if name in known:
+        return name
+    if len(alike := [path for path in known if path.casefold() == name.casefold()]) == 1:
+        return alike[0]
+    # A field may be in the documents and not in the mapping, or the documents may be yet to come.
+    is_blank = all(f"{path.partition('.')[0]}.text_hash" in known for path in known)
+    if is_blank and not store.count(select(index, indices)):
+        return name
+    with closing(store.scan(select(index, indices), View((name,)))) as pages:
+        if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
+            return name
+    parent = name.rpartition(".")[0]
+    if any(name in info.derived for info in indices) or (
+        name.endswith(".keyword") and parent in known
+    ):
+        fix = (
+            f"Use {option} {parent}." if parent in known else "Name the field that it is made from."
+        )
+        raise StoreError(f"'{name}' is indexed for search but is not in the documents. {fix}")
+    choices = sorted(path for path in known if f"{path.partition('.')[0]}.text_hash" not in known)
+    close = difflib.get_close_matches(name, choices, 1)
+    hint = (
+        f"Did you mean '{close[0]}'?" if close else f"It has: {', '.join(choices[:20]) or 'none'}."
+    )
+    raise StoreError(f"The index '{index}' has no field '{name}' ({option}). {hint}")

@@ -1,0 +1,31 @@
+"""Stores a plan's settings as a job begins, and warns of what follows from them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._catalog.plan import Plan, with_history
+from ucphrase_index._catalog.settings import read_settings, state_key, write_settings
+from ucphrase_index._stores.base import Store
+
+
+def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
+    """Returns the plan with its settings as they were stored."""
+    index, past = plan.index, read_settings(store, plan.index)
+    # Another run may have written to other names since this one was planned.
+    settings = with_history(plan.settings, past, index)
+    if plan.like and (known := snapshot.read_snapshot(store, plan.like, settings)):
+        snapshot.write_snapshot(store, index, settings, known)
+    if past != settings:
+        write_settings(store, index, settings)
+    has_moved = past and (past.fields, past.target) != (settings.fields, settings.target)
+    if has_moved and store.state.read(state_key("pipeline", index)):
+        note(
+            f"New documents are not tagged at ingest until you run: ucphrase-index pipeline {index}"
+        )
+    if problem := rivalry(store, index, plan.indices, settings):
+        note(problem)
+    if settings.scope and not store.count(replace(plan.selection, query=None)):
+        note('No document matches the scope. --scope "" clears it.')
+    return replace(plan, settings=settings)

@@ -1,0 +1,85 @@
+"""Draws a seeded sample of an index's text, small enough to train on."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import replace
+
+import xxhash
+
+from ucphrase_index._base.errors import InputError, UsageError
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.settings import read_settings
+from ucphrase_index._stores.base import Store, View
+from ucphrase_index._text.fields import texts_of
+
+_SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31:
+        raise UsageError("--seed must be from 0 to 2147483647.")
+
+
+def sample_texts(
+    store: Store,
+    index: str,
+    fields: Sequence[str] | None,
+    query: str | None,
+    max_docs: int,
+    seed: int,
+    progress: Progress,
+) -> list[list[str]]:
+    """Each document's strings, in random order."""
+    indices = preflight.find_indices(store, index)
+    past = read_settings(store, index)
+    if not fields and past:
+        fields = past.fields
+    if not fields:
+        raise UsageError("Name the text to train on with --field.")
+    preflight.check_readable(store, index, indices)
+    fields = preflight.text_fields(store, index, indices, fields)
+
+    selection = replace(preflight.select(index, indices, query), scope=past.scope if past else None)
+    total = store.count(selection)
+    share = min(1.0, max(50_000, 2 * max_docs) / max(1, total))
+    progress.begin("Sampling", round(total * share))
+    # Keep the documents whose seeded hashes are least: the same ones from any store, in any order.
+    kept: list[tuple[int, list[str]]] = []
+    size = shortened = 0
+    for page in store.scan(replace(selection, share=share, seed=seed), View(fields)):
+        for document in page:
+            try:
+                texts = [text.value for text in texts_of(document.source, fields)]
+            except InputError:
+                continue
+            if any(texts):
+                excerpt = _excerpt(texts)
+                shortened += excerpt != texts
+                size += sum(map(len, excerpt))
+                heapq.heappush(
+                    kept, (-xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed), excerpt)
+                )
+            while len(kept) > max_docs or size > _SAMPLE_CHARACTERS:
+                size -= sum(map(len, heapq.heappop(kept)[1]))
+        progress.advance(len(page))
+    if shortened:
+        progress.note(
+            f"Training reads the first {_DOCUMENT_CHARACTERS:,} characters of {shortened:,} long "
+            "documents."
+        )
+    if len(kept) < min(max_docs, total) and size > 0.9 * _SAMPLE_CHARACTERS:
+        progress.note(
+            f"Training reads {len(kept):,} documents, as many as fit in {_SAMPLE_CHARACTERS:,} "
+            "characters."
+        )
+    return [texts for _, texts in sorted(kept, reverse=True)]
+
+
+def _excerpt(texts: list[str]) -> list[str]:
+    excerpt, room = [], _DOCUMENT_CHARACTERS
+    for text in texts:
+        if room > 0:
+            excerpt.append(text[:room])
+            room -= len(text)
+    return excerpt

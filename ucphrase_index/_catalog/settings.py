@@ -1,0 +1,141 @@
+"""What a store remembers about an index between runs."""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._phrases.type_names import type_slug
+from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
+
+if TYPE_CHECKING:
+    from ucphrase_index._engine.enricher import Recipe
+
+FORMAT = 1
+DEFAULT_TARGET = "ucphrase"
+ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
+DERIVED_KINDS = ("statistics", "vocabulary", "trends")  # What is remembered beside the settings.
+_ADDITIONS = ("types", "types_id", "type_names", "scope", "like", "cleaning")
+
+
+class SettingsChangedError(StoreError):
+    """Another run has changed the settings under this one."""
+
+
+class CleanedError(SettingsChangedError):
+    """Another run has cleaned the index under this one, or is doing so."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    fields: tuple[str, ...]
+    model: str  # Where it is.
+    model_id: str
+    tagger: str
+    ranker: str = "weighted"
+    top_k: int = 10
+    target: str = DEFAULT_TARGET
+    date_field: str | None = None
+    nested_spans: bool = False
+    vocab_index: str | None = None
+    min_docs: int = 1
+    dest: str | None = None
+    curation: str | None = None  # The file...
+    rules: dict[str, Any] | None = None  # ...and what it said, for machines that lack it.
+    # Names that earlier runs wrote to, so that `clean` finds them after a change.
+    past_targets: tuple[str, ...] = ()
+    past_vocabularies: tuple[str, ...] = ()
+    past_dests: tuple[str, ...] = ()
+    types: str | None = None  # Where the type model is.
+    types_id: str | None = None
+    type_names: tuple[str, ...] | None = None
+    scope: str | None = None  # A query: only the documents that match are enriched.
+    like: str | None = None  # The index that these were taken from.
+    cleaning: bool = False  # A `clean` has begun, so jobs that are running must stop.
+
+    @cached_property
+    def recipe(self) -> "Recipe":
+        from ucphrase_index._engine.enricher import Recipe
+        from ucphrase_index._phrases.curation import Curation
+
+        curation = Curation.from_json(self.rules) if self.rules else None
+        return Recipe(
+            self.model_id,
+            self.tagger,
+            self.fields,
+            self.ranker,
+            self.top_k,
+            curation,
+            self.types_id,
+        )
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(self.rules["labels"]) if self.rules else {}
+
+    @cached_property
+    def type_slugs(self) -> dict[str, str]:
+        """Each type's name, by its slug."""
+        return {type_slug(name): name for name in self.type_names or ()}
+
+    def to_json(self) -> dict[str, Any]:
+        """Later additions are left out while unused, so that an earlier release can read it."""
+        return {k: v for k, v in asdict(self).items() if v or k not in _ADDITIONS}
+
+    @property
+    def targets(self) -> set[str]:
+        """The fields of the user's documents that have ever been written to."""
+        return {*self.past_targets, *([] if self.dest else [self.target])}
+
+    def vocabulary(self, index: str) -> str:
+        return self.vocab_index or default_vocabulary(index)
+
+
+def default_vocabulary(index: str) -> str:
+    return f"{OWN_PREFIX}vocab-{slug(index)}"
+
+
+def trends_table(index: str) -> str:
+    return f"{OWN_PREFIX}trends-{slug(index)}"
+
+
+def state_key(kind: str, index: str) -> str:
+    return f"{kind}/{slug(index)}"
+
+
+def read_settings(store: Store, index: str) -> Settings | None:
+    data = store.state.read(state_key("settings", index))
+    if data is None:
+        return None
+    stored: dict[str, Any] = jsonio.loads(data)
+    if stored.pop("format") > FORMAT or stored.keys() - {field.name for field in fields(Settings)}:
+        raise StoreError(f"A newer release enriched {index}. Upgrade ucphrase-index.")
+    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+    return Settings(**values)
+
+
+def write_settings(store: Store, index: str, settings: Settings) -> None:
+    store.state.write(
+        state_key("settings", index), jsonio.dumps({"format": FORMAT, **settings.to_json()})
+    )
+
+
+class SettingsWatch:
+    """Tells a job whether its settings are still the index's, by one small read."""
+
+    def __init__(self, store: Store, index: str, settings: Settings) -> None:
+        self._store, self._index, self._settings = store, index, settings
+        self._confirmed: bytes | None = None
+
+    def confirm(self) -> None:
+        version = self._store.state.version(state_key("settings", self._index))
+        if version is not None and version == self._confirmed:
+            return
+        if (now := read_settings(self._store, self._index)) != self._settings:
+            kind = CleanedError if now is None or now.cleaning else SettingsChangedError
+            raise kind(
+                f"Another run changed or cleaned the settings of '{self._index}', so this one has "
+                "stopped. When that run has ended, `status` shows what is left to do."
+            )
+        self._confirmed = version

@@ -1,0 +1,81 @@
+"""Compares every document with its enrichment, and with what the facets really count."""
+
+from collections import Counter
+from dataclasses import replace
+
+from ucphrase_index._base.parallel import read_ahead
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import IndexStatus
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.destination import destination
+from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._catalog.plan import view_of
+from ucphrase_index._catalog.settings import read_settings
+from ucphrase_index._catalog.target import facet_problem
+from ucphrase_index._stores.base import Store
+
+
+def status(store: Store, index: str, progress: Progress) -> IndexStatus:
+    indices, settings = preflight.find_indices(store, index), read_settings(store, index)
+    everything = preflight.select(index, indices)
+    total = store.count(everything)
+    if not settings:
+        return IndexStatus(
+            documents=total,
+            current=0,
+            stale=0,
+            missing=total,
+            unsupported=0,
+            vocabulary=None,
+            settings=None,
+        )
+
+    selection = replace(everything, scope=settings.scope)
+    in_scope = store.count(selection) if settings.scope else total
+    broken = {
+        info.name: problem
+        for info in ([] if settings.dest else indices)
+        if (problem := facet_problem(info, settings.target, settings.type_slugs))
+    }
+    where = destination(store, index, indices, settings)
+    counts: Counter[str] = Counter()
+    blocked: Counter[str] = Counter()
+    progress.begin("Comparing", in_scope)
+    for page in read_ahead([store.scan(selection, view_of(settings, indices))]):
+        for item in where.items(page):
+            is_usable = item.ref.index_name not in broken
+            is_current = item.is_current and is_usable
+            counts["current" if is_current else "stale" if item.stored else "missing"] += 1
+            counts["unsupported"] += bool(item.stored and item.stored.get("unsupported"))
+            counts["unindexed"] += item.is_unindexed and is_usable
+            if not is_current and where.block_on(item.ref):
+                blocked[item.ref.index_name] += 1
+        progress.advance(len(page))
+
+    problems = list(broken.values())
+    if counts["unindexed"]:
+        problems.append(
+            f"{counts['unindexed']:,} documents hold an enrichment that the facets do not count, "
+            "because it was not mapped when they were indexed. `enrich` mends that."
+        )
+    problems += [
+        f"{name} has a write block, so {count:,} of its documents cannot be brought up to date. "
+        "Lift it, or leave them out with `enrich --scope`."
+        for name, count in blocked.items()
+    ]
+    if problem := rivalry(store, index, indices, settings):
+        problems.append(problem)
+    if settings.cleaning:
+        problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
+    hidden = ("past_", "rules", "cleaning")
+    return IndexStatus(
+        documents=counts["current"] + counts["stale"] + counts["missing"],
+        current=counts["current"],
+        stale=counts["stale"],
+        missing=counts["missing"],
+        unsupported=counts["unsupported"],
+        vocabulary=store.tables.size(settings.vocabulary(index)),
+        settings={k: v for k, v in settings.to_json().items() if not k.startswith(hidden)},
+        out_of_scope=max(0, total - in_scope),
+        problems=problems,
+    )

@@ -1,0 +1,93 @@
+"""The target field in an index's mapping: whether it is free, and whether its facets work."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from itertools import chain, islice
+from typing import Any
+
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.results import Enrichment
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.settings import DEFAULT_TARGET
+from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field
+
+_FACETS = ("keyphrases", "phrases")
+_PROBED = 2000
+
+
+def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
+    """The fields that searches and counts depend on."""
+    names = (*_FACETS, "recipe", *(f"types.{slug}" for slug in slugs))
+    return tuple(f"{target}.{name}" for name in names)
+
+
+def mapped_targets(info: IndexInfo) -> set[str]:
+    """The fields that are mapped as enrichments."""
+    names = {path.partition(".")[0] for path in info.fields}
+    return {name for name in names if is_mapped(info, name) and f"{name}.recipe" in info.fields}
+
+
+def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> str | None:
+    """Why the facets cannot work in this index. No run can mend that, as a mapping is for good."""
+    wanted = {target: "object"} | {
+        path: "keyword" for path in facet_paths(target, slugs) if path != f"{target}.recipe"
+    }
+    for path, kind in wanted.items():
+        found = info.fields.get(path, kind)
+        if found != kind or path in info.uncountable:
+            how = f"as {found}" if found != kind else "as disabled or without doc values"
+            return (
+                f"{info.name} maps {path} {how}, on which facets do not work, and a mapping cannot "
+                "change. Reindex into an index that `enrich --like` has prepared, as "
+                "docs/reindexing.md shows, or give --target another name."
+            )
+    return None
+
+
+def check_target(
+    store: Store, info: IndexInfo, target: str, nested_spans: bool, slugs: Iterable[str] = ()
+) -> None:
+    """Raise unless `target` is ours or free, in the mapping and in the documents."""
+    if not is_mapped(info, target):
+        paths = (path for path in (*info.fields, *info.derived) if path.startswith(f"{target}."))
+        inside = {path.split(".")[1] for path in paths}
+        # A user's own mapping for a reindex may name only the parts that they search.
+        is_ours = bool(inside & set(_FACETS)) and inside <= Enrichment.__annotations__.keys()
+        is_object = info.fields.get(target, "object") == "object" and target not in info.derived
+        if not is_object or (inside and not is_ours):
+            raise StoreError(
+                f"{info.name} already has a field '{target}' that ucphrase-index did not make. "
+                "Give --target another name."
+            )
+        _check_documents(store, info, target)
+    if problem := facet_problem(info, target, slugs):
+        raise StoreError(problem)
+    if nested_spans and info.fields.get(f"{target}.spans", "nested") != "nested":
+        raise StoreError(
+            f"{info.name} already maps {target}.spans as stored only, and a mapping cannot change. "
+            "Give --nested-spans a new --target."
+        )
+
+
+def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
+    """A field that is not mapped may be in use, and would be refused once it is mapped as ours.
+
+    No query finds such a field, so the documents are read. The default name is hardly anyone's, so
+    for it the first few do, and only for values that the mapping would refuse.
+    """
+    with closing(store.scan(preflight.select(info.name, [info]), View((target,)))) as pages:
+        documents = islice(
+            chain.from_iterable(pages), _PROBED if target == DEFAULT_TARGET else None
+        )
+        taken = next((d.ref.id for d in documents if _is_taken(d.source, target)), None)
+    if taken is not None:
+        raise StoreError(
+            f"The document {taken} of {info.name} already has a field '{target}' that "
+            "ucphrase-index did not make. Give --target another name."
+        )
+
+
+def _is_taken(source: Mapping[str, Any], target: str) -> bool:
+    if target == DEFAULT_TARGET:
+        return not isinstance(source.get(target), dict | None)
+    return (target in source and source[target] is None) or bool(own_field(source, target))

@@ -1,0 +1,1 @@
+"""Turns documents into enrichments, in this process or in workers."""

@@ -1,0 +1,94 @@
+"""Tags records that are in no store."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from ucphrase_index._base import splice
+from ucphrase_index._base.control import Control
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.parallel import in_order, text_batches
+from ucphrase_index._base.results import Summary
+from ucphrase_index._engine.workers import Workers
+from ucphrase_index._formats.records import Record
+from ucphrase_index._stores.base import Ref, own_field
+from ucphrase_index._text.fields import Text, characters, texts_of
+
+_PROBED = 2000
+
+_Entry = tuple[Record, list[Text], str | None]
+
+
+def tag_records(
+    records: Iterator[Record],
+    fields: Sequence[str],
+    target: str,
+    workers: Workers,
+    control: Control,
+    summary: Summary,
+) -> Iterator[bytes]:
+    """A JSON line for each record, in order. One that is past a limit comes out as it went in."""
+    entries = control.paced(_entries(_checked(records, fields, control), fields), None, len)
+    groups = text_batches(entries, lambda entry: characters(entry[1]))
+    for group, results in in_order(
+        lambda g: workers.on_texts("enrich", [e[1] for e in g], None), groups, workers.depth
+    ):
+        for (record, _, problem), result in zip(group, results, strict=True):
+            if problem := own_field(record.values, target) or problem or result.problem:
+                control.fail(summary, Ref(record.file, f"line {record.line}"), problem)
+                yield record.to_json() + b"\n"
+                continue
+            summary.written += 1
+            summary.empty += not result.brief["phrases"]
+            summary.unsupported += result.brief["unsupported"]
+            yield splice.with_member(record.to_json(), target, result.data) + b"\n"
+        summary.documents += len(group)
+        control.progress.advance(len(group))
+
+
+def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_Entry]:
+    for record in records:
+        try:
+            yield record, texts_of(record.values, fields), None
+        except InputError as error:
+            yield record, [], str(error)
+
+
+def _checked(
+    records: Iterator[Record], fields: Sequence[str], control: Control
+) -> Iterator[Record]:
+    """`records`, once the first of them have shown that the fields are not misspelt."""
+    first, missing = [], list(fields)
+    for record in islice(records, _PROBED):
+        first.append(record)
+        if not (missing := [field for field in missing if not _has(record.values, field)]):
+            break
+    if missing and (names := sorted({name for record in first for name in record.values})):
+        close = difflib.get_close_matches(missing[0], names, 1)
+        hint = f"Did you mean '{close[0]}'?" if close else f"They have: {', '.join(names[:20])}."
+        scope = (
+            f"of the first {_PROBED:,} records"
+            if len(first) == _PROBED
+            else f"record in {first[0].file}"
+        )
+        message = (
+            f"{'None' if len(first) == _PROBED else 'No'} {scope} has the field '{missing[0]}'. "
+            f"{hint}"
+        )
+        if close or len(missing) == len(fields):
+            raise InputError(message)
+        control.progress.note(message)
+    return chain(first, records)
+
+
+def _has(values: object, path: str, depth: int = 0) -> bool:
+    """Whether the path is there at all, though it may hold no text."""
+    if depth > 50:
+        return True
+    if isinstance(values, list):
+        return any(_has(value, path, depth + 1) for value in values)
+    return isinstance(values, dict) and any(
+        f"{key}.".startswith(f"{path}.")
+        or (path.startswith(f"{key}.") and _has(value, path[len(key) + 1 :], depth + 1))
+        for key, value in values.items()
+    )

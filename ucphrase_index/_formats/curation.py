@@ -1,0 +1,137 @@
+"""Reads a curation file, in YAML or CSV."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.decoding import open_text
+from ucphrase_index._formats.records import read_records
+from ucphrase_index._phrases.curation import Curation
+
+FORMAT = 1
+_ACTIONS = ("block", "keep", "merge", "relabel")
+_LONGEST = 200
+
+
+class _Rule(NamedTuple):
+    action: str
+    phrase: str
+    to: str
+    where: str
+
+
+def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
+    rules = list(
+        _from_yaml(path) if path.lower().endswith((".yaml", ".yml")) else _from_table(path)
+    )
+    chosen: dict[str, dict[str, _Rule]] = {action: {} for action in _ACTIONS}
+    for rule in rules:
+        _check(rule, key_of)
+        earlier = chosen[rule.action].setdefault(key_of(rule.phrase), rule)
+        if key_of(earlier.to) != key_of(rule.to):
+            raise InputError(
+                f"{rule.where}: '{rule.phrase}' already goes to '{earlier.to}'. Keep one rule."
+            )
+    for key, rule in chosen["block"].items():
+        if key in chosen["keep"] or (
+            key in chosen["merge"] and key_of(chosen["merge"][key].to) != key
+        ):
+            raise InputError(
+                f"{rule.where}: '{rule.phrase}' is blocked, and also kept or merged. Keep one rule."
+            )
+    steps = {key: rule for key, rule in chosen["merge"].items() if key_of(rule.to) != key}
+    merge, labels = {}, {}
+    for key, rule in steps.items():
+        for _ in steps:
+            rule = steps.get(key_of(rule.to), rule)
+        if key_of(rule.to) in steps:
+            raise InputError(
+                f"{rule.where}: the merges of '{rule.phrase}' go in a circle. Remove one."
+            )
+        merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
+    labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
+    return Curation(frozenset(chosen["block"]), frozenset(chosen["keep"]), merge, labels)
+
+
+def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
+    if rule.action not in _ACTIONS:
+        raise InputError(
+            f"{rule.where}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
+        )
+    if not key_of(rule.phrase) or max(len(rule.phrase), len(rule.to)) > _LONGEST:
+        raise InputError(f"{rule.where}: give a phrase of 1 to {_LONGEST} characters.")
+    if rule.action in ("merge", "relabel") and not key_of(rule.to):
+        raise InputError(
+            f"{rule.where}: say what to {rule.action} '{rule.phrase}' to. docs/curation.md "
+            "shows how."
+        )
+
+
+def _from_table(path: str) -> Iterator[_Rule]:
+    for record in read_records([path], ("action", "phrase", "to")):
+        if "action" not in record.values:
+            raise InputError(
+                f"{path} needs the columns action, phrase and to, or a name that ends in .yaml."
+            )
+        action, phrase, to = (
+            " ".join(str(record.values.get(name) or "").split())
+            for name in ("action", "phrase", "to")
+        )
+        if action:  # A sheet of the whole vocabulary has an action on only some rows.
+            yield _Rule(action.lower(), phrase, to, record.where)
+
+
+def _from_yaml(path: str) -> Iterator[_Rule]:
+    import yaml
+
+    def at(node: Any) -> str:
+        return f"{path}, line {node.start_mark.line + 1}"
+
+    def texts(node: Any) -> Iterator[tuple[str, str]]:
+        for item in node.value if node.id == "sequence" else [node]:
+            if item.id != "scalar":
+                raise InputError(
+                    f"{at(item)}: expected a phrase. Put quotes round one that holds a colon."
+                )
+            yield " ".join(item.value.split()), at(item)
+
+    def pairs(node: Any) -> Iterator[tuple[Any, Any]]:
+        for item in node.value if node.id == "sequence" else [node]:
+            if item.id != "mapping":
+                raise InputError(
+                    f"{at(item)}: expected `name: value` lines. docs/curation.md shows how."
+                )
+            yield from item.value
+
+    with open_text(path) as text:
+        try:
+            root = yaml.compose(text.read(), yaml.SafeLoader)
+        except yaml.YAMLError as error:
+            line = mark.line + 1 if (mark := getattr(error, "problem_mark", None)) else 1
+            raise InputError(
+                f"{path}, line {line}: not valid YAML. Indent with spaces, and put quotes round "
+                "phrases that hold : # or *."
+            ) from None
+    for name, node in pairs(root) if root else ():
+        action = str(name.value).strip().lower()
+        if action == "version":
+            if node.value != str(FORMAT):
+                raise InputError(
+                    f"{at(node)}: this release reads version {FORMAT}. Upgrade ucphrase-index."
+                )
+        elif action not in _ACTIONS:
+            yield _Rule(action, "", "", at(name))
+        elif node.id == "scalar" and not node.value:
+            continue
+        elif node.id == "scalar" and not node.style and "," in node.value:
+            raise InputError(f"{at(node)}: put a list in brackets, as in {action}: [one, two].")
+        elif action in ("block", "keep"):
+            yield from (_Rule(action, phrase, "", where) for phrase, where in texts(node))
+        else:
+            for left, right in pairs(node):
+                # `phrase: to`, or for a merge also `to: [phrase, phrase]`.
+                phrases, to = (right, left) if right.id == "sequence" else (left, right)
+                for target, _ in texts(to):
+                    yield from (
+                        _Rule(action, phrase, target, where) for phrase, where in texts(phrases)
+                    )

@@ -1,0 +1,153 @@
+"""Reads CSV and TSV as spreadsheets write them: any delimiter, title rows, empty rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+
+from ucphrase_index._base.errors import InputError
+
+_DELIMITERS = ",;\t|"
+_SAMPLE_LINES = 200
+_TITLE_ROWS = 20
+
+
+def loosely(name: str) -> str:
+    """A column's name without the case and spacing that people vary."""
+    return re.sub(r"[\s_\ufeff-]+", "", name).casefold()
+
+
+def read_rows(
+    name: str, lines: Iterator[str], wanted: Sequence[str], note: Callable[[str], None]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row with its line number. Columns in `wanted` help to find the header."""
+    csv.field_size_limit(2**31 - 1)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0] if sample else ""):
+        sample[0] = "\n"
+    is_tsv = name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
+    names = {loosely(column) for column in wanted}
+    delimiter = declared[1] if declared else _delimiter(sample, names, "\t" if is_tsv else ",")
+    quoted = delimiter != "\t" or _quotes_pair_up(sample)
+    skip = titles = _header_position(_parse(sample, delimiter), names)
+    reader = csv.reader(
+        chain(sample, lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    header: list[str] | None = None
+    line = 1
+    try:
+        for row in reader:
+            if not _filled(row):
+                pass
+            elif skip:
+                skip -= 1
+            elif header is None:
+                header = _header(row, f"{name}, line {line}")
+                if titles:
+                    note(
+                        f"{name}: line {line} was read as the column names, and what is above it "
+                        "as a title. If that is wrong, give every column a name."
+                    )
+            elif [cell.strip(" \ufeff") for cell in row] != header:  # Joined files repeat it.
+                if _filled(row[len(header) :]):
+                    raise InputError(
+                        f"{name}, line {line}: {len(row)} cells under {len(header)} column names. "
+                        f"Put quotes round any cell that holds {delimiter!r}."
+                    )
+                cells = enumerate(zip(header, row, strict=False), 1)
+                yield (
+                    line,
+                    {
+                        column or f"column_{n}": cell
+                        for n, (column, cell) in cells
+                        if column or cell
+                    },
+                )
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line}: a quote is not closed, or is not doubled inside its cell "
+            f"({error})."
+        ) from None
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip(" \t\xa0\x1a\ufeff")) for cell in row)
+
+
+def _parse(sample: list[str], delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(filter(_filled, csv.reader(sample, delimiter=delimiter, skipinitialspace=True)))
+    return rows
+
+
+def _delimiter(sample: list[str], names: set[str], usual: str) -> str:
+    def fit(delimiter: str) -> tuple[int, float, bool]:
+        rows = _parse(sample, delimiter)
+        header = rows[_header_position(rows, names)] if rows else []
+        even = sum(len(row) == len(header) for row in rows) / len(rows) if len(header) > 1 else 0
+        return len(names.intersection(map(loosely, header))), even, delimiter == usual
+
+    return max(_DELIMITERS, key=fit)
+
+
+def _quotes_pair_up(sample: list[str]) -> bool:
+    """Spreadsheets quote the cells of a TSV file; databases leave quotes in them as text."""
+    try:
+        list(csv.reader(sample, delimiter="\t", strict=True))
+    except csv.Error as error:
+        return "end of data" in str(error) and len(sample) == _SAMPLE_LINES
+    return True
+
+
+def _header_position(rows: list[list[str]], names: set[str]) -> int:
+    """The number of title rows. A header is never looked for below a row of the table.
+
+    A cell of data may be a wanted name, as the state `ID` is, so the names choose only among the
+    rows down to the first that could be the header.
+    """
+    top = rows[:_TITLE_ROWS]
+    widths = Counter(map(_width, rows)).most_common()
+    usual = max((width for width, count in widths if count == widths[0][1]), default=0)
+    matches = [
+        len(names.intersection(map(loosely, row))) * (_filled(row) > 1 or len(names) == 1)
+        for row in top
+    ]
+    full = [n for n, row in enumerate(top) if _width(row) >= usual]
+    first = last = next((n for n, row in enumerate(top) if _may_be_header(row, usual)), 0)
+    # That row is a title after all if it is far narrower than the table, or if the next full row
+    # holds every wanted name and none above it holds any.
+    if below := next((n for n in full if n > first), 0):
+        is_narrow = all(2 * _filled(row) <= usual for row in top[:below]) and first not in full
+        least = min(2, usual) if first in full else 1
+        has_all = matches[below] == len(names) >= least and not any(matches[:below])
+        last = below if is_narrow or has_all else first
+    if not any(matches[: last + 1]):
+        return first
+    return max(range(last + 1), key=lambda n: (matches[n], n in full, -n))
+
+
+def _may_be_header(row: Sequence[str], usual: int) -> bool:
+    """Two cells are a title, unless they read as names and the row is as long as the others."""
+    are_names = len(row) >= usual and not re.search(r"[\d:]", "".join(row))
+    return _width(row) >= min(usual, 3) or (_filled(row) == 2 == usual - 1 and are_names)
+
+
+def _width(row: Sequence[str]) -> int:
+    """A data frame leaves the first column's name empty."""
+    return _filled(row) + (len(row) > 1 and not _filled(row[:1]) and _filled(row[1:2]))
+
+
+def _header(row: list[str], where: str) -> list[str]:
+    header = [cell.strip(" \t\xa0\ufeff") for cell in row]
+    for column, count in Counter(filter(None, header)).items():
+        if count > 1:
+            raise InputError(f"{where}: {count} columns are named '{column}'. Rename all but one.")
+    return header

@@ -1,0 +1,1 @@
+"""Reads labelled text, for training and scoring type models."""

@@ -1,0 +1,82 @@
+"""The files under a path: itself, or those in a folder or an archive."""
+
+import io
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._formats.decoding import as_text
+
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
+_MAX_BYTES = 1_000_000_000
+
+
+class Source(NamedTuple):
+    name: str  # For a member of an archive, the archive's path and then its own.
+    content: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        return self.name.removesuffix(".gz")[: -len(self.suffix) or None]
+
+    def text(self, encoding: str | None, note: Callable[[str], None]) -> str:
+        with as_text(self.name, io.BytesIO(self.content), encoding, note) as text:
+            return text.read()
+
+
+def sources(path: Path) -> list[Source]:
+    """Archives are read in memory; nothing is unpacked to disk."""
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
+    files = [path]
+    if path.is_dir():
+        inside = (file for file in sorted(path.rglob("*")) if file.is_file())
+        files = [file for file in inside if _is_shown(file.relative_to(path).as_posix())]
+    found: list[Source] = []
+    room = _MAX_BYTES
+    for file in files:
+        try:
+            for name, size, read in _members(file):
+                if (room := room - size) < 0:
+                    raise InputError(
+                        f"{path} holds more than {_MAX_BYTES // 10**9} GB. Name only the labels."
+                    )
+                found.append(Source(name, read()))
+        except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
+            raise InputError(
+                f"Cannot unpack {file} ({reason(error).rstrip(':')}). Copy it again, or unpack it."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {reason(error)}. Check the path.") from None
+    return sorted(found)
+
+
+def _members(file: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
+    """Each reader must be called before the next member is asked for."""
+    if not file.name.lower().endswith(_ARCHIVES):
+        yield str(file), file.stat().st_size, file.read_bytes
+    elif file.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as zipped:
+            for item in zipped.infolist():
+                if not item.is_dir() and _is_shown(item.filename):
+                    with zipped.open(item) as opened:
+                        yield f"{file}/{item.filename}", item.file_size, opened.read
+    else:
+        with tarfile.open(file) as archive:
+            for member in archive:
+                is_wanted = member.isfile() and _is_shown(member.name)
+                if is_wanted and (stream := archive.extractfile(member)):
+                    yield f"{file}/{PurePosixPath(member.name)}", member.size, stream.read
+
+
+def _is_shown(name: str) -> bool:
+    parts = (part for part in PurePosixPath(name).parts if part != "..")
+    return not any(part.startswith((".", "__MACOSX")) for part in parts)

@@ -1,0 +1,1 @@
+"""The jobs that write to documents: load, enrich, watch and clean."""

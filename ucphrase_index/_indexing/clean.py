@@ -1,0 +1,174 @@
+"""Removes all that the package wrote for an index, and nothing else."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.control import Control
+from ucphrase_index._base.parallel import read_ahead
+from ucphrase_index._base.results import Summary, is_enrichment
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.neighbours import Neighbour, neighbours
+from ucphrase_index._catalog.settings import (
+    DEFAULT_TARGET,
+    DERIVED_KINDS,
+    Settings,
+    SettingsChangedError,
+    default_vocabulary,
+    read_settings,
+    state_key,
+    trends_table,
+    write_settings,
+)
+from ucphrase_index._catalog.target import mapped_targets
+from ucphrase_index._stores.base import (
+    Document,
+    Guard,
+    IndexInfo,
+    Selection,
+    Status,
+    Store,
+    View,
+    blocked_reason,
+)
+
+_CONFLICT_ROUNDS = 8
+
+
+def clean(store: Store, index: str, target: str | None, control: Control) -> Summary:
+    started, summary, settings = time.monotonic(), Summary(), read_settings(store, index)
+    if store.state.read(state_key("pipeline", index)):  # First, or it would tag behind the pass.
+        from ucphrase_index._ingest.setup import remove
+
+        remove(store, index)
+    if settings:
+        write_settings(store, index, settings := replace(settings, cleaning=True))
+    if not settings or store.describe(index):  # What is left of a deleted index can still go.
+        indices = [i for i in preflight.find_indices(store, index) if not (i.unreadable or i.owner)]
+        try:
+            for name in (
+                sorted(_targets(store, index, indices, settings, target)) if indices else ()
+            ):
+                _Removal(store, name, Guard(indices), summary, control).run(index, bool(settings))
+        finally:
+            store.release(index)
+    summary.interrupted = control.stop.is_set()
+    if not summary.interrupted and not summary.failed:
+        if read_settings(store, index) not in (settings, None):
+            raise SettingsChangedError(
+                f"Another run began to enrich '{index}' while it was being cleaned. Stop that run, "
+                "then run `clean` again."
+            )
+        drop_derived(store, index, settings)
+        store.state.delete(state_key("settings", index))
+    summary.seconds = round(time.monotonic() - started, 2)
+    return summary
+
+
+def drop_derived(store: Store, index: str, settings: Settings | None) -> None:
+    """Everything that was made for `index`, but for its settings and its documents' fields."""
+    tables, dests = [default_vocabulary(index)], []
+    if settings:
+        tables = [settings.vocabulary(index), *settings.past_vocabularies]
+        dests = list(filter(None, (settings.dest, *settings.past_dests)))
+    for name in (*tables, trends_table(index)):
+        store.tables.drop(name)
+    for info in (info for name in dests for info in store.describe(name)):
+        if (info.owner or {}).get("source") == index:
+            store.drop(info.name)
+    for kind in DERIVED_KINDS:
+        store.state.delete(state_key(kind, index))
+
+
+def _targets(
+    store: Store,
+    index: str,
+    indices: Sequence[IndexInfo],
+    settings: Settings | None,
+    given: str | None,
+) -> set[str]:
+    """With nothing remembered, the mapping shows which fields were written."""
+    if settings or given:
+        return (settings.targets if settings else set()) | ({given} if given else set())
+    mapped = {target for info in indices for target in mapped_targets(info)}
+    return {DEFAULT_TARGET} | {t for t in mapped if not any(neighbours(store, index, indices, t))}
+
+
+def _selections(
+    index: str, indices: Sequence[IndexInfo], target: str, others: Sequence[Neighbour]
+) -> Iterator[Selection]:
+    """The documents to clean, less those that `others` still need."""
+    shared = {other.info.name for other in others if not other.filter}
+    own = [info for info in indices if info.name not in shared]
+    spared = [
+        {"bool": {"filter": [{"term": {"_index": other.info.name}}, other.filter]}}
+        for other in others
+        if other.filter
+    ]
+    if own:
+        yield preflight.select(index, own, _none_of(spared))
+    for info in (info for info in own if info.aliases.get(index)):  # Some may have left the filter.
+        outside = _none_of([*spared, info.aliases[index]])
+        yield replace(preflight.select(info.name, [info], outside), enriched=target)
+
+
+def _none_of(queries: Sequence[Any]) -> str | None:
+    return jsonio.dumps({"bool": {"must_not": queries}}).decode() if queries else None
+
+
+@dataclass
+class _Removal:
+    """Takes one field out of the documents. A reindex may have left it there and unmapped."""
+
+    store: Store
+    target: str
+    guard: Guard
+    summary: Summary
+    control: Control
+
+    def run(self, index: str, is_remembered: bool) -> None:
+        """A name with no settings was never one of two, so all that it stands for is cleaned."""
+        indices, progress = self.guard.indices, self.control.progress
+        others = list(neighbours(self.store, index, indices, self.target))
+        if not is_remembered and not any(info.aliases.get(index) for info in indices):
+            others = []
+        for name in dict.fromkeys(other.name for other in others):
+            progress.note(f"The documents of '{name}' keep their enrichments until it is cleaned.")
+        self.store.refresh(index)
+        for selection in _selections(index, indices, self.target, others):
+            progress.begin("Cleaning", self.store.count(selection))
+            pages = read_ahead([self.store.scan(selection, self._view)])
+            for page in self.control.paced(pages, None, len):
+                self._unset(page)
+                self.summary.documents += len(page)
+                progress.advance(len(page))
+        self.store.refresh(index)
+
+    @property
+    def _view(self) -> View:
+        return View(tuple(f"{self.target}.{name}" for name in ("recipe", "text_hash", "schema")))
+
+    def _unset(self, page: list[Document]) -> None:
+        summary = self.summary
+        for _ in range(_CONFLICT_ROUNDS):
+            refs = [d.ref for d in page if is_enrichment(d.source.get(self.target))]
+            summary.unchanged += len(page) - len(refs)
+            conflicts = []
+            outcomes = self.store.unset(self.target, refs, self.guard)
+            for ref, outcome in zip(refs, outcomes, strict=True):
+                summary.written += outcome.status is Status.DONE
+                summary.deleted += outcome.status is Status.GONE
+                if outcome.status is Status.CHANGED:
+                    conflicts.append(ref)
+                elif outcome.status is Status.BLOCKED:
+                    self.control.fail(summary, ref, blocked_reason(outcome.reason))
+                elif outcome.status is Status.FAILED:
+                    self.control.fail(summary, ref, outcome.reason)
+            page = list(filter(None, self.store.fetch(conflicts, self._view)))
+            summary.deleted += len(conflicts) - len(page)
+            if not page:
+                return
+        for document in page:
+            self.control.fail(summary, document.ref, "it kept being edited; run `clean` again")

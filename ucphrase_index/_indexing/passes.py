@@ -1,0 +1,201 @@
+"""Passes over documents: count their candidates, or tag, rank and write them."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import IO, Any
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.control import Control
+from ucphrase_index._base.dates import is_real_date
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
+from ucphrase_index._base.results import Summary
+from ucphrase_index._catalog.destination import InPlace, Item
+from ucphrase_index._engine.tasks import Result
+from ucphrase_index._engine.workers import Workers, is_one_huge
+from ucphrase_index._stores.base import Status, View
+
+Pair = tuple[Item, Result]
+
+_WRITTEN_TOGETHER, _WRITTEN_BYTES, _WRITERS = 384, 4_000_000, 2
+_CONFLICT_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Mode:
+    force: bool = False  # Write even what is current.
+    rerank: bool = False  # Tag even what is current, and write it if its ranking changes.
+    max_rate: float | None = None  # Documents written a second.
+
+
+class Spool:
+    """Analysed batches, waiting for the statistics in a file that no crash can leave behind."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 - `drain` closes it
+        self._batches = 0
+
+    def add(self, items: list[Item], analysed: bytes) -> None:
+        pickle.dump((items, analysed), self._file, pickle.HIGHEST_PROTOCOL)
+        self._batches += 1
+
+    def drain(self) -> Iterator[tuple[list[Item], bytes]]:
+        with self._file:
+            self._file.seek(0)
+            for _ in range(self._batches):
+                yield pickle.load(self._file)
+
+
+@dataclass
+class Pass:
+    """Settles each document once: written, unchanged, deleted or failed."""
+
+    where: InPlace
+    view: View
+    workers: Workers
+    control: Control
+    mode: Mode
+    summary: Summary
+    on_enriched: Callable[[dict[str, Any], str | None], None] | None = None
+    statistics: str | None = None  # The path of their file.
+
+    def count(
+        self, items: Iterable[Item], add: Callable[[int, Ints], None], spool: Spool | None
+    ) -> None:
+        task = "analyse" if spool else "count"
+        done = self._map(lambda batch: self.workers.on_texts(task, _texts(batch)), _batched(items))
+        for batch, (hashes, analysed) in done:
+            add(sum(not item.problem for item in batch), hashes)
+            if spool:
+                spool.add(batch, analysed)
+            self.control.progress.advance(len(batch))
+
+    def write_spooled(self, spool: Spool) -> None:
+        def submit(entry: tuple[list[Item], bytes]) -> "Future[Any]":
+            items, analysed = entry
+            hashes, is_huge = [item.text_hash for item in items], is_one_huge(_texts(items))
+            return self.workers.submit("finish", analysed, hashes, self.statistics, huge=is_huge)
+
+        done = self._map(submit, self.control.paced(spool.drain(), None, len))
+        self._write(
+            pair for (items, _), results in done for pair in zip(items, results, strict=True)
+        )
+
+    def tag_and_write(self, items: Iterable[Item]) -> None:
+        self._write(self._tagged(items))
+
+    def _map(self, submit: Callable[[Any], "Future[Any]"], batches: Iterable[Any]) -> Iterator[Any]:
+        return in_order(submit, batches, self.workers.depth)
+
+    def _tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
+        due = (item for item in items if not self._settled(item, None))
+        for batch, results in self._map(
+            lambda b: self.workers.on_texts("enrich", _texts(b), self.statistics), _batched(due)
+        ):
+            yield from zip(batch, results, strict=True)
+
+    def _settled(self, item: Item, result: Result | None) -> bool:
+        """Settle `item` if it needs no write. Without a `result`, only if it needs no tagging."""
+        if problem := item.problem or (result.problem if result else None):
+            self._fail(item, problem)
+            return True
+        if block := self.where.block_on(item.ref):  # Not even --force can write there.
+            if not item.is_current or item.stored is None:
+                self._fail(item, block)
+                return True
+        elif not item.is_current or self.mode.force or item.stored is None:
+            return False
+        elif self.mode.rerank:
+            ranking = ("keyphrases", "keyphrase_scores")
+            if result is None or any(result.brief[k] != item.stored.get(k, []) for k in ranking):
+                return False
+        self.summary.unchanged += 1
+        self._count(item, item.stored)
+        return True
+
+    def _write(self, pairs: Iterable[Pair]) -> None:
+        conflicts: list[Item] = []
+        for batch, outcomes in self._send(pairs):
+            conflicts += self._record(batch, outcomes)
+            if len(conflicts) >= BATCH_DOCUMENTS:
+                self._resolve(conflicts)
+                conflicts = []
+        self._resolve(conflicts)
+
+    def _send(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Any]]:
+        rate = self.mode.max_rate
+        size = min(_WRITTEN_TOGETHER, max(1, int(rate / 4))) if rate else _WRITTEN_TOGETHER
+        due = (pair for pair in pairs if not self._settled(*pair))
+        groups: Iterable[list[Pair]] = batches(due, size, _WRITTEN_BYTES, lambda p: len(p[1].data))
+        with ThreadPoolExecutor(_WRITERS) as writers:
+            yield from in_order(
+                lambda batch: writers.submit(self.where.write, [(i, r.data) for i, r in batch]),
+                self.control.paced(groups, rate, len) if rate else groups,
+                _WRITERS,
+            )
+
+    def _resolve(self, conflicts: list[Item]) -> None:
+        """Read again, and tag again, the documents that someone edited since they were read."""
+        for _ in range(_CONFLICT_ROUNDS):
+            if not conflicts:
+                return
+            fresh = self.where.store.fetch([item.ref for item in conflicts], self.view)
+            documents = []
+            for item, document in zip(conflicts, fresh, strict=True):
+                if document is None:
+                    self._gone()
+                else:  # A read by id can neither format a date nor look in the index.
+                    is_unindexed = item.is_unindexed and document.ref == item.ref
+                    facets = frozenset(self.view.facets if is_unindexed else ())
+                    date = document.date or item.date
+                    documents.append(document._replace(date=date, unindexed=facets))
+            sent = self._send(self._tagged(self.where.items(documents)))
+            conflicts = [item for batch, outcomes in sent for item in self._record(batch, outcomes)]
+        for item in conflicts:
+            self._fail(item, "it was edited again each time it was tagged; run again later")
+
+    def _record(self, batch: Sequence[Pair], outcomes: Sequence[Any]) -> list[Item]:
+        conflicts = []
+        for (item, result), outcome in zip(batch, outcomes, strict=True):
+            if outcome.status is Status.DONE:
+                self.summary.written += 1
+                self.summary.empty += not result.brief["phrases"]
+                self.summary.unsupported += result.brief["unsupported"]
+                self._count(item, result.brief)
+            elif outcome.status is Status.CHANGED:
+                conflicts.append(replace(item, texts=[]))
+            elif outcome.status is Status.GONE:
+                self._gone()
+            else:
+                self._fail(item, self.where.block_on(item.ref) or outcome.reason)
+        return conflicts
+
+    def _gone(self) -> None:
+        self.summary.deleted += 1
+        self._advance()
+
+    def _fail(self, item: Item, reason: str) -> None:
+        self.control.fail(self.summary, item.ref, reason)
+        if item.stored and self.on_enriched:  # The facets still count its old enrichment.
+            self.on_enriched(item.stored, item.date)
+        self._advance()
+
+    def _count(self, item: Item, enrichment: dict[str, Any]) -> None:
+        self.summary.undated += bool(self.view.date_field) and not is_real_date(item.date)
+        if self.on_enriched:
+            self.on_enriched(enrichment, item.date)
+        self._advance()
+
+    def _advance(self) -> None:
+        self.summary.documents += 1
+        self.control.progress.advance(1)
+
+
+def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:
+    return text_batches(items, lambda item: item.size)
+
+
+def _texts(batch: Sequence[Item]) -> list[Any]:
+    return [item.texts for item in batch]

@@ -1,0 +1,70 @@
+"""`enrich --dry-run`: the plan, a sample of results, and estimates, with nothing written."""
+
+import time
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._indexing.enrich import Job
+
+_SAMPLE, _SHOWN = 500, 5
+_WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
+
+
+def preview(job: Job) -> dict[str, Any]:
+    plan, settings = job.plan, job.plan.settings
+    total = job.store.count(plan.selection)
+    size = _SAMPLE // 10 if settings.recipe.needs_torch else _SAMPLE
+    share = min(1.0, 1.2 * size / max(1, total))
+    sample = [
+        item
+        for item in islice(job.items(replace(plan.selection, share=share)), size)
+        if not item.problem
+    ]
+    statistics = snapshot.read_snapshot(job.store, plan.index, settings, total)
+    path = job.use(statistics) if statistics else None
+
+    def tag() -> list[Any]:
+        parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
+        done = in_order(
+            lambda b: job.workers.on_texts("enrich", [i.texts for i in b], path),
+            parts,
+            job.workers.depth,
+        )
+        return [result for _, results in done for result in results]
+
+    tag()  # The first round starts the workers and fills their caches.
+    started = time.monotonic()
+    results = tag()
+    each = (time.monotonic() - started) / max(1, len(sample))
+    scale = total / max(1, len(sample))
+    stale = round(
+        scale * sum(job.mode.force or job.mode.rerank or not item.is_current for item in sample)
+    )
+    added = scale * sum(
+        len(result.data) + (item.size if settings.dest else 0)
+        for item, result in zip(sample, results, strict=True)
+        if not item.stored
+    )
+    return {
+        "indices": [info.name for info in plan.indices],
+        "fields": list(settings.fields),
+        "model": settings.model,
+        "tagger": settings.tagger,
+        **({"types": list(settings.type_names)} if settings.type_names else {}),
+        "writes_to": f"{settings.dest or plan.index}: {settings.target}",
+        "vocabulary": settings.vocabulary(plan.index),
+        "documents": total,
+        "estimated_writes": stale,
+        "estimated_seconds": round(
+            stale * (each + 1 / min(_WRITES_A_SECOND, job.mode.max_rate or _WRITES_A_SECOND)), 1
+        ),
+        "estimated_added_bytes": round(added),
+        "samples": [
+            {"id": item.ref.id, "keyphrases": result.brief.get("keyphrases", [])}
+            | ({"types": result.brief.get("types", {})} if settings.types else {})
+            for item, result in zip(sample[:_SHOWN], results, strict=False)
+        ],
+    }

@@ -1,0 +1,98 @@
+"""Keeps an index enriched as it changes, at a cost that follows the changes."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.results import Summary
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.passes import Mode
+from ucphrase_index._stores.base import is_mapped_date
+from ucphrase_index._stores.errors import NotNowError
+from ucphrase_index._vocabulary.builder import VocabularyBuilder
+
+_CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
+
+
+@dataclass(frozen=True)
+class Schedule:
+    interval: float = 10
+    full_every: float = 6 * 3600
+    modified_field: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.interval <= 0 or self.full_every <= 0:
+            raise UsageError("--interval and --full-every must be above zero.")
+
+
+@dataclass(frozen=True)
+class _Mark:
+    time: float
+    shards: dict[str, int]
+
+
+def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
+    """A summary for each cycle, until the job is stopped. The first cycle is a full pass."""
+    if schedule.modified_field and not is_mapped_date(job.plan.indices, schedule.modified_field):
+        raise UsageError(
+            "--modified-field needs a field mapped as a date on a cluster, not "
+            f"'{schedule.modified_field}'."
+        )
+    if problem := rivalry(job.store, job.plan.index, job.plan.indices, job.plan.settings):
+        raise StoreError(problem)  # Two watchers would rewrite the documents without end.
+    if not schedule.modified_field and not job.plan.selection.has_sequence_numbers:
+        job.control.progress.note(
+            "An index has no sequence numbers, so every cycle reads all of it. Give "
+            "--modified-field to read only what has changed."
+        )
+    # A write can become visible after one with a higher number, so cycles overlap by one.
+    older = newer = _mark(job, schedule)
+    job.check_tagger()
+    job.begin()
+    full_due, trouble = 0.0, ""
+    while not job.control.stop.is_set():
+        try:
+            if job.look_again().lost:
+                full_due = 0.0
+            now = _mark(job, schedule)
+            total = job.store.count(job.plan.selection)
+            outgrown = min(total, snapshot.SAMPLE) > 2 * job.counted
+            if outgrown or time.monotonic() >= full_due:
+                summary, full_due = job.run(), time.monotonic() + schedule.full_every
+                job.mode = Mode(max_rate=job.mode.max_rate)
+            else:
+                summary = _catch_up(job, schedule, older)
+        except NotNowError as error:
+            if str(error) != trouble:
+                job.control.progress.note(f"{error} --watch keeps trying.")
+            trouble = str(error)
+        else:
+            older, newer, trouble = newer, now, ""
+            yield summary
+        job.control.stop.wait(schedule.interval)
+
+
+def _mark(job: Job, schedule: Schedule) -> _Mark:
+    return _Mark(
+        time.time(), {} if schedule.modified_field else job.store.checkpoint(job.plan.indices)
+    )
+
+
+def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
+    started, summary, plan = time.monotonic(), Summary(), job.plan
+    if schedule.modified_field:
+        recent = replace(plan.selection, since=(schedule.modified_field, since.time - _CLOCK_SLACK))
+        pages = job.store.scan(recent, plan.view)
+    else:
+        pages = job.store.changes(plan.selection, plan.indices, since.shards, plan.view)
+    builder = VocabularyBuilder(job.where, job.control)
+    job.control.progress.begin("Watching", None)
+    job.new_pass(summary, builder).tag_and_write(job.items_of(pages))
+    if summary.written:
+        job.store.refresh(plan.settings.dest or plan.index)
+    summary.vocabulary = builder.patch()
+    summary.seconds = round(time.monotonic() - started, 2)
+    return summary

@@ -1,1 +1,0 @@
-"""Reads text in which people have marked typed spans."""

@@ -1,0 +1,113 @@
+"""The phrase model: its folder's files, and what they hold."""
+
+import gzip
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import ModelError
+from ucphrase_index._models.folder import Layout
+from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._text.lexicon import Lexicon
+
+SHIPPED_PREFIX = "shipped:"
+SHIPPED = SHIPPED_PREFIX + "en-1"
+CLASSIFIERS = ("cnn", "tie-or-break", "bio-crf", "embedding", "fine-tuned")
+
+MANIFEST = "model.json"
+LEXICON = "lexicon.json.gz"
+BACKGROUND = "background.bin"
+ATTENTION = "attention.safetensors"
+FAST = "fast.safetensors"
+TOKENIZER = "tokenizer.json.gz"
+LAYOUT = Layout(
+    "model",
+    "train",
+    MANIFEST,
+    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER),
+    format=2,
+    # The encoder counts by its fingerprint, so its folder may be corrected after a move.
+    settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model's files, in memory and checked."""
+
+    manifest: Mapping[str, Any]
+    files: Mapping[str, bytes]
+    types: TypeModel | None = None  # From a folder of its own, to run beside this model.
+
+    @classmethod
+    def build(
+        cls, files: Mapping[str, bytes], attention: Mapping[str, Any], training: Mapping[str, Any]
+    ) -> "Model":
+        """In the oldest format that can hold it, so that earlier releases read what they can."""
+        version = 2 if "classifier" in attention else 1
+        entries = {"attention": attention, "training": training}
+        return cls(LAYOUT.sealed(version, files, entries), files)
+
+    @classmethod
+    def load(cls, location: str) -> "Model":
+        folder = _folder(location)
+        if not folder.is_dir():
+            raise ModelError(
+                f"There is no model at {location}. Give --model a folder that `train` wrote, "
+                f"or `{SHIPPED}`."
+            )
+        if TypeModel.is_in(folder):
+            raise ModelError(f"{location} holds a type model. Give it to --types, not --model.")
+        return cls(*LAYOUT.read(folder, location))
+
+    def save(self, folder: Path) -> None:
+        LAYOUT.write(folder, self.manifest, self.files)
+
+    @property
+    def id(self) -> str:
+        return str(self.manifest["id"])
+
+    @property
+    def taggers(self) -> list[str]:
+        """Fastest first."""
+        return [
+            name for name, file in (("fast", FAST), ("attention", ATTENTION)) if file in self.files
+        ]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.from_json(jsonio.loads(gzip.decompress(self.files[LEXICON])))
+
+    @cached_property
+    def background(self) -> Statistics:
+        return Statistics.from_bytes(self.files[BACKGROUND])
+
+    def arrays(self, file: str) -> dict[str, Any]:
+        return dict(safetensors.numpy.load(self.files[file]))
+
+
+def packed(content: bytes) -> bytes:
+    return gzip.compress(content, mtime=0)
+
+
+def locate(model: str | os.PathLike[str]) -> str:
+    """A model's location in a form that means the same from any folder."""
+    name = os.fspath(model)
+    if name == "shipped" and not Path(name).exists():
+        return SHIPPED
+    return name if name.startswith(SHIPPED_PREFIX) else str(Path(name).expanduser().absolute())
+
+
+def _folder(location: str) -> Path:
+    if location.startswith(SHIPPED_PREFIX):
+        shipped = package_files("ucphrase_index.models")
+        return Path(str(shipped), location.removeprefix(SHIPPED_PREFIX))
+    return Path(location)

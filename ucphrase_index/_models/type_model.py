@@ -1,0 +1,48 @@
+"""The type model: a folder that holds all its weights, and so needs no download."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ucphrase_index._base.errors import ModelError
+from ucphrase_index._models.folder import Layout
+
+WEIGHTS = "types.safetensors"
+TOKENIZER = "tokenizer.json.gz"
+LAYOUT = Layout(
+    "type model",
+    "train-types",
+    "types.json",
+    (WEIGHTS, TOKENIZER),
+    format=1,
+    settings=lambda manifest: [manifest["types"], manifest["network"]],
+)
+
+
+@dataclass(frozen=True)
+class TypeModel:
+    manifest: Mapping[str, Any]
+    files: Mapping[str, bytes]
+
+    @classmethod
+    def load(cls, location: str) -> "TypeModel":
+        folder = Path(location)
+        if not any((folder / name).exists() for name in (LAYOUT.manifest, WEIGHTS)):
+            raise ModelError(
+                f"There is no type model at {location}. Give --types a folder that "
+                "`train-types` wrote."
+            )
+        return cls(*LAYOUT.read(folder, location))
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / LAYOUT.manifest).exists()
+
+    @property
+    def id(self) -> str:
+        return str(self.manifest["id"])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.manifest["types"])

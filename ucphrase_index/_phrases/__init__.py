@@ -1,0 +1,1 @@
+"""From a tagger's scores to spans, candidates and ranked keyphrases."""

@@ -1,0 +1,38 @@
+"""Finds definitions such as "life cycle assessment (LCA)"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ucphrase_index._phrases.spans import MAX_WORDS
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.words import Words
+
+
+def definitions(words: Words, folded: list[str]) -> Iterator[tuple[int, int, int]]:
+    """The long form's first word, the word after its last, and the acronym's word."""
+    is_acronym = words.table.flags[words.written] & kind.ACRONYM != 0
+    for acronym in (np.flatnonzero(is_acronym[1:-1] & words.has(kind.OPENING)[:-2]) + 1).tolist():
+        letters, after = [c for c in folded[acronym] if c.isalpha()], acronym - 1
+        if folded[acronym + 1] not in (")", ";", ",") or not 2 <= len(letters) <= 10:
+            continue
+        matches = []
+        for first in range(after - 1, max(-1, after - MAX_WORDS - 1), -1):
+            if words.opens[first + 1] or not words.flags[first] & (kind.CONTENT | kind.LINKER):
+                break
+            long_form = " ".join(folded[first:after])
+            if (
+                after - first > 1
+                and words.flags[first] & kind.CONTENT
+                and long_form[0] == letters[0]
+            ):
+                initials = "".join(part[0] for part in long_form.split())
+                if _spells(letters, long_form):
+                    matches.append((not _spells(letters, initials), after - first, first))
+        if matches:
+            yield min(matches)[2], after, acronym
+
+
+def _spells(letters: list[str], text: str) -> bool:
+    remaining = iter(text)
+    return all(letter in remaining for letter in letters)

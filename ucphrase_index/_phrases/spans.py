@@ -1,0 +1,109 @@
+"""Candidate spans, and what a tagger says about them."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.words import Words
+
+MAX_WORDS = 6
+_MAX_LINKERS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Logits for the candidate spans `first[i]` up to, but not including, `after[i]`."""
+
+    first: Ints
+    after: Ints
+    phrase: Floats  # Above zero: a phrase, though perhaps inside a longer one.
+    whole: Floats  # Above zero: fit to be marked in the text. Rivals are chosen by their sum.
+    noun: Floats  # For each word: could it be a keyphrase by itself?
+
+
+class SpanTagger(Protocol):
+    def score(self, words: Words) -> Scores: ...
+
+
+def candidates(words: Words, linked: bool) -> tuple[Ints, Ints]:
+    """Spans of two or more words inside one sentence, ordered by first word and then by length.
+
+    They hold no punctuation and begin and end with a content word. If `linked`, they may hold
+    linkers ("quality of service") and numbers, and end with a number ("Apollo 11").
+    """
+    size = len(words)
+
+    def padded(values: Bools) -> Bools:
+        return np.concatenate([values, np.zeros(MAX_WORDS, bool)])
+
+    last = padded(words.has(kind.CONTENT | (kind.NUMBER if linked else 0)))
+    linker = padded(words.has(kind.LINKER if linked else 0))
+    continues = (last | linker) & ~padded(words.opens)
+    valid = np.zeros((size, MAX_WORDS - 1), bool)
+    alive, linkers = words.has(kind.CONTENT), np.zeros(size, np.int8)
+    for reach in range(1, MAX_WORDS):
+        shifted = slice(reach, size + reach)
+        linkers += linker[shifted]
+        alive = alive & continues[shifted] & (linkers <= _MAX_LINKERS)
+        valid[:, reach - 1] = alive & last[shifted]
+    first, extra = np.nonzero(valid)
+    return first, first + extra + 2
+
+
+def holds(words: Words, flags: int, first: Ints, after: Ints) -> Bools:
+    """Whether each span has a word with one of `flags`."""
+    running = np.concatenate([[0], np.cumsum(words.has(flags))])
+    found: Bools = running[after] > running[first]
+    return found
+
+
+def decode(first: Ints, after: Ints, gain: Floats) -> Bools:
+    """The spans that do not overlap and have the greatest total gain. `first` is sorted."""
+    chosen = np.zeros(len(first), bool)
+    live = np.flatnonzero(gain > 0)
+    if not len(live):
+        return chosen
+    starts, ends = first[live], after[live]
+    groups = np.flatnonzero(np.r_[True, starts[1:] >= np.maximum.accumulate(ends)[:-1], True])
+    alone = np.diff(groups) == 1
+    chosen[live[groups[:-1][alone]]] = True
+    following, gains = np.searchsorted(starts, ends).tolist(), gain[live].tolist()
+    taken = []
+    for low, high in zip(groups[:-1][~alone].tolist(), groups[1:][~alone].tolist(), strict=True):
+        best = [0.0] * (high - low + 1)
+        for i in range(high - 1, low - 1, -1):
+            best[i - low] = max(best[i + 1 - low], gains[i] + best[following[i] - low])
+        i = low
+        while i < high:
+            if best[i - low] > best[i + 1 - low]:
+                taken.append(i)
+                i = following[i]
+            else:
+                i += 1
+    chosen[live[taken]] = True
+    return chosen
+
+
+def without_pieces(first: Ints, after: Ints, phrase: Floats, marked: Bools) -> Bools:
+    """The marked spans, and each other phrase that no marked or stronger one cuts through.
+
+    In "heat island effect", "heat island" and "island effect" cannot both be units.
+    """
+    live = np.flatnonzero((phrase > 0) | marked)
+    starts, ends = first[live], after[live]
+    strength = np.where(marked[live], np.inf, phrase[live])
+    beaten = np.zeros(len(live), bool)
+    for gap in range(1, len(live)):
+        left, right = slice(None, -gap), slice(gap, None)
+        overlap = starts[right] < ends[left]
+        if not overlap.any():
+            break
+        cross = overlap & (starts[left] < starts[right]) & (ends[left] < ends[right])
+        beaten[left] |= cross & (strength[right] > strength[left])
+        beaten[right] |= cross & (strength[left] >= strength[right])
+    kept = np.zeros(len(first), bool)
+    kept[live[~beaten]] = True
+    return kept

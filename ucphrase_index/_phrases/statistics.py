@@ -1,0 +1,105 @@
+"""Document frequencies, kept by the hash of each key so that they stay small."""
+
+import struct
+import tempfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._base.errors import StoreError
+
+FORMAT = 1
+MAX_KEYS = 1_000_000
+_HEADER = struct.Struct("<IQI")
+_BUFFERED = 500_000
+_PART_BITS = 8
+_SCALE = 100_000
+
+
+def hashes_of(keys: Sequence[str]) -> Ints:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, keys)), np.uint64, len(keys))
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """How many of `documents` hold each key. A key that is not listed is in one at most."""
+
+    documents: int
+    hashes: Ints  # Sorted.
+    counts: Ints
+
+    def frequencies(self, hashes: Ints) -> Floats:
+        if not len(self.hashes):
+            return np.zeros(len(hashes))
+        places = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        return np.where(self.hashes[places] == hashes, self.counts[places], 0.0)
+
+    def to_bytes(self) -> bytes:
+        body = self.hashes.astype("<u8").tobytes() + self.counts.astype("<u4").tobytes()
+        return _HEADER.pack(FORMAT, self.documents, len(self.hashes)) + zlib.compress(body, 1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Statistics":
+        version, documents, size = _HEADER.unpack_from(data)
+        if version > FORMAT:
+            raise StoreError("These statistics are from a newer release. Upgrade ucphrase-index.")
+        body = zlib.decompress(data[_HEADER.size :])
+        hashes, counts = (
+            np.frombuffer(body, "<u8", size),
+            np.frombuffer(body, "<u4", size, 8 * size),
+        )
+        return cls(documents, hashes, counts)
+
+
+def mixed(parts: Sequence[Statistics], most: int) -> Statistics:
+    """The mean of each key's share in several corpora, for the `most` commonest keys."""
+    hashes = np.unique(np.concatenate([part.hashes for part in parts]))
+    shares = np.mean([part.frequencies(hashes) / max(1, part.documents) for part in parts], 0)
+    kept = np.sort(np.argsort(-shares, kind="stable")[:most])
+    return Statistics(_SCALE, hashes[kept], np.ceil(shares[kept] * _SCALE).astype(np.uint32))
+
+
+class StatisticsCounter:
+    """Counts any number of documents in bounded memory, by spilling hashes to disk in parts."""
+
+    def __init__(self) -> None:
+        self.documents = 0
+        self._buffer: list[Ints] = [np.zeros(0, np.uint64)]
+        self._buffered = 0
+        self._folder = tempfile.TemporaryDirectory(prefix="ucphrase-")
+
+    def add(self, documents: int, hashes: Ints) -> None:
+        """`hashes` holds each document's distinct keys."""
+        self.documents += documents
+        self._buffer.append(hashes)
+        self._buffered += len(hashes)
+        if self._buffered > _BUFFERED:
+            self._spill()
+
+    def finish(self, most: int = MAX_KEYS) -> Statistics:
+        """The `most` commonest of the keys that two or more documents hold."""
+        self._spill()
+        hashes, counts, least = np.zeros(0, np.uint64), np.zeros(0, np.int64), 2
+        with self._folder:
+            for path in sorted(Path(self._folder.name).iterdir()):
+                found, times = np.unique(np.fromfile(path, np.uint64), return_counts=True)
+                hashes = np.append(hashes, found[times >= least])
+                counts = np.append(counts, times[times >= least])
+                if len(counts) > most:
+                    least = int(np.partition(counts, -most - 1)[-most - 1]) + 1
+                    hashes, counts = hashes[counts >= least], counts[counts >= least]
+        return Statistics(self.documents, hashes, counts.astype(np.uint32))
+
+    def _spill(self) -> None:
+        hashes = np.sort(np.concatenate(self._buffer))
+        edges = np.arange(1, 1 << _PART_BITS, dtype=np.uint64) << np.uint64(64 - _PART_BITS)
+        for number, part in enumerate(np.split(hashes, np.searchsorted(hashes, edges))):
+            if len(part):
+                with Path(self._folder.name, f"{number:03}").open("ab") as file:
+                    part.tofile(file)
+        self._buffer, self._buffered = self._buffer[:1], 0

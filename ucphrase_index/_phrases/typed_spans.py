@@ -1,0 +1,56 @@
+"""Typed spans as documents store them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.type_names import type_slug
+from ucphrase_index._phrases.typed_decoding import Found
+from ucphrase_index._text.fields import Text
+from ucphrase_index._text.words import Words
+
+
+def typed_spans(
+    documents: Sequence[Sequence[Text]],
+    words: Words,
+    found: Sequence[Found],
+    names: Sequence[str],
+    curation: Curation | None = None,
+) -> list[list[dict[str, Any]]]:
+    """For each document. `words` holds the strings of all of them, in order."""
+    spans: list[list[dict[str, Any]]] = [[] for _ in documents]
+    texts = [
+        (own, text) for own, document in zip(spans, documents, strict=True) for text in document
+    ]
+    starts, ends = (offsets.tolist() for offsets in words.stored_offsets())
+    owners = np.searchsorted(words.bounds, [span.first for span in found], "right") - 1
+    folded = words.folded()
+    for (first, after, kind, score), owner in zip(found, owners.tolist(), strict=True):
+        own, (field, item, value) = texts[owner]
+        spelt = (word for word in folded[first:after] if any(map(str.isalnum, word)))
+        key = words.table.lexicon.key(" ".join(spelt))
+        if phrase := curation.resolve(key) if curation else key:
+            start, end = starts[first], ends[after - 1]
+            own.append(
+                {
+                    "field": field,
+                    "item": item,
+                    "start": start,
+                    "end": end,
+                    "text": value[start:end],
+                    "phrase": phrase,
+                    "score": round(score, 3),
+                    "type": names[kind],
+                }
+            )
+    return spans
+
+
+def facets(spans: Sequence[dict[str, Any]], names: Sequence[str]) -> dict[str, list[str]]:
+    """Every type is listed, even with no phrase, so that a partial update leaves none behind."""
+    phrases: dict[str, dict[str, None]] = {name: {} for name in names}
+    for span in spans:
+        phrases[span["type"]][span["phrase"]] = None
+    return {type_slug(name): list(keys) for name, keys in phrases.items()}

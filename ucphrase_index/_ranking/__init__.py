@@ -1,1 +1,0 @@
-"""From scored spans to ranked keyphrases and the vocabulary."""

@@ -1,0 +1,1 @@
+"""The networks that score spans. Only `torch` needs PyTorch, and it is imported late."""

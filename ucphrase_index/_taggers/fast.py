@@ -1,0 +1,124 @@
+"""The fast tagger: a small convolutional student, run without PyTorch.
+
+`student.py` holds the same network for PyTorch; a test keeps the two equal.
+"""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Floats, Ints, with_room
+from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
+from ucphrase_index._taggers.graph import Graph
+from ucphrase_index._taggers.wordforms import WordForms
+from ucphrase_index._text.words import Words
+from ucphrase_index._text.wordtable import WordTable
+
+LAYERS = 4
+SPAN_WIDTH = 32
+HALO = LAYERS + MAX_WORDS  # How far from a span's first word its score can depend on a word.
+_ROWS = 512  # Every product has this many rows, so rounding never depends on the batch.
+
+
+class Network(Protocol):
+    def __call__(self, inputs: Floats, present: Floats) -> Floats:
+        """Word vectors to the outputs that spans are scored from, row for row."""
+
+    rows: int
+
+
+def places(words: Words) -> Ints:
+    """Each word's row when the sentences lie end to end, with an empty row between them."""
+    rows: Ints = np.arange(len(words)) + np.cumsum(words.opens)
+    return rows
+
+
+class FastTagger:
+    def __init__(
+        self, forms: WordForms, weights: Mapping[str, Floats], network: Network | None = None
+    ) -> None:
+        self._forms, self._weights = forms, weights
+        self._network = network or CpuNetwork(weights)
+        graph = Graph("forms")
+        hidden = graph.node("Relu", graph.linear("forms", *_layer(weights, "word_in")))
+        self._embed = graph.compile(graph.linear(hidden, *_layer(weights, "word_out")))
+        self._table: WordTable | None = None
+        self._vectors = np.zeros((1, len(weights["word_out.bias"])), np.float32)
+        self._known = np.zeros(1, bool)
+
+    def score(self, words: Words) -> Scores:
+        first, after = candidates(words, linked=True)
+        rows, size = places(words), self._network.rows
+        step = size - 2 * HALO
+        total = int(rows[-1]) + 1 if len(rows) else 0
+        numbers = np.zeros(total + size + HALO, np.int32)  # 0 is the empty row.
+        numbers[rows + HALO] = words.read + 1
+        self._learn(words)
+        logits, noun = np.zeros((len(first), 2), np.float32), np.zeros(total + step, np.float32)
+        first_rows = rows[first]
+        for start in range(0, total, step):
+            block = numbers[start : start + size]
+            outputs = self._network(self._vectors[block], (block != 0).astype(np.float32)[:, None])
+            noun[start : start + step] = outputs[HALO:-HALO, -1]
+            own = slice(*np.searchsorted(first_rows, [start, start + step]))
+            logits[own] = self._spans(
+                outputs, first_rows[own] - start + HALO, after[own] - first[own]
+            )
+        return Scores(first, after, logits.max(1), logits[:, 1], noun[rows])
+
+    def _spans(self, outputs: Floats, first: Ints, lengths: Ints) -> Floats:
+        hidden = outputs[first, :SPAN_WIDTH] + self._weights["length.weight"][lengths]
+        hidden += outputs[first + lengths - 1, SPAN_WIDTH : 2 * SPAN_WIDTH]
+        np.maximum(hidden, 0, out=hidden)
+        logits: Floats = np.einsum("sw,ow->so", hidden, self._weights["span_out.weight"])
+        # Every word after the first adds what it costs to tie it to the word before.
+        ties = outputs[:, 2 * SPAN_WIDTH : 2 * SPAN_WIDTH + 2]
+        sums = np.zeros((MAX_WORDS + 1, len(ties) - MAX_WORDS, 2), np.float32)
+        for reach in range(1, MAX_WORDS):
+            np.add(sums[reach], ties[reach : reach - MAX_WORDS], out=sums[reach + 1])
+        logits += sums[lengths, first] + self._weights["span_out.bias"]
+        return logits
+
+    def _learn(self, words: Words) -> None:
+        """Compute the vectors of the spellings that are new."""
+        if words.table is not self._table:
+            self._table, self._known = words.table, np.zeros(1, bool)
+        self._known = with_room(self._known, len(words.table))
+        self._vectors = with_room(self._vectors, len(words.table) + 1)
+        new = np.unique(words.read[~self._known[words.read]])
+        self._known[new] = True
+        weights, size = self._weights, _ROWS // 8
+        for start in range(0, len(new), size):
+            numbers = new[start : start + size]
+            forms = self._forms.of([words.table.spellings[number] for number in numbers])
+            inputs = np.zeros((size, weights["word_in.weight"].shape[1]), np.float32)
+            suffix, shape = weights["suffix.weight"], weights["shape.weight"]
+            inputs[: len(numbers)] = np.concatenate(
+                [forms.pieces, suffix[forms.suffix], shape[forms.shape]], 1
+            )
+            self._vectors[numbers + 1] = self._embed([inputs])[: len(numbers)]
+
+
+class CpuNetwork:
+    """Residual convolutions of width three, on blocks that fit the processor's cache."""
+
+    rows = _ROWS
+
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        graph, states = Graph("states", "present"), "states"
+        neighbours = (np.arange(_ROWS, dtype=np.int64)[:, None] + [-1, 0, 1]).clip(0, _ROWS - 1)
+        around, flat = graph.constant(neighbours), graph.constant(np.array([_ROWS, -1], np.int64))
+        for number in range(LAYERS):
+            triples = graph.node("Reshape", graph.node("Gather", states, around), flat)
+            change = graph.linear(triples, *_layer(weights, f"convolutions.{number}"))
+            states = graph.node("Add", states, graph.node("Relu", change))
+            states = graph.node("Mul", states, "present")
+        self._run = graph.compile(graph.linear(states, *_layer(weights, "outputs")))
+
+    def __call__(self, inputs: Floats, present: Floats) -> Floats:
+        return self._run([inputs, present])
+
+
+def _layer(weights: Mapping[str, Floats], name: str) -> tuple[Floats, Floats]:
+    return weights[f"{name}.weight"], weights[f"{name}.bias"]

@@ -1,0 +1,121 @@
+"""The classifiers that the paper compares with its CNN. Each reads whole sentences."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.parallel import batches
+from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.encoder import Encoder
+from ucphrase_index._taggers.torch.labelling import BioCrf, TieOrBreak, attention_rows
+from ucphrase_index._taggers.torch.maps import MapReader, Window, spans_by_window
+from ucphrase_index._taggers.torch.transformer import Pieces, Transformer
+from ucphrase_index._text.words import Words
+
+_WINDOWS_AT_ONCE = 24
+_HIDDEN = 128
+
+
+class Sentence(NamedTuple):
+    """What training cannot change about a window, and the spans in it."""
+
+    features: Any
+    spans: Ints  # Their positions among all that were asked about.
+    first: Ints  # Counted from the window's first word.
+    after: Ints
+
+
+class EmbeddingClassifier(nn.Module):
+    """A perceptron on the states of a span's first and last words, and their mean over it."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Dropout(0.2), nn.Linear(3 * width, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1)
+        )
+
+    def forward(
+        self, states: Sequence[Tensor], row: Tensor, first: Tensor, after: Tensor
+    ) -> Tensor:
+        padded = nn.utils.rnn.pad_sequence(list(states), batch_first=True).float()
+        sums, opening = padded.cumsum(1), padded[row, first]
+        mean = (sums[row, after - 1] - sums[row, first] + opening) / (after - first)[:, None]
+        logits: Tensor = self.layers(torch.cat([opening, padded[row, after - 1], mean], 1))[:, 0]
+        return logits
+
+
+class Alternative:
+    def __init__(
+        self, name: str, checkpoint: Checkpoint, layers: int, device: torch.device, precision: str
+    ) -> None:
+        checkpoint.check_layers(layers)
+        self._device, self._subwords = device, Subwords(checkpoint.tokenizer_json)
+        self._reader: MapReader | None = None
+        self.is_fine_tuned = name == "fine-tuned"
+        self.trained = nn.ModuleDict()  # All that a model's folder holds.
+        if name in ("tie-or-break", "bio-crf"):
+            self._reader = MapReader(Encoder(checkpoint, layers, device, precision))
+            scheme = TieOrBreak if name == "tie-or-break" else BioCrf
+            self.trained["classifier"] = scheme(self._reader.encoder.channels)
+        else:
+            self._transformer = Transformer.pretrained(checkpoint, layers).to(device).eval()
+            self.trained["classifier"] = EmbeddingClassifier(self._transformer.shape.width)
+            if self.is_fine_tuned:
+                self.trained["layers"] = self._transformer.layers
+            else:
+                self._transformer.fix(precision)
+        self.trained.to(device).eval()
+
+    def __call__(self, words: Words, first: Ints, after: Ints) -> Tensor:
+        logits = torch.zeros(len(first))
+        for batch in batches(self.sentences(words, first, after), _WINDOWS_AT_ONCE):
+            logits[np.concatenate([sentence.spans for sentence in batch])] = self.logits(
+                batch
+            ).cpu()
+        return logits
+
+    def sentences(self, words: Words, first: Ints, after: Ints) -> Iterator[Sentence]:
+        """Those that hold a span, in any order. `first` must be sorted."""
+        spans_of = spans_by_window(words, first)
+        for window, features in self._features(words, list(spans_of)):
+            spans = spans_of[window]
+            yield Sentence(
+                features, spans, first[spans] - window.start, after[spans] - window.start
+            )
+
+    def logits(self, batch: Sequence[Sentence]) -> Tensor:
+        features = [sentence.features for sentence in batch]
+        if self.is_fine_tuned:
+            features = self._states(features)
+        columns = [
+            np.stack([np.full(len(s.first), n), s.first, s.after]) for n, s in enumerate(batch)
+        ]
+        spans = torch.as_tensor(np.concatenate(columns, 1), device=self._device)
+        logits: Tensor = self.trained["classifier"](features, *spans)
+        return logits
+
+    def _features(self, words: Words, windows: Sequence[Window]) -> Iterator[tuple[Window, Any]]:
+        if self._reader:
+            for own, rows in self._reader.each_batch(
+                words, windows, lambda batch: (batch.windows, attention_rows(batch))
+            ):
+                yield from zip(own, (row.half() for row in rows), strict=True)
+            return
+        pieces, subwords = self._subwords.of_each(words), self._subwords
+        for batch in batches(windows, _WINDOWS_AT_ONCE):
+            features: list[Any] = [
+                [[subwords.opening], *pieces[w.start : w.end], [subwords.closing]] for w in batch
+            ]
+            if not self.is_fine_tuned:
+                with torch.no_grad():
+                    features = [states.half() for states in self._states(features)]
+            yield from zip(batch, features, strict=True)
+
+    def _states(self, passages: Sequence[Pieces]) -> list[Tensor]:
+        states = self._transformer(passages).split([len(passage) for passage in passages])
+        return [own[1:-1] for own in states]

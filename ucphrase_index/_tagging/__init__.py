@@ -1,1 +1,0 @@
-"""Taggers: words in, scored spans out. They know nothing of stores."""

@@ -1,1 +1,0 @@
-"""The vocabulary as a thesaurus: its hierarchy, its exports, and another's gaps."""

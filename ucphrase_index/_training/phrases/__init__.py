@@ -1,0 +1,1 @@
+"""Trains a phrase model on unlabelled text."""

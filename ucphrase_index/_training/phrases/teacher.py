@@ -1,0 +1,203 @@
+"""Trains the attention tagger's classifier on silver labels."""
+
+import copy
+import itertools
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ucphrase_index._base.errors import ModelError
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._taggers.torch.attention import Judge, SpanClassifier, by_maps
+from ucphrase_index._taggers.torch.maps import SIDE, MapReader
+from ucphrase_index._text.words import Words
+from ucphrase_index._training.phrases.corpus import Passage
+from ucphrase_index._training.phrases.silver import (
+    Labels,
+    core_phrases,
+    listed_phrases,
+    with_negatives,
+)
+
+MIN_LABELS = 200
+_MIN_DOCUMENTS = 10
+_MAX_FEATURE_BYTES = 200_000_000
+_BATCH, _CHECK_EVERY, _PATIENCE, _MAX_STEPS = 128, 100, 6, 6000
+_RECALL = 0.86
+_TIE = 0.01
+_AVERAGING, _LEAST_GAIN = 0.99, 0.005
+
+
+@dataclass(frozen=True)
+class Teacher:
+    weights: dict[str, Tensor]
+    core_phrases: int
+    threshold: float
+    held_out_f1: float
+
+
+def draw_labels(
+    passages: Sequence[Passage], seed: int, listed: Container[str] | None = None
+) -> list[tuple[Words, Labels]]:
+    """Silver labels for each passage, from the keys `listed` if there are any.
+
+    Raises if they are too few to learn from.
+    """
+    random = np.random.default_rng(seed)
+    mine = core_phrases if listed is None else partial(listed_phrases, listed=listed)
+    labels = [with_negatives(mine(p.words, p.document_of), random) for p in passages]
+    found = sum(int(part.is_core.sum()) for part in labels)
+    others = sum(int((~part.is_core).sum()) for part in labels)
+    documents = sum(len(np.unique(part.document[part.is_core])) for part in labels)
+    if found < MIN_LABELS or documents < _MIN_DOCUMENTS or others < MIN_LABELS // 2:
+        what, fix = (
+            (
+                "core phrases (phrases that a document repeats)",
+                "About 500 abstracts are enough. Add documents, or enrich with the shipped model.",
+            )
+            if listed is None
+            else (
+                "uses of the gazetteer's phrases of two or more words",
+                "Raise --max-docs, give a list that is nearer the subject, or leave it out.",
+            )
+        )
+        raise ModelError(
+            f"Too little text to train on: found {found:,} {what} in {documents:,} documents and "
+            f"{others:,} other spans, and need {MIN_LABELS} in {_MIN_DOCUMENTS} documents and "
+            f"{MIN_LABELS // 2} others. {fix}"
+        )
+    return [(passage.words, part) for passage, part in zip(passages, labels, strict=True)]
+
+
+def train_teacher(
+    labelled: Sequence[tuple[Words, Labels]], reader: MapReader, seed: int, progress: Progress
+) -> tuple[Teacher, Judge]:
+    maps, lengths, is_core, groups = _features(labelled, reader, progress)
+    generator = torch.Generator().manual_seed(seed)
+    is_held = held_out(groups, is_core, generator)
+    held, taught = torch.where(is_held)[0], torch.where(~is_held)[0]
+
+    device = reader.encoder.device
+    with torch.random.fork_rng([]):
+        torch.manual_seed(seed)
+        classifier = SpanClassifier(reader.encoder.channels).to(device)
+
+    # The tagger is a moving average of the weights, which varies less from one sample to the next.
+    learner = copy.deepcopy(classifier)
+    optimiser = torch.optim.Adam(learner.parameters(), 2e-3)
+    steps = itertools.count(1)
+
+    def average(*_: object) -> None:
+        share = max(1 - _AVERAGING, 1 / next(steps))
+        for kept, latest in zip(classifier.parameters(), learner.parameters(), strict=True):
+            kept.data.lerp_(latest.data, share)
+
+    optimiser.register_step_post_hook(average)
+
+    def logits(network: SpanClassifier, rows: Tensor) -> Tensor:
+        result: Tensor = network(maps[rows].to(device), lengths[rows].to(device))
+        return result
+
+    def loss() -> Tensor:
+        rows = taught[torch.randint(len(taught), (_BATCH,), generator=generator)]
+        outputs = logits(learner, rows)
+        return functional.binary_cross_entropy_with_logits(outputs, is_core[rows].to(outputs))
+
+    outputs = train_until_best(
+        classifier,
+        optimiser,
+        loss,
+        lambda: torch.cat([logits(classifier, part) for part in held.split(1024)]),
+        is_core[held],
+        _MAX_STEPS,
+        progress,
+        _LEAST_GAIN,
+    )
+    weights = {name: tensor.cpu() for name, tensor in classifier.state_dict().items()}
+    teacher = Teacher(weights, int(is_core.sum()), *calibrated(outputs, is_core[held]))
+    return teacher, by_maps(reader, classifier)
+
+
+def held_out(groups: Tensor, is_core: Tensor, generator: torch.Generator) -> Tensor:
+    """Whether each example is from the tenth of the groups that is not trained on."""
+    if len(sources := groups[is_core].unique()) < 2:
+        raise ModelError("The gazetteer's matches are nearly all one phrase. Give a longer list.")
+    shuffled = sources[torch.randperm(len(sources), generator=generator)]
+    return torch.isin(groups, shuffled[: max(1, len(sources) // 10)])
+
+
+def train_until_best(
+    module: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    loss: Callable[[], Tensor],
+    held_logits: Callable[[], Tensor],
+    answers: Tensor,
+    steps: int,
+    progress: Progress,
+    least_gain: float = 0.0,
+) -> Tensor:
+    """Leaves `module` as it was at its least held-out loss, and returns its logits there.
+
+    A loss must fall by `least_gain` to count. Smaller gains come from learning the quirks of the
+    silver labels, and make the tagger worse by gold ones.
+    """
+    best: tuple[float, dict[str, Any], Tensor] | None = None
+    waited = 0
+    progress.begin("Training the attention tagger", None, "steps")
+    for step in range(1, steps + 1):
+        module.train()
+        optimiser.zero_grad()
+        torch.autograd.backward(loss())
+        optimiser.step()
+        progress.advance(1)
+        if step % _CHECK_EVERY:
+            continue
+        module.eval()
+        with torch.no_grad():
+            outputs = held_logits().cpu()
+        held_loss = float(functional.binary_cross_entropy_with_logits(outputs, answers.float()))
+        waited += 1
+        if best is None or held_loss < best[0] - least_gain:
+            best, waited = (held_loss, copy.deepcopy(module.state_dict()), outputs), 0
+        elif waited >= _PATIENCE:
+            break
+    assert best is not None
+    module.load_state_dict(best[1])
+    return best[2]
+
+
+def calibrated(logits: Tensor, is_core: Tensor) -> tuple[float, float]:
+    """A threshold for held-out logits, and the F1 that it gives."""
+    # Core phrases are a sample of the true ones, while the negatives hide true phrases. So
+    # recall can be measured without gold labels, and precision cannot.
+    # The uses of one phrase may all have the same logit, and they must pass.
+    threshold = float(logits[is_core].quantile(1 - _RECALL)) - _TIE
+    accepted = logits > threshold
+    return threshold, float(2 * (accepted & is_core).sum() / (accepted.sum() + is_core.sum()))
+
+
+def _features(
+    labelled: Sequence[tuple[Words, Labels]], reader: MapReader, progress: Progress
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    channels = reader.encoder.channels
+    room = _MAX_FEATURE_BYTES // (2 * SIDE * SIDE * channels)
+    total = min(room, sum(len(labels.first) for _, labels in labelled))
+    maps = torch.empty(total, SIDE, SIDE, channels, dtype=torch.float16)
+    columns, done = [], 0
+    progress.begin("Reading attention maps", total, "spans")
+    for words, labels in labelled:
+        count = min(len(labels.first), total - done)
+        if count:
+            first, after = labels.first[:count], labels.after[:count]
+            maps[done : done + count] = reader.span_maps(words, first, after, lambda m, _: m.half())
+            columns.append([after - first, labels.is_core[:count], labels.group[:count]])
+            done += count
+            progress.advance(count)
+    lengths, is_core, groups = torch.from_numpy(np.concatenate(columns, 1))
+    return maps, lengths, is_core.bool(), groups

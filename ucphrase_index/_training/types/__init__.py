@@ -1,0 +1,1 @@
+"""Trains a type model on labelled text."""

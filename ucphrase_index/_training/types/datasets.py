@@ -1,0 +1,84 @@
+"""Labelled documents as what a network is taught: a position and a type for each word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.parallel import batches
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
+from ucphrase_index._phrases import typed_decoding as decoding
+from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch.sequences import Passage, passages_of
+from ucphrase_index._text.words import Splitter, Words
+
+_FEW_LABELS = 200
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """One task's passages, and the answers for all their words."""
+
+    passages: list[Passage]
+    positions: Ints
+    types: Ints  # -1 outside a span.
+
+    @classmethod
+    def of(
+        cls,
+        documents: Sequence[Labelled],
+        types: Sequence[str],
+        splitter: Splitter,
+        subwords: Subwords,
+        context: int,
+    ) -> "Lessons":
+        words = splitter.split([document.text for document in documents])
+        positions, kinds = np.full(len(words), decoding.OUTSIDE), np.full(len(words), -1)
+        numbers = {name: number for number, name in enumerate(types)}
+        for first, after, name in _in_words(documents, words):
+            positions[first:after], kinds[first:after] = decoding.INSIDE, numbers[name]
+            positions[first], positions[after - 1] = decoding.BEGIN, decoding.END
+            if after - first == 1:
+                positions[first] = decoding.SINGLE
+        return cls(passages_of(words, subwords, context), positions, kinds)
+
+    @property
+    def size(self) -> int:
+        return sum(passage.size for passage in self.passages)
+
+    def check(self, progress: Progress) -> None:
+        """Raise if the labels lie on nothing that can be read, as in a script that is unknown."""
+        if not (count := np.isin(self.positions, (decoding.BEGIN, decoding.SINGLE)).sum()):
+            raise InputError(
+                "No label is on words that can be read. For another script, give --model a "
+                "folder from `train --language`."
+            )
+        if count < _FEW_LABELS:
+            progress.note(f"Only {count} labels are left to learn from, so expect a weak model.")
+
+    def epoch(self, random: np.random.Generator, size: int, alike: bool) -> list[list[Passage]]:
+        """Batches of about `size` subwords; if `alike`, of passages with as many words."""
+        passages = [self.passages[i] for i in random.permutation(len(self.passages))]
+        groups: dict[int, list[Passage]] = {}
+        for passage in passages:
+            groups.setdefault(len(passage.pieces) if alike else 0, []).append(passage)
+        cut = [b for g in groups.values() for b in batches(g, size, size, lambda p: p.size)]
+        return [cut[i] for i in random.permutation(len(cut))]
+
+
+def _in_words(documents: Sequence[Labelled], words: Words) -> Iterator[Mark]:
+    """Labels grow to whole words, and are cut at the words that no span may hold."""
+    starts, ends = words.stored_offsets()
+    blocked = decoding.unreadable(words)
+    for document, (low, high) in zip(documents, pairwise(words.bounds.tolist()), strict=True):
+        marks = flattened(document.marks)
+        firsts = low + np.searchsorted(ends[low:high], [mark.start for mark in marks], "right")
+        afters = low + np.searchsorted(starts[low:high], [mark.end for mark in marks])
+        grown = map(Mark, firsts.tolist(), afters.tolist(), (mark.type for mark in marks))
+        for first, after, name in flattened(grown):
+            cuts = [first - 1, *(first + np.flatnonzero(blocked[first:after])).tolist(), after]
+            yield from (Mark(i + 1, j, name) for i, j in pairwise(cuts) if j > i + 1)

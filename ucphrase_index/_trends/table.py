@@ -1,0 +1,42 @@
+"""Keeps the trends table in step with an index."""
+
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.settings import state_key, trends_table
+from ucphrase_index._stores.base import Store
+from ucphrase_index._trends.report import NoComparisonError, Question, find_trends, publish
+
+TABLE_ROWS = 50  # In each direction.
+_MAX_UNASKED = 2_000_000
+
+
+def refresh_trends(collection: Collection) -> None:
+    """For the latest period. With nothing to compare it with, the table is empty."""
+    if collection.store.count(collection.selection) > _MAX_UNASKED:
+        raise StoreError(
+            f"Counting every phrase of over {_MAX_UNASKED:,} documents is heavy, so it is left to "
+            f"you: ucphrase-index trends {collection.index}"
+        )
+    try:
+        trends = find_trends(collection, Question(top=TABLE_ROWS)).trends
+    except NoComparisonError:
+        trends = []
+    publish(collection, trends)
+
+
+def keep_trends(store: Store, index: str, mark: bytes, progress: Progress) -> None:
+    """Refresh them unless they were made from what `mark` stands for.
+
+    The vocabulary's own mark would not do, because a run may be killed between the two.
+    """
+    key = state_key("trends", index)
+    if store.state.read(key) == mark and store.tables.size(trends_table(index)) is not None:
+        return
+    progress.begin("Finding trends", None)
+    try:
+        store.state.write(key, b"building")
+        refresh_trends(Collection.open(store, index))
+        store.state.write(key, mark)
+    except StoreError as error:  # The documents are done, so this is no failure of the job.
+        progress.note(f"The trends index was not refreshed. {error}")

@@ -1,1 +1,0 @@
-"""Typed phrases: a model that learns their boundaries and types from labels."""

@@ -1,0 +1,1 @@
+"""Builds an index's vocabulary, and lists, compares and exports it."""

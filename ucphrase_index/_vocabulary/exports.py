@@ -1,0 +1,66 @@
+"""The vocabulary as SKOS in Turtle, and as a synonyms file for Elasticsearch."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._text.lexicon import Lexicon, fold
+
+Entry = Mapping[str, Any]
+
+
+def unambiguous_acronyms(everything: Iterable[Entry], lexicon: Lexicon) -> set[str]:
+    """Folded: those with one long form in the whole vocabulary, and that are no common word."""
+    uses = Counter(short for entry in everything for short in set(map(fold, entry["acronyms"])))
+    # In lower case, two letters with a vowel are too often a word or part of one: "re", "al".
+    single = {short for short, count in uses.items() if count == 1}
+    return {s for s in single - lexicon.stop_words if len(s) > 2 or set(s).isdisjoint("aeiou")}
+
+
+def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]:
+    """Spellings that differ only in case or hyphens are the same to an analyser already."""
+    for entry in entries:
+        terms: dict[str, str] = {}
+        for text in (entry["phrase"], *_other_names(entry, acronyms)):
+            terms.setdefault(" ".join(re.findall(r"\w+", text.lower())), text)
+        if len(terms) > 1:
+            yield ", ".join(re.sub(r"[\\,#=]", r"\\\g<0>", text) for text in terms.values()) + "\n"
+
+
+def skos_lines(
+    index: str, entries: Sequence[Entry], acronyms: set[str], base: str, language: str
+) -> Iterator[str]:
+    """`entries` have their relations."""
+    if not re.fullmatch(r"[A-Za-z][\w+.-]*:[^\s<>\"{}|^`\\]*", base):
+        raise UsageError("--base-uri must be a URI, such as https://library.example/phrases/.")
+
+    def literal(text: str) -> str:  # Turtle takes JSON's escapes.
+        return f"{json.dumps(text, ensure_ascii=False)}@{language}"
+
+    def concept(phrase: str) -> str:
+        return f"<{base}{quote(phrase, safe='')}>"
+
+    yield "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n\n"
+    yield f"<{base}> a skos:ConceptScheme ;\n  skos:prefLabel {literal(index)} .\n"
+    for entry in entries:
+        others = [name for name in _other_names(entry, acronyms) if name != entry["label"]]
+        parts = {
+            "inScheme" if entry["broader"] else "topConceptOf": [f"<{base}>"],
+            "prefLabel": [literal(entry["label"])],
+            "altLabel": list(map(literal, others)),
+            "broader": list(map(concept, entry["broader"])),
+            "narrower": list(map(concept, entry["narrower"])),
+        }
+        lines = (
+            f" ;\n  skos:{name} {', '.join(values)}" for name, values in parts.items() if values
+        )
+        yield f"\n{concept(entry['phrase'])} a skos:Concept{''.join(lines)} .\n"
+
+
+def _other_names(entry: Entry, acronyms: set[str]) -> list[str]:
+    short = (acronym for acronym in entry["acronyms"] if fold(acronym) in acronyms)
+    return list(dict.fromkeys((*entry["variants"], *short)))

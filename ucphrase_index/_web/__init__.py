@@ -1,0 +1,1 @@
+"""The two web applications, and the socket that they are served on."""

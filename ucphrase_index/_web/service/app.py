@@ -1,0 +1,246 @@
+"""The service's routes, and the limits that keep its memory bounded."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+import ucphrase_index
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
+from ucphrase_index._engine.tasks import Result
+from ucphrase_index._text.fields import texts_of, values_at
+from ucphrase_index._web.listener import names_loopback
+from ucphrase_index._web.service import protocol
+from ucphrase_index._web.service.metrics import Metrics
+from ucphrase_index._web.service.profiles import Profiles
+from ucphrase_index._web.service.protocol import RefusalError, TagRequest
+
+_BODIES_HELD = 4  # Times the largest request: the most bytes that wait at once.
+_STALL_SECONDS, _SLOWEST_BYTES_A_SECOND = 10.0, 100_000
+_HEADERS = {
+    401: {"www-authenticate": "Bearer"},
+    408: {"connection": "close"},
+    429: {"retry-after": "1"},
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    token: str | None = field(repr=False)
+    max_queue: int
+    max_bytes: int
+
+    def __post_init__(self) -> None:
+        if self.max_queue < 1 or self.max_bytes < 1:
+            raise UsageError("--max-queue and --max-bytes must be 1 or more.")
+        if self.token and not (self.token.isascii() and self.token.isprintable()):
+            raise UsageError("The token must be printable ASCII.")
+
+
+class _Service:
+    def __init__(self, profiles: Profiles, metrics: Metrics, limits: Limits) -> None:
+        self._profiles, self._metrics, self._limits = profiles, metrics, limits
+        self._documents = self._bytes = 0
+        self._crowded_out = False  # Whether the last body to arrive found no room.
+        metrics.queued.set_function(lambda: self._documents)
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """By the name of the index that cannot be followed, or as `_uploads`."""
+        is_full = self._crowded_out and self._bytes > self._limits.max_bytes
+        crowded = {"_uploads": "Bodies that are arriving or waiting leave no room for more."}
+        return self._profiles.problems | (crowded if is_full else {})
+
+    def admit(self, request: Request) -> None:
+        if token := self._limits.token:
+            scheme, _, given = request.headers.get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not secrets.compare_digest(
+                given.strip().encode(), token.encode()
+            ):
+                raise RefusalError(
+                    401, "Send the service's token as 'Authorization: Bearer TOKEN'."
+                )
+        elif not names_loopback(request.headers.get("host", "localhost")):
+            raise RefusalError(403, "Call this service as localhost, or start it with a token.")
+
+    async def answer(
+        self, request: Request, handle: Callable[[bytes], Awaitable[bytes]]
+    ) -> Response:
+        body = bytearray()
+        with self._metrics.seconds.time():
+            try:
+                self.admit(request)
+                await self._read(request, body)
+                response = Response(await handle(bytes(body)), media_type="application/json")
+            except RefusalError as error:
+                response = _refusal(error.status, str(error))
+            except InputError as error:
+                response = _refusal(422, _sentence(str(error)))
+            except UCPhraseError as error:
+                response = _refusal(503, str(error))
+            except ClientDisconnect:
+                response = _refusal(400, "The body was cut off.")
+            finally:
+                self._bytes -= len(body)
+        self._metrics.requests.labels(response.status_code).inc()
+        return response
+
+    async def tag(self, body: bytes) -> bytes:
+        request = protocol.parse_tag(body)
+        if request.documents is None:
+            return b'{"enrichment":%b}' % await self._one(request)
+        parts = (
+            jsonio.dumps({"error": _sentence(r.problem)})
+            if r.problem
+            else b'{"enrichment":%b}' % r.data
+            for r in await self._results(request)
+        )
+        return b'{"results":[%b]}' % b",".join(parts)
+
+    async def complete(self, body: bytes) -> bytes:
+        enrichment = await self._one(protocol.parse_completion(body))
+        return jsonio.dumps({"result": enrichment.decode()})
+
+    async def _read(self, request: Request, body: bytearray) -> None:
+        limit, declared = self._limits.max_bytes, int(request.headers.get("content-length", 0))
+        received, is_busy = 0, False
+        # A refused body is still read, within reason, or its sender would see a reset.
+        if declared <= _BODIES_HELD * limit + 2**26:
+            async for chunk in _timely(request):
+                received += len(chunk)
+                is_busy |= self._bytes + len(chunk) > _BODIES_HELD * limit
+                if max(received, declared) <= limit and not is_busy:
+                    body += chunk
+                    self._bytes += len(chunk)
+                elif received > _BODIES_HELD * limit + 2**26:
+                    break
+        if max(received, declared) > limit:
+            raise RefusalError(
+                413, f"The body is over {limit:,} bytes. Split it, or raise --max-bytes."
+            )
+        self._crowded_out = is_busy
+        if is_busy:
+            raise RefusalError(429, "Too much text is waiting. Try again shortly.")
+
+    async def _one(self, request: TagRequest) -> bytes:
+        [result] = await self._results(request)
+        if result.problem:
+            raise RefusalError(422, _sentence(result.problem))
+        return result.data
+
+    async def _results(self, request: TagRequest) -> list[Result]:
+        count, most = (
+            1 if request.documents is None else len(request.documents),
+            self._limits.max_queue,
+        )
+        if count > most:
+            raise RefusalError(
+                413, f"A request may hold {most:,} documents. Split it, or raise --max-queue."
+            )
+        if self._documents + count > most:
+            raise RefusalError(429, f"The queue of {most:,} documents is full. Try again shortly.")
+        self._documents += count
+        try:
+            profile = await self._profiles.find(request)
+            fields = profile.context.recipe.fields
+            single = request.document if request.text is None else {fields[0]: request.text}
+            is_guessed = request.document and not (request.fields or request.index)
+            if is_guessed and not any(values_at(single, name) for name in fields):
+                raise RefusalError(
+                    422, f"The document has no '{fields[0]}'. Give 'fields' or 'index'."
+                )
+            texts, refused = [], {}
+            for position, source in enumerate(
+                [single or {}] if request.documents is None else request.documents
+            ):
+                try:
+                    texts.append(texts_of(source, fields))
+                except InputError as error:
+                    refused[position] = Result(b"", {}, str(error))
+            results = iter(await profile.batcher.tag(profile.context, texts))
+            return [refused.get(position) or next(results) for position in range(count)]
+        finally:
+            self._documents -= count
+
+
+async def _timely(request: Request) -> AsyncIterator[bytes]:
+    """The body's chunks. A sender that stalls or trickles must not hold the memory for good."""
+    chunks, started, received = request.stream(), time.monotonic(), 0
+    while True:
+        behind = time.monotonic() - started - received / _SLOWEST_BYTES_A_SECOND
+        try:
+            async with asyncio.timeout(_STALL_SECONDS - max(0.0, behind)):
+                chunk = await anext(chunks, None)
+        except TimeoutError:
+            raise RefusalError(408, "The body stalled or came too slowly. Send it again.") from None
+        if chunk is None:
+            return
+        received += len(chunk)
+        yield chunk
+
+
+def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
+    # The interactive documentation pages would load their scripts from another site.
+    app = FastAPI(
+        title="ucphrase-index", version=ucphrase_index.__version__, docs_url=None, redoc_url=None
+    )
+    service = _Service(profiles, metrics, limits)
+
+    @app.post("/tag", response_model=protocol.TagAnswer, openapi_extra=_takes(TagRequest))
+    async def tag(request: Request) -> Response:
+        """Enrich one document or a batch."""
+        return await service.answer(request, service.tag)
+
+    @app.post("/completion", openapi_extra=_takes(protocol.CompletionRequest))
+    async def completion(request: Request) -> Response:
+        """Enrich one document. `result` is its enrichment as a string of JSON."""
+        return await service.answer(request, service.complete)
+
+    @app.get("/health")
+    async def health(request: Request) -> dict[str, Any]:
+        """Needs no token. With it, also says why it is degraded."""
+        state = {"status": "degraded" if service.problems else "ok"}
+        try:
+            service.admit(request)
+        except RefusalError:
+            return state
+        return state | {"problems": service.problems}
+
+    @app.get("/metrics")
+    async def prometheus(request: Request) -> Response:
+        """In Prometheus's text format."""
+        service.admit(request)
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.exception_handler(RefusalError)
+    async def refused(_: Request, error: RefusalError) -> Response:
+        return _refusal(error.status, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def misdirected(_: Request, error: HTTPException) -> Response:
+        return _refusal(error.status_code, f"{error.detail}. POST to /tag; see /openapi.json.")
+
+    return app
+
+
+def _takes(model: Any) -> dict[str, Any]:
+    content = {"application/json": {"schema": model.model_json_schema()}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def _refusal(status: int, message: str) -> Response:
+    return Response(
+        jsonio.dumps({"error": message}), status, _HEADERS.get(status), "application/json"
+    )
+
+
+def _sentence(problem: str) -> str:
+    return f"The document cannot be tagged: {problem}."

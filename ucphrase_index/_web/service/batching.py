@@ -1,0 +1,66 @@
+"""Joins concurrent requests into batches. Nothing waits for a batch to fill: it is whatever has
+arrived while the workers were busy."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ucphrase_index._base.parallel import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from ucphrase_index._engine.tasks import Context, Result
+from ucphrase_index._engine.workers import Workers
+from ucphrase_index._text.fields import Text
+
+
+@dataclass(slots=True)
+class _Waiting:
+    texts: Sequence[Text]
+    result: "asyncio.Future[Result]"
+
+
+class Batcher:
+    """Feeds one set of workers, from the event loop. Contexts take turns."""
+
+    def __init__(self, workers: Workers, on_batch: Callable[[int], None]) -> None:
+        self._workers, self._on_batch = workers, on_batch
+        self._queues: dict[Context, deque[_Waiting]] = {}
+        self._running = 0
+
+    async def tag(self, context: Context, documents: Sequence[Sequence[Text]]) -> list[Result]:
+        loop = asyncio.get_running_loop()
+        waiting = [_Waiting(texts, loop.create_future()) for texts in documents]
+        if waiting:
+            self._queues.setdefault(context, deque()).extend(waiting)
+            loop.call_soon(self._dispatch)
+        return await asyncio.gather(*(item.result for item in waiting))
+
+    def _dispatch(self) -> None:
+        while self._queues and self._running < self._workers.size:
+            context = next(iter(self._queues))
+            queue, size = self._queues.pop(context), 0
+            batch: list[_Waiting] = []
+            while queue and len(batch) < BATCH_DOCUMENTS and size < BATCH_CHARACTERS:
+                batch.append(queue.popleft())
+                size += sum(len(text.value) for text in batch[-1].texts)
+            if queue:
+                self._queues[context] = queue
+            self._running += 1
+            self._on_batch(len(batch))
+            done = self._workers.submit("follow", [item.texts for item in batch], context.path)
+            # The callback holds the context, and so its file, until the worker has read it.
+            asyncio.wrap_future(done).add_done_callback(partial(self._deliver, batch, context))
+
+    def _deliver(
+        self, batch: list[_Waiting], _: Context, done: "asyncio.Future[list[Result]]"
+    ) -> None:
+        self._running -= 1
+        error = asyncio.CancelledError() if done.cancelled() else done.exception()
+        for position, item in enumerate(batch):
+            if item.result.done():
+                continue
+            if error:
+                item.result.set_exception(error)
+            else:
+                item.result.set_result(done.result()[position])
+        self._dispatch()

@@ -1,0 +1,171 @@
+"""Finds how to tag a request: by its index's stored settings and statistics, kept up to date."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from ucphrase_index._base.errors import ModelError, UCPhraseError
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.plan import M
+from ucphrase_index._catalog.settings import Settings, read_settings, state_key
+from ucphrase_index._engine.enricher import Recipe
+from ucphrase_index._engine.tasks import Context
+from ucphrase_index._engine.workers import Workers
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._stores.base import Store
+from ucphrase_index._taggers.registry import Hardware
+from ucphrase_index._web.service.batching import Batcher
+from ucphrase_index._web.service.protocol import RefusalError, TagRequest
+
+_FRESH_SECONDS = 2.0
+_PATIENCE = 0.5  # After this long, a slow store's last answer is used instead.
+
+
+@dataclass(frozen=True)
+class Profile:
+    context: Context
+    batcher: Batcher
+    settings: Settings | None = None
+    version: bytes | None = None  # Of the statistics.
+
+
+class Profiles:
+    """Workers are shared by all the indices that have the same models and tagger."""
+
+    def __init__(
+        self,
+        store: Store,
+        is_cluster: bool,
+        default: tuple[Model, Recipe],
+        hardware: Hardware,
+        on_batch: Callable[[int], None],
+        note: Callable[[str], None],
+    ) -> None:
+        self._store, self._is_cluster, self._hardware = store, is_cluster, hardware
+        self._on_batch, self._note = on_batch, note
+        self._model, self._recipe = default
+        self._resources, self._starting = ExitStack(), threading.Lock()
+        self._batchers: dict[tuple[str, str, str | None], Batcher] = {}
+        self._known: dict[str, tuple[Profile, float]] = {}
+        self._loading: dict[str, asyncio.Task[Profile | None]] = {}
+        self.problems: dict[str, str] = {}  # Why an index cannot be followed.
+        self._default_batcher = self._batcher(self._recipe, lambda: self._model)
+        self._default = lru_cache(64)(self._without_index)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    async def find(self, request: TagRequest) -> Profile:
+        index = request.index
+        profile = await self._current(index, _FRESH_SECONDS) if index else None
+        if index and profile and _mismatch(request, profile):
+            profile = await self._current(index, 0)
+        if profile is None:
+            if index and (self._is_cluster or not request.fields):
+                raise RefusalError(
+                    404,
+                    f"The index '{index}' has no stored settings. "
+                    f"Run `ucphrase-index enrich {index} --field FIELD`, on the store that "
+                    "`serve` was given.",
+                )
+            return self._default(tuple(dict.fromkeys(request.fields or self._recipe.fields)))
+        if problem := _mismatch(request, profile):
+            raise RefusalError(409, f"{problem} Run `ucphrase-index pipeline {index}` again.")
+        return profile
+
+    def _without_index(self, fields: Sequence[str]) -> Profile:
+        recipe = replace(self._recipe, fields=tuple(fields))
+        return Profile(Context(recipe, None), self._default_batcher)
+
+    async def _current(self, index: str, fresh: float) -> Profile | None:
+        known, since = self._known.get(index, (None, 0.0))
+        if known and time.monotonic() - since < fresh:
+            return known
+        if not (task := self._loading.get(index)):
+            task = self._loading[index] = asyncio.create_task(self._refresh(index, known))
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        elif known and fresh:
+            return known
+        await asyncio.wait([task], timeout=_PATIENCE if known and fresh else None)
+        return task.result() if task.done() else known
+
+    async def _refresh(self, index: str, known: Profile | None) -> Profile | None:
+        try:
+            profile = await asyncio.to_thread(self._load, index, known)
+            self.problems.pop(index, None)
+        except UCPhraseError as error:
+            if self.problems.get(index) != str(error):
+                self._note(str(error))
+            if known or isinstance(error, ModelError):
+                self.problems[index] = str(error)
+            if not known or isinstance(error, ModelError):
+                self._known.pop(index, None)
+                raise RefusalError(
+                    424 if isinstance(error, ModelError) else 503, str(error)
+                ) from None
+            profile = known
+        finally:
+            del self._loading[index]
+        if profile:
+            self._known[index] = profile, time.monotonic()
+        else:
+            self._known.pop(index, None)
+        return profile
+
+    def _load(self, index: str, known: Profile | None) -> Profile | None:
+        if not (settings := read_settings(self._store, index)):
+            return None
+        version = self._store.state.version(state_key("statistics", index))
+        if known and (known.settings, known.version) == (settings, version):
+            return known
+        batcher = self._batcher(settings.recipe, lambda: self._model_of(index, settings))
+        statistics = snapshot.read_snapshot(self._store, index, settings)
+        return Profile(Context(settings.recipe, statistics), batcher, settings, version)
+
+    def _model_of(self, index: str, settings: Settings) -> Model:
+        model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
+        if not settings.types:
+            return replace(model, types=None)
+        own, id_ = self._model.types, settings.types_id
+        return replace(
+            model, types=_found(index, own, TypeModel.load, settings.types, id_, "--types")
+        )
+
+    def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
+        key = recipe.model, recipe.tagger, recipe.types
+        with self._starting:
+            if key not in self._batchers:
+                with ExitStack() as stack:
+                    workers = stack.enter_context(Workers(model(), recipe, self._hardware))
+                    workers.warm()
+                    self._resources.push(stack.pop_all())
+                self._batchers[key] = Batcher(workers, self._on_batch)
+        return self._batchers[key]
+
+
+def _found(
+    index: str, own: M | None, load: Callable[[str], M], location: str, id_: str | None, option: str
+) -> M:
+    """The model that the service was given, or else the one that the settings point to."""
+    with suppress(ModelError):
+        if (model := own if own and own.id == id_ else load(location)).id == id_:
+            return model
+    raise ModelError(
+        f"'{index}' is enriched with the model {id_}, which this service lacks. "
+        f"Copy it to {location}, or give its folder to `serve {option}`."
+    )
+
+
+def _mismatch(request: TagRequest, profile: Profile) -> str | None:
+    settings = profile.settings
+    assert settings
+    if request.fields and set(request.fields) != set(settings.fields):
+        return f"'{request.index}' is enriched from the fields {', '.join(settings.fields)}."
+    if request.target not in (None, settings.target):
+        return f"'{request.index}' keeps its enrichment in the field {settings.target}."
+    return None
