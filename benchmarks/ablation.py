@@ -1,10 +1,11 @@
 """The UCPhrase paper's Tables 3 to 5: supervision and features, layers, and classifiers."""
 
-from ucphrase_index._engine.enricher import MAX_TOP_K, Enricher, recipe_for
+from ucphrase_index._base.options.enriching import MAX_TOP_K, Hardware, RecipeOptions
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.recipe import recipe_for
 from ucphrase_index._evaluation.gold import evaluate, ranked_keyphrases
 from ucphrase_index._evaluation.measures import keyphrase_scores
-from ucphrase_index._formats.records import Record
-from ucphrase_index._taggers.registry import Hardware
+from ucphrase_index._formats.source import Record
 
 ABSTRACTS, FOR_A_GAZETTEER = 500, 2000  # A list of general terms matches few of their phrases.
 SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.
@@ -47,8 +48,16 @@ def ablation(bench):
 
 def _scores(bench, model):
     """As the paper does: plain TF-IDF over the tagger's phrases of two or more words."""
-    loaded, recipe = recipe_for(model, "attention", ["title", "text"], "tfidf", MAX_TOP_K)
-    enricher, scores = Enricher(loaded, recipe, Hardware(bench.device)), {}
+    loaded, recipe = recipe_for(
+        RecipeOptions(
+            model=model,
+            tagger="attention",
+            fields=["title", "text"],
+            ranker="tfidf",
+            top_k=MAX_TOP_K,
+        )
+    )
+    enricher, scores = Enricher(loaded, recipe, Hardware(device=bench.device)), {}
     for name, count in SCORED.items():
         gold = bench.records(f"{name}/dev")[:count]
         ranked = ranked_keyphrases(enricher, [Record(r, name, 0) for r in gold], True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.bench import FIELDS
 from ucphrase_index._base import jsonio
+from ucphrase_index._base.options.enriching import RecipeOptions
 
 ABSTRACTS = 15_000
 SUBSETS = {
@@ -57,14 +58,17 @@ def long_documents(bench):
 
 def stages(bench):
     """Where one core's time goes, beside what the network's arithmetic alone would take."""
+    from ucphrase_index._base.options.enriching import Hardware
     from ucphrase_index._base.parallel import batches
-    from ucphrase_index._engine.enricher import Enricher, recipe_for
+    from ucphrase_index._engine.enricher import Enricher
+    from ucphrase_index._engine.recipe import recipe_for
     from ucphrase_index._phrases.analysis import analyse
-    from ucphrase_index._taggers.registry import Hardware, fast_parts, load_tagger
+    from ucphrase_index._taggers.fast import fast_parts
+    from ucphrase_index._taggers.registry import load_tagger
     from ucphrase_index._text.fields import texts_of
     from ucphrase_index._text.words import Splitter
 
-    model, recipe = recipe_for(None, None, ["title", "abstract"], "weighted", 10)
+    model, recipe = recipe_for(RecipeOptions(fields=["title", "abstract"]))
     enricher, tagger = Enricher(model, recipe, Hardware()), load_tagger(model, "fast", Hardware())
     splitter, seconds, rows = Splitter(model.lexicon), {}, 0
 

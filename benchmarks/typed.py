@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.bench import FIELDS
+from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.parallel import usable_cores
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._engine.enricher import Enricher, recipe_for
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.recipe import recipe_for
 from ucphrase_index._evaluation.type_scores import LENGTHS, MEASURES
-from ucphrase_index._evaluation.typed import tally_types
+from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._formats.labels.reading import read_labels
-from ucphrase_index._taggers.registry import Hardware
 
 SETS = ("scienceie", "acl-rd-tec")
 SEEDS = (0, 1, 2)
@@ -78,8 +79,8 @@ def scored(bench, name, *options):
     device = ["--device", "cpu" if threads else bench.device]
     run = bench.product("train-types", taught, "--out", model, *options, *device, threads=threads)
     documents = read_labels([Path(unseen)], Progress())
-    enricher = Enricher(*recipe_for(None, None, ["text"], "weighted", 10, types=model), Hardware())
-    return model, tally_types(enricher, documents, Progress()).details(), run
+    enricher = Enricher(*recipe_for(RecipeOptions(fields="text", types=model)), Hardware())
+    return model, score_types(enricher, documents, Progress()).details(), run
 
 
 @cache

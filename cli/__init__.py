@@ -1,6 +1,7 @@
 """The `ucphrase-index` command: parse, call the library, print. Only `main` is public."""
 
 import importlib
+import logging
 import os
 import sys
 from typing import Any
@@ -17,6 +18,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     app = _application()
     from .enrich import with_ray_address
+    from .output import NoteHandler
+
+    logging.getLogger("ucphrase_index").addHandler(NoteHandler(logging.WARNING))
 
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

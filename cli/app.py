@@ -6,7 +6,8 @@ import inspect
 import os
 import sqlite3
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,8 +15,10 @@ import typer
 
 import ucphrase_index
 from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
+from ucphrase_index._base.options.connecting import StoreOptions
 
 from .config import apply_config
+from .flags import as_flag, as_typed
 from .output import say
 
 FAILED, WRONG_USAGE, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
@@ -61,7 +64,7 @@ def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
             ):
                 members = inspect.signature(parameter.annotation).parameters
                 groups[parameter.name] = parameter.annotation, list(members)
-                parameters += members.values()
+                parameters += map(as_flag, members.values())
             else:
                 parameters.append(parameter)
         keyword = inspect.Parameter.KEYWORD_ONLY
@@ -69,9 +72,12 @@ def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 
         @functools.wraps(function)
         def run(config: Path | None, **values: Any) -> None:
-            for group, (kind, names) in groups.items():
-                values[group] = kind(**{member: values.pop(member) for member in names})
-            _explaining_errors(lambda: function(**values))
+            arguments = {}
+            with _explaining_errors():
+                for group, (kind, names) in groups.items():
+                    made = kind(**{member: values.pop(member) for member in names})
+                    arguments[group] = as_typed(made) if isinstance(made, StoreOptions) else made
+                function(**arguments, **values)
 
         signature = inspect.Signature([parameter.replace(kind=keyword) for parameter in parameters])
         run.__signature__ = signature  # type: ignore[attr-defined]
@@ -82,9 +88,10 @@ def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return register
 
 
-def _explaining_errors(action: Callable[[], None]) -> None:
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
     try:
-        action()
+        yield
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("Interrupted.")
@@ -95,8 +102,8 @@ def _explaining_errors(action: Callable[[], None]) -> None:
         if isinstance(error, UCPhraseError):
             say(f"Error: {error}")
         else:
-            where = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
+            path = f" ({error.filename})" if isinstance(error, OSError) and error.filename else ""
             is_path = isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError)
             fix = "the path" if is_path else "free memory, and disk space there and in TMPDIR"
-            say(f"Error: {reason(error)}{where}. Check {fix}.")
+            say(f"Error: {reason(error)}{path}. Check {fix}.")
         raise typer.Exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED) from None

@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from ucphrase_index._base.errors import UCPhraseError, UsageError
-from ucphrase_index._formats.decoding import open_text
+from ucphrase_index._facade.files import open_text
 
 from .output import say
 

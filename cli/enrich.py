@@ -1,74 +1,53 @@
 """`enrich` and `clean`."""
 
-from dataclasses import asdict, dataclass
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.declaring import given
+from ucphrase_index._base.options.enriching import RUNNING, EnrichOptions, Schedule
 
 from . import options
 from .app import INTERRUPTED, command
 from .output import Format, say, show_json, show_record, show_rows
-from .running import controlled, finish, show_summary
-
-
-def _stored(help_text: str) -> Any:
-    return typer.Option(help=help_text, rich_help_panel="What is stored", show_default=False)
+from .running import controlled, finish, opened, show_summary
 
 
 def _running(help_text: str, *flags: str, **more: Any) -> Any:
-    return typer.Option(*flags, help=help_text, rich_help_panel="How to run", **more)
+    return typer.Option(*flags, help=help_text, rich_help_panel=RUNNING, **more)
 
 
 @dataclass
-class _Stored:
-    target: Annotated[str | None, _stored("The field to write. Default: ucphrase.")] = None
-    date_field: Annotated[str | None, _stored("Gives each phrase its first-seen date.")] = None
-    nested_spans: Annotated[bool | None, _stored("Index spans as nested objects.")] = None
-    vocab_index: Annotated[str | None, _stored("Default: ucphrase-vocab-INDEX.")] = None
-    min_docs: Annotated[
-        int | None, _stored("Keep rarer phrases out of the vocabulary. Default: 1.")
-    ] = None
-    scope: Annotated[
-        str | None, _stored("As --query, but remembered: only these documents are ever enriched.")
-    ] = None
-    like: Annotated[
-        str | None, _stored("Take this index's settings and statistics, as before a reindex.")
-    ] = None
-    dest: Annotated[str | None, _stored("Write to this side index and leave INDEX untouched.")] = (
-        None
-    )
+class _Manner:
+    """The ways to run that the Python API does not have."""
 
-
-@dataclass
-class _Running:
     dry_run: Annotated[
-        bool, _running("Show the plan, samples and estimates; write nothing.", "--dry-run")
+        bool,
+        _running("Show the plan, sample results and estimates, and write nothing.", "--dry-run"),
     ] = False
-    force: Annotated[bool, _running("Write current documents too.", "--force")] = False
-    rerank: Annotated[bool, _running("Rank again from exact counts.", "--rerank")] = False
-    max_rate: Annotated[float | None, _running("The most documents to write a second.")] = None
-    step: Annotated[
-        str | None, _running("Only this step: statistics, documents or vocabulary.")
-    ] = None
-    slice: Annotated[str | None, _running("Only this part of the documents.", metavar="I/N")] = None
     ray: Annotated[
-        str | None, _running("Run on Ray; with no address, on this machine.", metavar="[ADDRESS]")
+        str | None,
+        _running(
+            "Run on the Ray cluster at this address. With no address, start one on this machine.",
+            metavar="[ADDRESS]",
+        ),
     ] = None
-    watch: Annotated[bool, _running("Keep tagging new and edited documents.", "--watch")] = False
-    interval: Annotated[float, _running("Seconds between the cycles of --watch.")] = 10
-    full_every: Annotated[float, _running("Seconds between its full comparisons.")] = 21600
-    modified_field: Annotated[str | None, _running("A date field for --watch to follow.")] = None
+    watch: Annotated[
+        bool, _running("Keep running, and tag documents as they are added or edited.", "--watch")
+    ] = False
 
-    def check(self) -> None:
+    def check(self, asked: EnrichOptions) -> None:
+        values = vars(self) | given(asked)
         for one, others in {
             "watch": ("dry_run", "step", "slice", "ray"),
             "ray": ("slice",),
         }.items():
             for other in others:
-                if getattr(self, one) and getattr(self, other):
+                if values[one] and values.get(other):
                     raise UsageError(
                         f"--{one} does not go with --{other.replace('_', '-')}. Leave one out."
                     )
@@ -89,65 +68,38 @@ def with_ray_address(arguments: list[str]) -> list[str]:
 def enrich(
     index: options.IndexName,
     *,
-    field: options.Fields = None,
-    recipe: options.RecipeOptions,
-    query: options.Query = None,
+    asked: EnrichOptions,
     failures: options.Failures = options.FAILURES,
     form: options.Formatted = Format.TABLE,
-    stored: _Stored,
-    how: _Running,
-    machine: options.HardwareOptions,
-    workers: options.Workers = None,
-    where: options.StoreOptions,
+    how: _Manner,
+    schedule: Schedule,
+    store: StoreOptions,
 ) -> None:
     """Tag an index, write ranked keyphrases into it, and build its vocabulary.
 
     Settings are remembered, so later runs need only INDEX. They write only what is new or stale.
     """
-    from ucphrase_index._catalog.plan import make_plan
-    from ucphrase_index._indexing.enrich import Job, parse_slice
-    from ucphrase_index._indexing.on_ray import RayJob
-    from ucphrase_index._indexing.passes import Mode
-    from ucphrase_index._indexing.preview import preview
-    from ucphrase_index._indexing.watch import Schedule, watch
-    from ucphrase_index._stores.opening import open_store
+    from ucphrase_index._facade.enriching import dry_run, enrich_on_ray, watch_cycles
 
-    how.check()
-    part, hardware = parse_slice(how.slice) if how.slice else None, machine.hardware(workers)
-    schedule = Schedule(how.interval, how.full_every, how.modified_field)
-    if part and failures == options.FAILURES:
-        failures = failures.with_stem(f"{failures.stem}-{part[0]}")
-    with where.open() as store:
-        given = asdict(recipe) | asdict(stored)
-        plan = make_plan(
-            store,
-            index,
-            fields=field,
-            query=query,
-            dry_run=how.dry_run,
-            allow_empty=how.watch,
-            **given,
-        )
-        kind = RayJob if how.ray and not how.dry_run else Job
-        mode = Mode(how.force, how.rerank, how.max_rate)
-        with (
-            controlled(failures, not how.watch) as control,
-            kind(store, plan, hardware, control, mode) as job,
-        ):
-            if how.dry_run:
-                return _show_preview(preview(job), form)
-            if how.watch:
-                for cycle, summary in enumerate(watch(job, schedule)):
+    how.check(asked)
+    if asked.part and failures == options.FAILURES:
+        failures = failures.with_stem(f"{failures.stem}-{asked.part[0]}")
+    with controlled(failures, not how.watch) as control, opened(index, store, control) as handle:
+        if how.dry_run:
+            return _show_preview(dry_run(handle, asked), form)
+        if how.watch:
+            with closing(watch_cycles(handle, asked, schedule)) as cycles:
+                for cycle, summary in enumerate(cycles):
                     if not cycle or summary.written or summary.failed:
                         show_summary(summary, form)
-                raise typer.Exit(INTERRUPTED)
-            if isinstance(job, RayJob):
-                job.connect(how.ray or "", partial(open_store, *where.location()))
-            summary = job.run(how.step, part)
+            raise typer.Exit(INTERRUPTED)
+        summary = (
+            enrich_on_ray(handle, asked, how.ray) if how.ray else handle.enrich(**given(asked))
+        )
     show_summary(summary, form)
-    if query:
+    if asked.query:
         say("--query was for this run only. --scope takes the same query and remembers it.")
-    if part:
+    if asked.part:
         say(f"When every slice is done, run: ucphrase-index enrich {index} --step vocabulary")
     return finish(summary)
 
@@ -159,13 +111,11 @@ def clean(
     target: options.Target = None,
     failures: options.Failures = options.FAILURES,
     form: options.Formatted = Format.TABLE,
-    where: options.StoreOptions,
+    store: StoreOptions,
 ) -> None:
     """Remove all that ucphrase-index wrote for an index, and nothing else."""
-    from ucphrase_index._indexing.clean import clean
-
-    with where.open() as store, controlled(failures) as control:
-        summary = clean(store, index, target, control)
+    with controlled(failures) as control, opened(index, store, control) as handle:
+        summary = handle.clean(target=target)
     show_summary(
         summary, form, ("documents", "written", "unchanged", "deleted", "failed", "seconds")
     )

@@ -1,19 +1,17 @@
 """`eval`."""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.errors import InputError, UsageError
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
 
 from . import options
 from .app import command
 from .output import Format, say, show_record, show_rows
-from .running import metered
-
-_RANKED = 60  # Enough to leave ten distinct stems of two or more words.
+from .running import metered, opened
 
 
 @command("eval")
@@ -23,10 +21,18 @@ def evaluate(
     ] = None,
     *,
     sample: Annotated[
-        str | None, typer.Option(metavar="INDEX", help="Print phrases to judge, as CSV.")
+        str | None,
+        typer.Option(
+            metavar="INDEX", help="Print a sample of this index's phrases as CSV, for you to judge."
+        ),
     ] = None,
-    sample_size: Annotated[int, typer.Option(min=1, help="Phrases from above each cut-off.")] = 200,
-    seed: Annotated[int, typer.Option(help="For the sample.")] = 0,
+    sample_size: Annotated[
+        int,
+        typer.Option(
+            min=1, help="How many phrases to draw from the best 5,000, and from the best 50,000."
+        ),
+    ] = 200,
+    seed: Annotated[int, typer.Option(help="The random seed of that sample.")] = 0,
     multiword: Annotated[
         bool | None,
         typer.Option(
@@ -40,47 +46,26 @@ def evaluate(
             "--own-statistics", help="Rank with the file's statistics, as `enrich` would."
         ),
     ] = False,
-    field: options.Fields = None,
-    recipe: options.RecipeOptions,
+    recipe: RecipeOptions,
     form: options.Formatted = Format.TABLE,
-    machine: options.HardwareOptions,
-    where: options.StoreOptions,
+    device: DeviceOptions,
+    store: StoreOptions,
 ) -> None:
     """Score phrase tagging, keyphrase extraction or phrase ranking, as the UCPhrase paper does.
 
     The file's fields choose the task: `annotations`, `keyphrases` or `good`. With --types,
     any other file is read as labels for typed phrases.
     """
-    from ucphrase_index._catalog.search import vocabulary
-    from ucphrase_index._engine.enricher import Enricher
-    from ucphrase_index._evaluation import gold, judging, typed
-    from ucphrase_index._formats.labels.reading import read_labels
-    from ucphrase_index._formats.records import read_records
+    from ucphrase_index._facade.evaluating import SAMPLE_COLUMNS, sample_to_judge, score_file
 
     if bool(file) == bool(sample):
         raise UsageError("Give a file to score, or --sample INDEX to draw phrases to judge.")
     if sample:
-        with where.open() as store:
-            rows = judging.draw_sample(vocabulary(store, sample, None, 1), sample_size, seed)
-        show_rows(rows, judging.COLUMNS, Format.CSV)
+        with opened(sample, store) as handle:
+            show_rows(sample_to_judge(handle, sample_size, seed), SAMPLE_COLUMNS, Format.CSV)
         return say("Write y or n under 'good' for each phrase, then run: ucphrase-index eval FILE")
-    fields = field or ["title", "text"]
-    if recipe.types and not gold.is_gold(file or ""):
-        with metered() as progress:
-            documents = read_labels([Path(file or "")], progress)
-            enricher = Enricher(*recipe.load(["text"]), machine.hardware())
-            tally = typed.tally_types(enricher, documents, progress)
-        return show_record({"task": "types", "documents": len(documents), **tally.details()}, form)
-    records = list(
-        read_records([file or ""], (*fields, "annotations", "keyphrases", *judging.COLUMNS))
-    )
-    if not records:
-        raise InputError(f"{file} holds no records. docs/evaluation.md shows what it should hold.")
-    if "sample" in records[0].values:
-        return show_rows(
-            judging.score_sample(records), ("task", "top", "judged", "precision"), form
-        )
-    enricher = Enricher(
-        *replace(recipe, top_k=_RANKED, types=None).load(fields), machine.hardware()
-    )
-    return show_record(gold.evaluate(enricher, records, multiword, own_statistics), form)
+    with metered() as progress:
+        scores = score_file(file or "", recipe, device, multiword, own_statistics, progress)
+    if isinstance(scores, list):
+        return show_rows(scores, ("task", "top", "judged", "precision"), form)
+    return show_record(scores, form)

@@ -1,5 +1,6 @@
 """Prints results as a table, JSON or CSV. Users' text stays text in all three."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +8,8 @@ from enum import StrEnum
 from typing import Any
 
 from ucphrase_index._base import jsonio
-from ucphrase_index._formats.spreadsheet import as_text, write_csv
+from ucphrase_index._base.spreadsheet import as_text, write_csv
+from ucphrase_index._base.wording import for_command_line
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -20,7 +22,14 @@ class Format(StrEnum):
 
 def say(message: str) -> None:
     """For the person at the terminal, on standard error."""
-    print(_CONTROL.sub(" ", message), file=sys.stderr, flush=True)
+    print(_CONTROL.sub(" ", for_command_line(message)), file=sys.stderr, flush=True)
+
+
+class NoteHandler(logging.Handler):
+    """Shows the notes that the library logs when it has no progress bar to give them to."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def show_json(value: Any) -> None:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
 
-from . import options
 from .app import command
 from .output import say
 
@@ -25,20 +24,13 @@ def plugin(
     ] = None,
     *,
     out: Annotated[Path, typer.Option(help="The folder to put the zip in.")] = Path(),
-    where: options.StoreOptions,
+    store: StoreOptions,
 ) -> None:
     """Build the ingest plugin for your server, and print the zip's path. Needs Maven and a JDK."""
-    from ucphrase_index._ingest.building import build_plugin, server_release
-    from ucphrase_index._stores.cluster.store import ClusterStore
+    from ucphrase_index._facade.ingest import build_plugin, release_of
 
     if not product:
-        with where.open() as store:
-            if not isinstance(store, ClusterStore):
-                raise UsageError(
-                    "Give the cluster's --url, or name the server, as in: "
-                    "ucphrase-index plugin elasticsearch 8.19.21"
-                )
-            product, version = server_release(store.connection)
+        product, version = release_of(store)
     built = build_plugin(product.lower(), version or "", out)
     print(built)
     installer = f"bin/{product.lower()}-plugin"

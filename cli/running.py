@@ -9,18 +9,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import typer
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import reason
+from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Failure, Summary
+from ucphrase_index._base.wording import for_command_line, plural
 
 from .app import INTERRUPTED, SOME_FAILED
 from .output import Format, say, show_record
+
+if TYPE_CHECKING:
+    from ucphrase_index._facade.handle import OpenIndex
 
 _LOG_EVERY, _DRAW_EVERY = 10.0, 0.2
 _FAILURES_SHOWN = 5
@@ -90,6 +95,15 @@ def metered(has_bar: bool = True) -> Iterator[Meter]:
 
 
 @contextmanager
+def opened(name: str, store: StoreOptions, control: Control | None = None) -> Iterator["OpenIndex"]:
+    """The index, reporting to `control` or else only showing its progress."""
+    from ucphrase_index._facade.handle import OpenIndex
+
+    with metered() as meter, OpenIndex(name, store, control or Control(meter)) as index:
+        yield index
+
+
+@contextmanager
 def controlled(failures: Path | None, has_bar: bool = True) -> Iterator[Control]:
     """The first Ctrl-C or SIGTERM lets the job drain; the second stops it at once."""
     gc.set_threshold(50_000)  # Batches make many small objects and no cycles.
@@ -129,7 +143,8 @@ class _FailureLog:
                 )
                 self._path = None
         if self._file:
-            self._file.write(jsonio.dumps(asdict(failure)) + b"\n")
+            row = asdict(failure) | {"reason": for_command_line(failure.reason)}
+            self._file.write(jsonio.dumps(row) + b"\n")
         if not self._file or self._count <= _FAILURES_SHOWN:
             say(f"Failed: {failure.index}, {failure.id}: {failure.reason}")
 
@@ -150,13 +165,14 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
 def warn_of(summary: Summary) -> None:
     if summary.unsupported:
         say(
-            f"{summary.unsupported:,} documents are largely in a script that this model does not "
-            "support, and that text got no phrases. "
+            "Text in a script that this model does not support got no phrases, and makes up much "
+            f"of {plural(summary.unsupported, 'document')}. "
             "`train --language` makes a model for most others."
         )
     if summary.undated:
         say(
-            f"{summary.undated:,} documents have no readable date, or a placeholder for one. "
+            "There is no readable date, or only a placeholder for one, in "
+            f"{plural(summary.undated, 'document')}. "
             "`load --date-field` respells dates."
         )
 

@@ -1,67 +1,64 @@
 """`serve`."""
 
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 
 from . import options
 from .app import INTERRUPTED, command
 from .output import say
 
-_STORE_TIMEOUT = 5
-
 
 @command("serve")
 def serve(
     *,
-    host: options.Host = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: options.Port = 8642,
     token: Annotated[
         str | None,
-        typer.Option(envvar="UCPHRASE_TOKEN", help="The bearer token. Needed beyond loopback."),
+        typer.Option(
+            envvar="UCPHRASE_TOKEN",
+            help="The secret that callers must send. It is required unless --host is loopback.",
+        ),
     ] = None,
-    tls_cert: Annotated[Path | None, typer.Option(help="Serve HTTPS with this PEM chain.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
-    max_queue: Annotated[int, typer.Option(help="Documents that may wait; past it, 429.")] = 2000,
-    max_bytes: Annotated[int, typer.Option(help="The largest request; past it, 413.")] = 20_000_000,
-    field: options.Fields = None,
-    recipe: options.RecipeOptions,
-    machine: options.HardwareOptions,
-    workers: options.Workers = None,
-    where: options.StoreOptions,
+    tls_cert: Annotated[
+        Path | None, typer.Option(help="Serve HTTPS with the certificate chain in this PEM file.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(help="The private key of that certificate.")
+    ] = None,
+    max_queue: Annotated[
+        int, typer.Option(help="How many documents may wait. More are refused with status 429.")
+    ] = 2000,
+    max_bytes: Annotated[
+        int,
+        typer.Option(
+            help="The size of the largest request. A larger one is refused with status 413."
+        ),
+    ] = 20_000_000,
+    recipe: RecipeOptions,
+    hardware: Hardware,
+    store: StoreOptions,
 ) -> None:
     """Run the tagging service that the ingest processor calls.
 
     A request that names an index follows its stored settings. Others follow the options here.
     """
-    from ucphrase_index._web.listener import Listener, is_loopback, require_extra
+    from ucphrase_index._facade.serving import Listener, serve
 
-    token = (token or "").strip() or None
-    if not token and not is_loopback(host):
-        raise UsageError(f"Serving on {host} needs a token. Set UCPHRASE_TOKEN to a long secret.")
-    require_extra()
-    from ucphrase_index._web.service.app import Limits, make_app
-    from ucphrase_index._web.service.metrics import Metrics
-    from ucphrase_index._web.service.profiles import Profiles
-
-    listener, limits = Listener(host, port, tls_cert, tls_key), Limits(token, max_queue, max_bytes)
-    default, metrics = recipe.load(field or ["text"]), Metrics()
-    # A request cannot wait for a struggling cluster, and the last settings read will do.
-    where = replace(where, timeout=min(where.timeout, _STORE_TIMEOUT), retries=0)
-    address, hardware = where.location()[0], machine.hardware(workers)
-    is_cluster = bool(address.url or address.cloud_id)
-    with (
-        where.open() as store,
-        closing(
-            Profiles(store, is_cluster, default, hardware, metrics.batches.observe, say)
-        ) as profiles,
+    if serve(
+        Listener(host, port, tls_cert, tls_key),
+        lambda url: say(f"Serving on {url}"),
+        token=token,
+        max_queue=max_queue,
+        max_bytes=max_bytes,
+        options=recipe,
+        hardware=hardware,
+        store_options=store,
+        note=say,
     ):
-        if listener.serve(
-            make_app(profiles, metrics, limits), lambda url: say(f"Serving on {url}")
-        ):
-            raise typer.Exit(INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)

@@ -8,19 +8,19 @@ from pathlib import Path
 import torch
 
 from scripts.shipped import corpora, targets, teachers, text
+from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.statistics import mixed
-from ucphrase_index._taggers.registry import Hardware
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.student import Student
 from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Splitter
-from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.language import collocations
-from ucphrase_index._training.phrases.student import reduce_embeddings, student_file, teach
+from ucphrase_index._training.phrases.student import reduce_embeddings, student_file, train_student
 from ucphrase_index._training.phrases.trainer import BACKGROUND_KEYS, attention_parts, count_phrases
 
 EPOCHS = 12
@@ -38,12 +38,12 @@ def build(data: Path, encoder: str, cache: Path, progress: Progress) -> Model:
 
     progress.begin("Making soft labels", None)
     abstracts, general = corpora.abstracts(data)[::2], text.general_text(data)
-    passages = to_passages([*abstracts, *general], splitter)
-    usage = teachers.cached(cache / "usage.pt", lambda: targets.count_usage(passages))
-    linked = collocations([passage.words for passage in passages], lexicon)
+    corpus = to_text_batches([*abstracts, *general], splitter)
+    usage = teachers.cached(cache / "usage.pt", lambda: targets.count_usage(corpus))
+    linked = collocations([text_batch.words for text_batch in corpus], lexicon)
     lexicon = replace(lexicon, linked_phrases=linked | targets.marked_phrases(samples))
     drafts = [targets.draft(a.sample.words, a.tags, a.attention, usage) for a in annotated]
-    lessons = targets.lessons(annotated, drafts)
+    soft_labels = targets.soft_labels(annotated, drafts)
 
     checkpoint = Checkpoint(encoder)
     embeddings = reduce_embeddings(checkpoint)
@@ -52,7 +52,9 @@ def build(data: Path, encoder: str, cache: Path, progress: Progress) -> Model:
     def taught() -> Student:
         torch.manual_seed(0)
         student = Student(forms.width)
-        teach(student, forms, lessons, epochs=EPOCHS, rate=4e-3, seed=0, progress=progress)
+        train_student(
+            student, forms, soft_labels, epochs=EPOCHS, rate=4e-3, seed=0, progress=progress
+        )
         return student
 
     parts, attention = attention_parts(teacher, lexicon, checkpoint, teachers.LAYERS)

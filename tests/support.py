@@ -17,15 +17,13 @@ from tests.servers.choice import server_names
 from tests.servers.proxy import Proxy
 from ucphrase_index import Index
 from ucphrase_index._base.control import Control
-from ucphrase_index._catalog.plan import make_plan
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.enriching import EnrichOptions, Schedule
 from ucphrase_index._catalog.preflight import select
 from ucphrase_index._indexing.enrich import Job
-from ucphrase_index._indexing.passes import Mode
-from ucphrase_index._indexing.watch import Schedule, watch
+from ucphrase_index._indexing.watch import watch
 from ucphrase_index._stores.base import Ref, View
-from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.opening import open_store
-from ucphrase_index._taggers.registry import Hardware
 from ucphrase_index._text.fields import text_hash, texts_of
 
 ROOT = Path(__file__).parents[1]
@@ -78,11 +76,11 @@ def gold(name):
 @contextmanager
 def cycles(place, name=None, notes=None, options=None, **schedule):
     """The summaries of `--watch`. Its notes are passed to `notes`."""
-    plan = make_plan(place.store, name or place.name, fields=FIELDS, **options or {})
+    options = EnrichOptions(fields=FIELDS, workers=1, **options or {})
     control = Control()
     if notes:
         control.progress.note = notes
-    with Job(place.store, plan, Hardware(workers=1), control, Mode()) as job:
+    with Job.planned(place.store, name or place.name, options, control) as job:
         yield watch(job, Schedule(interval=0.01, **schedule))
 
 
@@ -143,12 +141,12 @@ class Place:
 
     def __init__(self, name, server, db):
         self.name, self.server = name, server
-        self.where = {"url": server.url} if server else {"db": db}
+        self.location = {"url": server.url} if server else {"db": db}
         self.flags = [
-            word for option, value in self.where.items() for word in (f"--{option}", value)
+            word for option, value in self.location.items() for word in (f"--{option}", value)
         ]
-        self.store = open_store(Address(self.where.get("url")), db)
-        self.index = Index(name, **self.where)
+        self.store = open_store(StoreOptions(**self.location))
+        self.index = Index(name, **self.location)
 
     def close(self):
         self.index.close()

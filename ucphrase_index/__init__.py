@@ -28,13 +28,14 @@ from ucphrase_index._base.results import (
     TypeTrainingReport,
     VocabularyEntry,
 )
+from ucphrase_index._base.version import VERSION
 
 if TYPE_CHECKING:
     from ucphrase_index._api.index import Index
     from ucphrase_index._api.tagger import Tagger
     from ucphrase_index._api.type_training import train_types
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Enrichment",
     "Facet",

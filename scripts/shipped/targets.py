@@ -18,9 +18,9 @@ from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.spans import MAX_WORDS, candidates, holds
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
-from ucphrase_index._training.phrases.corpus import Passage
+from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.language import of_spans
-from ucphrase_index._training.phrases.student import Lesson
+from ucphrase_index._training.phrases.student import SoftLabels
 
 NOUN, NAME, MODIFIER, VERB = range(4)
 KEPT = 0.145  # The rate of being kept at which an adjective is as likely in a phrase as out.
@@ -39,13 +39,13 @@ class Usage:
     before_of: Mapping[str, float]  # How often "of" follows it: "number" and "lack" say little.
 
 
-def count_usage(passages: Iterable[Passage]) -> Usage:
+def count_usage(corpus: Iterable[TextBatch]) -> Usage:
     chances: Counter[str] = Counter()
     kept: Counter[str] = Counter()
     uses: Counter[str] = Counter()
     before_of: Counter[str] = Counter()
-    for passage in passages:
-        words, documents = passage.words, passage.document_of.tolist()
+    for text_batch in corpus:
+        words, documents = text_batch.words, text_batch.document_of.tolist()
         keys = [words.table.singles[number] for number in words.written.tolist()]
         content = words.has(kind.CONTENT)
         joined = np.flatnonzero(content[:-1] & content[1:] & ~words.opens[1:]).tolist()
@@ -65,7 +65,7 @@ def count_usage(passages: Iterable[Passage]) -> Usage:
 
 @dataclass(frozen=True)
 class Draft:
-    """One passage's spans, before the corpus has a say on nested and linked ones."""
+    """One batch's spans, before the corpus has a say on nested and linked ones."""
 
     words: Words
     first: Ints
@@ -138,7 +138,7 @@ def draft(words: Words, tags: Floats, attention: Floats, usage: Usage) -> Draft:
     return Draft(words, first, after, keys, whole, grammatical, linked, noun)
 
 
-def lessons(annotated: Sequence[Annotated], drafts: Sequence[Draft]) -> list[Lesson]:
+def soft_labels(annotated: Sequence[Annotated], drafts: Sequence[Draft]) -> list[SoftLabels]:
     """A span inside a longer phrase is a phrase itself as far as it stands alone elsewhere."""
     alone: dict[str, float] = defaultdict(float)
     anywhere: dict[str, float] = defaultdict(float)
@@ -156,7 +156,9 @@ def lessons(annotated: Sequence[Annotated], drafts: Sequence[Draft]) -> list[Les
         )
         phrase = np.maximum(part.whole, part.grammatical * np.where(part.linked, 1, free))
         spans = np.column_stack([phrase, part.whole])
-        made.append(Lesson(part.words, part.first, part.after, spans, part.noun, _tasks(source)))
+        made.append(
+            SoftLabels(part.words, part.first, part.after, spans, part.noun, _tasks(source))
+        )
     return made
 
 

@@ -18,7 +18,7 @@ from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.maps import MapReader
 from ucphrase_index._text.words import Splitter
-from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.teacher import Teacher, draw_labels, train_teacher
 
 ENCODER = "FacebookAI/roberta-base"
@@ -50,7 +50,7 @@ def reader(encoder: str, layers: int) -> MapReader:
 
 def attention_teacher(data: Path, encoder: str, splitter: Splitter, progress: Progress) -> Teacher:
     documents = [*corpora.news(data)[::2], *sampled_abstracts(data, 1500)]
-    labelled = draw_labels(to_passages(documents, splitter), 0)
+    labelled = draw_labels(to_text_batches(documents, splitter), 0)
     return train_teacher(labelled, reader(encoder, LAYERS), 0, progress)[0]
 
 

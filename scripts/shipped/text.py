@@ -14,7 +14,7 @@ from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Splitter, Words
-from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.language import base_lexicon, learn_lexicon
 
 ABSTRACTS = 4500  # As many as the large teacher reads in ten minutes on two cores.
@@ -24,7 +24,7 @@ _LINKERS = frozenset(("of", "the", "for", "and", "in", "on", "to", "'s"))
 
 @dataclass(frozen=True)
 class Sample:
-    """A passage with whatever labels its corpus has, one for each word, or `UNKNOWN`."""
+    """A batch of text with whatever labels its corpus has, one for each word, or `UNKNOWN`."""
 
     source: str
     words: Words
@@ -50,7 +50,7 @@ def build_lexicon(data: Path) -> Lexicon:
     }
     base = replace(base, stop_words=base.stop_words - freed, linkers=_LINKERS)
     documents = [*corpora.abstracts(data)[::3], *general_text(data)]
-    return learn_lexicon(base, [p.words for p in to_passages(documents, Splitter(base))])
+    return learn_lexicon(base, [p.words for p in to_text_batches(documents, Splitter(base))])
 
 
 def general_text(data: Path) -> list[list[str]]:
@@ -77,9 +77,9 @@ def samples(data: Path, splitter: Splitter) -> list[Sample]:
         *_tagged("semcor", corpora.semcor(data)[::2], splitter),
         *_linked(data, splitter),
         *(
-            Sample(source, passage.words, passage.document_of)
+            Sample(source, text_batch.words, text_batch.document_of)
             for source, documents in plain.items()
-            for passage in to_passages(documents, splitter)
+            for text_batch in to_text_batches(documents, splitter)
         ),
     ]
 

@@ -1,59 +1,76 @@
 """The public tagger, for text that is in no store."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, cast
 
-from ucphrase_index._base.errors import UsageError
+from ucphrase_index._api.signatures import takes
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import InputError, UsageError
+from ucphrase_index._base.options.declaring import ListOption, PathOption, part_of
+from ucphrase_index._base.options.enriching import DeviceOptions, Hardware, RecipeOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.results import Enrichment
-from ucphrase_index._engine.enricher import Enricher, recipe_for
-from ucphrase_index._taggers.registry import Hardware
+from ucphrase_index._engine.enricher import Enricher, too_many_spans
+from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._engine.tasks import Batch
+from ucphrase_index._engine.workers import Workers, is_one_huge
 from ucphrase_index._text.fields import Text, characters, texts_of
+
+
+@dataclass
+class _TaggerArguments(DeviceOptions, RecipeOptions):
+    model: PathOption[str | None] = RecipeOptions.model  # Here it may be given by position.
+    _: dataclasses.KW_ONLY
+    fields: ListOption = ListOption("text", RecipeOptions.fields.help)
 
 
 class Tagger:
     """Enriches strings or records in this process, ranking with the model's own statistics."""
 
-    def __init__(
-        self,
-        model: str | os.PathLike[str] | None = None,
-        *,
-        fields: str | Sequence[str] = "text",
-        tagger: str | None = None,
-        ranker: str = "weighted",
-        top_k: int = 10,
-        curation: str | os.PathLike[str] | None = None,
-        types: str | os.PathLike[str] | None = None,
-        device: str = "auto",
-        precision: str = "auto",
-        encoder: str | None = None,
-    ) -> None:
-        loaded, recipe = recipe_for(
-            model,
-            tagger,
-            [fields] if isinstance(fields, str) else fields,
-            ranker,
-            top_k,
-            curation,
-            types,
-        )
-        self._enricher = Enricher(loaded, recipe, Hardware(device, precision, encoder=encoder))
+    @takes(_TaggerArguments, remembers=False)
+    def __init__(self, options: _TaggerArguments) -> None:
+        self._hardware = part_of(options, Hardware, device=options.devices[0], workers=1)
+        self._enricher = Enricher(*recipe_for(options), self._hardware)
 
     def tag(self, document: str | Mapping[str, Any]) -> Enrichment:
         """A string is taken for the value of the first field."""
         return next(self.tag_many([document]))
 
     def tag_many(self, documents: Iterable[str | Mapping[str, Any]]) -> Iterator[Enrichment]:
-        """The same results as `tag`, in order, and much faster."""
+        """The same results as `tag`, in order, and much faster.
+
+        A document that is past a limit raises `InputError`, after the results before it.
+        """
         if isinstance(documents, str | Mapping):
             raise UsageError("tag_many takes a list of documents. Use tag for one.")
-        texts = map(self._texts, documents)
-        for batch in text_batches(texts, characters):
-            yield from cast("list[Enrichment]", self._enricher.enrich(batch))
+        for batch in text_batches(map(self._texts, documents), characters):
+            enrich = self._enrich_apart if is_one_huge(batch) else self._enricher.enrich
+            for enrichment in enrich(batch):
+                if problem := too_many_spans(enrichment):
+                    raise _refusal(problem)
+                yield cast("Enrichment", enrichment)
+
+    def _enrich_apart(self, batch: Batch) -> list[dict[str, Any]]:
+        """In a worker process, so that running out of memory does not end the caller's."""
+        model, recipe = self._enricher.model, self._enricher.recipe
+        with Workers(model, recipe, self._hardware, isolated=True) as workers:
+            [result] = workers.enrich(batch).result()
+        if result.problem:
+            raise _refusal(result.problem)
+        return [jsonio.loads(result.data)]
 
     def _texts(self, document: str | Mapping[str, Any]) -> list[Text]:
         if not isinstance(document, str | Mapping):
             raise UsageError(f"A document is a string or a mapping, not {type(document).__name__}.")
         fields = self._enricher.recipe.fields
-        return texts_of({fields[0]: document} if isinstance(document, str) else document, fields)
+        source = {fields[0]: document} if isinstance(document, str) else document
+        try:
+            return texts_of(source, fields)
+        except InputError as error:
+            raise _refusal(str(error)) from None
+
+
+def _refusal(problem: str) -> InputError:
+    return InputError(f"A document cannot be tagged: {problem}.")

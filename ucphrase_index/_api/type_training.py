@@ -4,29 +4,28 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ucphrase_index._api.index import Index, _listed
+from ucphrase_index._api.index import Index
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.declaring import Location
+from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
 from ucphrase_index._catalog.sample import sample_texts
-from ucphrase_index._taggers.registry import Hardware
 from ucphrase_index._training.types import job
-
-_Path = str | os.PathLike[str]
 
 
 def train_types(
-    *files: _Path,
-    out: _Path,
-    dev: _Path | None = None,
-    aux: Mapping[str, _Path | Index] | None = None,
+    *files: Location,
+    out: Location,
+    dev: Location | None = None,
+    aux: Mapping[str, Location | Index] | None = None,
     fields: str | Sequence[str] | None = None,
-    model: _Path | None = None,
+    model: Location | None = None,
     encoder: str | None = None,
     epochs: int | None = None,
-    seed: int = 0,
+    seed: int = TypeTrainOptions.seed.default,
     encoding: str | None = None,
-    device: str = "auto",
+    device: str = TypeTrainOptions.device.default,
 ) -> TypeTrainingReport:
     """Learn phrases' boundaries and types from labelled files, and write the folder `out`.
 
@@ -36,26 +35,25 @@ def train_types(
         isinstance(f, str | os.PathLike) for f in files
     ):
         raise UsageError('Call it as train_types("a.jsonl", "b.jsonl", out=..., aux={TASK: PATH}).')
-    given = dict(aux or {})
-    indices = {source.name: source for source in given.values() if isinstance(source, Index)}
-
-    def sample(name: str, count: int) -> list[list[str]]:
-        if name not in indices:
-            raise UsageError(f'aux["phrases"] takes an Index, such as Index({name!r}).')
-        store = indices[name]._store
-        return sample_texts(store, name, _listed(fields), None, count, seed, Progress())
-
-    return job.train_types(
-        list(map(Path, files)),
-        Path(out),
-        dev=Path(dev) if dev else None,
-        auxiliary=[(k, v.name if isinstance(v, Index) else os.fspath(v)) for k, v in given.items()],
-        sample=sample,
+    options = TypeTrainOptions(
+        out=out,
+        dev=dev,
+        fields=fields,
         model=model,
         encoder=encoder,
         epochs=epochs,
         seed=seed,
         encoding=encoding,
-        hardware=Hardware(device),
-        progress=Progress(),
+        device=device,
     )
+    sources = dict(aux or {})
+    indices = {source.name: source for source in sources.values() if isinstance(source, Index)}
+
+    def sample(name: str, count: int) -> list[list[str]]:
+        if name not in indices:
+            raise UsageError(f'aux["phrases"] takes an Index, such as Index({name!r}).')
+        store = indices[name]._store
+        return sample_texts(store, name, options.fields, None, count, seed, Progress())
+
+    named = [(k, v.name if isinstance(v, Index) else os.fspath(v)) for k, v in sources.items()]
+    return job.train_types(list(map(Path, files)), named, sample, options, Progress())

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Failure, Summary
-from ucphrase_index._stores.base import Ref
 
 T = TypeVar("T")
 _KEPT_FAILURES = 100
@@ -20,8 +19,7 @@ class Control:
     stop: threading.Event = field(default_factory=threading.Event)  # Drain, then end.
     on_failure: Callable[[Failure], None] | None = None
 
-    def fail(self, summary: Summary, ref: Ref, reason: str) -> None:
-        failure = Failure(index=ref.index_name, id=ref.id, routing=ref.routing, reason=reason)
+    def fail(self, summary: Summary, failure: Failure) -> None:
         summary.failed += 1
         if len(summary.failures) < _KEPT_FAILURES:
             summary.failures.append(failure)

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 DateOrder = Literal["dmy", "mdy"]
 
+YEARS_AHEAD = 2  # Real dates end where the year that is so far ahead begins.
+
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)(?:T.*)?"
 )
@@ -72,7 +74,7 @@ def real_dates() -> tuple[str, str]:
 
     Databases write 0001-01-01 for "unknown", and 9999-12-31 or 2099-12-31 for "never".
     """
-    return "0002-01-01", f"{date.today().year + 2}-01-01"
+    return "0002-01-01", f"{date.today().year + YEARS_AHEAD}-01-01"
 
 
 def is_real_date(day: str | None) -> bool:

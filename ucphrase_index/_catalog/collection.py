@@ -7,14 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base.dates import real_dates
 from ucphrase_index._base.errors import ModelError, StoreError, UsageError
+from ucphrase_index._base.options.enriching import DEFAULT_TARGET
+from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.settings import (
-    DEFAULT_TARGET,
-    ORIGIN,
-    Settings,
-    default_vocabulary,
-    read_settings,
-)
+from ucphrase_index._catalog.settings import ORIGIN, Settings, default_vocabulary, read_settings
 from ucphrase_index._catalog.target import facet_problem
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import (
@@ -91,18 +87,19 @@ class Collection:
 
     def require_enriched(self) -> None:
         self.require_facets()
-        if not self.store.count(replace(self.selection, enriched=self.target)):
-            field = "" if self.settings else " --field FIELD --date-field FIELD"
-            raise StoreError(
-                f"'{self.index}' is not enriched yet. Run: ucphrase-index enrich "
-                f"{self.index}{field}"
-            )
+        if not self._is_enriched:
+            first = "" if self.settings else "fields=FIELD, date_field=FIELD"
+            raise StoreError(f"'{self.index}' is not enriched yet. {run_enrich(self.index, first)}")
+
+    @cached_property
+    def _is_enriched(self) -> bool:
+        return bool(self.store.count(replace(self.selection, enriched=self.target)))
 
     def no_dates(self) -> StoreError:
         return StoreError(
             f"'{self.index}' has no "
             f"dates{f' in {self.date_field!r}' if self.date_field else ' that are known'}. "
-            f"Name the field that holds them: ucphrase-index enrich {self.index} --date-field FIELD"
+            f"Name the field that holds them. {run_enrich(self.index, 'date_field=FIELD')}"
         )
 
     def new_search(self, **parts: Any) -> Search:
@@ -130,9 +127,7 @@ class Collection:
 
     def slug_of(self, name: str) -> str:
         if not self.types:
-            raise UsageError(
-                f"'{self.index}' has no types. Run: ucphrase-index enrich {self.index} --types DIR"
-            )
+            raise UsageError(f"'{self.index}' has no types. {run_enrich(self.index, 'types=DIR')}")
         if (slug := type_slug(name.strip())) not in self.types:
             raise UsageError(
                 f"'{self.index}' has no type '{name}'. Use one of {', '.join(self.types.values())}."

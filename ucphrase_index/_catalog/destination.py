@@ -11,6 +11,7 @@ from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import ORIGIN, CleanedError, Settings, SettingsWatch
+from ucphrase_index._catalog.target import map_targets
 from ucphrase_index._engine.enricher import SCHEMA
 from ucphrase_index._stores.base import (
     Document,
@@ -25,6 +26,7 @@ from ucphrase_index._stores.base import (
     is_mapped_date,
     own_field,
     span_paths,
+    writable,
 )
 from ucphrase_index._stores.errors import BlockedError
 from ucphrase_index._text.fields import Text, characters, text_hash, texts_of, values_at
@@ -58,12 +60,7 @@ class InPlace:
         self._blocks = {i.name: i.blocked for i in indices if i.blocked and not settings.dest}
 
     def prepare(self) -> None:
-        self._prepare([info for info in self.indices if not info.blocked])
-
-    def _prepare(self, indices: Sequence[IndexInfo]) -> None:
-        settings = self.settings
-        for info in indices:
-            self.store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
+        map_targets(self.store, self.indices, self.settings)
 
     def items(self, documents: Sequence[Document]) -> list[Item]:
         return [self._item(document, document.source) for document in documents]
@@ -96,7 +93,7 @@ class InPlace:
             ref.index_name: o.reason for (ref, _), o in pairs if o.status is Status.BLOCKED
         }:
             # A lifecycle policy blocks one index after another. Stop only if none is left.
-            if all(info.blocked for info in preflight.find_indices(self.store, self.index)):
+            if not writable(preflight.find_indices(self.store, self.index)):
                 raise BlockedError("; ".join(f"{name}: {why}" for name, why in blocks.items()))
             self._blocks |= blocks
         return outcomes
@@ -149,7 +146,7 @@ class SideIndex(InPlace):
 
     def prepare(self) -> None:
         self.store.create(self._name, {"kind": "side", "source": self.index})
-        self._prepare(self.store.describe(self._name))
+        map_targets(self.store, self.store.describe(self._name), self.settings)
 
     def items(self, documents: Sequence[Document]) -> list[Item]:
         target = self.settings.target
@@ -206,10 +203,10 @@ class SideIndex(InPlace):
         """The same id where that is sure to be unique."""
         if ref.index_name == self.index and ref.routing is None:
             return Ref(self._name, ref.id)
-        return Ref(self._name, xxhash.xxh3_128_hexdigest(jsonio.dumps(ref[:3])))
+        return Ref(self._name, xxhash.xxh3_128_hexdigest(jsonio.dumps(ref.identity)))
 
 
-def destination(
+def destination_for(
     store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
 ) -> InPlace:
     return (SideIndex if settings.dest else InPlace)(store, index, indices, settings)

@@ -1,6 +1,7 @@
 """The other names under which the same documents are enriched: an alias, or the index itself."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ucphrase_index._catalog.settings import Settings, read_settings
@@ -22,9 +23,10 @@ def neighbours(
     store: Store, index: str, indices: Sequence[IndexInfo], target: str
 ) -> Iterator[Neighbour]:
     """Those that write to `target`, less any that is being cleaned or only copies `index`."""
+    settings_of = cache(partial(read_settings, store))  # One alias may stand for many indices.
     for info in indices:
         for name in (name for name in (info.name, *info.aliases) if name != index):
-            settings = read_settings(store, name)
+            settings = settings_of(name)
             if not settings or settings.cleaning or settings.like == index:
                 continue
             if target in settings.targets:
@@ -45,6 +47,6 @@ def rivalry(
             return (
                 f"'{other.name}' stands for documents of '{index}' too, and writes to the same "
                 "field with other settings, so each undoes the other's work. Give one of them "
-                f"another --target, or run: ucphrase-index clean {other.name}"
+                f'another `target`, or run `Index("{other.name}").clean()`.'
             )
     return None

@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import chain, islice
 
 from ucphrase_index._base.errors import StoreError, UsageError
-from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View
+from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View, is_target
 from ucphrase_index._stores.errors import MissingIndexError
 from ucphrase_index._text.fields import values_at
 
@@ -46,9 +46,7 @@ def check_readable(
     if not allow_empty and not store.count(select(index, indices)):
         store.refresh(index)
         if not store.count(select(index, indices)):
-            raise StoreError(
-                f"The index '{index}' is empty. Add documents with `ucphrase-index load`."
-            )
+            raise StoreError(f"The index '{index}' is empty. Add documents with `load`.")
 
 
 def check_writable(indices: Sequence[IndexInfo]) -> None:
@@ -60,7 +58,7 @@ def check_writable(indices: Sequence[IndexInfo]) -> None:
         if info.unwritable:
             raise StoreError(
                 f"Will not write to {info.name}: {info.unwritable}. "
-                "--dest INDEX writes to a side index instead."
+                "`dest=INDEX` writes to a side index instead."
             )
 
 
@@ -70,18 +68,18 @@ def text_fields(
     """`names` as the index spells them. Raises for one that can hold no text."""
     found = []
     for name in names:
-        name = _find_field(store, index, indices, name, "--field")
+        name = _find_field(store, index, indices, name, "fields")
         types = {info.fields[name] for info in indices if name in info.fields}
         if types and not types & _TEXT_TYPES:
             raise StoreError(
-                f"The field '{name}' is a {min(types)}, not text. Give --field a text field."
+                f"The field '{name}' is a {min(types)}, not text. Give `fields` a text field."
             )
         found.append(name)
     return tuple(dict.fromkeys(found))
 
 
 def date_field(store: Store, index: str, indices: Sequence[IndexInfo], name: str) -> str:
-    return _find_field(store, index, indices, name, "--date-field")
+    return _find_field(store, index, indices, name, "date_field")
 
 
 def _find_field(
@@ -93,8 +91,8 @@ def _find_field(
     if len(alike := [path for path in known if path.casefold() == name.casefold()]) == 1:
         return alike[0]
     # A field may be in the documents and not in the mapping, or the documents may be yet to come.
-    is_blank = all(f"{path.partition('.')[0]}.text_hash" in known for path in known)
-    if is_blank and not store.count(select(index, indices)):
+    choices = sorted(path for path in known if not is_target(path.partition(".")[0], known))
+    if not choices and not store.count(select(index, indices)):
         return name
     with closing(store.scan(select(index, indices), View((name,)))) as pages:
         if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
@@ -104,12 +102,13 @@ def _find_field(
         name.endswith(".keyword") and parent in known
     ):
         fix = (
-            f"Use {option} {parent}." if parent in known else "Name the field that it is made from."
+            f'Use `{option}="{parent}"`.'
+            if parent in known
+            else "Name the field that it is made from."
         )
         raise StoreError(f"'{name}' is indexed for search but is not in the documents. {fix}")
-    choices = sorted(path for path in known if f"{path.partition('.')[0]}.text_hash" not in known)
     close = difflib.get_close_matches(name, choices, 1)
     hint = (
         f"Did you mean '{close[0]}'?" if close else f"It has: {', '.join(choices[:20]) or 'none'}."
     )
-    raise StoreError(f"The index '{index}' has no field '{name}' ({option}). {hint}")
+    raise StoreError(f"The index '{index}' has no field '{name}' (`{option}`). {hint}")

@@ -27,5 +27,5 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
     if problem := rivalry(store, index, plan.indices, settings):
         note(problem)
     if settings.scope and not store.count(replace(plan.selection, query=None)):
-        note('No document matches the scope. --scope "" clears it.')
+        note('No document matches the scope. `scope=""` clears it.')
     return replace(plan, settings=settings)

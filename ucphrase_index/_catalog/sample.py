@@ -16,11 +16,6 @@ from ucphrase_index._text.fields import texts_of
 _SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
 
 
-def check_seed(seed: int) -> None:
-    if not 0 <= seed < 2**31:
-        raise UsageError("--seed must be from 0 to 2147483647.")
-
-
 def sample_texts(
     store: Store,
     index: str,
@@ -36,7 +31,7 @@ def sample_texts(
     if not fields and past:
         fields = past.fields
     if not fields:
-        raise UsageError("Name the text to train on with --field.")
+        raise UsageError("Name the text to train on with `fields`.")
     preflight.check_readable(store, index, indices)
     fields = preflight.text_fields(store, index, indices, fields)
 

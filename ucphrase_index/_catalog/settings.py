@@ -1,22 +1,26 @@
 """What a store remembers about an index between runs."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.declaring import declared, part_of
+from ucphrase_index._base.options.enriching import RankingOptions, StorageOptions
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
 
 if TYPE_CHECKING:
-    from ucphrase_index._engine.enricher import Recipe
+    from ucphrase_index._engine.recipe import Recipe
 
 FORMAT = 1
-DEFAULT_TARGET = "ucphrase"
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 DERIVED_KINDS = ("statistics", "vocabulary", "trends")  # What is remembered beside the settings.
-_ADDITIONS = ("types", "types_id", "type_names", "scope", "like", "cleaning")
+# Every release stores these keys, in this order. Any other is stored only when it is in use.
+_ALWAYS_STORED = """
+    fields model model_id tagger ranker top_k target date_field nested_spans vocab_index min_docs
+    dest curation rules past_targets past_vocabularies past_dests""".split()
 
 
 class SettingsChangedError(StoreError):
@@ -27,47 +31,39 @@ class CleanedError(SettingsChangedError):
     """Another run has cleaned the index under this one, or is doing so."""
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(kw_only=True)
+class Settings(StorageOptions, RankingOptions):
+    """The remembered options, and what the named fields, folders and files were found to be."""
+
     fields: tuple[str, ...]
     model: str  # Where it is.
     model_id: str
     tagger: str
-    ranker: str = "weighted"
-    top_k: int = 10
-    target: str = DEFAULT_TARGET
-    date_field: str | None = None
-    nested_spans: bool = False
-    vocab_index: str | None = None
-    min_docs: int = 1
-    dest: str | None = None
     curation: str | None = None  # The file...
     rules: dict[str, Any] | None = None  # ...and what it said, for machines that lack it.
+    types: str | None = None  # Where the type model is.
+    types_id: str | None = None
+    type_names: tuple[str, ...] | None = None
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
     past_vocabularies: tuple[str, ...] = ()
     past_dests: tuple[str, ...] = ()
-    types: str | None = None  # Where the type model is.
-    types_id: str | None = None
-    type_names: tuple[str, ...] | None = None
-    scope: str | None = None  # A query: only the documents that match are enriched.
-    like: str | None = None  # The index that these were taken from.
     cleaning: bool = False  # A `clean` has begun, so jobs that are running must stop.
 
     @cached_property
     def recipe(self) -> "Recipe":
-        from ucphrase_index._engine.enricher import Recipe
+        # These bring in NumPy, which a search does not need.
+        from ucphrase_index._engine.recipe import Recipe
         from ucphrase_index._phrases.curation import Curation
 
-        curation = Curation.from_json(self.rules) if self.rules else None
-        return Recipe(
-            self.model_id,
-            self.tagger,
-            self.fields,
-            self.ranker,
-            self.top_k,
-            curation,
-            self.types_id,
+        return part_of(
+            self,
+            Recipe,
+            model=self.model_id,
+            tagger=self.tagger,
+            fields=self.fields,
+            curation=Curation.from_json(self.rules) if self.rules else None,
+            types=self.types_id,
         )
 
     @property
@@ -80,8 +76,11 @@ class Settings:
         return {type_slug(name): name for name in self.type_names or ()}
 
     def to_json(self) -> dict[str, Any]:
-        """Later additions are left out while unused, so that an earlier release can read it."""
-        return {k: v for k, v in asdict(self).items() if v or k not in _ADDITIONS}
+        """A later key is left out at its default, so that an earlier release can read the rest."""
+        defaults = {field.name: field.default for field in fields(self)}
+        defaults |= {option.name: option.default for option in declared(self)}
+        in_use = [name for name, default in defaults.items() if getattr(self, name) != default]
+        return {name: getattr(self, name) for name in (*_ALWAYS_STORED, *in_use)}
 
     @property
     def targets(self) -> set[str]:

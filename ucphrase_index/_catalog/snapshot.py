@@ -16,7 +16,11 @@ def read_snapshot(
     if recipe.decode() != settings.recipe.hash:
         return None
     statistics = Statistics.from_bytes(body)
-    return statistics if min(documents, SAMPLE) <= 2 * statistics.documents else None
+    return None if is_outgrown(statistics, documents) else statistics
+
+
+def is_outgrown(statistics: Statistics, documents: int) -> bool:
+    return min(documents, SAMPLE) > 2 * statistics.documents
 
 
 def write_snapshot(store: Store, index: str, settings: Settings, statistics: Statistics) -> None:

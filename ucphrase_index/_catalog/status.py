@@ -7,7 +7,7 @@ from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import IndexStatus
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.destination import destination
+from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._catalog.plan import view_of
 from ucphrase_index._catalog.settings import read_settings
@@ -37,18 +37,18 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         for info in ([] if settings.dest else indices)
         if (problem := facet_problem(info, settings.target, settings.type_slugs))
     }
-    where = destination(store, index, indices, settings)
+    destination = destination_for(store, index, indices, settings)
     counts: Counter[str] = Counter()
     blocked: Counter[str] = Counter()
     progress.begin("Comparing", in_scope)
     for page in read_ahead([store.scan(selection, view_of(settings, indices))]):
-        for item in where.items(page):
+        for item in destination.items(page):
             is_usable = item.ref.index_name not in broken
             is_current = item.is_current and is_usable
             counts["current" if is_current else "stale" if item.stored else "missing"] += 1
             counts["unsupported"] += bool(item.stored and item.stored.get("unsupported"))
             counts["unindexed"] += item.is_unindexed and is_usable
-            if not is_current and where.block_on(item.ref):
+            if not is_current and destination.block_on(item.ref):
                 blocked[item.ref.index_name] += 1
         progress.advance(len(page))
 
@@ -60,7 +60,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         )
     problems += [
         f"{name} has a write block, so {count:,} of its documents cannot be brought up to date. "
-        "Lift it, or leave them out with `enrich --scope`."
+        "Lift it, or leave them out with `enrich(scope=...)`."
         for name, count in blocked.items()
     ]
     if problem := rivalry(store, index, indices, settings):

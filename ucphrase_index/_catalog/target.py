@@ -1,15 +1,16 @@
 """The target field in an index's mapping: whether it is free, and whether its facets work."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.results import Enrichment
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.settings import DEFAULT_TARGET
-from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field
+from ucphrase_index._catalog.settings import Settings
+from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field, writable
 
 _FACETS = ("keyphrases", "phrases")
 _PROBED = 2000
@@ -38,8 +39,8 @@ def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> st
             how = f"as {found}" if found != kind else "as disabled or without doc values"
             return (
                 f"{info.name} maps {path} {how}, on which facets do not work, and a mapping cannot "
-                "change. Reindex into an index that `enrich --like` has prepared, as "
-                "docs/reindexing.md shows, or give --target another name."
+                "change. Reindex into an index that `enrich(like=...)` has prepared, as "
+                "docs/reindexing.md shows, or give `target` another name."
             )
     return None
 
@@ -57,7 +58,7 @@ def check_target(
         if not is_object or (inside and not is_ours):
             raise StoreError(
                 f"{info.name} already has a field '{target}' that ucphrase-index did not make. "
-                "Give --target another name."
+                "Give `target` another name."
             )
         _check_documents(store, info, target)
     if problem := facet_problem(info, target, slugs):
@@ -65,8 +66,20 @@ def check_target(
     if nested_spans and info.fields.get(f"{target}.spans", "nested") != "nested":
         raise StoreError(
             f"{info.name} already maps {target}.spans as stored only, and a mapping cannot change. "
-            "Give --nested-spans a new --target."
+            "Give `nested_spans` a new `target`."
         )
+
+
+def check_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) -> None:
+    """Check the target of each index that takes writes."""
+    for info in writable(indices):
+        check_target(store, info, settings.target, settings.nested_spans, settings.type_slugs)
+
+
+def map_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) -> None:
+    """Add the target to the mapping of each index that takes writes."""
+    for info in writable(indices):
+        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
 
 
 def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
@@ -83,7 +96,7 @@ def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
     if taken is not None:
         raise StoreError(
             f"The document {taken} of {info.name} already has a field '{target}' that "
-            "ucphrase-index did not make. Give --target another name."
+            "ucphrase-index did not make. Give `target` another name."
         )
 
 

@@ -18,7 +18,7 @@ def import_objects(
         node, headers = address.node(), address.headers()
     except UsageError as error:
         raise UsageError(
-            str(error).replace("--url", "--kibana").replace(":9200", ":5601")
+            str(error).replace("`url`", "--kibana").replace(":9200", ":5601")
         ) from None
     host = f"[{node.host}]" if ":" in node.host else node.host
     base = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"

@@ -67,7 +67,7 @@ class _Builder:
         return self._objects
 
     def _pattern(self, index: str) -> dict[str, str]:
-        capabilities = None if self._is_kibana else self._subject.capabilities.get(index)
+        capabilities = self._subject.capabilities.get(index)
         return {"title": index} | ({"fields": field_list(capabilities)} if capabilities else {})
 
     def _controls(self) -> dict[str, Any]:

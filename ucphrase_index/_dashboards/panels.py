@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ucphrase_index._base.dates import YEARS_AHEAD
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import mapping
 
@@ -92,7 +93,7 @@ def panels_for(subject: Subject) -> list[Panel]:
 
 def _dated(subject: Subject) -> dict[str, Any]:
     """The documents that trends count. A placeholder such as 9999-12-31 would flatten a chart."""
-    days = {"gte": subject.first_day, "lt": "now+2y/y", "format": "strict_date"}
+    days = {"gte": subject.first_day, "lt": f"now+{YEARS_AHEAD}y/y", "format": "strict_date"}
     enriched = {"exists": {"field": f"{subject.target}.recipe"}}
     return {"bool": {"filter": [enriched, {"range": {subject.date_field: days}}]}}
 

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from ucphrase_index._base import splice
 from ucphrase_index._base.control import Control
@@ -10,13 +11,17 @@ from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._engine.workers import Workers
-from ucphrase_index._formats.records import Record
+from ucphrase_index._formats.source import Record
 from ucphrase_index._stores.base import Ref, own_field
 from ucphrase_index._text.fields import Text, characters, texts_of
 
 _PROBED = 2000
 
-_Entry = tuple[Record, list[Text], str | None]
+
+class _Entry(NamedTuple):
+    record: Record
+    texts: list[Text]
+    problem: str | None = None
 
 
 def tag_records(
@@ -29,13 +34,14 @@ def tag_records(
 ) -> Iterator[bytes]:
     """A JSON line for each record, in order. One that is past a limit comes out as it went in."""
     entries = control.paced(_entries(_checked(records, fields, control), fields), None, len)
-    groups = text_batches(entries, lambda entry: characters(entry[1]))
+    groups = text_batches(entries, lambda entry: characters(entry.texts))
     for group, results in in_order(
-        lambda g: workers.on_texts("enrich", [e[1] for e in g], None), groups, workers.depth
+        lambda g: workers.enrich([entry.texts for entry in g]), groups, workers.depth
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
             if problem := own_field(record.values, target) or problem or result.problem:
-                control.fail(summary, Ref(record.file, f"line {record.line}"), problem)
+                place = Ref(record.file, f"line {record.line}")
+                control.fail(summary, place.failure(problem))
                 yield record.to_json() + b"\n"
                 continue
             summary.written += 1
@@ -49,9 +55,9 @@ def tag_records(
 def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_Entry]:
     for record in records:
         try:
-            yield record, texts_of(record.values, fields), None
+            yield _Entry(record, texts_of(record.values, fields))
         except InputError as error:
-            yield record, [], str(error)
+            yield _Entry(record, [], str(error))
 
 
 def _checked(

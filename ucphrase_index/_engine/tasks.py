@@ -5,7 +5,8 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ import numpy as np
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
-from ucphrase_index._engine.enricher import MAX_SPANS, Enricher, Recipe
+from ucphrase_index._engine.enricher import Enricher, too_many_spans
+from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._phrases.ranker import candidate_hashes
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._text.fields import Text
@@ -28,79 +30,78 @@ class Result(NamedTuple):
     brief: dict[str, Any]
     problem: str | None = None
 
+    @classmethod
+    def failed(cls, problem: str) -> "Result":
+        return cls(b"", {}, problem)
 
-_TOO_HEAVY = Result(
-    b"",
-    {},
-    "a worker ran out of memory on it twice; split it into several documents, or allow more memory",
+
+class Counted(NamedTuple):
+    hashes: Ints  # Of each document's candidates.
+    analyses: bytes = b""  # Pickled for `finish`, if they were kept.
+
+
+# These stand for the results on one document that no worker survives.
+NOT_COUNTED = Counted(np.zeros(0, np.uint64))
+TOO_HEAVY = Result.failed(
+    "a worker ran out of memory on it twice; split it into several documents, or allow more memory"
 )
 
 
-def given_up(task: str) -> Any:
-    """What stands for the result of `task`, on one document that no worker survives."""
-    return (np.zeros(0, np.uint64), b"") if task in ("count", "analyse") else [_TOO_HEAVY]
-
-
+@dataclass(frozen=True, eq=False)
 class Context:
-    """A recipe and its statistics, in a private file that workers read once."""
+    """A recipe and the statistics to rank with, which is how they reach every worker.
 
-    def __init__(self, recipe: Recipe, statistics: Statistics | None) -> None:
-        self.recipe = recipe
-        descriptor, self.path = tempfile.mkstemp(prefix="ucphrase-")
-        weakref.finalize(self, Path(self.path).unlink, missing_ok=True)
+    It is sent with each batch, so it pickles as the path of a private file. A worker process reads
+    that file once.
+    """
+
+    recipe: Recipe
+    statistics: Statistics | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _read_context, (self._path,)
+
+    @cached_property
+    def _path(self) -> str:
+        descriptor, path = tempfile.mkstemp(prefix="ucphrase-")
+        weakref.finalize(self, Path(path).unlink, missing_ok=True)
         with os.fdopen(descriptor, "wb") as file:
-            pickle.dump((recipe, statistics), file)
+            pickle.dump((self.recipe, self.statistics), file)
+        return path
 
 
 @lru_cache(16)
-def _read_context(path: str) -> tuple[Recipe, Statistics | None]:
-    recipe, statistics = pickle.loads(Path(path).read_bytes())
-    return recipe, statistics
+def _read_context(path: str) -> Context:
+    return Context(*pickle.loads(Path(path).read_bytes()))
 
 
-class Tasks:
-    def __init__(self, enricher: Enricher) -> None:
-        self._enricher = enricher
-        self._loaded: tuple[str, Statistics] | None = None
+def count(enricher: Enricher, batch: Batch, keep: bool) -> Counted:
+    """The candidates, and with `keep` the analyses, which saves tagging the batch again."""
+    analyses = enricher.analyse(batch, typed=keep)
+    kept = pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL) if keep else b""
+    return Counted(candidate_hashes(analyses), kept)
 
-    def count(self, batch: Batch) -> tuple[Ints, bytes]:
-        return candidate_hashes(self._enricher.analyse(batch, typed=False)), b""
 
-    def analyse(self, batch: Batch) -> tuple[Ints, bytes]:
-        """The candidates' hashes, and what `finish` needs."""
-        analyses = self._enricher.analyse(batch)
-        return candidate_hashes(analyses), pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL)
+def finish(
+    enricher: Enricher, analyses: bytes, text_hashes: Sequence[str], context: Context
+) -> list[Result]:
+    """The results for the analyses that `count` kept."""
+    if not analyses:
+        return [TOO_HEAVY]
+    enricher = enricher.following(context.recipe)
+    done = enricher.finish(pickle.loads(analyses), text_hashes, context.statistics)
+    return list(map(_result, done))
 
-    def finish(self, analysed: bytes, text_hashes: Sequence[str], statistics: str) -> list[Result]:
-        if not analysed:
-            return [_TOO_HEAVY]
-        done = self._enricher.finish(
-            pickle.loads(analysed), text_hashes, self._statistics(statistics)
-        )
-        return list(map(_result, done))
 
-    def enrich(self, batch: Batch, statistics: str | None) -> list[Result]:
-        return list(map(_result, self._enricher.enrich(batch, self._statistics(statistics))))
-
-    def follow(self, batch: Batch, context: str) -> list[Result]:
-        """As `enrich`, by any recipe that has the same models and tagger."""
-        recipe, statistics = _read_context(context)
-        return list(map(_result, self._enricher.following(recipe).enrich(batch, statistics)))
-
-    def _statistics(self, path: str | None) -> Statistics | None:
-        if path is None:
-            return None
-        if self._loaded is None or self._loaded[0] != path:
-            self._loaded = path, Statistics.from_bytes(Path(path).read_bytes())
-        return self._loaded[1]
+def enrich(enricher: Enricher, batch: Batch, context: Context | None) -> list[Result]:
+    """Without a context, the enricher's own recipe and its model's statistics are used."""
+    if context is None:
+        return list(map(_result, enricher.enrich(batch)))
+    return list(map(_result, enricher.following(context.recipe).enrich(batch, context.statistics)))
 
 
 def _result(enrichment: dict[str, Any]) -> Result:
-    if (spans := len(enrichment["spans"]) + len(enrichment.get("typed_spans", ()))) > MAX_SPANS:
-        problem = (
-            f"it has {spans:,} spans and the limit is {MAX_SPANS:,}; "
-            "split it into several documents"
-        )
-        return Result(b"", {}, problem)
-    data = jsonio.dumps(enrichment)
-    return Result(data, {k: v for k, v in enrichment.items() if not k.endswith("spans")})
+    if problem := too_many_spans(enrichment):
+        return Result.failed(problem)
+    brief = {name: value for name, value in enrichment.items() if not name.endswith("spans")}
+    return Result(jsonio.dumps(enrichment), brief)

@@ -1,53 +1,49 @@
-"""Runs tasks on every core or GPU. `python -m` of this module is one worker.
+"""Runs tasks on every core or GPU."""
 
-Workers are plain child processes on pipes. Unlike `multiprocessing`'s, they do not import the
-caller's main module, and they end with their parent even after `kill -9`.
-"""
-
-import gc
-import os
-import pickle
 import queue
-import subprocess
-import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from functools import partial
+from typing import Self, TypeVar
 
-from ucphrase_index._base.errors import UCPhraseError
+from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._base.parallel import HUGE_CHARACTERS, usable_cores
-from ucphrase_index._engine.enricher import Enricher, Recipe
-from ucphrase_index._engine.tasks import Batch, Tasks, given_up
+from ucphrase_index._engine import tasks
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.process import LostError, Task, WorkerProcess
+from ucphrase_index._engine.recipe import Recipe
+from ucphrase_index._engine.tasks import NOT_COUNTED, TOO_HEAVY, Batch, Context, Counted, Result
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._taggers.registry import Hardware
+from ucphrase_index._taggers.registry import check_installed
 from ucphrase_index._text.fields import characters
 
+R = TypeVar("R")
+
 _FEEDERS_A_GPU = 4
-_ONE_THREAD = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-
-
-class _LostError(UCPhraseError):
-    """A worker process has ended."""
 
 
 class Workers:
-    def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
+    """Each method named after a function in `tasks` runs it on a worker."""
+
+    def __init__(
+        self, model: Model, recipe: Recipe, hardware: Hardware, isolated: bool = False
+    ) -> None:
+        """With `isolated`, no model is loaded in this process."""
+        check_installed(model, recipe.tagger, hardware)
         devices = _process_devices(recipe, hardware)
         # With no devices there is still one process, which only a huge document starts.
         self._processes = [
-            _Process(model, recipe, replace(hardware, device=device))
+            WorkerProcess(model, recipe, replace(hardware, device=device))
             for device in devices or [hardware.device]
         ]
         self._second_try = threading.Lock()
-        self._idle: queue.LifoQueue[_Process] = queue.LifoQueue()
+        self._idle: queue.LifoQueue[WorkerProcess] = queue.LifoQueue()
         for process in self._processes:
             self._idle.put(process)
-        self._local = None if devices else Tasks(Enricher(model, recipe, hardware))
+        self._local = None if devices or isolated else Enricher(model, recipe, hardware)
         # Without processes, a second thread splits and ranks while the first has the model.
         self.size = len(devices) or (2 if recipe.needs_torch else 1)
         self._threads = ThreadPoolExecutor(self.size)
@@ -61,39 +57,47 @@ class Workers:
         for process in self._processes:
             process.close()
 
-    def warm(self) -> None:
-        """Start every worker now, and raise if the tagger cannot be loaded."""
-        for started in [self.submit("count", []) for _ in range(self.size)]:
+    def warm(self, count: int | None = None) -> None:
+        """Start `count` workers now, or all of them, and raise if the tagger cannot be loaded."""
+        for started in [self.count([]) for _ in range(count or self.size)]:
             started.result()
 
-    def submit(self, task: str, *arguments: Any, huge: bool = False) -> "Future[Any]":
-        """Call the method of `Tasks` that is named `task`.
+    def count(self, batch: Batch, keep: bool = False) -> "Future[Counted]":
+        return self._submit(partial(tasks.count, batch=batch, keep=keep), batch, NOT_COUNTED)
 
-        `huge` says that it is for one huge document, which may take all the memory there is. That
-        is never risked in this process, and if it ends two workers, the result says so.
+    def finish(
+        self, batch: Batch, analyses: bytes, text_hashes: Sequence[str], context: Context
+    ) -> "Future[list[Result]]":
+        task = partial(tasks.finish, analyses=analyses, text_hashes=text_hashes, context=context)
+        return self._submit(task, batch, [TOO_HEAVY])
+
+    def enrich(self, batch: Batch, context: Context | None = None) -> "Future[list[Result]]":
+        return self._submit(partial(tasks.enrich, batch=batch, context=context), batch, [TOO_HEAVY])
+
+    def _submit(self, task: Task[R], batch: Batch, if_lost: R) -> "Future[R]":
+        """One huge document may take all the memory there is, so it never runs in this process.
+
+        If it ends two workers, the result is `if_lost`.
         """
-        if huge:
-            return self._threads.submit(self._at_risk, task, arguments)
+        if is_one_huge(batch):
+            return self._threads.submit(self._at_risk, task, if_lost)
         if self._local:
-            return self._threads.submit(getattr(self._local, task), *arguments)
-        return self._threads.submit(self._in_process, task, arguments)
+            return self._threads.submit(task, self._local)
+        return self._threads.submit(self._in_process, task)
 
-    def on_texts(self, task: str, batch: Batch, *arguments: Any) -> "Future[Any]":
-        return self.submit(task, batch, *arguments, huge=is_one_huge(batch))
-
-    def _at_risk(self, task: str, arguments: tuple[Any, ...]) -> Any:
+    def _at_risk(self, task: Task[R], if_lost: R) -> R:
         try:
-            return self._in_process(task, arguments)
-        except _LostError:
-            return given_up(task)
+            return self._in_process(task)
+        except LostError:
+            return if_lost
 
-    def _in_process(self, task: str, arguments: tuple[Any, ...]) -> Any:
+    def _in_process(self, task: Task[R]) -> R:
         process = self._idle.get()
         try:
-            with suppress(_LostError):
-                return process.call(task, arguments)
+            with suppress(LostError):
+                return process.call(task)
             with self._second_try:  # One at a time, in case two batches were too much together.
-                return process.call(task, arguments)
+                return process.call(task)
         finally:
             self._idle.put(process)
 
@@ -113,71 +117,3 @@ def _process_devices(recipe: Recipe, hardware: Hardware) -> list[str]:
     else:
         devices = [hardware.device] * (hardware.workers or usable_cores())
     return devices if len(devices) > 1 else []
-
-
-class _Process:
-    """Starts on its first call, so a small job pays for one worker at most."""
-
-    def __init__(self, model: Model, recipe: Recipe, hardware: Hardware) -> None:
-        self._setup = (replace(model), recipe, hardware)  # The copy leaves out what is cached.
-        self._child: subprocess.Popen[bytes] | None = None
-        self._closed = threading.Event()
-
-    def call(self, task: str, arguments: tuple[Any, ...]) -> Any:
-        messages: list[Any] = [(task, arguments)]
-        if self._child is None and not self._closed.is_set():
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | _ONE_THREAD,
-                start_new_session=True,  # Ctrl-C is for the parent, which drains the workers.
-            )
-            messages.insert(0, self._setup)
-        if self._closed.is_set():
-            raise UCPhraseError("The workers have been stopped.")
-        assert self._child and self._child.stdin and self._child.stdout
-        try:
-            for message in messages:
-                pickle.dump(message, self._child.stdin, pickle.HIGHEST_PROTOCOL)
-            self._child.stdin.flush()
-            result = pickle.load(self._child.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            with suppress(OSError, ValueError), self._child as ended:
-                self._child = None  # The next call starts another.
-            raise _LostError(
-                f"A worker process ended with status {ended.wait()}, perhaps for lack of "
-                "memory. Run again, with fewer --workers if it recurs."
-            ) from None
-        if isinstance(result, UCPhraseError):
-            raise result
-        return result
-
-    def close(self) -> None:
-        self._closed.set()
-        if child := self._child:
-            child.kill()
-            with suppress(OSError, ValueError), child:
-                pass
-
-
-def _serve() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints must not end up among the replies.
-    tasks = None
-    with suppress(EOFError, BrokenPipeError, MemoryError, pickle.UnpicklingError), replies:
-        model, recipe, hardware = pickle.load(requests)
-        gc.set_threshold(100_000)  # A batch makes many small objects and no cycles.
-        while True:
-            task, arguments = pickle.load(requests)
-            try:
-                tasks = tasks or Tasks(Enricher(model, recipe, hardware))
-                result = getattr(tasks, task)(*arguments)
-            except UCPhraseError as error:
-                result = error
-            pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
-            replies.flush()
-
-
-if __name__ == "__main__":
-    _serve()

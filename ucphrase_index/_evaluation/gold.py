@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
-from ucphrase_index._formats.records import Record, read_records
+from ucphrase_index._formats.records import read_records
+from ucphrase_index._formats.source import Record
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.ranker import candidate_hashes
 from ucphrase_index._phrases.statistics import StatisticsCounter
-from ucphrase_index._text.fields import characters, texts_of
+from ucphrase_index._text.fields import texts_of
 
 
 def is_gold(file: str) -> bool:
@@ -60,8 +60,7 @@ def _analysed(
     documents = [texts_of(record.values, fields) for record in records]
     if not any(documents):
         raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
-    parts = text_batches(documents, characters)
-    return [analysis for part in parts for analysis in enricher.analyse(part)]
+    return list(enricher.analyse_all(documents))
 
 
 def _annotations(record: Record) -> Any:
@@ -76,7 +75,7 @@ def _annotations(record: Record) -> Any:
     except (TypeError, ValueError):
         pass
     raise InputError(
-        f"{record.where}: needs 'text', and 'annotations' with a list of [start, end] inside it "
+        f"{record.location}: needs 'text', and 'annotations' with a list of [start, end] inside it "
         "for each annotator."
     )
 
@@ -87,7 +86,7 @@ def _keyphrases(record: Record) -> Any:
         phrases = phrases.split(";")
     if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
         raise InputError(
-            f"{record.where}: needs a list of 'keyphrases', or 'annotations' for tagging. "
+            f"{record.location}: needs a list of 'keyphrases', or 'annotations' for tagging. "
             "Labels of typed phrases need --types."
         )
     return {"keyphrases": phrases, "stemmed": record.values.get("stemmed")}

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._formats.records import Record
+from ucphrase_index._formats.source import Record
 
 CUTOFFS = (5_000, 50_000)
 COLUMNS = ("phrase", "good", "sample")
@@ -34,12 +34,12 @@ def score_sample(records: Sequence[Record]) -> list[dict[str, Any]]:
             str(record.values.get(name, "")).strip().lower() for name in ("good", "sample")
         )
         if answer not in _VERDICTS:
-            raise InputError(f"{record.where}: write y or n under 'good', not '{answer}'.")
+            raise InputError(f"{record.location}: write y or n under 'good', not '{answer}'.")
         try:
             cutoff = int(code[1:6], 16) ^ int(code[6:], 16)
         except ValueError:
             raise InputError(
-                f"{record.where}: 'sample' was changed. Keep it as `eval --sample` wrote it."
+                f"{record.location}: 'sample' was changed. Keep it as `eval --sample` wrote it."
             ) from None
         verdicts.setdefault(cutoff, []).append(_VERDICTS[answer])
     return [

@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"\w+|\S")
 
 
 @dataclass
-class Tally:
+class TypeScores:
     """Counts over all documents. Tokens are runs of letters and digits, and single marks."""
 
     right: Counter[str] = field(default_factory=Counter)
@@ -25,7 +25,7 @@ class Tally:
     @classmethod
     def of(
         cls, documents: Iterable[Labelled], typed_spans: Iterable[Sequence[Mapping[str, Any]]]
-    ) -> "Tally":
+    ) -> "TypeScores":
         tally = cls()
         for document, spans in zip(documents, typed_spans, strict=True):
             tally._add(document, [Mark(span["start"], span["end"], span["type"]) for span in spans])

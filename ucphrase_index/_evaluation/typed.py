@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 
-from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._evaluation.type_scores import Tally
+from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled
-from ucphrase_index._phrases.type_names import respelt
-from ucphrase_index._text.fields import Text
+from ucphrase_index._formats.labels.type_names import respelt
+from ucphrase_index._text.fields import as_texts
 
 
-def tally_types(enricher: Enricher, documents: Sequence[Labelled], progress: Progress) -> Tally:
+def score_types(
+    enricher: Enricher, documents: Sequence[Labelled], progress: Progress
+) -> TypeScores:
     documents = respelt(documents, enricher.type_names, progress)
-    analyses = (
-        analysis
-        for part in text_batches(documents, lambda document: len(document.text))
-        for analysis in enricher.analyse([[Text("text", 0, document.text)] for document in part])
-    )
-    return Tally.of(documents, (analysis.typed_spans or [] for analysis in analyses))
+    analyses = enricher.analyse_all(as_texts(document.text) for document in documents)
+    return TypeScores.of(documents, (analysis.typed_spans or [] for analysis in analyses))

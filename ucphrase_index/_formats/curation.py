@@ -17,7 +17,7 @@ class _Rule(NamedTuple):
     action: str
     phrase: str
     to: str
-    where: str
+    location: str
 
 
 def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
@@ -30,14 +30,15 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
         earlier = chosen[rule.action].setdefault(key_of(rule.phrase), rule)
         if key_of(earlier.to) != key_of(rule.to):
             raise InputError(
-                f"{rule.where}: '{rule.phrase}' already goes to '{earlier.to}'. Keep one rule."
+                f"{rule.location}: '{rule.phrase}' already goes to '{earlier.to}'. Keep one rule."
             )
     for key, rule in chosen["block"].items():
         if key in chosen["keep"] or (
             key in chosen["merge"] and key_of(chosen["merge"][key].to) != key
         ):
             raise InputError(
-                f"{rule.where}: '{rule.phrase}' is blocked, and also kept or merged. Keep one rule."
+                f"{rule.location}: '{rule.phrase}' is blocked, and also kept or merged. "
+                "Keep one rule."
             )
     steps = {key: rule for key, rule in chosen["merge"].items() if key_of(rule.to) != key}
     merge, labels = {}, {}
@@ -46,7 +47,7 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
             rule = steps.get(key_of(rule.to), rule)
         if key_of(rule.to) in steps:
             raise InputError(
-                f"{rule.where}: the merges of '{rule.phrase}' go in a circle. Remove one."
+                f"{rule.location}: the merges of '{rule.phrase}' go in a circle. Remove one."
             )
         merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
     labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
@@ -56,13 +57,13 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
 def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
     if rule.action not in _ACTIONS:
         raise InputError(
-            f"{rule.where}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
+            f"{rule.location}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
         )
     if not key_of(rule.phrase) or max(len(rule.phrase), len(rule.to)) > _LONGEST:
-        raise InputError(f"{rule.where}: give a phrase of 1 to {_LONGEST} characters.")
+        raise InputError(f"{rule.location}: give a phrase of 1 to {_LONGEST} characters.")
     if rule.action in ("merge", "relabel") and not key_of(rule.to):
         raise InputError(
-            f"{rule.where}: say what to {rule.action} '{rule.phrase}' to. docs/curation.md "
+            f"{rule.location}: say what to {rule.action} '{rule.phrase}' to. docs/curation.md "
             "shows how."
         )
 
@@ -78,7 +79,7 @@ def _from_table(path: str) -> Iterator[_Rule]:
             for name in ("action", "phrase", "to")
         )
         if action:  # A sheet of the whole vocabulary has an action on only some rows.
-            yield _Rule(action.lower(), phrase, to, record.where)
+            yield _Rule(action.lower(), phrase, to, record.location)
 
 
 def _from_yaml(path: str) -> Iterator[_Rule]:
@@ -126,12 +127,13 @@ def _from_yaml(path: str) -> Iterator[_Rule]:
         elif node.id == "scalar" and not node.style and "," in node.value:
             raise InputError(f"{at(node)}: put a list in brackets, as in {action}: [one, two].")
         elif action in ("block", "keep"):
-            yield from (_Rule(action, phrase, "", where) for phrase, where in texts(node))
+            yield from (_Rule(action, phrase, "", location) for phrase, location in texts(node))
         else:
             for left, right in pairs(node):
                 # `phrase: to`, or for a merge also `to: [phrase, phrase]`.
                 phrases, to = (right, left) if right.id == "sequence" else (left, right)
                 for target, _ in texts(to):
                     yield from (
-                        _Rule(action, phrase, target, where) for phrase, where in texts(phrases)
+                        _Rule(action, phrase, target, location)
+                        for phrase, location in texts(phrases)
                     )

@@ -1,4 +1,4 @@
-"""Opens a file or standard input as text, whatever its compression and encoding."""
+"""Opens a file or standard input, whatever its compression, and reads its bytes as text."""
 
 import codecs
 import gzip
@@ -9,81 +9,92 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from ucphrase_index._base.errors import InputError, UsageError, reason
+from ucphrase_index._base.progress import Progress
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_BINARY = {
-    b"PK\x03\x04": "a spreadsheet, a Word file or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel or Word file",
-    b"%PDF": "a PDF",
-    b"PAR1": "a Parquet file",
-}
-_fallbacks = threading.local()
+_ENCODINGS = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 koi8-r cp932 cp949 gb18030 big5""".split()
+_SAMPLE_BYTES = 200_000
+_SURE = 0.25  # Below this confidence, a short Western file may be taken for another script.
+# Logs and old exports hold these control characters, which chardet takes for a binary file's.
+_HARMLESS = bytes.maketrans(bytes(range(26, 32)), b" " * 6)
+
+Note = Callable[[str], None]
+
+_stray_bytes = threading.local()
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
-    _fallbacks.used = True
+    _stray_bytes.found = True
     byte = error.object[error.start : error.start + 1]
     return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
 
 
+# Exports that were joined together mix UTF-8 with Windows-1252, and no one codec reads those.
 codecs.register_error("ucphrase-windows-1252", _as_windows_1252)
 
 
 @contextmanager
-def open_text(
-    name: str, encoding: str | None = None, note: Callable[[str], None] | None = None
-) -> Iterator[TextIO]:
+def open_binary(name: str) -> Iterator[BinaryIO]:
+    """The file, or standard input for `-`."""
     try:
-        with (
-            nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as binary,
-            as_text(name, binary, encoding, note) as text,
-        ):
-            yield text
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as stream:
+            yield stream
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(f"Cannot read {name}: {reason(error)}. Check the path.") from None
 
 
 @contextmanager
-def as_text(
-    name: str, binary: Any, encoding: str | None, note: Callable[[str], None] | None
+def unzipped(name: str, stream: BinaryIO) -> Iterator[io.BufferedReader]:
+    """The content of `stream`, gzipped or not, with a buffer that `peek` can look into."""
+    with ExitStack() as stack:
+        content = _buffered(stream, stack)
+        try:
+            if content.peek().startswith(b"\x1f\x8b"):
+                content = _buffered(stack.enter_context(gzip.GzipFile(fileobj=content)), stack)
+            yield content
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(
+                f"{name} is a damaged or cut-off gzip file ({error}). Copy it again."
+            ) from None
+
+
+@contextmanager
+def decoded(
+    name: str, stream: io.BufferedReader, encoding: str | None, note: Note
 ) -> Iterator[TextIO]:
-    """Line ends are left as they are. Bytes that are not UTF-8 are read as Windows-1252."""
+    """`stream` as text, with its line ends as they are. Any encoding but Unicode gets a note."""
+    codec, guess = (_named(encoding), None) if encoding else _detected(name, stream.peek())
+    errors = "strict" if codec else "ucphrase-windows-1252"
+    text = io.TextIOWrapper(stream, codec or "utf-8-sig", errors, newline="")
+    _stray_bytes.found = False
     try:
-        with ExitStack() as stack:
-            if not hasattr(binary, "peek"):
-                binary = io.BufferedReader(binary)
-            if binary.peek(2).startswith(b"\x1f\x8b"):
-                binary = stack.enter_context(gzip.GzipFile(fileobj=binary))
-            codec = _named(encoding) if encoding else _detect(name, binary.peek(512)[:512])
-            lenient = codec == "utf-8-sig" and not encoding
-            text = io.TextIOWrapper(
-                binary, codec, "ucphrase-windows-1252" if lenient else "strict", ""
-            )
-            stack.callback(text.detach)
-            _fallbacks.used = False
-            yield text
-            if _fallbacks.used and note:
-                note(
-                    f"{name} is not UTF-8 and was read as Windows-1252. "
-                    "If that is wrong, give --encoding."
-                )
+        yield text
     except UnicodeError as error:
-        raise InputError(
-            f"Cannot decode {name}: {error}. Name its encoding with --encoding."
-        ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(
-            f"{name} is a damaged or cut-off gzip file ({error}). Copy it again."
-        ) from None
+        raise InputError(f"Cannot decode {name}: {error}. Name its `encoding`.") from None
+    finally:
+        text.detach()
+    if guess or _stray_bytes.found:
+        doubt = f", though it may be {guess}" if guess and not codec else ""
+        note(
+            f"{name} is not UTF-8 and was read as {codec or 'Windows-1252'}{doubt}. "
+            "If that is wrong, save it as UTF-8 or give `encoding`."
+        )
+
+
+@contextmanager
+def open_text(name: str) -> Iterator[TextIO]:
+    """A file that is text whatever its name, such as a list of terms or a config file."""
+    with (
+        open_binary(name) as stream,
+        unzipped(name, stream) as content,
+        decoded(name, content, None, Progress().note) as text,
+    ):
+        yield text
 
 
 def lines_of(text: str) -> list[str]:
@@ -97,21 +108,31 @@ def _named(encoding: str) -> str:
         name = codecs.lookup(encoding).name
     except LookupError:
         raise UsageError(
-            f"--encoding {encoding} is unknown. Use a name such as utf-8 or cp1251."
+            f"The encoding '{encoding}' is unknown. Give `encoding` a name such as utf-8 or cp1251."
         ) from None
     return "utf-8-sig" if name == "utf-8" else name
 
 
-def _detect(name: str, start: bytes) -> str:
-    for mark, codec in _MARKS:
-        if start.startswith(mark):
-            return codec
-    for magic, what in _BINARY.items():
-        if start.startswith(magic):
-            raise InputError(f"{name} is {what}. Save it as CSV, JSONL or plain text.")
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 6 and min(even, odd) < max(even, odd) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if sum(byte < 9 or 13 < byte < 26 for byte in start) > len(start) / 25:
-        raise InputError(f"{name} is not a text file. Give JSONL, JSON, CSV, TSV or plain text.")
-    return "utf-8-sig"
+def _buffered(stream: Any, stack: ExitStack) -> io.BufferedReader:
+    reader = io.BufferedReader(stream, _SAMPLE_BYTES)
+    stack.callback(reader.detach)
+    return reader
+
+
+def _detected(name: str, sample: bytes) -> tuple[str | None, str | None]:
+    """The codec, or None for UTF-8 and Windows-1252; and the guess, if it is not one of those."""
+    import chardet
+
+    found = chardet.detect(
+        sample.translate(_HARMLESS), include_encodings=_ENCODINGS, compat_names=False
+    )
+    guess, kind = found["encoding"], found["mime_type"]
+    if guess is None and kind != "application/octet-stream":
+        raise InputError(f"{name} is {kind}, not text. Save it as CSV, JSONL or plain text.")
+    if guess is None:
+        return "utf-8-sig", None  # Strictly, so that all but text with a stray NUL is refused.
+    if guess in ("ascii", "cp1252", "utf-8", "utf-8-sig"):
+        return None, None
+    if guess.startswith("utf"):
+        return guess, None
+    return guess if found["confidence"] >= _SURE else None, guess

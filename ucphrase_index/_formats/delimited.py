@@ -8,8 +8,11 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.source import Record, Source, suffix_of
 
 _DELIMITERS = ",;\t|"
+_CELL = re.compile(f"[^{_DELIMITERS}]+")
+_QUOTED = re.compile(f'(?<![^{_DELIMITERS}\\r\\n]) *"(?:[^"]|"")*+(?:"|\\Z)')
 _SAMPLE_LINES = 200
 _TITLE_ROWS = 20
 
@@ -17,6 +20,12 @@ _TITLE_ROWS = 20
 def loosely(name: str) -> str:
     """A column's name without the case and spacing that people vary."""
     return re.sub(r"[\s_\ufeff-]+", "", name).casefold()
+
+
+def read_table(source: Source) -> Iterator[Record]:
+    with source.text() as text:
+        for line, values in read_rows(source.name, iter(text), source.wanted, source.note):
+            yield Record(values, source.name, line)
 
 
 def read_rows(
@@ -27,7 +36,7 @@ def read_rows(
     sample = list(islice(lines, _SAMPLE_LINES))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0] if sample else ""):
         sample[0] = "\n"
-    is_tsv = name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
+    is_tsv = suffix_of(name) in (".tsv", ".tab")
     names = {loosely(column) for column in wanted}
     delimiter = declared[1] if declared else _delimiter(sample, names, "\t" if is_tsv else ",")
     quoted = delimiter != "\t" or _quotes_pair_up(sample)
@@ -89,13 +98,24 @@ def _parse(sample: list[str], delimiter: str) -> list[list[str]]:
 
 
 def _delimiter(sample: list[str], names: set[str], usual: str) -> str:
-    def fit(delimiter: str) -> tuple[int, float, bool]:
-        rows = _parse(sample, delimiter)
-        header = rows[_header_position(rows, names)] if rows else []
-        even = sum(len(row) == len(header) for row in rows) / len(rows) if len(header) > 1 else 0
-        return len(names.intersection(map(loosely, header))), even, delimiter == usual
+    """The delimiter that `csv.Sniffer` finds in the sample, less any title rows."""
+    # Prose and quotes mislead it, so it is shown only the rows' outlines, as in "x;x,x;x".
+    lines = re.split(r"[\r\n]+", _QUOTED.sub(_unquoted, "".join(sample)))
+    lines = [line for line in lines if line.strip(f" {_DELIMITERS}")]
+    named = [line for line in lines[:_TITLE_ROWS] if names & set(map(loosely, _CELL.findall(line)))]
+    tables = (
+        lines[top:] for top in range(1, min(_TITLE_ROWS, len(lines) // 2 + 1, len(lines) - 1))
+    )
+    sniffer = csv.Sniffer()
+    sniffer.preferred = [usual, *_DELIMITERS]
+    for rows in (lines, *([named[:1]] if named else tables), lines[:1]):
+        with suppress(csv.Error):
+            return sniffer.sniff("\n".join(_CELL.sub("x", r) for r in rows), _DELIMITERS).delimiter
+    return usual
 
-    return max(_DELIMITERS, key=fit)
+
+def _unquoted(cell: re.Match[str]) -> str:
+    return "".join(_CELL.findall(" ".join(cell[0].split()))).replace('"', "")
 
 
 def _quotes_pair_up(sample: list[str]) -> bool:
@@ -145,9 +165,11 @@ def _width(row: Sequence[str]) -> int:
     return _filled(row) + (len(row) > 1 and not _filled(row[:1]) and _filled(row[1:2]))
 
 
-def _header(row: list[str], where: str) -> list[str]:
+def _header(row: list[str], location: str) -> list[str]:
     header = [cell.strip(" \t\xa0\ufeff") for cell in row]
     for column, count in Counter(filter(None, header)).items():
         if count > 1:
-            raise InputError(f"{where}: {count} columns are named '{column}'. Rename all but one.")
+            raise InputError(
+                f"{location}: {count} columns are named '{column}'. Rename all but one."
+            )
     return header

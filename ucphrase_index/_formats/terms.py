@@ -4,12 +4,12 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._formats.decoding import open_text
 from ucphrase_index._formats.delimited import loosely
 from ucphrase_index._formats.records import read_records
+from ucphrase_index._formats.source import suffix_of
 
 _RDF = {
     ".ttl": "turtle",
@@ -28,12 +28,12 @@ _HOLDS_TERMS = re.compile(
 
 def read_terms(path: str) -> list[str]:
     """Every preferred and other label of a SKOS file, a table, or a list with one on each line."""
-    suffix = Path(path.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path)
     terms = list(_from_skos(path, _RDF[suffix]) if suffix in _RDF else _from_table(path))
     if not terms:
         raise InputError(
             f"{path} holds no terms. Give SKOS (.ttl, .rdf), CSV with a column 'term', a .txt "
-            "with one on each line, or JSONL with `text` and `links` that have a `target`."
+            "with one on each line, or JSONL with 'text' and 'links' that have a 'target'."
         )
     return terms
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
+from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._base.results import Summary, is_enrichment
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.neighbours import Neighbour, neighbours
 from ucphrase_index._catalog.settings import (
-    DEFAULT_TARGET,
     DERIVED_KINDS,
     Settings,
     SettingsChangedError,
@@ -163,12 +163,14 @@ class _Removal:
                 if outcome.status is Status.CHANGED:
                     conflicts.append(ref)
                 elif outcome.status is Status.BLOCKED:
-                    self.control.fail(summary, ref, blocked_reason(outcome.reason))
+                    self.control.fail(summary, ref.failure(blocked_reason(outcome.reason)))
                 elif outcome.status is Status.FAILED:
-                    self.control.fail(summary, ref, outcome.reason)
+                    self.control.fail(summary, ref.failure(outcome.reason))
             page = list(filter(None, self.store.fetch(conflicts, self._view)))
             summary.deleted += len(conflicts) - len(page)
             if not page:
                 return
         for document in page:
-            self.control.fail(summary, document.ref, "it kept being edited; run `clean` again")
+            self.control.fail(
+                summary, document.ref.failure("it kept being edited; run `clean` again")
+            )

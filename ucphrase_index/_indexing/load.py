@@ -1,55 +1,49 @@
 """Indexes files. They are read through first, so a bad line stops the job before any write."""
 
-import datetime
 import json
 import os
-import re
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import Any
 
 import xxhash
 
-from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
-from ucphrase_index._base.dates import AmbiguousDateError, DateOrder, evident_order, to_iso_date
-from ucphrase_index._base.errors import InputError, StoreError, UsageError
+from ucphrase_index._base.errors import InputError, StoreError
+from ucphrase_index._base.options.enriching import DEFAULT_TARGET
+from ucphrase_index._base.options.reading import LoadOptions
 from ucphrase_index._base.parallel import batches, read_ahead
 from ucphrase_index._base.results import Summary, is_enrichment
-from ucphrase_index._catalog.settings import DEFAULT_TARGET
-from ucphrase_index._formats.records import Record, read_records
+from ucphrase_index._base.wording import plural
+from ucphrase_index._formats.records import read_records
+from ucphrase_index._formats.source import Record
+from ucphrase_index._indexing.load_dates import DateRespeller
 from ucphrase_index._phrases.type_names import MAX_TYPES, type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, Status, Store, check_name
 from ucphrase_index._text.fields import MAX_DEPTH, values_at
 
 _MAX_ID_BYTES = 500
-_USUAL_DATE_FIELD = "date"
-_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
 def load(
     store: Store,
     index: str,
     files: Sequence[str | os.PathLike[str]],
+    options: LoadOptions,
     control: Control,
-    id_field: str = "id",
-    date_field: str | None = None,
-    date_order: str | None = None,
-    encoding: str | None = None,
 ) -> Summary:
-    started, summary = time.monotonic(), Summary()
+    started, summary, id_field = time.monotonic(), Summary(), options.id_field
     check_name(index)
-    if date_order not in (None, "dmy", "mdy"):
-        raise UsageError("--date-order must be dmy or mdy.")
     existing = store.describe(index)
     if index.startswith(OWN_PREFIX) or any(info.owner for info in existing):
         raise StoreError(f"The name {index} is kept for ucphrase-index's own data. Choose another.")
-    dates, replaced = _Dates(date_field, date_order), 0
+    dates, replaced = DateRespeller(options.date_field, options.date_order), 0
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         control.progress.begin("Reading", None)
-        records = read_records(files, (id_field, dates.field), encoding, control.progress)
+        records = read_records(files, (id_field, dates.field), options.encoding, control.progress)
         total, types = _check(control.paced(records, None, len), spool, id_field, dates, control)
         if not control.stop.is_set():
             if not existing:
@@ -67,14 +61,14 @@ def load(
                         summary.written += 1
                         replaced += not outcome.is_new
                     else:
-                        control.fail(summary, ref, outcome.reason)
+                        control.fail(summary, ref.failure(outcome.reason))
                 summary.documents += len(batch)
                 control.progress.advance(len(batch))
             store.refresh(index)
     if replaced:
         control.progress.note(
-            f"{replaced:,} records replaced documents that had the same id. Run `enrich` to tag "
-            "them. To keep files whose ids clash, load them in one command."
+            f"{plural(replaced, 'record')} replaced documents with the same id. Run `enrich` to "
+            "tag them. To keep files whose ids clash, load them in one command."
         )
     summary.interrupted = control.stop.is_set()
     summary.seconds = round(time.monotonic() - started, 2)
@@ -85,7 +79,7 @@ def _check(
     records: Iterable[Record],
     spool: sqlite3.Connection,
     id_field: str,
-    dates: "_Dates",
+    dates: DateRespeller,
     control: Control,
 ) -> tuple[int, set[str] | None]:
     """Give every record an id of its own.
@@ -97,14 +91,14 @@ def _check(
     )
     total, unnamed = 0, 0
     types: set[str] | None = None
-    repeated: list[Any] = [0, ""]
+    repeats, first_repeat = 0, ""
     for record in records:
         try:
             named = values_at(record.values, id_field)
             values_at(record.values, "")
         except InputError:
             raise InputError(
-                f"{record.where}: values are nested more than {MAX_DEPTH} deep. Flatten them."
+                f"{record.location}: values are nested more than {MAX_DEPTH} deep. Flatten them."
             ) from None
         body, id_ = record.to_json(), _id(named, record, id_field)
         unnamed += not id_
@@ -115,7 +109,8 @@ def _check(
             bump = "UPDATE records SET repeats = repeats + 1 WHERE id = ? RETURNING repeats"
             unique = f"{id_}~{spool.execute(bump, (id_,)).fetchall()[0][0]}"
         if unique != id_:
-            repeated = [repeated[0] + 1, repeated[1] or f"{record.where} is stored as '{unique}'"]
+            repeats += 1
+            first_repeat = first_repeat or f"{record.location} is stored as '{unique}'"
         dates.look_at(record)
         stored = record.values.get(DEFAULT_TARGET)
         if is_enrichment(stored):
@@ -130,15 +125,15 @@ def _check(
             "The files hold no records. A CSV file needs a header and at least one row."
         )
     if unnamed == total and id_field != "id":
-        raise InputError(f"No record has the field '{id_field}'. Check --id-field.")
+        raise InputError(f"No record has the field '{id_field}'. Check `id_field`.")
     dates.settle(control)
     if unnamed:
         control.progress.note(
-            f"{unnamed:,} records have no '{id_field}', so their ids come from their content."
+            f"{plural(unnamed, 'record')} had no '{id_field}', and got an id from the content."
         )
-    if repeated[0]:
+    if repeats:
         control.progress.note(
-            f"{repeated[0]:,} records repeat an earlier id. All are kept: {repeated[1]}."
+            f"{plural(repeats, 'record')} repeated an earlier id. All are kept: {first_repeat}."
         )
     return total, types
 
@@ -149,78 +144,7 @@ def _id(values: list[Any], record: Record, id_field: str) -> str:
     text = str(values[0]).strip().encode(errors="backslashreplace") if values else b""
     if len(values) > 1 or len(text) > _MAX_ID_BYTES:
         raise InputError(
-            f"{record.where}: '{id_field}' must be one value of at most {_MAX_ID_BYTES} bytes. "
-            "Give --id-field another field."
+            f"{record.location}: '{id_field}' must be one value of at most {_MAX_ID_BYTES} bytes. "
+            "Give `id_field` another field."
         )
     return text.decode()
-
-
-class _Dates:
-    """Respells one top-level field as ISO dates. If the user did not name it, it may hold none."""
-
-    def __init__(self, field: str | None, order: Any) -> None:
-        self.field, self._required = field or _USUAL_DATE_FIELD, bool(field or order)
-        self._order: DateOrder | None = order
-        self._evident: dict[DateOrder, str] = {}
-        self._ambiguous = self._unreadable = ""
-        self._seen = self._needs_mending = self._any_read = False
-
-    def look_at(self, record: Record) -> None:
-        for value in self._values(record.values):
-            self._seen = True
-            where = f"{record.where}: '{str(value)[:40]}' in '{self.field}'"
-            if order := evident_order(value):
-                self._evident.setdefault(order, where)
-            try:
-                self._needs_mending |= self._respelt(value) != value
-                self._any_read = True
-            except AmbiguousDateError:
-                self._ambiguous, self._needs_mending = self._ambiguous or where, True
-            except ValueError:
-                self._unreadable = self._unreadable or where
-
-    @property
-    def are_mixed(self) -> bool:
-        return bool(self._unreadable and (self._any_read or self._ambiguous))
-
-    def settle(self, control: Control) -> None:
-        if self._required and not self._seen:
-            raise InputError(f"No record has the field '{self.field}'. Check --date-field.")
-        if self._ambiguous and len(self._evident) != 1:
-            raise InputError(
-                f"{self._ambiguous} could be day or month first. Give --date-order dmy or mdy."
-            )
-        if self._unreadable and self._required:
-            raise InputError(
-                f"{self._unreadable} is not a date. Write it as 2024-03-31, or empty it."
-            )
-        if self._unreadable:
-            control.progress.note(
-                f"{self._unreadable} is not a date. Such values are stored as they are."
-            )
-        if self._ambiguous:
-            self._order = next(iter(self._evident))
-
-    def mended(self, body: bytes) -> bytes:
-        if not self._needs_mending:
-            return body
-        for value in self._values(jsonio.loads_exact(body)):
-            with suppress(ValueError):
-                if (date := self._respelt(value)) != value:
-                    return splice.with_member(body, self.field, jsonio.dumps(date))
-        return body
-
-    def _values(self, values: dict[str, Any]) -> Iterator[Any]:
-        if isinstance(value := values.get(self.field), str | int) and str(value).strip():
-            yield value
-
-    def _respelt(self, value: Any) -> Any:
-        """What is already a number or in ISO form, to whatever precision, stays as it is."""
-        if isinstance(value, str) and re.fullmatch(r"\d{5}(\.\d+)?", value):  # A spreadsheet's day.
-            return (_SPREADSHEET_EPOCH + datetime.timedelta(int(value[:5]))).isoformat()
-        date = to_iso_date(value, self._order)
-        return (
-            value
-            if isinstance(value, int) or date.startswith(value) or value.startswith(date)
-            else date
-        )

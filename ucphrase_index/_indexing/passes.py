@@ -5,41 +5,41 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.dates import is_real_date
+from ucphrase_index._base.options.enriching import RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog.destination import InPlace, Item
-from ucphrase_index._engine.tasks import Result
-from ucphrase_index._engine.workers import Workers, is_one_huge
+from ucphrase_index._engine.tasks import Context, Result
+from ucphrase_index._engine.workers import Workers
 from ucphrase_index._stores.base import Status, View
 
+T = TypeVar("T")
+R = TypeVar("R")
 Pair = tuple[Item, Result]
 
 _WRITTEN_TOGETHER, _WRITTEN_BYTES, _WRITERS = 384, 4_000_000, 2
 _CONFLICT_ROUNDS = 8
 
 
-@dataclass(frozen=True)
-class Mode:
-    force: bool = False  # Write even what is current.
-    rerank: bool = False  # Tag even what is current, and write it if its ranking changes.
-    max_rate: float | None = None  # Documents written a second.
-
-
 class Spool:
     """Analysed batches, waiting for the statistics in a file that no crash can leave behind."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_sample: bool) -> None:
         self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 - `drain` closes it
         self._batches = 0
+        # The documents that it holds, or None if those are all that were selected.
+        self.sampled: set[tuple[str, str, str | None]] | None = set() if is_sample else None
 
     def add(self, items: list[Item], analysed: bytes) -> None:
         pickle.dump((items, analysed), self._file, pickle.HIGHEST_PROTOCOL)
         self._batches += 1
+        if self.sampled is not None:
+            self.sampled.update(item.ref.identity for item in items)
 
     def drain(self) -> Iterator[tuple[list[Item], bytes]]:
         with self._file:
@@ -52,20 +52,20 @@ class Spool:
 class Pass:
     """Settles each document once: written, unchanged, deleted or failed."""
 
-    where: InPlace
+    destination: InPlace
     view: View
     workers: Workers
     control: Control
-    mode: Mode
+    options: RunOptions
     summary: Summary
     on_enriched: Callable[[dict[str, Any], str | None], None] | None = None
-    statistics: str | None = None  # The path of their file.
+    context: Context | None = None
 
     def count(
         self, items: Iterable[Item], add: Callable[[int, Ints], None], spool: Spool | None
     ) -> None:
-        task = "analyse" if spool else "count"
-        done = self._map(lambda batch: self.workers.on_texts(task, _texts(batch)), _batched(items))
+        keep = spool is not None
+        done = self._map(lambda batch: self.workers.count(_texts(batch), keep), _batched(items))
         for batch, (hashes, analysed) in done:
             add(sum(not item.problem for item in batch), hashes)
             if spool:
@@ -73,10 +73,11 @@ class Pass:
             self.control.progress.advance(len(batch))
 
     def write_spooled(self, spool: Spool) -> None:
-        def submit(entry: tuple[list[Item], bytes]) -> "Future[Any]":
+        def submit(entry: tuple[list[Item], bytes]) -> "Future[list[Result]]":
+            assert self.context
             items, analysed = entry
-            hashes, is_huge = [item.text_hash for item in items], is_one_huge(_texts(items))
-            return self.workers.submit("finish", analysed, hashes, self.statistics, huge=is_huge)
+            hashes = [item.text_hash for item in items]
+            return self.workers.finish(_texts(items), analysed, hashes, self.context)
 
         done = self._map(submit, self.control.paced(spool.drain(), None, len))
         self._write(
@@ -86,13 +87,15 @@ class Pass:
     def tag_and_write(self, items: Iterable[Item]) -> None:
         self._write(self._tagged(items))
 
-    def _map(self, submit: Callable[[Any], "Future[Any]"], batches: Iterable[Any]) -> Iterator[Any]:
+    def _map(
+        self, submit: Callable[[T], "Future[R]"], batches: Iterable[T]
+    ) -> Iterator[tuple[T, R]]:
         return in_order(submit, batches, self.workers.depth)
 
     def _tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
         due = (item for item in items if not self._settled(item, None))
         for batch, results in self._map(
-            lambda b: self.workers.on_texts("enrich", _texts(b), self.statistics), _batched(due)
+            lambda b: self.workers.enrich(_texts(b), self.context), _batched(due)
         ):
             yield from zip(batch, results, strict=True)
 
@@ -101,13 +104,13 @@ class Pass:
         if problem := item.problem or (result.problem if result else None):
             self._fail(item, problem)
             return True
-        if block := self.where.block_on(item.ref):  # Not even --force can write there.
+        if block := self.destination.block_on(item.ref):  # Not even --force can write there.
             if not item.is_current or item.stored is None:
                 self._fail(item, block)
                 return True
-        elif not item.is_current or self.mode.force or item.stored is None:
+        elif not item.is_current or self.options.force or item.stored is None:
             return False
-        elif self.mode.rerank:
+        elif self.options.rerank:
             ranking = ("keyphrases", "keyphrase_scores")
             if result is None or any(result.brief[k] != item.stored.get(k, []) for k in ranking):
                 return False
@@ -125,13 +128,15 @@ class Pass:
         self._resolve(conflicts)
 
     def _send(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Any]]:
-        rate = self.mode.max_rate
+        rate = self.options.max_rate
         size = min(_WRITTEN_TOGETHER, max(1, int(rate / 4))) if rate else _WRITTEN_TOGETHER
         due = (pair for pair in pairs if not self._settled(*pair))
         groups: Iterable[list[Pair]] = batches(due, size, _WRITTEN_BYTES, lambda p: len(p[1].data))
         with ThreadPoolExecutor(_WRITERS) as writers:
             yield from in_order(
-                lambda batch: writers.submit(self.where.write, [(i, r.data) for i, r in batch]),
+                lambda batch: writers.submit(
+                    self.destination.write, [(i, r.data) for i, r in batch]
+                ),
                 self.control.paced(groups, rate, len) if rate else groups,
                 _WRITERS,
             )
@@ -141,7 +146,7 @@ class Pass:
         for _ in range(_CONFLICT_ROUNDS):
             if not conflicts:
                 return
-            fresh = self.where.store.fetch([item.ref for item in conflicts], self.view)
+            fresh = self.destination.store.fetch([item.ref for item in conflicts], self.view)
             documents = []
             for item, document in zip(conflicts, fresh, strict=True):
                 if document is None:
@@ -151,7 +156,7 @@ class Pass:
                     facets = frozenset(self.view.facets if is_unindexed else ())
                     date = document.date or item.date
                     documents.append(document._replace(date=date, unindexed=facets))
-            sent = self._send(self._tagged(self.where.items(documents)))
+            sent = self._send(self._tagged(self.destination.items(documents)))
             conflicts = [item for batch, outcomes in sent for item in self._record(batch, outcomes)]
         for item in conflicts:
             self._fail(item, "it was edited again each time it was tagged; run again later")
@@ -169,7 +174,7 @@ class Pass:
             elif outcome.status is Status.GONE:
                 self._gone()
             else:
-                self._fail(item, self.where.block_on(item.ref) or outcome.reason)
+                self._fail(item, self.destination.block_on(item.ref) or outcome.reason)
         return conflicts
 
     def _gone(self) -> None:
@@ -177,7 +182,7 @@ class Pass:
         self._advance()
 
     def _fail(self, item: Item, reason: str) -> None:
-        self.control.fail(self.summary, item.ref, reason)
+        self.control.fail(self.summary, item.ref.failure(reason))
         if item.stored and self.on_enriched:  # The facets still count its old enrichment.
             self.on_enriched(item.stored, item.date)
         self._advance()

@@ -23,13 +23,12 @@ def preview(job: Job) -> dict[str, Any]:
         for item in islice(job.items(replace(plan.selection, share=share)), size)
         if not item.problem
     ]
-    statistics = snapshot.read_snapshot(job.store, plan.index, settings, total)
-    path = job.use(statistics) if statistics else None
+    job.use(snapshot.read_snapshot(job.store, plan.index, settings, total))
 
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
-            lambda b: job.workers.on_texts("enrich", [i.texts for i in b], path),
+            lambda b: job.workers.enrich([i.texts for i in b], job.context),
             parts,
             job.workers.depth,
         )
@@ -41,7 +40,8 @@ def preview(job: Job) -> dict[str, Any]:
     each = (time.monotonic() - started) / max(1, len(sample))
     scale = total / max(1, len(sample))
     stale = round(
-        scale * sum(job.mode.force or job.mode.rerank or not item.is_current for item in sample)
+        scale
+        * sum(job.options.force or job.options.rerank or not item.is_current for item in sample)
     )
     added = scale * sum(
         len(result.data) + (item.size if settings.dest else 0)
@@ -59,7 +59,7 @@ def preview(job: Job) -> dict[str, Any]:
         "documents": total,
         "estimated_writes": stale,
         "estimated_seconds": round(
-            stale * (each + 1 / min(_WRITES_A_SECOND, job.mode.max_rate or _WRITES_A_SECOND)), 1
+            stale * (each + 1 / min(_WRITES_A_SECOND, job.options.max_rate or _WRITES_A_SECOND)), 1
         ),
         "estimated_added_bytes": round(added),
         "samples": [

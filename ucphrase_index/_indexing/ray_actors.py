@@ -48,15 +48,15 @@ class Actors:
         for own in needs:
             self._add(own)
 
-    def each(self, method: str, slices: int, *arguments: Any) -> Iterator[Any]:
-        """The result for each slice, as the actors finish them."""
+    def each(self, start: Callable[[Any, tuple[int, int]], Any], slices: int) -> Iterator[Any]:
+        """The result for each slice, as the actors finish them. `start` gives an actor a slice."""
         waiting, stop = list(range(slices)), self._control.stop
         running: dict[Any, tuple[Any, int]] = {}
         last_busy, has_noted = time.monotonic(), False
         while running or (waiting and not stop.is_set()):
             while waiting and self._idle and not stop.is_set():
                 actor, number = self._idle.pop(), waiting.pop()
-                running[getattr(actor, method).remote((number, slices), *arguments)] = actor, number
+                running[start(actor, (number, slices))] = actor, number
             if running:
                 last_busy = time.monotonic()
             elif (waited := time.monotonic() - last_busy) > _GIVE_UP_AFTER:

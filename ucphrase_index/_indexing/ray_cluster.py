@@ -10,7 +10,8 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
+from ucphrase_index._base.errors import UCPhraseError, reason
+from ucphrase_index._base.extras import require
 
 LOCAL = "local"
 _HOME_VARIABLES = ("HOME", "USERPROFILE")
@@ -27,10 +28,9 @@ def ray_session(address: str, **local_options: Any) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if address == LOCAL:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Ray's switch for loopback only.
-    try:
-        import ray
-    except ImportError:
-        raise UsageError("--ray needs the ray extra: in a clone, pip install '.[ray]'.") from None
+    require("ray", "--ray")
+    import ray
+
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints of lost workers.
         options, variables = {}, {}

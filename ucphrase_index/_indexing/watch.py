@@ -5,27 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.options.enriching import Schedule
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._indexing.enrich import Job
-from ucphrase_index._indexing.passes import Mode
 from ucphrase_index._stores.base import is_mapped_date
 from ucphrase_index._stores.errors import NotNowError
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
-
-
-@dataclass(frozen=True)
-class Schedule:
-    interval: float = 10
-    full_every: float = 6 * 3600
-    modified_field: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.interval <= 0 or self.full_every <= 0:
-            raise UsageError("--interval and --full-every must be above zero.")
 
 
 @dataclass(frozen=True)
@@ -59,10 +48,11 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
                 full_due = 0.0
             now = _mark(job, schedule)
             total = job.store.count(job.plan.selection)
-            outgrown = min(total, snapshot.SAMPLE) > 2 * job.counted
+            statistics = job.context.statistics if job.context else None
+            outgrown = not statistics or snapshot.is_outgrown(statistics, total)
             if outgrown or time.monotonic() >= full_due:
                 summary, full_due = job.run(), time.monotonic() + schedule.full_every
-                job.mode = Mode(max_rate=job.mode.max_rate)
+                job.options = replace(job.options, force=False, rerank=False)
             else:
                 summary = _catch_up(job, schedule, older)
         except NotNowError as error:
@@ -88,7 +78,7 @@ def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
         pages = job.store.scan(recent, plan.view)
     else:
         pages = job.store.changes(plan.selection, plan.indices, since.shards, plan.view)
-    builder = VocabularyBuilder(job.where, job.control)
+    builder = VocabularyBuilder(job.destination, job.control)
     job.control.progress.begin("Watching", None)
     job.new_pass(summary, builder).tag_and_write(job.items_of(pages))
     if summary.written:

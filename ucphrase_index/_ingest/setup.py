@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.plan import make_plan
 from ucphrase_index._catalog.settings import Settings, read_settings, state_key, write_settings
-from ucphrase_index._catalog.target import check_target
+from ucphrase_index._catalog.target import check_targets, map_targets
 from ucphrase_index._ingest.checking import check_path, check_plugin, follows_cluster
 from ucphrase_index._ingest.pipelines import Pipelines, processor
-from ucphrase_index._stores.base import Store
+from ucphrase_index._stores.base import Store, writable
 from ucphrase_index._stores.cluster.store import ClusterStore
 
 
@@ -20,7 +21,9 @@ def settings_for(
     """The remembered ones. An index that was never enriched gets the defaults, with `fields`."""
     indices, settings = preflight.find_indices(store, index), read_settings(store, index)
     if settings is None or (fields and store.state.version(state_key("statistics", index)) is None):
-        settings = make_plan(store, index, fields=fields, allow_empty=True, updates=False).settings
+        settings = make_plan(
+            store, index, EnrichOptions(fields=fields), allow_empty=True, updates=False
+        ).settings
         for name in settings.fields:
             if not any(name in info.fields for info in indices):
                 note(
@@ -41,11 +44,9 @@ def settings_for(
 
 def prepare(store: Store, index: str, settings: Settings) -> None:
     """Map the target before a document brings it, and store the settings for the service."""
-    indices = [info for info in preflight.find_indices(store, index) if not info.blocked]
-    for info in indices:
-        check_target(store, info, settings.target, settings.nested_spans, settings.type_slugs)
-    for info in indices:
-        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
+    indices = preflight.find_indices(store, index)
+    check_targets(store, indices, settings)
+    map_targets(store, indices, settings)
     if read_settings(store, index) != settings:
         write_settings(store, index, settings)
 
@@ -72,7 +73,7 @@ def set_up(
         )
     pipelines.create(step := processor(index, settings, fail_closed))
     if set_default:
-        pipelines.attach([i for i in preflight.find_indices(store, index) if not i.blocked], step)
+        pipelines.attach(writable(preflight.find_indices(store, index)), step)
     indices = preflight.find_indices(store, index)
     return {
         "pipeline": pipelines.name,

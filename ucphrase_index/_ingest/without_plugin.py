@@ -20,7 +20,9 @@ _PRIVATE_SUFFIXES = (".internal", ".local", ".localdomain", ".localhost", ".lan"
 _NOT_RUN = "Not run against a real one."
 
 
-def alternatives(store: Store, index: str, settings: Settings, service: str) -> dict[str, str]:
+def setups_without_plugin(
+    store: Store, index: str, settings: Settings, service: str
+) -> dict[str, str]:
     """Text to paste, by platform. YOUR_TOKEN stands for the service's token."""
     parts = urlsplit(service)
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]+", parts.netloc):

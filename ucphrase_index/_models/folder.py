@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,9 @@ class Layout:
     """One kind of model folder."""
 
     noun: str
-    command: str  # The one that writes it.
+    command: str  # The call that writes it.
     manifest: str
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # Those that may be replaced even if the manifest is damaged.
     format: int  # The newest that this release reads.
     settings: Callable[[Mapping[str, Any]], Any]  # The part of a manifest that shapes results.
 
@@ -47,7 +48,9 @@ class Layout:
             if manifest["id"] != self._identity(manifest):
                 raise ValueError("it was edited")
             files = {}
-            for part in filter(manifest["files"].__contains__, self.files):
+            for part in manifest["files"]:
+                if Path(part).name != part:
+                    raise ValueError("it lies outside the folder")
                 files[part] = (folder / part).read_bytes()
                 if xxhash.xxh3_64_hexdigest(files[part]) != manifest["files"][part]:
                     raise ValueError("its checksum is wrong")
@@ -88,16 +91,20 @@ class Layout:
         """Refuse to replace anything but a model of this kind or an empty folder."""
         if folder.exists():
             names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-            is_own = self.manifest in names and names <= {self.manifest, _CARD, *self.files}
+            own = {self.manifest, _CARD, *self.files}
+            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+                manifest = json.loads((folder / self.manifest).read_bytes())
+                own.update(manifest["files"] if manifest["id"] == self._identity(manifest) else ())
+            is_own = self.manifest in names and names <= own
             if names and not is_own:
                 raise ModelError(
                     f"{folder} holds something other than a {self.noun}. "
-                    "Give --out a new or empty folder."
+                    "Give `out` a new or empty folder."
                 )
         parent = next(path for path in folder.absolute().parents if path.exists())
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise ModelError(
-                f"Cannot write under {parent}. Give --out a folder that you can write to."
+                f"Cannot write under {parent}. Give `out` a folder that you can write to."
             )
 
     def _identity(self, manifest: Mapping[str, Any]) -> str:

@@ -20,7 +20,6 @@ from ucphrase_index._text.lexicon import Lexicon
 
 SHIPPED_PREFIX = "shipped:"
 SHIPPED = SHIPPED_PREFIX + "en-1"
-CLASSIFIERS = ("cnn", "tie-or-break", "bio-crf", "embedding", "fine-tuned")
 
 MANIFEST = "model.json"
 LEXICON = "lexicon.json.gz"
@@ -30,7 +29,7 @@ FAST = "fast.safetensors"
 TOKENIZER = "tokenizer.json.gz"
 LAYOUT = Layout(
     "model",
-    "train",
+    "train()",
     MANIFEST,
     (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER),
     format=2,
@@ -61,12 +60,17 @@ class Model:
         folder = _folder(location)
         if not folder.is_dir():
             raise ModelError(
-                f"There is no model at {location}. Give --model a folder that `train` wrote, "
+                f"There is no model at {location}. Give `model` a folder that `train` wrote, "
                 f"or `{SHIPPED}`."
             )
         if TypeModel.is_in(folder):
-            raise ModelError(f"{location} holds a type model. Give it to --types, not --model.")
+            raise ModelError(f"{location} holds a type model. Give it to `types`, not `model`.")
         return cls(*LAYOUT.read(folder, location))
+
+    @classmethod
+    def named(cls, name: str | None) -> "Model":
+        """The model that a user named, or else the shipped one."""
+        return cls.load(locate(name) if name else SHIPPED)
 
     def save(self, folder: Path) -> None:
         LAYOUT.write(folder, self.manifest, self.files)
@@ -74,13 +78,6 @@ class Model:
     @property
     def id(self) -> str:
         return str(self.manifest["id"])
-
-    @property
-    def taggers(self) -> list[str]:
-        """Fastest first."""
-        return [
-            name for name, file in (("fast", FAST), ("attention", ATTENTION)) if file in self.files
-        ]
 
     @cached_property
     def lexicon(self) -> Lexicon:

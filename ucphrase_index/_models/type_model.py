@@ -12,7 +12,7 @@ WEIGHTS = "types.safetensors"
 TOKENIZER = "tokenizer.json.gz"
 LAYOUT = Layout(
     "type model",
-    "train-types",
+    "train_types()",
     "types.json",
     (WEIGHTS, TOKENIZER),
     format=1,
@@ -30,8 +30,8 @@ class TypeModel:
         folder = Path(location)
         if not any((folder / name).exists() for name in (LAYOUT.manifest, WEIGHTS)):
             raise ModelError(
-                f"There is no type model at {location}. Give --types a folder that "
-                "`train-types` wrote."
+                f"There is no type model at {location}. Give `types` a folder that "
+                "`train_types()` wrote."
             )
         return cls(*LAYOUT.read(folder, location))
 

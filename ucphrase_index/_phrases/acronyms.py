@@ -1,6 +1,7 @@
 """Finds definitions such as "life cycle assessment (LCA)"."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,15 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
 
 
-def definitions(words: Words, folded: list[str]) -> Iterator[tuple[int, int, int]]:
-    """The long form's first word, the word after its last, and the acronym's word."""
+class Definition(NamedTuple):
+    """Positions among the words: the long form's first, the one after its last, and the acronym."""
+
+    first: int
+    after: int
+    acronym: int
+
+
+def definitions(words: Words, folded: list[str]) -> Iterator[Definition]:
     is_acronym = words.table.flags[words.written] & kind.ACRONYM != 0
     for acronym in (np.flatnonzero(is_acronym[1:-1] & words.has(kind.OPENING)[:-2]) + 1).tolist():
         letters, after = [c for c in folded[acronym] if c.isalpha()], acronym - 1
@@ -30,7 +38,8 @@ def definitions(words: Words, folded: list[str]) -> Iterator[tuple[int, int, int
                 if _spells(letters, long_form):
                     matches.append((not _spells(letters, initials), after - first, first))
         if matches:
-            yield min(matches)[2], after, acronym
+            *_, first = min(matches)
+            yield Definition(first, after, acronym)
 
 
 def _spells(letters: list[str], text: str) -> bool:

@@ -2,44 +2,50 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
+from ucphrase_index._base.arrays import Floats
 from ucphrase_index._phrases import weights
-from ucphrase_index._phrases.acronyms import definitions
+from ucphrase_index._phrases.acronyms import Definition, definitions
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.linked import confirmed
-from ucphrase_index._phrases.spans import Scores, decode, without_pieces
+from ucphrase_index._phrases.mentions import Mentions, find_mentions, stored_span
+from ucphrase_index._phrases.spans import Scores
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.words import Words
 
-_DEFINED_LOGIT = 3.0  # A span that its author gave an acronym is a phrase.
-_LINKED_LOGIT = 0.8
 _FOREIGN_SHARE = 0.3
 
 
 @dataclass(slots=True)
+class Usage:
+    """How one document uses one phrase or noun."""
+
+    count: int
+    spelling: str
+    logit_sum: float = 0.0
+    is_recased: bool = False  # The spelling is from a heading or the start of a sentence.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers pickle millions of these, and this form is three times as fast as the usual."""
+        return Usage, (self.count, self.spelling, self.logit_sum, self.is_recased)
+
+
+@dataclass(slots=True)
 class Analysis:
+    """One document. The dictionaries are by key."""
+
     spans: list[dict[str, Any]] = field(default_factory=list)
-    # For each phrase of two or more words: occurrences, the sum of their logits, its spelling,
-    # and whether that is from a heading or the start of a sentence.
-    phrases: dict[str, list[Any]] = field(default_factory=dict)
+    phrases: dict[str, Usage] = field(default_factory=dict)  # These have two or more words.
+    nouns: dict[str, Usage] = field(default_factory=dict)
     acronyms: dict[str, str] = field(default_factory=dict)  # By the key of the long form.
     frequencies: dict[str, float] = field(default_factory=dict)  # Of every keyphrase candidate.
-    nouns: dict[str, list[Any]] = field(default_factory=dict)  # Occurrences and spelling.
     wanted: list[str] = field(default_factory=list)  # Nouns that count as phrases at any rank.
     unsupported: bool = False
     typed_spans: list[dict[str, Any]] | None = None  # None without a type model.
-
-
-class _Mentions(NamedTuple):
-    first: Ints
-    after: Ints
-    logit: Floats
-    marked: Bools
 
 
 def analyse(
@@ -49,152 +55,156 @@ def analyse(
     ranker: str,
     curation: Curation | None = None,
 ) -> list[Analysis]:
-    """`words` holds the strings of all `documents`, in order."""
-    analyses = [Analysis() for _ in documents]
-    texts = [text for document in documents for text in document]
-    document_of_text = np.repeat(np.arange(len(documents)), [len(d) for d in documents])
-    text_of = np.repeat(np.arange(len(texts)), np.diff(words.bounds))
-    owners = [analyses[number] for number in document_of_text.tolist()]
-    folded, key_of = words.folded(), words.table.lexicon.key
-    curation = curation if curation and curation.shaping else None
-    if curation:
-        scores = curation.applied_to(scores, words, folded)
-    defined = list(definitions(words, folded))
-    document_of = document_of_text[text_of]
-    found = _mentions(scores, defined, confirmed(words, folded, scores, document_of))
-    place = weights.of_place(words, text_of, document_of_text)
-    is_plain = ranker == "tfidf"
-
-    first, last = found.first, found.after - 1
-    starts, ends = words.stored_offsets()
-    probability = sigmoid(found.logit.astype(np.float64))
-    topical = weights.of_topic(words, document_of)
-    worth = place[first] * weights.of_span(first, found.after, probability, found.marked, topical)
-    lowered = np.concatenate([[0], np.cumsum(words.read != words.written)])
-    columns = (
-        *(text_of[first], first, found.after, found.logit, found.marked, probability.round(3)),
-        np.ones(len(first)) if is_plain else worth,
-        lowered[found.after] > lowered[first],
-        *(words.starts[first], words.ends[last], starts[first], ends[last]),
-    )
-    for text, i, j, logit, marked, score, weight, recased, low, high, start, end in _rows(columns):
-        analysis, key = owners[text], key_of(" ".join(folded[i:j]))
-        if curation and not (key := curation.resolve(key) or ""):
-            continue
-        if known := analysis.phrases.get(key):
-            known[0] += 1
-            known[1] += logit
-            analysis.frequencies[key] += weight
-            if known[3] and not recased:  # A title's capitals make a poor label.
-                known[2:] = " ".join(words.prose[text].text[low:high].split()), False
-        else:
-            analysis.phrases[key] = [
-                1,
-                logit,
-                " ".join(words.prose[text].text[low:high].split()),
-                recased,
-            ]
-            analysis.frequencies[key] = weight
-        if marked:
-            name, item, value = texts[text]
-            analysis.spans.append(
-                {
-                    "field": name,
-                    "item": item,
-                    "start": start,
-                    "end": end,
-                    "text": value[start:end],
-                    "phrase": key,
-                    "score": score,
-                }
-            )
-
-    worth = np.zeros(len(words))
-    if not is_plain:
-        worth = weights.of_noun(words, scores.noun, found.first, found.after, document_of) * place
-    if curation:
-        singles = words.table.singles
-        is_wanted = [singles[number] in curation.wanted for number in words.read.tolist()]
-        worth = np.where(is_wanted, 1.0 if is_plain else weights.WANTED * place, worth)
-    _add_nouns(words, worth, text_of, owners, curation)
-    for i, j, acronym in defined:
-        analysis, key = owners[text_of[i]], key_of(" ".join(folded[i:j]))
-        key = curation.merge.get(key, key) if curation else key
-        if key in analysis.phrases and key not in analysis.acronyms:
-            analysis.acronyms[key] = words.table.spellings[words.written[acronym]]
-            short = key_of(folded[acronym])
-            is_own = short in analysis.phrases or short in analysis.wanted
-            if not is_own and (uses := analysis.nouns.pop(short, None)):
-                del analysis.frequencies[short]
-                analysis.frequencies[key] += weights.ACRONYM_USE * (uses[0] - 1)
-            analysis.frequencies[key] *= 1 if is_plain else weights.DEFINED
-    for number in _unsupported(words, document_of, len(documents)):
-        analyses[number].unsupported = True
-    return analyses
+    """An analysis of each document. `words` holds the strings of all of them, in order."""
+    batch = _Batch(documents, words, is_weighted=ranker != "tfidf", curation=curation)
+    if batch.curation:
+        scores = batch.curation.applied_to(scores, words, batch.folded)
+    defined = list(definitions(words, batch.folded))
+    linked = confirmed(words, batch.folded, scores, batch.document_of)
+    mentions = find_mentions(scores, defined, linked)
+    batch.add_phrases(mentions, batch.phrase_weights(mentions))
+    batch.add_nouns(batch.noun_weights(scores.noun, mentions))
+    batch.join_acronyms(defined)
+    batch.mark_unsupported()
+    return batch.analyses
 
 
-def _mentions(scores: Scores, defined: list[tuple[int, int, int]], linked: list[int]) -> _Mentions:
-    phrase, whole = scores.phrase.copy(), scores.whole.copy()
-    phrase[linked] = np.maximum(phrase[linked], _LINKED_LOGIT)
-    whole[linked] = np.maximum(whole[linked], _LINKED_LOGIT)
+class _Batch:
+    """The steps of `analyse`. They work on all the documents' words at once, for speed."""
 
-    def between(first: int, after: int) -> Ints:
-        low, high = np.searchsorted(scores.first, [first, first + 1])
-        found: Ints = low + np.flatnonzero(scores.after[low:high] == after)
-        return found
+    def __init__(
+        self,
+        documents: Sequence[Sequence[Text]],
+        words: Words,
+        is_weighted: bool,
+        curation: Curation | None,
+    ) -> None:
+        self.words, self.folded, self.is_weighted = words, words.folded(), is_weighted
+        self.curation = curation if curation and curation.shaping else None
+        self.analyses = [Analysis() for _ in documents]
+        self.texts = [text for document in documents for text in document]
+        document_of_text = np.repeat(np.arange(len(documents)), [len(d) for d in documents])
+        self.analysis_of_text = [self.analyses[number] for number in document_of_text.tolist()]
+        # These three have an entry for each word.
+        self.text_of = np.repeat(np.arange(len(self.texts)), np.diff(words.bounds))
+        self.document_of = document_of_text[self.text_of]
+        self.place_weight = weights.of_place(words, self.text_of, document_of_text)
 
-    for span in linked:
-        # After "bag of", "words model" is a piece of the longer phrase, which takes its place.
-        first, last = scores.first[span], scores.after[span] - 1
-        for tail in range(*np.searchsorted(scores.first, [last, last + 1])):
-            if scores.whole[tail] > 0 and len(longer := between(first, scores.after[tail])):
-                phrase[longer], whole[longer] = (
-                    scores.phrase[tail],
-                    scores.whole[tail] + _LINKED_LOGIT,
-                )
-                phrase[tail] = whole[tail] = -1
-    for first, after, _ in defined:
-        spans = between(first, after)
-        phrase[spans] = np.maximum(phrase[spans], _DEFINED_LOGIT)
-        whole[spans] = np.maximum(whole[spans], _DEFINED_LOGIT)
-    marked = decode(scores.first, scores.after, whole)
-    kept = without_pieces(scores.first, scores.after, phrase, marked)
-    return _Mentions(scores.first[kept], scores.after[kept], phrase[kept], marked[kept])
+    def phrase_weights(self, mentions: Mentions) -> Floats:
+        """What each mention adds to its phrase's frequency."""
+        if not self.is_weighted:
+            return np.ones(len(mentions.first))
+        topical = weights.of_topic(self.words, self.document_of)
+        own = weights.of_span(
+            mentions.first, mentions.after, mentions.probability, mentions.marked, topical
+        )
+        weight: Floats = self.place_weight[mentions.first] * own
+        return weight
 
-
-def _add_nouns(
-    words: Words, worth: Floats, text_of: Ints, owners: list[Analysis], curation: Curation | None
-) -> None:
-    """Add single words as candidates, summed for each string and key."""
-    live, table = np.flatnonzero(worth), words.table
-    pairs = text_of[live] * len(table) + table.family[words.read[live]]
-    _, firsts, group, counts = np.unique(pairs, True, True, True)
-    order = np.argsort(firsts)
-    at = live[firsts[order]]
-    columns = (text_of[at], words.read[at], counts[order], np.bincount(group, worth[live])[order])
-    for text, number, count, weight in _rows(columns):
-        analysis, key = owners[text], table.singles[number]
-        if curation:
-            is_wanted, key = key in curation.wanted, curation.resolve(key) or ""
-            if not key:
+    def add_phrases(self, mentions: Mentions, mention_weights: Floats) -> None:
+        """Count every mention towards its phrase, and list the marked ones as spans."""
+        words, folded, curation = self.words, self.folded, self.curation
+        first, last, key_of = mentions.first, mentions.after - 1, words.table.lexicon.key
+        lowered = np.concatenate([[0], np.cumsum(words.read != words.written)])
+        recased = lowered[mentions.after] > lowered[first]
+        starts, ends = words.stored_offsets()
+        for text, span, (logit, marked, score), weight, is_recased, in_prose, (start, end) in zip(
+            self.text_of[first].tolist(),
+            map(slice, first.tolist(), mentions.after.tolist()),
+            _rows(mentions.logit, mentions.marked, mentions.probability.round(3)),
+            mention_weights.tolist(),
+            recased.tolist(),
+            map(slice, words.starts[first].tolist(), words.ends[last].tolist()),
+            _rows(starts[first], ends[last]),
+            strict=True,
+        ):
+            analysis, key = self.analysis_of_text[text], key_of(" ".join(folded[span]))
+            if curation and not (key := curation.resolve(key) or ""):
                 continue
-            if is_wanted:
-                analysis.wanted.append(key)
-        if key in analysis.frequencies:
-            analysis.frequencies[key] += weight
-            if key in analysis.nouns:
-                analysis.nouns[key][0] += count
-        else:
-            analysis.frequencies[key] = weight
-            analysis.nouns[key] = [count, table.spellings[number]]
+            if usage := analysis.phrases.get(key):
+                usage.count += 1
+                usage.logit_sum += logit
+                analysis.frequencies[key] += weight
+                if usage.is_recased and not is_recased:  # A title's capitals make a poor label.
+                    usage.spelling, usage.is_recased = self._spelling(text, in_prose), False
+            else:
+                analysis.phrases[key] = Usage(1, self._spelling(text, in_prose), logit, is_recased)
+                analysis.frequencies[key] = weight
+            if marked:
+                analysis.spans.append(stored_span(self.texts[text], start, end, key, score))
+
+    def noun_weights(self, logits: Floats, mentions: Mentions) -> Floats:
+        """What each word adds to its own frequency, which is zero unless it can stand alone."""
+        words, place = self.words, self.place_weight
+        weight = np.zeros(len(words))
+        if self.is_weighted:
+            own = weights.of_noun(words, logits, mentions.first, mentions.after, self.document_of)
+            weight = own * place
+        if self.curation:
+            keys, wanted = words.table.singles, self.curation.wanted
+            is_wanted = [keys[number] in wanted for number in words.read.tolist()]
+            return np.where(is_wanted, weights.WANTED * place if self.is_weighted else 1.0, weight)
+        return weight
+
+    def add_nouns(self, word_weights: Floats) -> None:
+        """Add single words as candidates, summed for each string and key."""
+        words, table, curation = self.words, self.words.table, self.curation
+        live = np.flatnonzero(word_weights)
+        pairs = self.text_of[live] * len(table) + table.family[words.read[live]]
+        _, firsts, group, counts = np.unique(
+            pairs, return_index=True, return_inverse=True, return_counts=True
+        )
+        order = np.argsort(firsts)
+        at, sums = live[firsts[order]], np.bincount(group, word_weights[live])
+        for text, number, count, weight in _rows(
+            self.text_of[at], words.read[at], counts[order], sums[order]
+        ):
+            analysis, key = self.analysis_of_text[text], table.singles[number]
+            if curation:
+                is_wanted, key = key in curation.wanted, curation.resolve(key) or ""
+                if not key:
+                    continue
+                if is_wanted:
+                    analysis.wanted.append(key)
+            if key in analysis.frequencies:
+                analysis.frequencies[key] += weight
+                if key in analysis.nouns:
+                    analysis.nouns[key].count += count
+            else:
+                analysis.frequencies[key] = weight
+                analysis.nouns[key] = Usage(count, table.spellings[number])
+
+    def join_acronyms(self, defined: Sequence[Definition]) -> None:
+        """Count the uses of a defined acronym towards its long form."""
+        table = self.words.table
+        for first, after, acronym in defined:
+            analysis = self.analysis_of_text[self.text_of[first]]
+            key = table.lexicon.key(" ".join(self.folded[first:after]))
+            key = self.curation.merge.get(key, key) if self.curation else key
+            if key not in analysis.phrases or key in analysis.acronyms:
+                continue
+            analysis.acronyms[key] = table.spellings[self.words.written[acronym]]
+            short = table.lexicon.key(self.folded[acronym])
+            stands_alone = short in analysis.phrases or short in analysis.wanted
+            if not stands_alone and (usage := analysis.nouns.pop(short, None)):
+                del analysis.frequencies[short]
+                analysis.frequencies[key] += weights.ACRONYM_USE * (usage.count - 1)
+            if self.is_weighted:
+                analysis.frequencies[key] *= weights.DEFINED
+
+    def mark_unsupported(self) -> None:
+        """Mark the documents that are largely in a script that the model does not read."""
+        words, size = self.words, len(self.analyses)
+        letters = words.ends - words.starts
+        foreign = np.bincount(self.document_of, letters * words.has(kind.FOREIGN), size)
+        known = np.bincount(self.document_of, letters * words.has(kind.CONTENT | kind.STOP), size)
+        for number in np.flatnonzero(foreign > _FOREIGN_SHARE * (foreign + known)):
+            self.analyses[number].unsupported = True
+
+    def _spelling(self, text: int, in_prose: slice) -> str:
+        return " ".join(self.words.prose[text].text[in_prose].split())
 
 
-def _unsupported(words: Words, document_of: Ints, documents: int) -> list[int]:
-    letters = words.ends - words.starts
-    foreign = np.bincount(document_of, letters * words.has(kind.FOREIGN), documents)
-    known = np.bincount(document_of, letters * words.has(kind.CONTENT | kind.STOP), documents)
-    return list(np.flatnonzero(foreign > _FOREIGN_SHARE * (foreign + known)))
-
-
-def _rows(columns: Sequence[Any]) -> Any:
+def _rows(*columns: Any) -> Any:
+    """Arrays side by side, as tuples of Python's own numbers."""
     return zip(*(column.tolist() for column in columns), strict=True)

@@ -39,7 +39,7 @@ class Curation:
 
     @cached_property
     def wanted(self) -> frozenset[str]:
-        """Found wherever they occur, whatever the tagger says."""
+        """TypedMention wherever they occur, whatever the tagger says."""
         return frozenset((*self.keep, *self.merge, *self.merge.values())) - self.block
 
     def resolve(self, key: str) -> str | None:

@@ -20,18 +20,17 @@ class Evidence(NamedTuple):
 
 def write_evidence(analysis: Analysis, nouns: Iterable[str]) -> str:
     """For the analysis's phrases and then `nouns`, which have no span and so a logit of zero."""
-    acronyms = analysis.acronyms
-    entries = [
-        f"{count};{total / count:.2f};{label};{acronyms[key]}"
-        if key in acronyms
-        else f"{count};{total / count:.2f}"
-        if label == key
-        else f"{count};{total / count:.2f};{label}"
-        for key, (count, total, label, _) in analysis.phrases.items()
-    ]
+    entries = []
+    for key, usage in analysis.phrases.items():
+        entry = f"{usage.count};{usage.logit_sum / usage.count:.2f}"
+        if key in analysis.acronyms:
+            entry += f";{usage.spelling};{analysis.acronyms[key]}"
+        elif usage.spelling != key:
+            entry += f";{usage.spelling}"
+        entries.append(entry)
     for key in nouns:
-        count, label = analysis.nouns[key]
-        entries.append(f"{count};0" if label == key else f"{count};0;{label}")
+        usage = analysis.nouns[key]
+        entries.append(f"{usage.count};0" + f";{usage.spelling}" * (usage.spelling != key))
     return "|".join(entries)
 
 

@@ -18,7 +18,7 @@ _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs mo
 
 
 def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints) -> list[int]:
-    """Positions in `scores`."""
+    """The positions in `scores` of the linked spans that count as phrases."""
     lexicon = words.table.lexicon
     spans = np.flatnonzero(scores.phrase > _PLAUSIBLE)
     if lexicon.head_first or not len(spans):  # There the tagger was taught these like any other.
@@ -27,12 +27,10 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]
-    counts, needed = (
-        Counter(keys),
-        (2 + np.sqrt(np.bincount(document_of) // _WORDS_A_REPEAT)).tolist(),
-    )
+    counts = Counter(keys)
+    needed = (2 + np.sqrt(np.bincount(document_of) // _WORDS_A_REPEAT)).tolist()
     return [
         span
-        for span, key in zip(spans.tolist(), keys, strict=True)
-        if counts[key] >= needed[key[0]] or key[1] in lexicon.linked_phrases
+        for span, (document, key) in zip(spans.tolist(), keys, strict=True)
+        if counts[document, key] >= needed[document] or key in lexicon.linked_phrases
     ]

@@ -9,8 +9,6 @@ from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.statistics import Statistics, hashes_of
 
-RANKERS = ("weighted", "tfidf")
-
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
 RAREST = 8e-4  # Below this share of documents, rarer is not better.
 IDF_POWER = 1.5

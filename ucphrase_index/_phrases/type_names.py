@@ -1,10 +1,8 @@
 """Types are known to people by name, and to stores by slug."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._base.progress import Progress
-from ucphrase_index._formats.labels.marks import Labelled
 
 MAX_TYPES = 200  # Each is a field, and an index may have 1,000 by default.
 _LONGEST = 100
@@ -33,18 +31,3 @@ def checked(names: Iterable[str]) -> list[str]:
             f"The labels have {len(slugs):,} types, and the limit is {MAX_TYPES}. Merge some."
         )
     return list(slugs.values())
-
-
-def respelt(
-    documents: Sequence[Labelled], types: Sequence[str], progress: Progress
-) -> list[Labelled]:
-    """Documents to score on, with each type spelt as the one of `types` that has its slug."""
-    known = {type_slug(name): name for name in types}
-    used = {mark.type for document in documents for mark in document.marks}
-    if unknown := sorted(name for name in used if type_slug(name) not in known):
-        progress.note(f"The model does not know, and so will miss: {', '.join(unknown[:20])}.")
-    names = {name: known.get(type_slug(name), name) for name in used}
-    return [
-        document._replace(marks=[mark._replace(type=names[mark.type]) for mark in document.marks])
-        for document in documents
-    ]

@@ -11,18 +11,19 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.markup import OPAQUE
 from ucphrase_index._text.words import Words
 
-OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(POSITIONS := 5)
+POSITIONS = 5
+OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(POSITIONS)
 MAX_WORDS = 60  # With the limit on a word's length, this keeps a key within a keyword's size.
 
 
-class Opinion(NamedTuple):
+class LogProbabilities(NamedTuple):
     """Log probabilities, with a row for each word."""
 
     positions: Floats
     types: Floats
 
 
-class Found(NamedTuple):
+class TypedMention(NamedTuple):
     first: int
     after: int
     type: int
@@ -37,19 +38,26 @@ def unreadable(words: Words) -> Bools:
     return blocked
 
 
-def decode(words: Words, opinion: Opinion, eagerness: float) -> list[Found]:
-    """The likeliest spans that do not overlap. Each word in one earns `eagerness` more."""
-    gains = opinion.positions - opinion.positions[:, :1] + eagerness
+def decode(
+    words: Words, log_probabilities: LogProbabilities, span_bias: float
+) -> list[TypedMention]:
+    """The likeliest spans that do not overlap.
+
+    Each word in a span adds `span_bias` to its log probability, which trades precision for recall.
+    """
+    gains = log_probabilities.positions - log_probabilities.positions[:, :1] + span_bias
     gains[unreadable(words)] = -inf
-    inside = 1 - np.exp(opinion.positions[:, OUTSIDE])
+    inside = 1 - np.exp(log_probabilities.positions[:, OUTSIDE])
     has_meaning = words.has(kind.CONTENT | kind.NUMBER)
     found = []
     for start, end in pairwise(words.sentences().tolist()):
         for first, after in _best_spans(gains[start:end].tolist()):
             own = slice(start + first, start + after)
             if after - first <= MAX_WORDS and has_meaning[own].any():
-                types = (np.exp(opinion.types[own]) * inside[own, None]).mean(0)
-                found.append(Found(own.start, own.stop, int(types.argmax()), float(types.max())))
+                types = (np.exp(log_probabilities.types[own]) * inside[own, None]).mean(0)
+                found.append(
+                    TypedMention(own.start, own.stop, int(types.argmax()), float(types.max()))
+                )
     return found
 
 

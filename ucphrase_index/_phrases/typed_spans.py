@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.mentions import stored_span
 from ucphrase_index._phrases.type_names import type_slug
-from ucphrase_index._phrases.typed_decoding import Found
+from ucphrase_index._phrases.typed_decoding import TypedMention
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.words import Words
 
@@ -15,7 +16,7 @@ from ucphrase_index._text.words import Words
 def typed_spans(
     documents: Sequence[Sequence[Text]],
     words: Words,
-    found: Sequence[Found],
+    found: Sequence[TypedMention],
     names: Sequence[str],
     curation: Curation | None = None,
 ) -> list[list[dict[str, Any]]]:
@@ -28,23 +29,11 @@ def typed_spans(
     owners = np.searchsorted(words.bounds, [span.first for span in found], "right") - 1
     folded = words.folded()
     for (first, after, kind, score), owner in zip(found, owners.tolist(), strict=True):
-        own, (field, item, value) = texts[owner]
-        spelt = (word for word in folded[first:after] if any(map(str.isalnum, word)))
-        key = words.table.lexicon.key(" ".join(spelt))
+        own, text = texts[owner]
+        key = words.table.lexicon.key_of_words(folded[first:after])
         if phrase := curation.resolve(key) if curation else key:
-            start, end = starts[first], ends[after - 1]
-            own.append(
-                {
-                    "field": field,
-                    "item": item,
-                    "start": start,
-                    "end": end,
-                    "text": value[start:end],
-                    "phrase": phrase,
-                    "score": round(score, 3),
-                    "type": names[kind],
-                }
-            )
+            span = stored_span(text, starts[first], ends[after - 1], phrase, round(score, 3))
+            own.append(span | {"type": names[kind]})
     return spans
 
 

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from importlib.resources import files
@@ -12,7 +12,7 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._base.results import is_enrichment
+from ucphrase_index._base.results import Failure, is_enrichment
 
 OWN_PREFIX = "ucphrase-"
 # Query syntax that only a cluster's --query reads: a field, an operator or a minus.
@@ -29,6 +29,14 @@ class Ref(NamedTuple):
     routing: str | None = None
     seq_no: int | None = None
     primary_term: int | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, str | None]:
+        """The same for every version of the document."""
+        return self.index_name, self.id, self.routing
+
+    def failure(self, reason: str) -> Failure:
+        return Failure(index=self.index_name, id=self.id, routing=self.routing, reason=reason)
 
 
 class Document(NamedTuple):
@@ -295,13 +303,23 @@ def own_field(source: Mapping[str, Any], target: str) -> str | None:
     """The problem to report, if a document has a field of its own with the target's name."""
     is_foreign = source.get(target) is not None and not is_enrichment(source[target])
     if is_foreign or any(name.startswith(f"{target}.") for name in source):
-        return f"it has a field '{target}' of its own; use another --target"
+        return f"it has a field '{target}' of its own; use another `target`"
     return None
 
 
 def is_mapped(info: IndexInfo, target: str) -> bool:
     """Whether `target` is mapped as an enrichment."""
-    return f"{target}.text_hash" in info.fields
+    return is_target(target, info.fields)
+
+
+def is_target(name: str, paths: Container[str]) -> bool:
+    """Whether the top-level field `name` holds enrichments, going by an index's mapped `paths`."""
+    return f"{name}.text_hash" in paths
+
+
+def writable(indices: Iterable[IndexInfo]) -> list[IndexInfo]:
+    """Those that have no write block."""
+    return [info for info in indices if not info.blocked]
 
 
 def is_mapped_date(indices: Sequence[IndexInfo], name: str | None) -> bool:

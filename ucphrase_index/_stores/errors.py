@@ -12,8 +12,8 @@ class NotNowError(StoreError):
 class MissingIndexError(NotNowError):
     def __init__(self, index: str) -> None:
         super().__init__(
-            f"There is no index '{index}'. Check the name and --url or --db, "
-            "or create it with `ucphrase-index load`."
+            f"There is no index '{index}'. Check the name and `url` or `db`, "
+            "or create it with `load`."
         )
         self.index = index
 

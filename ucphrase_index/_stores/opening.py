@@ -4,19 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.address import Address
 
-DEFAULT_DB = "ucphrase.db"
 
-
-def open_store(address: Address, db: Path, client: Any = None) -> Store:
-    if address.timeout <= 0 or address.retries < 0:
-        raise UsageError("--timeout must be above zero, and --retries zero or more.")
-    if client is None and not (address.url or address.cloud_id):
+def open_store(options: StoreOptions, client: Any = None) -> Store:
+    if client is None and not options.is_cluster:
         from ucphrase_index._stores.embedded.store import EmbeddedStore
 
-        return EmbeddedStore(db)
+        return EmbeddedStore(Path(options.db))
     from ucphrase_index._stores.cluster.connection import Connection
     from ucphrase_index._stores.cluster.store import ClusterStore
 
@@ -24,6 +22,7 @@ def open_store(address: Address, db: Path, client: Any = None) -> Store:
         raise UsageError(
             "`client` must be an elasticsearch.Elasticsearch, version 8 or later. Or give `url`."
         )
+    address = part_of(options, Address)
     return ClusterStore(
         Connection.to(address) if client is None else Connection.through(client, address)
     )

@@ -1,16 +1,20 @@
 """The fast tagger: a small convolutional student, run without PyTorch.
 
-`student.py` holds the same network for PyTorch; a test keeps the two equal.
+`torch/student.py` holds the same network for PyTorch; a test keeps the two equal.
 """
 
+import gzip
 from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints, with_room
+from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._models.phrase_model import FAST, TOKENIZER, Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
 from ucphrase_index._taggers.graph import Graph
+from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Words
 from ucphrase_index._text.wordtable import WordTable
@@ -122,3 +126,22 @@ class CpuNetwork:
 
 def _layer(weights: Mapping[str, Floats], name: str) -> tuple[Floats, Floats]:
     return weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+
+def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
+    """The frozen embeddings and the trained weights."""
+    arrays = model.arrays(FAST)
+    subwords = Subwords(gzip.decompress(model.files[TOKENIZER]).decode())
+    frozen = (arrays.pop(f"embedding.{part}") for part in ("rows", "table", "scales"))
+    return WordForms(subwords, *frozen), {k: v.astype("float32") for k, v in arrays.items()}
+
+
+def load(model: Model, device: DeviceOptions) -> FastTagger:
+    forms, weights = fast_parts(model)
+    if not device.on_gpu:
+        return FastTagger(forms, weights)
+    from ucphrase_index._taggers.torch.precision import find_device
+    from ucphrase_index._taggers.torch.student import Student, TorchNetwork
+
+    network = TorchNetwork(Student.from_weights(weights), find_device(device.devices[0]))
+    return FastTagger(forms, weights, network)

@@ -56,6 +56,11 @@ def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
     return texts
 
 
+def as_texts(*strings: str) -> list[Text]:
+    """A document whose one field, `text`, holds these strings."""
+    return [Text("text", item, value) for item, value in enumerate(strings)]
+
+
 def characters(texts: Sequence[Text]) -> int:
     return sum(len(text.value) for text in texts)
 

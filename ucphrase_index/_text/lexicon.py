@@ -1,6 +1,7 @@
 """A language's word lists, as a model stores them, and the phrase keys that follow from them."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -82,6 +83,10 @@ class Lexicon:
             if " " not in tail.removeprefix("the "):
                 return f"{self._last_singular(head)} of {tail}"
         return self._last_singular(folded)
+
+    def key_of_words(self, folded: Iterable[str]) -> str:
+        """The key of folded words among which there may be punctuation, which is left out."""
+        return self.key(" ".join(word for word in folded if any(map(str.isalnum, word))))
 
     def singular(self, word: str) -> str:
         if (known := self._known_singulars.get(word)) is None:

@@ -80,7 +80,7 @@ class Splitter:
         """The key of a phrase as someone typed it."""
         text = to_prose(phrase, self.lexicon.compounds).text
         words = self._unicode.findall(unicodedata.normalize("NFKC", text))
-        return self.lexicon.key(" ".join(fold(w) for w in words if any(map(str.isalnum, w))))
+        return self.lexicon.key_of_words(map(fold, words))
 
     def split(self, texts: Sequence[str]) -> Words:
         if len(self.table) > _MAX_SPELLINGS:

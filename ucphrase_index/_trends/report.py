@@ -5,40 +5,22 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.settings import trends_table
 from ucphrase_index._stores.base import Counts, Selection, Timeline
 from ucphrase_index._trends import examples, measures
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width
 
 DIRECTIONS = ("emerging", "fading")
 _COLUMNS = tuple(n for n in Trend.__annotations__ if n not in ("series", "examples", "type"))
-MAX_TOP = 1000
 _FALSE_DISCOVERIES = 0.05
 _SAME_DOCUMENTS = 0.8
 
 
 class NoComparisonError(StoreError):
     """There are no dates, or no documents on one side."""
-
-
-@dataclass(frozen=True)
-class Question:
-    recent: str | None = None
-    query: str | None = None
-    top: int = 20
-    least_docs: int = 5
-    unit: str | None = None
-    directions: tuple[str, ...] = DIRECTIONS
-    type: str | None = None  # Count this type's facet, not all phrases.
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.top <= MAX_TOP or self.least_docs < 2:
-            raise UsageError(f"--top must be from 0 to {MAX_TOP}, and --least-docs 2 or more.")
-        if self.unit not in (None, *WIDTHS):
-            raise UsageError(f"--unit must be one of {', '.join(WIDTHS)}.")
 
 
 @dataclass(frozen=True)
@@ -95,15 +77,16 @@ def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, 
     ]
 
 
-def find_trends(collection: Collection, question: Question) -> Report:
-    store, asked = collection.store, Range.parse(question.recent) if question.recent else None
-    slug = collection.slug_of(question.type) if question.type else None
-    path, periods = (
-        collection.path(slug),
-        periods_of(collection, question.query, asked, question.unit),
-    )
+def find_trends(
+    collection: Collection, options: TrendOptions, directions: Sequence[str] = ()
+) -> Report:
+    """The trends in each of `directions`, or else in the one that `options` asks for."""
+    store, asked = collection.store, Range.parse(options.recent) if options.recent else None
+    slug = collection.slug_of(options.type) if options.type else None
+    path = collection.path(slug)
+    periods = periods_of(collection, options.query, asked, options.unit)
     recent = asked or latest(periods)
-    dated = collection.dated(question.query, recent.end)
+    dated = collection.dated(options.query, recent.end)
 
     def between(start: str | None, end: str) -> Selection:
         dates = collection.dates
@@ -113,19 +96,17 @@ def find_trends(collection: Collection, question: Question) -> Report:
     n, m = store.count(now), store.count(before)
     if not n or not m:
         raise NoComparisonError(
-            f"No enriched document{' that matches the query' * bool(question.query)} is dated "
+            f"No enriched document{' that matches the query' * bool(options.query)} is dated "
             f"{'before' if n else 'in'} {recent}. The dates run from "
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )
-    changes = _changes(
-        store.counts, path, now, between(None, recent.end), n, m, question.least_docs
-    )
+    changes = _changes(store.counts, path, now, between(None, recent.end), n, m, options.least_docs)
     trends = []
-    for direction in question.directions:
+    for direction in directions or [options.direction]:
         is_emerging = direction == "emerging"
         own = [c for c in changes if (c.a * m > c.b * n) == is_emerging]
-        chosen = list(islice(_distinct(own, is_emerging), question.top))
+        chosen = list(islice(_distinct(own, is_emerging), options.top))
         phrases = [change.phrase for change in chosen]
         entries = collection.entries(phrases)
         lines = store.counts.timelines(dated, len(min(periods)), path, phrases)
@@ -163,26 +144,11 @@ def find_trends(collection: Collection, question: Question) -> Report:
             )
             if collection.types:
                 trends[-1]["type"] = collection.types[slug] if slug else entry.get("type")
-    left_out = store.count(replace(collection.selection, query=question.query)) - sum(
+    left_out = store.count(replace(collection.selection, query=options.query)) - sum(
         periods.values()
     )
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
     return Report(recent, periods, n, m, max(0, left_out), trends, columns, slug)
-
-
-def publish(collection: Collection, trends: Sequence[Trend]) -> None:
-    """Replace the flat table that dashboards read."""
-    rows = (
-        # With the documents' own name for the phrase, a click in a dashboard filters them too.
-        {
-            collection.target: {"phrases": trend["phrase"]},
-            **trend,
-            "rank": rank,
-            "doc_count": trend["recent_docs"] + trend["earlier_docs"],
-        }
-        for rank, trend in enumerate(trends, 1)
-    )
-    collection.store.tables.replace(trends_table(collection.index), "trends", rows)
 
 
 def _changes(

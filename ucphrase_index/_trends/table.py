@@ -1,11 +1,15 @@
 """Keeps the trends table in step with an index."""
 
+from collections.abc import Sequence
+
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import state_key, trends_table
 from ucphrase_index._stores.base import Store
-from ucphrase_index._trends.report import NoComparisonError, Question, find_trends, publish
+from ucphrase_index._trends.report import DIRECTIONS, NoComparisonError, find_trends
 
 TABLE_ROWS = 50  # In each direction.
 _MAX_UNASKED = 2_000_000
@@ -16,10 +20,10 @@ def refresh_trends(collection: Collection) -> None:
     if collection.store.count(collection.selection) > _MAX_UNASKED:
         raise StoreError(
             f"Counting every phrase of over {_MAX_UNASKED:,} documents is heavy, so it is left to "
-            f"you: ucphrase-index trends {collection.index}"
+            f"you. On the command line, run: ucphrase-index trends {collection.index}"
         )
     try:
-        trends = find_trends(collection, Question(top=TABLE_ROWS)).trends
+        trends = find_trends(collection, TrendOptions(top=TABLE_ROWS), DIRECTIONS).trends
     except NoComparisonError:
         trends = []
     publish(collection, trends)
@@ -40,3 +44,18 @@ def keep_trends(store: Store, index: str, mark: bytes, progress: Progress) -> No
         store.state.write(key, mark)
     except StoreError as error:  # The documents are done, so this is no failure of the job.
         progress.note(f"The trends index was not refreshed. {error}")
+
+
+def publish(collection: Collection, trends: Sequence[Trend]) -> None:
+    """Replace the flat table that dashboards read."""
+    rows = (
+        # With the documents' own name for the phrase, a click in a dashboard filters them too.
+        {
+            collection.target: {"phrases": trend["phrase"]},
+            **trend,
+            "rank": rank,
+            "doc_count": trend["recent_docs"] + trend["earlier_docs"],
+        }
+        for rank, trend in enumerate(trends, 1)
+    )
+    collection.store.tables.replace(trends_table(collection.index), "trends", rows)

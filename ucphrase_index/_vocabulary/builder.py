@@ -20,11 +20,11 @@ class _StoppedError(Exception):
 
 
 class VocabularyBuilder:
-    def __init__(self, where: InPlace, control: Control) -> None:
-        self._where, self._control = where, control
-        self._name = where.settings.vocabulary(where.index)
-        self._labels = where.settings.labels
-        self._tally = Tally(self._labels, where.settings.type_slugs)
+    def __init__(self, destination: InPlace, control: Control) -> None:
+        self._destination, self._control = destination, control
+        self._name = destination.settings.vocabulary(destination.index)
+        self._labels = destination.settings.labels
+        self._tally = Tally(self._labels, destination.settings.type_slugs)
         self._dated = 0
         self._digest = 0  # A sum, so that the documents' order does not matter.
 
@@ -41,15 +41,17 @@ class VocabularyBuilder:
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
         self._control.progress.begin("Reading phrases", None)
-        for page in self._control.paced(read_ahead([self._where.enrichments()]), None, len):
+        for page in self._control.paced(read_ahead([self._destination.enrichments()]), None, len):
             for document in page:
-                if isinstance(stored := document.source.get(self._where.settings.target), dict):
+                if isinstance(
+                    stored := document.source.get(self._destination.settings.target), dict
+                ):
                     self.add(stored, document.date)
             self._control.progress.advance(len(page))
 
     @property
     def _mark(self) -> str:
-        settings = self._where.settings
+        settings = self._destination.settings
         labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
         parts = self._name, settings.min_docs, self._digest, labels, *(settings.type_names or ())
         return " ".join(map(str, parts))
@@ -57,12 +59,12 @@ class VocabularyBuilder:
     @property
     def trends_mark(self) -> bytes:
         """Changes when anything that the trends are made from does."""
-        return f"{self._mark} {self._dated} {self._where.settings.date_field}".encode()
+        return f"{self._mark} {self._dated} {self._destination.settings.date_field}".encode()
 
     def publish(self, rate: float | None = None) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
-        store, min_docs = self._where.store, self._where.settings.min_docs
-        key, mark = state_key("vocabulary", self._where.index), self._mark
+        store, min_docs = self._destination.store, self._destination.settings.min_docs
+        key, mark = state_key("vocabulary", self._destination.index), self._mark
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
             store.state.write(key, b"building")  # A run that is killed must leave no false mark.
             self._control.progress.begin("Building the vocabulary", None, "phrases")
@@ -79,12 +81,12 @@ class VocabularyBuilder:
         Document counts are exact, and the same documents may be added twice. Occurrences are
         estimated, and a new phrase goes last, until the next `publish`.
         """
-        store, settings = self._where.store, self._where.settings
-        size, name = store.tables.size(self._name), settings.dest or self._where.index
+        store, settings = self._destination.store, self._destination.settings
+        size, name = store.tables.size(self._name), settings.dest or self._destination.index
         if size is None or not self._digest:
             return size
         selection = preflight.select(name, preflight.find_indices(store, name))
-        store.state.write(state_key("vocabulary", self._where.index), b"patched")
+        store.state.write(state_key("vocabulary", self._destination.index), b"patched")
         for entries in batches(self._tally.entries(), 2000):
             phrases = [entry["phrase"] for entry in entries]
             counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)

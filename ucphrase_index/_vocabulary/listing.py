@@ -1,23 +1,45 @@
-"""Thesaurus work on an index's vocabulary."""
+"""Reads an index's vocabulary: as a list, with relations, against a thesaurus, or for export."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
-from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.options.reading import VocabularyOptions
+from ucphrase_index._base.wording import run_enrich
+from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.search import of_type
-from ucphrase_index._formats.terms import read_terms
-from ucphrase_index._trends.report import Question, find_trends
+from ucphrase_index._catalog.settings import default_vocabulary, read_settings
+from ucphrase_index._stores.base import Store
 from ucphrase_index._vocabulary import exports
 from ucphrase_index._vocabulary.gaps import missing
 from ucphrase_index._vocabulary.relations import with_relations
 
-_RISING = 100
+
+class Listing(NamedTuple):
+    entries: Iterator[Any]  # The best come first.
+    has_types: bool
+
+
+def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOptions) -> Listing:
+    """It can be read even after its index has been deleted."""
+    if top is not None and top < 0:
+        raise UsageError("`top` must be 0 or more.")
+    settings = read_settings(store, index)
+    name = settings.vocabulary(index) if settings else default_vocabulary(index)
+    if store.tables.size(name) is None:
+        preflight.find_indices(store, index)
+        raise StoreError(f"'{index}' has no vocabulary yet. {run_enrich(index, 'fields=FIELD')}")
+    rows = store.tables.rows(name, options.min_docs)
+    if options.type:
+        rows = _of_type(Collection.open(store, index), rows, options.type)
+    return Listing(islice(rows, top), bool(settings and settings.types))
 
 
 def related(
-    collection: Collection, min_docs: int, phrases: Sequence[str], type_name: str | None = None
+    collection: Collection, options: VocabularyOptions, phrases: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
+    """The entries for `phrases`, or all of them, with their broader and narrower phrases."""
     keys = collection.keys(phrases)
     known = collection.entries(keys)
     if absent := [key for key in keys if key not in known]:
@@ -25,27 +47,20 @@ def related(
             f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its "
             "spelling, and for an acronym give the long form."
         )
-    rows = with_relations(_entries(collection, min_docs), collection.splitter.lexicon)
+    rows = with_relations(_entries(collection, options.min_docs), collection.splitter.lexicon)
     wanted = (row for row in rows if not keys or row["phrase"] in keys)
-    return of_type(collection, wanted, type_name) if type_name else wanted
+    return _of_type(collection, wanted, options.type)
 
 
 def gaps(
     collection: Collection,
-    path: str,
-    min_docs: int,
+    options: VocabularyOptions,
+    terms: Sequence[str],
+    rising: Mapping[str, float],
     top: int | None,
-    note: Callable[[str], None],
-    type_name: str | None = None,
 ) -> list[dict[str, Any]]:
-    terms, rising = read_terms(path), {}
-    try:
-        trends = find_trends(collection, Question(top=_RISING, directions=("emerging",))).trends
-        rising = {trend["phrase"]: trend["ratio"] for trend in trends if not trend["boilerplate"]}
-    except StoreError as error:
-        note(f"Only frequent phrases are listed, and no rising ones. {error}")
-    entries = _entries(collection, min_docs)
-    entries = of_type(collection, entries, type_name) if type_name else entries
+    """The entries that are not among `terms`. `rising` has the emerging phrases' ratios."""
+    entries = _of_type(collection, _entries(collection, options.min_docs), options.type)
     return missing(entries, terms, collection.key, rising, top)
 
 
@@ -64,3 +79,11 @@ def synonyms(collection: Collection, entries: Iterable[Any]) -> Iterator[str]:
 
 def _entries(collection: Collection, min_docs: int = 1) -> Iterator[dict[str, Any]]:
     return collection.store.tables.rows(collection.vocabulary, min_docs)
+
+
+def _of_type(collection: Collection, entries: Iterator[Any], kind: str | None) -> Iterator[Any]:
+    """The entries that have this type more often than any other, or all if none is named."""
+    if not kind:
+        return entries
+    name = collection.types[collection.slug_of(kind)]
+    return (entry for entry in entries if entry.get("type") == name)

@@ -7,7 +7,6 @@ import ssl
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,6 @@ from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
 
 _KEEP_ALIVE = 75  # Longer than clients keep an idle connection, so that none is closed under them.
 _DRAIN_SECONDS = 120
-
-
-def require_extra() -> None:
-    if not all(map(find_spec, ("fastapi", "uvicorn", "prometheus_client"))):
-        raise UsageError("This command needs the serve extra: in a clone, pip install '.[serve]'.")
 
 
 def is_loopback(host: str) -> bool:

@@ -9,30 +9,34 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ucphrase_index._base.errors import InputError, reason
-from ucphrase_index._formats.decoding import as_text
+from ucphrase_index._formats.decoding import decoded, unzipped
+from ucphrase_index._formats.source import suffix_of
 
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 _MAX_BYTES = 1_000_000_000
 
 
-class Source(NamedTuple):
+class Member(NamedTuple):
     name: str  # For a member of an archive, the archive's path and then its own.
     content: bytes
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.name)
 
     @property
     def stem(self) -> str:
         return self.name.removesuffix(".gz")[: -len(self.suffix) or None]
 
     def text(self, encoding: str | None, note: Callable[[str], None]) -> str:
-        with as_text(self.name, io.BytesIO(self.content), encoding, note) as text:
+        with (
+            unzipped(self.name, io.BytesIO(self.content)) as content,
+            decoded(self.name, content, encoding, note) as text,
+        ):
             return text.read()
 
 
-def sources(path: Path) -> list[Source]:
+def members_under(path: Path) -> list[Member]:
     """Archives are read in memory; nothing is unpacked to disk."""
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
@@ -40,7 +44,7 @@ def sources(path: Path) -> list[Source]:
     if path.is_dir():
         inside = (file for file in sorted(path.rglob("*")) if file.is_file())
         files = [file for file in inside if _is_shown(file.relative_to(path).as_posix())]
-    found: list[Source] = []
+    found: list[Member] = []
     room = _MAX_BYTES
     for file in files:
         try:
@@ -49,7 +53,7 @@ def sources(path: Path) -> list[Source]:
                     raise InputError(
                         f"{path} holds more than {_MAX_BYTES // 10**9} GB. Name only the labels."
                     )
-                found.append(Source(name, read()))
+                found.append(Member(name, read()))
         except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
             raise InputError(
                 f"Cannot unpack {file} ({reason(error).rstrip(':')}). Copy it again, or unpack it."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._formats.labels.archives import Source, sources
+from ucphrase_index._formats.labels.archives import Member, members_under
 from ucphrase_index._formats.labels.columns import has_columns, read_conll, read_streusle
 from ucphrase_index._formats.labels.inline import read_xml
 from ucphrase_index._formats.labels.marks import Faults, Labelled
@@ -71,10 +71,10 @@ class _Reader:
         self.faults = Faults()
 
     def read(self, path: Path) -> list[Labelled]:
-        files = sources(path)
+        files = members_under(path)
         if path.suffix.lower() == ".ann":
             beside = path.with_suffix(".TXT" if path.suffix.isupper() else ".txt")
-            files += sources(beside) if beside.is_file() else []
+            files += members_under(beside) if beside.is_file() else []
         texts = {file.stem: file for file in files if file.suffix == ".txt"}
         annotated = {file.stem for file in files if file.suffix == ".ann"}
         documents, others = [], []
@@ -91,14 +91,14 @@ class _Reader:
             )
         return documents
 
-    def _brat(self, annotations: Source, text: Source | None) -> Labelled:
+    def _brat(self, annotations: Member, text: Member | None) -> Labelled:
         if text is None:
             raise InputError(
                 f"{annotations.name} has no text. Put {Path(annotations.stem).name}.txt beside it."
             )
         return read_brat(annotations.name, self._text(annotations), self._text(text), self.faults)
 
-    def _alone(self, file: Source, is_named: bool) -> list[Labelled] | None:
+    def _alone(self, file: Member, is_named: bool) -> list[Labelled] | None:
         """None for a file of another kind."""
         name, suffix = file.name, file.suffix
         if not is_named and suffix not in (*_JSON, *_CONLL, *_STREUSLE, *_MAYBE_CONLL, ".xml"):
@@ -117,5 +117,5 @@ class _Reader:
             return list(read_spans(name, content, self.faults))
         return None
 
-    def _text(self, file: Source) -> str:
+    def _text(self, file: Member) -> str:
         return file.text(self._encoding, self._progress.note)

@@ -7,8 +7,8 @@ from typing import Any
 
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.decoding import lines_of
+from ucphrase_index._formats.json_records import parse_json
 from ucphrase_index._formats.labels.marks import UNTYPED, Faults, Labelled, Mark, offset_problem
-from ucphrase_index._formats.records import read_json
 
 _BRAT_LABEL = re.compile(r"T\S*\s+(\S+) +(-?\d{1,12} -?\d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
 _BRAT_OTHERS = re.compile(r"[REAMN#*]\d*\s|[\s\x1a]*$")  # Relations, events, attributes and notes.
@@ -47,7 +47,7 @@ def _brat_labels(annotations: str, text: str) -> tuple[Labelled, dict[int, str]]
 
 
 def read_spans(name: str, content: str, faults: Faults) -> Iterator[Labelled]:
-    for record, _, line, _ in read_json(name, io.StringIO(content, newline=""), ["text"]):
+    for record, _, line, _ in parse_json(name, io.StringIO(content, newline=""), ["text"]):
         text = record.get("text")
         lists = [record[key] for key in _SPAN_LISTS if isinstance(record.get(key), list)]
         if not isinstance(text, str) or (not lists and record.get("spans") is not None):

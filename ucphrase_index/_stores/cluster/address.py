@@ -1,37 +1,27 @@
 """Where a cluster is and how to sign in to it."""
 
 import base64
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
 
 if TYPE_CHECKING:
     from elastic_transport import NodeConfig
 
 
-@dataclass(frozen=True)
-class Address:
-    url: str | None = field(default=None, repr=False)  # It may hold a password.
-    cloud_id: str | None = None
-    api_key: str | None = field(default=None, repr=False)
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
-    ca_file: str | None = None
-    fingerprint: str | None = None
-    insecure: bool = False
-    timeout: float = 60
-    retries: int = 10
-    aws_region: str | None = None
+class Address(StoreOptions):
+    """The store options, as a transport and a request need them."""
 
     def node(self) -> "NodeConfig":
         from elastic_transport import NodeConfig
         from elastic_transport.client_utils import parse_cloud_id
 
         if self.url and self.cloud_id:
-            raise UsageError("Give --url or --cloud-id, not both.")
+            raise UsageError("Give `url` or `cloud_id`, not both.")
         try:
             if self.cloud_id:
                 node = NodeConfig("https", *parse_cloud_id(self.cloud_id).es_address or ("", -1))
@@ -47,10 +37,10 @@ class Address:
                 node = NodeConfig(parts.scheme, parts.hostname, port, parts.path.rstrip("/"))
         except ValueError:
             raise UsageError(
-                "--cloud-id is not a cloud id. Copy it again from the deployment's page."
+                "`cloud_id` is not a cloud id. Copy it again from the deployment's page."
                 if self.cloud_id
-                else "--url must look like https://localhost:9200. "
-                "Put a password that has special characters in UCPHRASE_PASSWORD."
+                else "`url` must look like https://localhost:9200. "
+                "Put a password that has special characters in `password`."
             ) from None
         if node.host.endswith(".aoss.amazonaws.com"):
             raise UsageError(
@@ -60,13 +50,13 @@ class Address:
         if node.scheme == "http":
             if self.ca_file or self.fingerprint:
                 raise UsageError(
-                    "--ca-file and --fingerprint need a --url that begins with https://."
+                    "`ca_file` and `fingerprint` need a `url` that begins with https://."
                 )
             return node
         if sum(map(bool, (self.ca_file, self.fingerprint, self.insecure))) > 1:
-            raise UsageError("Give only one of --ca-file, --fingerprint and --insecure.")
+            raise UsageError("Give only one of `ca_file`, `fingerprint` and `insecure`.")
         if self.ca_file and not Path(self.ca_file).exists():
-            raise UsageError(f"--ca-file {self.ca_file} does not exist.")
+            raise UsageError(f"There is no file {self.ca_file}. Check `ca_file`.")
         return replace(
             node,
             ca_certs=self.ca_file,
@@ -88,7 +78,7 @@ class Address:
     def headers(self) -> dict[str, str]:
         username, password = self._login()
         if self.aws_region and (self.api_key or username):
-            raise UsageError("--aws-region signs in by itself. Leave out the API key or user name.")
+            raise UsageError("`aws_region` signs in by itself. Leave out the API key or user name.")
         if self.api_key and username:
             raise UsageError("Give an API key or a user name and password, not both.")
         if self.api_key:
@@ -97,7 +87,7 @@ class Address:
                 raise UsageError("The API key holds characters that no key has. Copy it again.")
             return {"authorization": f"ApiKey {_base64(key) if ':' in key else key}"}
         if bool(username) != bool(password):
-            raise UsageError("Give both --username and a password, best in UCPHRASE_PASSWORD.")
+            raise UsageError("Give both `username` and `password`.")
         return {"authorization": f"Basic {_base64(f'{username}:{password}')}"} if username else {}
 
     def _login(self) -> tuple[str, str]:

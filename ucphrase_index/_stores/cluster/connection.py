@@ -14,6 +14,7 @@ from elastic_transport import HttpHeaders, Transport
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError, reason
 from ucphrase_index._stores.cluster.address import Address
+from ucphrase_index._stores.cluster.client import headers_of
 from ucphrase_index._stores.cluster.signing import Signer
 from ucphrase_index._stores.errors import NotNowError
 
@@ -71,10 +72,7 @@ class Connection:
     @classmethod
     def through(cls, client: Any, address: Address) -> "Connection":
         """Use an `elasticsearch` client's transport and credentials, but not its product check."""
-        headers = {
-            k: v for k, v in getattr(client, "_headers", {}).items() if k.lower() != "accept"
-        }
-        return cls(client.transport, headers, address)
+        return cls(client.transport, headers_of(client), address)
 
     def close(self) -> None:
         if self._owned:
@@ -95,7 +93,7 @@ class Connection:
         if reply.status == 403 and "error" not in (reply.body or {"error": None}):
             raise StoreError(
                 f"{self.name} denied {doing}: {reply.problem}. On Amazon OpenSearch Service, check "
-                "--aws-region, your AWS credentials and the domain's access policy."
+                "`aws_region`, your AWS credentials and the domain's access policy."
             )
         if reply.status == 403 and "cluster_block" not in reply.problem:
             raise StoreError(
@@ -151,17 +149,17 @@ class Connection:
             has_credentials = self._signer or "authorization" in map(str.lower, headers)
             raise StoreError(
                 f"{self.name} {'rejected the' if has_credentials else 'needs'} credentials (401). "
-                "Check UCPHRASE_API_KEY, or --username and UCPHRASE_PASSWORD, or --aws-region."
+                "Check `api_key`, or `username` and `password`, or `aws_region`."
             )
         if reply.status in TRANSIENT and not is_block(reply.problem):
             raise UnavailableError(
                 f"{self.name} is busy or down: {reply.problem}. Run again later; "
-                "--max-rate lightens the load and --retries waits longer."
+                "`max_rate` lightens the load and `retries` waits longer."
             )
         if reply.status < 400 and not (reply.ok and isinstance(answer, dict)):
             raise StoreError(
                 f"{self.name} does not answer like Elasticsearch or OpenSearch. "
-                "Check that --url names the cluster's HTTP port, and not Kibana or a sign-in page."
+                "Check that `url` names the cluster's HTTP port, and not Kibana or a sign-in page."
             )
         return reply
 
@@ -205,16 +203,16 @@ class Connection:
         if isinstance(error, elastic_transport.TlsError) and not self._reached:
             return StoreError(
                 f"The TLS connection to {self.name} failed: {cause}. Give the cluster's CA with "
-                "--ca-file or its --fingerprint, or use http:// if it has no TLS."
+                "`ca_file` or its `fingerprint`, or use http:// if it has no TLS."
             )
         if isinstance(error, elastic_transport.ConnectionTimeout):
             return UnavailableError(
                 f"{self.name} did not answer within {self.address.timeout:g} seconds. "
-                "Check the cluster, or raise --timeout."
+                "Check the cluster, or raise `timeout`."
             )
         return UnavailableError(
             f"Cannot reach {self.name}: {cause}. Check that the cluster is running, "
-            "and that --url has the right port and scheme (http or https)."
+            "and that `url` has the right port and scheme (http or https)."
         )
 
 

@@ -4,7 +4,6 @@ The field is spliced into the stored bytes, and the document is indexed again un
 that would run a pipeline or lose vectors, a partial update is used if it would change no number.
 """
 
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -18,7 +17,7 @@ from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, ac
 from ucphrase_index._stores.cluster.connection import Connection
 from ucphrase_index._stores.cluster.indices import describe_indices
 from ucphrase_index._stores.cluster.pins import Pins
-from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_stored
+from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_patiently, read_stored
 from ucphrase_index._stores.errors import BlockedError
 from ucphrase_index._text.fields import text_hash, texts_of
 
@@ -86,7 +85,7 @@ class Editor:
             raise StoreError(
                 f"Will not write to {name}, which refuses these credentials an update: "
                 f"{outcome.reason}. Field- and document-level security do that. Use a role "
-                "without them, or --dest INDEX to write to a side index."
+                "without them, or `dest=INDEX` to write to a side index."
             )
 
     def _edit_page(
@@ -124,22 +123,19 @@ class Editor:
 
     def _read(self, info: IndexInfo, address: str, refs: Sequence[Ref]) -> list[Stored] | None:
         """None if `address` is a pin that no longer serves."""
-        for _ in self._connection.attempts():
-            found = read_stored(self._connection, address, refs)
-            problem = next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), "")
-            if not problem:
-                each = sum(len(stored.data) for stored in found) // len(found) + 1
-                self._page_sizes[info.name] = max(1, min(_LARGEST_PAGE, _PAGE_BYTES // each))
-                return found
-            if "index_not_found" in problem:
-                self.pins.forget(info)
-                return None
-            if address != info.name and (
-                re.search("security_exception|more than one index", problem)
-            ):
-                self.pins.do_without(info)
-                return None
-        raise StoreError(f"Cannot read a document of {info.name} again: {problem}. Run again.")
+        pin_faults = "|security_exception|more than one index" * (address != info.name)
+        found = read_patiently(
+            self._connection,
+            lambda: read_stored(self._connection, address, refs),
+            lambda stored: "" if stored.problem == NOT_STRICT else stored.problem,
+            f"index_not_found{pin_faults}",
+        )
+        if problem := next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), ""):
+            (self.pins.forget if "index_not_found" in problem else self.pins.do_without)(info)
+            return None
+        each = sum(len(stored.data) for stored in found) // len(found) + 1
+        self._page_sizes[info.name] = max(1, min(_LARGEST_PAGE, _PAGE_BYTES // each))
+        return found
 
     def _may_write(self, info: IndexInfo, address: str) -> bool:
         try:
@@ -210,7 +206,7 @@ class _Sender(NamedTuple):
                 outcomes[i] = Outcome(
                     Status.FAILED,
                     f"it cannot be indexed again, because {why}, and an update would rewrite "
-                    f"its number {number[:40]}; use --dest",
+                    f"its number {number[:40]}; use `dest`",
                 )
                 continue
             merges[i] = partial.merging(target, value, old)

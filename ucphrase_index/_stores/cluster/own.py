@@ -17,6 +17,7 @@ from ucphrase_index._stores.base import OWN_PREFIX, Ref, mapping
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.scan import whole_search
+from ucphrase_index._stores.cluster.sources import get_by_id
 
 FORMAT = 1
 STATE_INDEX = OWN_PREFIX + "state"
@@ -63,23 +64,10 @@ def drop_index(connection: Connection, name: str) -> None:
 
 def sources_of(connection: Connection, index: str, ids: Sequence[str]) -> list[dict[str, Any]]:
     """The documents that exist among `ids`."""
-    found = []
-    for part in batches(ids, 200):
-        for _ in connection.attempts():
-            docs = connection.call("POST", path_to(index, "_mget"), {"ids": part})["docs"]
-            errors = [
-                d["error"]
-                for d in docs
-                if "error" in d and "index_not_found" not in str(d["error"])
-            ]
-            if not errors or "security_exception" in str(errors[0]):
-                break
-        if errors:
-            raise StoreError(
-                f"Cannot read {index}: {errors[0].get('reason')}. See docs/platforms.md."
-            )
-        found += [doc["_source"] for doc in docs if doc.get("found")]
-    return found
+    pages = (
+        get_by_id(connection, path_to(index, "_mget"), {"ids": part}) for part in batches(ids, 200)
+    )
+    return [doc["_source"] for docs in pages for doc in docs if doc.get("found")]
 
 
 class ClusterState:
@@ -143,7 +131,7 @@ class ClusterTables:
             if owner.get("table") != name:
                 raise StoreError(
                     f"The name {name} is taken by {index}, which ucphrase-index did not make "
-                    "for this. Give --vocab-index another name."
+                    "for this. Give `vocab_index` another name."
                 )
 
     def replace(self, name: str, kind: str, rows: Iterable[Mapping[str, Any]]) -> None:

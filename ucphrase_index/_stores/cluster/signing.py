@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from ucphrase_index._base.errors import StoreError, UsageError, reason
+from ucphrase_index._base.errors import StoreError, reason
+from ucphrase_index._base.extras import require
 
 
 class Signer:
     def __init__(self, region: str) -> None:
-        try:
-            from botocore.session import Session
-        except ImportError:
-            raise UsageError(
-                "--aws-region needs the aws extra: in a clone, pip install '.[aws]'."
-            ) from None
+        require("aws", "`aws_region`")
+        from botocore.session import Session
+
         self._region, self._session = region, Session()
 
     def signed(
@@ -30,7 +28,7 @@ class Signer:
             raise StoreError(f"Cannot get AWS credentials: {reason(error)}") from None
         if not frozen:
             raise StoreError(
-                "--aws-region found no AWS credentials. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
+                "`aws_region` found no AWS credentials. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
                 "AWS_SECRET_ACCESS_KEY."
             )
         request = AWSRequest(method, url, headers, body)

@@ -1,12 +1,15 @@
-"""Reads documents by id with their `_source` exactly as it is stored."""
+"""Reads documents by id: parsed, or with their `_source` exactly as it is stored."""
 
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from ucphrase_index._base import splice
+from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.base import Ref
 from ucphrase_index._stores.cluster.connection import Connection, describe
+
+T = TypeVar("T")
 
 NOT_STRICT = "its _source is not strict JSON, so it cannot be kept to the byte; index it again"
 
@@ -20,13 +23,41 @@ class Stored(NamedTuple):
     problem: str = ""
 
 
+def request_for(ref: Ref, address: str) -> dict[str, Any]:
+    """One entry of an `_mget`."""
+    routing = {} if ref.routing is None else {"routing": ref.routing}
+    return {"_index": address, "_id": ref.id, **routing}
+
+
+def read_patiently(
+    connection: Connection,
+    read: Callable[[], list[T]],
+    problem_of: Callable[[T], str],
+    expected: str = "index_not_found",
+) -> list[T]:
+    """`read()`, again while a shard fails. A problem that matches `expected` is the caller's."""
+    for _ in connection.attempts():
+        found = read()
+        problems = [p for p in map(problem_of, found) if p and not re.search(expected, p)]
+        if not problems:
+            return found
+        if "security_exception" in problems[0]:
+            raise StoreError(f"Cannot read a document: {problems[0]}. See docs/platforms.md.")
+    raise StoreError(f"Cannot read a document: {problems[0]}. Run again.")
+
+
+def get_by_id(connection: Connection, path: str, body: dict[str, Any]) -> list[dict[str, Any]]:
+    """The entries of an `_mget`. A document whose index is gone is not `found`."""
+    return read_patiently(
+        connection,
+        lambda: connection.call("POST", path, body)["docs"],
+        lambda doc: describe(doc["error"], 500) if "error" in doc else "",
+    )
+
+
 def read_stored(connection: Connection, address: str, refs: Sequence[Ref]) -> list[Stored]:
     """The request has no filter of any kind, because a server prints what it filters anew."""
-    wanted = [
-        {"_index": address, "_id": ref.id}
-        | ({} if ref.routing is None else {"routing": ref.routing})
-        for ref in refs
-    ]
+    wanted = [request_for(ref, address) for ref in refs]
     reply = connection.send("POST", "/_mget", {"docs": wanted}, raw=True)
     if not reply.ok:
         connection.expect(reply, f"reading the documents of {refs[0].index_name}")

@@ -25,7 +25,7 @@ from ucphrase_index._stores.base import (
 )
 from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.bulk import Bulk, action
-from ucphrase_index._stores.cluster.connection import Connection, describe, path_to
+from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.counts import ClusterCounts
 from ucphrase_index._stores.cluster.editing import Editor
 from ucphrase_index._stores.cluster.indices import describe_indices
@@ -38,6 +38,7 @@ from ucphrase_index._stores.cluster.own import (
 )
 from ucphrase_index._stores.cluster.pins import PIN_PREFIX
 from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
+from ucphrase_index._stores.cluster.sources import get_by_id, request_for
 
 _OWN_PRIVILEGES = ["read", "write", "manage"]
 
@@ -163,18 +164,8 @@ class ClusterStore:
         paths, view = queries.source_filter(view), replace(view, facets=())
         documents: list[Document | None] = []
         for part in batches(refs, 100):
-            wanted = [
-                {"_index": ref.index_name, "_id": ref.id, "_source": paths}
-                | ({} if ref.routing is None else {"routing": ref.routing})
-                for ref in part
-            ]
-            for _ in self.connection.attempts():
-                docs = self.connection.call("POST", "/_mget", {"docs": wanted})["docs"]
-                errors = [describe(doc["error"], 500) for doc in docs if "error" in doc]
-                if not (errors := [error for error in errors if "index_not_found" not in error]):
-                    break
-            else:
-                raise StoreError(f"Cannot read a document again: {errors[0]}. Run again.")
+            wanted = [request_for(ref, ref.index_name) | {"_source": paths} for ref in part]
+            docs = get_by_id(self.connection, "/_mget", {"docs": wanted})
             documents += [queries.to_document(d, view) if d.get("found") else None for d in docs]
         return documents
 

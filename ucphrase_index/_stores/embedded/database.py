@@ -71,7 +71,7 @@ class Database:
                 yield self._connection
             except sqlite3.Error as error:
                 raise StoreError(
-                    f"Cannot use the embedded store {self.path}: {error}. Check --db, "
+                    f"Cannot use the embedded store {self.path}: {error}. Check `db`, "
                     "the folder's permissions and the free disk space."
                 ) from error
 
@@ -86,7 +86,7 @@ class Database:
                     for statement in _SCHEMA.split(";"):
                         connection.execute(statement)
         if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise StoreError(f"{self.path} is another program's database. Give --db another file.")
+            raise StoreError(f"{self.path} is another program's database. Give `db` another file.")
         if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
             raise StoreError(f"{self.path} is from a newer release. Upgrade ucphrase-index.")
         connection.executescript(

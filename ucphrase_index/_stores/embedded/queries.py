@@ -40,8 +40,8 @@ def selected(selection: Selection) -> Condition:
         unquoted = re.sub('"[^"]*"', "", query)
         if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
             raise UsageError(
-                "The embedded store's --query and --scope take words and quoted phrases. "
-                "Fields, operators and JSON need a cluster (--url)."
+                "The embedded store's `query` and `scope` take words and quoted phrases. "
+                "Fields, operators and JSON need a cluster (`url`)."
             )
         condition = condition.matching(query)
     if dates := selection.dates:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.dates import first_date
-from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status
+from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
 from ucphrase_index._text.fields import MAX_DEPTH
 
 _FACETS = ("keyphrases", "phrases", "text_hash")
@@ -38,7 +38,7 @@ class Writer:
             row = self._db.execute(insert, (self._ids[index], ref.id)).lastrowid
         self._store(index, row, data)
         self._db.execute("DELETE FROM terms WHERE row = ?", (row,))
-        for target in [name for name in source if f"{name}.text_hash" in self._mapped(index)]:
+        for target in [name for name in source if is_target(name, self._mapped(index))]:
             self._add_terms(index, row, target, source.pop(target))
         strings = []
         short: dict[str, list[Any]] = {}

@@ -10,6 +10,7 @@ import xxhash
 from safetensors import safe_open
 
 from ucphrase_index._base.errors import ModelError, UsageError, reason
+from ucphrase_index._base.extras import require
 
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
@@ -39,7 +40,7 @@ class Checkpoint:
             if family not in _FAMILIES:
                 raise ModelError(
                     f"The encoder {name} is a '{family}' model. "
-                    f"Give --encoder one of these families: {', '.join(_FAMILIES)}."
+                    f"Give `encoder` one of these families: {', '.join(_FAMILIES)}."
                 )
             self._readers = {_usual_name(key): read for key, read in self._open_weights().items()}
         except ModelError:
@@ -49,7 +50,7 @@ class Checkpoint:
             problem = f"{reason(error).rstrip('.')}{f' ({lacking})' if lacking else ''}"
             raise ModelError(
                 f"Cannot load the encoder {name}: {problem}. Check the name and the "
-                "connection, or download it elsewhere and give its folder to --encoder."
+                "connection, or download it elsewhere and give its folder to `encoder`."
             ) from error
         self.layers: int = config.get("num_hidden_layers") or config["n_layers"]
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
@@ -73,7 +74,7 @@ class Checkpoint:
 
     def check_layers(self, layers: int) -> None:
         if not 1 <= layers <= self.layers:
-            raise UsageError(f"--layers must be from 1 to {self.layers} for this encoder.")
+            raise UsageError(f"`layers` must be from 1 to {self.layers} for this encoder.")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -86,6 +87,7 @@ class Checkpoint:
         try:
             return self._file("tokenizer.json").read_text(encoding="utf-8")
         except OSError:
+            require("torch", "An encoder with no tokenizer.json", also=["transformers"])
             from transformers import AutoTokenizer
 
         try:

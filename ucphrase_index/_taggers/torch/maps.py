@@ -104,7 +104,7 @@ class MapReader:
                     if len(batch) == 1:
                         raise ModelError(
                             f"{self.encoder.device} has no memory left for even one sentence. "
-                            "Free some, or use --device cpu."
+                            'Free some, or use `device="cpu"`.'
                         ) from None
                     self.budget = len(batch) * length // 2
                     continue

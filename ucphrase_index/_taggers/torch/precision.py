@@ -27,7 +27,7 @@ def find_device(name: str) -> torch.device:
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise UsageError(
             f"There is no device {name}: PyTorch sees {torch.cuda.device_count()} GPUs. "
-            "Use --device cpu, or install a CUDA build of PyTorch on a machine with a GPU."
+            'Use `device="cpu"`, or install a CUDA build of PyTorch on a machine with a GPU.'
         )
     return device
 

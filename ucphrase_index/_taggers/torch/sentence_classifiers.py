@@ -49,12 +49,14 @@ class EmbeddingClassifier(nn.Module):
         return logits
 
 
-class Alternative:
+class SentenceClassifier:
+    """Scores spans as the attention tagger's CNN does, by the classifier called `name`."""
+
     def __init__(
         self, name: str, checkpoint: Checkpoint, layers: int, device: torch.device, precision: str
     ) -> None:
         checkpoint.check_layers(layers)
-        self._device, self._subwords = device, Subwords(checkpoint.tokenizer_json)
+        self._device = device
         self._reader: MapReader | None = None
         self.is_fine_tuned = name == "fine-tuned"
         self.trained = nn.ModuleDict()  # All that a model's folder holds.
@@ -63,6 +65,7 @@ class Alternative:
             scheme = TieOrBreak if name == "tie-or-break" else BioCrf
             self.trained["classifier"] = scheme(self._reader.encoder.channels)
         else:
+            self._subwords = Subwords(checkpoint.tokenizer_json)
             self._transformer = Transformer.pretrained(checkpoint, layers).to(device).eval()
             self.trained["classifier"] = EmbeddingClassifier(self._transformer.shape.width)
             if self.is_fine_tuned:

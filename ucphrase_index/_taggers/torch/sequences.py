@@ -1,4 +1,4 @@
-"""Cuts words into the passages that a network reads at once."""
+"""Cuts words into the sequences that a network reads at once."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ CASES = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class InputSequence:
     """A window's words between an opening and a closing token, which count as words too."""
 
     window: Window
@@ -28,18 +28,18 @@ class Passage:
         return sum(map(len, self.pieces))
 
     def answered(self) -> Ints:
-        """The positions in `pieces` of the words that this passage answers for."""
+        """The positions in `pieces` of the words that this sequence answers for."""
         owned, before = self.window.owned, self.window.start - 1
         return np.arange(owned.start - before, owned.stop - before)
 
 
-def passages_of(words: Words, subwords: Subwords, context: int) -> list[Passage]:
-    """Sentences of one string share a passage of up to `context` subwords."""
+def sequences_of(words: Words, subwords: Subwords, context: int) -> list[InputSequence]:
+    """Sentences of one string share a sequence of up to `context` subwords."""
     pieces = subwords.of_each(words)
     cases = words.has(kind.CAPITAL) + 2 * words.has(kind.ACRONYM)
     offsets = np.cumsum([0, *map(len, pieces)]).tolist()
     return [
-        Passage(
+        InputSequence(
             window,
             [[subwords.opening], *pieces[window.start : window.end], [subwords.closing]],
             np.pad(cases[window.start : window.end], 1),
@@ -49,7 +49,7 @@ def passages_of(words: Words, subwords: Subwords, context: int) -> list[Passage]
 
 
 def _merged(words: Words, offsets: list[int], context: int) -> Iterator[Window]:
-    limits = {}  # Where each string begins, and the size that cuts it into even passages.
+    limits = {}  # Where each string begins, and the size that cuts it into even sequences.
     for start, end in pairwise(words.bounds.tolist()):
         size = offsets[end] - offsets[start]
         limits[start] = size / max(1, -(-size // context)) if context else 0

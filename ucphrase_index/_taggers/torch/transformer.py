@@ -11,7 +11,7 @@ from torch.nn import functional
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.precision import DTYPES, fastest_precision, make_linear
 
-Pieces = Sequence[Sequence[int]]  # The subwords of each word of a passage.
+Pieces = Sequence[Sequence[int]]  # The subwords of each word of a sequence.
 _DROPOUT = 0.1
 _PRETRAINED = {
     "mix": "attention.output.dense",
@@ -38,7 +38,7 @@ class Shape:
 
 
 class Transformer(nn.Module):
-    """Passages lie end to end and attend only to themselves, so no work goes on padding."""
+    """Sequences lie end to end and attend only to themselves, so no work goes on padding."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -79,14 +79,14 @@ class Transformer(nn.Module):
         transformer.load_state_dict(state)
         return transformer
 
-    def forward(self, passages: Sequence[Pieces], extra: Tensor | None = None) -> Tensor:
+    def forward(self, sequences: Sequence[Pieces], extra: Tensor | None = None) -> Tensor:
         """Each word's mean state. `extra` has a row for each word, for the first trained layer."""
         device = self.words.weight.device
-        words = list(chain.from_iterable(passages))
+        words = list(chain.from_iterable(sequences))
         ids = torch.tensor(list(chain.from_iterable(words)), device=device)
         sizes = torch.tensor(list(map(len, words)), device=device)
         owners = torch.repeat_interleave(sizes)
-        lengths = [sum(map(len, passage)) for passage in passages]
+        lengths = [sum(map(len, sequence)) for sequence in sequences]
         places = torch.cat([torch.arange(length, device=device) for length in lengths])
         states = self.norm(self.words(ids) + self.positions(places))
         for number, layer in enumerate(self.layers):
@@ -126,8 +126,8 @@ class _Layer(nn.Module):
 
     def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
         mixed = []
-        for passage in self.project(states).split(lengths):
-            parts = passage.view(1, len(passage), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+        for sequence in self.project(states).split(lengths):
+            parts = sequence.view(1, len(sequence), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
             attended = functional.scaled_dot_product_attention(*parts.unbind())
             mixed.append(attended[0].transpose(0, 1).flatten(1))
         states = self.mix_norm(states + self.dropout(self.mix(torch.cat(mixed))))

@@ -11,11 +11,11 @@ from torch.nn import functional
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._phrases.typed_decoding import POSITIONS
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.sequences import CASES, Passage
+from ucphrase_index._taggers.torch.sequences import CASES, InputSequence
 from ucphrase_index._taggers.torch.transformer import Transformer
 
 _LSTM_WIDTH, _LSTM_LAYERS, _DROPOUT = 50, 3, 0.1
-_POSITIONS = 400  # Above the size of any passage.
+_POSITIONS = 400  # Above the size of any sequence.
 
 
 class TransformerEncoder(nn.Module):
@@ -31,14 +31,14 @@ class TransformerEncoder(nn.Module):
         if (positions := len(checkpoint.positions())) < _POSITIONS:
             raise ModelError(
                 f"The encoder {checkpoint.name} reads {positions} subwords at most. "
-                f"Give --encoder one that reads {_POSITIONS}."
+                f"Give `encoder` one that reads {_POSITIONS}."
             )
         return cls(Transformer.pretrained(checkpoint, checkpoint.layers, checkpoint.layers // 3))
 
-    def forward(self, passages: Sequence[Passage]) -> Tensor:
-        cases = np.concatenate([passage.cases for passage in passages])
+    def forward(self, sequences: Sequence[InputSequence]) -> Tensor:
+        cases = np.concatenate([sequence.cases for sequence in sequences])
         extra = self.cases(torch.as_tensor(cases, device=self.cases.weight.device))
-        states = self.transformer([passage.pieces for passage in passages], extra)
+        states = self.transformer([sequence.pieces for sequence in sequences], extra)
         return functional.dropout(states, _DROPOUT, self.training)
 
 
@@ -66,14 +66,14 @@ class LstmEncoder(nn.Module):
                     nn.init.xavier_uniform_(gate)
         return encoder
 
-    def forward(self, passages: Sequence[Passage]) -> Tensor:
-        """Neighbours of one length run together, so passages are best sorted by length."""
+    def forward(self, sequences: Sequence[InputSequence]) -> Tensor:
+        """Neighbours of one length run together, so sequences are best sorted by length."""
         device = self.words.weight.device
-        words = [word for passage in passages for word in passage.pieces]
+        words = [word for sequence in sequences for word in sequence.pieces]
         ids = torch.tensor(list(chain.from_iterable(words)), device=device)
         starts = torch.tensor([0, *accumulate(map(len, words))][:-1], device=device)
         vectors = functional.dropout(self.words(ids, starts), _DROPOUT, self.training)
-        runs = [(n, len(list(run))) for n, run in groupby(len(p.pieces) for p in passages)]
+        runs = [(n, len(list(run))) for n, run in groupby(len(p.pieces) for p in sequences)]
         parts = vectors.split([length * count for length, count in runs])
         states = []
         for part, (length, count) in zip(parts, runs, strict=True):
@@ -101,9 +101,9 @@ class Network(nn.Module):
         self.encoder, self.head = encoder, Head(encoder.width, types)
 
 
-def answered_states(encoder: Encoder, passages: Sequence[Passage]) -> Tensor:
-    """The states of the words that the passages answer for, in order."""
-    offsets = accumulate((len(passage.pieces) for passage in passages), initial=0)
-    rows = np.concatenate([p.answered() + at for p, at in zip(passages, offsets, strict=False)])
-    states: Tensor = encoder(passages)
+def answered_states(encoder: Encoder, sequences: Sequence[InputSequence]) -> Tensor:
+    """The states of the words that the sequences answer for, in order."""
+    offsets = accumulate((len(sequence.pieces) for sequence in sequences), initial=0)
+    rows = np.concatenate([p.answered() + at for p, at in zip(sequences, offsets, strict=False)])
+    states: Tensor = encoder(sequences)
     return states.index_select(0, torch.as_tensor(rows, device=states.device))

@@ -12,10 +12,10 @@ import torch
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._models.phrase_model import packed
 from ucphrase_index._models.type_model import LAYOUT, TOKENIZER, WEIGHTS, TypeModel
-from ucphrase_index._phrases.typed_decoding import POSITIONS, Found, Opinion, decode
+from ucphrase_index._phrases.typed_decoding import POSITIONS, LogProbabilities, TypedMention, decode
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.precision import find_device
-from ucphrase_index._taggers.torch.sequences import passages_of
+from ucphrase_index._taggers.torch.sequences import sequences_of
 from ucphrase_index._taggers.torch.transformer import Shape, Transformer
 from ucphrase_index._taggers.torch.type_networks import (
     Encoder,
@@ -26,15 +26,16 @@ from ucphrase_index._taggers.torch.type_networks import (
 )
 from ucphrase_index._text.words import Words
 
+_SPAN_BIAS = "eagerness"  # Its name in the manifest of format 1.
 _TOKEN_BUDGETS = {"cpu": 1024, "cuda": 16384}
 
 
 class TypeTagger:
     def __init__(
-        self, network: Network, subwords: Subwords, context: int, eagerness: float = 0.0
+        self, network: Network, subwords: Subwords, context: int, span_bias: float = 0.0
     ) -> None:
         self.network, self.subwords = network, subwords
-        self.context, self.eagerness = context, eagerness
+        self.context, self.span_bias = context, span_bias
 
     @classmethod
     def load(cls, model: TypeModel, device: str, precision: str) -> "TypeTagger":
@@ -50,11 +51,11 @@ class TypeTagger:
         if isinstance(encoder, TransformerEncoder):
             encoder.transformer.fix(precision)
         subwords = Subwords(gzip.decompress(model.files[TOKENIZER]).decode())
-        return cls(network, subwords, settings["context"], settings["eagerness"])
+        return cls(network, subwords, settings["context"], settings[_SPAN_BIAS])
 
     def as_model(self, types: Sequence[str], training: Mapping[str, Any]) -> TypeModel:
         encoder = self.network.encoder
-        settings: dict[str, Any] = {"context": self.context, "eagerness": self.eagerness}
+        settings: dict[str, Any] = {"context": self.context, _SPAN_BIAS: self.span_bias}
         if isinstance(encoder, TransformerEncoder):
             settings["transformer"] = asdict(encoder.transformer.shape)
         else:
@@ -62,25 +63,25 @@ class TypeTagger:
         weights = {name: t.cpu().half() for name, t in self.network.state_dict().items()}
         files = {
             WEIGHTS: safetensors.torch.save(weights),
-            TOKENIZER: packed(self.subwords.tokenizer.to_str().encode()),
+            TOKENIZER: packed(self.subwords.json),
         }
         entries = {"types": list(types), "network": settings, "training": training}
         return TypeModel(LAYOUT.sealed(LAYOUT.format, files, entries), files)
 
-    def find(self, words: Words) -> list[Found]:
-        return decode(words, self.opinion(words), self.eagerness)
+    def find(self, words: Words) -> list[TypedMention]:
+        return decode(words, self.log_probabilities(words), self.span_bias)
 
     @torch.no_grad()
-    def opinion(self, words: Words) -> Opinion:
+    def log_probabilities(self, words: Words) -> LogProbabilities:
         head = self.network.eval().head
         positions = np.zeros((len(words), POSITIONS), np.float32)
         types = np.zeros((len(words), head.kind.out_features), np.float32)
-        passages = passages_of(words, self.subwords, self.context)
-        passages.sort(key=lambda passage: len(passage.pieces))
+        sequences = sequences_of(words, self.subwords, self.context)
+        sequences.sort(key=lambda sequence: len(sequence.pieces))
         budget = _TOKEN_BUDGETS[head.kind.weight.device.type]
-        for batch in batches(passages, budget, budget, lambda passage: passage.size):
+        for batch in batches(sequences, budget, budget, lambda sequence: sequence.size):
             states = answered_states(self.network.encoder, batch)
-            rows = [word for passage in batch for word in passage.window.owned]
+            rows = [word for sequence in batch for word in sequence.window.owned]
             positions[rows] = head.position(states).log_softmax(1).cpu().numpy()
             types[rows] = head.kind(states).log_softmax(1).cpu().numpy()
-        return Opinion(positions, types)
+        return LogProbabilities(positions, types)

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.torch.sentence_classifiers import Alternative, Sentence
+from ucphrase_index._taggers.torch.sentence_classifiers import Sentence, SentenceClassifier
 from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.silver import Labels
 from ucphrase_index._training.phrases.teacher import Teacher, calibrated, held_out, train_until_best
@@ -25,8 +25,11 @@ class _Example(NamedTuple):
     group: int
 
 
-def train_alternative(
-    labelled: Sequence[tuple[Words, Labels]], network: Alternative, seed: int, progress: Progress
+def train_sentence_classifier(
+    labelled: Sequence[tuple[Words, Labels]],
+    network: SentenceClassifier,
+    seed: int,
+    progress: Progress,
 ) -> Teacher:
     examples = _examples(labelled, network, progress)
     generator = torch.Generator().manual_seed(seed)
@@ -67,7 +70,7 @@ def train_alternative(
 
 
 def _examples(
-    labelled: Sequence[tuple[Words, Labels]], network: Alternative, progress: Progress
+    labelled: Sequence[tuple[Words, Labels]], network: SentenceClassifier, progress: Progress
 ) -> list[_Example]:
     examples: list[_Example] = []
     progress.begin("Reading sentences", sum(len(labels.first) for _, labels in labelled), "spans")

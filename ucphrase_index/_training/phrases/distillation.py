@@ -11,21 +11,20 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates, decode
-from ucphrase_index._taggers.fast import FastTagger
-from ucphrase_index._taggers.registry import fast_parts
+from ucphrase_index._taggers.fast import FastTagger, fast_parts
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.attention import AttentionTagger
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.student import Student
 from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Words
-from ucphrase_index._training.phrases.corpus import Passage
+from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.student import (
-    Lesson,
+    SoftLabels,
     reduce_embeddings,
     student_file,
     task_probabilities,
-    teach,
+    train_student,
 )
 
 _PULL = 0.3  # How far the teacher moves the shipped model's logits, for each unit of its own.
@@ -34,7 +33,7 @@ _NEVER = -8.0
 
 
 def distil(
-    passages: Sequence[Passage],
+    corpus: Sequence[TextBatch],
     teacher: AttentionTagger,
     start: Model | Checkpoint,
     device: torch.device,
@@ -46,12 +45,12 @@ def distil(
     It starts from a model's fast tagger, or afresh from an encoder's embeddings.
     """
     progress.begin(
-        "Labelling with the attention tagger", sum(len(p.words) for p in passages), "words"
+        "Labelling with the attention tagger", sum(len(p.words) for p in corpus), "words"
     )
     labelled = []
-    for passage in passages:
-        labelled.append((passage.words, teacher.score(passage.words)))
-        progress.advance(len(passage.words))
+    for text_batch in corpus:
+        labelled.append((text_batch.words, teacher.score(text_batch.words)))
+        progress.advance(len(text_batch.words))
     held = max(1, len(labelled) // 10)
     taught = labelled[held:] or labelled
 
@@ -61,7 +60,7 @@ def distil(
         embeddings = {k: v for k, v in start.arrays(files.FAST).items() if k not in weights}
         student, tokenizer = Student.from_weights(weights), start.files[files.TOKENIZER]
         shipped = FastTagger(forms, weights)
-        lessons = [_adapted(words, scores, shipped, student, forms) for words, scores in taught]
+        soft_labels = [_adapted(words, scores, shipped, student, forms) for words, scores in taught]
         epochs, rate = 2, 5e-4
     else:
         embeddings, tokenizer = (
@@ -72,12 +71,12 @@ def distil(
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             student = Student(forms.width)
-        lessons = _fresh(taught)
+        soft_labels = _fresh(taught)
         epochs, rate = 12, 3e-3
-    teach(
+    train_student(
         student.to(device),
         forms,
-        lessons,
+        soft_labels,
         epochs=epochs,
         rate=rate,
         seed=seed,
@@ -106,12 +105,12 @@ def spread(scores: Scores, values: Floats, words: Words, default: float) -> Floa
 
 def _adapted(
     words: Words, taught: Scores, shipped: FastTagger, student: Student, forms: WordForms
-) -> Lesson:
-    """The shipped model's own opinions, which hold its syntax, moved towards the teacher's."""
+) -> SoftLabels:
+    """The shipped model's own scores, which hold its syntax, moved towards the teacher's."""
     own = shipped.score(words)
     pull = _PULL * spread(taught, taught.phrase.clip(-2, 2), words, 0)
     spans = sigmoid(np.column_stack([own.phrase, own.whole]) + pull[:, None])
-    return Lesson(
+    return SoftLabels(
         words,
         own.first,
         own.after,
@@ -121,8 +120,8 @@ def _adapted(
     )
 
 
-def _fresh(taught: Sequence[tuple[Words, Scores]]) -> list[Lesson]:
-    lessons = []
+def _fresh(taught: Sequence[tuple[Words, Scores]]) -> list[SoftLabels]:
+    soft_labels = []
     for words, scores in taught:
         phrase = _SHARPNESS * scores.phrase
         whole = np.where(
@@ -131,10 +130,10 @@ def _fresh(taught: Sequence[tuple[Words, Scores]]) -> list[Lesson]:
         spans = sigmoid(
             np.column_stack([spread(scores, v, words, _NEVER) for v in (phrase, whole)])
         )
-        lessons.append(
-            Lesson(words, *candidates(words, linked=True), spans, sigmoid(2 * scores.noun))
+        soft_labels.append(
+            SoftLabels(words, *candidates(words, linked=True), spans, sigmoid(2 * scores.noun))
         )
-    return lessons
+    return soft_labels
 
 
 def _marked(scores: Scores) -> set[tuple[int, int]]:

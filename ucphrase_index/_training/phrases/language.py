@@ -32,13 +32,13 @@ def base_lexicon(language: str) -> Lexicon:
 
     if language in _UNSPACED:
         raise UsageError(
-            f"--language {language} is not supported: its words are not separated by spaces."
+            f"The language '{language}' is not supported: its words are not separated by spaces."
         )
     try:
         defaults = get_lang_class(language).Defaults
     except (ImportError, ValueError):
         raise UsageError(
-            f"spaCy has no language '{language}'. Give --language a code such as en, fr or de."
+            f"spaCy has no language '{language}'. Give `language` a code such as en, fr or de."
         ) from None
     stop_words = {fold(word) for word in defaults.stop_words}
     if language == "en":  # Contractions are single words here, and two in spaCy.

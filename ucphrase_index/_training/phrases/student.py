@@ -25,7 +25,7 @@ _TASK_WEIGHTS = {"tag": 1.0, "expression": 0.3, "link": 0.3}
 
 
 @dataclass(frozen=True)
-class Lesson:
+class SoftLabels:
     """Words, and the probabilities that the student should give."""
 
     words: Words
@@ -40,7 +40,7 @@ def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
     """The principal components of the encoder's lower-case subwords, as int8."""
     tokenizer = Subwords(checkpoint.tokenizer_json).tokenizer
     weights = checkpoint["embeddings.word_embeddings.weight"][: tokenizer.get_vocab_size()]
-    spellings = tokenizer.decode_batch([[i] for i in range(len(weights))], False)
+    spellings = [tokenizer.decode([i], False) for i in range(len(weights))]
     used = torch.tensor([text == text.lower() for text in spellings])
     parts = torch.where(used)[0].split(8192)
     mean = sum(weights[part].sum(0) for part in parts) / used.sum()
@@ -61,18 +61,18 @@ def student_file(student: Student, embeddings: Mapping[str, Any]) -> bytes:
     return safetensors.numpy.save({**embeddings, **weights})
 
 
-def teach(
+def train_student(
     student: Student,
     forms: WordForms,
-    lessons: Sequence[Lesson],
+    soft_labels: Sequence[SoftLabels],
     *,
     epochs: float,
     rate: float,
     seed: int,
     progress: Progress,
 ) -> None:
-    course = Course(lessons, forms, student.word_in.weight.device)
-    steps = max(200, int(epochs * course.size / (_RUN * _RUNS_A_STEP)))
+    training_set = TrainingSet(soft_labels, forms, student.word_in.weight.device)
+    steps = max(200, int(epochs * training_set.size / (_RUN * _RUNS_A_STEP)))
     optimiser = torch.optim.AdamW(student.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, rate, total_steps=steps, pct_start=0.05, cycle_momentum=False
@@ -80,9 +80,9 @@ def teach(
     progress.begin("Training the fast tagger", steps, "steps")
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
-        for _, runs in zip(range(steps), course.shuffled(seed), strict=False):
+        for _, runs in zip(range(steps), training_set.shuffled(seed), strict=False):
             optimiser.zero_grad()
-            torch.autograd.backward(course.loss(student, runs))
+            torch.autograd.backward(training_set.loss(student, runs))
             torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0)
             optimiser.step()
             schedule.step()
@@ -103,28 +103,30 @@ def task_probabilities(student: Student, forms: WordForms, words: Words) -> dict
     return {task: head.softmax(1).half().numpy() for task, head in zip(TASKS, heads, strict=True)}
 
 
-class Course:
-    """All the lessons end to end, cut into runs of whole sentences."""
+class TrainingSet:
+    """All the labelled text end to end, cut into runs of whole sentences."""
 
-    def __init__(self, lessons: Sequence[Lesson], forms: WordForms, device: torch.device) -> None:
+    def __init__(
+        self, soft_labels: Sequence[SoftLabels], forms: WordForms, device: torch.device
+    ) -> None:
         self._device = device
         numbers: dict[str, int] = {"": 0}
-        offsets = np.cumsum([0, *(places(lesson.words)[-1] + 1 for lesson in lessons)])
+        offsets = np.cumsum([0, *(places(labels.words)[-1] + 1 for labels in soft_labels)])
         self.size = int(offsets[-1])
         self._spelling = np.zeros(self.size, np.int32)
         self._targets = np.zeros((self.size, 1 + sum(TASKS.values())), np.float16)
         firsts = []
-        for lesson, offset in zip(lessons, offsets, strict=False):
-            rows, words = places(lesson.words) + offset, lesson.words
+        for labels, offset in zip(soft_labels, offsets, strict=False):
+            rows, words = places(labels.words) + offset, labels.words
             distinct, inverse = np.unique(words.read, return_inverse=True)
             own = [numbers.setdefault(words.table.spellings[n], len(numbers)) for n in distinct]
             self._spelling[rows] = np.array(own)[inverse]
-            tasks = [lesson.tasks.get(k, np.zeros((len(words), n))) for k, n in TASKS.items()]
-            self._targets[rows] = np.column_stack([lesson.noun, *tasks])
-            firsts.append(rows[lesson.first])
+            tasks = [labels.tasks.get(k, np.zeros((len(words), n))) for k, n in TASKS.items()]
+            self._targets[rows] = np.column_stack([labels.noun, *tasks])
+            firsts.append(rows[labels.first])
         self._first = np.concatenate(firsts)
-        self._lengths = np.concatenate([lesson.after - lesson.first for lesson in lessons])
-        self._spans = np.concatenate([lesson.spans for lesson in lessons]).astype(np.float32)
+        self._lengths = np.concatenate([labels.after - labels.first for labels in soft_labels])
+        self._spans = np.concatenate([labels.spans for labels in soft_labels]).astype(np.float32)
         spellings = [".", *list(numbers)[1:]]
         parts = (forms.of(spellings[i : i + 4096]) for i in range(0, len(spellings), 4096))
         halved = [(part.pieces.astype(np.float16), part.suffix, part.shape) for part in parts]

@@ -14,10 +14,10 @@ from torch.nn import functional
 
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.torch.attention import Judge, SpanClassifier, by_maps
+from ucphrase_index._taggers.torch.attention import SpanClassifier, SpanScorer, by_maps
 from ucphrase_index._taggers.torch.maps import SIDE, MapReader
 from ucphrase_index._text.words import Words
-from ucphrase_index._training.phrases.corpus import Passage
+from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.silver import (
     Labels,
     core_phrases,
@@ -43,15 +43,15 @@ class Teacher:
 
 
 def draw_labels(
-    passages: Sequence[Passage], seed: int, listed: Container[str] | None = None
+    corpus: Sequence[TextBatch], seed: int, listed: Container[str] | None = None
 ) -> list[tuple[Words, Labels]]:
-    """Silver labels for each passage, from the keys `listed` if there are any.
+    """Silver labels for each batch, from the keys `listed` if there are any.
 
     Raises if they are too few to learn from.
     """
     random = np.random.default_rng(seed)
     mine = core_phrases if listed is None else partial(listed_phrases, listed=listed)
-    labels = [with_negatives(mine(p.words, p.document_of), random) for p in passages]
+    labels = [with_negatives(mine(p.words, p.document_of), random) for p in corpus]
     found = sum(int(part.is_core.sum()) for part in labels)
     others = sum(int((~part.is_core).sum()) for part in labels)
     documents = sum(len(np.unique(part.document[part.is_core])) for part in labels)
@@ -64,7 +64,7 @@ def draw_labels(
             if listed is None
             else (
                 "uses of the gazetteer's phrases of two or more words",
-                "Raise --max-docs, give a list that is nearer the subject, or leave it out.",
+                "Raise `max_docs`, give a list that is nearer the subject, or leave it out.",
             )
         )
         raise ModelError(
@@ -72,12 +72,12 @@ def draw_labels(
             f"{others:,} other spans, and need {MIN_LABELS} in {_MIN_DOCUMENTS} documents and "
             f"{MIN_LABELS // 2} others. {fix}"
         )
-    return [(passage.words, part) for passage, part in zip(passages, labels, strict=True)]
+    return [(text_batch.words, part) for text_batch, part in zip(corpus, labels, strict=True)]
 
 
 def train_teacher(
     labelled: Sequence[tuple[Words, Labels]], reader: MapReader, seed: int, progress: Progress
-) -> tuple[Teacher, Judge]:
+) -> tuple[Teacher, SpanScorer]:
     maps, lengths, is_core, groups = _features(labelled, reader, progress)
     generator = torch.Generator().manual_seed(seed)
     is_held = held_out(groups, is_core, generator)

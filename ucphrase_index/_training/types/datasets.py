@@ -13,17 +13,17 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
 from ucphrase_index._phrases import typed_decoding as decoding
 from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.sequences import Passage, passages_of
+from ucphrase_index._taggers.torch.sequences import InputSequence, sequences_of
 from ucphrase_index._text.words import Splitter, Words
 
 _FEW_LABELS = 200
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """One task's passages, and the answers for all their words."""
+class TaskData:
+    """One task's sequences, and the answers for all their words."""
 
-    passages: list[Passage]
+    sequences: list[InputSequence]
     positions: Ints
     types: Ints  # -1 outside a span.
 
@@ -35,7 +35,7 @@ class Lessons:
         splitter: Splitter,
         subwords: Subwords,
         context: int,
-    ) -> "Lessons":
+    ) -> "TaskData":
         words = splitter.split([document.text for document in documents])
         positions, kinds = np.full(len(words), decoding.OUTSIDE), np.full(len(words), -1)
         numbers = {name: number for number, name in enumerate(types)}
@@ -44,28 +44,30 @@ class Lessons:
             positions[first], positions[after - 1] = decoding.BEGIN, decoding.END
             if after - first == 1:
                 positions[first] = decoding.SINGLE
-        return cls(passages_of(words, subwords, context), positions, kinds)
+        return cls(sequences_of(words, subwords, context), positions, kinds)
 
     @property
     def size(self) -> int:
-        return sum(passage.size for passage in self.passages)
+        return sum(sequence.size for sequence in self.sequences)
 
     def check(self, progress: Progress) -> None:
         """Raise if the labels lie on nothing that can be read, as in a script that is unknown."""
         if not (count := np.isin(self.positions, (decoding.BEGIN, decoding.SINGLE)).sum()):
             raise InputError(
-                "No label is on words that can be read. For another script, give --model a "
-                "folder from `train --language`."
+                "No label is on words that can be read. For another script, give `model` a "
+                "folder from `train(language=...)`."
             )
         if count < _FEW_LABELS:
             progress.note(f"Only {count} labels are left to learn from, so expect a weak model.")
 
-    def epoch(self, random: np.random.Generator, size: int, alike: bool) -> list[list[Passage]]:
-        """Batches of about `size` subwords; if `alike`, of passages with as many words."""
-        passages = [self.passages[i] for i in random.permutation(len(self.passages))]
-        groups: dict[int, list[Passage]] = {}
-        for passage in passages:
-            groups.setdefault(len(passage.pieces) if alike else 0, []).append(passage)
+    def epoch(
+        self, random: np.random.Generator, size: int, alike: bool
+    ) -> list[list[InputSequence]]:
+        """Batches of about `size` subwords; if `alike`, of sequences with as many words."""
+        sequences = [self.sequences[i] for i in random.permutation(len(self.sequences))]
+        groups: dict[int, list[InputSequence]] = {}
+        for sequence in sequences:
+            groups.setdefault(len(sequence.pieces) if alike else 0, []).append(sequence)
         cut = [b for g in groups.values() for b in batches(g, size, size, lambda p: p.size)]
         return [cut[i] for i in random.permutation(len(cut))]
 

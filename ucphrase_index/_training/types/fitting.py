@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.torch.sequences import Passage
+from ucphrase_index._taggers.torch.sequences import InputSequence
 from ucphrase_index._taggers.torch.type_networks import (
     Encoder,
     Head,
@@ -19,17 +19,17 @@ from ucphrase_index._taggers.torch.type_networks import (
     TransformerEncoder,
     answered_states,
 )
-from ucphrase_index._training.types.datasets import Lessons
+from ucphrase_index._training.types.datasets import TaskData
 
 _PATIENCE = 2
 _RATE, _HEAD_RATE, _DEPTH_DECAY, _WARM_UP = 3e-4, 2e-3, 0.85, 0.08
 
 
 @dataclass(frozen=True)
-class Regime:
+class Hyperparameters:
     """How one kind of encoder is trained."""
 
-    context: int  # Subwords in a passage; 0 for one sentence.
+    context: int  # Subwords in a sequence; 0 for one sentence.
     batch: int  # Subwords in a step.
     main_share: float  # Of the steps, when there are auxiliary tasks.
     clip: float
@@ -44,63 +44,63 @@ class Regime:
         return max(1, round(min(affordable, self.most_epochs)))
 
 
-TRANSFORMER = Regime(
+TRANSFORMER = Hyperparameters(
     context=256, batch=256, main_share=0.8, clip=1.0, budget=200_000, most_epochs=10, tolerance=2.0
 )
-LSTM = Regime(context=0, batch=256, main_share=0.5, clip=40.0, budget=inf, most_epochs=10)
+LSTM = Hyperparameters(context=0, batch=256, main_share=0.5, clip=40.0, budget=inf, most_epochs=10)
 
 
 def fit(
     network: Network,
-    main: Lessons,
-    auxiliary: Sequence[Lessons],
+    main: TaskData,
+    auxiliary: Sequence[TaskData],
     epochs: int,
-    judge: Callable[[], float],
+    validate: Callable[[], float],
     random: np.random.Generator,
     progress: Progress,
 ) -> int:
-    """Leaves `network` as it was after the last epoch that `judge` scored well, and returns it."""
+    """Returns the last epoch that `validate` scored well, and leaves `network` as it was then."""
     encoder, device = network.encoder, network.head.kind.weight.device
     is_lstm = not isinstance(encoder, TransformerEncoder)
-    regime = LSTM if is_lstm else TRANSFORMER
+    settings = LSTM if is_lstm else TRANSFORMER
     heads = [Head(encoder.width, max(1, int(task.types.max()) + 1)) for task in auxiliary]
     trained = nn.ModuleList([network, *heads]).to(device)
     optimiser = _optimiser(encoder, trained)
     rates = [group["lr"] for group in optimiser.param_groups]
 
-    def endless(task: Lessons) -> Iterator[list[Passage]]:
+    def endless(task: TaskData) -> Iterator[list[InputSequence]]:
         while True:
-            yield from task.epoch(random, regime.batch, is_lstm)
+            yield from task.epoch(random, settings.batch, is_lstm)
 
-    def step(task: Lessons, head: Head, batch: list[Passage]) -> None:
+    def step(task: TaskData, head: Head, batch: list[InputSequence]) -> None:
         loss = _loss(encoder, head, task, batch)
         optimiser.zero_grad()
-        torch.autograd.backward(loss if is_lstm else loss / regime.batch)
+        torch.autograd.backward(loss if is_lstm else loss / settings.batch)
         dense = [p for p in trained.parameters() if p.grad is not None and not p.grad.is_sparse]
-        nn.utils.clip_grad_norm_(dense, regime.clip, foreach=True)
+        nn.utils.clip_grad_norm_(dense, settings.clip, foreach=True)
         optimiser.step()
 
     streams = [endless(task) for task in auxiliary]
-    plan = [main.epoch(random, regime.batch, is_lstm) for _ in range(epochs)]
+    plan = [main.epoch(random, settings.batch, is_lstm) for _ in range(epochs)]
     done, total = 0, sum(map(len, plan))
     best_score, best_epoch, best_state = -1.0, 0, {}
     progress.begin("Training", total, "steps")
-    for epoch, lessons in enumerate(plan, 1):
+    for epoch, epoch_batches in enumerate(plan, 1):
         trained.train()
-        for batch in lessons:
+        for batch in epoch_batches:
             if not is_lstm:
                 share = min(
                     (done + 1) / (_WARM_UP * total + 1), (1 - done / total) / (1 - _WARM_UP)
                 )
                 for group, rate in zip(optimiser.param_groups, rates, strict=True):
                     group["lr"] = rate * min(1.0, share)
-            while auxiliary and random.random() > regime.main_share:
+            while auxiliary and random.random() > settings.main_share:
                 task = int(random.integers(len(auxiliary)))
                 step(auxiliary[task], heads[task], next(streams[task]))
             step(main, network.head, batch)
             done += 1
             progress.advance(1)
-        if (score := judge()) >= best_score - regime.tolerance:
+        if (score := validate()) >= best_score - settings.tolerance:
             best_score, best_epoch = max(score, best_score), epoch
             best_state = {
                 name: value.detach().clone()
@@ -132,10 +132,10 @@ def _optimiser(encoder: Encoder, trained: nn.Module) -> torch.optim.Optimizer:
     return torch.optim.AdamW([*groups, {"params": new, "lr": _HEAD_RATE}], fused=True)
 
 
-def _loss(encoder: Encoder, head: Head, task: Lessons, batch: Sequence[Passage]) -> Tensor:
+def _loss(encoder: Encoder, head: Head, task: TaskData, batch: Sequence[InputSequence]) -> Tensor:
     """Cross-entropy, summed over the words."""
     states = answered_states(encoder, batch)
-    rows = [word for passage in batch for word in passage.window.owned]
+    rows = [word for sequence in batch for word in sequence.window.owned]
     positions, types = (
         torch.as_tensor(answers[rows], device=states.device)
         for answers in (task.positions, task.types)

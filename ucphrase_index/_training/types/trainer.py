@@ -1,6 +1,5 @@
 """Trains a type model on labelled documents."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._evaluation.type_scores import Tally
+from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled
-from ucphrase_index._models.type_model import LAYOUT
+from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.typed_decoding import decode
 from ucphrase_index._phrases.typed_spans import typed_spans
 from ucphrase_index._taggers.subwords import Subwords
@@ -21,14 +20,14 @@ from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.precision import find_device
 from ucphrase_index._taggers.torch.type_networks import LstmEncoder, Network, TransformerEncoder
 from ucphrase_index._taggers.torch.type_tagger import TypeTagger
-from ucphrase_index._text.fields import Text
+from ucphrase_index._text.fields import as_texts
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.types import fitting
-from ucphrase_index._training.types.datasets import Lessons
+from ucphrase_index._training.types.datasets import TaskData
 
 ENCODER = "intfloat/e5-small-v2"
 BILSTM = "bilstm"
-_EAGERNESS = {0.5: 1.0, 0.0: 0.0, 1.0: 0.0}  # Each with a head start, as the scores are noisy.
+_SPAN_BIASES = {0.5: 1.0, 0.0: 0.0, 1.0: 0.0}  # Each with a head start, as the scores are noisy.
 
 
 @dataclass(frozen=True)
@@ -49,38 +48,38 @@ def open_encoder(encoder: str | None) -> tuple[Checkpoint, bool]:
 def train_type_model(
     labels: Labels,
     splitter: Splitter,
-    out: Path,
-    *,
     checkpoint: Checkpoint,
     is_lstm: bool,
-    epochs: int | None,
-    seed: int,
-    device: str,
+    options: TypeTrainOptions,
     progress: Progress,
-) -> TypeTrainingReport:
-    started, subwords = time.monotonic(), Subwords(checkpoint.tokenizer_json)
-    regime = fitting.LSTM if is_lstm else fitting.TRANSFORMER
+) -> tuple[TypeModel, dict[str, Any]]:
+    """The model, and the figures for its report."""
+    subwords, seed = Subwords(checkpoint.tokenizer_json), options.seed
+    settings = fitting.LSTM if is_lstm else fitting.TRANSFORMER
     words = splitter.split([document.text for document in labels.held])
-    texts = [[Text("text", 0, document.text)] for document in labels.held]
+    texts = [as_texts(document.text) for document in labels.held]
     # A model that is taught on lone sentences must be given lone sentences.
-    context = regime.context if words.opens.sum() > 1.5 * len(texts) else 0
+    context = settings.context if words.opens.sum() > 1.5 * len(texts) else 0
 
-    def lessons(documents: Sequence[Labelled], types: Sequence[str] = ()) -> Lessons:
+    def task_data(documents: Sequence[Labelled], types: Sequence[str] = ()) -> TaskData:
         types = types or sorted({mark.type for document in documents for mark in document.marks})
-        return Lessons.of(documents, types, splitter, subwords, context)
+        return TaskData.of(documents, types, splitter, subwords, context)
 
-    def calibrate() -> Tally:
-        """Set the tagger's eagerness to the one that does best on the held-out documents."""
-        opinion, tallies = tagger.opinion(words), {}
-        for eagerness in _EAGERNESS:
-            found = typed_spans(texts, words, decode(words, opinion, eagerness), labels.types)
-            tallies[eagerness] = Tally.of(labels.held, found)
-        tagger.eagerness = max(tallies, key=lambda e: _merit(tallies[e]) + _EAGERNESS[e])
-        return tallies[tagger.eagerness]
+    by_epoch: list[tuple[float, TypeScores]] = []
 
-    main = lessons(labels.taught, labels.types)
+    def validate() -> float:
+        """Score the held-out documents at each span bias, and note the best."""
+        log_probabilities, scores = tagger.log_probabilities(words), {}
+        for bias in _SPAN_BIASES:
+            found = typed_spans(texts, words, decode(words, log_probabilities, bias), labels.types)
+            scores[bias] = TypeScores.of(labels.held, found)
+        best = max(scores, key=lambda bias: _merit(scores[bias]) + _SPAN_BIASES[bias])
+        by_epoch.append((best, scores[best]))
+        return _merit(scores[best])
+
+    main = task_data(labels.taught, labels.types)
     main.check(progress)
-    auxiliary = [task for task in map(lessons, labels.auxiliary.values()) if task.passages]
+    auxiliary = [task for task in map(task_data, labels.auxiliary.values()) if task.sequences]
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         encoder = (
@@ -88,35 +87,30 @@ def train_type_model(
             if is_lstm
             else TransformerEncoder.pretrained(checkpoint)
         )
-        network = Network(encoder, len(labels.types)).to(find_device(device))
+        network = Network(encoder, len(labels.types)).to(
+            find_device(options.device.partition(",")[0])
+        )
         tagger = TypeTagger(network, subwords, context)
         best = fitting.fit(
             network,
             main,
             auxiliary,
-            epochs or regime.epochs(main.size, bool(auxiliary)),
-            lambda: _merit(calibrate()),
+            options.epochs or settings.epochs(main.size, bool(auxiliary)),
+            validate,
             np.random.default_rng(seed),
             progress,
         )
+    tagger.span_bias, scores = by_epoch[best - 1]
     figures: dict[str, Any] = {
         "documents": len(labels.taught),
         "held_out": len(labels.held),
         "epoch": best,
-        **calibrate().scores(),
+        **scores.scores(),
     }
     source = Path(checkpoint.name).name if Path(checkpoint.name).is_dir() else checkpoint.name
     facts = {"encoder": source, "auxiliary": list(labels.auxiliary), "seed": seed}
-    model = tagger.as_model(labels.types, facts | figures)
-    LAYOUT.write(out, model.manifest, model.files)
-    return TypeTrainingReport(
-        model=str(out),
-        model_id=model.id,
-        types=list(labels.types),
-        **figures,
-        seconds=round(time.monotonic() - started, 1),
-    )
+    return tagger.as_model(labels.types, facts | figures), figures
 
 
-def _merit(tally: Tally) -> float:
+def _merit(tally: TypeScores) -> float:
     return (tally.f1("unlabelled") + tally.f1("labelled")) / 2

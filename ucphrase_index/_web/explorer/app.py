@@ -12,13 +12,14 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ucphrase_index._base.errors import UCPhraseError
+from ucphrase_index._base.options.reading import TrendOptions
+from ucphrase_index._base.spreadsheet import write_csv
+from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._formats.spreadsheet import write_csv
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
 from ucphrase_index._trends.report import (
     NoComparisonError,
-    Question,
     Report,
     find_trends,
     periods_of,
@@ -52,19 +53,15 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
         return Response(render(template, index=index, **values), status, media_type="text/html")
 
     @lru_cache(32)
-    def remembered(question: Question, _epoch: float) -> Report:
+    def remembered(question: TrendOptions, _epoch: float) -> Report:
         return find_trends(collection(), question)
 
     def report(q: str, start: str, end: str, fading: bool, kind: str) -> Report:
         recent = "..".join(sorted(filter(None, (start, end)))) or None
         # Quoted, the words mean the same to both stores, and nothing typed is query syntax.
         words = " ".join(f'"{word}"' for word in q.replace('"', " ").replace("\\", " ").split())
-        question = Question(
-            recent,
-            words or None,
-            _TRENDS,
-            directions=("fading" if fading else "emerging",),
-            type=kind or None,
+        question = TrendOptions(
+            recent=recent, query=words or None, top=_TRENDS, fading=fading, type=kind or None
         )
         return remembered(question, time.monotonic() // _TRENDS_SECONDS)
 
@@ -93,7 +90,7 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
                 "date": shown.date,
                 "text": "".join(
                     p.text
-                    for p in shown.title or [p for part in shown.passages[:1] for p in part.lead]
+                    for p in shown.title or [p for part in shown.excerpts[:1] for p in part.lead]
                 ),
                 "keyphrases": shown.keyphrases,
             }
@@ -115,7 +112,12 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
         try:
             found = report(q, start, end, fading, type)
         except NoComparisonError as error:  # Keep the picker, so that another period can be chosen.
-            return page("emerging.html", periods=periods_of(opened), problem=str(error), **asked)
+            return page(
+                "emerging.html",
+                periods=periods_of(opened),
+                problem=for_command_line(str(error)),
+                **asked,
+            )
         asked |= {"start": found.recent.first, "end": found.recent.last}
         return page("emerging.html", periods=found.periods, report=found, **asked)
 
@@ -147,7 +149,9 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
     @app.exception_handler(UCPhraseError)
     def explain(_: Request, error: UCPhraseError) -> Response:
         return page(
-            "message.html", 503 if isinstance(error, UnavailableError) else 400, message=str(error)
+            "message.html",
+            503 if isinstance(error, UnavailableError) else 400,
+            message=for_command_line(str(error)),
         )
 
     @app.exception_handler(HTTPException)

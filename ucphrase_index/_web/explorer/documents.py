@@ -21,7 +21,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
     lead: list[Piece]
     rest: list[Piece]  # Shown on request.
     is_cut: bool
@@ -32,7 +32,7 @@ class Shown:
     id: str
     date: str | None
     title: list[Piece]
-    passages: list[Passage]
+    excerpts: list[Excerpt]
     keyphrases: list[str]
 
 
@@ -56,7 +56,7 @@ def show(
         source.get(ORIGIN, {}).get("id", document.ref.id),
         first_date(values_at(source, collection.date_field)) if collection.date_field else None,
         pieces[0] if has_title else [],
-        [_passage(p, len(t.value) > _LONGEST) for p, t in zip(pieces, texts, strict=True)][
+        [_excerpt(p, len(t.value) > _LONGEST) for p, t in zip(pieces, texts, strict=True)][
             has_title:
         ],
         enrichment.get("keyphrases", []),
@@ -84,13 +84,13 @@ def _pieces(
     yield Piece(value[position:])
 
 
-def _passage(pieces: list[Piece], is_cut: bool) -> Passage:
+def _excerpt(pieces: list[Piece], is_cut: bool) -> Excerpt:
     if sum(len(piece.text) for piece in pieces) < 1.3 * _LEAD:
-        return Passage(pieces, [], is_cut)
+        return Excerpt(pieces, [], is_cut)
     length = 0
     for position, piece in enumerate(pieces):
         if not piece.phrase and (space := piece.text.find(" ", max(0, _LEAD - length))) >= 0:
             lead, rest = Piece(piece.text[:space]), Piece(piece.text[space:])
-            return Passage([*pieces[:position], lead], [rest, *pieces[position + 1 :]], is_cut)
+            return Excerpt([*pieces[:position], lead], [rest, *pieces[position + 1 :]], is_cut)
         length += len(piece.text)
-    return Passage(pieces, [], is_cut)
+    return Excerpt(pieces, [], is_cut)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.reading import MAX_RESULTS
+from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.search import MAX_RESULTS
 from ucphrase_index._catalog.settings import trends_table
 from ucphrase_index._stores.base import Found, Timeline
 from ucphrase_index._text.lexicon import fold
@@ -106,7 +107,7 @@ def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
         line = lines.get(phrase, Timeline({}, None))
         trend: dict[str, Any] = {"series": series_of(line, periods), "first_seen": line.first}
     except StoreError as error:
-        trend = {"series": [], "no_dates": str(error)}
+        trend = {"series": [], "no_dates": for_command_line(str(error))}
     named = [key for listed in lists.values() for key, _ in listed]
     return (
         _results(collection, found, [phrase], named)

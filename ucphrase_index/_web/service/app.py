@@ -12,9 +12,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-import ucphrase_index
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
+from ucphrase_index._base.version import VERSION
+from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._engine.tasks import Result
 from ucphrase_index._text.fields import texts_of, values_at
 from ucphrase_index._web.listener import names_loopback
@@ -57,7 +58,8 @@ class _Service:
         """By the name of the index that cannot be followed, or as `_uploads`."""
         is_full = self._crowded_out and self._bytes > self._limits.max_bytes
         crowded = {"_uploads": "Bodies that are arriving or waiting leave no room for more."}
-        return self._profiles.problems | (crowded if is_full else {})
+        own = {name: for_command_line(text) for name, text in self._profiles.problems.items()}
+        return own | (crowded if is_full else {})
 
     def admit(self, request: Request) -> None:
         if token := self._limits.token:
@@ -164,7 +166,7 @@ class _Service:
                 try:
                     texts.append(texts_of(source, fields))
                 except InputError as error:
-                    refused[position] = Result(b"", {}, str(error))
+                    refused[position] = Result.failed(str(error))
             results = iter(await profile.batcher.tag(profile.context, texts))
             return [refused.get(position) or next(results) for position in range(count)]
         finally:
@@ -189,9 +191,7 @@ async def _timely(request: Request) -> AsyncIterator[bytes]:
 
 def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
     # The interactive documentation pages would load their scripts from another site.
-    app = FastAPI(
-        title="ucphrase-index", version=ucphrase_index.__version__, docs_url=None, redoc_url=None
-    )
+    app = FastAPI(title="ucphrase-index", version=VERSION, docs_url=None, redoc_url=None)
     service = _Service(profiles, metrics, limits)
 
     @app.post("/tag", response_model=protocol.TagAnswer, openapi_extra=_takes(TagRequest))
@@ -238,7 +238,10 @@ def _takes(model: Any) -> dict[str, Any]:
 
 def _refusal(status: int, message: str) -> Response:
     return Response(
-        jsonio.dumps({"error": message}), status, _HEADERS.get(status), "application/json"
+        jsonio.dumps({"error": for_command_line(message)}),
+        status,
+        _HEADERS.get(status),
+        "application/json",
     )
 
 

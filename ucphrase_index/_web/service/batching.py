@@ -47,13 +47,10 @@ class Batcher:
                 self._queues[context] = queue
             self._running += 1
             self._on_batch(len(batch))
-            done = self._workers.submit("follow", [item.texts for item in batch], context.path)
-            # The callback holds the context, and so its file, until the worker has read it.
-            asyncio.wrap_future(done).add_done_callback(partial(self._deliver, batch, context))
+            done = self._workers.enrich([item.texts for item in batch], context)
+            asyncio.wrap_future(done).add_done_callback(partial(self._deliver, batch))
 
-    def _deliver(
-        self, batch: list[_Waiting], _: Context, done: "asyncio.Future[list[Result]]"
-    ) -> None:
+    def _deliver(self, batch: list[_Waiting], done: "asyncio.Future[list[Result]]") -> None:
         self._running -= 1
         error = asyncio.CancelledError() if done.cancelled() else done.exception()
         for position, item in enumerate(batch):

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ucphrase_index._base.errors import ModelError, UCPhraseError
+from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.plan import M
+from ucphrase_index._catalog.resolving import M
 from ucphrase_index._catalog.settings import Settings, read_settings, state_key
-from ucphrase_index._engine.enricher import Recipe
+from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._stores.base import Store
-from ucphrase_index._taggers.registry import Hardware
 from ucphrase_index._web.service.batching import Batcher
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
 

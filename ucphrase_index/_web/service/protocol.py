@@ -90,5 +90,5 @@ def _parse(kind: type[BaseModel], body: bytes) -> Any:
         return kind.model_validate(value)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))[:100]
-        raise RefusalError(422, f"{where}: {first['msg']}. See /openapi.json.") from None
+        location = ".".join(map(str, first["loc"]))[:100]
+        raise RefusalError(422, f"{location}: {first['msg']}. See /openapi.json.") from None

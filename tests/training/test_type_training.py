@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 from tests.labelled import TYPES, labelled_records
 from tests.support import corpus, run, write_lines
 from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_types
-from ucphrase_index._evaluation.type_scores import Tally
+from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled, Mark
 from ucphrase_index._phrases import typed_decoding as decoding
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.sequences import passages_of
+from ucphrase_index._taggers.torch.sequences import sequences_of
 from ucphrase_index._taggers.torch.transformer import Transformer
-from ucphrase_index._training.types.datasets import Lessons
+from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.trainer import ENCODER
 
 pytestmark = pytest.mark.xdist_group("types")
@@ -112,7 +112,7 @@ def test_mistakes_are_explained_before_training(trained):
             train_types(labels, **{"out": "m"} | options)
     assert not Path("m").exists()
     assert "TASK=PATH" in run("train-types", labels, "--out", "m", "--aux", "x", code=2).stderr
-    with pytest.raises(ModelError, match="Give it to --types"):
+    with pytest.raises(ModelError, match="Give it to `types`"):
         Tagger(trained["model"])
     with pytest.raises(ModelError, match="no type model"):
         Tagger(types=".")
@@ -124,13 +124,13 @@ def test_mistakes_are_explained_before_training(trained):
 def test_the_transformer_is_the_pretrained_one(subwords):
     from transformers import AutoModel
 
-    passages = [
+    sequences = [
         [[subwords.opening], *subwords.of(text.split()), [subwords.closing]]
         for text in ("owls hunt voles", "photolithography")
     ]
-    ours = Transformer.pretrained(Checkpoint(ENCODER), 12).eval()(passages)
+    ours = Transformer.pretrained(Checkpoint(ENCODER), 12).eval()(sequences)
     reference, expected = AutoModel.from_pretrained(ENCODER), []
-    for pieces in passages:
+    for pieces in sequences:
         states = reference(torch.tensor([[id_ for word in pieces for id_ in word]]))[0][0]
         expected += [word.mean(0) for word in states.split(list(map(len, pieces)))]
     torch.testing.assert_close(ours, torch.stack(expected), atol=1e-4, rtol=1e-3)
@@ -141,18 +141,18 @@ def test_passages_answer_once_for_every_word_and_fit_the_encoder(
     splitter, subwords, sizes, context
 ):
     words = splitter.split(["".join("xqzjvkwxq " * size + ". " for size in own) for own in sizes])
-    passages = passages_of(words, subwords, context)
-    assert [word for p in passages for word in p.window.owned] == list(range(len(words)))
-    for passage in passages:
-        assert passage.size <= 400
-        assert not any(passage.window.start < edge < passage.window.end for edge in words.bounds)
+    sequences = sequences_of(words, subwords, context)
+    assert [word for p in sequences for word in p.window.owned] == list(range(len(words)))
+    for sequence in sequences:
+        assert sequence.size <= 400
+        assert not any(sequence.window.start < edge < sequence.window.end for edge in words.bounds)
 
 
 def test_labels_grow_to_words_and_are_cut_at_a_sentences_end(splitter, subwords):
     document = Labelled("Si-based cells fail. Owls hunt", [Mark(0, 2, "A"), Mark(9, 25, "B")])
-    lessons = Lessons.of([document], ["A", "B"], splitter, subwords, 0)
-    assert "".join("OBIES"[position] for position in lessons.positions) == "SBEOSO"
-    assert lessons.types.tolist() == [0, 1, 1, -1, 1, -1]
+    task_data = TaskData.of([document], ["A", "B"], splitter, subwords, 0)
+    assert "".join("OBIES"[position] for position in task_data.positions) == "SBEOSO"
+    assert task_data.types.tolist() == [0, 1, 1, -1, 1, -1]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -164,8 +164,8 @@ def test_decoding_finds_the_best_valid_sequence(splitter, seed):
         if all((a in (1, 2)) == (b in (2, 3)) for a, b in pairwise((0, *tags, 0)))
     )
     best = max(valid, key=lambda tags: scores[range(4), tags].sum())
-    opinion = decoding.Opinion(scores, np.zeros((4, 1)))
-    spans = decoding.decode(splitter.split(["owls hunt small voles"]), opinion, 0)
+    log_probabilities = decoding.LogProbabilities(scores, np.zeros((4, 1)))
+    spans = decoding.decode(splitter.split(["owls hunt small voles"]), log_probabilities, 0)
     assert [span.first for span in spans] == [i for i, tag in enumerate(best) if tag in (1, 4)]
     assert [span.after - 1 for span in spans] == [i for i, tag in enumerate(best) if tag in (3, 4)]
 
@@ -173,7 +173,7 @@ def test_decoding_finds_the_best_valid_sequence(splitter, seed):
 def test_scores_by_token_and_by_span():
     document = Labelled("sea ice and deep-sea mud", [Mark(0, 7, "A"), Mark(12, 24, "B")])
     spans = [{"start": 0, "end": 7, "type": "B"}, {"start": 21, "end": 24, "type": "B"}]
-    tally = Tally.of([document], [spans])
+    tally = TypeScores.of([document], [spans])
     assert list(tally.scores().values()) == [66.7, 22.2, 50.0, 0.0]
     assert (tally.precision("unlabelled"), tally.recall("2")) == (100, 50)
 

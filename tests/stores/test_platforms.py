@@ -150,7 +150,7 @@ def test_an_index_without_sequence_numbers_is_refused_in_place_and_works_with_de
     cluster.create(**settings)
     stamp = {"@timestamp": "2024-01-01"}
     cluster.add({id_: source | stamp for id_, source in corpus(40).items()})
-    with pytest.raises(StoreError, match=r"Will not write.*--dest"):
+    with pytest.raises(StoreError, match=r"Will not write.*`dest"):
         cluster.enrich()
     notes = []
     with cycles(cluster, notes=notes.append, options={"dest": f"{cluster.name}-side"}) as cycle:

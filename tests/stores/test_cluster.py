@@ -70,7 +70,7 @@ def test_one_blocked_index_stops_a_pattern_before_any_write_and_dest_still_works
     documents = cluster.add(corpus(3))
     cluster.add(documents, f"{cluster.name}-old")
     cluster.server("PUT", f"/{cluster.name}-old/_settings", {"index.blocks.write": True})
-    both = Index(f"{cluster.name}*", **cluster.where)
+    both = Index(f"{cluster.name}*", **cluster.location)
     with pytest.raises(StoreError, match=f"{cluster.name}-old: it has a write block"):
         both.enrich(fields=FIELDS)
     cluster.assert_untouched(documents)
@@ -85,7 +85,7 @@ def test_required_routing_through_a_filtered_alias(cluster):
         cluster.server.add(cluster.name, {str(n): documents[str(n)] for n in ids}, routing=routing)
     only = {"bool": {"must_not": {"ids": {"values": ["20"]}}}}
     cluster.server("PUT", f"/{cluster.name}/_alias/{cluster.name}-alias", {"filter": only})
-    alias = Index(f"{cluster.name}-alias", **cluster.where)
+    alias = Index(f"{cluster.name}-alias", **cluster.location)
     assert alias.enrich(fields=FIELDS, workers=1).written == 20
     sources = cluster.sources()
     assert without_enrichment(sources) == documents

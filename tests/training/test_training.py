@@ -10,7 +10,7 @@ from tests.support import DATA, FIELDS, gold, needs_data, run, write_lines
 from ucphrase_index import Index, ModelError, Tagger, UsageError
 from ucphrase_index._evaluation.measures import tagging_scores
 from ucphrase_index._training.phrases import teacher
-from ucphrase_index._training.phrases.corpus import to_passages
+from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.silver import core_phrases
 from ucphrase_index.cli.demo import passages
 
@@ -18,8 +18,8 @@ SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def cores(splitter, *documents):
-    [passage] = to_passages([[text] for text in documents], splitter)
-    labels, folded = core_phrases(passage.words, passage.document_of), passage.words.folded()
+    [batch] = to_text_batches([[text] for text in documents], splitter)
+    labels, folded = core_phrases(batch.words, batch.document_of), batch.words.folded()
     return [
         " ".join(folded[labels.first[n] : labels.after[n]]) for n in np.flatnonzero(labels.is_core)
     ]

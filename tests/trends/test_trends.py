@@ -109,7 +109,7 @@ def test_what_is_missing_is_named_with_the_command_to_run(place):
     ):
         place.index.trends()
     place.enrich()
-    with pytest.raises(StoreError, match=f"no dates.*enrich {place.name} --date-field"):
+    with pytest.raises(StoreError, match=rf'no dates.*"{place.name}"\).enrich\(date_field='):
         place.index.trends()
     with pytest.raises(StoreError, match=r"dated in 1999\. The dates run from 2015 to 2023"):
         place.index.trends(recent="1999", date_field="when")

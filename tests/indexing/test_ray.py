@@ -42,7 +42,7 @@ def test_the_recorder_hears_the_library_that_ray_calls_out_with(recorder):
 
 
 def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
-    documents, twin = elastic.add(corpus(600)), Index(f"{elastic.name}-b", **elastic.where)
+    documents, twin = elastic.add(corpus(600)), Index(f"{elastic.name}-b", **elastic.location)
     elastic.add(documents, twin.name)
     twin.enrich(fields=FIELDS, workers=1)
 

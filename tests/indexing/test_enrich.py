@@ -208,14 +208,14 @@ def test_rerank_gives_what_a_first_run_would_and_writes_only_changes(place):
     assert place.enrich(rerank=True).written > 0
     assert place.enrich(rerank=True).written == 0
     place.add(documents, f"{place.name}-b")
-    Index(f"{place.name}-b", **place.where).enrich(fields=FIELDS, workers=1)
+    Index(f"{place.name}-b", **place.location).enrich(fields=FIELDS, workers=1)
     assert enrichments(place) == enrichments(place, f"{place.name}-b")
 
 
 @pytest.mark.parametrize("numbers", [(0, 1, 2), (1, 2, 3)])
 def test_slices_give_the_single_result(place, numbers):
     place.add(place.add(corpus(50)), f"{place.name}-b")
-    whole = Index(f"{place.name}-b", **place.where)
+    whole = Index(f"{place.name}-b", **place.location)
     whole.enrich(fields=FIELDS, workers=1)
     if numbers[0]:
         assert place.enrich(step="statistics").written == 0
@@ -257,7 +257,7 @@ def test_dest_leaves_the_original_alone_and_follows_it(place):
 
 def test_clean_removes_all_that_was_written_and_nothing_else(place):
     documents = place.add(corpus(8))
-    neighbour = Index(f"{place.name}-b", **place.where)
+    neighbour = Index(f"{place.name}-b", **place.location)
     place.add(documents, neighbour.name)
     neighbour.enrich(fields=FIELDS, workers=1)
     place.enrich()
@@ -275,7 +275,7 @@ def test_clean_removes_all_that_was_written_and_nothing_else(place):
 def test_a_pattern_skips_the_products_own_indices(place):
     for suffix in "ab":
         place.add(corpus(3), f"{place.name}-{suffix}")
-    both = Index(f"*{place.name}*", **place.where)
+    both = Index(f"*{place.name}*", **place.location)
     assert both.enrich(fields=FIELDS, workers=1).written == 6
     summary = both.enrich()
     assert (summary.documents, summary.written) == (6, 0)

@@ -147,7 +147,7 @@ def test_missing_and_repeated_ids_lose_no_record(place):
             "3",
             "4",
         ]
-    assert "3 records have no 'id'" in notes
+    assert "3 records had no 'id'" in notes
     assert "a.jsonl, line 2 is stored as 'a~2'" in notes
 
 
@@ -191,7 +191,7 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_an_option(embedded):
     with pytest.raises(AmbiguousDateError):
         to_iso_date("01/02/2024")
     Path("a.csv").write_text("id,Date\n1,01/02/2024\n")
-    with pytest.raises(InputError, match=r"line 2.*--date-order"):
+    with pytest.raises(InputError, match=r"line 2.*`date_order`"):
         embedded.index.load("a.csv")
     embedded.index.load("a.csv", date_order="mdy")
     assert embedded.sources()["1"]["date"] == "2024-01-02"

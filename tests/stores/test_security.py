@@ -180,7 +180,7 @@ def test_a_user_who_cannot_see_whole_documents_does_not_write_them(
     role = documented_role(1)
     role["index_permissions"][0] |= limit
     index = opensearch_user(role)
-    with pytest.raises(StoreError, match=r"Field- and document-level security.*--dest"):
+    with pytest.raises(StoreError, match=r"Field- and document-level security.*`dest"):
         index.enrich(fields=FIELDS)
     assert secure_opensearch.indices() == ["papers"]
 
@@ -194,7 +194,7 @@ def test_tls_is_verified_by_default_and_by_fingerprint(secure, papers):
     login = {"url": secure.url, "username": "elastic", "password": secure.password}
     digest = hashlib.sha256(ssl.PEM_cert_to_DER_cert(Path(secure.ca_file).read_text())).hexdigest()
     for trust in ({}, {"fingerprint": "ab" * 32}):
-        with pytest.raises(StoreError, match=r"TLS.*--ca-file"):
+        with pytest.raises(StoreError, match=r"TLS.*`ca_file`"):
             Index("papers", **login, **trust).search()
     for trust in ({"fingerprint": digest}, {"ca_file": secure.ca_file}, {"insecure": True}):
         assert Index("papers", **login, **trust).search().total == 10

@@ -6,8 +6,9 @@ import torch
 
 from tests.support import corpus, run, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
-from ucphrase_index._taggers.fast import FastTagger, places
-from ucphrase_index._taggers.registry import Hardware, fast_parts, load_tagger
+from ucphrase_index._base.options.enriching import Hardware
+from ucphrase_index._taggers.fast import FastTagger, fast_parts, places
+from ucphrase_index._taggers.registry import load_tagger
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.student import Student, TorchNetwork
@@ -47,7 +48,7 @@ def test_attention_maps_match_those_of_transformers(name):
 
 
 def test_running_out_of_memory_halves_the_batch(shipped, words, monkeypatch):
-    tagger = load_tagger(shipped, "attention", Hardware("cpu"))
+    tagger = load_tagger(shipped, "attention", Hardware(device="cpu"))
     expected, encode, limit = tagger.score(words).phrase, Encoder.__call__, 100
 
     def cramped(self, ids, present):
@@ -105,7 +106,7 @@ def test_worker_processes_give_the_in_process_result():
 def test_cuda_agrees_with_the_cpu(shipped, words, name):
     cpu, cuda = (
         load_tagger(shipped, name, h).score(words)
-        for h in (Hardware("cpu", "fp32"), Hardware("cuda"))
+        for h in (Hardware(device="cpu", precision="fp32"), Hardware(device="cuda"))
     )
     np.testing.assert_allclose(cuda.phrase, cpu.phrase, atol=0.15)
 

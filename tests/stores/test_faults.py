@@ -141,7 +141,9 @@ def test_two_runs_at_once_and_a_reader_of_the_vocabulary(cluster):
                 sizes.add(answer["count"])
 
     def enrich(_):
-        return Index(cluster.name, **cluster.where).enrich(force=True, date_field="date", workers=1)
+        return Index(cluster.name, **cluster.location).enrich(
+            force=True, date_field="date", workers=1
+        )
 
     with ThreadPoolExecutor(3) as threads:
         threads.submit(read)

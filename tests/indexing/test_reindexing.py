@@ -46,13 +46,13 @@ def test_the_documented_reindex_leaves_no_gap_in_the_facets(cluster):
         assert cluster.facet() == facet
     assert (written, cluster.facet(f"{cluster.name}-2")) == ([0, 0, 0], facet)
     assert cluster.index.status().current == 30
-    assert Index(f"{cluster.name}-2", **cluster.where).clean().written == 0
+    assert Index(f"{cluster.name}-2", **cluster.location).clean().written == 0
     assert (cluster.facet(), cluster.index.clean().written) == (facet, 30)
 
 
 def test_two_names_for_the_same_documents_are_warned_of_and_cannot_both_be_watched(elastic):
     documents = behind_alias(elastic, corpus(5))
-    other = Index(f"{elastic.name}-1", **elastic.where)
+    other = Index(f"{elastic.name}-1", **elastic.location)
     other.enrich(fields="title", workers=1)
     with cycles(elastic) as cycle, pytest.raises(StoreError, match="undoes the other's work"):
         next(cycle)
@@ -68,7 +68,7 @@ def test_an_index_enriched_like_another_ranks_as_it_does(embedded):
     documents = embedded.add(corpus(30))
     embedded.enrich(top_k=3)
     embedded.add({"7": documents["7"]}, f"{embedded.name}-2")
-    new = Index(f"{embedded.name}-2", **embedded.where)
+    new = Index(f"{embedded.name}-2", **embedded.location)
     assert new.enrich(like=embedded.name, workers=1).written == 1
     assert embedded.sources(new.name)["7"] == embedded.sources()["7"]
     with pytest.raises(StoreError, match="'none' has not been enriched"):
@@ -112,9 +112,9 @@ def test_a_facet_that_cannot_work_is_never_called_fine_and_clean_finds_it_all(el
     reindex_and_swap(elastic, mappings)
     assert elastic.index.status().current == 0
     if "dynamic" not in mappings:
-        assert "enrich --like" in run("status", elastic.name, *elastic.flags).stderr
+        assert r"enrich\(like=" in run("status", elastic.name, *elastic.flags).stderr
         for command in (elastic.index.enrich, elastic.index.search):
-            with pytest.raises(StoreError, match=r"facets do not work.*enrich --like"):
+            with pytest.raises(StoreError, match=r"facets do not work.*enrich\(like="):
                 command()
     assert elastic.index.clean().written == 5
     assert elastic.sources() == documents
@@ -147,10 +147,10 @@ def test_the_scope_that_a_first_run_suggests_leaves_out_a_blocked_index(elastic)
     for suffix in ("old", "new"):
         elastic.add(corpus(3), f"{elastic.name}-{suffix}")
     elastic.server("PUT", f"/{elastic.name}-old/_settings", {"index.blocks.write": True})
-    both = Index(f"{elastic.name}-*", **elastic.where)
+    both = Index(f"{elastic.name}-*", **elastic.location)
     with pytest.raises(StoreError) as refused:
         both.enrich(fields=FIELDS)
-    scope = re.search("--scope '(.*?)'", str(refused.value))[1]
+    scope = re.search('`scope="(.*?)"`', str(refused.value))[1]
     assert both.enrich(fields=FIELDS, scope=scope, workers=1).written == 3
     assert (both.status().current, both.status().out_of_scope) == (3, 3)
 
@@ -219,7 +219,7 @@ def test_clean_finds_a_target_whose_settings_are_lost(embedded):
 def test_clean_finds_what_left_a_filtered_alias_and_spares_another_tenant(elastic):
     tenants = {"0": "a", "1": "a", "2": "b"}
     documents = elastic.add({id_: d | {"tenant": tenants[id_]} for id_, d in corpus(3).items()})
-    aliases = {tenant: Index(f"{elastic.name}-{tenant}", **elastic.where) for tenant in "ab"}
+    aliases = {tenant: Index(f"{elastic.name}-{tenant}", **elastic.location) for tenant in "ab"}
     for tenant, alias in aliases.items():
         only = {"filter": {"term": {"tenant": tenant}}}
         elastic.server("PUT", f"/{elastic.name}/_alias/{alias.name}", only)

@@ -1,0 +1,245 @@
+"""The options that say what is enriched, how, and where it is stored."""
+
+import re
+from dataclasses import dataclass
+
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.declaring import ListOption, Option, PathOption
+
+DEFAULT_TARGET = "ucphrase"
+STEPS = ("statistics", "documents", "vocabulary")
+MAX_TOP_K, MAX_SLICES = 1000, 1024
+HARDWARE, STORED, RUNNING = "Hardware", "What is stored", "How to run"
+
+
+@dataclass(kw_only=True)
+class FieldsOption:
+    fields: ListOption = ListOption(
+        None, "A field that holds text, by its dotted path. Repeat it for more fields."
+    )
+
+
+@dataclass(kw_only=True)
+class QueryOption:
+    query: Option[str | None] = Option(
+        None,
+        "Use only the documents that match these words. A cluster also takes its query string "
+        "syntax, or a query in JSON.",
+    )
+
+
+@dataclass(kw_only=True)
+class RankingOptions:
+    """How a document's keyphrases are chosen. `Recipe` and `Settings` inherit these."""
+
+    ranker: Option[str] = Option(
+        "weighted",
+        "How to rank keyphrases: weighted also counts where and how a phrase is used, and tfidf "
+        "is the paper's plain TF-IDF.",
+        remembered=True,
+        hashed=True,
+        choices=("weighted", "tfidf"),
+    )
+    top_k: Option[int] = Option(
+        10,
+        "How many keyphrases to keep for each document.",
+        remembered=True,
+        hashed=True,
+        least=1,
+        most=MAX_TOP_K,
+    )
+
+
+@dataclass(kw_only=True)
+class RecipeOptions(RankingOptions, FieldsOption):
+    """All that shapes an enrichment. A folder or a file counts by its content, not its name."""
+
+    model: PathOption[str | None] = PathOption(
+        None, "A model folder that `train` wrote. Default: the shipped English model."
+    )
+    tagger: Option[str | None] = Option(
+        None,
+        "Which of the model's taggers to run: fast, or the paper's slower attention. "
+        "Default: the fastest that the model has.",
+    )
+    curation: PathOption[str | None] = PathOption(
+        None, "A YAML or CSV file of phrases to block, keep, merge and relabel."
+    )
+    types: PathOption[str | None] = PathOption(
+        None, "A folder that `train-types` wrote. It adds phrases with types, such as Material."
+    )
+
+
+@dataclass(kw_only=True)
+class StorageOptions:
+    """Which documents are enriched, and where the results go. `Settings` inherits these."""
+
+    target: Option[str] = Option(
+        DEFAULT_TARGET, "The field to write each enrichment to.", remembered=True, panel=STORED
+    )
+    date_field: Option[str | None] = Option(
+        None,
+        "The field with each document's date. Trends and first-seen dates need it.",
+        remembered=True,
+        panel=STORED,
+    )
+    nested_spans: Option[bool] = Option(
+        False,
+        "Map spans as nested objects, so that they can be searched and not only read.",
+        remembered=True,
+        panel=STORED,
+    )
+    vocab_index: Option[str | None] = Option(
+        None,
+        "The index to keep the vocabulary in. Default: ucphrase-vocab-INDEX.",
+        remembered=True,
+        panel=STORED,
+    )
+    min_docs: Option[int] = Option(
+        1,
+        "Leave a phrase out of the vocabulary unless this many documents use it.",
+        remembered=True,
+        least=1,
+        panel=STORED,
+    )
+    scope: Option[str | None] = Option(
+        None,
+        "A query that is remembered. Only the documents that match it are ever enriched.",
+        remembered=True,
+        panel=STORED,
+    )
+    like: Option[str | None] = Option(
+        None,
+        "Start from the settings and statistics of this other index, as before a reindex.",
+        remembered=True,
+        panel=STORED,
+    )
+    dest: Option[str | None] = Option(
+        None,
+        "Write the enrichments to this side index, and leave INDEX untouched.",
+        remembered=True,
+        panel=STORED,
+    )
+
+
+@dataclass(kw_only=True)
+class RunOptions(QueryOption):
+    """How one run of `enrich` goes. None of it is remembered."""
+
+    force: Option[bool] = Option(
+        False, "Write every document again, even one that is up to date.", panel=RUNNING
+    )
+    rerank: Option[bool] = Option(
+        False,
+        "Count phrases in the whole index again, and write the documents whose ranking changes.",
+        panel=RUNNING,
+    )
+    max_rate: Option[float | None] = Option(
+        None, "Write at most this many documents a second.", above=0, panel=RUNNING
+    )
+    step: Option[str | None] = Option(
+        None,
+        "Run only one of the three steps: statistics, documents or vocabulary.",
+        choices=STEPS,
+        panel=RUNNING,
+    )
+    slice: Option[str | None] = Option(
+        None,
+        "Split the documents into N parts and enrich only part I, to share a job among hosts.",
+        metavar="I/N",
+        panel=RUNNING,
+    )
+
+    def __post_init__(self) -> None:
+        if self.part and self.step not in (None, "documents"):
+            raise UsageError(f'`step="{self.step}"` covers the whole index. Leave out `slice`.')
+
+    @property
+    def part(self) -> tuple[int, int] | None:
+        """The slice's number from 0, and how many there are.
+
+        Schedulers count from 0 or from 1, so slice N of N is slice 0.
+        """
+        if not self.slice:
+            return None
+        match = re.fullmatch(r"(\d+)/(\d+)", self.slice)
+        if not match or not max(1, int(match[1])) <= int(match[2]) <= MAX_SLICES:
+            raise UsageError(
+                f"`slice` must be I/N, as in 3/8, with I at most N and N at most {MAX_SLICES}; "
+                f"not '{self.slice}'."
+            )
+        return int(match[1]) % int(match[2]), int(match[2])
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return (self.step,) if self.step else ("documents",) if self.part else STEPS
+
+
+@dataclass(kw_only=True)
+class DeviceOptions:
+    """Where and how a tagger runs. None of it is part of a recipe."""
+
+    device: Option[str] = Option(
+        "auto", "Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.", panel=HARDWARE
+    )
+    precision: Option[str] = Option(
+        "auto",
+        "The number format that the encoder computes in: auto, int8, bf16, fp16 or fp32.",
+        choices=("auto", "fp32", "bf16", "fp16", "int8"),
+        panel=HARDWARE,
+    )
+    encoder: Option[str | None] = Option(
+        None,
+        "The pretrained encoder, of the BERT or RoBERTa family: its name on the model hub, or "
+        "its folder.",
+        panel=HARDWARE,
+    )
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?(, ?cuda:\d+)*", self.device):
+            raise UsageError(
+                "`device` must be auto, cpu, cuda, or GPUs as in cuda:0,cuda:1; "
+                f"not '{self.device}'."
+            )
+        if self.precision == "int8" and self.on_gpu:
+            raise UsageError('`precision="int8"` runs on CPUs only. Leave it out on a GPU.')
+
+    @property
+    def devices(self) -> list[str]:
+        return [name.strip() for name in self.device.split(",")]
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.startswith("cuda")
+
+
+@dataclass(kw_only=True)
+class Hardware(DeviceOptions):
+    workers: Option[int | None] = Option(
+        None, "How many worker processes to run. Default: one a core.", least=1, panel=HARDWARE
+    )
+
+
+@dataclass(kw_only=True)
+class EnrichOptions(Hardware, RunOptions, StorageOptions, RecipeOptions):
+    def __post_init__(self) -> None:
+        Hardware.__post_init__(self)
+        RunOptions.__post_init__(self)
+
+
+@dataclass(kw_only=True)
+class Schedule:
+    """When `enrich --watch` looks for changes."""
+
+    interval: Option[float] = Option(
+        10, "With --watch, how many seconds to wait between looks.", above=0, panel=RUNNING
+    )
+    full_every: Option[float] = Option(
+        21600,
+        "With --watch, compare every document again after this many seconds.",
+        above=0,
+        panel=RUNNING,
+    )
+    modified_field: Option[str | None] = Option(
+        None, "With --watch, find the changed documents by this date field.", panel=RUNNING
+    )

@@ -1,0 +1,101 @@
+"""The options of the commands that read files, or read what `enrich` made."""
+
+from dataclasses import dataclass
+
+from ucphrase_index._base.options.declaring import ListOption, Option
+from ucphrase_index._base.options.enriching import QueryOption
+
+MAX_RESULTS, MAX_TRENDS = 10_000, 1000
+
+
+@dataclass(kw_only=True)
+class EncodingOption:
+    encoding: Option[str | None] = Option(
+        None, "The files' encoding, such as utf-8 or cp1251. Default: detected."
+    )
+
+
+@dataclass(kw_only=True)
+class LoadOptions(EncodingOption):
+    id_field: Option[str] = Option("id", "The field that holds each record's id.")
+    date_field: Option[str | None] = Option(
+        None, "The field whose dates are respelt as 2024-03-31. Default: the one called date."
+    )
+    date_order: Option[str | None] = Option(
+        None,
+        "Whether 01/02/2024 has the day first (dmy) or the month first (mdy).",
+        choices=("dmy", "mdy"),
+    )
+
+
+@dataclass
+class _SearchWords:
+    query: Option[str] = Option(
+        "",
+        'Words that must all match. "Quotes" keep a phrase together, and prefix* matches a start.',
+        metavar="[QUERY]",
+        positional=True,
+    )
+
+
+@dataclass(kw_only=True)
+class SearchOptions(_SearchWords):
+    phrases: ListOption = ListOption((), "Find only the documents that have this keyphrase.")
+    mentions: ListOption = ListOption(
+        (), "Find only the documents that use this phrase, as a keyphrase or not."
+    )
+    types: ListOption = ListOption(
+        (),
+        "Find only the documents with a phrase of this type. With TYPE=PHRASE, it must be that "
+        "phrase.",
+        flag="--type",
+        metavar="TYPE[=PHRASE]",
+    )
+    size: Option[int] = Option(10, "How many documents to show.", most=MAX_RESULTS)
+    facets: Option[int] = Option(
+        10, "How many keyphrases to count, and how many phrases of each type.", most=MAX_RESULTS
+    )
+
+
+@dataclass(kw_only=True)
+class TypeOption:
+    type: Option[str | None] = Option(
+        None, "List only the phrases of this type. The index must be enriched with a type model."
+    )
+
+
+@dataclass(kw_only=True)
+class VocabularyOptions(TypeOption):
+    min_docs: Option[int] = Option(1, "List only the phrases that this many documents use.")
+
+
+@dataclass(kw_only=True)
+class DateOption:
+    date_field: Option[str | None] = Option(
+        None,
+        "The field with each document's date. Default: the one that `enrich` was given, or else "
+        "the one called date.",
+    )
+
+
+@dataclass(kw_only=True, unsafe_hash=True)  # The explorer keeps reports by their options.
+class TrendOptions(DateOption, TypeOption, QueryOption):
+    recent: Option[str | None] = Option(
+        None,
+        "The period to compare with all earlier dates, such as 2023 or 2023-01..2023-06. "
+        "Default: the latest one.",
+    )
+    top: Option[int] = Option(20, "How many phrases to list.", most=MAX_TRENDS)
+    fading: Option[bool] = Option(False, "List the fading phrases, not the emerging ones.")
+    least_docs: Option[int] = Option(
+        5, "Leave out a phrase unless this many documents use it.", least=2
+    )
+    unit: Option[str | None] = Option(
+        None,
+        "Count documents by year, month or day. Default: whichever suits the dates.",
+        choices=("year", "month", "day"),
+    )
+
+    @property
+    def direction(self) -> str:
+        return "fading" if self.fading else "emerging"

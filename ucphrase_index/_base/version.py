@@ -1,0 +1,3 @@
+"""The version, which the build and `ucphrase_index.__version__` both read."""
+
+VERSION = "0.1.0"

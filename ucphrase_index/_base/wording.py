@@ -1,0 +1,56 @@
+"""Respells a message for the command line.
+
+The library's messages are written for Python callers, with code between backticks:
+
+    `top_k`                                  --top-k
+    `device="cpu"`                           --device cpu
+    `enrich(like=OLD)`                       `enrich --like OLD`
+    `Index("papers").enrich(fields=FIELD)`   `ucphrase-index enrich papers --field FIELD`
+"""
+
+import re
+import shlex
+
+_COMMANDS = ("load", "train", "enrich", "tag", "clean", "status", "serve")
+_FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention"}
+# Other users of a machine can read a command line, so secrets are better kept out of it.
+_SECRETS = {"api_key": "UCPHRASE_API_KEY", "password": "UCPHRASE_PASSWORD"}
+_ARGUMENT = r'([a-z_]+)(?:=("[^"]*"|[^,)`]+))?'
+_CALL = r'(?:Index\("([^"]*)"\)\.)?([a-z_]+)\(([^`]*)\)'
+
+
+def flag_for(name: str) -> str:
+    return _FLAGS.get(name) or f"--{name.replace('_', '-')}"
+
+
+def for_command_line(message: str) -> str:
+    """`message` with flags in place of arguments, and commands in place of calls."""
+    return re.sub(r"`([^`]+)`", _respelt, message)
+
+
+def _respelt(quoted: re.Match[str]) -> str:
+    if quoted[1] not in _COMMANDS and (argument := re.fullmatch(_ARGUMENT, quoted[1])):
+        return _SECRETS.get(quoted[1]) or _flag(argument)
+    if call := re.fullmatch(_CALL, quoted[1]):
+        index, command = call[1], call[2].replace("_", "-")
+        words = [command] if index is None else ["ucphrase-index", command, shlex.quote(index)]
+        return f"`{' '.join([*words, *map(_flag, re.finditer(_ARGUMENT, call[3]))])}`"
+    return quoted[0]
+
+
+def _flag(argument: re.Match[str]) -> str:
+    name, value = argument.groups()
+    if value in (None, "True", "..."):
+        return flag_for(name)
+    is_string = value.startswith('"')
+    return f"{flag_for(name)} {shlex.quote(value[1:-1]) if is_string else value}"
+
+
+def plural(count: int, noun: str) -> str:
+    """The count and its noun, as in "1 document" and "2,000 documents"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def run_enrich(index: str, arguments: str = "") -> str:
+    """The sentence that tells a user to enrich an index."""
+    return f'Run `Index("{index}").enrich({arguments})`.'

@@ -1,0 +1,70 @@
+"""A recipe: every setting that shapes an enrichment, and a hash that stands for them all."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import xxhash
+
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.declaring import declared, part_of
+from ucphrase_index._base.options.enriching import RankingOptions, RecipeOptions
+from ucphrase_index._formats.curation import read_curation
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._taggers.registry import TAGGERS, choose_tagger
+from ucphrase_index._text.lexicon import KEY_RULES
+from ucphrase_index._text.words import Splitter
+
+_FIRST_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
+
+
+@dataclass(kw_only=True)
+class Recipe(RankingOptions):
+    model: str  # Its id, which covers its language.
+    tagger: str
+    fields: tuple[str, ...]
+    curation: Curation | None = None
+    types: str | None = None  # A type model's id.
+
+    @property
+    def needs_torch(self) -> bool:
+        return TAGGERS[self.tagger].needs_torch or self.types is not None
+
+    @cached_property
+    def hash(self) -> str:
+        """An option at its default is left out, so that adding one makes no document stale."""
+        parts: list[Any] = [self.model, self.tagger, self.fields]
+        parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), KEY_RULES]
+        parts += self.curation.shaping if self.curation else []
+        parts += [{"types": self.types}] if self.types else []
+        for option in sorted(declared(self), key=lambda option: option.name):
+            value = getattr(self, option.name)
+            if option.hashed and option.name not in _FIRST_OPTIONS and value != option.default:
+                parts.append({option.name: value})
+        return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
+
+
+def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:
+    """The model and the recipe for work outside a store, where nothing is remembered."""
+    if not options.fields:
+        raise UsageError("Name the text to tag with `fields`.")
+    model = Model.named(options.model)
+    types = TypeModel.load(os.path.expanduser(options.types)) if options.types else None
+    recipe = part_of(
+        options,
+        Recipe,
+        model=model.id,
+        tagger=choose_tagger(model, options.tagger),
+        fields=tuple(dict.fromkeys(options.fields)),
+        curation=load_curation(options.curation, model) if options.curation else None,
+        types=types.id if types else None,
+    )
+    return replace(model, types=types), recipe
+
+
+def load_curation(path: str, model: Model) -> Curation:
+    return read_curation(path, lru_cache(None)(Splitter(model.lexicon).key))

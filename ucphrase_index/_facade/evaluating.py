@@ -1,0 +1,50 @@
+"""`eval`: scores a file by whichever task it is labelled for, or draws a sample to judge."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
+from ucphrase_index._base.options.reading import VocabularyOptions
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._evaluation import gold, judging
+from ucphrase_index._evaluation.typed import score_types
+from ucphrase_index._facade.handle import OpenIndex
+from ucphrase_index._formats.labels.reading import read_labels
+from ucphrase_index._formats.records import read_records
+from ucphrase_index._vocabulary.listing import vocabulary
+
+SAMPLE_COLUMNS = judging.COLUMNS
+_RANKED = 60  # Enough to leave ten distinct stems of two or more words.
+
+
+def sample_to_judge(index: OpenIndex, size: int, seed: int) -> list[dict[str, str]]:
+    entries = vocabulary(index.store, index.name, None, VocabularyOptions()).entries
+    return judging.draw_sample(entries, size, seed)
+
+
+def score_file(
+    file: str,
+    options: RecipeOptions,
+    device: DeviceOptions,
+    multiword: bool | None,
+    own_statistics: bool,
+    progress: Progress,
+) -> dict[str, Any] | list[dict[str, Any]]:
+    """The scores. A judged sample has a row of them for each cut-off."""
+    if options.types and not gold.is_gold(file):
+        documents = read_labels([Path(file)], progress)
+        enricher = Enricher(*recipe_for(replace(options, fields="text")), device)
+        scores = score_types(enricher, documents, progress)
+        return {"task": "types", "documents": len(documents), **scores.details()}
+    fields = options.fields or ("title", "text")
+    wanted = (*fields, "annotations", "keyphrases", *judging.COLUMNS)
+    if not (records := list(read_records([file], wanted, progress=progress))):
+        raise InputError(f"{file} holds no records. docs/evaluation.md shows what it should hold.")
+    if "sample" in records[0].values:
+        return judging.score_sample(records)
+    ranking = replace(options, fields=fields, top_k=_RANKED, types=None)
+    return gold.evaluate(Enricher(*recipe_for(ranking), device), records, multiword, own_statistics)

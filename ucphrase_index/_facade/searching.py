@@ -1,0 +1,37 @@
+"""`search`, with what its tables need beside the result."""
+
+from typing import Any
+
+from ucphrase_index._base.options.reading import SearchOptions
+from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
+from ucphrase_index._catalog.search import search
+from ucphrase_index._facade.handle import OpenIndex
+from ucphrase_index._stores.base import OPERATORS
+from ucphrase_index._text.fields import values_at
+
+_EXCERPT = 90
+
+
+def search_with_types(
+    index: OpenIndex, options: SearchOptions
+) -> tuple[SearchResult, dict[str, str]]:
+    """The result, and each type's name by its slug."""
+    collection = index.collection()
+    return search(collection, options), collection.types
+
+
+def has_operators(query: str) -> bool:
+    """Whether `query` holds syntax that a search reads as plain words."""
+    return bool(OPERATORS.search(query))
+
+
+def hit_row(hit: Hit) -> dict[str, Any]:
+    """A hit as a row of a table: its id, the start of its text, and its best keyphrases."""
+    enriched = filter(is_enrichment, hit.source.values())
+    enrichment: dict[str, Any] = next(enriched, {})
+    paths = [span["field"] for span in enrichment.get("spans", [])[:1]] or ["title", "text"]
+    text = " ".join(
+        str(next((v for path in paths for v in values_at(hit.source, path)), "")).split()
+    )
+    excerpt = text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
+    return {"id": hit.id, "text": excerpt, "keyphrases": enrichment.get("keyphrases", [])[:3]}

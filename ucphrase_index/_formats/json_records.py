@@ -1,0 +1,97 @@
+"""Reads JSON lines, a JSON array, or an export that wraps one."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.delimited import loosely
+from ucphrase_index._formats.source import Record, Source, suffix_of
+
+_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+
+
+def read_json(source: Source) -> Iterator[Record]:
+    with source.text() as text:
+        yield from parse_json(source.name, iter(text), source.wanted)
+
+
+def looks_like_json(start: bytes) -> bool:
+    """Whether the first character opens an object or an array, in any Unicode encoding."""
+    return start.lstrip(b"\0\xef\xbb\xbf\xfe\xff\x1a \t\r\n\f").startswith((b"{", b"["))
+
+
+def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[Record]:
+    """Streams a value on each line. If values span lines, the file is read whole."""
+    is_first = True
+    may_be_wrapped = suffix_of(name) == ".json"
+    for number, line in enumerate(lines, 1):
+        if _SPACE.fullmatch(line):
+            continue
+        try:
+            written = line.lstrip("\ufeff")
+            values = [(number, jsonio.loads_exact(written), written.strip())]
+        except ValueError as error:
+            if not is_first:
+                raise _malformed(name, number, error) from None
+            values = list(_spread_values(name, line + "".join(lines), number))
+        is_first = False
+        for start, value, text in values:
+            yield from _records_in(name, start, value, text, wanted if may_be_wrapped else None)
+
+
+def _records_in(
+    name: str, line: int, value: Any, text: str, wanted: Sequence[str] | None
+) -> Iterator[Record]:
+    """With `wanted`, the value may be a wrapper around the records."""
+    start = 0
+    if wanted is not None and (key := _wrapped_list(value, wanted)) is not None:
+        value = value[key]
+        start = [member.after_colon for member in splice.members(text) if member.name == key][-1]
+    is_list = isinstance(value, list)
+    texts = (own for _, own in splice.objects_in(text, start)) if is_list else iter([text])
+    for position, item in enumerate(value if is_list else [value], 1):
+        if not isinstance(item, dict):
+            which = f"item {position} of the list" if is_list else "this"
+            raise InputError(
+                f'{name}, line {line}: {which} is not an object like {{"text": "..."}}.'
+            )
+        yield Record(item, name, line, next(texts))
+
+
+def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any, str]]:
+    decoder, position, line = json.JSONDecoder(parse_constant=lambda _: None), 0, first_line
+    while (start := position + len(_SPACE.match(text, position)[0])) < len(text):  # type: ignore[index]
+        line += text.count("\n", position, start)
+        try:
+            value, position = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _malformed(name, first_line - 1 + getattr(error, "lineno", 1), error) from None
+        yield line, value, text[start:position]
+        line += text.count("\n", start, position)
+
+
+def _wrapped_list(value: Any, wanted: Sequence[str]) -> str | None:
+    """The key of the records in an export such as `{"total": 2, "records": [{...}, {...}]}`."""
+    if not isinstance(value, dict) or {loosely(w.partition(".")[0]) for w in wanted} & set(
+        map(loosely, value)
+    ):
+        return None
+    keys: list[str] = [
+        key
+        for key, v in value.items()
+        if isinstance(v, list) and v and all(isinstance(i, dict) for i in v)
+    ]
+    has_text = any(isinstance(v, str) and v.count(" ") > 3 for v in value.values())
+    return keys[0] if len(keys) == 1 and not has_text else None
+
+
+def _malformed(name: str, line: int, error: Exception) -> InputError:
+    cause = (
+        f"{error.msg} at column {error.colno}"
+        if isinstance(error, json.JSONDecodeError)
+        else str(error)
+    )
+    return InputError(f"{name}, line {line}: not valid JSON ({cause}). Mend or remove that record.")

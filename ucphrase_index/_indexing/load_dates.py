@@ -1,0 +1,87 @@
+"""Brings the dates of the records that are loaded into one spelling."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base.control import Control
+from ucphrase_index._base.dates import AmbiguousDateError, DateOrder, evident_order, to_iso_date
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.source import Record
+
+_USUAL_DATE_FIELD = "date"
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+
+
+class DateRespeller:
+    """Respells one top-level field as ISO dates. If the user did not name it, it may hold none."""
+
+    def __init__(self, field: str | None, order: Any) -> None:
+        self.field, self._required = field or _USUAL_DATE_FIELD, bool(field or order)
+        self._order: DateOrder | None = order
+        self._evident: dict[DateOrder, str] = {}
+        self._ambiguous = self._unreadable = ""
+        self._seen = self._needs_mending = self._any_read = False
+
+    def look_at(self, record: Record) -> None:
+        for value in self._values(record.values):
+            self._seen = True
+            location = f"{record.location}: '{str(value)[:40]}' in '{self.field}'"
+            if order := evident_order(value):
+                self._evident.setdefault(order, location)
+            try:
+                self._needs_mending |= self._respelt(value) != value
+                self._any_read = True
+            except AmbiguousDateError:
+                self._ambiguous, self._needs_mending = self._ambiguous or location, True
+            except ValueError:
+                self._unreadable = self._unreadable or location
+
+    @property
+    def are_mixed(self) -> bool:
+        return bool(self._unreadable and (self._any_read or self._ambiguous))
+
+    def settle(self, control: Control) -> None:
+        if self._required and not self._seen:
+            raise InputError(f"No record has the field '{self.field}'. Check `date_field`.")
+        if self._ambiguous and len(self._evident) != 1:
+            raise InputError(
+                f"{self._ambiguous} could be day or month first. Set `date_order` to dmy or mdy."
+            )
+        if self._unreadable and self._required:
+            raise InputError(
+                f"{self._unreadable} is not a date. Write it as 2024-03-31, or empty it."
+            )
+        if self._unreadable:
+            control.progress.note(
+                f"{self._unreadable} is not a date. Such values are stored as they are."
+            )
+        if self._ambiguous:
+            self._order = next(iter(self._evident))
+
+    def mended(self, body: bytes) -> bytes:
+        if not self._needs_mending:
+            return body
+        for value in self._values(jsonio.loads_exact(body)):
+            with suppress(ValueError):
+                if (date := self._respelt(value)) != value:
+                    return splice.with_member(body, self.field, jsonio.dumps(date))
+        return body
+
+    def _values(self, values: dict[str, Any]) -> Iterator[Any]:
+        if isinstance(value := values.get(self.field), str | int) and str(value).strip():
+            yield value
+
+    def _respelt(self, value: Any) -> Any:
+        """What is already a number or in ISO form, to whatever precision, stays as it is."""
+        if isinstance(value, str) and re.fullmatch(r"\d{5}(\.\d+)?", value):  # A spreadsheet's day.
+            return (_SPREADSHEET_EPOCH + datetime.timedelta(int(value[:5]))).isoformat()
+        date = to_iso_date(value, self._order)
+        return (
+            value
+            if isinstance(value, int) or date.startswith(value) or value.startswith(date)
+            else date
+        )
