@@ -11,7 +11,10 @@ COPY --from=plugin /ucphrase.zip /tmp/ucphrase.zip
 RUN bin/elasticsearch-plugin install --batch file:///tmp/ucphrase.zip
 
 FROM python:3.11-slim AS service
-COPY pyproject.toml constraints.txt README.md /source/
+# Give `serve,torch` for a service that runs a type model or the attention tagger.
+ARG EXTRAS=serve
+COPY constraints.txt NOTICE /source/
+COPY slim /source/slim
 COPY ucphrase_index /source/ucphrase_index
 COPY cli /source/cli
 COPY mappings /source/mappings
@@ -19,7 +22,7 @@ COPY models /source/models
 COPY plugin /source/plugin
 RUN pip install --no-cache-dir --constraint /source/constraints.txt uv \
     && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu \
-        --constraint /source/constraints.txt '/source[serve]' \
+        --constraint /source/constraints.txt "/source/slim[$EXTRAS]" \
     && useradd --create-home ucphrase
 USER ucphrase
 WORKDIR /home/ucphrase

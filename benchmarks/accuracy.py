@@ -36,8 +36,8 @@ def our_row(bench, label, *options):
 
 
 def accuracy(bench):
-    yield our_row(bench, "ucphrase-index")
-    yield our_row(bench, "with the set's own statistics", "--own-statistics")
+    yield our_row(bench, "ucphrase-index", "--own-statistics")
+    yield our_row(bench, "with the model's statistics")
     yield our_row(bench, "with --ranker tfidf", "--ranker", "tfidf", "--own-statistics")
 
 

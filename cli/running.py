@@ -165,15 +165,14 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
 def warn_of(summary: Summary) -> None:
     if summary.unsupported:
         say(
-            "Text in a script that this model does not support got no phrases, and makes up much "
-            f"of {plural(summary.unsupported, 'document')}. "
+            f"{plural(summary.unsupported, 'document is', 'documents are')} largely in a script "
+            "that this model does not support, and that text got no phrases. "
             "`train --language` makes a model for most others."
         )
     if summary.undated:
         say(
-            "There is no readable date, or only a placeholder for one, in "
-            f"{plural(summary.undated, 'document')}. "
-            "`load --date-field` respells dates."
+            f"{plural(summary.undated, 'document has', 'documents have')} no readable date, or a "
+            "placeholder for one. `load --date-field` respells dates."
         )
 
 

@@ -44,8 +44,8 @@ def tag(
         sys.stdout.flush()
     if text is None:
         say(
-            f"Tagged {plural(summary.written, 'record')} in {summary.seconds:.1f} s, "
-            f"{summary.empty:,} of them with no phrases."
+            f"Tagged {plural(summary.written, 'record')} in {summary.seconds:.1f} s; "
+            f"{plural(summary.empty, 'has', 'have')} no phrases."
         )
     warn_of(summary)
     finish(summary)

@@ -57,7 +57,8 @@ def trends(
             "may show some."
         )
     if report.left_out:
-        say(f"Left out {plural(report.left_out, 'document')}: not enriched, or with no real date.")
+        left_out = plural(report.left_out, "document was", "documents were")
+        say(f"{left_out} left out: not enriched, or with no real date.")
 
 
 def _readable(trend: Trend) -> dict[str, Any]:

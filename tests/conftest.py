@@ -28,34 +28,55 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# These import PyTorch, or a tool that only the server and browser tests need.
+_NEVER_FAST = """
+    dashboards ingest training web test_cluster.py test_networks.py test_packaging.py test_ray.py
+    test_security.py""".split()
+
+
 def pytest_addoption(parser):
+    parser.addoption("--fast", action="store_true", help="only what needs no server or PyTorch")
     parser.addoption(
         "--full", action="store_true", help="add the long tests, and use every server for all"
     )
+    parser.addoption("--one-server", action="store_true", help="only the first server")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--fast") and collection_path.name in _NEVER_FAST) or None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Tests of one server go to one worker process, so that it is started once."""
-    if not config.getoption("--full"):
-        items[:] = [item for item in items if _is_usual(item)]
+    """Keep one tier. Tests of one server go to one worker process, so that it is started once."""
+    if config.getoption("--fast"):
+        items[:] = filter(_is_fast, items)
+    elif not config.getoption("--full"):
+        items[:] = filter(_is_usual, items)
+    if config.getoption("--one-server"):
+        items[:] = [item for item in items if set(_servers_of(item)) <= {server_names()[0]}]
     for item in items:
-        used = _servers_in(item) + [server_names()[0]] * ("elastic" in item.fixturenames)
-        used += [name for name in (*SECURED, "explorer") if name in item.fixturenames]
-        if used:
+        if used := _servers_of(item) + ["explorer"] * ("explorer" in item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(used[0]))
 
 
-def _servers_in(item):
-    return [name for name in dict.fromkeys((*RELEASES, *server_names())) if name in item.name]
+def _servers_of(item):
+    named = [name for name in dict.fromkeys((*RELEASES, *server_names())) if name in item.name]
+    first = [server_names()[0]] * ("elastic" in item.fixturenames)
+    return named + first + [name for name in SECURED if name in item.fixturenames]
 
 
 def _is_usual(item):
     """What does not depend on the server runs on the first one, to keep `make test` short."""
-    is_on_another = set(_servers_in(item)) - {server_names()[0]}
+    is_on_another = set(_servers_of(item)) - {server_names()[0], "secure"}
     return not item.get_closest_marker("long") and (
         not is_on_another or item.get_closest_marker("every_server")
     )
+
+
+def _is_fast(item):
+    is_marked = any(map(item.get_closest_marker, ("long", "slow", "torch")))
+    return not (is_marked or _servers_of(item) or "type_model" in item.fixturenames)
 
 
 @pytest.fixture(autouse=True)

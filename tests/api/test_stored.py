@@ -47,12 +47,14 @@ def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
 @pytest.mark.parametrize(
     ("encoder", "recipe"), [("transformer", "be6a83ef62f39b13"), ("bilstm", "6f98f5c55343e48d")]
 )
+@pytest.mark.torch
 def test_the_first_type_models(encoder, recipe):
     """Tiny ones, over a made-up encoder and the sentences of `tests.labelled`."""
     found = Tagger(types=STORED.parent / "types-1" / encoder).tag("We study sea ice.")
     assert (found["types"], found["recipe"]) == ({"old": ["sea ice"]}, recipe)
 
 
+@pytest.mark.torch
 def test_the_first_model_with_another_classifier():
     tagger = Tagger(STORED.parent / "model-2", precision="fp32")
     assert [

@@ -27,6 +27,7 @@ def as_json(*arguments, **options):
     return json.loads(run(*arguments, "--format", "json", **options).stdout)
 
 
+@pytest.mark.slow
 def test_from_a_file_to_facets_in_every_format(papers):
     assert as_json("enrich", "papers", "--field", "abstract")["written"] == 12
     assert as_json("status", "papers")["current"] == 12
@@ -106,6 +107,7 @@ def test_a_damaged_model_gets_one_line_and_nothing_is_written(papers, damaged):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.slow
 def test_the_config_file_gives_defaults_that_options_override(papers, encoding):
     text = (
         "# café\r\nversion: 1\r\nFields: [title, abstract]\r\ntop_k: 2\r\nenrich:\r\n  date-field: "
@@ -164,3 +166,12 @@ def test_reading_commands_make_no_store_and_respect_other_files():
         in run("load", "a", write_lines("a.jsonl", [{"id": 1}]), "--db", "notes.db", code=1).stderr
     )
     assert Path("notes.db").read_text().startswith("These are")
+
+
+@pytest.mark.slow
+def test_the_demo_uses_the_shipped_model():
+    done = run("demo", "--no-explore")
+    assert "energy" in done.stdout and "Emerging in 2021..2030" in done.stdout
+    status = as_json("status", "sotu")
+    assert (status["settings"]["model"], status["current"] > 1000) == ("shipped:en-1", True)
+    assert not Path("ucphrase-demo").exists()

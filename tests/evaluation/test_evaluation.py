@@ -30,6 +30,7 @@ def test_stemmed_gold_matches_any_hyphenation_and_single_words_can_be_left_out()
     ("name", "least"),
     [("kp20k-tagging", 78.2), ("kp20k", 21.0), ("inspec", 40.1), ("duc2001", 38.1)],
 )
+@pytest.mark.slow
 def test_the_shipped_model_keeps_its_accuracy(name, least):
     assert (
         json.loads(run("eval", DATA / name / "dev.jsonl.gz", "--format", "json").stdout)["f1"]
@@ -37,6 +38,7 @@ def test_the_shipped_model_keeps_its_accuracy(name, least):
     )
 
 
+@pytest.mark.slow
 def test_a_sample_is_drawn_judged_and_scored(embedded):
     embedded.add(corpus(30))
     embedded.enrich()

@@ -147,7 +147,7 @@ def test_missing_and_repeated_ids_lose_no_record(place):
             "3",
             "4",
         ]
-    assert "3 records had no 'id'" in notes
+    assert "3 records have no 'id'" in notes
     assert "a.jsonl, line 2 is stored as 'a~2'" in notes
 
 

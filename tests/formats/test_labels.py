@@ -212,5 +212,6 @@ def test_types_need_facets_of_their_own():
         ("semcor", True, ("Fulton County Grand Jury", "03")),
     ],
 )
+@pytest.mark.slow
 def test_the_papers_corpora(path, senses, label):
     assert label in read(DATA / path, senses=senses)

@@ -148,13 +148,13 @@ def test_boilerplate_ranks_below_the_subject(embedded):
     ("options", "error", "message"),
     [
         ({"fields": ["abstarct"]}, StoreError, "Did you mean 'abstract'"),
-        ({"fields": ["title.keyword"]}, StoreError, "Use --field title"),
+        ({"fields": ["title.keyword"]}, StoreError, 'Use `fields="title"`'),
         ({"fields": ["pages"]}, StoreError, "not text"),
-        ({"fields": None}, UsageError, "--field"),
+        ({"fields": None}, UsageError, "`fields`"),
         ({"date_field": "dat"}, StoreError, "Did you mean 'date'"),
         ({"target": "date"}, StoreError, "already has a field 'date'"),
         ({"target": "title"}, UsageError, "both read and written"),
-        ({"top_k": 0}, UsageError, "--top-k"),
+        ({"top_k": 0}, UsageError, "`top_k`"),
         ({"model": "nowhere"}, ModelError, "no model at"),
         ({"query": '{"no_such": 1}'}, (StoreError, UsageError), "query"),
     ],
@@ -292,6 +292,7 @@ def test_a_document_past_the_limit_is_named_and_the_rest_are_written(embedded):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory limit is Linux's")
 @pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.long)])
+@pytest.mark.slow
 def test_a_document_that_exhausts_memory_is_named_and_the_rest_are_written(embedded, workers):
     documents = corpus(50)
     embedded.add({"0": documents["0"], "monster": {"abstract": "1,1," * 2_000_000}} | documents)
@@ -303,6 +304,7 @@ def test_a_document_that_exhausts_memory_is_named_and_the_rest_are_written(embed
     assert b"monster: a worker ran out of memory" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_huge_document_that_fits_is_enriched(embedded):
     documents = embedded.add(corpus(2) | {"book": {"abstract": "We saw sand dunes. " * 30_000}})
     assert embedded.enrich().written == 3

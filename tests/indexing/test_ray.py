@@ -67,6 +67,7 @@ def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
     assert elastic.index.vocab(top=None) == twin.vocab(top=None)
 
 
+@pytest.mark.long
 def test_an_actor_that_cannot_be_placed_on_a_shared_cluster_holds_up_nothing(elastic, monkeypatch):
     monkeypatch.setenv("RAY_AUTH_MODE", "token")
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))

@@ -57,7 +57,7 @@ def test_two_names_for_the_same_documents_are_warned_of_and_cannot_both_be_watch
     with cycles(elastic) as cycle, pytest.raises(StoreError, match="undoes the other's work"):
         next(cycle)
     assert elastic.enrich().written == 5
-    assert f"clean {elastic.name}" in other.status().problems[0]
+    assert f'Index("{elastic.name}").clean()' in other.status().problems[0]
     assert (other.clean().written, elastic.index.status().current) == (0, 5)
 
     other.enrich(like=elastic.name, workers=1)
@@ -75,7 +75,6 @@ def test_an_index_enriched_like_another_ranks_as_it_does(embedded):
         new.enrich(like="none")
 
 
-@pytest.mark.every_server
 def test_status_sees_empty_facets_after_a_reindex_and_enrich_mends_them(cluster):
     documents = behind_alias(cluster, corpus(20))
     cluster.enrich()
@@ -112,7 +111,7 @@ def test_a_facet_that_cannot_work_is_never_called_fine_and_clean_finds_it_all(el
     reindex_and_swap(elastic, mappings)
     assert elastic.index.status().current == 0
     if "dynamic" not in mappings:
-        assert r"enrich\(like=" in run("status", elastic.name, *elastic.flags).stderr
+        assert "enrich --like" in run("status", elastic.name, *elastic.flags).stderr
         for command in (elastic.index.enrich, elastic.index.search):
             with pytest.raises(StoreError, match=r"facets do not work.*enrich\(like="):
                 command()

@@ -6,8 +6,6 @@ import pytest
 from tests.support import corpus, cycles, start, wait_for, without_enrichment
 from ucphrase_index import StoreError
 
-pytestmark = pytest.mark.every_server
-
 BOGS = {"abstract": "Peat bogs store carbon. We map peat bogs and coral reefs."}
 
 

@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -75,3 +77,20 @@ def test_the_compose_file_publishes_on_loopback_only():
     assert {
         port["host_ip"] for service in config["services"].values() for port in service["ports"]
     } == {"127.0.0.1"}
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands_run_and_show_what_it_says():
+    """Its `shell` blocks install the product and start the explorer, which have their own tests."""
+    page = (ROOT / "docs/tutorial.md").read_text()
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    tagged, _, _, again, found, narrowed, vocabulary, trends, curated, _ = (
+        subprocess.check_output(["bash", "-ec", block], env=os.environ | {"PATH": path}, text=True)
+        for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    )
+    assert "solar panel" in json.loads(tagged)["ucphrase"]["keyphrases"]
+    assert re.search(r"written +0", again) and "unchanged" in again
+    assert "health insurance" in found and "prescription drug" in found
+    assert 0 < int(narrowed.split()[0]) < int(found.split()[0])
+    assert "united nations" in vocabulary
+    assert "Audience members" in trends and "Audience members" not in curated

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 from tests.servers.choice import is_local
 from tests.support import ROOT, corpus, write_lines
 
+UV = [Path(sys.executable).with_name("uv"), "--quiet"]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 
 
@@ -21,15 +23,16 @@ def committed_copy():
     ignored = shutil.ignore_patterns(
         ".*", "__pycache__", "*.egg-info", "target", "*.db*", "ucphrase-demo"
     )
-    folder = shutil.copytree(ROOT, Path("source").resolve(), ignore=ignored)
-    shutil.rmtree(folder / "build", ignore_errors=True)
+    folder = shutil.copytree(ROOT, Path("source").resolve(), symlinks=True, ignore=ignored)
+    for build in ("build", "slim/build"):
+        shutil.rmtree(folder / build, ignore_errors=True)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
         subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.long)])
 def test_an_installed_copy_runs_the_main_job(route, elastic):
     source, site = committed_copy(), Path("site").resolve()
     package = f"git+{source.as_uri()}"
@@ -69,3 +72,69 @@ def test_an_installed_copy_runs_the_main_job(route, elastic):
 
 def test_the_shipped_model_is_at_most_10_mb():
     assert sum(path.stat().st_size for path in (ROOT / "models/en-1").iterdir()) <= 10_000_000
+
+
+def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
+    source, folder = committed_copy(), Path("empty").resolve()
+    env = os.environ | {"UV_NATIVE_TLS": "1"}
+    subprocess.run([*UV, "build", "--wheel", "-o", ".", source / "slim"], check=True, env=env)
+    [wheel] = Path().glob("ucphrase_index_slim-*.whl")
+    shutil.rmtree(source)
+    subprocess.run([*UV, "venv", "--python", sys.executable, folder], check=True)
+    install = [*UV, "pip", "install", "--python", folder, "--compile-bytecode"]
+    subprocess.run([*install, "-c", ROOT / "constraints.txt", wheel], check=True, env=env)
+    files = [path for path in (folder / "lib").rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 300_000_000
+    assert not {"spacy", "torch", "transformers"} & {
+        path.parent.name
+        for path in files
+        if path.name == "__init__.py" and path.parents[1].name == "site-packages"
+    }
+    assert "Wikinews" in next(folder.rglob("ucphrase_index_slim-*/licenses/NOTICE")).read_text()
+
+    def slim(*arguments):
+        command = [folder / "bin/ucphrase-index", *arguments]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    slim("load", "papers", write_lines("in.jsonl", corpus(5).values()))
+    enriched = slim("enrich", "papers", "--field", "abstract", "--format", "json")
+    assert json.loads(enriched.stdout)["written"] == 5
+    for extra, *arguments in (
+        ("torch", "train", "papers", "--out", "model"),
+        ("torch", "train-types", "in.jsonl", "--out", "model"),
+        ("torch", "enrich", "papers", "--tagger", "attention"),
+        ("torch", "enrich", "papers", "--types", ROOT / "tests/stored/types-1/bilstm"),
+        ("torch", "tag", "in.jsonl", "--device", "cuda"),
+        ("serve", "explore", "papers"),
+    ):
+        refused = slim(*arguments)
+        [line] = refused.stderr.splitlines()
+        assert (refused.returncode, line.rpartition(": ")[2]) == (
+            2,
+            f"pip install './slim[{extra}]'",
+        )
+    assert json.loads(slim("status", "papers", "--format", "json").stdout)["current"] == 5
+
+
+def test_the_slim_distribution_installs_from_git():
+    package = f"git+{committed_copy().as_uri()}#subdirectory=slim"
+    subprocess.run([*PIP, "install", "--no-deps", "--target", "site", package], check=True)
+    for name in ("cli/app.py", "models/en-1/model.json", "_taggers/torch/attention.py"):
+        assert Path("site/ucphrase_index", name).exists()
+    assert list(Path("site").glob("ucphrase_index_slim-*.dist-info"))
+
+
+def test_the_two_distributions_hold_the_same_code_and_ranges():
+    full, slim = (
+        tomllib.loads((ROOT / folder / "pyproject.toml").read_text()) for folder in (".", "slim")
+    )
+    extras = slim["project"]["optional-dependencies"]
+    needed = slim["project"]["dependencies"] + extras.pop("torch")
+    assert sorted(needed) == full["project"]["dependencies"]
+    assert extras.items() <= full["project"]["optional-dependencies"].items()
+    for name in ("packages", "package-data", "dynamic"):
+        assert slim["tool"]["setuptools"][name] == full["tool"]["setuptools"][name]
+    folders = (path.parent.relative_to(ROOT) for path in ROOT.glob("ucphrase_index/**/__init__.py"))
+    assert {".".join(folder.parts) for folder in folders} <= {
+        *full["tool"]["setuptools"]["packages"]
+    }

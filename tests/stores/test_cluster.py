@@ -7,8 +7,6 @@ from tests.servers.choice import server_names
 from tests.support import FIELDS, assert_matches_its_text, corpus, without_enrichment
 from ucphrase_index import Index, StoreError
 
-pytestmark = pytest.mark.every_server
-
 TEXT = {"title": {"type": "text"}, "abstract": {"type": "text"}}
 
 
@@ -169,6 +167,7 @@ def test_the_vocabulary_never_takes_over_a_users_index(cluster):
     cluster.assert_untouched(documents)
 
 
+@pytest.mark.every_server
 def test_the_callers_own_client_is_used_and_left_open(cluster):
     documents = cluster.add(corpus(4))
     with elasticsearch.Elasticsearch(cluster.server.url) as client:

@@ -38,7 +38,7 @@ texts = st.lists(
 ).flatmap(lambda parts: st.sampled_from(["".join(parts), " ".join(parts)]))
 
 
-@pytest.fixture(scope="module", params=["fast", "attention"])
+@pytest.fixture(scope="module", params=["fast", pytest.param("attention", marks=pytest.mark.torch)])
 def either(request):
     return Tagger(tagger=request.param)
 
@@ -105,7 +105,8 @@ def test_the_tail_of_a_long_sentence_is_tagged(tagger):
 
 
 @pytest.mark.parametrize(
-    ("name", "offsets"), [("fast", range(470, 520)), ("attention", range(44, 70))]
+    ("name", "offsets"),
+    [("fast", range(470, 520)), pytest.param("attention", range(44, 70), marks=pytest.mark.torch)],
 )
 def test_a_phrase_is_found_across_every_window_edge(name, offsets):
     tagger = Tagger(tagger=name)

@@ -13,8 +13,7 @@ from ucphrase_index import ModelError, Tagger, UsageError
 from ucphrase_index._base.options.training import CLASSIFIERS
 from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._taggers.torch.labelling import REACH, BioCrf
-from ucphrase_index._training.phrases import ablations as alternatives
-from ucphrase_index._training.phrases import teacher
+from ucphrase_index._training.phrases import ablations, teacher
 from ucphrase_index._training.phrases.silver import listed_phrases
 
 OPTIONS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 1, "fields": "abstract"}
@@ -27,9 +26,9 @@ UNLISTED = "peat bogs,glass recycling,river deltas,cave paintings,folk music,ste
 def test_each_classifier_learns_a_gazetteers_phrases(embedded, classifier, monkeypatch):
     monkeypatch.setattr(teacher, "_CHECK_EVERY", 20)
     monkeypatch.setattr(teacher, "_AVERAGING", 0.9)
-    for module, name in ((teacher, "_MAX_STEPS"), (alternatives, "_MAX_STEPS")):
+    for module, name in ((teacher, "_MAX_STEPS"), (ablations, "_MAX_STEPS")):
         monkeypatch.setattr(module, name, 60)
-    monkeypatch.setattr(alternatives, "_TUNING_STEPS", 20)
+    monkeypatch.setattr(ablations, "_TUNING_STEPS", 20)
     frame = "Old reports show {} rising. Town councils rarely discuss {} today."
     embedded.add(
         {

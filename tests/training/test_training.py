@@ -58,29 +58,31 @@ def test_bad_options_fail_before_training(embedded):
             embedded.index.train("model", fields="text", language=language)
 
 
-def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic, monkeypatch):
+def train_on_addresses(place, monkeypatch):
     monkeypatch.setattr(teacher, "_MAX_STEPS", 300)
     addresses = list(passages())[:600]
-    documents = {
-        str(n): {"text": " ".join(p["text"] for p in addresses[n : n + 15])}
-        for n in range(0, 600, 15)
-    }
-    options = {
-        "fields": "text",
-        "encoder": SMALL_ENCODER,
-        "layers": 2,
-        "max_docs": 30,
-        "precision": "fp32",
-    }
-    reports = []
-    for place in (embedded, elastic):
-        place.add(documents)
-        reports.append(place.index.train("model", **options))
-    assert reports[0].model_id == reports[1].model_id
-    assert (reports[0].documents, reports[0].agreement > 0.4) == (30, True)
-    assert [path.name for path in Path().iterdir() if "model" in path.name] == ["model"]
+    place.add(
+        {
+            str(n): {"text": " ".join(p["text"] for p in addresses[n : n + 15])}
+            for n in range(0, 600, 15)
+        }
+    )
+    options = {"encoder": SMALL_ENCODER, "layers": 2, "max_docs": 30, "precision": "fp32"}
+    return place.index.train("model", fields="text", **options)
+
+
+def test_a_small_collection_trains_both_taggers(embedded, monkeypatch):
+    report = train_on_addresses(embedded, monkeypatch)
+    assert (report.documents, report.agreement > 0.4) == (30, True)
     assert embedded.enrich(fields="text", model="model").written == 40
     assert "health insurance" in Tagger("model").tag("Families need health insurance.")["phrases"]
+
+
+@pytest.mark.long
+def test_the_same_seed_gives_the_same_model_from_either_store(embedded, elastic, monkeypatch):
+    first, second = (train_on_addresses(place, monkeypatch) for place in (embedded, elastic))
+    assert first.model_id == second.model_id
+    assert [path.name for path in Path().iterdir() if "model" in path.name] == ["model"]
 
 
 @pytest.mark.long

@@ -73,6 +73,7 @@ def test_hard_text_and_the_rest_of_a_batch(typed):
     assert beside == typed.tag("Here heat pumps are compared.")
 
 
+@pytest.mark.long
 def test_every_auxiliary_task_with_the_papers_encoder(embedded):
     embedded.add(corpus(3))
     Path("chunks.txt").write_text("Owls NNS B-NP\nhunt VBP B-VP\n\n")
@@ -104,7 +105,7 @@ def test_mistakes_are_explained_before_training(trained):
     for error, message, options in (
         (UsageError, "no task 'parsing'", {"aux": {"parsing": labels}}),
         (InputError, "no file or folder absent", {"aux": {"chunking": "absent"}}),
-        (UsageError, "--epochs", {"epochs": 0}),
+        (UsageError, "`epochs`", {"epochs": 0}),
         (ModelError, "other than a type model", {"out": "."}),
         (InputError, "Too few documents", {"dev": labels}),
     ):

@@ -23,7 +23,6 @@ def by_phrase(trends):
     return {trend["phrase"]: trend for trend in trends}
 
 
-@pytest.mark.every_server
 def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatch):
     embedded.name = embedded.index.name = cluster.name
     cluster.create(shards=3)
@@ -104,9 +103,7 @@ def test_what_is_missing_is_named_with_the_command_to_run(place):
             for key, source in corpus(9).items()
         }
     )
-    with pytest.raises(
-        StoreError, match=f"not enriched yet. Run: ucphrase-index enrich {place.name}"
-    ):
+    with pytest.raises(StoreError, match=rf'not enriched yet. Run `Index\("{place.name}"\).enrich'):
         place.index.trends()
     place.enrich()
     with pytest.raises(StoreError, match=rf'no dates.*"{place.name}"\).enrich\(date_field='):

@@ -25,6 +25,7 @@ def vocab(embedded):
     return lambda *options: run("vocab", embedded.name, *options, *embedded.flags).stdout
 
 
+@pytest.mark.slow
 def test_skos_parses_with_its_hierarchy_and_leaves_no_gap(vocab):
     Path("own.ttl").write_text(vocab("--format", "skos", "--base-uri", "https://library.example/"))
     graph, base = rdflib.Graph().parse("own.ttl"), rdflib.Namespace("https://library.example/")
@@ -38,7 +39,6 @@ def test_skos_parses_with_its_hierarchy_and_leaves_no_gap(vocab):
     assert entry["narrower"] == ["deep neural network"]
 
 
-@pytest.mark.every_server
 @pytest.mark.parametrize("server", ["opensearch-3"])
 def test_synonyms_hold_only_unambiguous_acronyms_and_load_into_a_server(
     vocab, start_server, server

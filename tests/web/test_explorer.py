@@ -161,7 +161,7 @@ def test_each_store_is_browsed_and_says_what_to_run(place):
         {key: {"title": s["title"], "abstract": s["abstract"]} for key, s in corpus(20).items()}
     )
     with serving("explore", place.name, "--port", 0, *place.flags) as explorer:
-        assert f"Run: ucphrase-index enrich {place.name}" in explorer.request("/")[1]
+        assert f"Run `ucphrase-index enrich {place.name}" in explorer.request("/")[1]
         place.enrich()
         assert "<h1>20 documents</h1>" in explorer.request("/")[1]
         assert explorer.request("/suggest?q=Coral")[1][0]["phrase"] == "coral reef"

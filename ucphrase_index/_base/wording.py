@@ -46,9 +46,9 @@ def _flag(argument: re.Match[str]) -> str:
     return f"{flag_for(name)} {shlex.quote(value[1:-1]) if is_string else value}"
 
 
-def plural(count: int, noun: str) -> str:
-    """The count and its noun, as in "1 document" and "2,000 documents"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def plural(count: int, one: str, many: str = "") -> str:
+    """The count and its words, as in "1 document was" and "2,000 documents were"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def run_enrich(index: str, arguments: str = "") -> str:

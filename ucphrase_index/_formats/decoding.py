@@ -75,7 +75,10 @@ def decoded(
     try:
         yield text
     except UnicodeError as error:
-        raise InputError(f"Cannot decode {name}: {error}. Name its `encoding`.") from None
+        raise InputError(
+            f"Cannot decode {name}: {error}. Save it as CSV, JSONL or plain text in UTF-8, or "
+            "give its `encoding`."
+        ) from None
     finally:
         text.detach()
     if guess or _stray_bytes.found:

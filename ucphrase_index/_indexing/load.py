@@ -129,11 +129,13 @@ def _check(
     dates.settle(control)
     if unnamed:
         control.progress.note(
-            f"{plural(unnamed, 'record')} had no '{id_field}', and got an id from the content."
+            f"{plural(unnamed, 'record has', 'records have')} no '{id_field}'. "
+            "Such a record's id comes from its content."
         )
     if repeats:
         control.progress.note(
-            f"{plural(repeats, 'record')} repeated an earlier id. All are kept: {first_repeat}."
+            f"{plural(repeats, 'record repeats', 'records repeat')} an earlier id. "
+            f"All are kept: {first_repeat}."
         )
     return total, types
 

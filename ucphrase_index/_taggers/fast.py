@@ -3,7 +3,6 @@
 `torch/student.py` holds the same network for PyTorch; a test keeps the two equal.
 """
 
-import gzip
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -14,7 +13,7 @@ from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._models.phrase_model import FAST, TOKENIZER, Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
 from ucphrase_index._taggers.graph import Graph
-from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.subwords import unpacked_subwords
 from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Words
 from ucphrase_index._text.wordtable import WordTable
@@ -131,7 +130,7 @@ def _layer(weights: Mapping[str, Floats], name: str) -> tuple[Floats, Floats]:
 def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
     """The frozen embeddings and the trained weights."""
     arrays = model.arrays(FAST)
-    subwords = Subwords(gzip.decompress(model.files[TOKENIZER]).decode())
+    subwords = unpacked_subwords(model.files[TOKENIZER])
     frozen = (arrays.pop(f"embedding.{part}") for part in ("rows", "table", "scales"))
     return WordForms(subwords, *frozen), {k: v.astype("float32") for k, v in arrays.items()}
 

@@ -1,6 +1,5 @@
 """Runs a trained network over words, and packs it into a model or out of one."""
 
-import gzip
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -13,7 +12,7 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._models.phrase_model import packed
 from ucphrase_index._models.type_model import LAYOUT, TOKENIZER, WEIGHTS, TypeModel
 from ucphrase_index._phrases.typed_decoding import POSITIONS, LogProbabilities, TypedMention, decode
-from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.subwords import Subwords, unpacked_subwords
 from ucphrase_index._taggers.torch.precision import find_device
 from ucphrase_index._taggers.torch.sequences import sequences_of
 from ucphrase_index._taggers.torch.transformer import Shape, Transformer
@@ -50,7 +49,7 @@ class TypeTagger:
         network.to(find_device(device))
         if isinstance(encoder, TransformerEncoder):
             encoder.transformer.fix(precision)
-        subwords = Subwords(gzip.decompress(model.files[TOKENIZER]).decode())
+        subwords = unpacked_subwords(model.files[TOKENIZER])
         return cls(network, subwords, settings["context"], settings[_SPAN_BIAS])
 
     def as_model(self, types: Sequence[str], training: Mapping[str, Any]) -> TypeModel:
@@ -63,7 +62,7 @@ class TypeTagger:
         weights = {name: t.cpu().half() for name, t in self.network.state_dict().items()}
         files = {
             WEIGHTS: safetensors.torch.save(weights),
-            TOKENIZER: packed(self.subwords.json),
+            TOKENIZER: packed(self.subwords.json.encode()),
         }
         entries = {"types": list(types), "network": settings, "training": training}
         return TypeModel(LAYOUT.sealed(LAYOUT.format, files, entries), files)

@@ -1,0 +1,107 @@
+"""Encodings, delimiters and formats that a file does not declare."""
+
+import csv
+import io
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.support import corpus
+from ucphrase_index import InputError
+from ucphrase_index._formats import records
+from ucphrase_index._formats.records import FileFormat, read_records
+from ucphrase_index._formats.source import Record
+from ucphrase_index._formats.terms import read_terms
+
+POLISH = (
+    "Książki i czasopisma można wypożyczać w głównej części biblioteki, która jest otwarta również "
+    "w święta. Czytelnicy, którzy nie zdążą ich zwrócić, będą mogli przedłużyć termin. Więcej "
+    "informacji o działalności oddziałów znajduje się przy wejściu, a także w miesięczniku."
+)
+RUSSIAN = "Библиотека хранит древние карты и редкие книги, которые можно читать в большом зале."
+JAPANESE = "図書館では古い地図と珍しい本を保存しています。閲覧室で自由に読むことができます。"
+
+
+def texts(content, name="a.csv"):
+    Path(name).write_bytes(content)
+    return [record.values["text"] for record in read_records([name], ["text"])]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(POLISH, "cp1250"), (RUSSIAN, "cp1251"), (JAPANESE, "cp932")],
+    ids=range(3),
+)
+def test_other_code_pages_are_read_and_named(text, encoding, caplog):
+    assert texts(f'id,text\n1,"{text}"\n'.encode(encoding)) == [text]
+    assert f"was read as {encoding}" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["è", "à côté", "città è più", "£5", "it’s", "Ñu", "naïve café"])
+def test_a_few_western_words_stay_windows_1252(text, caplog):
+    assert texts(f"id,text\n1,{text}\n".encode("cp1252")) == [text]
+    assert "was read as Windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["Café", RUSSIAN, JAPANESE], ids=range(3))
+@pytest.mark.parametrize("filler", [0, 30_000])
+def test_utf_8_joined_to_windows_1252_keeps_both(text, filler, caplog):
+    rows = b"id,text\n" + b"0,plain text\n" * filler
+    found = texts(rows + f'1,"{text}"\n'.encode() + "2,naïve\n".encode("cp1252"))
+    assert found[filler:] == [text, "naïve"]
+    assert "not UTF-8" in caplog.text
+
+
+def test_a_character_across_the_edge_of_the_sample_changes_nothing(caplog):
+    for start in ("", "a", "ab"):
+        text = start + "図" * 100_000
+        assert texts(f"id,text\n1,{text}\n".encode()) == [text]
+    assert caplog.text == ""
+
+
+def test_a_doubtful_term_list_is_not_read_in_silence(caplog):
+    Path("terms.txt").write_bytes("książki\n".encode("cp1250"))
+    read_terms("terms.txt")
+    assert "though it may be cp1250" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["\x1b[31mred\x1b[0m", "a\x00b", "one\x1ftwo\x1e"], ids=range(3))
+def test_control_characters_do_not_make_a_file_binary(text):
+    assert texts(f"id,text\n1,{text}\n".encode()) == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"%PDF-1.7\n", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", random.Random(0).randbytes(999)],
+    ids=range(3),
+)
+def test_a_binary_file_is_refused(content):
+    with pytest.raises(InputError, match="Save it as CSV"):
+        texts(content)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "title", ["", "Export of March\n\n", "Library export\nMade by us, floor 2\n"]
+)
+@pytest.mark.parametrize("rows", [1, 2, 40])
+@pytest.mark.parametrize("wanted", [(), ("text",)])
+def test_prose_does_not_hide_the_delimiter(delimiter, title, rows, wanted):
+    table = [
+        {"title": f"It's {d['title']}; or not", "text": f'"So", {d["abstract"]}', "tags": "a, b, c"}
+        for d in corpus(rows).values()
+    ]
+    writer = csv.DictWriter(file := io.StringIO(), table[0], delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(table)
+    Path("a.csv").write_text(title + file.getvalue())
+    assert [record.values for record in read_records(["a.csv"], wanted)] == table
+
+
+def test_a_listed_format_is_given_the_files_bytes(monkeypatch):
+    def read(source):
+        yield Record({"Text": source.stream.read().hex()}, source.name, 1)
+
+    monkeypatch.setitem(records._BY_SUFFIX, ".hex", FileFormat((".hex",), read))
+    assert texts(b"\x00\xff", "a.hex") == ["00ff"]
