@@ -4,7 +4,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 SLIM := .venv-slim/bin
 # uv otherwise ignores the system's certificates, which a company's mirror may need.
-INSTALL = UV_NATIVE_TLS=1 $(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --compile-bytecode --constraint constraints.txt
+INSTALL = UV_SYSTEM_CERTS=1 $(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --compile-bytecode --constraint constraints.txt
 
 .PHONY: install demo test-fast test test-full test-versions lint server bench model
 

@@ -16,7 +16,8 @@ EVERYTHING = "aws,demo,elasticsearch,serve,torch"
 LEFT_OUT = ["--ignore=tests/indexing/test_ray.py", "--ignore=tests/project/test_packaging.py"]
 RUNS = {
     "oldest": ("lowest-direct", EVERYTHING, ["--one-server", *LEFT_OUT]),
-    # The transformers library holds some of the others back, so the slim install may be newer.
+    # What the `torch` extra brings narrows other ranges, so the slim install is tried alone too.
+    "oldest-slim": ("lowest-direct", "serve", ["--fast"]),
     "newest-slim": ("highest", "serve", ["--fast"]),
     "newest": ("highest", EVERYTHING, ["--one-server", *LEFT_OUT]),
 }
@@ -29,7 +30,9 @@ def passes(resolution, extras, options):
         install = [*UV, "pip", "install", "--python", python, "--compile-bytecode"]
         ours = ["--resolution", resolution, "--editable", f"./slim[{extras}]"]
         for wanted in (ours, TOOLS):
-            subprocess.run([*install, *wanted], check=True, env=os.environ | {"UV_NATIVE_TLS": "1"})
+            subprocess.run(
+                [*install, *wanted], check=True, env=os.environ | {"UV_SYSTEM_CERTS": "1"}
+            )
         pytest = [python, "-m", "pytest", "-q", "--tb=short", "-n", "2", "--dist", "loadgroup"]
         return subprocess.run([*pytest, *options]).returncode == 0
 

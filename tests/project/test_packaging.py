@@ -76,7 +76,7 @@ def test_the_shipped_model_is_at_most_10_mb():
 
 def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
     source, folder = committed_copy(), Path("empty").resolve()
-    env = os.environ | {"UV_NATIVE_TLS": "1"}
+    env = os.environ | {"UV_SYSTEM_CERTS": "1"}
     subprocess.run([*UV, "build", "--wheel", "-o", ".", source / "slim"], check=True, env=env)
     [wheel] = Path().glob("ucphrase_index_slim-*.whl")
     shutil.rmtree(source)
