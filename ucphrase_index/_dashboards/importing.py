@@ -30,7 +30,7 @@ def import_objects(
     trust: dict[str, Any] = {"ca_certs": address.ca_file, "assert_fingerprint": address.fingerprint}
     trust["cert_reqs"] = "CERT_NONE" if address.insecure or address.fingerprint else "CERT_REQUIRED"
     try:
-        with urllib3.PoolManager(**trust) as pool:
+        with urllib3.PoolManager(**trust if node.scheme == "https" else {}) as pool:
             reply = pool.request(
                 "POST",
                 f"{base}/api/saved_objects/_import?overwrite=true",
