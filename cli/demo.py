@@ -54,6 +54,8 @@ def demo(
 ) -> None:
     """Load the State of the Union addresses since 1990, enrich them, and show the results."""
     require("demo", "The demo")
+    if folder:
+        require("torch", "Training")
     store = StoreOptions(db=db.expanduser().absolute())
     _load(store)
     if folder:

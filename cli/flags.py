@@ -12,6 +12,8 @@ from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import ListOption, Option, PathOption, value_type
 from ucphrase_index._base.wording import flag_for
 
+_METAVARS: dict[type, str] = {PathOption: "PATH", ListOption: "TEXT"}
+
 
 def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
     """A field that is no `Option` is Typer's already, and is returned as it is."""
@@ -29,7 +31,7 @@ def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
         details = typer.Option(
             f"{flag}/--no-{flag[2:]}" if kind is bool and option.remembered else flag,
             help=text,
-            metavar=option.metavar or ("PATH" if isinstance(option, PathOption) else None),
+            metavar=option.metavar or _METAVARS.get(type(option)),
             envvar=f"UCPHRASE_{option.name.upper()}" if option.from_environment else None,
             rich_help_panel=option.panel,
         )

@@ -40,6 +40,7 @@ def messages():
             'Run `Index("logs-*").enrich(fields=A, date_field=B)`.',
             "Run `ucphrase-index enrich 'logs-*' --field A --date-field B`.",
         ),
+        ("They have: `body`, `f(x)`, '`top_k`'.", "They have: `body`, `f(x)`, '`top_k`'."),
         ("Check `api_key`, and see `ray status`.", "Check UCPHRASE_API_KEY, and see `ray status`."),
     ],
 )
@@ -59,7 +60,18 @@ def test_every_argument_that_a_message_names_has_a_flag():
         for flag in re.findall(r"--[a-z-]+", for_command_line(quoted))
     }
     assert len(named) > 25
-    assert named - flags == {"--client"}
+    assert named <= flags
+
+
+def test_every_name_that_a_message_quotes_is_respelt_or_is_a_command():
+    commands = typer.main.get_command(_application()).commands
+    left = {
+        name
+        for path, text in messages()
+        if not path.endswith("protocol.py")
+        for name in re.findall(r"`([a-z_]+)[`=]", for_command_line(text))
+    }
+    assert left - set(commands) == {"client", "scope", "step"}  # The last two are cut by a value.
 
 
 def test_no_message_that_python_callers_can_get_names_a_flag():

@@ -44,7 +44,7 @@ def test_a_few_western_words_stay_windows_1252(text, caplog):
     assert "was read as Windows-1252" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["Café", RUSSIAN, JAPANESE], ids=range(3))
+@pytest.mark.parametrize("text", ["Café", RUSSIAN, JAPANESE], ids=lambda value: ascii(value)[1:9])
 @pytest.mark.parametrize("filler", [0, 30_000])
 def test_utf_8_joined_to_windows_1252_keeps_both(text, filler, caplog):
     rows = b"id,text\n" + b"0,plain text\n" * filler
@@ -66,9 +66,18 @@ def test_a_doubtful_term_list_is_not_read_in_silence(caplog):
     assert "though it may be cp1250" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["\x1b[31mred\x1b[0m", "a\x00b", "one\x1ftwo\x1e"], ids=range(3))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\x1b[31mred\x1b[0m",
+        "a padded cell with a\x00 in it",
+        "the café\x02 is hot",
+        "one\x1ftwo\x1e",
+    ],
+    ids=lambda value: ascii(value)[1:9],
+)
 def test_control_characters_do_not_make_a_file_binary(text):
-    assert texts(f"id,text\n1,{text}\n".encode()) == [text]
+    assert texts(f"id,text\n1,{text}\n".encode("cp1252")) == [text]
 
 
 @pytest.mark.parametrize(
@@ -105,3 +114,15 @@ def test_a_listed_format_is_given_the_files_bytes(monkeypatch):
 
     monkeypatch.setitem(records._BY_SUFFIX, ".hex", FileFormat((".hex",), read))
     assert texts(b"\x00\xff", "a.hex") == ["00ff"]
+
+
+def test_rows_in_utf_8_do_not_make_the_rest_another_code_page():
+    rows = ["La compañía dijo que los niños “volverán” mañana después de la reunión."] * 100
+    lines = [f"1,{row}\n".encode("utf-8" if n < 30 else "cp1252") for n, row in enumerate(rows)]
+    assert texts(b"id,text\n" + b"".join(lines)) == rows
+
+
+@pytest.mark.parametrize("title", ["", "Prices, March\n"])
+def test_a_regular_comma_does_not_outvote_the_delimiter_that_gives_a_wanted_name(title):
+    table = "id;text;price, EUR\n1;Olive oil;4,50\n2;Sea salt;2,10\n"
+    assert texts((title + table).encode()) == ["Olive oil", "Sea salt"]

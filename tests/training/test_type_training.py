@@ -118,7 +118,7 @@ def test_mistakes_are_explained_before_training(trained):
     with pytest.raises(ModelError, match="no type model"):
         Tagger(types=".")
     Path(shutil.copytree(trained["model"], "copy"), "types.safetensors").write_bytes(b"cut")
-    with pytest.raises(ModelError, match=rr"damaged.*`train_types\(\)` again"):
+    with pytest.raises(ModelError, match=r"damaged.*`train_types\(\)` again"):
         Tagger(types="copy")
 
 

@@ -1,7 +1,7 @@
 """Gives a method the options of a dataclass as its own arguments."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -9,7 +9,9 @@ from ucphrase_index._base.options.declaring import (
     ListOption,
     Location,
     Option,
+    PairsOption,
     PathOption,
+    declared,
     value_type,
 )
 
@@ -35,12 +37,17 @@ def takes(
 
         @wraps(method)
         def call(self: Owner, /, *values: P.args, **named: P.kwargs) -> R:
-            signature.bind(self, *values, **named)
+            try:
+                signature.bind(self, *values, **named)
+            except TypeError as error:
+                raise TypeError(f"{method.__qualname__}() {error}") from None
             return method(self, kind(*values, **named))
 
         call.__signature__ = signature  # type: ignore[attr-defined]
         call.__annotations__ = {argument.name: argument.annotation for argument in arguments}
         call.__annotations__["return"] = own.return_annotation
+        described = (f"{option.name}: {option.help}" for option in declared(kind))
+        call.__doc__ = "\n".join([inspect.getdoc(method) or "", "", *described]).strip()
         return call
 
     return decorate
@@ -54,6 +61,8 @@ def _shown(parameter: inspect.Parameter, remembers: bool) -> inspect.Parameter:
     accepted = value_type(option, parameter.annotation)
     if isinstance(option, PathOption):
         accepted = Location
+    elif isinstance(option, PairsOption):
+        accepted = str | Sequence[str] | Mapping[str, str]
     elif isinstance(option, ListOption):
         accepted = str | Sequence[str]
     if option.required:

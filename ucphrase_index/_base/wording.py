@@ -11,7 +11,20 @@ The library's messages are written for Python callers, with code between backtic
 import re
 import shlex
 
-_COMMANDS = ("load", "train", "enrich", "tag", "clean", "status", "serve")
+from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options.declaring import declared
+from ucphrase_index._base.options.enriching import EnrichOptions
+from ucphrase_index._base.options.reading import LoadOptions, SearchOptions, TrendOptions
+from ucphrase_index._base.options.training import TrainOptions, TypeTrainOptions
+
+_GROUPS = (EnrichOptions, StoreOptions, LoadOptions, SearchOptions, TrendOptions)
+# A user's own text may hold backticks too, so only these names are respelt.
+_ARGUMENTS = {"aux"} | {
+    option.name
+    for group in (*_GROUPS, TrainOptions, TypeTrainOptions)
+    for option in declared(group)
+}
+_COMMANDS = ("load", "train", "train_types", "enrich", "clean")
 _FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention"}
 # Other users of a machine can read a command line, so secrets are better kept out of it.
 _SECRETS = {"api_key": "UCPHRASE_API_KEY", "password": "UCPHRASE_PASSWORD"}
@@ -25,13 +38,13 @@ def flag_for(name: str) -> str:
 
 def for_command_line(message: str) -> str:
     """`message` with flags in place of arguments, and commands in place of calls."""
-    return re.sub(r"`([^`]+)`", _respelt, message)
+    return re.sub(r"`([^`]+)`(?!')", _respelt, message)
 
 
 def _respelt(quoted: re.Match[str]) -> str:
-    if quoted[1] not in _COMMANDS and (argument := re.fullmatch(_ARGUMENT, quoted[1])):
+    if (argument := re.fullmatch(_ARGUMENT, quoted[1])) and argument[1] in _ARGUMENTS:
         return _SECRETS.get(quoted[1]) or _flag(argument)
-    if call := re.fullmatch(_CALL, quoted[1]):
+    if (call := re.fullmatch(_CALL, quoted[1])) and call[2] in _COMMANDS:
         index, command = call[1], call[2].replace("_", "-")
         words = [command] if index is None else ["ucphrase-index", command, shlex.quote(index)]
         return f"`{' '.join([*words, *map(_flag, re.finditer(_ARGUMENT, call[3]))])}`"

@@ -46,7 +46,9 @@ def check_readable(
     if not allow_empty and not store.count(select(index, indices)):
         store.refresh(index)
         if not store.count(select(index, indices)):
-            raise StoreError(f"The index '{index}' is empty. Add documents with `load`.")
+            raise StoreError(
+                f"The index '{index}' is empty. Add documents with `Index(\"{index}\").load(FILE)`."
+            )
 
 
 def check_writable(indices: Sequence[IndexInfo]) -> None:

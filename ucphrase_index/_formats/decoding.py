@@ -19,8 +19,7 @@ _ENCODINGS = """
     cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 koi8-r cp932 cp949 gb18030 big5""".split()
 _SAMPLE_BYTES = 200_000
 _SURE = 0.25  # Below this confidence, a short Western file may be taken for another script.
-# Logs and old exports hold these control characters, which chardet takes for a binary file's.
-_HARMLESS = bytes.maketrans(bytes(range(26, 32)), b" " * 6)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 Note = Callable[[str], None]
 
@@ -75,18 +74,15 @@ def decoded(
     try:
         yield text
     except UnicodeError as error:
-        raise InputError(
-            f"Cannot decode {name}: {error}. Save it as CSV, JSONL or plain text in UTF-8, or "
-            "give its `encoding`."
-        ) from None
+        raise InputError(f"Cannot decode {name}: {error}. Give its `encoding`.") from None
     finally:
         text.detach()
-    if guess or _stray_bytes.found:
-        doubt = f", though it may be {guess}" if guess and not codec else ""
-        note(
-            f"{name} is not UTF-8 and was read as {codec or 'Windows-1252'}{doubt}. "
-            "If that is wrong, save it as UTF-8 or give `encoding`."
-        )
+    fix = "If that is wrong, save it as UTF-8 or give `encoding`."
+    if codec and guess:
+        note(f"{name} is not UTF-8 and was read as {codec}. {fix}")
+    elif _stray_bytes.found:
+        doubt = f", though it may be {guess}" if guess else ""
+        note(f"{name} is not UTF-8 throughout. The rest was read as Windows-1252{doubt}. {fix}")
 
 
 @contextmanager
@@ -126,16 +122,24 @@ def _detected(name: str, sample: bytes) -> tuple[str | None, str | None]:
     """The codec, or None for UTF-8 and Windows-1252; and the guess, if it is not one of those."""
     import chardet
 
-    found = chardet.detect(
-        sample.translate(_HARMLESS), include_encodings=_ENCODINGS, compat_names=False
-    )
+    # Rows in UTF-8 would make the other rows of a joined export look like another language.
+    rest = b"".join(line for line in sample.splitlines(keepends=True) if not _is_wide_utf_8(line))
+    found = chardet.detect(rest, include_encodings=_ENCODINGS, compat_names=False)
     guess, kind = found["encoding"], found["mime_type"]
-    if guess is None and kind != "application/octet-stream":
-        raise InputError(f"{name} is {kind}, not text. Save it as CSV, JSONL or plain text.")
     if guess is None:
-        return "utf-8-sig", None  # Strictly, so that all but text with a stray NUL is refused.
+        # To chardet one control character in a hundred is binary, but logs and exports have them.
+        is_unknown = kind == "application/octet-stream"
+        if is_unknown and len(_CONTROL.findall(sample)) <= len(sample) / 25:
+            return None, None
+        what = "" if is_unknown else f" ({kind})"
+        raise InputError(f"{name} is not a text file{what}. Save it as CSV, JSONL or plain text.")
     if guess in ("ascii", "cp1252", "utf-8", "utf-8-sig"):
         return None, None
     if guess.startswith("utf"):
         return guess, None
     return guess if found["confidence"] >= _SURE else None, guess
+
+
+def _is_wide_utf_8(line: bytes) -> bool:
+    """Whether `line` is valid UTF-8 with more than ASCII in it."""
+    return not line.isascii() and line.decode(errors="ignore").encode() == line

@@ -99,19 +99,26 @@ def _parse(sample: list[str], delimiter: str) -> list[list[str]]:
 
 def _delimiter(sample: list[str], names: set[str], usual: str) -> str:
     """The delimiter that `csv.Sniffer` finds in the sample, less any title rows."""
-    # Prose and quotes mislead it, so it is shown only the rows' outlines, as in "x;x,x;x".
     lines = re.split(r"[\r\n]+", _QUOTED.sub(_unquoted, "".join(sample)))
     lines = [line for line in lines if line.strip(f" {_DELIMITERS}")]
-    named = [line for line in lines[:_TITLE_ROWS] if names & set(map(loosely, _CELL.findall(line)))]
-    tables = (
-        lines[top:] for top in range(1, min(_TITLE_ROWS, len(lines) // 2 + 1, len(lines) - 1))
-    )
+    if named := next((line for line in lines[:_TITLE_ROWS] if _naming(line, names)), None):
+        naming = _naming(named, names)
+        tries = [(lines, naming), (lines, _DELIMITERS), ([named], naming)]
+    else:
+        titles = range(min(_TITLE_ROWS, len(lines) // 2 + 1, len(lines) - 1))
+        tries = [(lines[top:], _DELIMITERS) for top in titles]
     sniffer = csv.Sniffer()
     sniffer.preferred = [usual, *_DELIMITERS]
-    for rows in (lines, *([named[:1]] if named else tables), lines[:1]):
+    for rows, choices in (*tries, (lines[:1], _DELIMITERS)):
+        # Prose and quotes mislead it, so it is shown only the rows' outlines, as in "x;x,x;x".
         with suppress(csv.Error):
-            return sniffer.sniff("\n".join(_CELL.sub("x", r) for r in rows), _DELIMITERS).delimiter
+            return sniffer.sniff("\n".join(_CELL.sub("x", row) for row in rows), choices).delimiter
     return usual
+
+
+def _naming(line: str, names: set[str]) -> str:
+    """The delimiters by which `line` has a cell that is one of `names`."""
+    return "".join(d for d in _DELIMITERS if names.intersection(map(loosely, line.split(d))))
 
 
 def _unquoted(cell: re.Match[str]) -> str:

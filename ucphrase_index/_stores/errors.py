@@ -13,7 +13,7 @@ class MissingIndexError(NotNowError):
     def __init__(self, index: str) -> None:
         super().__init__(
             f"There is no index '{index}'. Check the name and `url` or `db`, "
-            "or create it with `load`."
+            f'or create it with `Index("{index}").load(FILE)`.'
         )
         self.index = index
 

@@ -80,17 +80,23 @@ class PathOption(Option[T]):
 class ListOption(Option[tuple[str, ...]]):
     """Takes one string or several. Its flag may be repeated."""
 
-    def __set__(self, group: object, value: str | Sequence[str] | Mapping[str, str] | None) -> None:
+    def __set__(self, group: object, value: str | Sequence[str] | None) -> None:
         super().__set__(group, None if value is self or value is None else as_tuple(value))  # type: ignore[comparison-overlap]
 
     def _read(self, value: Any) -> tuple[str, ...]:
         return as_tuple(value or ())
 
 
-def as_tuple(value: str | Sequence[str] | Mapping[str, str]) -> tuple[str, ...]:
-    """One string or several as a tuple, and a mapping as its `name=value` pairs."""
-    if isinstance(value, Mapping):
-        return tuple(f"{name}={item}" for name, item in value.items())
+class PairsOption(ListOption):
+    """Takes a mapping too, and reads it as `name=value` strings."""
+
+    def __set__(self, group: object, value: str | Sequence[str] | Mapping[str, str] | None) -> None:
+        if isinstance(value, Mapping):
+            value = [f"{name}={item}" for name, item in value.items()]
+        super().__set__(group, value)
+
+
+def as_tuple(value: str | Sequence[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 

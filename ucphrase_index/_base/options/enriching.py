@@ -23,8 +23,8 @@ class FieldsOption:
 class QueryOption:
     query: Option[str | None] = Option(
         None,
-        "Use only the documents that match these words. A cluster also takes its query string "
-        "syntax, or a query in JSON.",
+        "This time, use only the documents that match these words. A cluster also takes its query "
+        "string syntax, or a query in JSON.",
     )
 
 
@@ -35,7 +35,7 @@ class RankingOptions:
     ranker: Option[str] = Option(
         "weighted",
         "How to rank keyphrases: weighted also counts where and how a phrase is used, and tfidf "
-        "is the paper's plain TF-IDF.",
+        "is plain TF-IDF, as in the UCPhrase paper.",
         remembered=True,
         hashed=True,
         choices=("weighted", "tfidf"),
@@ -59,7 +59,7 @@ class RecipeOptions(RankingOptions, FieldsOption):
     )
     tagger: Option[str | None] = Option(
         None,
-        "Which of the model's taggers to run: fast, or the paper's slower attention. "
+        "Which of the model's taggers to run: fast, or the slower attention, which needs PyTorch. "
         "Default: the fastest that the model has.",
     )
     curation: PathOption[str | None] = PathOption(
@@ -104,7 +104,7 @@ class StorageOptions:
     )
     scope: Option[str | None] = Option(
         None,
-        "A query that is remembered. Only the documents that match it are ever enriched.",
+        "Enrich only the documents that match this query, in this run and in all later ones.",
         remembered=True,
         panel=STORED,
     )
@@ -184,14 +184,15 @@ class DeviceOptions:
     )
     precision: Option[str] = Option(
         "auto",
-        "The number format that the encoder computes in: auto, int8, bf16, fp16 or fp32.",
+        "The number format for training, the attention tagger and types: auto, int8, bf16, fp16 "
+        "or fp32.",
         choices=("auto", "fp32", "bf16", "fp16", "int8"),
         panel=HARDWARE,
     )
     encoder: Option[str | None] = Option(
         None,
-        "The pretrained encoder, of the BERT or RoBERTa family: its name on the model hub, or "
-        "its folder.",
+        "The BERT- or RoBERTa-family encoder for training and the attention tagger: its name on "
+        "the model hub, or its folder.",
         panel=HARDWARE,
     )
 

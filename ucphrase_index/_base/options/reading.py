@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ucphrase_index._base.options.declaring import ListOption, Option
+from ucphrase_index._base.options.declaring import ListOption, Option, PairsOption
 from ucphrase_index._base.options.enriching import QueryOption
 
 MAX_RESULTS, MAX_TRENDS = 10_000, 1000
@@ -44,7 +44,7 @@ class SearchOptions(_SearchWords):
     mentions: ListOption = ListOption(
         (), "Find only the documents that use this phrase, as a keyphrase or not."
     )
-    types: ListOption = ListOption(
+    types: PairsOption = PairsOption(
         (),
         "Find only the documents with a phrase of this type. With TYPE=PHRASE, it must be that "
         "phrase.",
