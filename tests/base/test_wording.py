@@ -68,10 +68,11 @@ def test_every_name_that_a_message_quotes_is_respelt_or_is_a_command():
     left = {
         name
         for path, text in messages()
-        if not path.endswith("protocol.py")
+        # A piece of an f-string may begin or end between two backticks.
+        if not path.endswith("protocol.py") and not text.count("`") % 2
         for name in re.findall(r"`([a-z_]+)[`=]", for_command_line(text))
     }
-    assert left - set(commands) == {"client", "scope", "step"}  # The last two are cut by a value.
+    assert left - set(commands) == {"client"}
 
 
 def test_no_message_that_python_callers_can_get_names_a_flag():

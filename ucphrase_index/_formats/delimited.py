@@ -103,7 +103,7 @@ def _delimiter(sample: list[str], names: set[str], usual: str) -> str:
     lines = [line for line in lines if line.strip(f" {_DELIMITERS}")]
     if named := next((line for line in lines[:_TITLE_ROWS] if _naming(line, names)), None):
         naming = _naming(named, names)
-        tries = [(lines, naming), (lines, _DELIMITERS), ([named], naming)]
+        tries = [(lines[lines.index(named) :], naming), (lines, _DELIMITERS), ([named], naming)]
     else:
         titles = range(min(_TITLE_ROWS, len(lines) // 2 + 1, len(lines) - 1))
         tries = [(lines[top:], _DELIMITERS) for top in titles]
