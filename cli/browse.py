@@ -1,7 +1,10 @@
-"""`search` and `status`."""
+"""`search`, `keys` and `status`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
 
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.reading import SearchOptions
@@ -13,6 +16,8 @@ from .app import command
 from .output import Format, say, show_json, show_record, show_rows
 from .running import opened
 
+_SHOWN = 15
+
 
 @command("search")
 def search(
@@ -22,7 +27,7 @@ def search(
     form: options.Formatted = Format.TABLE,
     store: StoreOptions,
 ) -> None:
-    """Search, and count the keyphrases of the documents found."""
+    """Search, and count the topics of the documents found."""
     from ucphrase_index._facade.searching import has_operators, search_with_types
 
     with opened(index, store) as handle:
@@ -31,25 +36,49 @@ def search(
     if has_operators(asked.query):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if asked.phrases and not result.total:
-        say("--phrase filters on keyphrases. --mention finds every document that uses a phrase.")
+        say(
+            f"--phrase filters on {result.facet}. --mention finds every document that uses a phrase."
+        )
+    elif result.total and asked.facets and not result.facets and result.facet == "topics":
+        say("These documents have no topics. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:
         say(f"These documents have no keyphrases yet. {run_enrich(index, 'fields=FIELD')}")
+
+
+@command("keys")
+def keys(
+    index: options.IndexName,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="What a user typed.")],
+    *,
+    form: options.Formatted = Format.TABLE,
+    store: StoreOptions,
+) -> None:
+    """List the index's own terms in a query, to boost or filter by."""
+    with opened(index, store) as handle:
+        found = handle.keys(query)
+    show_rows(found, ("text", "phrase", "label", "doc_count", "topic_count"), form)
 
 
 @command("status")
 def status(
     index: options.IndexName, *, form: options.Formatted = Format.TABLE, store: StoreOptions
 ) -> None:
-    """Count the documents that are current, stale or not yet enriched."""
+    """Count the documents that are current, stale or not yet enriched, and show boilerplate."""
     with opened(index, store) as handle:
         record = asdict(handle.status())
     problems = record["problems"] = list(map(for_command_line, record["problems"]))
+    boilerplate = record["boilerplate"]
     if form is not Format.JSON:
+        record["boilerplate"] = len(boilerplate) if record["topics"] is not None else None
         record |= record.pop("settings") or {}
         del record["problems"]
         if not record.get("scope"):
             del record["out_of_scope"]
     show_record(record, form)
+    if form is Format.TABLE and boilerplate:
+        _show_boilerplate(boilerplate)
+    if record["topics"] is None and (record.get("settings") or record.get("fields")):
+        say(f"An earlier release enriched it. To add topics, run: ucphrase-index upgrade {index}")
     for problem in problems:
         say(problem)
     if (record["stale"] or record["missing"]) and not problems:
@@ -59,6 +88,13 @@ def status(
             say("It names any document that it cannot write, with the reason.")
 
 
+def _show_boilerplate(rows: Sequence[Mapping[str, Any]]) -> None:
+    shown = ({"documents": f"{row['share']:.1%}", "text": row["text"]} for row in rows[:_SHOWN])
+    show_rows(shown, ("documents", "text"), Format.TABLE, "Set aside as boilerplate")
+    more = f"--format json lists all {len(rows):,}. " * (len(rows) > _SHOWN)
+    say(f"{more}Code and logs are set aside too. Curation can overrule it: see docs/curation.md.")
+
+
 def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | None = None) -> None:
     from ucphrase_index._facade.searching import hit_row
 
@@ -66,12 +102,14 @@ def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | N
         return show_json({k: v for k, v in asdict(result).items() if k != "types" or v})
     show_rows(
         map(hit_row, result.hits),
-        ("id", "text", "keyphrases"),
+        ("id", "text", "keyphrases", "topics")
+        if form is Format.CSV
+        else ("id", "text", result.facet),
         form,
         plural(result.total, "document"),
     )
     if form is Format.TABLE and result.facets:
-        show_rows(map(asdict, result.facets), ("phrase", "count"), form, "Keyphrases")
+        show_rows(map(asdict, result.facets), ("phrase", "count"), form, result.facet.title())
     for slug, facets in result.types.items():
         if form is Format.TABLE and facets:
             show_rows(

@@ -24,7 +24,7 @@ from .explore import PORT, explore
 from .output import Format, say, show_rows
 from .running import controlled, finish, opened
 from .trends import trends
-from .vocab import VOCABULARY_COLUMNS
+from .vocab import TOPIC_COLUMNS
 
 _INDEX, _RECENT = "sotu", "2021..2030"
 _FIRST_YEAR, _PASSAGE_WORDS, _TRAINED_ON = 1990, 80, 600
@@ -90,8 +90,7 @@ def _load(store: StoreOptions) -> None:
 
 def _show_results(store: StoreOptions) -> None:
     with opened(_INDEX, store) as index:
-        title = "The best phrases that ten or more passages use"
-        show_rows(index.vocab(top=15, min_docs=10), VOCABULARY_COLUMNS, Format.TABLE, title)
+        show_rows(index.vocab(top=15), TOPIC_COLUMNS, Format.TABLE, "The main subjects")
         print(f"\n$ ucphrase-index search {_INDEX} energy")
         show_search(index.search("energy", size=5), Format.TABLE)
     print(f"\n$ ucphrase-index trends {_INDEX} --recent {_RECENT}")

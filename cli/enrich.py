@@ -1,4 +1,4 @@
-"""`enrich` and `clean`."""
+"""`enrich`, `upgrade` and `clean`."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import typer
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.enriching import RUNNING, EnrichOptions, Schedule
+from ucphrase_index._base.options.enriching import RUNNING, EnrichOptions, Schedule, UpgradeOptions
 
 from . import options
 from .app import INTERRUPTED, command
@@ -75,7 +75,7 @@ def enrich(
     schedule: Schedule,
     store: StoreOptions,
 ) -> None:
-    """Tag an index, write ranked keyphrases into it, and build its vocabulary.
+    """Tag an index, write topics and keyphrases into it, and build its vocabulary.
 
     Settings are remembered, so later runs need only INDEX. They write only what is new or stale.
     """
@@ -104,6 +104,35 @@ def enrich(
     return finish(summary)
 
 
+@command("upgrade")
+def upgrade(
+    index: options.IndexName,
+    *,
+    asked: UpgradeOptions,
+    dry_run: Annotated[
+        bool,
+        _running("Say what would be rewritten, with estimates, and write nothing.", "--dry-run"),
+    ] = False,
+    failures: options.Failures = options.FAILURES,
+    form: options.Formatted = Format.TABLE,
+    store: StoreOptions,
+) -> None:
+    """Move an index that an earlier release enriched to today's defaults, with topics.
+
+    It says first what will be rewritten. Until then, `enrich` keeps such an index as it is.
+    """
+    from ucphrase_index._facade.enriching import upgrade_dry_run
+
+    with controlled(failures) as control, opened(index, store, control) as handle:
+        if dry_run:
+            return _show_preview(upgrade_dry_run(handle, asked), form)
+        summary = handle.upgrade(**given(asked))
+    show_summary(summary, form)
+    if asked.step:
+        say(f"To write the documents, run: ucphrase-index enrich {index}")
+    return finish(summary)
+
+
 @command("clean")
 def clean(
     index: options.IndexName,
@@ -129,6 +158,7 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         samples = plan.pop("samples")
         show_record(plan, form)
         if form is Format.TABLE:
-            columns = ("id", "keyphrases", "types") if "types" in plan else ("id", "keyphrases")
+            names = "id", "topics", "keyphrases", "types"
+            columns = [name for name in names if not samples or name in samples[0]]
             show_rows(samples, columns, form, "Sample results")
     say("This was a dry run: nothing was written.")

@@ -1,5 +1,6 @@
 """`eval`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
+from ucphrase_index._base.options.reading import FacetOption
 
 from . import options
 from .app import command
@@ -17,9 +19,20 @@ from .running import metered, opened
 @command("eval")
 def evaluate(
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="A gold file, or a judged sample.")
+        str | None,
+        typer.Argument(
+            metavar="[FILE]", help="A gold file or a judged sample, or with --subjects an index."
+        ),
     ] = None,
     *,
+    subjects: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIELD",
+            help="Score the facet and the vocabulary against the subjects in this field.",
+        ),
+    ] = None,
+    facet: FacetOption,
     sample: Annotated[
         str | None,
         typer.Option(
@@ -54,10 +67,24 @@ def evaluate(
     """Score phrase tagging, keyphrase extraction or phrase ranking, as the UCPhrase paper does.
 
     The file's fields choose the task: `annotations`, `keyphrases` or `good`. With --types,
-    any other file is read as labels for typed phrases.
+    any other file is read as labels for typed phrases. With --subjects, it scores the
+    collection: how well its topics match your own cataloguing.
     """
+    from ucphrase_index._facade import evaluating
     from ucphrase_index._facade.evaluating import SAMPLE_COLUMNS, sample_to_judge, score_file
 
+    if subjects and (sample or not file):
+        raise UsageError("--subjects scores an index or a file: eval INDEX --subjects FIELD.")
+    if subjects and file and (file == "-" or Path(file).is_file()):
+        with metered() as progress:
+            found = evaluating.score_file_subjects(
+                file, subjects, facet.facet, recipe, device, progress
+            )
+        return show_record(found, form)
+    if subjects and file:
+        with opened(file, store) as handle:
+            found = evaluating.score_subjects(handle, subjects, facet.facet)
+        return show_record(found, form)
     if bool(file) == bool(sample):
         raise UsageError("Give a file to score, or --sample INDEX to draw phrases to judge.")
     if sample:

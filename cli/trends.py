@@ -62,6 +62,7 @@ def trends(
 
 
 def _readable(trend: Trend) -> dict[str, Any]:
+    twins = ", ".join(trend.get("twins", [])[:3])
     return {
         "phrase": trend["label"],
         "type": trend.get("type"),
@@ -70,5 +71,5 @@ def _readable(trend: Trend) -> dict[str, Any]:
         "ratio": trend["ratio"],
         "first_seen": trend["first_seen"],
         "burst": "..".join(dict.fromkeys(filter(None, (trend["burst_start"], trend["burst_end"])))),
-        "note": "boilerplate" if trend["boilerplate"] else "",
+        "note": "boilerplate" if trend["boilerplate"] else f"also {twins}" * bool(twins),
     }

@@ -16,6 +16,8 @@ from .output import Format, show_rows
 from .running import opened
 
 VOCABULARY_COLUMNS = ("rank", "phrase", "label", "quality", "doc_count", "count", "first_seen")
+TOPIC_COLUMNS = ("rank", "phrase", "label", "termhood", "topic_count", "doc_count", "first_seen")
+_OF_TOPICS = ("termhood", "topic_count")
 _TABLE_ROWS = 50
 
 
@@ -62,7 +64,7 @@ def vocab(
     ] = VocabularyFormat.TABLE,
     store: StoreOptions,
 ) -> None:
-    """List or export the vocabulary, best phrases first."""
+    """List or export the vocabulary, the collection's main subjects first."""
     from ucphrase_index._facade import vocabulary
 
     is_table = form is VocabularyFormat.TABLE
@@ -71,8 +73,10 @@ def vocab(
     if missing_from and (relations or phrase):
         raise UsageError("--missing-from does not go with --relations or --phrase. Leave one out.")
     with opened(index, store) as handle:
-        entries, has_types = vocabulary.entries(handle, top, asked)
+        entries, has_types, has_topics = vocabulary.entries(handle, top, asked)
         columns += ("type",) if has_types else ()
+        if has_topics:  # In a CSV file they come last, so that no other column moves.
+            columns = TOPIC_COLUMNS + ("type",) * has_types if is_table else (*columns, *_OF_TOPICS)
         if missing_from:
             entries = vocabulary.missing_from(handle, top, asked, missing_from)
             columns += ("rising",)

@@ -1,4 +1,4 @@
-"""Phrase spans, ranked keyphrases and a vocabulary for a search index, without labels.
+"""Topics, phrase spans, ranked keyphrases and a vocabulary for a search index, without labels.
 
 The names in `__all__` are the public API. Every other module is private.
 """
@@ -19,6 +19,7 @@ from ucphrase_index._base.results import (
     Failure,
     Hit,
     IndexStatus,
+    QueryKey,
     SearchResult,
     Span,
     Summary,
@@ -45,6 +46,7 @@ __all__ = [
     "IndexStatus",
     "InputError",
     "ModelError",
+    "QueryKey",
     "SearchResult",
     "Span",
     "StoreError",

@@ -12,7 +12,7 @@ from ucphrase_index._api.signatures import takes
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import Location
-from ucphrase_index._base.options.enriching import EnrichOptions
+from ucphrase_index._base.options.enriching import EnrichOptions, UpgradeOptions
 from ucphrase_index._base.options.reading import (
     LoadOptions,
     SearchOptions,
@@ -23,6 +23,7 @@ from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.results import (
     Failure,
     IndexStatus,
+    QueryKey,
     SearchResult,
     Summary,
     TrainingReport,
@@ -105,9 +106,22 @@ class Index:
         with Job.planned(self._store, self.name, options, control) as job:
             return job.run()
 
+    @takes(UpgradeOptions)
+    def upgrade(self, options: UpgradeOptions) -> Summary:
+        """Move an index that an earlier release enriched to today's defaults, and rewrite it."""
+        from ucphrase_index._indexing.upgrade import upgrade
+
+        return upgrade(self._store, self.name, options, self._control)
+
+    def keys(self, query: str) -> list[QueryKey]:
+        """The index's own terms in a user's query, from left to right, to boost or filter by."""
+        from ucphrase_index._catalog.query_keys import query_keys
+
+        return query_keys(Collection.open(self._store, self.name), query)
+
     @takes(SearchOptions)
     def search(self, options: SearchOptions) -> SearchResult:
-        """Documents that match `query`, have the keyphrases `phrases`, and use `mentions`.
+        """Documents that match `query`, have `phrases` in the facet, and use `mentions`.
 
         Each of `types` is a type's name or `TYPE=PHRASE`; a mapping gives a phrase for each type.
         """

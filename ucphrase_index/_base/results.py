@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict, TypeGuard
 
+SCHEMA = 2  # Of an enrichment. The first had no topics, and listed only the uses that were tagged.
+
 
 class Span(TypedDict):
     """`value[start:end] == text`, for the `item`th string at the path `field`."""
@@ -23,6 +25,7 @@ class TypedSpan(Span):
 class Enrichment(TypedDict):
     """The object that is stored in each document."""
 
+    topics: NotRequired[list[str]]  # From schema 2.
     keyphrases: list[str]
     keyphrase_scores: list[float]
     phrases: list[str]
@@ -48,12 +51,27 @@ class VocabularyEntry(TypedDict):
     variants: list[str]
     acronyms: list[str]
     rank: int
+    termhood: NotRequired[float]  # These three are from schema 2.
+    topic_count: NotRequired[int]  # The documents that have it as a topic.
+    set_aside: NotRequired[int]  # Those that have it only in boilerplate or code.
     quality: float
     doc_count: int
     count: int
     first_seen: str | None
     type: NotRequired[str | None]  # With a type model: the type that it has most often.
     types: NotRequired[dict[str, int]]  # The documents in which it has each type.
+
+
+class QueryKey(TypedDict):
+    """A term of an index, which a query has as `query[start:end]`."""
+
+    phrase: str
+    label: str
+    text: str
+    start: int
+    end: int
+    doc_count: int
+    topic_count: int
 
 
 class Trend(TypedDict):
@@ -75,6 +93,7 @@ class Trend(TypedDict):
     series: list[dict[str, Any]]  # Each period, its documents that use the phrase, and their share.
     examples: list[dict[str, str]]  # Each one's index, id and the sentence.
     type: NotRequired[str | None]  # With a type model.
+    twins: NotRequired[list[str]]  # From schema 2: the keys of the near-twins that share its row.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,6 +171,7 @@ class SearchResult:
     hits: list[Hit]
     facets: list[Facet]
     types: dict[str, list[Facet]] = field(default_factory=dict)  # By each type's slug.
+    facet: str = "keyphrases"  # The field that `facets` counts: this, or topics.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,3 +187,6 @@ class IndexStatus:
     settings: dict[str, Any] | None
     out_of_scope: int = 0  # Not among `documents`.
     problems: list[str] = field(default_factory=list)  # Each with what to do about it.
+    topics: int | None = None  # How many of the index's terms are topics. None before schema 2.
+    # What is set aside: each one's `text`, and the `share` of documents that have it.
+    boilerplate: list[dict[str, Any]] = field(default_factory=list)

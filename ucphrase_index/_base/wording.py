@@ -19,12 +19,12 @@ from ucphrase_index._base.options.training import TrainOptions, TypeTrainOptions
 
 _GROUPS = (EnrichOptions, StoreOptions, LoadOptions, SearchOptions, TrendOptions)
 # A user's own text may hold backticks too, so only these names are respelt.
-_ARGUMENTS = {"aux"} | {
+_ARGUMENTS = {"aux", "subjects"} | {
     option.name
     for group in (*_GROUPS, TrainOptions, TypeTrainOptions)
     for option in declared(group)
 }
-_COMMANDS = ("load", "train", "train_types", "enrich", "clean")
+_COMMANDS = ("load", "train", "train_types", "enrich", "upgrade", "clean")
 _FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention"}
 # Other users of a machine can read a command line, so secrets are better kept out of it.
 _SECRETS = {"api_key": "UCPHRASE_API_KEY", "password": "UCPHRASE_PASSWORD"}

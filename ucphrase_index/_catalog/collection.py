@@ -1,6 +1,6 @@
 """An enriched index as its readers see it: where its enrichments are, its dates and its keys."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,13 @@ from ucphrase_index._base.errors import ModelError, StoreError, UsageError
 from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.settings import ORIGIN, Settings, default_vocabulary, read_settings
+from ucphrase_index._catalog.settings import (
+    ORIGIN,
+    Settings,
+    default_vocabulary,
+    read_settings,
+    state_key,
+)
 from ucphrase_index._catalog.target import facet_problem
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import (
@@ -155,13 +161,56 @@ class Collection:
         return tuple(phrase if phrase in known else self.key(phrase) for phrase in phrases)
 
     def key(self, phrase: str) -> str:
-        """By the index's model and curation."""
+        """By the index's model, its curation, and the variants that its terms have."""
         key = self.splitter.key(phrase)
-        rules = self.settings.rules if self.settings else None
-        if not rules:
-            return key
-        labelled = (name for name, label in rules["labels"].items() if label == phrase)
-        return str(next(labelled, rules["merge"].get(key, key)))
+        if rules := self.settings.rules if self.settings else None:
+            labelled = (name for name, label in rules["labels"].items() if label == phrase)
+            key = str(next(labelled, rules["merge"].get(key, key)))
+        return self._term_key(key)
+
+    @cached_property
+    def _term_key(self) -> Callable[[str], str]:
+        from ucphrase_index._catalog.snapshot import cached_terms
+        from ucphrase_index._text.spelling import Signatures
+
+        if not (terms := cached_terms(self.store, self.index, self.settings)):
+            return str
+        signatures = Signatures(self.splitter.lexicon)
+        return lambda key: terms.keys[n] if (n := terms.numbers([key], signatures)[0]) >= 0 else key
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self.settings and self.settings.has_topics)
+
+    def facet(self, asked: str | None = None) -> str:
+        """The field to count: the one `asked` for, or else topics if the index has any."""
+        if asked == "topics" and not self.has_topics:
+            upgrade = f'Run `Index("{self.index}").upgrade()`.'
+            fix = upgrade if self.settings else run_enrich(self.index, "fields=FIELD")
+            raise UsageError(f"'{self.index}' has no topics. {fix}")
+        return asked or self._default_facet
+
+    @cached_property
+    def _default_facet(self) -> str:
+        """A handful of documents may have no term in common, and so no topic."""
+        if not self.has_topics or not self.store.state.version(state_key("terms", self.index)):
+            return "keyphrases"
+        if self.store.tables.size(self.vocabulary) is None:
+            return "topics"
+        best = next(self.store.tables.rows(self.vocabulary), {})
+        return "topics" if best.get("termhood", True) else "keyphrases"
+
+    def faceted(self, phrases: Sequence[str], asked: str | None = None) -> dict[str, Any]:
+        """The parts of a search that count the facet, and filter on these values of it.
+
+        Unless a facet is `asked` for, a phrase that is no topic is looked for among keyphrases.
+        """
+        facet, keys = self.facet(asked), self.keys(phrases)
+        topics = keys if facet == "topics" else ()
+        if topics and not asked:
+            topics = tuple(self.store.counts.of(self.selection, f"{self.target}.topics", keys))
+        others = tuple(key for key in keys if key not in topics)
+        return {"facet_field": facet, "topics": topics, "keyphrases": others}
 
     @property
     def splitter(self) -> "Splitter":

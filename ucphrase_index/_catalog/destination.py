@@ -8,11 +8,10 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._base.results import is_enrichment
+from ucphrase_index._base.results import SCHEMA, is_enrichment
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import ORIGIN, CleanedError, Settings, SettingsWatch
 from ucphrase_index._catalog.target import map_targets
-from ucphrase_index._engine.enricher import SCHEMA
 from ucphrase_index._stores.base import (
     Document,
     Guard,
@@ -108,14 +107,15 @@ class InPlace:
         """Forget the documents that were deleted. In place, they took their enrichment along."""
 
     def enrichments(self) -> Iterator[list[Document]]:
-        """Every document's phrases, evidence, types and date."""
+        """Every document's phrases, evidence, topics, types and date."""
         date_field = self.settings.date_field
         view = View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
         return self.store.scan(preflight.select(self.index, self.indices), view)
 
     @property
     def _vocabulary_paths(self) -> tuple[str, ...]:
-        return tuple(f"{self.settings.target}.{name}" for name in ("phrases", "evidence", "types"))
+        names = "phrases", "evidence", "topics", "types"
+        return tuple(f"{self.settings.target}.{name}" for name in names)
 
     def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
         """`holder` is the source that has the enrichment."""
@@ -124,7 +124,7 @@ class InPlace:
         try:
             if problem := own_field(holder, target):
                 raise InputError(problem)
-            if stored and stored["schema"] != SCHEMA:
+            if stored and stored["schema"] not in range(1, SCHEMA + 1):
                 raise InputError("a newer release enriched it; upgrade ucphrase-index")
             texts = texts_of(document.source, self.settings.fields)
         except InputError as error:

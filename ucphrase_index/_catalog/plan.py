@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import EnrichOptions
+from ucphrase_index._base.results import SCHEMA
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.resolving import (
@@ -52,7 +53,11 @@ class Plan:
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
-    facets = () if settings.dest else facet_paths(settings.target, settings.type_slugs)
+    facets = (
+        ()
+        if settings.dest
+        else facet_paths(settings.target, settings.type_slugs, settings.has_topics)
+    )
     return View(paths, settings.date_field, mapped, span_paths(settings.target), facets)
 
 
@@ -64,8 +69,12 @@ def make_plan(
     dry_run: bool = False,
     allow_empty: bool = False,
     updates: bool = True,
+    upgrade: bool = False,
 ) -> Plan:
-    """Without `updates`, the index need not be one that can be updated."""
+    """Without `updates`, the index need not be one that can be updated.
+
+    An index keeps its schema, unless this is an `upgrade`.
+    """
     indices = preflight.find_indices(store, index)
     own = read_settings(store, index)
     past = _borrowed(store, options.like, own, options.dest) if options.like else own
@@ -77,6 +86,10 @@ def make_plan(
     model, changes = models(index, options, past)
     changes |= remembered_options(options) | curation_rules(options, past, model)
     changes |= field_names(store, index, indices, options, past) | {"cleaning": False}
+    if upgrade or not past:
+        changes["schema"] = SCHEMA
+    elif not past.has_topics and "max_topics" in changes:
+        raise UsageError(f"'{index}' has no topics yet. First run `Index(\"{index}\").upgrade()`.")
     settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
     plan = Plan(index, indices, settings, model, options.query, options.like)
     _check_names(settings)

@@ -1,4 +1,4 @@
-"""Searches an index, and counts the keyphrases of the documents found."""
+"""Searches an index, and counts the topics or keyphrases of the documents found."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,12 @@ from ucphrase_index._catalog.collection import Collection
 
 def search(collection: Collection, options: SearchOptions) -> SearchResult:
     collection.require_facets()
-    chosen, used = collection.keys(options.phrases), collection.keys(options.mentions)
     typed = collection.typed(options.types)
     counted = tuple(slug for slug, key in typed if key is None) or tuple(collection.types)
     asked = collection.new_search(
         text=options.query,
-        keyphrases=chosen,
-        phrases=used,
+        **collection.faceted(options.phrases, options.facet),
+        phrases=collection.keys(options.mentions),
         size=options.size,
         facets=options.facets,
         typed=typed,
@@ -27,6 +26,7 @@ def search(collection: Collection, options: SearchOptions) -> SearchResult:
         hits=[Hit(index=d.ref.index_name, id=d.ref.id, source=d.source) for d in found.hits],
         facets=_facets(found.facets),
         types={slug: _facets(counts) for slug, counts in found.types.items()},
+        facet=asked.facet_field,
     )
 
 

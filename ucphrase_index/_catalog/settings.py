@@ -8,6 +8,7 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.options.declaring import declared, part_of
 from ucphrase_index._base.options.enriching import RankingOptions, StorageOptions
+from ucphrase_index._base.results import SCHEMA
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
-DERIVED_KINDS = ("statistics", "vocabulary", "trends")  # What is remembered beside the settings.
+# What is remembered beside the settings.
+DERIVED_KINDS = ("statistics", "terms", "pending", "vocabulary", "trends")
 # Every release stores these keys, in this order. Any other is stored only when it is in use.
 _ALWAYS_STORED = """
     fields model model_id tagger ranker top_k target date_field nested_spans vocab_index min_docs
@@ -44,6 +46,7 @@ class Settings(StorageOptions, RankingOptions):
     types: str | None = None  # Where the type model is.
     types_id: str | None = None
     type_names: tuple[str, ...] | None = None
+    schema: int = 1  # Of its enrichments. An index keeps its own until `upgrade`.
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
     past_vocabularies: tuple[str, ...] = ()
@@ -64,7 +67,12 @@ class Settings(StorageOptions, RankingOptions):
             fields=self.fields,
             curation=Curation.from_json(self.rules) if self.rules else None,
             types=self.types_id,
+            schema=self.schema,
         )
+
+    @property
+    def has_topics(self) -> bool:
+        return self.schema > 1
 
     @property
     def labels(self) -> dict[str, str]:
@@ -108,7 +116,8 @@ def read_settings(store: Store, index: str) -> Settings | None:
     if data is None:
         return None
     stored: dict[str, Any] = jsonio.loads(data)
-    if stored.pop("format") > FORMAT or stored.keys() - {field.name for field in fields(Settings)}:
+    is_newer = stored.pop("format") > FORMAT or stored.get("schema", 1) > SCHEMA
+    if is_newer or stored.keys() - {field.name for field in fields(Settings)}:
         raise StoreError(f"A newer release enriched {index}. Upgrade ucphrase-index.")
     values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
     return Settings(**values)

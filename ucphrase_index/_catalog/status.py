@@ -2,17 +2,19 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import IndexStatus
-from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._catalog.plan import view_of
 from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._catalog.target import facet_problem
 from ucphrase_index._stores.base import Store
+from ucphrase_index._text.boilerplate import Boilerplate
 
 
 def status(store: Store, index: str, progress: Progress) -> IndexStatus:
@@ -67,6 +69,12 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         problems.append(problem)
     if settings.cleaning:
         problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
+    if settings.has_topics and snapshot.read_pending(store, index):
+        problems.append(
+            "The index's terms have changed, and not every document has been compared with them. "
+            "`enrich` does that, and writes only those that change."
+        )
+    learnt = snapshot.read_terms(store, index, settings)
     hidden = ("past_", "rules", "cleaning")
     return IndexStatus(
         documents=counts["current"] + counts["stale"] + counts["missing"],
@@ -78,4 +86,12 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         settings={k: v for k, v in settings.to_json().items() if not k.startswith(hidden)},
         out_of_scope=max(0, total - in_scope),
         problems=problems,
+        topics=len(learnt.terms.weights) if learnt else 0 if settings.has_topics else None,
+        boilerplate=_listed(learnt.boilerplate) if learnt else [],
     )
+
+
+def _listed(boilerplate: Boilerplate) -> list[dict[str, Any]]:
+    examples = (*boilerplate.sentences.values(), *boilerplate.endings.values())
+    rows = [{"text": text, "share": share} for text, share in examples]
+    return sorted(rows, key=lambda row: -float(row["share"]))

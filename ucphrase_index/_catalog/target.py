@@ -16,9 +16,9 @@ _FACETS = ("keyphrases", "phrases")
 _PROBED = 2000
 
 
-def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
+def facet_paths(target: str, slugs: Iterable[str], topics: bool) -> tuple[str, ...]:
     """The fields that searches and counts depend on."""
-    names = (*_FACETS, "recipe", *(f"types.{slug}" for slug in slugs))
+    names = (*_FACETS, *["topics"] * topics, "recipe", *(f"types.{slug}" for slug in slugs))
     return tuple(f"{target}.{name}" for name in names)
 
 
@@ -31,7 +31,7 @@ def mapped_targets(info: IndexInfo) -> set[str]:
 def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> str | None:
     """Why the facets cannot work in this index. No run can mend that, as a mapping is for good."""
     wanted = {target: "object"} | {
-        path: "keyword" for path in facet_paths(target, slugs) if path != f"{target}.recipe"
+        path: "keyword" for path in facet_paths(target, slugs, True) if path != f"{target}.recipe"
     }
     for path, kind in wanted.items():
         found = info.fields.get(path, kind)
@@ -53,7 +53,9 @@ def check_target(
         paths = (path for path in (*info.fields, *info.derived) if path.startswith(f"{target}."))
         inside = {path.split(".")[1] for path in paths}
         # A user's own mapping for a reindex may name only the parts that they search.
-        is_ours = bool(inside & set(_FACETS)) and inside <= Enrichment.__annotations__.keys()
+        is_ours = (
+            bool(inside & {*_FACETS, "topics"}) and inside <= Enrichment.__annotations__.keys()
+        )
         is_object = info.fields.get(target, "object") == "object" and target not in info.derived
         if not is_object or (inside and not is_ours):
             raise StoreError(
@@ -79,7 +81,9 @@ def check_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings
 def map_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) -> None:
     """Add the target to the mapping of each index that takes writes."""
     for info in writable(indices):
-        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
+        store.prepare(
+            info, settings.target, settings.nested_spans, settings.type_slugs, settings.has_topics
+        )
 
 
 def _check_documents(store: Store, info: IndexInfo, target: str) -> None:

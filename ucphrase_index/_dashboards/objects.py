@@ -72,7 +72,8 @@ class _Builder:
 
     def _controls(self) -> dict[str, Any]:
         fields = {
-            f"{self._subject.target}.{name}": name.title() for name in ("phrases", "keyphrases")
+            f"{self._subject.target}.{name}": name.title()
+            for name in ("phrases", self._subject.facet)
         }
         if self._is_kibana:
             group, names = filters.control_group(fields)
@@ -109,7 +110,7 @@ class _Builder:
         attributes = {
             "title": self._title(panel),
             "description": "",
-            "columns": [self._subject.fields[0], f"{self._subject.target}.keyphrases"],
+            "columns": [self._subject.fields[0], f"{self._subject.target}.{self._subject.facet}"],
             "sort": [],
             "kibanaSavedObjectMeta": _search_source(indexRefName=_INDEX_REFERENCE),
         }

@@ -24,6 +24,7 @@ class Subject:
     types: Mapping[str, str] = field(default_factory=dict)  # Their names, by slug.
     first_day: str = "1000-01-01"  # Where the dashboard's range of time begins.
     capabilities: Mapping[str, Any] = field(default_factory=dict)  # Each index's `_field_caps`.
+    facet: str = "keyphrases"  # Or topics.
 
 
 class Chart(NamedTuple):
@@ -81,10 +82,10 @@ def panels_for(subject: Subject) -> list[Panel]:
     if subject.trends:
         side, terms = 12, Terms("trends", phrases, "score", "direction:emerging")
         panels.append(Panel("pick", "Emerging: click to filter", side, 22, terms))
-    keyphrases = Terms("documents", f"{subject.target}.keyphrases")
+    facet = Terms("documents", f"{subject.target}.{subject.facet}")
     return [
         *panels,
-        Panel("keyphrases", "Top keyphrases: click to filter", 12, 22, keyphrases),
+        Panel("keyphrases", f"Top {subject.facet}: click to filter", 12, 22, facet),
         Panel("matching", "Matching documents", 36 - side, 22, None),
         *_type_panels(subject),
         Panel("coverage", "Coverage", 48, 7, chart("coverage")),

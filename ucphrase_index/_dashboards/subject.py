@@ -48,6 +48,7 @@ def subject_of(collection: Collection, chosen: Sequence[str], trends: TrendFacts
         trends.table,
         chosen or trends.emerging[:_LINES],
         collection.types,
+        facet=collection.facet(),
     )
     is_recent_only = is_date and collection.dates.in_nanoseconds
     return replace(subject, first_day=NANOSECOND_DAYS[0]) if is_recent_only else subject

@@ -10,15 +10,19 @@ from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.analysis import Analysis, analyse
+from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.evidence import write_evidence
 from ucphrase_index._phrases.ranker import rank
-from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._phrases.tokens import Tokeniser
 from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._taggers.registry import load_tagger, load_type_tagger
+from ucphrase_index._terms.applying import Found, find_terms, join_variants
+from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._text.boilerplate import Boilerplate, set_aside
 from ucphrase_index._text.fields import Text, characters, text_hash
+from ucphrase_index._text.spelling import Signatures
 from ucphrase_index._text.words import Splitter
 
-SCHEMA = 1
 MAX_SPANS = 500_000
 
 
@@ -31,7 +35,8 @@ class Enricher:
         self._types = load_type_tagger(model.types, device) if model.types else None
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
-        self._splitters: list[Splitter] = []
+        self._readers: list[tuple[Splitter, Tokeniser]] = []
+        self.signatures = Signatures(model.lexicon)
 
     def following(self, recipe: Recipe) -> "Enricher":
         """An enricher for another recipe with the same models. It shares this one's taggers."""
@@ -40,61 +45,93 @@ class Enricher:
         return other
 
     def enrich(
-        self, documents: Sequence[Sequence[Text]], corpus: Statistics | None = None
+        self, documents: Sequence[Sequence[Text]], snapshot: Snapshot | None = None
     ) -> list[dict[str, Any]]:
         hashes = [text_hash(texts) for texts in documents]
-        return self.finish(self.analyse(documents), hashes, corpus)
+        return self.finish(self.analyse(documents, snapshot), hashes, snapshot)
 
-    def analyse(self, documents: Sequence[Sequence[Text]], typed: bool = True) -> list[Analysis]:
+    def analyse(
+        self,
+        documents: Sequence[Sequence[Text]],
+        snapshot: Snapshot | None = None,
+        typed: bool = True,
+    ) -> list[Analysis]:
         """Counting candidates needs no types, which take far longer than the rest."""
+        recipe = self.recipe
         try:
-            splitter = self._splitters.pop()
+            splitter, tokeniser = self._readers.pop()
         except IndexError:
-            splitter = Splitter(self.model.lexicon)
-        words = splitter.split([text.value for texts in documents for text in texts])
+            splitter, tokeniser = Splitter(self.model.lexicon), Tokeniser()
+        strings = [[text.value for text in texts] for texts in documents]
+        words = splitter.split([value for own in strings for value in own])
         with self._lock:
             scores = self._tagger.score(words)
             found = self._types.find(words) if self._types and typed else None
-        analyses = analyse(documents, words, scores, self.recipe.ranker, self.recipe.curation)
+        aside = None
+        if recipe.has_topics:
+            aside = set_aside(strings, words, self._boilerplate(snapshot))
+        analyses = analyse(
+            documents,
+            words,
+            scores,
+            recipe.ranker,
+            recipe.curation,
+            aside,
+            tokeniser if snapshot else None,
+        )
         if found is not None:
-            spans = typed_spans(documents, words, found, self.type_names, self.recipe.curation)
+            spans = typed_spans(documents, words, found, self.type_names, recipe.curation)
             for analysis, own in zip(analyses, spans, strict=True):
                 analysis.typed_spans = own
-        self._splitters.append(splitter)
+        self._readers.append((splitter, tokeniser))
         return analyses
 
-    def analyse_all(self, documents: Iterable[Sequence[Text]]) -> Iterator[Analysis]:
+    def analyse_all(
+        self, documents: Iterable[Sequence[Text]], snapshot: Snapshot | None = None
+    ) -> Iterator[Analysis]:
         """An analysis of each of any number of documents, made a batch at a time."""
         for batch in text_batches(documents, characters):
-            yield from self.analyse(batch)
+            yield from self.analyse(batch, snapshot)
 
     def finish(
-        self, analyses: Sequence[Analysis], text_hashes: Sequence[str], corpus: Statistics | None
+        self, analyses: Sequence[Analysis], text_hashes: Sequence[str], snapshot: Snapshot | None
     ) -> list[dict[str, Any]]:
-        """Rank with `corpus`, or with the model's own statistics when there is none."""
-        recipe = self.recipe
-        ranked = rank(analyses, recipe.ranker, recipe.top_k, self.model.background, corpus)
+        """With no `snapshot`, the model's own statistics rank, and there are no topics."""
+        recipe, model, found = self.recipe, self.model, [Found([], {}) for _ in analyses]
+        if snapshot and len(terms := snapshot.terms):
+            join_variants(analyses, terms, self.signatures)
+            found = find_terms(analyses, terms, self.signatures, model.lexicon, recipe.max_topics)
+        corpus = snapshot.statistics if snapshot else None
+        ranked = rank(analyses, recipe.ranker, recipe.top_k, model.background, corpus)
         enrichments = []
-        for analysis, keyphrases, hashed in zip(analyses, ranked, text_hashes, strict=True):
-            listed = dict.fromkeys((*keyphrases, *analysis.wanted))
-            nouns = [key for key in listed if key not in analysis.phrases]
+        for analysis, keyphrases, (topics, uses), hashed in zip(
+            analyses, ranked, found, text_hashes, strict=True
+        ):
+            listed = dict.fromkeys((*keyphrases, *analysis.wanted, *uses))
+            others = [key for key in listed if key not in analysis.phrases]
             enrichments.append(
                 {
+                    **({"topics": topics} if recipe.has_topics else {}),
                     "keyphrases": list(keyphrases),
                     "keyphrase_scores": list(keyphrases.values()),
-                    "phrases": [*analysis.phrases, *nouns],
+                    "phrases": [*analysis.phrases, *others],
                     "spans": analysis.spans,
-                    "evidence": write_evidence(analysis, nouns),
+                    "evidence": write_evidence(analysis, others, uses),
                     "unsupported": analysis.unsupported,
                     "model": recipe.model,
-                    "recipe": recipe.hash,
+                    "recipe": recipe.hash if snapshot else recipe.hash_alone,
                     "text_hash": hashed,
-                    "schema": SCHEMA,
+                    "schema": recipe.schema,
                 }
             )
             if (spans := analysis.typed_spans) is not None:
                 enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self.type_names)}
         return enrichments
+
+    def _boilerplate(self, snapshot: Snapshot | None) -> Boilerplate:
+        if snapshot:
+            return snapshot.boilerplate
+        return (self.recipe.curation or Curation()).overruling(Boilerplate())
 
 
 def too_many_spans(enrichment: Mapping[str, Any]) -> str | None:

@@ -11,6 +11,7 @@ import xxhash
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.declaring import declared, part_of
 from ucphrase_index._base.options.enriching import RankingOptions, RecipeOptions
+from ucphrase_index._base.results import SCHEMA
 from ucphrase_index._formats.curation import read_curation
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
@@ -29,6 +30,11 @@ class Recipe(RankingOptions):
     fields: tuple[str, ...]
     curation: Curation | None = None
     types: str | None = None  # A type model's id.
+    schema: int = SCHEMA
+
+    @property
+    def has_topics(self) -> bool:
+        return self.schema > 1
 
     @property
     def needs_torch(self) -> bool:
@@ -41,11 +47,17 @@ class Recipe(RankingOptions):
         parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), KEY_RULES]
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
+        parts += [{"schema": self.schema}] if self.has_topics else []
         for option in sorted(declared(self), key=lambda option: option.name):
             value = getattr(self, option.name)
             if option.hashed and option.name not in _FIRST_OPTIONS and value != option.default:
                 parts.append({option.name: value})
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
+
+    @cached_property
+    def hash_alone(self) -> str:
+        """For a document that is enriched with no snapshot. It has no topics, so it is stale."""
+        return xxhash.xxh3_64_hexdigest(self.hash.encode()) if self.has_topics else self.hash
 
 
 def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:

@@ -10,14 +10,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ucphrase_index._base import jsonio
-from ucphrase_index._base.arrays import Ints
 from ucphrase_index._engine.enricher import Enricher, too_many_spans
 from ucphrase_index._engine.recipe import Recipe
-from ucphrase_index._phrases.ranker import candidate_hashes
-from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._terms.counting import Counts, counts_of
+from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.fields import Text
 
 Batch = Sequence[Sequence[Text]]
@@ -36,12 +33,12 @@ class Result(NamedTuple):
 
 
 class Counted(NamedTuple):
-    hashes: Ints  # Of each document's candidates.
+    counts: Counts
     analyses: bytes = b""  # Pickled for `finish`, if they were kept.
 
 
 # These stand for the results on one document that no worker survives.
-NOT_COUNTED = Counted(np.zeros(0, np.uint64))
+NOT_COUNTED = Counted(Counts())
 TOO_HEAVY = Result.failed(
     "a worker ran out of memory on it twice; split it into several documents, or allow more memory"
 )
@@ -49,14 +46,14 @@ TOO_HEAVY = Result.failed(
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """A recipe and the statistics to rank with, which is how they reach every worker.
+    """A recipe and a snapshot, which is how they reach every worker.
 
     It is sent with each batch, so it pickles as the path of a private file. A worker process reads
     that file once.
     """
 
     recipe: Recipe
-    statistics: Statistics | None = None
+    snapshot: Snapshot | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _read_context, (self._path,)
@@ -66,7 +63,7 @@ class Context:
         descriptor, path = tempfile.mkstemp(prefix="ucphrase-")
         weakref.finalize(self, Path(path).unlink, missing_ok=True)
         with os.fdopen(descriptor, "wb") as file:
-            pickle.dump((self.recipe, self.statistics), file)
+            pickle.dump((self.recipe, self.snapshot), file)
         return path
 
 
@@ -75,11 +72,17 @@ def _read_context(path: str) -> Context:
     return Context(*pickle.loads(Path(path).read_bytes()))
 
 
-def count(enricher: Enricher, batch: Batch, keep: bool) -> Counted:
-    """The candidates, and with `keep` the analyses, which saves tagging the batch again."""
-    analyses = enricher.analyse(batch, typed=keep)
+def count(enricher: Enricher, batch: Batch, context: Context, share: float, keep: bool) -> Counted:
+    """The candidates, and with `keep` the analyses, which saves tagging the batch again.
+
+    Terms are learnt from a `share` of the documents.
+    """
+    analyses = enricher.following(context.recipe).analyse(batch, context.snapshot, typed=keep)
+    counts = counts_of(analyses, enricher.signatures, share)
+    for analysis in analyses:
+        analysis.hints = []
     kept = pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL) if keep else b""
-    return Counted(candidate_hashes(analyses), kept)
+    return Counted(counts, kept)
 
 
 def finish(
@@ -89,7 +92,7 @@ def finish(
     if not analyses:
         return [TOO_HEAVY]
     enricher = enricher.following(context.recipe)
-    done = enricher.finish(pickle.loads(analyses), text_hashes, context.statistics)
+    done = enricher.finish(pickle.loads(analyses), text_hashes, context.snapshot)
     return list(map(_result, done))
 
 
@@ -97,7 +100,7 @@ def enrich(enricher: Enricher, batch: Batch, context: Context | None) -> list[Re
     """Without a context, the enricher's own recipe and its model's statistics are used."""
     if context is None:
         return list(map(_result, enricher.enrich(batch)))
-    return list(map(_result, enricher.following(context.recipe).enrich(batch, context.statistics)))
+    return list(map(_result, enricher.following(context.recipe).enrich(batch, context.snapshot)))
 
 
 def _result(enrichment: dict[str, Any]) -> Result:

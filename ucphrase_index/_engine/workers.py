@@ -59,11 +59,12 @@ class Workers:
 
     def warm(self, count: int | None = None) -> None:
         """Start `count` workers now, or all of them, and raise if the tagger cannot be loaded."""
-        for started in [self.count([]) for _ in range(count or self.size)]:
+        for started in [self.enrich([]) for _ in range(count or self.size)]:
             started.result()
 
-    def count(self, batch: Batch, keep: bool = False) -> "Future[Counted]":
-        return self._submit(partial(tasks.count, batch=batch, keep=keep), batch, NOT_COUNTED)
+    def count(self, batch: Batch, context: Context, share: float, keep: bool) -> "Future[Counted]":
+        task = partial(tasks.count, batch=batch, context=context, share=share, keep=keep)
+        return self._submit(task, batch, NOT_COUNTED)
 
     def finish(
         self, batch: Batch, analyses: bytes, text_hashes: Sequence[str], context: Context

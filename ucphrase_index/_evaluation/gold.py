@@ -6,13 +6,11 @@ from typing import Any
 
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.in_memory import enrich_together
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
-from ucphrase_index._phrases.analysis import Analysis
-from ucphrase_index._phrases.ranker import candidate_hashes
-from ucphrase_index._phrases.statistics import StatisticsCounter
-from ucphrase_index._text.fields import texts_of
+from ucphrase_index._text.fields import Text, texts_of
 
 
 def is_gold(file: str) -> bool:
@@ -33,7 +31,7 @@ def evaluate(
     is_tagging = "annotations" in records[0].values
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
     if is_tagging:
-        analyses = _analysed(enricher, records, ("text",))
+        analyses = enricher.analyse_all(documents_of(records, ("text",)))
         spans = ([(span["start"], span["end"]) for span in analysis.spans] for analysis in analyses)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
     ranked = ranked_keyphrases(enricher, records, own_statistics)
@@ -45,22 +43,19 @@ def evaluate(
 def ranked_keyphrases(
     enricher: Enricher, records: Sequence[Record], own_statistics: bool
 ) -> list[list[str]]:
-    analyses, statistics = _analysed(enricher, records, enricher.recipe.fields), None
+    documents = documents_of(records, enricher.recipe.fields)
     if own_statistics:
-        counter = StatisticsCounter()
-        counter.add(len(analyses), candidate_hashes(analyses))
-        statistics = counter.finish()
-    finished = enricher.finish(analyses, [""] * len(analyses), statistics)
+        finished, _ = enrich_together(enricher, documents)
+    else:
+        finished = enricher.finish(list(enricher.analyse_all(documents)), [""] * len(records), None)
     return [enrichment["keyphrases"] for enrichment in finished]
 
 
-def _analysed(
-    enricher: Enricher, records: Sequence[Record], fields: Sequence[str]
-) -> list[Analysis]:
+def documents_of(records: Sequence[Record], fields: Sequence[str]) -> list[list[Text]]:
     documents = [texts_of(record.values, fields) for record in records]
     if not any(documents):
         raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
-    return list(enricher.analyse_all(documents))
+    return documents
 
 
 def _annotations(record: Record) -> Any:

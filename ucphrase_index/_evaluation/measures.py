@@ -42,22 +42,17 @@ def keyphrase_scores(
     top: int = TOP,
 ) -> dict[str, float]:
     """Each document's `top` distinct stems against its `keyphrases`, averaged over documents."""
-    try:
-        stemmer = Stemmer.Stemmer("porter" if language == "en" else language)
-    except KeyError:
-        raise UsageError(
-            f"There is no stemmer for the language '{language}' to score with."
-        ) from None
+    stemmer = stemmer_for(language)
     rows = []
     for phrases, record in zip(predicted, records, strict=True):
         is_stemmed = bool(record.get("stemmed"))
         gold = {
             " ".join(words if is_stemmed else stemmer.stemWords(words))
-            for words in map(_words, record["keyphrases"])
+            for words in map(words_of, record["keyphrases"])
             if len(words) > multiword
         }
         best: dict[str, set[str]] = {}
-        for words in map(_words, phrases):
+        for words in map(words_of, phrases):
             if len(words) > multiword and len(best) < top:
                 stem = " ".join(stemmer.stemWords(words))
                 best.setdefault(stem, _hyphenations(words, stemmer) if is_stemmed else {stem})
@@ -72,7 +67,16 @@ def keyphrase_scores(
     return _percentages(*(sum(row[i] for row in rows) / max(1, len(rows)) for i in range(3)))
 
 
-def _words(phrase: str) -> list[str]:
+def stemmer_for(language: str) -> Any:
+    try:
+        return Stemmer.Stemmer("porter" if language == "en" else language)
+    except KeyError:
+        raise UsageError(
+            f"There is no stemmer for the language '{language}' to score with."
+        ) from None
+
+
+def words_of(phrase: str) -> list[str]:
     return _HYPHENS.sub(" ", phrase.lower().replace("\u2019", "'")).split()
 
 

@@ -1,14 +1,15 @@
-"""The forms of `enrich` that only the command line has: a dry run, watching, and Ray."""
+"""What only the command line has of `enrich` and `upgrade`: a dry run, watching, and Ray."""
 
 from collections.abc import Generator
 from typing import Any
 
-from ucphrase_index._base.options.enriching import EnrichOptions, Schedule
+from ucphrase_index._base.options.enriching import EnrichOptions, Schedule, UpgradeOptions
 from ucphrase_index._base.results import Summary
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._indexing.enrich import Job
 from ucphrase_index._indexing.on_ray import RayJob
 from ucphrase_index._indexing.preview import preview
+from ucphrase_index._indexing.upgrade import preview_upgrade
 from ucphrase_index._indexing.watch import watch
 
 
@@ -29,3 +30,7 @@ def enrich_on_ray(index: OpenIndex, options: EnrichOptions, address: str) -> Sum
     with RayJob.planned(index.store, index.name, options, index.control) as job:
         job.connect(address, index.store_options)
         return job.run()
+
+
+def upgrade_dry_run(index: OpenIndex, options: UpgradeOptions) -> dict[str, Any]:
+    return preview_upgrade(index.store, index.name, options, index.control)

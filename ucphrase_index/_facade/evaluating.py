@@ -1,4 +1,4 @@
-"""`eval`: scores a file by whichever task it is labelled for, or draws a sample to judge."""
+"""`eval`: scores a file or an index against its labels, or draws a sample to judge."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,21 +9,53 @@ from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
 from ucphrase_index._base.options.reading import VocabularyOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.in_memory import enrich_together
 from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._evaluation import gold, judging
+from ucphrase_index._evaluation import gold, judging, subjects
 from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._vocabulary.listing import vocabulary
+from ucphrase_index._vocabulary.tally import Tally
 
 SAMPLE_COLUMNS = judging.COLUMNS
 _RANKED = 60  # Enough to leave ten distinct stems of two or more words.
 
 
 def sample_to_judge(index: OpenIndex, size: int, seed: int) -> list[dict[str, str]]:
-    entries = vocabulary(index.store, index.name, None, VocabularyOptions()).entries
+    entries = vocabulary(index.store, index.name, None, VocabularyOptions(order="quality")).entries
     return judging.draw_sample(entries, size, seed)
+
+
+def score_subjects(index: OpenIndex, field: str, facet: str | None) -> dict[str, Any]:
+    return subjects.score_index(index.collection(), field, facet, index.control.progress)
+
+
+def score_file_subjects(
+    file: str,
+    field: str,
+    facet: str | None,
+    options: RecipeOptions,
+    device: DeviceOptions,
+    progress: Progress,
+) -> dict[str, Any]:
+    """As if the file had been loaded and enriched."""
+    fields, facet = options.fields or ("title", "text"), facet or "topics"
+    records = list(read_records([file], (*fields, field), progress=progress))
+    given = [subjects.subjects_of(record.values, field) for record in records]
+    if not any(given):
+        raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")
+    enricher = Enricher(*recipe_for(replace(options, fields=fields, types=None)), device)
+    enrichments, snapshot = enrich_together(enricher, gold.documents_of(records, fields))
+    tally = Tally()
+    for own in enrichments:
+        tally.add(own["phrases"], own["evidence"], None, topics=own["topics"])
+    entries = [entry["phrase"] for entry in tally.entries(1, snapshot.terms.weights)]
+    values = [own[facet] for own, known in zip(enrichments, given, strict=True) if known]
+    language = enricher.model.lexicon.language
+    found = subjects.scores(values, list(filter(None, given)), entries, language)
+    return {"task": "collection", "facet": facet, **found}
 
 
 def score_file(

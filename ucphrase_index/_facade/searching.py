@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ucphrase_index._base.options.reading import SearchOptions
+from ucphrase_index._base.options.reading import FACETS, SearchOptions
 from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
 from ucphrase_index._catalog.search import search
 from ucphrase_index._facade.handle import OpenIndex
@@ -26,7 +26,7 @@ def has_operators(query: str) -> bool:
 
 
 def hit_row(hit: Hit) -> dict[str, Any]:
-    """A hit as a row of a table: its id, the start of its text, and its best keyphrases."""
+    """A table's row for a hit: its id, the start of its text, and its best facet values."""
     enriched = filter(is_enrichment, hit.source.values())
     enrichment: dict[str, Any] = next(enriched, {})
     paths = [span["field"] for span in enrichment.get("spans", [])[:1]] or ["title", "text"]
@@ -34,4 +34,5 @@ def hit_row(hit: Hit) -> dict[str, Any]:
         str(next((v for path in paths for v in values_at(hit.source, path)), "")).split()
     )
     excerpt = text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
-    return {"id": hit.id, "text": excerpt, "keyphrases": enrichment.get("keyphrases", [])[:3]}
+    best = {name: enrichment.get(name, [])[:3] for name in FACETS}
+    return {"id": hit.id, "text": excerpt, **best}

@@ -7,10 +7,13 @@ from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.decoding import open_text
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._text.boilerplate import segments, wording_of
+from ucphrase_index._text.lexicon import fold
 
-FORMAT = 1
-_ACTIONS = ("block", "keep", "merge", "relabel")
-_LONGEST = 200
+FORMAT = 2
+_BY_KEY = ("block", "keep", "merge", "relabel")
+_ACTIONS = (*_BY_KEY, "block-pattern", "boilerplate", "not-boilerplate")
+_LONGEST, _LONGEST_BOILERPLATE = 200, 5000
 
 
 class _Rule(NamedTuple):
@@ -24,9 +27,10 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
     rules = list(
         _from_yaml(path) if path.lower().endswith((".yaml", ".yml")) else _from_table(path)
     )
-    chosen: dict[str, dict[str, _Rule]] = {action: {} for action in _ACTIONS}
+    chosen: dict[str, dict[str, _Rule]] = {action: {} for action in _BY_KEY}
     for rule in rules:
         _check(rule, key_of)
+    for rule in (rule for rule in rules if rule.action in _BY_KEY):
         earlier = chosen[rule.action].setdefault(key_of(rule.phrase), rule)
         if key_of(earlier.to) != key_of(rule.to):
             raise InputError(
@@ -51,7 +55,19 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
             )
         merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
     labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
-    return Curation(frozenset(chosen["block"]), frozenset(chosen["keep"]), merge, labels)
+
+    def given(action: str) -> list[str]:
+        return [rule.phrase for rule in rules if rule.action == action]
+
+    return Curation(
+        frozenset(chosen["block"]),
+        frozenset(chosen["keep"]),
+        merge,
+        labels,
+        frozenset(" ".join(map(fold, pattern.split())) for pattern in given("block-pattern")),
+        frozenset(part.wording for text in given("boilerplate") for part in segments(text)),
+        frozenset(map(wording_of, given("not-boilerplate"))),
+    )
 
 
 def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
@@ -59,8 +75,12 @@ def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
         raise InputError(
             f"{rule.location}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
         )
-    if not key_of(rule.phrase) or max(len(rule.phrase), len(rule.to)) > _LONGEST:
-        raise InputError(f"{rule.location}: give a phrase of 1 to {_LONGEST} characters.")
+    longest = _LONGEST_BOILERPLATE if rule.action.endswith("boilerplate") else _LONGEST
+    is_empty = not (wording_of if rule.action.endswith("boilerplate") else key_of)(rule.phrase)
+    is_wildcard = rule.action == "not-boilerplate" and rule.phrase == "*"
+    is_wildcard |= rule.action == "block-pattern" and bool(rule.phrase.strip("*"))
+    if (is_empty and not is_wildcard) or max(len(rule.phrase), len(rule.to)) > longest:
+        raise InputError(f"{rule.location}: give a phrase of 1 to {longest} characters.")
     if rule.action in ("merge", "relabel") and not key_of(rule.to):
         raise InputError(
             f"{rule.location}: say what to {rule.action} '{rule.phrase}' to. docs/curation.md "
@@ -79,7 +99,7 @@ def _from_table(path: str) -> Iterator[_Rule]:
             for name in ("action", "phrase", "to")
         )
         if action:  # A sheet of the whole vocabulary has an action on only some rows.
-            yield _Rule(action.lower(), phrase, to, record.location)
+            yield _Rule(action.lower().replace("_", "-"), phrase, to, record.location)
 
 
 def _from_yaml(path: str) -> Iterator[_Rule]:
@@ -114,11 +134,12 @@ def _from_yaml(path: str) -> Iterator[_Rule]:
                 "phrases that hold : # or *."
             ) from None
     for name, node in pairs(root) if root else ():
-        action = str(name.value).strip().lower()
+        action = str(name.value).strip().lower().replace("_", "-")
         if action == "version":
-            if node.value != str(FORMAT):
+            if node.value not in map(str, range(1, FORMAT + 1)):
                 raise InputError(
-                    f"{at(node)}: this release reads version {FORMAT}. Upgrade ucphrase-index."
+                    f"{at(node)}: this release reads up to version {FORMAT}. "
+                    "Upgrade ucphrase-index."
                 )
         elif action not in _ACTIONS:
             yield _Rule(action, "", "", at(name))
@@ -126,7 +147,7 @@ def _from_yaml(path: str) -> Iterator[_Rule]:
             continue
         elif node.id == "scalar" and not node.style and "," in node.value:
             raise InputError(f"{at(node)}: put a list in brackets, as in {action}: [one, two].")
-        elif action in ("block", "keep"):
+        elif action not in ("merge", "relabel"):
             yield from (_Rule(action, phrase, "", location) for phrase, location in texts(node))
         else:
             for left, right in pairs(node):

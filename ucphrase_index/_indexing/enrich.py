@@ -1,14 +1,14 @@
-"""The main job: statistics, then documents, then the vocabulary."""
+"""The main job: the snapshot, then documents, then the vocabulary."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
-from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.control import Control
+from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import STEPS, EnrichOptions, Hardware, RunOptions
 from ucphrase_index._base.parallel import read_ahead
@@ -25,16 +25,21 @@ from ucphrase_index._catalog.settings import (
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._indexing.clean import drop_derived
-from ucphrase_index._indexing.passes import Pass, Spool
-from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
-from ucphrase_index._stores.base import Pages, Selection, Store
+from ucphrase_index._indexing.passes import Add, Pass, Spool
+from ucphrase_index._stores.base import Pages, Selection, Store, View
 from ucphrase_index._stores.errors import MissingIndexError, NotNowError
 from ucphrase_index._taggers.registry import TAGGERS
+from ucphrase_index._terms.counting import Census
+from ucphrase_index._terms.repeats import learn_boilerplate
+from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._text.boilerplate import Boilerplate
+from ucphrase_index._text.fields import Text, texts_of
 from ucphrase_index._trends.table import keep_trends
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
 _DOCUMENTS_A_READER, _MAX_READERS = 5_000, 4
+_BOILERPLATE_SAMPLE = 10_000
 _ROUNDS = 4  # Passes over what a name stands for, if that keeps changing.
 
 
@@ -47,7 +52,8 @@ class Job:
         self.store, self.control = store, control
         self.options, self.hardware = part_of(options, RunOptions), part_of(options, Hardware)
         self.adopt(plan)
-        self.context: Context | None = None  # It holds the statistics that are in use.
+        self.context: Context | None = None  # It holds the snapshot that is in use.
+        self.terms_changed = False  # Since some document was last written.
         self._resources = ExitStack()
         self._has_begun = False
 
@@ -61,9 +67,12 @@ class Job:
         *,
         dry_run: bool = False,
         allow_empty: bool = False,
+        upgrade: bool = False,
     ) -> Self:
         """A job whose plan has been checked. Nothing has been written yet."""
-        plan = make_plan(store, index, options, dry_run=dry_run, allow_empty=allow_empty)
+        plan = make_plan(
+            store, index, options, dry_run=dry_run, allow_empty=allow_empty, upgrade=upgrade
+        )
         return cls(store, plan, options, control)
 
     def __enter__(self) -> Self:
@@ -134,6 +143,7 @@ class Job:
         selection = replace(self.plan.selection, part=part)
         for number in range(_ROUNDS):
             self._enrich(summary, steps, selection, builder)
+            self._settle_terms(summary, steps, selection)
             if self.control.stop.is_set() or "documents" not in steps:
                 return True
             change = self.look_again()
@@ -182,9 +192,13 @@ class Job:
         self.plan = plan
         self.destination = destination_for(self.store, plan.index, plan.indices, plan.settings)
 
-    def use(self, statistics: Statistics | None) -> None:
-        """Rank with `statistics` from now on."""
-        self.context = Context(self.plan.settings.recipe, statistics)
+    def use(self, learnt: Snapshot | None) -> None:
+        """Enrich with this snapshot from now on."""
+        self.context = Context(self.plan.settings.recipe, learnt)
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.context.snapshot if self.context else None
 
     def new_pass(self, summary: Summary, builder: VocabularyBuilder | None = None) -> Pass:
         return Pass(
@@ -196,6 +210,7 @@ class Job:
             summary,
             builder.add if builder else None,
             self.context,
+            self.terms_changed,
         )
 
     def items(self, selection: Selection, documents: int = 0) -> Iterator[Item]:
@@ -219,36 +234,73 @@ class Job:
         selection: Selection,
         builder: VocabularyBuilder | None,
     ) -> None:
-        """Count phrases if no statistics are stored, and then write the selected documents."""
+        """Learn a snapshot if none is stored, and then write the selected documents."""
         whole, progress = replace(selection, part=(0, 1)), self.control.progress
         total, spool = self.store.count(whole), None
-        if (statistics := self._stored_statistics(steps, total)) is None:
-            share = 1.0 if self.options.rerank else snapshot.sample_share(total)
-            if self._may_spool(steps, total * share):
-                spool = Spool(is_sample=share < 1)
-            counter = StatisticsCounter()
-            progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
-            self.count(replace(whole, share=share), total, counter.add, spool)
-            statistics = counter.finish()
-            if self.control.stop.is_set():
+        has_topics, learnt = self.plan.settings.has_topics, self._stored_snapshot(steps, total)
+        self.terms_changed = has_topics and learnt is None
+        if learnt is None:
+            learnt, spool = self._learn(steps, whole, total)
+            if learnt is None:
                 return
-            statistics = self._keep(statistics, steps, total)
+            learnt = self._keep(learnt, steps, total)
         if "documents" not in steps:
-            progress.note(f"Stored the statistics of {plural(statistics.documents, 'document')}.")
+            counted = learnt.statistics.documents if learnt.statistics else 0
+            progress.note(f"Stored the statistics of {plural(counted, 'document')}.")
             return
-        self.use(statistics)
+        self.use(learnt)
+        self.terms_changed |= has_topics and bool(
+            snapshot.read_pending(self.store, self.plan.index)
+        )
         progress.begin("Writing" if spool else "Enriching", total // selection.part[1])
         self.write(selection, total, summary, builder, spool)
 
+    def _learn(
+        self, steps: tuple[str, ...], selection: Selection, total: int
+    ) -> tuple[Snapshot | None, Spool | None]:
+        """The first pass: its snapshot unless it was stopped, and any analyses that it kept."""
+        settings, progress = self.plan.settings, self.control.progress
+        # The terms of a whole index are never given up for those of one query.
+        is_widened = selection.query and snapshot.read_terms(self.store, self.plan.index, settings)
+        if is_widened:
+            total = self.store.count(selection := replace(selection, query=None))
+        share, spool = 1.0 if self.options.rerank else snapshot.sample_share(total), None
+        if self._may_spool(steps, total * share) and not is_widened:
+            spool = Spool(is_sample=share < 1)
+        self.use(first := Snapshot(boilerplate=self.boilerplate(selection, total)))
+        census = Census(self.plan.model.lexicon, settings.recipe.curation)
+        progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
+        for_terms = snapshot.sample_share(total) / share
+        self.count(replace(selection, share=share), total, census.add, spool, for_terms)
+        if self.control.stop.is_set():
+            return None, None
+        return census.snapshot(first.boilerplate), spool
+
+    def boilerplate(self, selection: Selection, total: int) -> Boilerplate:
+        """What a sample of the `total` selected documents has in common."""
+        if not self.plan.settings.has_topics:
+            return Boilerplate()
+        sample = replace(selection, share=snapshot.sample_share(total, _BOILERPLATE_SAMPLE))
+        view = View(self.plan.settings.fields)
+        with closing(self.store.scan(sample, view)) as scan:
+            pages = self.control.paced(scan, self._light_rate, len)
+            documents = _readable((d.source for page in pages for d in page), view.paths)
+            return learn_boilerplate(
+                documents, self.plan.model.lexicon, self.plan.settings.recipe.curation
+            )
+
+    def _settle_terms(self, summary: Summary, steps: tuple[str, ...], selection: Selection) -> None:
+        """Once every document has been compared with the stored terms, none is pending."""
+        is_whole = selection == replace(self.plan.selection, query=None) and "documents" in steps
+        if self.terms_changed and is_whole and not (summary.failed or self.control.stop.is_set()):
+            snapshot.clear_pending(self.store, self.plan.index)
+        self.terms_changed = False
+
     def count(
-        self,
-        selection: Selection,
-        total: int,
-        add: Callable[[int, Ints], None],
-        spool: Spool | None = None,
+        self, selection: Selection, total: int, add: Add, spool: Spool | None, share: float
     ) -> None:
-        """Give `add` each batch's size and candidates. `total` is the size of the index."""
-        self.new_pass(Summary()).count(self.items(selection, total), add, spool)
+        """As `Pass.count`. `total` is the size of the index."""
+        self.new_pass(Summary()).count(self.items(selection, total), add, spool, share)
 
     def write(
         self,
@@ -274,16 +326,16 @@ class Job:
         is_slow = settings.types and not TAGGERS[settings.tagger].needs_torch
         return self.passes_here and steps == STEPS and documents <= snapshot.SAMPLE and not is_slow
 
-    def _stored_statistics(self, steps: tuple[str, ...], total: int) -> Statistics | None:
-        """Those to rank with, or None if they must be counted first."""
+    def _stored_snapshot(self, steps: tuple[str, ...], total: int) -> Snapshot | None:
+        """The one to enrich with, or None if one must be learnt first."""
         is_asked = self.options.rerank or self.options.force or steps == ("statistics",)
         if "statistics" in steps and is_asked:
             return None
         return snapshot.read_snapshot(self.store, self.plan.index, self.plan.settings, total)
 
-    def _keep(self, counted: Statistics, steps: tuple[str, ...], total: int) -> Statistics:
-        """Store new statistics, unless another slice got there first: all must rank alike."""
-        if "statistics" not in steps and (stored := self._stored_statistics(steps, total)):
+    def _keep(self, counted: Snapshot, steps: tuple[str, ...], total: int) -> Snapshot:
+        """Store a new snapshot, unless another slice got there first: all must rank alike."""
+        if "statistics" not in steps and (stored := self._stored_snapshot(steps, total)):
             return stored
         self.destination.confirm()
         snapshot.write_snapshot(self.store, self.plan.index, self.plan.settings, counted)
@@ -292,3 +344,10 @@ class Job:
     @property
     def _light_rate(self) -> float | None:
         return self.options.max_rate and _READS_A_WRITE * self.options.max_rate
+
+
+def _readable(sources: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Iterator[list[Text]]:
+    """A document that is past a limit is left for the pass that reports it."""
+    for source in sources:
+        with suppress(InputError):
+            yield texts_of(source, fields)

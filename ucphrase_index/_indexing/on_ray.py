@@ -4,10 +4,9 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
-from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.connecting import StoreOptions
@@ -17,12 +16,13 @@ from ucphrase_index._base.results import Failure, Summary
 from ucphrase_index._catalog.plan import Plan
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._indexing.enrich import Job
-from ucphrase_index._indexing.passes import Spool
+from ucphrase_index._indexing.passes import Add, Spool
 from ucphrase_index._indexing.ray_actors import Actors, actor_needs
 from ucphrase_index._indexing.ray_cluster import LOCAL, ray_session, users_home
-from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._stores.base import IndexInfo, Selection
 from ucphrase_index._stores.opening import open_store
+from ucphrase_index._terms.counting import Counts
+from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 R = TypeVar("R")
@@ -37,7 +37,8 @@ class _Work(NamedTuple):
     indices: Sequence[IndexInfo]
     settings: Settings
     selection: Selection
-    statistics: Statistics | None
+    snapshot: Snapshot | None
+    terms_changed: bool
 
 
 class _Actor:
@@ -66,7 +67,8 @@ class _Actor:
         """The result of `task` on one slice, and all the documents that failed in it."""
         self._failures.clear()
         self._job.adopt(replace(self._job.plan, indices=work.indices, settings=work.settings))
-        self._job.use(work.statistics)
+        self._job.use(work.snapshot)
+        self._job.terms_changed = work.terms_changed
         return task(self._job, replace(work.selection, part=part)), self._failures
 
 
@@ -74,9 +76,9 @@ def _check(job: Job, _: Selection) -> None:
     job.check_tagger()
 
 
-def _count(job: Job, selection: Selection) -> list[tuple[int, Ints]]:
-    counted: list[tuple[int, Ints]] = []
-    job.count(selection, 0, lambda documents, hashes: counted.append((documents, hashes)))
+def _count(share: float, job: Job, selection: Selection) -> list[tuple[int, Counts]]:
+    counted: list[tuple[int, Counts]] = []
+    job.count(selection, 0, lambda *batch: counted.append(batch), None, share)
     return counted
 
 
@@ -98,15 +100,11 @@ class RayJob(Job):
         list(self._each(_check, self.plan.selection, 1))
 
     def count(
-        self,
-        selection: Selection,
-        total: int,
-        add: Callable[[int, Ints], None],
-        spool: Spool | None = None,
+        self, selection: Selection, total: int, add: Add, spool: Spool | None, share: float
     ) -> None:
-        for counted, _ in self._each(_count, selection, self._slices(total)):
-            for documents, hashes in counted:
-                add(documents, hashes)
+        for counted, _ in self._each(partial(_count, share), selection, self._slices(total)):
+            for documents, counts in counted:
+                add(documents, counts)
                 self.control.progress.advance(documents)
 
     def write(
@@ -131,8 +129,8 @@ class RayJob(Job):
     def _each(
         self, task: Callable[[Job, Selection], R], selection: Selection, slices: int
     ) -> Iterator[tuple[R, list[Failure]]]:
-        statistics = self.context.statistics if self.context else None
-        work = self._ray.put(_Work(self.plan.indices, self.plan.settings, selection, statistics))
+        state = self.plan.indices, self.plan.settings, selection, self.snapshot, self.terms_changed
+        work = self._ray.put(_Work(*state))
         return self._actors.each(lambda actor, part: actor.run.remote(task, work, part), slices)
 
     @cached_property

@@ -7,20 +7,21 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import IO, Any, TypeVar
 
-from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._base.options.enriching import RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog.destination import InPlace, Item
-from ucphrase_index._engine.tasks import Context, Result
+from ucphrase_index._engine.tasks import Context, Counted, Result
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._stores.base import Status, View
+from ucphrase_index._terms.counting import Counts
 
 T = TypeVar("T")
 R = TypeVar("R")
 Pair = tuple[Item, Result]
+Add = Callable[[int, Counts], None]
 
 _WRITTEN_TOGETHER, _WRITTEN_BYTES, _WRITERS = 384, 4_000_000, 2
 _CONFLICT_ROUNDS = 8
@@ -60,14 +61,19 @@ class Pass:
     summary: Summary
     on_enriched: Callable[[dict[str, Any], str | None], None] | None = None
     context: Context | None = None
+    terms_changed: bool = False  # So a document that is current by its recipe may not be.
 
     def count(
-        self, items: Iterable[Item], add: Callable[[int, Ints], None], spool: Spool | None
+        self, items: Iterable[Item], add: Add, spool: Spool | None, share: float = 1.0
     ) -> None:
-        keep = spool is not None
-        done = self._map(lambda batch: self.workers.count(_texts(batch), keep), _batched(items))
-        for batch, (hashes, analysed) in done:
-            add(sum(not item.problem for item in batch), hashes)
+        """Give `add` each batch's size and counts. Terms are learnt from a `share` of them."""
+
+        def submit(batch: list[Item]) -> "Future[Counted]":
+            assert self.context
+            return self.workers.count(_texts(batch), self.context, share, spool is not None)
+
+        for batch, (counts, analysed) in self._map(submit, _batched(items)):
+            add(sum(not item.problem for item in batch), counts)
             if spool:
                 spool.add(batch, analysed)
             self.control.progress.advance(len(batch))
@@ -108,15 +114,26 @@ class Pass:
             if not item.is_current or item.stored is None:
                 self._fail(item, block)
                 return True
-        elif not item.is_current or self.options.force or item.stored is None:
+        elif (
+            not item.is_current
+            or self.options.force
+            or item.stored is None
+            or (
+                (self.options.rerank or self.terms_changed)
+                and (result is None or self._differs(result.brief, item.stored))
+            )
+        ):
             return False
-        elif self.options.rerank:
-            ranking = ("keyphrases", "keyphrase_scores")
-            if result is None or any(result.brief[k] != item.stored.get(k, []) for k in ranking):
-                return False
         self.summary.unchanged += 1
         self._count(item, item.stored)
         return True
+
+    def _differs(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
+        """A ranking that only newer statistics have changed is written only on request."""
+        ordered = ("topics", *["keyphrases", "keyphrase_scores"] * self.options.rerank)
+        return any(new.get(name, []) != old.get(name, []) for name in ordered) or (
+            set(new["phrases"]) != set(old.get("phrases", ()))
+        )
 
     def _write(self, pairs: Iterable[Pair]) -> None:
         conflicts: list[Item] = []

@@ -1,13 +1,19 @@
 """`enrich --dry-run`: the plan, a sample of results, and estimates, with nothing written."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
+from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.destination import Item
 from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._terms.counting import Census
+from ucphrase_index._terms.repeats import learn_boilerplate
+from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
 _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
@@ -23,7 +29,10 @@ def preview(job: Job) -> dict[str, Any]:
         for item in islice(job.items(replace(plan.selection, share=share)), size)
         if not item.problem
     ]
-    job.use(snapshot.read_snapshot(job.store, plan.index, settings, total))
+    learnt = snapshot.read_snapshot(job.store, plan.index, settings, total)
+    if learnt is None and settings.has_topics and sample:
+        learnt = _learnt_from(job, sample)
+    job.use(learnt)
 
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
@@ -64,7 +73,18 @@ def preview(job: Job) -> dict[str, Any]:
         "estimated_added_bytes": round(added),
         "samples": [
             {"id": item.ref.id, "keyphrases": result.brief.get("keyphrases", [])}
+            | ({"topics": result.brief.get("topics", [])} if settings.has_topics else {})
             | ({"types": result.brief.get("types", {})} if settings.types else {})
             for item, result in zip(sample[:_SHOWN], results, strict=False)
         ],
     }
+
+
+def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:
+    """A snapshot of the sample alone. The whole index will have more topics."""
+    lexicon, curation = job.plan.model.lexicon, job.plan.settings.recipe.curation
+    boilerplate = learn_boilerplate((item.texts for item in sample), lexicon, curation)
+    job.use(Snapshot(boilerplate=boilerplate))
+    census = Census(lexicon, curation)
+    job.new_pass(Summary()).count(sample, census.add, None)
+    return census.snapshot(boilerplate)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import Schedule
@@ -10,10 +11,13 @@ from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.new_terms import LEAST_DOCUMENTS, NewTerms
 from ucphrase_index._stores.base import is_mapped_date
 from ucphrase_index._stores.errors import NotNowError
+from ucphrase_index._trends.table import keep_trends
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
+_MOST_PHRASES = 300_000
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
 
 
@@ -41,20 +45,24 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     older = newer = _mark(job, schedule)
     job.check_tagger()
     job.begin()
-    full_due, trouble = 0.0, ""
+    full_due, trouble, new_terms, version = 0.0, "", NewTerms(job), None
     while not job.control.stop.is_set():
         try:
             if job.look_again().lost:
                 full_due = 0.0
             now = _mark(job, schedule)
             total = job.store.count(job.plan.selection)
-            statistics = job.context.statistics if job.context else None
-            outgrown = not statistics or snapshot.is_outgrown(statistics, total)
+            if version != (version := snapshot.version_of(job.store, job.plan.index)):
+                job.use(snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings))
+            outgrown = not job.snapshot or snapshot.is_outgrown(job.snapshot, total)
             if outgrown or time.monotonic() >= full_due:
                 summary, full_due = job.run(), time.monotonic() + schedule.full_every
                 job.options = replace(job.options, force=False, rerank=False)
+                counts = _common_phrases(job)
             else:
-                summary = _catch_up(job, schedule, older)
+                summary, counts = _catch_up(job, schedule, older)
+            if not job.control.stop.is_set() and new_terms.take_in(counts, summary):
+                _refresh_trends(job)
         except NotNowError as error:
             if str(error) != trouble:
                 job.control.progress.note(f"{error} --watch keeps trying.")
@@ -71,7 +79,8 @@ def _mark(job: Job, schedule: Schedule) -> _Mark:
     )
 
 
-def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
+def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> tuple[Summary, dict[str, int]]:
+    """Its summary, and the index's counts of the phrases of the documents that changed."""
     started, summary, plan = time.monotonic(), Summary(), job.plan
     if schedule.modified_field:
         recent = replace(plan.selection, since=(schedule.modified_field, since.time - _CLOCK_SLACK))
@@ -85,4 +94,17 @@ def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> Summary:
         job.store.refresh(plan.settings.dest or plan.index)
     summary.vocabulary = builder.patch()
     summary.seconds = round(time.monotonic() - started, 2)
-    return summary
+    return summary, builder.patched
+
+
+def _common_phrases(job: Job) -> dict[str, int]:
+    name = job.plan.settings.vocabulary(job.plan.index)
+    if not job.plan.settings.has_topics or job.store.tables.size(name) is None:
+        return {}
+    rows = islice(job.store.tables.rows(name, LEAST_DOCUMENTS), _MOST_PHRASES)
+    return {row["phrase"]: row["doc_count"] for row in rows}
+
+
+def _refresh_trends(job: Job) -> None:
+    if job.plan.settings.date_field:
+        keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)

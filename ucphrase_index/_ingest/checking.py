@@ -35,7 +35,7 @@ def check_path(connection: Connection, index: str, settings: Settings) -> list[s
         problem = describe(result["error"], 500).rpartition("ucphrase: ")[2]
         raise StoreError(f"The plugin is installed, but {problem} --no-check goes on regardless.")
     enrichment = result["doc"]["_source"][settings.target]
-    if enrichment["recipe"] != settings.recipe.hash:
+    if enrichment["recipe"] not in (settings.recipe.hash, settings.recipe.hash_alone):
         raise StoreError(
             f"The service does not tag as '{index}' is enriched. Start it with this cluster's "
             "--url."

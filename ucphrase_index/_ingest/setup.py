@@ -68,8 +68,8 @@ def set_up(
     keyphrases = check_path(cluster.connection, index, settings) if check else None
     if check and not follows_cluster(cluster.connection, settings):
         note(
-            "The service was started without this cluster's --url, so it ranks keyphrases without "
-            "the index's statistics."
+            "The service was started without this cluster's --url, so it gives no topics, and "
+            "ranks keyphrases without the index's statistics."
         )
     pipelines.create(step := processor(index, settings, fail_closed))
     if set_default:

@@ -1,18 +1,19 @@
 """All that can be said of a document before the corpus statistics are known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Floats
+from ucphrase_index._base.arrays import Bools, Floats
 from ucphrase_index._phrases import weights
 from ucphrase_index._phrases.acronyms import Definition, definitions
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._phrases.linked import confirmed
+from ucphrase_index._phrases.linked import confirmed, plausible
 from ucphrase_index._phrases.mentions import Mentions, find_mentions, stored_span
-from ucphrase_index._phrases.spans import Scores
+from ucphrase_index._phrases.spans import Scores, without_words
+from ucphrase_index._phrases.tokens import Tokeniser, Tokens, word_flags
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.words import Words
@@ -46,6 +47,9 @@ class Analysis:
     wanted: list[str] = field(default_factory=list)  # Nouns that count as phrases at any rank.
     unsupported: bool = False
     typed_spans: list[dict[str, Any]] | None = None  # None without a type model.
+    tokens: Tokens | None = None  # None if the recipe looks for no terms.
+    # No keyphrase candidates here, but terms if the whole collection bears them out.
+    hints: list[str] = field(default_factory=list)
 
 
 def analyse(
@@ -54,8 +58,17 @@ def analyse(
     scores: Scores,
     ranker: str,
     curation: Curation | None = None,
+    aside: Bools | None = None,
+    tokeniser: Tokeniser | None = None,
 ) -> list[Analysis]:
-    """An analysis of each document. `words` holds the strings of all of them, in order."""
+    """An analysis of each document. `words` holds the strings of all of them, in order.
+
+    No phrase is taken from the words that are set `aside`, unless curation keeps it.
+    """
+    every_word = words
+    if aside is not None and aside.any():
+        words = replace(words, flags=np.where(aside, 0, words.flags))
+        scores = without_words(scores, aside)
     batch = _Batch(documents, words, is_weighted=ranker != "tfidf", curation=curation)
     if batch.curation:
         scores = batch.curation.applied_to(scores, words, batch.folded)
@@ -66,6 +79,9 @@ def analyse(
     batch.add_nouns(batch.noun_weights(scores.noun, mentions))
     batch.join_acronyms(defined)
     batch.mark_unsupported()
+    if tokeniser and aside is not None:
+        batch.add_tokens(tokeniser, every_word, aside, scores, mentions)
+        batch.add_hints(scores)
     return batch.analyses
 
 
@@ -89,6 +105,7 @@ class _Batch:
         self.text_of = np.repeat(np.arange(len(self.texts)), np.diff(words.bounds))
         self.document_of = document_of_text[self.text_of]
         self.place_weight = weights.of_place(words, self.text_of, document_of_text)
+        self.document_of_text = document_of_text
 
     def phrase_weights(self, mentions: Mentions) -> Floats:
         """What each mention adds to its phrase's frequency."""
@@ -200,6 +217,33 @@ class _Batch:
         known = np.bincount(self.document_of, letters * words.has(kind.CONTENT | kind.STOP), size)
         for number in np.flatnonzero(foreign > _FOREIGN_SHARE * (foreign + known)):
             self.analyses[number].unsupported = True
+
+    def add_tokens(
+        self, tokeniser: Tokeniser, words: Words, aside: Bools, scores: Scores, mentions: Mentions
+    ) -> None:
+        texts_each = np.bincount(self.document_of_text, minlength=len(self.analyses))
+        # A short first string is a title even if the rest is short too, or there is no rest.
+        is_first = np.diff(self.document_of_text, prepend=-1) != 0
+        titles = weights.titles(words, self.document_of_text)
+        titles |= is_first & (np.diff(words.bounds) < weights.TITLE_WORDS)
+        marked = mentions.first[mentions.marked], mentions.after[mentions.marked]
+        flags = word_flags(words, titles[self.text_of], aside, scores.noun > 0, *marked)
+        for analysis, tokens in zip(
+            self.analyses, tokeniser.tokens(words, flags, texts_each.tolist()), strict=True
+        ):
+            analysis.tokens = tokens
+
+    def add_hints(self, scores: Scores) -> None:
+        """The plausible linked spans, and the nouns if the ranker takes none."""
+        spans, key_of = plausible(self.words, scores), self.words.table.lexicon.key
+        for document, first, after in _rows(
+            self.document_of[scores.first[spans]], scores.first[spans], scores.after[spans]
+        ):
+            self.analyses[document].hints.append(key_of(" ".join(self.folded[first:after])))
+        if not self.is_weighted:
+            nouns = np.flatnonzero((scores.noun > 0) & self.words.has(kind.CONTENT))
+            for document, number in _rows(self.document_of[nouns], self.words.read[nouns]):
+                self.analyses[document].hints.append(self.words.table.singles[number])
 
     def _spelling(self, text: int, in_prose: slice) -> str:
         return " ".join(self.words.prose[text].text[in_prose].split())

@@ -1,5 +1,7 @@
 """A librarian's rules, by phrase key, and how they change what is found in a text."""
 
+import fnmatch
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -8,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from ucphrase_index._phrases.spans import Scores
+from ucphrase_index._text.boilerplate import Boilerplate
 from ucphrase_index._text.words import Words
 
+_ONLY_IF_USED = ("patterns", "boilerplate", "not_boilerplate")  # The first release has none.
 _KEPT_LOGIT = 6.0
 _KEPT_GAIN = 100.0  # For each word: enough to be marked in preference to any rival.
 
@@ -20,32 +24,59 @@ class Curation:
     keep: frozenset[str] = frozenset()
     merge: Mapping[str, str] = field(default_factory=dict)  # From a variant to the preferred key.
     labels: Mapping[str, str] = field(default_factory=dict)  # Only the vocabulary shows these.
+    patterns: frozenset[str] = frozenset()  # Keys to block, with wildcards.
+    boilerplate: frozenset[str] = frozenset()  # These two hold wordings.
+    not_boilerplate: frozenset[str] = frozenset()
 
     def to_json(self) -> dict[str, Any]:
         return {
             k: sorted(v) if isinstance(v, frozenset) else dict(sorted(v.items()))
             for k, v in asdict(self).items()
+            if v or k not in _ONLY_IF_USED
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Curation":
-        return cls(frozenset(data["block"]), frozenset(data["keep"]), data["merge"], data["labels"])
+        values: dict[str, Any] = {
+            k: frozenset(v) if isinstance(v, list | tuple) else v for k, v in data.items()
+        }
+        return cls(**values)
 
     @cached_property
     def shaping(self) -> list[Any]:
         """The part of a recipe: empty if no document would change."""
         parts = [sorted(self.block), sorted(self.keep), sorted(self.merge.items())]
-        return parts if any(parts) else []
+        later = {name: sorted(own) for name in _ONLY_IF_USED if (own := getattr(self, name))}
+        return [*parts, later] if later else parts if any(parts) else []
 
     @cached_property
     def wanted(self) -> frozenset[str]:
-        """TypedMention wherever they occur, whatever the tagger says."""
+        """Found wherever they occur, whatever the tagger says."""
         return frozenset((*self.keep, *self.merge, *self.merge.values())) - self.block
 
     def resolve(self, key: str) -> str | None:
         """What `key` is stored as, if at all."""
         preferred = self.merge.get(key, key)
+        if self.patterns and preferred not in self.wanted and self._pattern.match(preferred):
+            return None
         return None if preferred in self.block else preferred
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(fnmatch.translate, sorted(self.patterns))))
+
+    def overruling(self, learnt: Boilerplate) -> Boilerplate:
+        """`learnt`, less what holds a wording that is not boilerplate, and with the added ones."""
+
+        def kept(wordings: Mapping[str, tuple[str, float]]) -> dict[str, tuple[str, float]]:
+            return {
+                wording: about
+                for wording, about in wordings.items()
+                if not any(not own or f" {own} " in f" {wording} " for own in self.not_boilerplate)
+            }
+
+        added = {wording: (wording, 0.0) for wording in sorted(self.boilerplate)}
+        return Boilerplate(added | kept(learnt.sentences), kept(learnt.endings))
 
     def applied_to(self, scores: Scores, words: Words, folded: list[str]) -> Scores:
         """`scores` with the wanted phrases certain, also those that were no candidates."""

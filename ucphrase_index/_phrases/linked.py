@@ -17,13 +17,19 @@ _PLAUSIBLE = -2.0
 _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
 
 
+def plausible(words: Words, scores: Scores) -> Ints:
+    """The positions in `scores` of the linked spans that may be phrases."""
+    spans = np.flatnonzero(scores.phrase > _PLAUSIBLE)
+    if words.table.lexicon.head_first:  # There the tagger was taught these like any other.
+        return spans[:0]
+    return spans[holds(words, kind.LINKER | kind.NUMBER, scores.first[spans], scores.after[spans])]
+
+
 def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints) -> list[int]:
     """The positions in `scores` of the linked spans that count as phrases."""
-    lexicon = words.table.lexicon
-    spans = np.flatnonzero(scores.phrase > _PLAUSIBLE)
-    if lexicon.head_first or not len(spans):  # There the tagger was taught these like any other.
+    lexicon, spans = words.table.lexicon, plausible(words, scores)
+    if not len(spans):
         return []
-    spans = spans[holds(words, kind.LINKER | kind.NUMBER, scores.first[spans], scores.after[spans])]
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]

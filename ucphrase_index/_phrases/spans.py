@@ -60,6 +60,14 @@ def holds(words: Words, flags: int, first: Ints, after: Ints) -> Bools:
     return found
 
 
+def without_words(scores: Scores, dropped: Bools) -> Scores:
+    """`scores` less the spans that hold a `dropped` word."""
+    running = np.concatenate([[0], np.cumsum(dropped)])
+    kept = running[scores.after] == running[scores.first]
+    columns = scores.first[kept], scores.after[kept], scores.phrase[kept], scores.whole[kept]
+    return Scores(*columns, scores.noun)
+
+
 def decode(first: Ints, after: Ints, gain: Floats) -> Bools:
     """The spans that do not overlap and have the greatest total gain. `first` is sorted."""
     chosen = np.zeros(len(first), bool)

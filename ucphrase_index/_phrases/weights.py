@@ -23,11 +23,16 @@ DEFINED = 1.35  # For a phrase that its author gave an acronym.
 WANTED = 0.6  # For a single word that curation keeps or merges.
 
 
-def of_place(words: Words, text_of: Ints, document_of_text: Ints) -> Floats:
+def titles(words: Words, document_of_text: Ints) -> Bools:
+    """Whether each string is taken for a title or a heading."""
     lengths = np.diff(words.bounds)
     longest = np.zeros(len(lengths) and document_of_text[-1] + 1, lengths.dtype)
     np.maximum.at(longest, document_of_text, lengths)
-    is_title = (lengths < TITLE_WORDS) & (2 * lengths < longest[document_of_text])
+    return (lengths < TITLE_WORDS) & (2 * lengths < longest[document_of_text])
+
+
+def of_place(words: Words, text_of: Ints, document_of_text: Ints) -> Floats:
+    is_title = titles(words, document_of_text)
     position = np.arange(len(words)) - words.bounds[text_of]
     early = 1 + EARLY * EARLY_WORDS / (EARLY_WORDS + position)
     return np.where(is_title[text_of], TITLE * (1 + EARLY), early)

@@ -111,6 +111,21 @@ class Timeline(NamedTuple):
     first: str | None
 
 
+class Mentioning(NamedTuple):
+    """Every document that may use one of `keys`, and perhaps more."""
+
+    keys: tuple[str, ...]
+    fields: tuple[str, ...]  # A document is found by their text...
+    facet: str  # ...or by having the key here.
+
+    def stems(self) -> Iterator[list[tuple[str, str]]]:
+        """Each key's words, each with a beginning that its plural has too, or with none."""
+        for key in self.keys:
+            words = re.findall(r"[^\W_]+", key.replace("'s", ""))
+            if words:
+                yield [(word, word[: max(3, len(word) - 1)] * (len(word) > 2)) for word in words]
+
+
 @dataclass(frozen=True)
 class Selection:
     """Which documents a scan returns."""
@@ -125,6 +140,7 @@ class Selection:
     dates: Dates | None = None
     enriched: str | None = None  # Only those that have an enrichment in this field.
     scope: str | None = None  # A second query, which must match too.
+    mentioning: Mentioning | None = None
     has_sequence_numbers: bool = True  # Without them, a cluster's sample ignores the seed.
 
 
@@ -143,6 +159,7 @@ class View:
 class Search:
     target: str
     text: str = ""
+    topics: tuple[str, ...] = ()
     keyphrases: tuple[str, ...] = ()
     phrases: tuple[str, ...] = ()
     size: int = 10
@@ -153,6 +170,11 @@ class Search:
     typed: tuple[tuple[str, str | None], ...] = ()  # A type's slug, and its key or None for any.
     type_facets: tuple[str, ...] = ()  # The slugs of the types to count too.
     by_hash: bool = False  # In an arbitrary order that is the same in every store.
+
+    def filters(self) -> Iterator[tuple[str, str]]:
+        """The path and the key of each term that a document must have."""
+        for name in ("topics", "keyphrases", "phrases"):
+            yield from ((f"{self.target}.{name}", key) for key in getattr(self, name))
 
 
 @dataclass(frozen=True)
@@ -176,8 +198,10 @@ class Tables(Protocol):
 
     def get(self, name: str, phrases: Sequence[str]) -> list[dict[str, Any]]: ...
 
-    def rows(self, name: str, min_docs: int = 1) -> Iterator[dict[str, Any]]:
-        """By rank."""
+    def rows(
+        self, name: str, min_docs: int = 1, by_quality: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """By rank, or else by `quality` and then `doc_count`, highest first."""
 
     def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
         """Those in the most documents first."""
@@ -244,7 +268,12 @@ class Store(Protocol):
     def drop(self, index: str) -> None: ...
 
     def prepare(
-        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+        self,
+        info: IndexInfo,
+        target: str,
+        nested_spans: bool,
+        types: Iterable[str] = (),
+        topics: bool = True,
     ) -> None:
         """Map the target field, with a facet for each of the slugs `types`."""
 
@@ -339,9 +368,11 @@ def span_paths(target: str) -> tuple[str, ...]:
     return f"{target}.spans", f"{target}.typed_spans"
 
 
-def enrichment_mapping(nested_spans: bool, types: Iterable[str]) -> dict[str, Any]:
+def enrichment_mapping(nested_spans: bool, types: Iterable[str], topics: bool) -> dict[str, Any]:
     definition = mapping("enrichment")
     properties = definition["properties"]
+    if not topics:
+        del properties["topics"]
     if nested_spans:
         properties["spans"] = mapping("nested-spans")
     if facets := {name: mapping("type-facet") for name in types}:

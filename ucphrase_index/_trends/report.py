@@ -1,22 +1,24 @@
 """Compares a recent period with all earlier dates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Counts, Selection, Timeline
-from ucphrase_index._trends import examples, measures
+from ucphrase_index._trends import examples, measures, rows
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width
+from ucphrase_index._trends.rows import Change
 
 DIRECTIONS = ("emerging", "fading")
-_COLUMNS = tuple(n for n in Trend.__annotations__ if n not in ("series", "examples", "type"))
+_COLUMNS = tuple(
+    n for n in Trend.__annotations__ if n not in ("series", "examples", "type", "twins")
+)
 _FALSE_DISCOVERIES = 0.05
-_SAME_DOCUMENTS = 0.8
 
 
 class NoComparisonError(StoreError):
@@ -33,14 +35,6 @@ class Report:
     trends: list[Trend]
     columns: tuple[str, ...] = _COLUMNS  # For a flat table.
     slug: str | None = None  # Of the type that was asked for.
-
-
-class _Change(NamedTuple):
-    phrase: str
-    a: int
-    b: int
-    q_value: float
-    strength: float
 
 
 def periods_of(
@@ -105,12 +99,14 @@ def find_trends(
     trends = []
     for direction in directions or [options.direction]:
         is_emerging = direction == "emerging"
-        own = [c for c in changes if (c.a * m > c.b * n) == is_emerging]
-        chosen = list(islice(_distinct(own, is_emerging), options.top))
+        own = [change for change in changes if change.is_emerging == is_emerging]
+        by_subject = collection.has_topics and not slug
+        listed = rows.subjects(own, collection) if by_subject else rows.without_pieces(own)
+        chosen = list(islice(listed, options.top))
         phrases = [change.phrase for change in chosen]
         entries = collection.entries(phrases)
         lines = store.counts.timelines(dated, len(min(periods)), path, phrases)
-        for phrase, a, b, q_value, strength in chosen:
+        for phrase, a, _, b, _, q_value, strength, twins in chosen:
             entry, line = entries.get(phrase, {}), lines.get(phrase, Timeline({}, None))
             shown, is_boilerplate = examples.sample(
                 collection, now if is_emerging else before, phrase, entry.get("variants", ()), slug
@@ -142,6 +138,8 @@ def find_trends(
                     examples=shown,
                 )
             )
+            if collection.has_topics:
+                trends[-1]["twins"] = list(twins)
             if collection.types:
                 trends[-1]["type"] = collection.types[slug] if slug else entry.get("type")
     left_out = store.count(replace(collection.selection, query=options.query)) - sum(
@@ -153,7 +151,7 @@ def find_trends(
 
 def _changes(
     counts: Counts, path: str, now: Selection, so_far: Selection, n: int, m: int, least: int
-) -> list[_Change]:
+) -> list[Change]:
     """The significant ones, strongest first."""
     # The family of tests is chosen without a look at the dates, or the control would not hold.
     totals, recent = counts.frequent(so_far, path, least), counts.frequent(now, path, least)
@@ -167,25 +165,8 @@ def _changes(
         [measures.p_value(a, n, b, m) for _, a, b in pairs], 2 * len(totals)
     )
     changes = [
-        _Change(phrase, a, b, q_value, measures.strength(a, n, b, m))
+        Change(phrase, a, n, b, m, q_value, measures.strength(a, n, b, m))
         for (phrase, a, b), q_value in zip(pairs, q_values, strict=True)
         if q_value <= _FALSE_DISCOVERIES and max(a, b) >= least
     ]
     return sorted(changes, key=lambda change: (-change.strength, change.phrase))
-
-
-def _distinct(changes: list[_Change], is_emerging: bool) -> Iterator[_Change]:
-    """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
-    longest: dict[str, int] = {}
-    for change in changes:
-        words, count = change.phrase.split(), change.a if is_emerging else change.b
-        for part in (
-            " ".join(words[i:j]) for i in range(len(words)) for j in range(i + 1, len(words) + 1)
-        ):
-            if part != change.phrase:
-                longest[part] = max(longest.get(part, 0), count)
-    return (
-        c
-        for c in changes
-        if longest.get(c.phrase, 0) < _SAME_DOCUMENTS * (c.a if is_emerging else c.b)
-    )

@@ -9,10 +9,10 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._base.parallel import batches, read_ahead
-from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.settings import state_key
-from ucphrase_index._vocabulary.tally import Tally
+from ucphrase_index._vocabulary.tally import Tally, as_topic
 
 
 class _StoppedError(Exception):
@@ -25,6 +25,7 @@ class VocabularyBuilder:
         self._name = destination.settings.vocabulary(destination.index)
         self._labels = destination.settings.labels
         self._tally = Tally(self._labels, destination.settings.type_slugs)
+        self.patched: dict[str, int] = {}  # The document counts that `patch` found.
         self._dated = 0
         self._digest = 0  # A sum, so that the documents' order does not matter.
 
@@ -34,8 +35,9 @@ class VocabularyBuilder:
         self._dated += date is not None
         if phrases and isinstance(evidence, str):
             facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
-            self._tally.add(phrases, evidence, date, facets)
-            parts = [phrases, evidence, date, *facets.items()]
+            topics = enrichment.get("topics") or []
+            self._tally.add(phrases, evidence, date, facets, topics)
+            parts = [phrases, evidence, date, *facets.items(), *topics]
             self._digest += xxhash.xxh3_64_intdigest(jsonio.dumps(parts))
 
     def add_stored(self) -> None:
@@ -54,7 +56,16 @@ class VocabularyBuilder:
         settings = self._destination.settings
         labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
         parts = self._name, settings.min_docs, self._digest, labels, *(settings.type_names or ())
-        return " ".join(map(str, parts))
+        terms = self._destination.store.state.version(state_key("terms", self._destination.index))
+        return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
+
+    def _weights(self) -> Mapping[str, float] | None:
+        """Each topic's weight, or None if the index has no topics."""
+        own = self._destination
+        if not own.settings.has_topics:
+            return None
+        learnt = snapshot.read_terms(own.store, own.index, own.settings)
+        return learnt.terms.weights if learnt else {}
 
     @property
     def trends_mark(self) -> bytes:
@@ -87,9 +98,14 @@ class VocabularyBuilder:
             return size
         selection = preflight.select(name, preflight.find_indices(store, name))
         store.state.write(state_key("vocabulary", self._destination.index), b"patched")
-        for entries in batches(self._tally.entries(), 2000):
+        weights = self._weights()
+        for entries in batches(self._tally.entries(1, weights), 2000):
             phrases = [entry["phrase"] for entry in entries]
             counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)
+            topics = (
+                store.counts.of(selection, f"{settings.target}.topics", phrases) if weights else {}
+            )
+            self.patched |= counts
             known = {entry["phrase"]: entry for entry in store.tables.get(self._name, phrases)}
             rows = []
             for entry in entries:
@@ -104,11 +120,15 @@ class VocabularyBuilder:
                 seen = min(filter(None, (row["first_seen"], entry["first_seen"])), default=None)
                 count = round(row["count"] * documents / row["doc_count"])
                 rows.append(row | {"doc_count": documents, "count": count, "first_seen": seen})
+                if weights is not None:
+                    rows[-1] |= as_topic(row["phrase"], topics.get(row["phrase"], 0), weights)
             store.tables.upsert(self._name, rows)
         return size
 
     def _rows(self, min_docs: int, rate: float | None) -> Iterator[dict[str, Any]]:
-        for part in self._control.paced(batches(self._tally.entries(min_docs), 1000), rate, len):
+        for part in self._control.paced(
+            batches(self._tally.entries(min_docs, self._weights()), 1000), rate, len
+        ):
             yield from part
             self._control.progress.advance(len(part))
         if self._control.stop.is_set():

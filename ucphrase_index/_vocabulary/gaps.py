@@ -19,7 +19,7 @@ def missing(
     lacking = [
         {**entry, "rising": rising.get(entry["phrase"])}
         for entry in entries
-        if entry["phrase"] not in known and (entry["quality"] or entry["phrase"] in rising)
+        if entry["phrase"] not in known and (_is_a_subject(entry) or entry["phrase"] in rising)
     ]
     order = {phrase: rank for rank, phrase in enumerate(rising)}
     size = len(lacking) if top is None else top
@@ -28,5 +28,10 @@ def missing(
     ]
     rest = (entry for entry in lacking if not entry["rising"] or entry not in risen)
     return risen + heapq.nsmallest(
-        size - len(risen), rest, lambda e: (-e["doc_count"], e["phrase"])
+        size - len(risen), rest, lambda e: (-e.get("topic_count", 0), -e["doc_count"], e["phrase"])
     )
+
+
+def _is_a_subject(entry: Mapping[str, Any]) -> bool:
+    """A topic, or a phrase that the tagger marked."""
+    return bool(entry.get("termhood") or entry["quality"])

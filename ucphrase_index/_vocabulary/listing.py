@@ -19,6 +19,7 @@ from ucphrase_index._vocabulary.relations import with_relations
 class Listing(NamedTuple):
     entries: Iterator[Any]  # The best come first.
     has_types: bool
+    has_topics: bool
 
 
 def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOptions) -> Listing:
@@ -30,10 +31,12 @@ def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOpt
     if store.tables.size(name) is None:
         preflight.find_indices(store, index)
         raise StoreError(f"'{index}' has no vocabulary yet. {run_enrich(index, 'fields=FIELD')}")
-    rows = store.tables.rows(name, options.min_docs)
+    rows = store.tables.rows(name, options.min_docs, options.order == "quality")
     if options.type:
         rows = _of_type(Collection.open(store, index), rows, options.type)
-    return Listing(islice(rows, top), bool(settings and settings.types))
+    return Listing(
+        islice(rows, top), bool(settings and settings.types), bool(settings and settings.has_topics)
+    )
 
 
 def related(
@@ -45,9 +48,9 @@ def related(
     if absent := [key for key in keys if key not in known]:
         raise StoreError(
             f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its "
-            "spelling, and for an acronym give the long form."
+            "spelling, and for an acronym try the long form."
         )
-    rows = with_relations(_entries(collection, options.min_docs), collection.splitter.lexicon)
+    rows = with_relations(_entries(collection, options), collection.splitter.lexicon)
     wanted = (row for row in rows if not keys or row["phrase"] in keys)
     return _of_type(collection, wanted, options.type)
 
@@ -60,7 +63,7 @@ def gaps(
     top: int | None,
 ) -> list[dict[str, Any]]:
     """The entries that are not among `terms`. `rising` has the emerging phrases' ratios."""
-    entries = _of_type(collection, _entries(collection, options.min_docs), options.type)
+    entries = _of_type(collection, _entries(collection, options), options.type)
     return missing(entries, terms, collection.key, rising, top)
 
 
@@ -77,8 +80,12 @@ def synonyms(collection: Collection, entries: Iterable[Any]) -> Iterator[str]:
     return exports.synonym_lines(entries, acronyms)
 
 
-def _entries(collection: Collection, min_docs: int = 1) -> Iterator[dict[str, Any]]:
-    return collection.store.tables.rows(collection.vocabulary, min_docs)
+def _entries(
+    collection: Collection, options: VocabularyOptions | None = None
+) -> Iterator[dict[str, Any]]:
+    options = options or VocabularyOptions()
+    by_quality = options.order == "quality"
+    return collection.store.tables.rows(collection.vocabulary, options.min_docs, by_quality)
 
 
 def _of_type(collection: Collection, entries: Iterator[Any], kind: str | None) -> Iterator[Any]:

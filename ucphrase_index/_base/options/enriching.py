@@ -30,7 +30,7 @@ class QueryOption:
 
 @dataclass(kw_only=True)
 class RankingOptions:
-    """How a document's keyphrases are chosen. `Recipe` and `Settings` inherit these."""
+    """How a document's keyphrases and topics are chosen. `Recipe` and `Settings` inherit these."""
 
     ranker: Option[str] = Option(
         "weighted",
@@ -43,6 +43,14 @@ class RankingOptions:
     top_k: Option[int] = Option(
         10,
         "How many keyphrases to keep for each document.",
+        remembered=True,
+        hashed=True,
+        least=1,
+        most=MAX_TOP_K,
+    )
+    max_topics: Option[int] = Option(
+        8,
+        "How many of the collection's topics a document may have.",
         remembered=True,
         hashed=True,
         least=1,
@@ -131,7 +139,8 @@ class RunOptions(QueryOption):
     )
     rerank: Option[bool] = Option(
         False,
-        "Count phrases in the whole index again, and write the documents whose ranking changes.",
+        "Learn the index's statistics and terms again, and write the documents whose results "
+        "change.",
         panel=RUNNING,
     )
     max_rate: Option[float | None] = Option(
@@ -226,6 +235,18 @@ class EnrichOptions(Hardware, RunOptions, StorageOptions, RecipeOptions):
     def __post_init__(self) -> None:
         Hardware.__post_init__(self)
         RunOptions.__post_init__(self)
+
+
+@dataclass(kw_only=True)
+class UpgradeOptions(Hardware):
+    max_rate: Option[float | None] = RunOptions.max_rate
+    step: Option[str | None] = Option(
+        None,
+        "With statistics, only switch the settings and learn the terms. Then `enrich` does the "
+        "rest, on Ray or in slices if you like.",
+        choices=("statistics",),
+        panel=RUNNING,
+    )
 
 
 @dataclass(kw_only=True)

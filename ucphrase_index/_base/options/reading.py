@@ -6,6 +6,7 @@ from ucphrase_index._base.options.declaring import ListOption, Option, PairsOpti
 from ucphrase_index._base.options.enriching import QueryOption
 
 MAX_RESULTS, MAX_TRENDS = 10_000, 1000
+FACETS = ("topics", "keyphrases")
 
 
 @dataclass(kw_only=True)
@@ -39,10 +40,21 @@ class _SearchWords:
 
 
 @dataclass(kw_only=True)
-class SearchOptions(_SearchWords):
-    phrases: ListOption = ListOption((), "Find only the documents that have this keyphrase.")
+class FacetOption:
+    facet: Option[str | None] = Option(
+        None,
+        "The facet: topics or keyphrases. Default: topics, if the index has any.",
+        choices=FACETS,
+    )
+
+
+@dataclass(kw_only=True)
+class SearchOptions(FacetOption, _SearchWords):
+    phrases: ListOption = ListOption(
+        (), "Find only the documents that have this value of the facet."
+    )
     mentions: ListOption = ListOption(
-        (), "Find only the documents that use this phrase, as a keyphrase or not."
+        (), "Find only the documents that use this phrase, in the facet or not."
     )
     types: PairsOption = PairsOption(
         (),
@@ -53,7 +65,9 @@ class SearchOptions(_SearchWords):
     )
     size: Option[int] = Option(10, "How many documents to show.", most=MAX_RESULTS)
     facets: Option[int] = Option(
-        10, "How many keyphrases to count, and how many phrases of each type.", most=MAX_RESULTS
+        10,
+        "How many values of the facet to count, and how many phrases of each type.",
+        most=MAX_RESULTS,
     )
 
 
@@ -67,6 +81,12 @@ class TypeOption:
 @dataclass(kw_only=True)
 class VocabularyOptions(TypeOption):
     min_docs: Option[int] = Option(1, "List only the phrases that this many documents use.")
+    order: Option[str] = Option(
+        "termhood",
+        "What comes first: the collection's main subjects (termhood), or the phrases that the "
+        "tagger is surest of (quality).",
+        choices=("termhood", "quality"),
+    )
 
 
 @dataclass(kw_only=True)

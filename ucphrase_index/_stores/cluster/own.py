@@ -169,9 +169,12 @@ class ClusterTables:
     def get(self, name: str, phrases: Sequence[str]) -> list[dict[str, Any]]:
         return list(map(_row, sources_of(self._connection, name, [_row_id(p) for p in phrases])))
 
-    def rows(self, name: str, min_docs: int = 1) -> Iterator[dict[str, Any]]:
+    def rows(
+        self, name: str, min_docs: int = 1, by_quality: bool = False
+    ) -> Iterator[dict[str, Any]]:
         wanted = {"range": {"doc_count": {"gte": min_docs}}}
-        body = {"query": wanted, "sort": ["rank", "phrase"], "size": 100, "track_total_hits": False}
+        order: list[Any] = [{"quality": "desc"}, {"doc_count": "desc"}] if by_quality else ["rank"]
+        body = {"query": wanted, "sort": [*order, "phrase"], "size": 100, "track_total_hits": False}
         while hits := whole_search(self._connection, name, body)["hits"]["hits"]:
             yield from (_row(hit["_source"]) for hit in hits)
             body |= {"search_after": hits[-1]["sort"], "size": 5000}

@@ -5,7 +5,16 @@ from typing import Any
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._stores.base import OWN_PREFIX, Dates, Document, Ref, Search, Selection, View
+from ucphrase_index._stores.base import (
+    OWN_PREFIX,
+    Dates,
+    Document,
+    Mentioning,
+    Ref,
+    Search,
+    Selection,
+    View,
+)
 from ucphrase_index._text.fields import values_at
 
 NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos field can hold.
@@ -26,6 +35,8 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
         filters.append(_within(selection.dates))
     if selection.enriched:
         filters.append({"exists": {"field": f"{selection.enriched}.recipe"}})
+    if selection.mentioning:
+        filters.append(_mentioning(selection.mentioning))
     if selection.share < 1:
         seeded = {"seed": selection.seed, "field": "_seq_no"}
         random = seeded if selection.has_sequence_numbers else {}
@@ -78,8 +89,7 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
 def search_body(selection: Selection, search: Search) -> dict[str, Any]:
     query = selection_query(
         selection,
-        *({"term": {f"{search.target}.keyphrases": key}} for key in search.keyphrases),
-        *({"term": {f"{search.target}.phrases": key}} for key in search.phrases),
+        *({"term": {path: key}} for path, key in search.filters()),
         *(_having(f"{search.target}.types.{name}", key) for name, key in search.typed),
     )
     if search.text.strip():
@@ -98,6 +108,20 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
             for name, path in ({"facets": search.facet_field} | paths).items()
         }
     return body
+
+
+def _mentioning(mentioning: Mentioning) -> dict[str, Any]:
+    """A word matches as the field's analyser reads it, or by its beginning."""
+    each = (
+        " + ".join(f"({word} | {stem}*)" if stem else f"({word} | {word}s)" for word, stem in words)
+        for words in mentioning.stems()
+    )
+    words = {"query": " | ".join(f"({own})" for own in each), "fields": mentioning.fields}
+    ways = [
+        {"simple_query_string": words | {"lenient": True}},
+        {"terms": {mentioning.facet: mentioning.keys}},
+    ]
+    return {"bool": {"should": ways}}
 
 
 def _having(path: str, key: str | None) -> dict[str, Any]:

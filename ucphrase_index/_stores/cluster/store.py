@@ -98,9 +98,14 @@ class ClusterStore:
         drop_index(self.connection, index)
 
     def prepare(
-        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+        self,
+        info: IndexInfo,
+        target: str,
+        nested_spans: bool,
+        types: Iterable[str] = (),
+        topics: bool = True,
     ) -> None:
-        if unmapped := _unmapped(enrichment_mapping(nested_spans, types), target, info):
+        if unmapped := _unmapped(enrichment_mapping(nested_spans, types, topics), target, info):
             body = {"properties": {target: unmapped}}
             reply = self.connection.send("PUT", path_to(info.name, "_mapping"), body)
             self.connection.expect(

@@ -57,7 +57,17 @@ class EmbeddedTables:
             for (body,) in self._database.read(select + marks(part), name, *part)
         ]
 
-    def rows(self, name: str, min_docs: int = 1) -> Iterator[dict[str, Any]]:
+    def rows(
+        self, name: str, min_docs: int = 1, by_quality: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        if by_quality:  # No index holds this order, so it is sorted once.
+            ordered = f"""SELECT phrase FROM entries WHERE table_id = {_TABLE} AND documents >= ?
+                ORDER BY json_extract(CAST(body AS TEXT), '$.quality') DESC,
+                    documents DESC, phrase"""
+            for part in batches((p for (p,) in self._database.read(ordered, name, min_docs)), 500):
+                found = {row["phrase"]: row for row in self.get(name, part)}
+                yield from (found[phrase] for phrase in part if phrase in found)
+            return
         select = f"""
             SELECT rank, phrase, body FROM entries
             WHERE table_id = {_TABLE} AND documents >= ? AND (rank, phrase) > (?, ?)

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._stores.base import OPERATORS, Search, Selection
+from ucphrase_index._stores.base import OPERATORS, Mentioning, Search, Selection
 from ucphrase_index._stores.embedded.database import marks
 
 FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
@@ -49,17 +49,29 @@ def selected(selection: Selection) -> Condition:
         condition = condition.having(dates.field, between, dates.start or "", dates.end or "~")
     if selection.enriched:
         condition = condition.having(f"{selection.enriched}.text_hash", "1")
+    if mentioning := selection.mentioning:
+        condition = _mentioning(condition, mentioning)
     number, parts = selection.part
     return condition.also("d.row % ? = ?", parts, number) if parts > 1 else condition
+
+
+def _mentioning(condition: Condition, mentioning: Mentioning) -> Condition:
+    each = (
+        " AND ".join(f'"{stem}"*' if stem else f'("{w}" OR "{w}s")' for w, stem in words)
+        for words in mentioning.stems()
+    )
+    in_text = " OR ".join(f"({words})" for words in each) or '""'
+    in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {marks(mentioning.keys)}"
+    rows = f"SELECT rowid FROM texts(?) UNION SELECT row FROM {in_facet}"
+    return condition.also(f"d.row IN ({rows})", in_text, mentioning.facet, *mentioning.keys)
 
 
 def filtered(selection: Selection, search: Search) -> Condition:
     """All of a search but its text."""
     condition = selected(selection)
     holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
-    for field, keys in (("keyphrases", search.keyphrases), ("phrases", search.phrases)):
-        for key in keys:
-            condition = condition.also(holding, f"{search.target}.{field}", key)
+    for path, key in search.filters():
+        condition = condition.also(holding, path, key)
     for name, typed in search.typed:
         path = f"{search.target}.types.{name}"
         is_any = typed is None

@@ -87,10 +87,17 @@ class EmbeddedStore:
             db.execute("DELETE FROM indices WHERE name = ?", (index,))
 
     def prepare(
-        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
+        self,
+        info: IndexInfo,
+        target: str,
+        nested_spans: bool,
+        types: Iterable[str] = (),
+        topics: bool = True,
     ) -> None:
         with self.database.write() as db:
-            Writer(db).map_fields(info.name, target, enrichment_mapping(nested_spans, types))
+            Writer(db).map_fields(
+                info.name, target, enrichment_mapping(nested_spans, types, topics)
+            )
 
     def count(self, selection: Selection) -> int:
         return self.counts.documents(queries.selected(selection))

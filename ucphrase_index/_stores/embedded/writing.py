@@ -9,7 +9,7 @@ from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
 from ucphrase_index._text.fields import MAX_DEPTH
 
-_FACETS = ("keyphrases", "phrases", "text_hash")
+_FACETS = ("topics", "keyphrases", "phrases", "text_hash")
 _LONGEST_DATE = 60
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -30,6 +30,7 @@ from ucphrase_index._web.explorer.rendering import render, static
 from ucphrase_index._web.listener import names_loopback
 
 _Phrases = Annotated[tuple[str, ...], Query(max_length=50)]
+_Facet = Literal["topics", "keyphrases"] | None
 _TRENDS, _TRENDS_SECONDS, _DOWNLOADED = 40, 120, 1000
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -67,18 +68,29 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
 
     @app.get("/")
     def search(
-        q: str = "", phrase: _Phrases = (), mention: _Phrases = (), type: _Phrases = (), p: int = 1
+        q: str = "",
+        phrase: _Phrases = (),
+        mention: _Phrases = (),
+        type: _Phrases = (),
+        p: int = 1,
+        facet: _Facet = None,
     ) -> Response:
-        return page("search.html", **pages.search_page(collection(), q, phrase, mention, type, p))
+        return page(
+            "search.html", **pages.search_page(collection(), q, phrase, mention, type, p, facet)
+        )
 
     @app.get("/search.csv")
     def search_csv(
-        q: str = "", phrase: _Phrases = (), mention: _Phrases = (), type: _Phrases = ()
+        q: str = "",
+        phrase: _Phrases = (),
+        mention: _Phrases = (),
+        type: _Phrases = (),
+        facet: _Facet = None,
     ) -> Response:
         opened = collection()
         asked = opened.new_search(
             text=q,
-            keyphrases=opened.keys(phrase),
+            **opened.faceted(phrase, facet),
             phrases=opened.keys(mention),
             typed=opened.typed(type),
             facets=0,
@@ -93,10 +105,13 @@ def make_app(store: Store, index: str, date_field: str | None) -> FastAPI:
                     for p in shown.title or [p for part in shown.excerpts[:1] for p in part.lead]
                 ),
                 "keyphrases": shown.keyphrases,
+                "topics": shown.topics,
             }
-            for shown in (show(opened, hit, ()) for hit in hits)
+            for shown in (show(opened, hit, (), asked.facet_field) for hit in hits)
         )
-        return _csv("documents", rows, ("id", "date", "text", "keyphrases"))
+        return _csv(
+            "documents", rows, ("id", "date", "text", "keyphrases", *["topics"] * opened.has_topics)
+        )
 
     @app.get("/phrase")
     def phrase(phrase: str) -> Response:

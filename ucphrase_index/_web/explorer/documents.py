@@ -34,10 +34,16 @@ class Shown:
     title: list[Piece]
     excerpts: list[Excerpt]
     keyphrases: list[str]
+    topics: list[str]
+    chips: list[str]  # Its values of the facet, or its keyphrases if it has none.
 
 
 def show(
-    collection: Collection, document: Document, chosen: Container[str], by_type: bool = False
+    collection: Collection,
+    document: Document,
+    chosen: Container[str],
+    facet: str,
+    by_type: bool = False,
 ) -> Shown:
     """`by_type` marks the typed spans in place of the others, which they may overlap."""
     source = document.source
@@ -60,6 +66,8 @@ def show(
             has_title:
         ],
         enrichment.get("keyphrases", []),
+        enrichment.get("topics", []),
+        enrichment.get(facet) or enrichment.get("keyphrases", []),
     )
 
 

@@ -23,17 +23,19 @@ _TYPES, _OF_A_TYPE = 24, 6
 def search_page(
     collection: Collection,
     text: str,
-    keyphrases: Sequence[str],
+    values: Sequence[str],
     mentions: Sequence[str],
     types: Sequence[str],
     page: int,
+    facet: str | None,
 ) -> dict[str, Any]:
-    chosen, used = collection.keys(keyphrases), collection.keys(mentions)
+    """`values` are those of the facet, which is the default one unless `facet` names it."""
+    chosen, used = collection.keys(values), collection.keys(mentions)
     typed = collection.typed(types)
     page = min(max(1, page), MAX_RESULTS // PAGE)
     search = collection.new_search(
         text=text,
-        keyphrases=chosen,
+        **collection.faceted(chosen, facet),
         phrases=used,
         typed=typed,
         type_facets=tuple(collection.types)[:_TYPES],
@@ -44,14 +46,17 @@ def search_page(
     found = collection.store.search(collection.selection, search)
     if not found.facets:
         collection.require_enriched()
-    facets = [facet for facet in found.facets if facet[0] not in chosen]
+    facets = [value for value in found.facets if value[0] not in chosen]
     by_type = {
-        slug: [facet for facet in counts if (slug, facet[0]) not in typed][:_OF_A_TYPE]
+        slug: [value for value in counts if (slug, value[0]) not in typed][:_OF_A_TYPE]
         for slug, counts in found.types.items()
     }
     marked = [*chosen, *used, *(key for _, key in typed if key)]
     named = [key for counts in (facets, *by_type.values()) for key, _ in counts]
-    return _results(collection, found, marked, named, bool(typed)) | {
+    return _results(collection, found, marked, named, search.facet_field, bool(typed)) | {
+        "facet": facet,
+        "counted": search.facet_field,
+        "has_topics": collection.facet() == "topics",
         "typed": {f"{slug}={key}" if key else slug: (slug, key) for slug, key in typed},
         "types": collection.types,
         "by_type": by_type,
@@ -67,6 +72,7 @@ def search_page(
 
 def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
     store, [phrase] = collection.store, collection.keys([typed])
+    facet = collection.facet()
     search = collection.new_search(
         phrases=(phrase,), size=PAGE // 2, facets=_NEIGHBOURS, facet_field="phrases"
     )
@@ -90,7 +96,9 @@ def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
     apart = [
         f
         for f in found.facets
-        if f" {phrase} " not in f" {f[0]} " and f" {f[0]} " not in f" {phrase} "
+        if f" {phrase} " not in f" {f[0]} "
+        and f" {f[0]} " not in f" {phrase} "
+        and (facet != "topics" or entries.get(f[0], {}).get("termhood"))
     ]
     lists = {
         "Broader": [(key, entries[key]["doc_count"]) for key in parents if key in entries],
@@ -110,7 +118,7 @@ def phrase_page(collection: Collection, typed: str) -> dict[str, Any]:
         trend = {"series": [], "no_dates": for_command_line(str(error))}
     named = [key for listed in lists.values() for key, _ in listed]
     return (
-        _results(collection, found, [phrase], named)
+        _results(collection, found, [phrase], named, facet)
         | trend
         | {"phrase": phrase, "entry": entries.get(phrase), "lists": lists}
     )
@@ -129,10 +137,11 @@ def _results(
     found: Found,
     chosen: Sequence[str],
     named: Sequence[str],
+    facet: str,
     by_type: bool = False,
 ) -> dict[str, Any]:
-    hits = [show(collection, document, chosen, by_type) for document in found.hits]
-    keys = {*chosen, *named, *(key for hit in hits for key in hit.keyphrases)}
+    hits = [show(collection, document, chosen, facet, by_type) for document in found.hits]
+    keys = {*chosen, *named, *(key for hit in hits for key in hit.chips)}
     return {"total": found.total, "hits": hits, "labels": collection.labels(list(keys))}
 
 

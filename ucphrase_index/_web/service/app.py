@@ -111,6 +111,10 @@ class _Service:
         enrichment = await self._one(protocol.parse_completion(body))
         return jsonio.dumps({"result": enrichment.decode()})
 
+    async def keys(self, body: bytes) -> bytes:
+        request = protocol.parse_keys(body)
+        return jsonio.dumps({"keys": await self._profiles.keys(request.index, request.query)})
+
     async def _read(self, request: Request, body: bytearray) -> None:
         limit, declared = self._limits.max_bytes, int(request.headers.get("content-length", 0))
         received, is_busy = 0, False
@@ -203,6 +207,11 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
     async def completion(request: Request) -> Response:
         """Enrich one document. `result` is its enrichment as a string of JSON."""
         return await service.answer(request, service.complete)
+
+    @app.post("/keys", openapi_extra=_takes(protocol.KeysRequest))
+    async def keys(request: Request) -> Response:
+        """The index's own terms in a user's query, to boost or filter by."""
+        return await service.answer(request, service.keys)
 
     @app.get("/health")
     async def health(request: Request) -> dict[str, Any]:

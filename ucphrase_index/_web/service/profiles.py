@@ -1,4 +1,4 @@
-"""Finds how to tag a request: by its index's stored settings and statistics, kept up to date."""
+"""Finds how to tag a request: by its index's stored settings and snapshot, kept up to date."""
 
 import asyncio
 import threading
@@ -10,15 +10,18 @@ from functools import lru_cache
 
 from ucphrase_index._base.errors import ModelError, UCPhraseError
 from ucphrase_index._base.options.enriching import Hardware
+from ucphrase_index._base.results import QueryKey
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.query_keys import query_keys
 from ucphrase_index._catalog.resolving import M
-from ucphrase_index._catalog.settings import Settings, read_settings, state_key
+from ucphrase_index._catalog.settings import Settings, read_settings
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
-from ucphrase_index._stores.base import Store
+from ucphrase_index._stores.base import Selection, Store
 from ucphrase_index._web.service.batching import Batcher
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
 
@@ -31,7 +34,7 @@ class Profile:
     context: Context
     batcher: Batcher
     settings: Settings | None = None
-    version: bytes | None = None  # Of the statistics.
+    version: object = None  # Of the snapshot.
 
 
 class Profiles:
@@ -67,16 +70,21 @@ class Profiles:
             profile = await self._current(index, 0)
         if profile is None:
             if index and (self._is_cluster or not request.fields):
-                raise RefusalError(
-                    404,
-                    f"The index '{index}' has no stored settings. "
-                    f"Run `ucphrase-index enrich {index} --field FIELD`, on the store that "
-                    "`serve` was given.",
-                )
+                raise _unknown(index)
             return self._default(tuple(dict.fromkeys(request.fields or self._recipe.fields)))
         if problem := _mismatch(request, profile):
             raise RefusalError(409, f"{problem} Run `ucphrase-index pipeline {index}` again.")
         return profile
+
+    async def keys(self, index: str, query: str) -> list[QueryKey]:
+        def look_up() -> list[QueryKey]:
+            if not (settings := read_settings(self._store, index)):
+                raise _unknown(index)
+            # Only the settings and the vocabulary are read, so the index is not looked at.
+            collection = Collection(self._store, index, settings, (), Selection(index, ()), None)
+            return query_keys(collection, query)
+
+        return await asyncio.to_thread(look_up)
 
     def _without_index(self, fields: Sequence[str]) -> Profile:
         recipe = replace(self._recipe, fields=tuple(fields))
@@ -120,12 +128,12 @@ class Profiles:
     def _load(self, index: str, known: Profile | None) -> Profile | None:
         if not (settings := read_settings(self._store, index)):
             return None
-        version = self._store.state.version(state_key("statistics", index))
+        version = snapshot.version_of(self._store, index)
         if known and (known.settings, known.version) == (settings, version):
             return known
         batcher = self._batcher(settings.recipe, lambda: self._model_of(index, settings))
-        statistics = snapshot.read_snapshot(self._store, index, settings)
-        return Profile(Context(settings.recipe, statistics), batcher, settings, version)
+        learnt = snapshot.read_snapshot(self._store, index, settings)
+        return Profile(Context(settings.recipe, learnt), batcher, settings, version)
 
     def _model_of(self, index: str, settings: Settings) -> Model:
         model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
@@ -158,6 +166,14 @@ def _found(
     raise ModelError(
         f"'{index}' is enriched with the model {id_}, which this service lacks. "
         f"Copy it to {location}, or give its folder to `serve {option}`."
+    )
+
+
+def _unknown(index: str) -> RefusalError:
+    return RefusalError(
+        404,
+        f"The index '{index}' has no stored settings. "
+        f"Run `ucphrase-index enrich {index} --field FIELD`, on the store that `serve` was given.",
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ucphrase_index._base import jsonio
+from ucphrase_index._catalog.query_keys import MAX_CHARACTERS
 
 
 class RefusalError(Exception):
@@ -48,6 +49,13 @@ class CompletionRequest(BaseModel):
     input: str | dict[Any, Any] = Field(description="A document, perhaps as JSON, or plain text.")
 
 
+class KeysRequest(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    index: str = Field(max_length=1000)
+    query: str = Field(max_length=MAX_CHARACTERS, description="What a user typed.")
+
+
 class Tagged(BaseModel):
     enrichment: dict[str, Any] | None = Field(
         default=None, description="What `enrich` would store."
@@ -67,6 +75,11 @@ def parse_tag(body: bytes) -> TagRequest:
         raise RefusalError(422, "Give exactly one of 'text', 'document' and 'documents'.")
     if not isinstance(request.text, str | None):  # Pydantic's own check refuses lone surrogates.
         raise RefusalError(422, "text: Input should be a valid string.")
+    return request
+
+
+def parse_keys(body: bytes) -> KeysRequest:
+    request: KeysRequest = _parse(KeysRequest, body)
     return request
 
 

@@ -1,0 +1,25 @@
+"""Both passes over documents that are all in memory, as `enrich` would make them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._terms.counting import Census, counts_of
+from ucphrase_index._terms.repeats import learn_boilerplate
+from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._text.fields import Text
+
+
+def enrich_together(
+    enricher: Enricher, documents: Sequence[Sequence[Text]]
+) -> tuple[list[dict[str, Any]], Snapshot]:
+    lexicon, curation = enricher.model.lexicon, enricher.recipe.curation
+    boilerplate = learn_boilerplate(documents, lexicon, curation)
+    analyses = enricher.analyse_all(documents, Snapshot(boilerplate=boilerplate))
+    parts, census = list(batches(analyses, BATCH_DOCUMENTS)), Census(lexicon, curation)
+    for part in parts:
+        census.add(len(part), counts_of(part, enricher.signatures))
+    snapshot = census.snapshot(boilerplate)
+    finished = (enricher.finish(part, [""] * len(part), snapshot) for part in parts)
+    return [enrichment for part in finished for enrichment in part], snapshot

@@ -1,0 +1,67 @@
+"""Gathers a collection's topics and its indexers' subjects, and scores one against the other."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._catalog import preflight, snapshot
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.destination import destination_for
+from ucphrase_index._evaluation.facets import VOCABULARY_ENTRIES, facet_scores, vocabulary_score
+from ucphrase_index._stores.base import View, span_paths
+from ucphrase_index._text.fields import values_at
+
+
+def subjects_of(source: Mapping[str, Any], field: str) -> set[str]:
+    """A string may hold several, between semicolons or bars, as a spreadsheet's cell does."""
+    values = (str(value).replace("|", ";") for value in values_at(source, field))
+    return {" ".join(part.lower().split()) for value in values for part in value.split(";")} - {""}
+
+
+def scores(
+    values: Sequence[Sequence[str]],
+    subjects: Sequence[set[str]],
+    entries: Iterable[str],
+    language: str,
+) -> dict[str, Any]:
+    known = set[str]().union(*subjects)
+    return {
+        "documents": len(values),
+        **facet_scores(values, subjects),
+        "vocabulary": vocabulary_score(entries, known, language),
+    }
+
+
+def score_index(
+    collection: Collection, field: str, facet: str | None, progress: Progress
+) -> dict[str, Any]:
+    """Over the documents that have a subject, or a sample of them in a large index."""
+    collection.require_enriched()
+    store, index, settings = collection.store, collection.index, collection.settings
+    if not settings:
+        raise UsageError(f"'{index}' was tagged elsewhere, and has no vocabulary. Run `enrich`.")
+    if field in settings.fields:
+        progress.note(f"'{field}' is among the fields that were tagged, so the scores flatter.")
+    indices, facet = preflight.find_indices(store, index), collection.facet(facet)
+    selection = replace(preflight.select(index, indices), scope=settings.scope)
+    share = snapshot.sample_share(total := store.count(selection))
+    view = View((field, settings.target), without=span_paths(settings.target))
+    destination, values, subjects = destination_for(store, index, indices, settings), [], []
+    progress.begin("Reading", round(total * share))
+    for page in store.scan(replace(selection, share=share), view):
+        for document, item in zip(page, destination.items(page), strict=True):
+            if own := subjects_of(document.source, field):
+                values.append((item.stored or {}).get(facet) or [])
+                subjects.append(own)
+        progress.advance(len(page))
+    if not subjects:
+        raise UsageError(f"No document of '{index}' has a value in '{field}'. Check `subjects`.")
+    rows = (
+        store.tables.rows(collection.vocabulary) if store.tables.size(collection.vocabulary) else ()
+    )
+    entries = (row["phrase"] for row in islice(rows, VOCABULARY_ENTRIES))
+    language = collection.splitter.lexicon.language
+    return {"task": "collection", "facet": facet, **scores(values, subjects, entries, language)}

@@ -1,0 +1,152 @@
+"""Adds the terms that have arisen since the snapshot, and rewrites the documents that use them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from ucphrase_index._base.parallel import batches
+from ucphrase_index._base.results import Summary
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.destination import Item
+from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._stores.base import Mentioning, Selection
+from ucphrase_index._terms.counting import Census
+from ucphrase_index._terms.repeats import MAX_SENTENCES, learn_boilerplate
+from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._terms.table import Term
+from ucphrase_index._text.boilerplate import Boilerplate, wording_of
+from ucphrase_index._text.spelling import Signatures
+from ucphrase_index._vocabulary.builder import VocabularyBuilder
+
+LEAST_DOCUMENTS = 5
+_KEYS_AT_ONCE, _KEYS_A_QUERY = 100, 10
+_WITNESSES, _BYSTANDERS = 2000, 1000  # The documents that use the new keys, and that do not.
+
+
+class NewTerms:
+    """It lasts from cycle to cycle of `--watch`."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._signatures = job, Signatures(job.plan.model.lexicon)
+        self._weighed: dict[str, int] = {}  # How many documents had a key when it was turned down.
+        self._waiting: dict[str, int] = {}
+
+    def take_in(self, counts: Mapping[str, int], summary: Summary) -> bool:
+        """`counts` are of documents, for keys in `phrases`. Returns whether any term changed."""
+        job, old = self._job, self._job.snapshot
+        if old is None or not job.plan.settings.has_topics:
+            return False
+        total = job.store.count(self._selection)
+        waiting = self._risen({**self._waiting, **counts}, old, total)
+        keys = sorted(waiting, key=lambda key: (-waiting[key], key))[:_KEYS_AT_ONCE]
+        self._waiting = {key: waiting[key] for key in waiting.keys() - set(keys)}
+        if keys:
+            self._learn(keys, old, total)
+            if len(self._weighed) > snapshot.SAMPLE:
+                self._weighed.clear()
+            self._weighed |= {key: waiting[key] for key in keys}
+        return self._apply(summary)
+
+    @property
+    def _selection(self) -> Selection:
+        return replace(self._job.plan.selection, query=None)
+
+    def _risen(self, counts: Mapping[str, int], known: Snapshot, total: int) -> dict[str, int]:
+        """The keys that are no topics, and whose share has doubled since they were weighed."""
+        keys = [key for key in counts if key not in known.terms.weights]
+        assert known.statistics
+        shares = known.statistics.frequencies(hashes_of(keys)) / max(1, known.statistics.documents)
+        numbers = known.terms.numbers(keys, self._signatures)
+        shares[numbers >= 0] = known.terms.columns["share"][numbers[numbers >= 0]]
+        before = np.maximum(shares * total, [self._weighed.get(key, 0) for key in keys])
+        bars = np.maximum(LEAST_DOCUMENTS, 2 * before + 3).tolist()
+        return {key: counts[key] for key, bar in zip(keys, bars, strict=True) if counts[key] >= bar}
+
+    def _learn(self, keys: Sequence[str], old: Snapshot, total: int) -> None:
+        """Weigh `keys` as the first pass would, on their documents and on some others."""
+        job, lexicon = self._job, self._job.plan.model.lexicon
+        settings, curation = job.plan.settings, job.plan.settings.recipe.curation
+        using = self._using(keys)
+        share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
+        others = replace(self._selection, share=snapshot.sample_share(total, _BYSTANDERS))
+        items = list(self._items([*(replace(own, share=share) for own in using), others]))
+        found = learn_boilerplate((item.texts for item in items), lexicon, curation)
+        boilerplate, covered = _with_new_wordings(old.boilerplate, found, keys)
+        census = Census(lexicon, curation)
+        try:
+            job.use(replace(old, boilerplate=boilerplate))
+            job.new_pass(Summary()).count(items, census.add, None)
+        finally:
+            job.use(old)
+        if job.control.stop.is_set():
+            return
+        terms = self._among(census.terms(max(len(items), round(total * share))), keys)
+        job.destination.confirm()
+        # Another run may have learnt the terms again meanwhile.
+        stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
+        new = replace(old, terms=stored.terms.with_terms(terms, lexicon), boilerplate=boilerplate)
+        changed = [*covered, *(key for term in terms for key in term.keys)]
+        if changed:
+            snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
+            job.use(new)
+
+    def _among(self, terms: Iterable[Term], keys: Sequence[str]) -> list[Term]:
+        wanted = set(map(self._signatures.of, keys))
+        return [term for term in terms if wanted.intersection(map(self._signatures.of, term.keys))]
+
+    def _apply(self, summary: Summary) -> bool:
+        """Enrich again the documents that may use a pending term, and write those that change."""
+        job = self._job
+        pending = snapshot.read_pending(job.store, job.plan.index)
+        if not (keys := [key for key in pending if key != snapshot.EVERY_TERM]):
+            return False
+        done, builder = Summary(), VocabularyBuilder(job.destination, job.control)
+        work = replace(job.new_pass(done, builder), terms_changed=True)
+        work.tag_and_write(self._items(self._using(keys)))
+        job.store.refresh(job.plan.settings.dest or job.plan.index)
+        builder.patch()
+        if not job.control.stop.is_set():
+            snapshot.clear_pending(
+                job.store, job.plan.index, failed=done.failed > 0 or keys != pending
+            )
+        summary.written += done.written
+        summary.failed += done.failed
+        summary.documents += done.written + done.failed
+        return True
+
+    def _using(self, keys: Sequence[str]) -> list[Selection]:
+        plan = self._job.plan
+        facet = f"{plan.settings.target}.phrases"
+        return [
+            replace(
+                self._selection, mentioning=Mentioning(tuple(part), plan.settings.fields, facet)
+            )
+            for part in batches(keys, _KEYS_A_QUERY)
+        ]
+
+    def _items(self, selections: Iterable[Selection]) -> Iterator[Item]:
+        """Each document once."""
+        seen = set()
+        for item in chain.from_iterable(map(self._job.items, selections)):
+            if item.ref.identity not in seen and not item.problem:
+                seen.add(item.ref.identity)
+                yield item
+
+
+def _with_new_wordings(
+    old: Boilerplate, found: Boilerplate, keys: Sequence[str]
+) -> tuple[Boilerplate, list[str]]:
+    """`old`, with the sentences that were `found` to hold one of `keys`; and those keys.
+
+    Every document that has such a sentence is found by its key.
+    """
+    added, covered = {}, []
+    if len(old.sentences) < 2 * MAX_SENTENCES:
+        for wording in found.sentences.keys() - old.sentences.keys():
+            if held := [key for key in keys if f" {wording_of(key)}" in f" {wording}"]:
+                added[wording] = found.sentences[wording]
+                covered += held
+    return replace(old, sentences={**old.sentences, **dict(sorted(added.items()))}), covered

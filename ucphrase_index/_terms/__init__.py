@@ -1,0 +1,1 @@
+"""What is learnt from a whole collection: its terms, topics and boilerplate."""

@@ -1,0 +1,58 @@
+"""The first pass: each batch's counts, and their sum, which is a snapshot."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.ranker import candidate_hashes
+from ucphrase_index._phrases.statistics import StatisticsCounter
+from ucphrase_index._terms.learning import learn_terms
+from ucphrase_index._terms.sample import Sample, SampleFile, sample_of
+from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._terms.table import Term, Terms
+from ucphrase_index._text.boilerplate import Boilerplate
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.spelling import Signatures, token_hash
+
+
+class Counts(NamedTuple):
+    hashes: Ints = np.zeros(0, np.uint64)  # Of each document's candidates.
+    sample: Sample | None = None
+
+
+def counts_of(analyses: Sequence[Analysis], signatures: Signatures, share: float = 1.0) -> Counts:
+    """Terms are learnt from a `share` of the documents, which is chosen by their text."""
+    sampled = [
+        analysis
+        for analysis in analyses
+        if analysis.tokens and token_hash(analysis.tokens.text) < share * 2**64
+    ]
+    return Counts(candidate_hashes(analyses), sample_of(sampled, signatures) if sampled else None)
+
+
+class Census:
+    """Sums any number of batches in bounded memory. Their order does not change the result."""
+
+    def __init__(self, lexicon: Lexicon, curation: Curation | None) -> None:
+        self._lexicon, self._curation = lexicon, curation
+        self._statistics, self._samples = StatisticsCounter(), SampleFile()
+
+    def add(self, documents: int, counts: Counts) -> None:
+        self._statistics.add(documents, counts.hashes)
+        if counts.sample:
+            self._samples.add(counts.sample)
+
+    def terms(self, documents: int | None = None) -> list[Term]:
+        """Call either this or `snapshot`, once. `documents` is as for `learn_terms`."""
+        try:
+            return learn_terms(self._samples, self._lexicon, self._curation, documents)
+        finally:
+            self._samples.close()
+
+    def snapshot(self, boilerplate: Boilerplate) -> Snapshot:
+        terms = Terms().with_terms(self.terms(), self._lexicon)
+        return Snapshot(self._statistics.finish(), terms, boilerplate)

@@ -1,0 +1,75 @@
+"""Finds every place where documents spell one of many terms."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._phrases import tokens
+from ucphrase_index._text.spelling import token_hash
+
+UNKNOWN = -2
+_BEGINNING = -1  # Some form begins with these tokens.
+_FACTOR, _MASK = 0x9E3779B97F4A7C15, 2**64 - 1
+
+
+class Matches(NamedTuple):
+    """Each is a term's number, and the rows of its first and last token."""
+
+    term: Ints
+    first: Ints
+    last: Ints
+
+
+class Lookup(NamedTuple):
+    """Terms' numbers, by hash."""
+
+    hashes: Ints  # Sorted.
+    terms: Ints
+
+    @classmethod
+    def of(cls, terms: Mapping[int, int]) -> "Lookup":
+        hashes = np.fromiter(terms, np.uint64, len(terms))
+        order = np.argsort(hashes)
+        return cls(hashes[order], np.fromiter(terms.values(), np.int32, len(terms))[order])
+
+    def to_dict(self) -> dict[int, int]:
+        return dict(zip(self.hashes.tolist(), self.terms.tolist(), strict=True))
+
+    def find(self, hashes: Ints) -> Ints:
+        if not len(self.hashes):
+            return np.full(len(hashes), UNKNOWN)
+        places = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        return np.where(self.hashes[places] == hashes, self.terms[places], UNKNOWN)
+
+
+def with_forms(known: Lookup, forms: Iterable[tuple[Sequence[str], int]]) -> Lookup:
+    """`known` and more forms, each a row of tokens with the number of the term that it spells."""
+    terms = known.to_dict()
+    for form, term in forms:
+        state = 0
+        for token in form:
+            state = (state * _FACTOR + token_hash(token)) & _MASK
+            terms.setdefault(state, _BEGINNING)
+        if form:
+            terms[state] = term
+    return Lookup.of(terms)
+
+
+def find_matches(forms: Lookup, rows: NDArray[Any]) -> Matches:
+    """Matches may nest and overlap. None crosses punctuation or begins with a stop word."""
+    hashes, flags = np.append(rows["hash"], np.uint64(0)), np.append(rows["flags"], 0)
+    continues = (hashes != 0) & (flags & tokens.OPENS == 0)
+    first = np.flatnonzero((hashes != 0) & (flags & tokens.STOP == 0))
+    states, reach = hashes[first], 0
+    found: list[tuple[Ints, Ints, Ints]] = [(first[:0], first[:0], first[:0])]
+    while len(first):
+        terms = forms.find(states)
+        found.append((terms[terms >= 0], first[terms >= 0], first[terms >= 0] + reach))
+        reach += 1
+        is_alive = (terms != UNKNOWN) & continues[first + reach]
+        first = first[is_alive]
+        states = states[is_alive] * np.uint64(_FACTOR) + hashes[first + reach]
+    return Matches(*map(np.concatenate, zip(*found, strict=True)))

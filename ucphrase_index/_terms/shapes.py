@@ -1,0 +1,71 @@
+"""What the candidates' words say of them: which are fragments, serial numbers or inflections."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import Stemmer
+
+from ucphrase_index._base.arrays import Bools, Floats, Ints
+
+_YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+_DIGITS = re.compile(r"\d+")
+_BARE_NUMBER = re.compile(r"(?:^| )(?:[\d.,-]+[a-z]?|[ivx]+)$")
+_CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$")  # A hash, a part number or a measure.
+_SERIES = 3
+
+
+def series_of(key: str) -> str:
+    """The same for keys that differ only in their numbers."""
+    return _DIGITS.sub("#", key)
+
+
+def is_dated_or_coded(key: str) -> bool:
+    """Such as "semeval-2020", "act 2015" or "3cbb917b". COVID-19 and H5N1 are neither."""
+    return bool(_YEAR.search(key)) or any(map(_CODE.search, key.split()[-1:]))
+
+
+def ends_in_a_number(key: str) -> bool:
+    return bool(_BARE_NUMBER.search(key))
+
+
+def numbered(keys: Sequence[str]) -> Bools:
+    """Whether each key is dated, a code, or one of a series such as "section 3", "section 4"."""
+    heads = [_BARE_NUMBER.sub(" ", key) for key in keys]
+    sizes = Counter(head for head in heads if head.endswith(" "))
+    return np.array(
+        [
+            sizes[head] >= _SERIES or is_dated_or_coded(k)
+            for k, head in zip(keys, heads, strict=True)
+        ],
+        bool,
+    )
+
+
+def stemming(language: str) -> Callable[[str], str]:
+    """From a key to its words' stems. In a language with no stemmer, each key is its own."""
+    try:
+        stemmer = Stemmer.Stemmer(language)
+    except KeyError:
+        return str
+    return lambda key: " ".join(stemmer.stemWords(key.split()))
+
+
+def relatives(keys: Sequence[str], standing: Floats, language: str) -> Ints:
+    """For each key, the one of highest `standing` among those with the same stems."""
+    stem, heads = stemming(language), dict[str, int]()
+    found = np.zeros(len(keys), np.int64)
+    for number in np.argsort(-standing, kind="stable").tolist():
+        found[number] = heads.setdefault(stem(keys[number]), number)
+    return found
+
+
+def inner_terms(terms: Sequence[Sequence[str]]) -> Iterator[tuple[int, int]]:
+    """Each pair of a term and a shorter one that is a run of its tokens."""
+    numbers = {tuple(term): number for number, term in enumerate(terms)}
+    for number, term in enumerate(terms):
+        for length in range(1, len(term)):
+            for start in range(len(term) - length + 1):
+                if (inner := numbers.get(tuple(term[start : start + length]))) is not None:
+                    yield number, inner

@@ -1,0 +1,65 @@
+"""A collection's terms, in arrays that are small to store and quick to load."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._terms.matching import Lookup, with_forms
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.spelling import Signatures, token_hash, tokens_of
+
+MAX_TERMS = 40_000
+COLUMNS = np.dtype([("share", "<f4"), ("weight", "<f4"), ("credits", "<i4"), ("is_counted", "?")])
+
+
+class Term(NamedTuple):
+    keys: Sequence[str]  # Its variants. It is stored as the first.
+    share: float  # Of the documents, that use it.
+    weight: float  # As a topic. Zero if it is none.
+    credits: str  # The key of the topic that its uses speak for: "baking" for "baked".
+    is_counted: bool  # Every use is listed in `phrases`. If not, it is filler or a verb.
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    keys: Sequence[str] = ()
+    columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
+    forms: Lookup = field(default_factory=lambda: Lookup.of({}))  # By their rows of tokens.
+    signatures: Lookup = field(default_factory=lambda: Lookup.of({}))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def numbers(self, keys: Sequence[str], signatures: Signatures) -> Ints:
+        """The term that each key is a variant of, or a negative number."""
+        return self.signatures.find(hashes_of(list(map(signatures.of, keys))))
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Of the topics, by key."""
+        topics = np.flatnonzero(weights := self.columns["weight"]).tolist()
+        return {self.keys[number]: float(weights[number]) for number in topics}
+
+    def with_terms(self, terms: Sequence[Term], lexicon: Lexicon) -> "Terms":
+        """These, and `terms`. One that is known already is replaced, and keeps its key."""
+        signatures, keys = Signatures(lexicon), list(self.keys)
+        numbers = self.numbers([term.keys[0] for term in terms], signatures).tolist()
+        for position, term in enumerate(terms):
+            if numbers[position] < 0:
+                numbers[position] = len(keys)
+                keys.append(term.keys[0])
+        variants = [(key, n) for term, n in zip(terms, numbers, strict=True) for key in term.keys]
+        signed = self.signatures.to_dict() | {token_hash(signatures.of(k)): n for k, n in variants}
+        columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
+        columns[numbers] = [
+            (t.share, t.weight, signed.get(token_hash(signatures.of(t.credits)), n), t.is_counted)
+            for t, n in zip(terms, numbers, strict=True)
+        ]
+        forms = with_forms(self.forms, ((tokens_of(key, lexicon), n) for key, n in variants))
+        return Terms(keys, columns, forms, Lookup.of(signed))

@@ -1,0 +1,30 @@
+"""How a language's words are used across many fields, which tells filler from subjects."""
+
+import gzip
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.arrays import Floats
+from ucphrase_index._text.lexicon import Lexicon
+
+USUAL_REPEAT = 0.25
+_RARE = (0.0, 0.3)  # A word that few fields use is likely to be technical.
+
+
+def general_usage(terms: Sequence[Sequence[str]], lexicon: Lexicon) -> tuple[Floats, Floats]:
+    """Two numbers for each row of tokens, both from its most specific word.
+
+    The first is the share of passages that use the word, in any field. The second is how often a
+    passage that uses it repeats it: "protein" is often repeated, and "overview" hardly ever.
+    """
+    file = files("ucphrase_index.models") / "usage" / f"{lexicon.language}.json.gz"
+    usage = jsonio.loads(gzip.decompress(file.read_bytes())) if file.is_file() else {}
+    shares, repeats = np.zeros(len(terms)), np.zeros(len(terms))
+    for number, term in enumerate(terms):
+        words = [word for word in term if word not in lexicon.stop_words and not word.isdigit()]
+        own_shares, own_repeats = zip(*(usage.get(w, _RARE) for w in words or [""]), strict=True)
+        shares[number], repeats[number] = min(own_shares), max(own_repeats)
+    return shares, repeats

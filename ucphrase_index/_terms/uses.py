@@ -1,0 +1,57 @@
+"""Sums a matcher's finds into how each document uses each term."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._phrases import tokens
+from ucphrase_index._terms.matching import Matches
+
+
+class Uses(NamedTuple):
+    """A row for each document and term, in that order. The counts leave out what is set aside."""
+
+    document: Ints
+    term: Ints
+    prose: Ints  # All its uses.
+    in_title: Ints
+    alone: Ints  # As a marked span, or a word outside any.
+    as_noun: Ints
+    as_name: Ints
+    first: Ints  # The rows of the first and last token of the use that best shows its spelling.
+    last: Ints
+    length: Ints  # Of the document's prose, in tokens.
+
+
+def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
+    flags = rows["flags"]
+    opening, closing = flags[matches.first], flags[matches.last]
+    is_prose = opening & tokens.SET_ASIDE == 0
+    pairs = owner[matches.first].astype(np.int64) << 32 | matches.term
+    # A title's capitals, and those that open a sentence, make a poor label.
+    is_recased = opening & (tokens.TITLE | tokens.OPENS) != 0
+    order = np.lexsort((matches.first, is_recased, ~is_prose, pairs))
+    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    firsts = order[starts]
+
+    def total(chosen: Bools | bool) -> Ints:
+        running: Ints = np.concatenate([[0], np.cumsum((chosen & is_prose)[order])])
+        return np.diff(running[np.append(starts, len(order))])
+
+    ends_unit = closing & tokens.ENDS_UNIT != 0
+    document = owner[matches.first[firsts]]
+    lengths = np.bincount(owner, flags & tokens.SET_ASIDE == 0).astype(np.int64)
+    return Uses(
+        document,
+        matches.term[firsts],
+        total(True),
+        total(opening & tokens.TITLE != 0),
+        total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),
+        total(closing & tokens.NOUN != 0),
+        total(opening & tokens.NAME != 0),
+        matches.first[firsts],
+        matches.last[firsts],
+        lengths[document],
+    )

@@ -1,0 +1,95 @@
+"""A collection's repeated wording, and the parts of a text that it or code takes up."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.code import code_ranges, preformatted
+from ucphrase_index._text.words import Words
+
+_LONGEST_TITLE = 250
+_SENTENCE_END = re.compile("[.!?](?<![A-Z].)[*_\"')\\]]*+\\s|[\n\u2029]")
+_SENTENCE_OR_LABEL_END = re.compile(f"{_SENTENCE_END.pattern}|:[*_]*+\\s")
+_WORD = re.compile(r"[^\W\d_]+")
+_LAST_WORDS = 8
+
+
+class Segment(NamedTuple):
+    """A sentence, a line, or a form's label."""
+
+    start: int
+    end: int
+    wording: str
+
+
+def wording_of(text: str) -> str:
+    """The words alone, since stamps and templates differ in their numbers and punctuation."""
+    return " ".join(_WORD.findall(text.lower()))
+
+
+def segments(prose: str) -> Iterator[Segment]:
+    # In a title or an abstract, what stands before a colon is no label.
+    ends = (_SENTENCE_OR_LABEL_END if "\n" in prose else _SENTENCE_END).finditer(prose)
+    start = 0
+    for end in (*(match.end() for match in ends), len(prose)):
+        if wording := wording_of(prose[start:end]):
+            yield Segment(start, end, wording)
+        start = end
+
+
+def endings(prose: str) -> Iterator[Segment]:
+    """The last two words, the last three, and so on."""
+    words = list(_WORD.finditer(prose, max(0, len(prose) - 30 * _LAST_WORDS)))[-_LAST_WORDS:]
+    for word in reversed(words[1:-1]):
+        yield Segment(word.start(), len(prose), wording_of(prose[word.start() :]))
+
+
+def is_title(position: int, strings: int, prose: str) -> bool:
+    """The short first string of several is never boilerplate, however many documents share it."""
+    return position == 0 and strings > 1 and len(prose) <= _LONGEST_TITLE
+
+
+@dataclass(frozen=True)
+class Boilerplate:
+    """Each wording, with an example of it and the share of documents that have it."""
+
+    sentences: Mapping[str, tuple[str, float]] = field(default_factory=dict)
+    endings: Mapping[str, tuple[str, float]] = field(default_factory=dict)  # Of whole strings.
+
+    def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
+        if self.sentences:
+            yield from (s[:2] for s in segments(prose) if s.wording in self.sentences)
+        if self.endings and wording_of(prose[-60:]).rpartition(" ")[2] in self._last_words:
+            yield from (s[:2] for s in endings(prose) if s.wording in self.endings)
+
+    @cached_property
+    def _last_words(self) -> set[str]:
+        return {wording.rpartition(" ")[2] for wording in self.endings}
+
+
+def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:
+    """Whether each word is in boilerplate or code. A document that has nothing else keeps all."""
+    aside, number = np.zeros(len(words), bool), 0
+    for strings in documents:
+        first = number
+        for position, raw in enumerate(strings):
+            prose, low = words.prose[number], words.bounds[number]
+            ranges = list(code_ranges(prose.text))
+            if prose.starts is not None:
+                ranges += [tuple(np.searchsorted(prose.starts, r)) for r in preformatted(raw)]
+            if not is_title(position, len(strings), prose.text):
+                ranges += boilerplate.ranges(prose.text)
+            number += 1
+            if ranges:
+                for i, j in np.searchsorted(words.starts[low : words.bounds[number]], ranges):
+                    aside[low + i : low + j] = True
+        own = slice(words.bounds[first], words.bounds[number])
+        if aside[own].any() and not (words.flags[own][~aside[own]] & kind.CONTENT).any():
+            aside[own] = False
+    return aside

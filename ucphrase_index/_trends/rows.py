@@ -1,0 +1,108 @@
+"""Chooses which significant changes get a row: no filler, no template text, and no near-twins."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ucphrase_index._base.parallel import batches
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._terms import shapes
+from ucphrase_index._trends import measures
+
+_SAME_DOCUMENTS, _MOST_DOCUMENTS = 0.8, 0.5
+_SET_ASIDE = 0.3  # Of a change's documents. If boilerplate may be behind as many, it is doubtful.
+_SUDDEN = 12  # A phrase that is no topic must have changed by this ratio.
+_LOOKED_AT = 2000
+
+
+class Change(NamedTuple):
+    """A phrase is in `a` of `n` recent documents and `b` of `m` earlier ones."""
+
+    phrase: str
+    a: int
+    n: int
+    b: int
+    m: int
+    q_value: float
+    strength: float
+    twins: tuple[str, ...] = ()
+
+    @property
+    def is_emerging(self) -> bool:
+        return self.a * self.m > self.b * self.n
+
+    @property
+    def documents(self) -> int:
+        """On the side where it is commoner."""
+        return self.a if self.is_emerging else self.b
+
+
+def without_pieces(changes: Sequence[Change]) -> Iterator[Change]:
+    """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
+    longest: dict[str, int] = {}
+    for change in changes:
+        for part in _parts(change.phrase):
+            longest[part] = max(longest.get(part, 0), change.documents)
+    return (c for c in changes if longest.get(c.phrase, 0) < _SAME_DOCUMENTS * c.documents)
+
+
+def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
+    """The changes in what documents are about, strongest first, with near-twins in one row."""
+    changes = changes[:_LOOKED_AT]
+    entries: dict[str, Any] = {}
+    for part in batches(changes, 1000):
+        entries |= collection.entries([change.phrase for change in part])
+    is_numbered = shapes.numbered([change.phrase for change in changes]).tolist()
+    kept = [
+        change
+        for change, numbered in zip(changes, is_numbered, strict=True)
+        if _is_a_subject(change, entries.get(change.phrase, {}), numbered)
+    ]
+    return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language))
+
+
+def _is_a_subject(change: Change, entry: Mapping[str, Any], is_numbered: bool) -> bool:
+    if entry.get("set_aside", 0) >= _SET_ASIDE * change.documents:
+        return False
+    if entry.get("termhood"):
+        return True
+    ratio = measures.ratio(*change[1:5])
+    is_name = not entry.get("label", "").islower() or not change.phrase.isalpha()
+    is_whole = entry.get("quality", 1) > 0 if " " in change.phrase else is_name
+    return (
+        max(ratio, 1 / ratio) >= _SUDDEN
+        and is_whole
+        and not (is_numbered or shapes.ends_in_a_number(change.phrase))
+    )
+
+
+def _with_twins(changes: Sequence[Change], stem: Callable[[str], str]) -> list[Change]:
+    """Twins have the same stems but for numbers, or one is inside the other in most documents.
+
+    A row has the name and the figures of its commonest twin.
+    """
+    alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
+    by_stems = {stem(change.phrase): n for n, change in reversed(list(enumerate(changes)))}
+    firsts: dict[str, int] = {}
+    row = [firsts.setdefault(own, number) for number, own in enumerate(alike)]
+    for number in sorted(range(len(changes)), key=lambda n: -changes[n].documents):
+        for part in _parts(stem(changes[number].phrase)):
+            inner = by_stems.get(part, number)
+            if changes[number].documents >= _MOST_DOCUMENTS * changes[inner].documents:
+                low, high = sorted((row[number], row[inner]))
+                row = [low if own == high else own for own in row] if low != high else row
+    groups: dict[int, list[Change]] = {}
+    for number, change in zip(row, changes, strict=True):
+        groups.setdefault(number, []).append(change)
+    rows = []
+    for group in groups.values():
+        named = max(without_pieces(group), key=lambda change: change.documents)
+        rows.append(named._replace(twins=tuple(c.phrase for c in group if c is not named)))
+    return sorted(rows, key=lambda change: (-change.strength, change.phrase))
+
+
+def _parts(phrase: str) -> Iterator[str]:
+    words = phrase.split()
+    for start in range(len(words)):
+        for end in range(start + 1, len(words) + 1):
+            if end - start < len(words):
+                yield " ".join(words[start:end])
