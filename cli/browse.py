@@ -36,9 +36,7 @@ def search(
     if has_operators(asked.query):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if asked.phrases and not result.total:
-        say(
-            f"--phrase filters on {result.facet}. --mention finds every document that uses a phrase."
-        )
+        say(f"--phrase filters on {result.facet}. --mention finds every document that uses it.")
     elif result.total and asked.facets and not result.facets and result.facet == "topics":
         say("These documents have no topics. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:

@@ -22,3 +22,11 @@ def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
     grown = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
+
+
+def places_in(known: Ints, wanted: Ints) -> Ints:
+    """Where each of `wanted` is in the sorted `known`, if it is there at all."""
+    order = np.argsort(wanted)  # A search in order is several times as fast.
+    places = np.empty(len(wanted), np.intp)
+    places[order] = np.searchsorted(known, wanted[order])
+    return places.clip(max=len(known) - 1)

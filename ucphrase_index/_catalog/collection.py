@@ -171,12 +171,12 @@ class Collection:
     @cached_property
     def _term_key(self) -> Callable[[str], str]:
         from ucphrase_index._catalog.snapshot import cached_terms
-        from ucphrase_index._text.spelling import Signatures
+        from ucphrase_index._text.spelling import Spellings
 
         if not (terms := cached_terms(self.store, self.index, self.settings)):
             return str
-        signatures = Signatures(self.splitter.lexicon)
-        return lambda key: terms.keys[n] if (n := terms.numbers([key], signatures)[0]) >= 0 else key
+        spellings = Spellings(self.splitter.lexicon)
+        return lambda key: terms.keys[n] if (n := terms.numbers([key], spellings)[0]) >= 0 else key
 
     @property
     def has_topics(self) -> bool:

@@ -20,7 +20,7 @@ from ucphrase_index._terms.applying import Found, find_terms, join_variants
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.boilerplate import Boilerplate, set_aside
 from ucphrase_index._text.fields import Text, characters, text_hash
-from ucphrase_index._text.spelling import Signatures
+from ucphrase_index._text.spelling import Spellings
 from ucphrase_index._text.words import Splitter
 
 MAX_SPANS = 500_000
@@ -36,7 +36,7 @@ class Enricher:
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._readers: list[tuple[Splitter, Tokeniser]] = []
-        self.signatures = Signatures(model.lexicon)
+        self.spellings = Spellings(model.lexicon)
 
     def following(self, recipe: Recipe) -> "Enricher":
         """An enricher for another recipe with the same models. It shares this one's taggers."""
@@ -99,8 +99,8 @@ class Enricher:
         """With no `snapshot`, the model's own statistics rank, and there are no topics."""
         recipe, model, found = self.recipe, self.model, [Found([], {}) for _ in analyses]
         if snapshot and len(terms := snapshot.terms):
-            join_variants(analyses, terms, self.signatures)
-            found = find_terms(analyses, terms, self.signatures, model.lexicon, recipe.max_topics)
+            join_variants(analyses, terms, self.spellings)
+            found = find_terms(analyses, terms, self.spellings, recipe.max_topics)
         corpus = snapshot.statistics if snapshot else None
         ranked = rank(analyses, recipe.ranker, recipe.top_k, model.background, corpus)
         enrichments = []

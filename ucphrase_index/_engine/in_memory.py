@@ -19,7 +19,7 @@ def enrich_together(
     analyses = enricher.analyse_all(documents, Snapshot(boilerplate=boilerplate))
     parts, census = list(batches(analyses, BATCH_DOCUMENTS)), Census(lexicon, curation)
     for part in parts:
-        census.add(len(part), counts_of(part, enricher.signatures))
+        census.add(len(part), counts_of(part, enricher.spellings))
     snapshot = census.snapshot(boilerplate)
     finished = (enricher.finish(part, [""] * len(part), snapshot) for part in parts)
     return [enrichment for part in finished for enrichment in part], snapshot

@@ -78,7 +78,7 @@ def count(enricher: Enricher, batch: Batch, context: Context, share: float, keep
     Terms are learnt from a `share` of the documents.
     """
     analyses = enricher.following(context.recipe).analyse(batch, context.snapshot, typed=keep)
-    counts = counts_of(analyses, enricher.signatures, share)
+    counts = counts_of(analyses, enricher.spellings, share)
     for analysis in analyses:
         analysis.hints = []
     kept = pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL) if keep else b""

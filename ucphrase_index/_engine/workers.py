@@ -57,9 +57,13 @@ class Workers:
         for process in self._processes:
             process.close()
 
+    def start(self, count: int) -> "list[Future[list[Result]]]":
+        """Start up to `count` workers, and do not wait for them."""
+        return [self.enrich([]) for _ in range(min(count, self.size))]
+
     def warm(self, count: int | None = None) -> None:
         """Start `count` workers now, or all of them, and raise if the tagger cannot be loaded."""
-        for started in [self.enrich([]) for _ in range(count or self.size)]:
+        for started in self.start(count or self.size):
             started.result()
 
     def count(self, batch: Batch, context: Context, share: float, keep: bool) -> "Future[Counted]":

@@ -11,7 +11,7 @@ from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import STEPS, EnrichOptions, Hardware, RunOptions
-from ucphrase_index._base.parallel import read_ahead
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, read_ahead
 from ucphrase_index._base.results import Summary
 from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import preflight, snapshot
@@ -267,6 +267,7 @@ class Job:
         share, spool = 1.0 if self.options.rerank else snapshot.sample_share(total), None
         if self._may_spool(steps, total * share) and not is_widened:
             spool = Spool(is_sample=share < 1)
+        self.start_workers(total)
         self.use(first := Snapshot(boilerplate=self.boilerplate(selection, total)))
         census = Census(self.plan.model.lexicon, settings.recipe.curation)
         progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
@@ -275,6 +276,11 @@ class Job:
         if self.control.stop.is_set():
             return None, None
         return census.snapshot(first.boilerplate), spool
+
+    def start_workers(self, documents: int) -> None:
+        """Let them load the model while this process is busy. A small job needs only one."""
+        if self.passes_here:
+            self.workers.start(1 + documents // BATCH_DOCUMENTS)
 
     def boilerplate(self, selection: Selection, total: int) -> Boilerplate:
         """What a sample of the `total` selected documents has in common."""

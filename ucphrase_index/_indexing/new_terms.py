@@ -18,7 +18,7 @@ from ucphrase_index._terms.repeats import MAX_SENTENCES, learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term
 from ucphrase_index._text.boilerplate import Boilerplate, wording_of
-from ucphrase_index._text.spelling import Signatures
+from ucphrase_index._text.spelling import Spellings
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 LEAST_DOCUMENTS = 5
@@ -30,7 +30,7 @@ class NewTerms:
     """It lasts from cycle to cycle of `--watch`."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._signatures = job, Signatures(job.plan.model.lexicon)
+        self._job, self._spellings = job, Spellings(job.plan.model.lexicon)
         self._weighed: dict[str, int] = {}  # How many documents had a key when it was turned down.
         self._waiting: dict[str, int] = {}
 
@@ -59,7 +59,7 @@ class NewTerms:
         keys = [key for key in counts if key not in known.terms.weights]
         assert known.statistics
         shares = known.statistics.frequencies(hashes_of(keys)) / max(1, known.statistics.documents)
-        numbers = known.terms.numbers(keys, self._signatures)
+        numbers = known.terms.numbers(keys, self._spellings)
         shares[numbers >= 0] = known.terms.columns["share"][numbers[numbers >= 0]]
         before = np.maximum(shares * total, [self._weighed.get(key, 0) for key in keys])
         bars = np.maximum(LEAST_DOCUMENTS, 2 * before + 3).tolist()
@@ -87,15 +87,19 @@ class NewTerms:
         job.destination.confirm()
         # Another run may have learnt the terms again meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
-        new = replace(old, terms=stored.terms.with_terms(terms, lexicon), boilerplate=boilerplate)
+        new = replace(
+            old, terms=stored.terms.with_terms(terms, self._spellings), boilerplate=boilerplate
+        )
         changed = [*covered, *(key for term in terms for key in term.keys)]
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
             job.use(new)
 
     def _among(self, terms: Iterable[Term], keys: Sequence[str]) -> list[Term]:
-        wanted = set(map(self._signatures.of, keys))
-        return [term for term in terms if wanted.intersection(map(self._signatures.of, term.keys))]
+        wanted = set(map(self._spellings.signature, keys))
+        return [
+            term for term in terms if wanted.intersection(map(self._spellings.signature, term.keys))
+        ]
 
     def _apply(self, summary: Summary) -> bool:
         """Enrich again the documents that may use a pending term, and write those that change."""

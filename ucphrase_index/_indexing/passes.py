@@ -1,17 +1,17 @@
 """Passes over documents: count their candidates, or tag, rank and write them."""
 
-import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._base.options.enriching import RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
 from ucphrase_index._base.results import Summary
+from ucphrase_index._base.spill import Spill
 from ucphrase_index._catalog.destination import InPlace, Item
 from ucphrase_index._engine.tasks import Context, Counted, Result
 from ucphrase_index._engine.workers import Workers
@@ -28,25 +28,21 @@ _CONFLICT_ROUNDS = 8
 
 
 class Spool:
-    """Analysed batches, waiting for the statistics in a file that no crash can leave behind."""
+    """Analysed batches, waiting on disk for the snapshot."""
 
     def __init__(self, is_sample: bool) -> None:
-        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 - `drain` closes it
-        self._batches = 0
+        self._batches: Spill[tuple[list[Item], bytes]] = Spill()
         # The documents that it holds, or None if those are all that were selected.
         self.sampled: set[tuple[str, str, str | None]] | None = set() if is_sample else None
 
     def add(self, items: list[Item], analysed: bytes) -> None:
-        pickle.dump((items, analysed), self._file, pickle.HIGHEST_PROTOCOL)
-        self._batches += 1
+        self._batches.append((items, analysed))
         if self.sampled is not None:
             self.sampled.update(item.ref.identity for item in items)
 
     def drain(self) -> Iterator[tuple[list[Item], bytes]]:
-        with self._file:
-            self._file.seek(0)
-            for _ in range(self._batches):
-                yield pickle.load(self._file)
+        with closing(self._batches):
+            yield from self._batches
 
 
 @dataclass

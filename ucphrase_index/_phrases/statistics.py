@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._base.arrays import Floats, Ints, places_in
 from ucphrase_index._base.errors import StoreError
 
 FORMAT = 1
@@ -36,7 +36,7 @@ class Statistics:
     def frequencies(self, hashes: Ints) -> Floats:
         if not len(self.hashes):
             return np.zeros(len(hashes))
-        places = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        places = places_in(self.hashes, hashes)
         return np.where(self.hashes[places] == hashes, self.counts[places], 0.0)
 
     def to_bytes(self) -> bytes:

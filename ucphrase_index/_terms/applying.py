@@ -11,8 +11,8 @@ from ucphrase_index._terms.matching import Matches, find_matches
 from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.topics import choose_topics
 from ucphrase_index._terms.uses import Uses, uses_of
-from ucphrase_index._text.lexicon import Lexicon, fold
-from ucphrase_index._text.spelling import Signatures
+from ucphrase_index._text.lexicon import fold
+from ucphrase_index._text.spelling import Spellings
 
 
 class Found(NamedTuple):
@@ -22,11 +22,11 @@ class Found(NamedTuple):
     uses: dict[str, tuple[int, str]]  # By key: the uses outside what is set aside, and a spelling.
 
 
-def join_variants(analyses: Sequence[Analysis], terms: Terms, signatures: Signatures) -> None:
+def join_variants(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> None:
     """Give each variant its term's key, and take filler out of the keyphrase candidates."""
     typed = (span["phrase"] for analysis in analyses for span in analysis.typed_spans or ())
     keys = list({*typed, *(key for analysis in analyses for key in analysis.frequencies)})
-    numbers = terms.numbers(keys, signatures)
+    numbers = terms.numbers(keys, spellings)
     known = np.flatnonzero(numbers >= 0)
     renamed, filler = {}, set()
     columns = known, numbers[known], terms.columns["is_counted"][numbers[known]]
@@ -69,13 +69,13 @@ def _merged(usages: Mapping[str, Usage], renamed: Mapping[str, str]) -> dict[str
 
 
 def find_terms(
-    analyses: Sequence[Analysis], terms: Terms, signatures: Signatures, lexicon: Lexicon, most: int
+    analyses: Sequence[Analysis], terms: Terms, spellings: Spellings, most: int
 ) -> list[Found]:
     """Each document's uses of the terms that are counted, and up to `most` topics."""
     documents = [analysis.tokens or tokens.Tokens("", b"") for analysis in analyses]
     rows, owner = tokens.joined([document.rows for document in documents])
     matches = find_matches(terms.forms, rows)
-    if redefined := _redefined(analyses, terms, signatures, lexicon):
+    if redefined := _redefined(analyses, terms, spellings):
         pairs = owner[matches.first] * len(terms) + matches.term
         kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
         matches = Matches(*(column[kept] for column in matches))
@@ -99,17 +99,15 @@ def _counted(uses: Uses, terms: Terms, rows: Any) -> Any:
     return zip(*(column.tolist() for column in (*columns, *offsets)), strict=True)
 
 
-def _redefined(
-    analyses: Sequence[Analysis], terms: Terms, signatures: Signatures, lexicon: Lexicon
-) -> list[int]:
+def _redefined(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> list[int]:
     """Each document and term, as one number, where it gives the term's acronym another meaning."""
     defined = [
-        (document, key, lexicon.key(fold(short)))
+        (document, key, spellings.lexicon.key(fold(short)))
         for document, analysis in enumerate(analyses)
         for key, short in analysis.acronyms.items()
     ]
-    longs = terms.numbers([key for _, key, _ in defined], signatures).tolist()
-    shorts = terms.numbers([short for _, _, short in defined], signatures).tolist()
+    longs = terms.numbers([key for _, key, _ in defined], spellings).tolist()
+    shorts = terms.numbers([short for _, _, short in defined], spellings).tolist()
     return [
         document * len(terms) + short
         for (document, _, key), long, short in zip(defined, longs, shorts, strict=True)

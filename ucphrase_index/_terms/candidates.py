@@ -8,8 +8,8 @@ import numpy as np
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._terms.sample import SampleFile
-from ucphrase_index._text.lexicon import Lexicon, fold
-from ucphrase_index._text.spelling import Signatures, plain_token, token_hash
+from ucphrase_index._text.lexicon import fold
+from ucphrase_index._text.spelling import Spellings, plain_token, token_hash
 
 _ONE_MEANING = 0.8  # Of an acronym's definitions.
 _DEFINED = 0.02  # Of the documents that use it. Below that, the others may mean anything.
@@ -34,7 +34,7 @@ class Candidate:
 
 
 def find_candidates(
-    samples: SampleFile, counted: Statistics, lexicon: Lexicon, curation: Curation
+    samples: SampleFile, counted: Statistics, spellings: Spellings, curation: Curation
 ) -> list[Candidate]:
     """Those that are in `counted`, in the order of their keys."""
     found: dict[int, Candidate] = {}
@@ -43,7 +43,7 @@ def find_candidates(
     is_named = np.zeros(len(counted.hashes), bool)
     words: dict[int, str] = {}
     definitions: Counter[tuple[str, str]] = Counter()
-    signatures = Signatures(lexicon)
+    lexicon = spellings.lexicon
     for sample in samples:
         keys, kept = sample.keys.split("\n"), np.flatnonzero(counted.frequencies(sample.key_hashes))
         columns = kept, sample.key_hashes[kept], sample.key_documents[kept]
@@ -52,13 +52,13 @@ def find_candidates(
         places = np.searchsorted(counted.hashes, sample.key_hashes[kept])
         np.add.at(offered, places, sample.key_hints[kept])
         kept = np.flatnonzero(counted.frequencies(sample.word_hashes))
-        places, spellings = np.searchsorted(counted.hashes, sample.word_hashes[kept]), None
+        places, written = np.searchsorted(counted.hashes, sample.word_hashes[kept]), None
         for number in kept[~is_named[places]].tolist():
-            spellings = spellings or sample.words.split("\n")
-            words[int(sample.word_hashes[number])] = plain_token(fold(spellings[number]), lexicon)
+            written = written or sample.words.split("\n")
+            words[int(sample.word_hashes[number])] = plain_token(fold(written[number]), lexicon)
         is_named[places] = True
         definitions.update(
-            (signatures.of(lexicon.key(fold(short))), signatures.of(key))
+            (spellings.signature(lexicon.key(fold(short))), spellings.signature(key))
             for key, short in sample.acronyms
         )
     totals = counted.hashes, counted.counts, offered
@@ -69,19 +69,21 @@ def find_candidates(
             keys.append(words[hashed])
         if keys:
             found[hashed] = Candidate(keys, documents, own.total(), hints)
-    _curate(found, curation, signatures)
+    _curate(found, curation, spellings)
     _join_acronyms(found, definitions, curation)
     return sorted(found.values(), key=lambda candidate: candidate.keys[0])
 
 
-def _curate(found: dict[int, Candidate], curation: Curation, signatures: Signatures) -> None:
+def _curate(found: dict[int, Candidate], curation: Curation, spellings: Spellings) -> None:
     for key in sorted(curation.wanted - curation.merge.keys()):
-        if candidate := found.get(token_hash(signatures.of(key))):
+        if candidate := found.get(token_hash(spellings.signature(key))):
             candidate.keys = list(dict.fromkeys((key, *candidate.keys)))
     for variant, key in curation.merge.items():
-        preferred = found.get(token_hash(signatures.of(key)))
-        if preferred and signatures.of(variant) != signatures.of(key):
-            preferred.absorb(found.pop(token_hash(signatures.of(variant)), Candidate([variant])))
+        preferred = found.get(token_hash(spellings.signature(key)))
+        if preferred and spellings.signature(variant) != spellings.signature(key):
+            preferred.absorb(
+                found.pop(token_hash(spellings.signature(variant)), Candidate([variant]))
+            )
     for hashed, candidate in list(found.items()):
         if not all(map(curation.resolve, candidate.keys)):
             del found[hashed]

@@ -15,7 +15,7 @@ _TERMS_AT_ONCE = 500
 
 def leading_words(document: Ints, word: Ints, weight: Floats, size: int) -> tuple[Ints, Floats]:
     """For each of `size` documents, a row of words and a row of weights of length one."""
-    order = np.lexsort((word, -weight, document))
+    order = np.argsort(document * 1000.0 - weight, kind="stable")  # A weight is far below 1000.
     place = np.arange(len(order)) - np.searchsorted(document[order], document[order])
     order, place = order[place < _LEADING], place[place < _LEADING]
     words, weights = np.zeros((size, _LEADING), np.int32), np.zeros((size, _LEADING), np.float32)
@@ -33,7 +33,7 @@ def coherence(
     size, documents = len(own_words), len(words)
     usual = _pair_products(words.ravel(), weights.ravel())[1].sum()
     usual = max(1e-6, usual / max(1, documents * (documents - 1)))
-    order = np.lexsort((document, term))
+    order = np.argsort(term.astype(np.int64) * documents + document)
     document, term = document[order], term[order].astype(np.int64)
     is_taken = np.arange(len(term)) - np.searchsorted(term, term) < _MOST_DOCUMENTS
     document, term = document[is_taken], term[is_taken]

@@ -16,7 +16,7 @@ from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term, Terms
 from ucphrase_index._text.boilerplate import Boilerplate
 from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.spelling import Signatures, token_hash
+from ucphrase_index._text.spelling import Spellings, token_hash
 
 
 class Counts(NamedTuple):
@@ -24,21 +24,21 @@ class Counts(NamedTuple):
     sample: Sample | None = None
 
 
-def counts_of(analyses: Sequence[Analysis], signatures: Signatures, share: float = 1.0) -> Counts:
+def counts_of(analyses: Sequence[Analysis], spellings: Spellings, share: float = 1.0) -> Counts:
     """Terms are learnt from a `share` of the documents, which is chosen by their text."""
     sampled = [
         analysis
         for analysis in analyses
         if analysis.tokens and token_hash(analysis.tokens.text) < share * 2**64
     ]
-    return Counts(candidate_hashes(analyses), sample_of(sampled, signatures) if sampled else None)
+    return Counts(candidate_hashes(analyses), sample_of(sampled, spellings) if sampled else None)
 
 
 class Census:
     """Sums any number of batches in bounded memory. Their order does not change the result."""
 
     def __init__(self, lexicon: Lexicon, curation: Curation | None) -> None:
-        self._lexicon, self._curation = lexicon, curation
+        self._spellings, self._curation = Spellings(lexicon), curation
         self._statistics, self._samples = StatisticsCounter(), SampleFile()
 
     def add(self, documents: int, counts: Counts) -> None:
@@ -49,10 +49,10 @@ class Census:
     def terms(self, documents: int | None = None) -> list[Term]:
         """Call either this or `snapshot`, once. `documents` is as for `learn_terms`."""
         try:
-            return learn_terms(self._samples, self._lexicon, self._curation, documents)
+            return learn_terms(self._samples, self._spellings, self._curation, documents)
         finally:
             self._samples.close()
 
     def snapshot(self, boilerplate: Boilerplate) -> Snapshot:
-        terms = Terms().with_terms(self.terms(), self._lexicon)
+        terms = Terms().with_terms(self.terms(), self._spellings)
         return Snapshot(self._statistics.finish(), terms, boilerplate)

@@ -9,13 +9,12 @@ from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate, find_candidates
 from ucphrase_index._terms.matching import Lookup, with_forms
-from ucphrase_index._terms.profile import Profile, measure
+from ucphrase_index._terms.profile import Profile, UsesFile, measure
 from ucphrase_index._terms.sample import SampleFile
 from ucphrase_index._terms.table import MAX_TERMS, Term
 from ucphrase_index._terms.termhood import BAR, Signs, weigh
 from ucphrase_index._terms.usage import general_usage
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.spelling import tokens_of
+from ucphrase_index._text.spelling import Spellings
 
 _SMALL = 300  # Documents. In a smaller collection, two make a topic; in a larger one, three.
 _TAGGED, _NOUN, _ALONE = 0.1, 0.25, 0.15  # The least shares of a whole phrase or noun.
@@ -24,23 +23,28 @@ _FRAGMENT = 0.75  # Of its documents, in which one longer term stands.
 _KIN, _KIN_LIFT = 0.15, 3  # How often a word stands beside a relative that it may credit.
 # A topic of more of the documents than this tells nothing about any of them.
 _MOST_FOR_WORD, _MOST_FOR_PHRASE, _ALWAYS_ALLOWED = 0.3, 0.6, 20
-_FILLER, _FILLER_DOCUMENTS = BAR - 0.9, 20
+_FILLER, _FILLER_DOCUMENTS = BAR - 0.6, 20
 _KEPT = BAR + 0.5
 
 
 def learn_terms(
-    samples: SampleFile, lexicon: Lexicon, curation: Curation | None, documents: int | None = None
+    samples: SampleFile,
+    spellings: Spellings,
+    curation: Curation | None,
+    documents: int | None = None,
 ) -> list[Term]:
     """Give `documents` if the sample holds all of the uses that matter in a larger collection."""
     counted, curation = samples.commonest(MAX_TERMS), curation or Curation()
-    if not (candidates := find_candidates(samples, counted, lexicon, curation)):
+    if not (candidates := find_candidates(samples, counted, spellings, curation)):
         return []
+    lexicon = spellings.lexicon
     size, keys = documents or counted.documents, [own.keys[0] for own in candidates]
-    spelt = [[tokens_of(key, lexicon) for key in own.keys] for own in candidates]
+    spelt = [[spellings.tokens(key) for key in own.keys] for own in candidates]
     forms = with_forms(Lookup.of({}), ((form, n) for n, own in enumerate(spelt) for form in own))
     tagged = np.array([candidate.tagged for candidate in candidates], float)
     relative = shapes.relatives(keys, tagged, lexicon.language)
-    profile = measure(samples, forms, relative)
+    found = UsesFile(samples, forms)
+    profile = measure(found, relative)
     tokens = [own[0] for own in spelt]
     inner = np.array([*shapes.inner_terms(tokens)], np.int64).reshape(-1, 2)
     is_phrase = np.array([" " in key for key in keys], bool)
@@ -62,7 +66,8 @@ def learn_terms(
         own_words[outer].append(int(credits[word]))
     usage = general_usage(tokens, lexicon)
     signs = Signs(is_eligible, is_phrase, share, profile.name, *usage, credits, own_words)
-    log_weight, strong = weigh(samples, forms, signs)
+    log_weight, strong = weigh(found, signs)
+    found.close()
     most = np.maximum(np.where(is_phrase, _MOST_FOR_PHRASE, _MOST_FOR_WORD) * size, _ALWAYS_ALLOWED)
     is_topic = is_kept | (is_eligible & (log_weight >= BAR - 1e-6) & (strong <= most))
     weight = np.exp(np.where(is_kept, log_weight.clip(min=_KEPT), log_weight)) * is_topic

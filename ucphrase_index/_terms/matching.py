@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases import tokens
 from ucphrase_index._text.spelling import token_hash
 
@@ -41,7 +41,7 @@ class Lookup(NamedTuple):
     def find(self, hashes: Ints) -> Ints:
         if not len(self.hashes):
             return np.full(len(hashes), UNKNOWN)
-        places = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
+        places = places_in(self.hashes, hashes)
         return np.where(self.hashes[places] == hashes, self.terms[places], UNKNOWN)
 
 

@@ -1,6 +1,5 @@
 """Measures how a collection uses each candidate, by matching them all against its sample."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import xxhash
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import batches
+from ucphrase_index._base.spill import Spill
 from ucphrase_index._phrases.tokens import ROW, joined
 from ucphrase_index._terms.matching import Lookup, find_matches
 from ucphrase_index._terms.sample import SampleFile
@@ -16,20 +16,21 @@ from ucphrase_index._terms.uses import Uses, uses_of
 _TOKENS_AT_ONCE = 40_000
 
 
-def uses_in(documents: Iterable[bytes], forms: Lookup) -> Iterator[Uses]:
-    """A part at a time. The documents are numbered from the first of all the parts."""
-    start = 0
-    for part in batches(documents, 2000, _TOKENS_AT_ONCE * ROW.itemsize, len):
-        rows, owner = joined(part)
-        uses = uses_of(find_matches(forms, rows), rows, owner)
-        yield uses._replace(document=uses.document + start)
-        start += len(part)
+class UsesFile(Spill[tuple[Ints, Uses]]):
+    """The sample's uses of the candidates, a part at a time.
 
+    Each part comes with a hash of each of its documents, by which some can be chosen in a way that
+    does not depend on their order.
+    """
 
-def documents_in(samples: SampleFile, share: float = 1.0) -> Iterator[bytes]:
-    """A `share` of them, chosen by content, so that their order does not matter."""
-    every = (rows for sample in samples for rows in sample.documents)
-    return (rows for rows in every if xxhash.xxh32_intdigest(rows) < share * 2**32)
+    def __init__(self, samples: SampleFile, forms: Lookup) -> None:
+        super().__init__()
+        self.tokens = samples.tokens
+        documents = (rows for sample in samples for rows in sample.documents)
+        for part in batches(documents, 2000, _TOKENS_AT_ONCE * ROW.itemsize, len):
+            rows, owner = joined(part)
+            hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, part), np.uint64, len(part))
+            self.append((hashes, uses_of(find_matches(forms, rows), rows, owner)))
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,16 @@ class Profile:
     shared: Floats  # The share of its documents that also use its `relative`.
 
 
-def measure(samples: SampleFile, forms: Lookup, relative: Ints) -> Profile:
+def measure(found: UsesFile, relative: Ints) -> Profile:
     size = len(relative)
     sums = np.zeros((6, size))
-    for uses in uses_in(documents_in(samples), forms):
+    for _, uses in found:
         is_used = uses.prose > 0
         pairs = uses.document.astype(np.int64) * size
-        beside = np.isin(pairs + relative[uses.term], (pairs + uses.term)[is_used], kind="sort")
+        # The rows are in the order of their pairs already.
+        known, kin = pairs + uses.term, np.flatnonzero(relative[uses.term] != uses.term)
+        wanted, beside = pairs[kin] + relative[uses.term[kin]], np.zeros(len(pairs), bool)
+        beside[kin] = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted
         columns = is_used, uses.prose, uses.alone > 0, uses.as_noun, uses.as_name, beside & is_used
         for total, column in zip(sums, columns, strict=True):
             total += np.bincount(uses.term, column, size)

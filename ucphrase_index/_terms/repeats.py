@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 import xxhash
 
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._text.boilerplate import Boilerplate, endings, is_title, segments
+from ucphrase_index._text.boilerplate import Boilerplate, is_title, last_wordings, segments
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.markup import to_prose
 
 MAX_SENTENCES = 5000
-_SAMPLE_CHARACTERS = 5_000_000
+_SAMPLE_CHARACTERS = 2_500_000
 _EDGE = 4000  # Of a long string, only this much of each end is read.
 _LEAST_DOCUMENTS, _LEAST_SHARE = 5, 0.002
 _SHORT_SHARE = 0.01  # A word or two may stand alone in a few documents by chance.
@@ -44,7 +44,7 @@ def learn_boilerplate(
         own = {s.wording: prose[s.start : s.end] for prose in bodies for s in segments(prose)}
         counts.update(own.keys())
         examples |= {w: " ".join(own[w].split())[:_EXAMPLE] for w in own if counts[w] == 2}
-        last_words.update({ending.wording for prose in bodies for ending in endings(prose)})
+        last_words.update({wording for prose in bodies for wording in last_wordings(prose)})
         titles = (s.wording for prose, title in strings if title for s in segments(prose))
         wordings.append({*own, *titles})
     least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(sample))

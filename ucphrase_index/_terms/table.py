@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._terms.matching import Lookup, with_forms
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.spelling import Signatures, token_hash, tokens_of
+from ucphrase_index._text.spelling import Spellings, token_hash
 
 MAX_TERMS = 40_000
 COLUMNS = np.dtype([("share", "<f4"), ("weight", "<f4"), ("credits", "<i4"), ("is_counted", "?")])
@@ -36,9 +35,9 @@ class Terms:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def numbers(self, keys: Sequence[str], signatures: Signatures) -> Ints:
+    def numbers(self, keys: Sequence[str], spellings: Spellings) -> Ints:
         """The term that each key is a variant of, or a negative number."""
-        return self.signatures.find(hashes_of(list(map(signatures.of, keys))))
+        return self.signatures.find(hashes_of(list(map(spellings.signature, keys))))
 
     @cached_property
     def weights(self) -> dict[str, float]:
@@ -46,20 +45,27 @@ class Terms:
         topics = np.flatnonzero(weights := self.columns["weight"]).tolist()
         return {self.keys[number]: float(weights[number]) for number in topics}
 
-    def with_terms(self, terms: Sequence[Term], lexicon: Lexicon) -> "Terms":
+    def with_terms(self, terms: Sequence[Term], spellings: Spellings) -> "Terms":
         """These, and `terms`. One that is known already is replaced, and keeps its key."""
-        signatures, keys = Signatures(lexicon), list(self.keys)
-        numbers = self.numbers([term.keys[0] for term in terms], signatures).tolist()
+        keys = list(self.keys)
+        numbers = self.numbers([term.keys[0] for term in terms], spellings).tolist()
         for position, term in enumerate(terms):
             if numbers[position] < 0:
                 numbers[position] = len(keys)
                 keys.append(term.keys[0])
         variants = [(key, n) for term, n in zip(terms, numbers, strict=True) for key in term.keys]
-        signed = self.signatures.to_dict() | {token_hash(signatures.of(k)): n for k, n in variants}
+        signed = self.signatures.to_dict() | {
+            token_hash(spellings.signature(k)): n for k, n in variants
+        }
         columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
         columns[numbers] = [
-            (t.share, t.weight, signed.get(token_hash(signatures.of(t.credits)), n), t.is_counted)
+            (
+                t.share,
+                t.weight,
+                signed.get(token_hash(spellings.signature(t.credits)), n),
+                t.is_counted,
+            )
             for t, n in zip(terms, numbers, strict=True)
         ]
-        forms = with_forms(self.forms, ((tokens_of(key, lexicon), n) for key, n in variants))
+        forms = with_forms(self.forms, ((spellings.tokens(key), n) for key, n in variants))
         return Terms(keys, columns, forms, Lookup.of(signed))

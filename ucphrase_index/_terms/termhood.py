@@ -9,17 +9,15 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._terms.coherence import coherence, leading_words
-from ucphrase_index._terms.matching import Lookup
-from ucphrase_index._terms.profile import documents_in, uses_in
-from ucphrase_index._terms.sample import SampleFile
-from ucphrase_index._terms.topics import claims_of
+from ucphrase_index._terms.profile import UsesFile
+from ucphrase_index._terms.topics import Claims, claims_of
 from ucphrase_index._terms.usage import USUAL_REPEAT
 
 BAR = 0.45  # The logarithm of the least weight that a topic has.
 _LOWEST_BAR, _REACH = -0.1, 0.88
 _BODY = 40  # Tokens. A shorter document cannot show what it dwells on.
 _PRIOR_DOCUMENTS = 4
-_HELD_TOKENS = 1_500_000
+_HELD_TOKENS = 1_000_000
 # What each sign adds to the logarithm of a weight.
 _ABOUTNESS, _COHERENCE, _EVERYDAY, _REPEATED = 1.2, 0.2, -0.2, 0.2
 _PHRASE, _NAME, _COMMON = 0.4, 0.2, -0.04
@@ -43,9 +41,16 @@ class Standing(NamedTuple):
     strong_documents: Floats  # Those that have it in a title, or repeat it.
 
 
-def weigh(samples: SampleFile, forms: Lookup, signs: Signs) -> Standing:
-    strong, aboutness = _aboutness(samples, forms, signs)
-    held = _held(samples, forms, signs)
+def weigh(found: UsesFile, signs: Signs) -> Standing:
+    sums, parts = np.zeros((3, len(signs.credits))), []
+    for hashes, uses in found:
+        claims = claims_of(uses, signs.credits)
+        sums += _sums(claims, len(signs.credits))
+        is_held = hashes < _HELD_TOKENS / max(1, found.tokens) * 2.0**64
+        parts.append(_held(claims, hashes, is_held, signs))
+    held, (strong, judged, points) = _in_order(parts), sums
+    usual = (points[signs.is_eligible].sum() + 3) / (judged[signs.is_eligible].sum() + 10)
+    aboutness = (points / usual + _PRIOR_DOCUMENTS) / (judged + _PRIOR_DOCUMENTS)
     alike = coherence(held.document, held.term, held.words, held.weights, signs.own_words)
     log_weight = (
         _ABOUTNESS * np.log(aboutness)
@@ -64,45 +69,41 @@ def weigh(samples: SampleFile, forms: Lookup, signs: Signs) -> Standing:
     return Standing(log_weight + BAR - bar, strong)
 
 
-def _aboutness(samples: SampleFile, forms: Lookup, signs: Signs) -> tuple[Floats, Floats]:
-    """Each term's strong documents, and how often its use is strong against the usual term's."""
-    size = len(signs.credits)
-    strong, judged, points = np.zeros((3, size))
-    for uses in uses_in(documents_in(samples), forms):
-        claims = claims_of(uses, signs.credits)
-        has_body = claims.length >= _BODY
-        # A title's word that the body takes up is the surest sign, and one that it drops is weak.
-        own = np.where(claims.in_title, np.where(claims.uses > 1, 1.5, 0.5), claims.is_strong)
-        strong += np.bincount(claims.term, claims.is_strong, size)
-        judged += np.bincount(claims.term, has_body, size)
-        points += np.bincount(claims.term, own * has_body, size)
-    usual = (points[signs.is_eligible].sum() + 3) / (judged[signs.is_eligible].sum() + 10)
-    return strong, (points / usual + _PRIOR_DOCUMENTS) / (judged + _PRIOR_DOCUMENTS)
+def _sums(claims: Claims, size: int) -> Floats:
+    """For each term: its strong documents, those with a body, and the points from those."""
+    has_body, is_strong = claims.length >= _BODY, claims.is_strong
+    # A title's word that the body takes up is the surest sign, and one that it drops is weak.
+    points = np.where(claims.in_title, np.where(claims.uses > 1, 1.5, 0.5), is_strong) * has_body
+    return np.array([np.bincount(claims.term, own, size) for own in (is_strong, has_body, points)])
 
 
 class _Held(NamedTuple):
-    """A bounded sample: its uses of eligible terms, and each document's leading words."""
+    """Some documents' uses of eligible terms, and then each one's hash and leading words."""
 
     document: Ints
     term: Ints
     is_strong: Bools
+    hashes: Ints
     words: Ints
     weights: Floats
 
 
-def _held(samples: SampleFile, forms: Lookup, signs: Signs) -> _Held:
-    documents = sorted(documents_in(samples, _HELD_TOKENS / max(1, samples.tokens)))
-    rarity, parts, start = -np.log(signs.share.clip(1e-6, 1)), [], 0
-    for uses in uses_in(documents, forms):
-        claims = claims_of(uses, signs.credits)
-        word = ~signs.is_phrase[claims.term]
-        weight = (1 + np.log(claims.uses) + claims.in_title) * rarity[claims.term]
-        size = int(uses.document.max(initial=start - 1)) + 1 - start
-        leading = leading_words(
-            claims.document[word] - start, claims.term[word], weight[word], size
-        )
-        kept = signs.is_eligible[claims.term]
-        own = claims.document[kept].astype(np.int32), claims.term[kept].astype(np.int32)
-        parts.append((*own, claims.is_strong[kept], *leading))
-        start += size
-    return _Held(*map(np.concatenate, zip(*parts, strict=True)))
+def _held(claims: Claims, hashes: Ints, is_held: Bools, signs: Signs) -> _Held:
+    document = (np.cumsum(is_held, dtype=np.int32) - 1)[claims.document]
+    word = is_held[claims.document] & ~signs.is_phrase[claims.term]
+    rarity = -np.log(signs.share[claims.term[word]].clip(1e-6, 1))
+    weight = (1 + np.log(claims.uses[word]) + claims.in_title[word]) * rarity
+    leading = leading_words(document[word], claims.term[word], weight, int(is_held.sum()))
+    kept = is_held[claims.document] & signs.is_eligible[claims.term]
+    term = claims.term[kept].astype(np.int32)
+    return _Held(document[kept], term, claims.is_strong[kept], hashes[is_held], *leading)
+
+
+def _in_order(parts: list[_Held]) -> _Held:
+    """The parts as one, with the documents numbered by their hashes."""
+    starts = np.cumsum([0, *(len(part.hashes) for part in parts)], dtype=np.int32)
+    moved = [p._replace(document=p.document + at) for p, at in zip(parts, starts, strict=False)]
+    held = _Held(*map(np.concatenate, zip(*moved, strict=True)))
+    order = np.argsort(held.hashes)
+    document = np.argsort(order).astype(np.int32)[held.document]
+    return held._replace(document=document, words=held.words[order], weights=held.weights[order])

@@ -26,8 +26,7 @@ class Claims(NamedTuple):
     @property
     def chance(self) -> Floats:
         """How many uses show nothing, in a document of this length."""
-        extra: Floats = np.sqrt(self.length // _WORDS_A_REPEAT)
-        return 1 + extra
+        return np.asarray(1 + np.sqrt(self.length // _WORDS_A_REPEAT))
 
     @property
     def is_strong(self) -> Bools:

@@ -29,20 +29,20 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
     flags = rows["flags"]
     opening, closing = flags[matches.first], flags[matches.last]
     is_prose = opening & tokens.SET_ASIDE == 0
-    pairs = owner[matches.first].astype(np.int64) << 32 | matches.term
+    pairs = owner[matches.first].astype(np.int64) << 20 | matches.term
     # A title's capitals, and those that open a sentence, make a poor label.
     is_recased = opening & (tokens.TITLE | tokens.OPENS) != 0
-    order = np.lexsort((matches.first, is_recased, ~is_prose, pairs))
+    order = np.argsort(pairs << 2 | 2 * ~is_prose | is_recased, kind="stable")
     starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     firsts = order[starts]
 
     def total(chosen: Bools | bool) -> Ints:
-        running: Ints = np.concatenate([[0], np.cumsum((chosen & is_prose)[order])])
-        return np.diff(running[np.append(starts, len(order))])
+        sums: Ints = np.add.reduceat((chosen & is_prose)[order], starts, dtype=np.int32)
+        return sums
 
     ends_unit = closing & tokens.ENDS_UNIT != 0
     document = owner[matches.first[firsts]]
-    lengths = np.bincount(owner, flags & tokens.SET_ASIDE == 0).astype(np.int64)
+    lengths = np.bincount(owner, flags & tokens.SET_ASIDE == 0).astype(np.int32)
     return Uses(
         document,
         matches.term[firsts],

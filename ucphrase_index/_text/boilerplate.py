@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,12 @@ from ucphrase_index._text.code import code_ranges, preformatted
 from ucphrase_index._text.words import Words
 
 _LONGEST_TITLE = 250
-_SENTENCE_END = re.compile("[.!?](?<![A-Z].)[*_\"')\\]]*+\\s|[\n\u2029]")
-_SENTENCE_OR_LABEL_END = re.compile(f"{_SENTENCE_END.pattern}|:[*_]*+\\s")
+_AFTER_MARK = r"""(?:(?<=[\n\u2029])|(?<![A-Z]\.)[*_"')\]]*+\s)"""
+_SENTENCE_END = re.compile(f"[.!?\n\u2029]{_AFTER_MARK}")
+_SENTENCE_OR_LABEL_END = re.compile(f"[.!?:\n\u2029]{_AFTER_MARK}")
 _WORD = re.compile(r"[^\W\d_]+")
-_LAST_WORDS = 8
+_LOWER_OR_SPACE = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
+_LAST_WORDS, _TAIL = 7, 100  # An ending is within so many words, and so many characters.
 
 
 class Segment(NamedTuple):
@@ -30,6 +31,8 @@ class Segment(NamedTuple):
 
 def wording_of(text: str) -> str:
     """The words alone, since stamps and templates differ in their numbers and punctuation."""
+    if text.isascii():  # This is five times as fast.
+        return b" ".join(text.encode().translate(_LOWER_OR_SPACE).split()).decode()
     return " ".join(_WORD.findall(text.lower()))
 
 
@@ -43,11 +46,10 @@ def segments(prose: str) -> Iterator[Segment]:
         start = end
 
 
-def endings(prose: str) -> Iterator[Segment]:
+def last_wordings(prose: str) -> list[str]:
     """The last two words, the last three, and so on."""
-    words = list(_WORD.finditer(prose, max(0, len(prose) - 30 * _LAST_WORDS)))[-_LAST_WORDS:]
-    for word in reversed(words[1:-1]):
-        yield Segment(word.start(), len(prose), wording_of(prose[word.start() :]))
+    words = wording_of(prose[-_TAIL:]).split()[1:][-_LAST_WORDS:]
+    return [" ".join(words[start:]) for start in range(len(words) - 1)]
 
 
 def is_title(position: int, strings: int, prose: str) -> bool:
@@ -65,12 +67,9 @@ class Boilerplate:
     def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
         if self.sentences:
             yield from (s[:2] for s in segments(prose) if s.wording in self.sentences)
-        if self.endings and wording_of(prose[-60:]).rpartition(" ")[2] in self._last_words:
-            yield from (s[:2] for s in endings(prose) if s.wording in self.endings)
-
-    @cached_property
-    def _last_words(self) -> set[str]:
-        return {wording.rpartition(" ")[2] for wording in self.endings}
+        for wording in self.endings.keys() & last_wordings(prose) if self.endings else ():
+            words = list(_WORD.finditer(prose, max(0, len(prose) - _TAIL)))
+            yield words[max(0, len(words) - 1 - wording.count(" "))].start(), len(prose)
 
 
 def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:

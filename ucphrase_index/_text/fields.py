@@ -24,6 +24,9 @@ def values_at(source: Any, path: str, depth: int = 0) -> list[Any]:
 
     A path that ends at an object takes all the values inside it.
     """
+    is_flat = path and type(source) is dict and "." not in "".join(map(str, source))
+    if is_flat and type(value := source.get(path)) is str:
+        return [value]  # The usual case, first for speed.
     if depth > MAX_DEPTH:
         raise InputError(f"its values are nested more than {MAX_DEPTH} deep; flatten the field")
     if isinstance(source, list | tuple):

@@ -1,6 +1,7 @@
 """Brings a term's spellings together: hyphens, plurals, and British and American endings."""
 
 import re
+from functools import lru_cache
 
 import regex
 import xxhash
@@ -9,8 +10,10 @@ from ucphrase_index._text.lexicon import Lexicon
 
 # A token is what a search engine would index: "BERT-based" has two.
 TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+|#)?")
+_REMEMBERED = 40_000
 _POSSESSIVE = re.compile(r"'s\b")
-_DIGITS_APART = re.compile(r"(?<!\d) | (?!\d)")
+_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+_MAYBE_BRITISH = re.compile("our|[iy]s[aei]|re$|ll[eio]|[ao]e|ogue|nce$|mme$|lph")  # Saves time.
 # Each group is named after the American spelling that takes its place.
 _BRITISH = re.compile(
     r"""(?P<or>(?:(?<=\w{3})|(?<=od))our(?=$|s$|ed$|ing|al|ite|able|ful|hood|less))
@@ -29,40 +32,36 @@ _BRITISH = re.compile(
 def plain_token(folded: str, lexicon: Lexicon) -> str:
     """The one form that stands for all spellings of a token."""
     word = lexicon.singular(folded)
-    if lexicon.language == "en" and len(word) > 4:
+    if lexicon.language == "en" and len(word) > 4 and _MAYBE_BRITISH.search(word):
         return _BRITISH.sub(lambda match: match.lastgroup or "", word)
     return word
 
 
-def tokens_of(key: str, lexicon: Lexicon) -> list[str]:
-    return [plain_token(token, lexicon) for token in TOKEN.findall(_POSSESSIVE.sub("", key))]
-
-
-class Signatures(dict[str, str]):
-    """Each key's signature, which is the same for "pre trained" and "pretrained"."""
-
-    _REMEMBERED = 30_000
+class Spellings:
+    """Reads keys as plain tokens, and remembers the words that it has read."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        super().__init__()
-        self._lexicon = lexicon
+        self.lexicon = lexicon
+        self._tokens = lru_cache(_REMEMBERED)(self._tokens_of_word)
+        self._closed = lru_cache(_REMEMBERED)(self._closed_word)
 
-    def of(self, key: str) -> str:
-        joined = " ".join(map(self.__getitem__, key.split(" ")))
-        return joined.replace(" ", "") if key.replace(" ", "").isalpha() else _closed_up(joined)
+    def tokens(self, key: str) -> tuple[str, ...]:
+        return sum(map(self._tokens, key.split(" ")), ())
 
-    def __missing__(self, word: str) -> str:
-        if len(self) > self._REMEMBERED:
-            self.clear()
-        plain = self[word] = " ".join(tokens_of(word, self._lexicon))
-        return plain
+    def signature(self, key: str) -> str:
+        """The same for "pre trained" and "pretrained", but not for 3.10 and 31.0."""
+        return "".join(map(self._closed, key.split(" ")))
+
+    def _tokens_of_word(self, word: str) -> tuple[str, ...]:
+        if word.isalpha():
+            return (plain_token(word, self.lexicon),)
+        return tuple(plain_token(t, self.lexicon) for t in TOKEN.findall(_POSSESSIVE.sub("", word)))
+
+    def _closed_word(self, word: str) -> str:
+        if word.isalpha():
+            return plain_token(word, self.lexicon)
+        return _NOT_BETWEEN_DIGITS.sub("", " ".join(self._tokens_of_word(word)))
 
 
 def token_hash(text: str) -> int:
-    """Never zero, which stands for punctuation."""
-    return xxhash.xxh3_64_intdigest(text.encode(errors="replace")) or 1
-
-
-def _closed_up(tokens: str) -> str:
-    """Without spaces, but for those between digits: 3.10 is not 31.0."""
-    return _DIGITS_APART.sub("", tokens)
+    return xxhash.xxh3_64_intdigest(text.encode(errors="replace"))

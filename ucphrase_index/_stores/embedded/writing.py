@@ -98,10 +98,15 @@ class Writer:
         )
 
     def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
-        for field_id, found in self._facets(index, target, value):
-            listed = found if isinstance(found, list) else [found]
-            terms = [(row, field_id, term) for term in listed if isinstance(term, str)]
-            self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
+        # SQLite unpacks each list itself, which takes half the time of a statement for each term.
+        self._db.executemany(
+            "INSERT OR IGNORE INTO terms SELECT ?, ?, value FROM json_each(?) WHERE type = 'text'",
+            [
+                (row, field_id, jsonio.dumps(found).decode())
+                for field_id, found in self._facets(index, target, value)
+                if isinstance(found, list | str)
+            ],
+        )
 
     def _facets(self, index: str, target: str, value: Any) -> list[tuple[int, Any]]:
         """The id and the value of each mapped facet of an enrichment."""
