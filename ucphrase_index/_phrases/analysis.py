@@ -76,12 +76,12 @@ def analyse(
     linked = confirmed(words, batch.folded, scores, batch.document_of)
     mentions = find_mentions(scores, defined, linked)
     batch.add_phrases(mentions, batch.phrase_weights(mentions))
-    batch.add_nouns(batch.noun_weights(scores.noun, mentions))
+    batch.add_nouns(noun_weights := batch.noun_weights(scores.noun, mentions))
     batch.join_acronyms(defined)
     batch.mark_unsupported()
     if tokeniser and aside is not None:
         batch.add_tokens(tokeniser, every_word, aside, scores, mentions)
-        batch.add_hints(scores)
+        batch.add_hints(scores, noun_weights)
     return batch.analyses
 
 
@@ -233,17 +233,19 @@ class _Batch:
         ):
             analysis.tokens = tokens
 
-    def add_hints(self, scores: Scores) -> None:
-        """The plausible linked spans, and the nouns if the ranker takes none."""
+    def add_hints(self, scores: Scores, noun_weights: Floats) -> None:
+        """The plausible linked spans, and the names and nouns that are no candidates."""
         spans, key_of = plausible(self.words, scores), self.words.table.lexicon.key
         for document, first, after in _rows(
             self.document_of[scores.first[spans]], scores.first[spans], scores.after[spans]
         ):
             self.analyses[document].hints.append(key_of(" ".join(self.folded[first:after])))
-        if not self.is_weighted:
-            nouns = np.flatnonzero((scores.noun > 0) & self.words.has(kind.CONTENT))
-            for document, number in _rows(self.document_of[nouns], self.words.read[nouns]):
-                self.analyses[document].hints.append(self.words.table.singles[number])
+        words = self.words
+        is_name = words.has(kind.CAPITAL | kind.ACRONYM) & (scores.noun <= 0)
+        is_left = is_name | (scores.noun > 0) & (noun_weights == 0)
+        left = np.flatnonzero(is_left & words.has(kind.CONTENT))
+        for document, number in _rows(self.document_of[left], words.read[left]):
+            self.analyses[document].hints.append(words.table.singles[number])
 
     def _spelling(self, text: int, in_prose: slice) -> str:
         return " ".join(self.words.prose[text].text[in_prose].split())

@@ -21,8 +21,9 @@ NOUN = 16
 NAME = 32  # It has a capital that its place in the sentence does not explain.
 BEGINS_UNIT = 64  # A unit is a marked span, or else a word.
 ENDS_UNIT = 128
+NUMBER = 256
 
-ROW = np.dtype([("hash", "<u8"), ("start", "<u4"), ("length", "u1"), ("flags", "u1")])
+ROW = np.dtype([("hash", "<u8"), ("start", "<u4"), ("length", "u1"), ("flags", "<u2")])
 
 
 class Tokens(NamedTuple):
@@ -52,10 +53,10 @@ class Tokeniser:
         ends = np.concatenate([[0], np.cumsum(counts)])
         nth = np.arange(len(word)) - ends[word]
         rows = self._rows[self._bounds[words.written][word] + nth]
-        flags = word_flags[word].astype(np.uint8)
-        flags[nth > 0] &= 255 - OPENS - BEGINS_UNIT
-        flags[nth < counts[word] - 1] &= 255 - ENDS_UNIT
-        rows["flags"] = flags
+        flags = word_flags[word].astype(np.uint16)
+        flags[nth > 0] &= ~np.uint16(OPENS | BEGINS_UNIT)
+        flags[nth < counts[word] - 1] &= ~np.uint16(ENDS_UNIT)
+        rows["flags"] |= flags
         # A document's strings are laid end to end.
         strings = np.cumsum([0, *texts_each])
         offsets = np.cumsum([0, *(len(prose.text) for prose in words.prose)])
@@ -111,6 +112,11 @@ def _pieces(table: WordTable, number: int) -> list[tuple[int, int, int, int]]:
     if folded == "'s":
         return []
     return [
-        (token_hash(plain_token(fold(match[0]), table.lexicon)), match.start(), len(match[0]), 0)
-        for match in TOKEN.finditer(spelling)
+        (
+            token_hash(plain_token(fold(token[0]), table.lexicon)),
+            token.start(),
+            len(token[0]),
+            NUMBER * token[0].isdigit(),
+        )
+        for token in TOKEN.finditer(spelling)
     ] or [(0, 0, 0, 0)]

@@ -13,6 +13,7 @@ from ucphrase_index._text.spelling import Spellings, plain_token, token_hash
 
 _ONE_MEANING = 0.8  # Of an acronym's definitions.
 _DEFINED = 0.02  # Of the documents that use it. Below that, the others may mean anything.
+_FIRM, _PEER = 3, 0.2  # So many definitions do too, if the long form has this share of its uses.
 _BETTER_KNOWN = 3  # An acronym that is so many times as common as its long form is the key.
 _MAX_VARIANTS = 6
 
@@ -102,7 +103,7 @@ def _join_acronyms(
             continue
         if count < _ONE_MEANING * totals[short]:
             acronym.is_ambiguous = totals[short] >= _DEFINED * 5 * acronym.documents
-        elif term and not term.has_acronym and count >= _DEFINED * acronym.documents:
+        elif term and not term.has_acronym and _is_borne_out(acronym, term, count):
             is_kept = [own.keys[0] in curation.wanted for own in (acronym, term)]
             if all(is_kept):
                 continue
@@ -113,3 +114,8 @@ def _join_acronyms(
             first.has_acronym = True
             found[token_hash(long)] = first
             del found[token_hash(short)]
+
+
+def _is_borne_out(acronym: Candidate, term: Candidate, definitions: int) -> bool:
+    is_peer = definitions >= _FIRM and term.documents >= _PEER * acronym.documents
+    return is_peer or definitions >= _DEFINED * acronym.documents

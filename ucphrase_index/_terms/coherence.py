@@ -1,6 +1,5 @@
 """How alike a term's documents are. A subject's are alike, and a filler word's are not."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ucphrase_index._base.arrays import Floats, Ints
 
 _LEADING = 16  # A document stands for its strongest words.
-_MOST_DOCUMENTS = 200  # Of one term.
+_MOST_DOCUMENTS = 150  # Of one term.
 _PRIOR_PAIRS = 20
 _TERMS_AT_ONCE = 500
 
@@ -24,27 +23,27 @@ def leading_words(document: Ints, word: Ints, weight: Floats, size: int) -> tupl
 
 
 def coherence(
-    document: Ints, term: Ints, words: Ints, weights: Floats, own_words: Sequence[Sequence[int]]
+    document: Ints, term: Ints, words: Ints, weights: Floats, own: Ints, size: int
 ) -> Floats:
     """The mean cosine between each term's documents, over that between any two documents.
 
-    A term's own words are left out. With few documents, the result leans towards 1.
+    There are `size` terms. Their own words are left out: the sorted `own` has each as
+    `term * size + word`. With few documents, the result leans towards 1.
     """
-    size, documents = len(own_words), len(words)
+    documents = len(words)
     usual = _pair_products(words.ravel(), weights.ravel())[1].sum()
     usual = max(1e-6, usual / max(1, documents * (documents - 1)))
     order = np.argsort(term.astype(np.int64) * documents + document)
     document, term = document[order], term[order].astype(np.int64)
     is_taken = np.arange(len(term)) - np.searchsorted(term, term) < _MOST_DOCUMENTS
     document, term = document[is_taken], term[is_taken]
-    own = np.array([t * size + word for t, row in enumerate(own_words) for word in row], np.int64)
     sums = np.zeros(size)
     for start in range(0, size, _TERMS_AT_ONCE):
         part = slice(*np.searchsorted(term, [start, start + _TERMS_AT_ONCE]))
         pairs = term[part, None] * size + words[document[part]]
         distinct, products = _pair_products(pairs.ravel(), weights[document[part]].ravel())
-        near = own[slice(*np.searchsorted(own // size, [start, start + _TERMS_AT_ONCE]))]
-        sums += np.bincount(distinct // size, products * ~np.isin(distinct, near), size)
+        is_own = own[np.searchsorted(own, distinct).clip(max=len(own) - 1)] == distinct
+        sums += np.bincount(distinct // size, products * ~is_own, size)
     counts = np.bincount(term, minlength=size)
     alike: Floats = (sums / usual + _PRIOR_PAIRS) / (counts * (counts - 1) + _PRIOR_PAIRS)
     return alike

@@ -40,14 +40,16 @@ class Profile:
     documents: Floats
     uses: Floats
     alone: Floats  # The share of its documents in which it is not only part of a longer span.
-    noun: Floats  # The share of its uses.
-    name: Floats  # Likewise, with a capital.
+    head: Floats  # Likewise, alone or as the last word of one.
+    noun: Floats  # These three are shares of its uses.
+    name: Floats
+    measure: Floats
     shared: Floats  # The share of its documents that also use its `relative`.
 
 
 def measure(found: UsesFile, relative: Ints) -> Profile:
     size = len(relative)
-    sums = np.zeros((6, size))
+    sums = np.zeros((8, size))
     for _, uses in found:
         is_used = uses.prose > 0
         pairs = uses.document.astype(np.int64) * size
@@ -55,10 +57,10 @@ def measure(found: UsesFile, relative: Ints) -> Profile:
         known, kin = pairs + uses.term, np.flatnonzero(relative[uses.term] != uses.term)
         wanted, beside = pairs[kin] + relative[uses.term[kin]], np.zeros(len(pairs), bool)
         beside[kin] = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted
-        columns = is_used, uses.prose, uses.alone > 0, uses.as_noun, uses.as_name, beside & is_used
+        by_document = uses.alone > 0, uses.as_head > 0, beside & is_used
+        columns = is_used, uses.prose, *by_document, uses.as_noun, uses.as_name, uses.as_measure
         for total, column in zip(sums, columns, strict=True):
             total += np.bincount(uses.term, column, size)
-    documents, count = sums[:2].clip(min=1)
-    return Profile(
-        sums[0], sums[1], sums[2] / documents, sums[3] / count, sums[4] / count, sums[5] / documents
-    )
+    alone, head, shared = sums[2:5] / sums[0].clip(min=1)
+    noun, name, as_measure = sums[5:] / sums[1].clip(min=1)
+    return Profile(sums[0], sums[1], alone, head, noun, name, as_measure, shared)

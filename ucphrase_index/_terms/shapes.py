@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import Stemmer
 
-from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._base.arrays import Bools, Ints
 
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 _DIGITS = re.compile(r"\d+")
@@ -52,11 +52,11 @@ def stemming(language: str) -> Callable[[str], str]:
     return lambda key: " ".join(stemmer.stemWords(key.split()))
 
 
-def relatives(keys: Sequence[str], standing: Floats, language: str) -> Ints:
+def relatives(keys: Sequence[str], standing: Sequence[int], language: str) -> Ints:
     """For each key, the one of highest `standing` among those with the same stems."""
     stem, heads = stemming(language), dict[str, int]()
     found = np.zeros(len(keys), np.int64)
-    for number in np.argsort(-standing, kind="stable").tolist():
+    for number in np.argsort(-np.array(standing), kind="stable").tolist():
         found[number] = heads.setdefault(stem(keys[number]), number)
     return found
 

@@ -14,13 +14,14 @@ from ucphrase_index._terms.topics import Claims, claims_of
 from ucphrase_index._terms.usage import USUAL_REPEAT
 
 BAR = 0.45  # The logarithm of the least weight that a topic has.
-_LOWEST_BAR, _REACH = -0.1, 0.88
+_MOST_ALLOWED, _REACH, _MOSTLY_STRONG = 0.5, 0.88, (0.6, 0.9)
+_EVERYDAY_WORD, _EVERYDAY_PHRASE = 0.03, 0.08  # As shares of general passages.
 _BODY = 40  # Tokens. A shorter document cannot show what it dwells on.
 _PRIOR_DOCUMENTS = 4
 _HELD_TOKENS = 1_000_000
 # What each sign adds to the logarithm of a weight.
 _ABOUTNESS, _COHERENCE, _EVERYDAY, _REPEATED = 1.2, 0.2, -0.2, 0.2
-_PHRASE, _NAME, _COMMON = 0.4, 0.2, -0.04
+_PHRASE, _NAME, _ACRONYM, _COMMON = 0.4, 0.2, 0.2, -0.04
 
 
 class Signs(NamedTuple):
@@ -28,12 +29,13 @@ class Signs(NamedTuple):
 
     is_eligible: Bools  # A whole noun or phrase, in enough documents.
     is_phrase: Bools
+    has_acronym: Bools
     share: Floats  # Of the collection's documents.
     name: Floats
     general_share: Floats  # These two are from `usage`.
     general_repeat: Floats
     credits: Ints
-    own_words: list[list[int]]
+    inner: Ints  # Each row is a candidate, and one that is inside it.
 
 
 class Standing(NamedTuple):
@@ -51,7 +53,9 @@ def weigh(found: UsesFile, signs: Signs) -> Standing:
     held, (strong, judged, points) = _in_order(parts), sums
     usual = (points[signs.is_eligible].sum() + 3) / (judged[signs.is_eligible].sum() + 10)
     aboutness = (points / usual + _PRIOR_DOCUMENTS) / (judged + _PRIOR_DOCUMENTS)
-    alike = coherence(held.document, held.term, held.words, held.weights, signs.own_words)
+    size, outer, inner = len(signs.credits), *signs.inner.T
+    own = np.append(np.arange(size) * size + signs.credits, outer * size + signs.credits[inner])
+    alike = coherence(held.document, held.term, held.words, held.weights, np.sort(own), size)
     log_weight = (
         _ABOUTNESS * np.log(aboutness)
         + _COHERENCE * np.log((alike - 0.6).clip(0.1, 4))
@@ -59,14 +63,28 @@ def weigh(found: UsesFile, signs: Signs) -> Standing:
         + _REPEATED * np.log(signs.general_repeat.clip(min=0.02) / USUAL_REPEAT)
         + _PHRASE * signs.is_phrase
         + _NAME * signs.name
+        + _ACRONYM * signs.has_acronym
         + _COMMON * np.log(100 * signs.share.clip(min=1e-4))
     ).round(4)
-    # Titles and short texts give weaker signs. There the bar falls until most have a topic.
+    return Standing(log_weight + _allowance(log_weight, held, signs), strong)
+
+
+def _allowance(log_weight: Floats, held: "_Held", signs: Signs) -> Floats:
+    """What is added to a weight's logarithm where the collection's own signs are weak.
+
+    In short texts few terms stand out, so the bar falls until most documents have a topic. In
+    titles every use is strong, so none stands out. An everyday word gains from neither.
+    """
     best = np.full(len(held.words), -np.inf)
     np.maximum.at(best, held.document[held.is_strong], log_weight[held.term[held.is_strong]])
-    reached = best[best > -np.inf]
-    bar = np.quantile(reached, 1 - _REACH).clip(_LOWEST_BAR, BAR) if len(reached) else BAR
-    return Standing(log_weight + BAR - bar, strong)
+    if not len(reached := best[best > -np.inf]):
+        return np.zeros(len(log_weight))
+    for_reach = BAR - np.quantile(reached, 1 - _REACH)
+    for_titles = np.interp(held.is_strong.mean(), _MOSTLY_STRONG, (0, _MOST_ALLOWED))
+    everyday = np.where(signs.is_phrase, _EVERYDAY_PHRASE, _EVERYDAY_WORD)
+    rarity = (1 - signs.general_share / everyday).clip(min=0)
+    part = rarity * (signs.general_repeat / USUAL_REPEAT).clip(max=1)
+    return np.asarray(min(max(for_reach, for_titles), _MOST_ALLOWED) * part)
 
 
 def _sums(claims: Claims, size: int) -> Floats:

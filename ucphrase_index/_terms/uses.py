@@ -18,6 +18,8 @@ class Uses(NamedTuple):
     prose: Ints  # All its uses.
     in_title: Ints
     alone: Ints  # As a marked span, or a word outside any.
+    as_head: Ints  # At the end of one of those.
+    as_measure: Ints  # Straight after a number.
     as_noun: Ints
     as_name: Ints
     first: Ints  # The rows of the first and last token of the use that best shows its spelling.
@@ -49,6 +51,8 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
         total(True),
         total(opening & tokens.TITLE != 0),
         total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),
+        total(ends_unit),
+        total((flags[matches.first - 1] & tokens.NUMBER != 0) & (opening & tokens.OPENS == 0)),
         total(closing & tokens.NOUN != 0),
         total(opening & tokens.NAME != 0),
         matches.first[firsts],

@@ -16,6 +16,7 @@ _LONGEST_TITLE = 250
 _AFTER_MARK = r"""(?:(?<=[\n\u2029])|(?<![A-Z]\.)[*_"')\]]*+\s)"""
 _SENTENCE_END = re.compile(f"[.!?\n\u2029]{_AFTER_MARK}")
 _SENTENCE_OR_LABEL_END = re.compile(f"[.!?:\n\u2029]{_AFTER_MARK}")
+_TABLE_ROW = re.compile(r"\|([^|\n]*+)\|.*+\n?")
 _WORD = re.compile(r"[^\W\d_]+")
 _LOWER_OR_SPACE = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
 _LAST_WORDS, _TAIL = 7, 100  # An ending is within so many words, and so many characters.
@@ -41,7 +42,12 @@ def segments(prose: str) -> Iterator[Segment]:
     ends = (_SENTENCE_OR_LABEL_END if "\n" in prose else _SENTENCE_END).finditer(prose)
     start = 0
     for end in (*(match.end() for match in ends), len(prose)):
-        if wording := wording_of(prose[start:end]):
+        if end <= start:
+            continue
+        text = prose[start:end]
+        if row := text[0] == "|" and _TABLE_ROW.match(prose, start):
+            text, end = row[1], row.end()  # A form's row goes by its label, whatever its value is.
+        if wording := wording_of(text):
             yield Segment(start, end, wording)
         start = end
 

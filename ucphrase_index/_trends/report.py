@@ -1,12 +1,13 @@
 """Compares a recent period with all earlier dates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.options.reading import TrendOptions
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Counts, Selection, Timeline
@@ -77,7 +78,6 @@ def find_trends(
     """The trends in each of `directions`, or else in the one that `options` asks for."""
     store, asked = collection.store, Range.parse(options.recent) if options.recent else None
     slug = collection.slug_of(options.type) if options.type else None
-    path = collection.path(slug)
     periods = periods_of(collection, options.query, asked, options.unit)
     recent = asked or latest(periods)
     dated = collection.dated(options.query, recent.end)
@@ -95,58 +95,88 @@ def find_trends(
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )
-    changes = _changes(store.counts, path, now, between(None, recent.end), n, m, options.least_docs)
-    trends = []
+    changes = _changes(
+        store.counts,
+        collection.path(slug),
+        now,
+        between(None, recent.end),
+        n,
+        m,
+        options.least_docs,
+    )
+    trends: list[Trend] = []
     for direction in directions or [options.direction]:
-        is_emerging = direction == "emerging"
-        own = [change for change in changes if change.is_emerging == is_emerging]
-        by_subject = collection.has_topics and not slug
-        listed = rows.subjects(own, collection) if by_subject else rows.without_pieces(own)
-        chosen = list(islice(listed, options.top))
-        phrases = [change.phrase for change in chosen]
-        entries = collection.entries(phrases)
-        lines = store.counts.timelines(dated, len(min(periods)), path, phrases)
-        for phrase, a, _, b, _, q_value, strength, twins in chosen:
-            entry, line = entries.get(phrase, {}), lines.get(phrase, Timeline({}, None))
-            shown, is_boilerplate = examples.sample(
-                collection, now if is_emerging else before, phrase, entry.get("variants", ()), slug
-            )
-            past = [
-                period for period in periods if period <= recent.last or recent.overlaps(period)
-            ]
-            burst = measures.last_burst(
-                [line.documents.get(p, 0) for p in past], [periods[p] for p in past]
-            )
-            trends.append(
-                Trend(
-                    phrase=phrase,
-                    label=entry.get("label", phrase),
-                    direction=direction,
-                    recent=str(recent),
-                    recent_docs=a,
-                    earlier_docs=b,
-                    recent_share=round(a / n, 6),
-                    earlier_share=round(b / m, 6),
-                    ratio=float(f"{measures.ratio(a, n, b, m):.3g}"),
-                    score=round(strength, 3),
-                    q_value=float(f"{q_value:.2g}"),
-                    first_seen=line.first,
-                    burst_start=past[burst[0]] if burst else None,
-                    burst_end=past[burst[1]] if burst else None,
-                    boilerplate=is_boilerplate,
-                    series=series_of(line, periods),
-                    examples=shown,
-                )
-            )
-            if collection.has_topics:
-                trends[-1]["twins"] = list(twins)
-            if collection.types:
-                trends[-1]["type"] = collection.types[slug] if slug else entry.get("type")
+        side = now if direction == "emerging" else before
+        own = [change for change in changes if change.is_emerging == (direction == "emerging")]
+        if collection.has_topics and not slug:
+            listed = rows.with_few_events(rows.subjects(own, collection), collection, side)
+        else:
+            listed = rows.without_pieces(own)
+        describer = _Describer(collection, recent, periods, dated, side, slug)
+        found = (t for part in batches(listed, max(1, options.top)) for t in describer.trends(part))
+        trends += islice(found, options.top)
     left_out = store.count(replace(collection.selection, query=options.query)) - sum(
         periods.values()
     )
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
     return Report(recent, periods, n, m, max(0, left_out), trends, columns, slug)
+
+
+@dataclass(frozen=True)
+class _Describer:
+    """Adds to a change its label, its series and its examples."""
+
+    collection: Collection
+    recent: Range
+    periods: Mapping[str, int]
+    dated: Selection
+    side: Selection  # Where the examples come from.
+    slug: str | None
+
+    def trends(self, changes: Sequence[Change]) -> Iterator[Trend]:
+        collection, slug, phrases = self.collection, self.slug, [c.phrase for c in changes]
+        entries, width = collection.entries(phrases), len(min(self.periods))
+        lines = collection.store.counts.timelines(self.dated, width, collection.path(slug), phrases)
+        for change in changes:
+            entry = entries.get(change.phrase, {})
+            trend = self._trend(change, entry, lines.get(change.phrase, Timeline({}, None)))
+            if collection.types:
+                trend["type"] = collection.types[slug] if slug else entry.get("type")
+            if collection.has_topics:
+                trend["twins"] = list(change.twins)
+            # A topic that is flagged may be that of a reposted article, so it stays.
+            if not (collection.has_topics and trend["boilerplate"]) or entry.get("termhood"):
+                yield trend
+
+    def _trend(self, change: Change, entry: Mapping[str, Any], line: Timeline) -> Trend:
+        phrase, a, n, b, m = change[:5]
+        recent, periods = self.recent, self.periods
+        shown, is_boilerplate = examples.sample(
+            self.collection, self.side, phrase, entry.get("variants", ()), self.slug
+        )
+        past = [period for period in periods if period <= recent.last or recent.overlaps(period)]
+        burst = measures.last_burst(
+            [line.documents.get(p, 0) for p in past], [periods[p] for p in past]
+        )
+        return Trend(
+            phrase=phrase,
+            label=entry.get("label", phrase),
+            direction="emerging" if change.is_emerging else "fading",
+            recent=str(recent),
+            recent_docs=a,
+            earlier_docs=b,
+            recent_share=round(a / n, 6),
+            earlier_share=round(b / m, 6),
+            ratio=float(f"{measures.ratio(a, n, b, m):.3g}"),
+            score=round(change.strength, 3),
+            q_value=float(f"{change.q_value:.2g}"),
+            first_seen=line.first,
+            burst_start=past[burst[0]] if burst else None,
+            burst_end=past[burst[1]] if burst else None,
+            boilerplate=is_boilerplate,
+            series=series_of(line, periods),
+            examples=shown,
+        )
 
 
 def _changes(

@@ -1,16 +1,19 @@
 """Chooses which significant changes get a row: no filler, no template text, and no near-twins."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._stores.base import Selection
 from ucphrase_index._terms import shapes
 from ucphrase_index._trends import measures
+from ucphrase_index._trends.periods import DAY
 
 _SAME_DOCUMENTS, _MOST_DOCUMENTS = 0.8, 0.5
 _SET_ASIDE = 0.3  # Of a change's documents. If boilerplate may be behind as many, it is doubtful.
 _SUDDEN = 12  # A phrase that is no topic must have changed by this ratio.
+_ONE_DAY, _EVENTS = 0.9, 2
 _LOOKED_AT = 2000
 
 
@@ -42,7 +45,11 @@ def without_pieces(changes: Sequence[Change]) -> Iterator[Change]:
     for change in changes:
         for part in _parts(change.phrase):
             longest[part] = max(longest.get(part, 0), change.documents)
-    return (c for c in changes if longest.get(c.phrase, 0) < _SAME_DOCUMENTS * c.documents)
+    return (
+        c
+        for c in changes
+        if longest.get(c.phrase.replace("-", " "), 0) < _SAME_DOCUMENTS * c.documents
+    )
 
 
 def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
@@ -60,18 +67,42 @@ def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
     return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language))
 
 
+def with_few_events(
+    changes: Iterable[Change], collection: Collection, selection: Selection
+) -> Iterator[Change]:
+    """After two, one row in ten may go to a one-off event: a phrase that is all on one day.
+
+    `selection` is the side on which the phrases are commoner.
+    """
+    counts, rows, events = collection.store.counts, 0, 0
+    days = counts.timeline(selection, DAY).documents
+    for part in batches(changes, 100):
+        lines = counts.timelines(selection, DAY, collection.path(), [c.phrase for c in part])
+        for change in part:
+            own = lines[change.phrase].documents if change.phrase in lines else {"": 0}
+            day = max(own, key=own.__getitem__)
+            # Where dates are coarse, a day stands for a whole period and says nothing.
+            is_event = own[day] >= _ONE_DAY * change.documents and 2 * days[day] < sum(
+                days.values()
+            )
+            if not is_event or events < _EVENTS + rows // 10:
+                rows, events = rows + 1, events + is_event
+                yield change
+
+
 def _is_a_subject(change: Change, entry: Mapping[str, Any], is_numbered: bool) -> bool:
     if entry.get("set_aside", 0) >= _SET_ASIDE * change.documents:
         return False
     if entry.get("termhood"):
         return True
     ratio = measures.ratio(*change[1:5])
-    is_name = not entry.get("label", "").islower() or not change.phrase.isalpha()
+    label = entry.get("label", change.phrase)
+    is_name = sum(map(str.isupper, label)) > 1 or not change.phrase.isalpha()
     is_whole = entry.get("quality", 1) > 0 if " " in change.phrase else is_name
     return (
         max(ratio, 1 / ratio) >= _SUDDEN
         and is_whole
-        and not (is_numbered or shapes.ends_in_a_number(change.phrase))
+        and not (is_numbered or any(map(shapes.ends_in_a_number, change.phrase.split())))
     )
 
 
@@ -81,7 +112,9 @@ def _with_twins(changes: Sequence[Change], stem: Callable[[str], str]) -> list[C
     A row has the name and the figures of its commonest twin.
     """
     alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
-    by_stems = {stem(change.phrase): n for n, change in reversed(list(enumerate(changes)))}
+    by_stems = {
+        stem(change.phrase).replace("-", " "): n for n, change in reversed(list(enumerate(changes)))
+    }
     firsts: dict[str, int] = {}
     row = [firsts.setdefault(own, number) for number, own in enumerate(alike)]
     for number in sorted(range(len(changes)), key=lambda n: -changes[n].documents):
@@ -101,7 +134,7 @@ def _with_twins(changes: Sequence[Change], stem: Callable[[str], str]) -> list[C
 
 
 def _parts(phrase: str) -> Iterator[str]:
-    words = phrase.split()
+    words = phrase.replace("-", " ").split()
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):
             if end - start < len(words):

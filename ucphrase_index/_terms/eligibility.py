@@ -1,0 +1,86 @@
+"""Which candidates are whole nouns and phrases, and which of those could name a topic."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools
+from ucphrase_index._terms import shapes
+from ucphrase_index._terms.candidates import Candidate
+from ucphrase_index._terms.profile import Profile
+
+# All of these are shares: of a candidate's documents, or of its uses.
+_TAGGED, _PHRASE_ALONE = 0.1, 0.12  # The least for a phrase...
+_NOUN, _HEAD, _WORD_ALONE = 0.2, 0.3, 0.04  # ...and for a word.
+_NAME = 0.7
+_BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
+_FRAGMENT = 0.75  # One longer term stands in so many of a fragment's documents.
+_MODIFIER = 0.6  # A word that opens a known pair so often is no subject by itself.
+_MEASURE = 0.45  # A word that follows a number so often is a unit, such as "inch".
+
+
+class Eligibility:
+    """Each array has an entry for each candidate."""
+
+    def __init__(
+        self, candidates: Sequence[Candidate], tokens: Sequence[Sequence[str]], profile: Profile
+    ) -> None:
+        self._candidates, self._tokens, self._profile = candidates, tokens, profile
+        self._keys = [candidate.keys[0] for candidate in candidates]
+        self.tagged, self._offered = np.array([(own.tagged, own.offered) for own in candidates]).T
+        self.is_phrase = np.array([" " in key for key in self._keys], bool)
+        # Each row is a candidate, and one that is inside it.
+        self.inner = np.array([*shapes.inner_terms(tokens)], np.int64).reshape(-1, 2)
+        self._is_tagged = (self.tagged > 0) & (self.tagged >= _TAGGED * profile.documents)
+        self._is_name = profile.name >= _NAME
+        has_sign = np.array([not key.replace(" ", "").isalpha() for key in self._keys], bool)
+        self._is_noun = (profile.noun >= _NOUN) | self._is_name & has_sign
+        is_offered = self.tagged + self._offered > 0
+        self.is_unit: Bools = np.where(
+            self.is_phrase, self._is_tagged | self._bound(), self._is_noun & is_offered
+        )
+
+    def for_topics(self, least_documents: int) -> Bools:
+        profile = self._profile
+        eligible: Bools = (
+            self.is_unit
+            & (self._is_noun | self._is_name)
+            & (profile.documents >= least_documents)
+            & (self.is_phrase | (profile.measure < _MEASURE))
+            & ~self._fragments()
+            & ~shapes.numbered(self._keys)
+            & np.array(list(map(_is_well_formed, self._candidates)), bool)
+        )
+        return eligible
+
+    def _bound(self) -> Bools:
+        """The linked phrases whose words keep together, as those of "type 2 diabetes" do."""
+        uses, rarest = self._profile.uses, np.full(len(self._keys), np.inf)
+        words = self.inner[~self.is_phrase[self.inner[:, 1]]]
+        np.minimum.at(rarest, words[:, 0], uses[words[:, 1]])
+        is_plausible = (self._offered >= 3) & (2 * self._offered > self._profile.documents)
+        bound: Bools = (uses >= _BOUND * rarest) & is_plausible
+        return bound
+
+    def _fragments(self) -> Bools:
+        """Those that are nearly always part of something longer, as "cell carcinoma" is."""
+        profile, tokens, size = self._profile, self._tokens, len(self._keys)
+        whole, longest = self.inner[self.is_unit[self.inner[:, 0]]], np.zeros(size)
+        np.maximum.at(longest, whole[:, 1], profile.documents[whole[:, 0]])
+        opens = [len(tokens[n]) == 2 and tokens[n][0] == tokens[w][0] for n, w in whole.tolist()]
+        pairs = whole[np.array(opens, bool)]
+        opening = np.bincount(pairs[:, 1], profile.uses[pairs[:, 0]], size)
+        is_modifier = (profile.head < _HEAD) | (opening >= _MODIFIER * profile.uses)
+        is_inside = np.where(
+            self.is_phrase,
+            self._is_tagged & (profile.alone < _PHRASE_ALONE),
+            is_modifier & ~self._is_name | (profile.alone < _WORD_ALONE),
+        )
+        fragments: Bools = (longest >= _FRAGMENT * profile.documents) | is_inside
+        return fragments
+
+
+def _is_well_formed(candidate: Candidate) -> bool:
+    words = candidate.keys[0].split()
+    is_doubled = any(map(str.__eq__, words, words[1:]))
+    return len(candidate.keys[0]) > 1 and not is_doubled and not candidate.is_ambiguous
