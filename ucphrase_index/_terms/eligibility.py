@@ -10,13 +10,15 @@ from ucphrase_index._terms.candidates import Candidate
 from ucphrase_index._terms.profile import Profile
 
 # All of these are shares: of a candidate's documents, or of its uses.
-_TAGGED, _PHRASE_ALONE = 0.1, 0.12  # The least for a phrase...
+_TAGGED, _PHRASE_HEAD, _PHRASE_ALONE = 0.1, 0.2, 0.12  # The least for a phrase...
 _NOUN, _HEAD, _WORD_ALONE = 0.2, 0.3, 0.04  # ...and for a word.
 _NAME = 0.7
 _BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
 _FRAGMENT = 0.75  # One longer term stands in so many of a fragment's documents.
-_MODIFIER = 0.6  # A word that opens a known pair so often is no subject by itself.
+_TAIL, _TAIL_ALONE = 0.4, 0.1  # So many do, for a word that stands alone so seldom.
+_MODIFIER, _FREE = 0.6, 0.25  # A word that opens known pairs so often must also stand alone.
 _MEASURE = 0.45  # A word that follows a number so often is a unit, such as "inch".
+_ABBREVIATION = 2  # Letters. So short a word means something only in capitals, as "AI" does.
 
 
 class Eligibility:
@@ -47,6 +49,7 @@ class Eligibility:
             & (self._is_noun | self._is_name)
             & (profile.documents >= least_documents)
             & (self.is_phrase | (profile.measure < _MEASURE))
+            & (self._is_name | np.array([len(key) > _ABBREVIATION for key in self._keys], bool))
             & ~self._fragments()
             & ~shapes.numbered(self._keys)
             & np.array(list(map(_is_well_formed, self._candidates)), bool)
@@ -71,10 +74,12 @@ class Eligibility:
         pairs = whole[np.array(opens, bool)]
         opening = np.bincount(pairs[:, 1], profile.uses[pairs[:, 0]], size)
         is_modifier = (profile.head < _HEAD) | (opening >= _MODIFIER * profile.uses)
+        is_modifier &= profile.alone < _FREE
+        is_tail = (profile.alone < _TAIL_ALONE) & (longest >= _TAIL * profile.documents)
         is_inside = np.where(
             self.is_phrase,
-            self._is_tagged & (profile.alone < _PHRASE_ALONE),
-            is_modifier & ~self._is_name | (profile.alone < _WORD_ALONE),
+            self._is_tagged & ((profile.alone < _PHRASE_ALONE) | (profile.head < _PHRASE_HEAD)),
+            is_modifier & ~self._is_name | is_tail | (profile.alone < _WORD_ALONE),
         )
         fragments: Bools = (longest >= _FRAGMENT * profile.documents) | is_inside
         return fragments

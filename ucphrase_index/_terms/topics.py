@@ -35,8 +35,8 @@ class Claims(NamedTuple):
 
     def strength(self, is_phrase: Bools) -> Floats:
         """`is_phrase` has an entry for each row."""
-        own: Floats = np.log2(1 + self.uses / self.chance)
-        return own + _TITLE * self.in_title + _PHRASE * is_phrase
+        repeats = np.log2(1 + self.uses / self.chance)
+        return np.asarray(repeats + _TITLE * self.in_title + _PHRASE * is_phrase)
 
 
 def claims_of(uses: Uses, credits: Ints) -> Claims:

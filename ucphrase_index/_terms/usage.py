@@ -11,6 +11,7 @@ from ucphrase_index._base.arrays import Floats
 from ucphrase_index._text.lexicon import Lexicon
 
 USUAL_REPEAT = 0.25
+_EACH_WORD = 0.5  # Each word past a phrase's second makes it so much rarer.
 _RARE = (0.0, 0.3)  # A word that few fields use is likely to be technical.
 
 
@@ -26,5 +27,6 @@ def general_usage(terms: Sequence[Sequence[str]], lexicon: Lexicon) -> tuple[Flo
     for number, term in enumerate(terms):
         words = [word for word in term if word not in lexicon.stop_words and not word.isdigit()]
         own_shares, own_repeats = zip(*(usage.get(w, _RARE) for w in words or [""]), strict=True)
-        shares[number], repeats[number] = min(own_shares), max(own_repeats)
+        shares[number] = min(own_shares) * _EACH_WORD ** max(0, len(words) - 2)
+        repeats[number] = max(own_repeats)
     return shares, repeats

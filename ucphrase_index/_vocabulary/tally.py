@@ -164,7 +164,7 @@ class Tally:
 
 def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:
     """An entry's termhood, from the number of `documents` that have it as a topic."""
-    weight = weights.get(phrase, 1.0) ** 0.5 * (_PHRASE_TERMHOOD if " " in phrase else 1)
+    weight = weights.get(phrase, 1.0) ** 0.75 * (_PHRASE_TERMHOOD if " " in phrase else 1)
     return {"termhood": round(documents * weight, 2), "topic_count": documents}
 
 
