@@ -84,6 +84,13 @@ def cycles(place, name=None, notes=None, options=None, **schedule):
         yield watch(job, Schedule(interval=0.01, **schedule))
 
 
+def enrich_as_first_release(place, **options):
+    """With no topics, and only the uses that were tagged. Later runs keep to that."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ucphrase_index._catalog.plan.SCHEMA", 1)
+        return place.enrich(**options)
+
+
 def write_lines(path, records):
     Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))
     return str(path)

@@ -3,14 +3,22 @@
 import gzip
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.support import FIELDS, ROOT, run
 from ucphrase_index import Index, Tagger
+from ucphrase_index._base.options.enriching import RecipeOptions
+from ucphrase_index._engine.recipe import recipe_for
 
 STORED = ROOT / "tests/stored/format-1"
+
+
+def first_recipe(**options):
+    """The hash that an index of the first release has with these options."""
+    return replace(recipe_for(RecipeOptions(**options))[1], schema=1).hash
 
 
 def test_the_embedded_store_with_its_config_and_curation_files():
@@ -21,6 +29,9 @@ def test_the_embedded_store_with_its_config_and_curation_files():
         assert index.search("tidal", phrases="tidal energy").total == 2
         assert "Sea Ice" in [entry["label"] for entry in index.vocab()]
         assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 0
+        assert index.upgrade(workers=1).written == 3
+        assert index.search("tidal", phrases="tidal energy").total == 2
+        assert index.status().settings["schema"] == 2
         assert index.clean().written == 3
 
 
@@ -34,13 +45,17 @@ def test_a_clusters_documents_state_and_vocabulary(elastic):
             elastic.server.add(name, index["documents"])
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
     assert elastic.index.enrich(workers=1).unchanged == 3
+    assert elastic.index.upgrade(workers=1).written == 3
+    assert elastic.store.describe(elastic.name)[0].fields["ucphrase.topics"] == "keyword"
+    assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
 
 
 def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
-    tagger = Tagger("shipped:en-1", fields=FIELDS, curation=STORED / "rules.yaml")
+    options = {"model": "shipped:en-1", "fields": FIELDS, "curation": STORED / "rules.yaml"}
+    tagger = Tagger(**options)
     for source in json.loads((STORED / "cluster.json").read_text())["papers"]["documents"].values():
         old, new = source["ucphrase"], tagger.tag(source)
-        assert [new[key] for key in ("recipe", "text_hash")] == [old["recipe"], old["text_hash"]]
+        assert (first_recipe(**options), new["text_hash"]) == (old["recipe"], old["text_hash"])
         assert [s | {"score": 0} for s in new["spans"]] == [s | {"score": 0} for s in old["spans"]]
 
 
@@ -50,8 +65,9 @@ def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
 @pytest.mark.torch
 def test_the_first_type_models(encoder, recipe):
     """Tiny ones, over a made-up encoder and the sentences of `tests.labelled`."""
-    found = Tagger(types=STORED.parent / "types-1" / encoder).tag("We study sea ice.")
-    assert (found["types"], found["recipe"]) == ({"old": ["sea ice"]}, recipe)
+    folder = STORED.parent / "types-1" / encoder
+    assert Tagger(types=folder).tag("We study sea ice.")["types"] == {"old": ["sea ice"]}
+    assert first_recipe(types=folder, fields=["text"]) == recipe
 
 
 @pytest.mark.torch

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import DATA, corpus, needs_data, run, write_lines
+from ucphrase_index._evaluation.facets import facet_scores, vocabulary_score
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 
 
@@ -59,3 +60,11 @@ def test_gold_with_bad_offsets_is_named_by_line():
         [{"text": "a b", "annotations": [[[0, 3]]]}, {"text": "a", "annotations": [[[0, 3]]]}],
     )
     assert "gold.jsonl, line 2" in run("eval", file, code=1).stderr
+
+
+def test_a_facet_is_scored_by_its_documents_and_not_by_its_names():
+    subjects = [{"a"}] * 10 + [{"b"}] * 10 + [{"too common"}] * 80
+    values = [["x"]] * 10 + [["y"]] * 5 + [[]] * 80 + [["y", "z"]] * 5
+    scores = facet_scores(values, subjects)
+    assert scores == {"subjects": 2, "recovery": 75.0, "fit": 50.0, "reach": 20.0}
+    assert vocabulary_score(["neural net", "cat"], ["Neural nets", "dogs"], "en") == 50

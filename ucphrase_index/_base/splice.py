@@ -81,9 +81,15 @@ def with_member(data: bytes, name: str, value: bytes | None) -> bytes:
     elif value is None:
         return data
     else:
-        start = end = found[-1].end if found else _after(text, 0, "{")
-        new = b"%b%b:%b" % (b"," * bool(found), jsonio.dumps(name), value)
+        return with_new_member(data, name, value)
     return to_bytes(text[:start]) + new + to_bytes(text[end:])
+
+
+def with_new_member(data: bytes, name: str, value: bytes) -> bytes:
+    """As `with_member`, with no parsing, for strict JSON that is known to lack `name`."""
+    head = data.rstrip()[:-1].rstrip()
+    comma = b"" if head.endswith(b"{") else b","
+    return b"%b%b%b:%b%b" % (head, comma, jsonio.dumps(name), value, data[len(head) :])
 
 
 def renamed(text: str, names: Mapping[str, str]) -> str:

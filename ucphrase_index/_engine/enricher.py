@@ -93,6 +93,13 @@ class Enricher:
         for batch in text_batches(documents, characters):
             yield from self.analyse(batch, snapshot)
 
+    def forget_words(self) -> None:
+        """Free what is remembered of each spelling, when there is no more to tag."""
+        if self._readers:
+            self._readers.clear()
+            with self._lock:
+                self._tagger.score(Splitter(self.model.lexicon).split([]))
+
     def finish(
         self, analyses: Sequence[Analysis], text_hashes: Sequence[str], snapshot: Snapshot | None
     ) -> list[dict[str, Any]]:

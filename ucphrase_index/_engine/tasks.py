@@ -91,6 +91,7 @@ def finish(
     """The results for the analyses that `count` kept."""
     if not analyses:
         return [TOO_HEAVY]
+    enricher.forget_words()
     enricher = enricher.following(context.recipe)
     done = enricher.finish(pickle.loads(analyses), text_hashes, context.snapshot)
     return list(map(_result, done))

@@ -41,7 +41,9 @@ def write_evidence(
         count, spelling = uses.get(key, (0, ""))
         if not count and (noun := analysis.nouns.get(key)):
             count, spelling = noun.count, noun.spelling
-        entries.append(f"{count};0" if spelling == key else f"{count};0;{spelling}")
+        entries.append(
+            f"{count};0" if spelling == key else f"{count};0;{' '.join(spelling.split())}"
+        )
     return "|".join(entries)
 
 

@@ -87,6 +87,7 @@ class FastTagger:
         """Compute the vectors of the spellings that are new."""
         if words.table is not self._table:
             self._table, self._known = words.table, np.zeros(1, bool)
+            self._vectors = self._vectors[:1].copy()
         self._known = with_room(self._known, len(words.table))
         self._vectors = with_room(self._vectors, len(words.table) + 1)
         new = np.unique(words.read[~self._known[words.read]])

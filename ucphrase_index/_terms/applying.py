@@ -81,22 +81,23 @@ def find_terms(
         matches = Matches(*(column[kept] for column in matches))
     uses = uses_of(matches, rows, owner)
     found = [Found(topics, {}) for topics in choose_topics(uses, terms, len(documents), most)]
-    for document, term, count, start, end in _counted(uses, terms, rows):
-        spelling = documents[document].text[start:end]
-        if not spelling.isalnum():
-            spelling = " ".join(spelling.split())
-        found[document].uses[terms.keys[term]] = count, spelling
+    owners, numbers, counts, starts, ends = _counted(uses, terms, rows)
+    edges = np.searchsorted(owners, np.arange(len(documents) + 1)).tolist()
+    keys, places = list(map(terms.keys.__getitem__, numbers)), list(map(slice, starts, ends))
+    for document, own, part in zip(documents, found, map(slice, edges, edges[1:]), strict=True):
+        written = map(document.text.__getitem__, places[part])
+        own.uses.update(zip(keys[part], zip(counts[part], written, strict=True), strict=True))
     return found
 
 
-def _counted(uses: Uses, terms: Terms, rows: Any) -> Any:
+def _counted(uses: Uses, terms: Terms, rows: Any) -> list[list[int]]:
     """In the order of the text, which does not depend on how the terms are numbered."""
     kept = np.flatnonzero(terms.columns["is_counted"][uses.term])
     kept = kept[np.lexsort((uses.last[kept], uses.first[kept]))]
     last = rows[uses.last[kept]]
     columns = uses.document[kept], uses.term[kept], uses.prose[kept]
     offsets = rows["start"][uses.first[kept]], last["start"] + last["length"]
-    return zip(*(column.tolist() for column in (*columns, *offsets)), strict=True)
+    return [column.tolist() for column in (*columns, *offsets)]
 
 
 def _redefined(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> list[int]:

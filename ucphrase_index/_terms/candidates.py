@@ -39,7 +39,7 @@ def find_candidates(
 ) -> list[Candidate]:
     """Those that are in `counted`, in the order of their keys."""
     found: dict[int, Candidate] = {}
-    spelt: dict[int, Counter[str]] = defaultdict(Counter)
+    spelt: dict[int, dict[str, int]] = defaultdict(dict)
     offered = np.zeros(len(counted.hashes), np.int64)
     is_named = np.zeros(len(counted.hashes), bool)
     words: dict[int, str] = {}
@@ -49,7 +49,8 @@ def find_candidates(
         keys, kept = sample.keys.split("\n"), np.flatnonzero(counted.frequencies(sample.key_hashes))
         columns = kept, sample.key_hashes[kept], sample.key_documents[kept]
         for number, hashed, documents in zip(*(c.tolist() for c in columns), strict=True):
-            spelt[hashed][keys[number]] += documents
+            own, key = spelt[hashed], keys[number]
+            own[key] = own.get(key, 0) + documents
         places = np.searchsorted(counted.hashes, sample.key_hashes[kept])
         np.add.at(offered, places, sample.key_hints[kept])
         kept = np.flatnonzero(counted.frequencies(sample.word_hashes))
@@ -64,13 +65,14 @@ def find_candidates(
         )
     totals = counted.hashes, counted.counts, offered
     for hashed, documents, hints in zip(*(c.tolist() for c in totals), strict=True):
-        own = spelt.pop(hashed, None) or Counter()
-        keys = sorted(own, key=lambda key: (-own[key], key))[:_MAX_VARIANTS]
+        own = spelt.pop(hashed, {})
+        keys = sorted(sorted(own), key=own.__getitem__, reverse=True)[:_MAX_VARIANTS]
         if hashed in words and words[hashed] not in keys:
             keys.append(words[hashed])
         if keys:
-            found[hashed] = Candidate(keys, documents, own.total(), hints)
-    _curate(found, curation, spellings)
+            found[hashed] = Candidate(keys, documents, sum(own.values()), hints)
+    if curation.shaping:
+        _curate(found, curation, spellings)
     _join_acronyms(found, definitions, curation)
     return sorted(found.values(), key=lambda candidate: candidate.keys[0])
 

@@ -34,15 +34,14 @@ def learn_terms(
     if not (candidates := find_candidates(samples, counted, spellings, curation)):
         return []
     size, keys = documents or counted.documents, [own.keys[0] for own in candidates]
-    variants = ((key, number) for number, own in enumerate(candidates) for key in own.keys)
-    forms = with_forms(Lookup.of({}), ((spellings.tokens(key), n) for key, n in variants))
+    variants = [spellings.tokens(key) for own in candidates for key in own.keys]
+    owners = [number for number, own in enumerate(candidates) for _ in own.keys]
+    forms = with_forms(Lookup.of({}), variants, owners)
     relative = shapes.relatives(
         keys, [own.tagged for own in candidates], spellings.lexicon.language
     )
-    tokens, is_kept = (
-        list(map(spellings.tokens, keys)),
-        np.array([k in curation.wanted for k in keys]),
-    )
+    tokens = list(map(spellings.tokens, keys))
+    is_kept = np.array([key in curation.wanted for key in keys])
     with closing(UsesFile(samples, forms)) as found:
         profile = measure(found, relative)
         kinds = Eligibility(candidates, tokens, profile)

@@ -1,6 +1,6 @@
 """Finds every place where documents spell one of many terms."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases import tokens
-from ucphrase_index._text.spelling import token_hash
+from ucphrase_index._phrases.statistics import hashes_of
 
 UNKNOWN = -2
 _BEGINNING = -1  # Some form begins with these tokens.
-_FACTOR, _MASK = 0x9E3779B97F4A7C15, 2**64 - 1
+_FACTOR = 0x9E3779B97F4A7C15
 
 
 class Matches(NamedTuple):
@@ -45,17 +45,18 @@ class Lookup(NamedTuple):
         return np.where(self.hashes[places] == hashes, self.terms[places], UNKNOWN)
 
 
-def with_forms(known: Lookup, forms: Iterable[tuple[Sequence[str], int]]) -> Lookup:
-    """`known` and more forms, each a row of tokens with the number of the term that it spells."""
-    terms = known.to_dict()
-    for form, term in forms:
-        state = 0
-        for token in form:
-            state = (state * _FACTOR + token_hash(token)) & _MASK
-            terms.setdefault(state, _BEGINNING)
-        if form:
-            terms[state] = term
-    return Lookup.of(terms)
+def with_forms(known: Lookup, forms: Sequence[Sequence[str]], terms: Sequence[int]) -> Lookup:
+    """`known` and more forms. Each is a row of tokens, and spells the one of `terms` beside it."""
+    sizes = np.fromiter(map(len, forms), np.int64, len(forms))
+    hashes, numbers = hashes_of([token for form in forms for token in form]), np.array(terms, int)
+    starts, states = np.cumsum(sizes) - sizes, np.zeros(len(forms), np.uint64)
+    beginnings: dict[int, int] = {}
+    for reach in range(sizes.max(initial=0)):
+        live = np.flatnonzero(sizes > reach)
+        states[live] = states[live] * np.uint64(_FACTOR) + hashes[starts[live] + reach]
+        beginnings |= dict.fromkeys(states[sizes > reach + 1].tolist(), _BEGINNING)
+    whole = zip(states[sizes > 0].tolist(), numbers[sizes > 0].tolist(), strict=True)
+    return Lookup.of(beginnings | known.to_dict() | dict(whole))
 
 
 def find_matches(forms: Lookup, rows: NDArray[Any]) -> Matches:

@@ -45,7 +45,7 @@ def sample_of(analyses: Sequence[Analysis], spellings: Spellings) -> Sample:
     return Sample(
         [document.rows for document in own],
         "\n".join(keys),
-        hashes_of(list(map(spellings.signature, keys))),
+        hashes_of(spellings.signatures(keys)),
         ~np.fromiter(map(str.isalnum, keys), bool, len(keys)),
         np.fromiter(map(candidates.get, keys, repeat(0)), np.int32, len(keys)),
         np.fromiter(map(hints.get, keys, repeat(0)), np.int32, len(keys)),

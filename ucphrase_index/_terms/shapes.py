@@ -12,6 +12,7 @@ from ucphrase_index._base.arrays import Bools, Ints
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 _DIGITS = re.compile(r"\d+")
 _BARE_NUMBER = re.compile(r"(?:^| )(?:[\d.,-]+[a-z]?|[ivx]+)$")
+_ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # Saves time.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$")  # A hash, a part number or a measure.
 _SERIES = 3
 
@@ -32,15 +33,14 @@ def ends_in_a_number(key: str) -> bool:
 
 def numbered(keys: Sequence[str]) -> Bools:
     """Whether each key is dated, a code, or one of a series such as "section 3", "section 4"."""
-    heads = [_BARE_NUMBER.sub(" ", key) for key in keys]
-    sizes = Counter(head for head in heads if head.endswith(" "))
-    return np.array(
-        [
-            sizes[head] >= _SERIES or is_dated_or_coded(k)
-            for k, head in zip(keys, heads, strict=True)
-        ],
-        bool,
-    )
+    doubtful = [number for number, key in enumerate(keys) if _ANY_NUMBER.search(key)]
+    heads = [_BARE_NUMBER.sub(" ", keys[number]) for number in doubtful]
+    sizes, found = Counter(head for head in heads if head.endswith(" ")), np.zeros(len(keys), bool)
+    found[doubtful] = [
+        sizes[head] >= _SERIES or is_dated_or_coded(keys[number])
+        for number, head in zip(doubtful, heads, strict=True)
+    ]
+    return found
 
 
 def stemming(language: str) -> Callable[[str], str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._terms.matching import Lookup, with_forms
-from ucphrase_index._text.spelling import Spellings, token_hash
+from ucphrase_index._text.spelling import Spellings
 
 MAX_TERMS = 40_000
 COLUMNS = np.dtype([("share", "<f4"), ("weight", "<f4"), ("credits", "<i4"), ("is_counted", "?")])
@@ -37,7 +37,7 @@ class Terms:
 
     def numbers(self, keys: Sequence[str], spellings: Spellings) -> Ints:
         """The term that each key is a variant of, or a negative number."""
-        return self.signatures.find(hashes_of(list(map(spellings.signature, keys))))
+        return self.signatures.find(hashes_of(spellings.signatures(keys)))
 
     @cached_property
     def weights(self) -> dict[str, float]:
@@ -53,19 +53,16 @@ class Terms:
             if numbers[position] < 0:
                 numbers[position] = len(keys)
                 keys.append(term.keys[0])
-        variants = [(key, n) for term, n in zip(terms, numbers, strict=True) for key in term.keys]
-        signed = self.signatures.to_dict() | {
-            token_hash(spellings.signature(k)): n for k, n in variants
-        }
+        variants = [key for term in terms for key in term.keys]
+        owners = [n for term, n in zip(terms, numbers, strict=True) for _ in term.keys]
+        hashes = hashes_of(spellings.signatures(variants)).tolist()
+        signatures = Lookup.of(self.signatures.to_dict() | dict(zip(hashes, owners, strict=True)))
+        credited = signatures.find(hashes_of(spellings.signatures([t.credits for t in terms])))
+        credits = np.where(credited >= 0, credited, numbers).tolist()
         columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
         columns[numbers] = [
-            (
-                t.share,
-                t.weight,
-                signed.get(token_hash(spellings.signature(t.credits)), n),
-                t.is_counted,
-            )
-            for t, n in zip(terms, numbers, strict=True)
+            (term.share, term.weight, own, term.is_counted)
+            for term, own in zip(terms, credits, strict=True)
         ]
-        forms = with_forms(self.forms, ((spellings.tokens(key), n) for key, n in variants))
-        return Terms(keys, columns, forms, Lookup.of(signed))
+        forms = with_forms(self.forms, list(map(spellings.tokens, variants)), owners)
+        return Terms(keys, columns, forms, signatures)

@@ -1,6 +1,7 @@
 """Brings a term's spellings together: hyphens, plurals, and British and American endings."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import regex
@@ -11,6 +12,7 @@ from ucphrase_index._text.lexicon import Lexicon
 # A token is what a search engine would index: "BERT-based" has two.
 TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+|#)?")
 _REMEMBERED = 40_000
+_BETWEEN_KEYS = "\n"  # No key holds it.
 _POSSESSIVE = re.compile(r"'s\b")
 _NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _MAYBE_BRITISH = re.compile("our|[iy]s[aei]|re$|ll[eio]|[ao]e|ogue|nce$|mme$|lph")  # Saves time.
@@ -52,6 +54,11 @@ class Spellings:
         """The same for "pre trained" and "pretrained", but not for 3.10 and 31.0."""
         return "".join(map(self._closed, key.split(" ")))
 
+    def signatures(self, keys: Sequence[str]) -> list[str]:
+        """Of many keys at once, which is several times as fast."""
+        words = f" {_BETWEEN_KEYS} ".join(keys).split(" ")
+        return "".join(map(self._closed, words)).split(_BETWEEN_KEYS)[: len(keys)]
+
     def _tokens_of_word(self, word: str) -> tuple[str, ...]:
         if word.isalpha():
             return (plain_token(word, self.lexicon),)
@@ -60,6 +67,8 @@ class Spellings:
     def _closed_word(self, word: str) -> str:
         if word.isalpha():
             return plain_token(word, self.lexicon)
+        if word == _BETWEEN_KEYS:
+            return word
         return _NOT_BETWEEN_DIGITS.sub("", " ".join(self._tokens_of_word(word)))
 
 

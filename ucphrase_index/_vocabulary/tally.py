@@ -3,8 +3,8 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, repeat
-from operator import attrgetter
+from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from ucphrase_index._base import jsonio
@@ -18,19 +18,46 @@ _PHRASE_TERMHOOD = 1.2  # Against a single word.
 _Use = tuple[str, str, str]  # A key, its entry in `evidence`, and its types' slugs.
 
 
-class _Part(NamedTuple):
-    """A row of the table `parts`: the sums for one spelling of a phrase."""
+# A row for each spelling of a phrase, at each spill. Logits are in hundredths, which add up alike
+# in any order, and `tagged` counts the occurrences that have one. `types` has slugs between spaces.
+_TABLES = """
+    PRAGMA journal_mode = OFF;
+    PRAGMA temp_store = FILE;
+    CREATE TABLE parts (
+        phrase, label, acronym, types, documents, set_aside, occurrences, tagged, logits, first_seen
+    );
+    CREATE TABLE topics (phrase PRIMARY KEY, termhood) WITHOUT ROWID;
+"""
+_RANKED = """
+    SELECT * FROM (
+        SELECT phrase, quality(sum(logits), sum({divisor})) AS quality, sum(documents) AS documents,
+            sum(set_aside), sum(occurrences), min(first_seen),
+            json_group_array(json_array(label, acronym, types, occurrences, documents))
+        FROM parts GROUP BY phrase HAVING sum(documents) >= ?
+    ) LEFT JOIN topics USING (phrase)
+    ORDER BY termhood DESC, quality DESC, documents DESC, phrase
+"""
+
+
+class _Sums(NamedTuple):
+    """A row of `_RANKED`."""
 
     phrase: str
-    label: str
-    acronym: str
+    quality: float
     documents: int
     set_aside: int
     occurrences: int
-    tagged: int  # The occurrences that have a logit.
-    logits: int  # In hundredths, which add up alike in any order.
     first_seen: str | None
-    types: str  # Their slugs, joined by spaces.
+    parts: str
+    termhood: float | None
+
+
+class _Part(NamedTuple):
+    label: str
+    acronym: str
+    types: str
+    occurrences: int
+    documents: int
 
 
 class Tally:
@@ -45,14 +72,8 @@ class Tally:
         self._topics: Counter[str] = Counter()
         # An unnamed database lives in a temporary file that goes when the process does.
         self._disk = sqlite3.connect("", check_same_thread=False)
-        self._disk.executescript(
-            f"""
-            PRAGMA journal_mode = OFF;
-            PRAGMA temp_store = FILE;
-            CREATE TABLE parts ({", ".join(_Part._fields)});
-            CREATE TABLE entries (termhood, quality, documents, phrase, body);
-            """
-        )
+        self._disk.executescript(_TABLES)
+        self._disk.create_function("quality", 2, _quality, deterministic=True)
 
     def add(
         self,
@@ -84,38 +105,23 @@ class Tally:
         """
         self._spill()
         try:
-            parts = map(_Part._make, self._disk.execute("SELECT * FROM parts ORDER BY phrase"))
-            entries = (
-                self._entry(list(own), weights) for _, own in groupby(parts, attrgetter("phrase"))
-            )
-            self._disk.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
-                (
-                    (
-                        e.get("termhood", 0),
-                        e["quality"],
-                        e["doc_count"],
-                        e["phrase"],
-                        jsonio.dumps(e),
-                    )
-                    for e in entries
-                    if e["doc_count"] >= min_docs
-                ),
-            )
-            order = "termhood DESC, quality DESC, documents DESC, phrase"
-            ranked = self._disk.execute(f"SELECT body FROM entries ORDER BY {order}")
-            for rank, (body,) in enumerate(ranked, 1):
-                entry = jsonio.loads(body)
-                entry["rank"] = rank
-                entry["label"] = self._labels.get(entry["phrase"], entry["label"])
-                yield entry
+            if weights is not None:
+                topics = (
+                    (phrase, as_topic(phrase, documents, weights)["termhood"])
+                    for phrase, documents in self._topics.items()
+                )
+                self._disk.executemany("INSERT INTO topics VALUES (?, ?)", topics)
+            query = _RANKED.format(divisor="occurrences" if weights is None else "tagged")
+            for rank, sums in enumerate(map(_Sums._make, self._disk.execute(query, [min_docs])), 1):
+                yield self._entry(sums, rank, has_topics=weights is not None)
         finally:
             self._disk.close()
 
     def _spill(self) -> None:
         sums: dict[tuple[str, str, str, str], list[int]] = {}
+        read = cache(read_entry)
         for (phrase, entry, types), documents in self._held.items():
-            count, logit, label, acronym = read_entry(entry)
+            count, logit, label, acronym = read(entry)
             own = sums.setdefault((phrase, label or phrase, acronym, types), [0, 0, 0, 0, 0])
             own[0] += documents
             own[1] += 0 if count else documents
@@ -124,42 +130,42 @@ class Tally:
                 own[3] += documents * count
                 own[4] += documents * count * round(100 * logit)
         rows = (
-            (phrase, label, acronym, *own, self._first_seen.get(phrase), types)
-            for (phrase, label, acronym, types), own in sums.items()
+            (*spelling, *own, self._first_seen.get(spelling[0])) for spelling, own in sums.items()
         )
         self._disk.executemany(f"INSERT INTO parts VALUES ({', '.join('?' * 10)})", rows)
         self._held.clear()
         self._first_seen.clear()
 
-    def _entry(self, parts: list[_Part], weights: Mapping[str, float] | None) -> dict[str, Any]:
-        """One phrase's entry, with a rank of zero."""
-        phrase, label, acronym, documents, aside, count, tagged, logits, first_seen, _ = parts[0]
+    def _entry(self, sums: _Sums, rank: int, has_topics: bool) -> dict[str, Any]:
+        parts = list(map(_Part._make, jsonio.loads(sums.parts)))
+        label, acronym = parts[0][:2]
         variants, acronyms = [label], [acronym] if acronym else []
         if len(parts) > 1:
-            documents, aside, count, tagged, logits = map(sum, [*zip(*parts, strict=True)][3:8])
-            first_seen = min((part.first_seen for part in parts if part.first_seen), default=None)
             variants = _commonest((part.label, part.occurrences) for part in parts)
             acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
             label = variants[0]
-            if acronyms and weights is not None:
-                label = _label(phrase, variants, acronyms)
-        return {
-            "phrase": phrase,
-            "label": label,
+            if acronyms and has_topics:
+                label = _label(sums.phrase, variants, acronyms)
+        entry = {
+            "phrase": sums.phrase,
+            "label": self._labels.get(sums.phrase, label),
             "variants": variants,
             "acronyms": acronyms,
-            "rank": 0,
-            **(
-                {}
-                if weights is None
-                else {**as_topic(phrase, self._topics.get(phrase, 0), weights), "set_aside": aside}
-            ),
-            "quality": round(logits / ((count if weights is None else tagged) or 1) / 100, 3),
-            "doc_count": documents,
-            "count": count,
-            "first_seen": first_seen,
-            **(_typed(parts, self._types) if self._types else {}),
+            "rank": rank,
+            "quality": sums.quality,
+            "doc_count": sums.documents,
+            "count": sums.occurrences,
+            "first_seen": sums.first_seen,
         }
+        if has_topics:
+            entry["termhood"] = sums.termhood or 0.0
+            entry["topic_count"] = self._topics.get(sums.phrase, 0)
+            entry["set_aside"] = sums.set_aside
+        return entry | _typed(parts, self._types) if self._types else entry
+
+
+def _quality(logits: int, occurrences: int) -> float:
+    return round(logits / (occurrences or 1) / 100, 3)
 
 
 def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:

@@ -40,6 +40,11 @@ class _Write(NamedTuple):
     stored: Stored
     value: bytes | None
 
+    def spliced(self, target: str) -> bytes:
+        if self.value is None or target in self.stored.values:
+            return splice.with_member(self.stored.data, target, self.value)
+        return splice.with_new_member(self.stored.data, target, self.value)
+
 
 class Editor:
     def __init__(self, connection: Connection, bulk: Bulk) -> None:
@@ -189,10 +194,7 @@ class _Sender(NamedTuple):
     check: Callable[[], object]
 
     def whole(self, target: str, writes: Sequence[_Write]) -> list[Outcome]:
-        records = [
-            (self._ref(write), splice.with_member(write.stored.data, target, write.value))
-            for write in writes
-        ]
+        records = [(self._ref(write), write.spliced(target)) for write in writes]
         return self.bulk.index(records, self.check, pipeline="_none", **self._options)
 
     def partially(

@@ -5,14 +5,16 @@ import re
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._base.parallel import batches, read_ahead
+from ucphrase_index._base.parallel import batches, in_order
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, mapping
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
@@ -23,6 +25,7 @@ FORMAT = 1
 STATE_INDEX = OWN_PREFIX + "state"
 _CHUNK = 24_000  # Small enough for a proxy with a tight limit on requests.
 _ALL_SUGGESTED = 20_000
+_ROWS_A_REQUEST, _WRITERS = 2500, 2
 _SETTINGS = {"auto_expand_replicas": "0-1"}
 _LOADING = {"refresh_interval": "-1", "translog.durability": "async"}
 
@@ -141,10 +144,7 @@ class ClusterTables:
         owner = {"kind": kind, "table": name}
         loading = create_index(connection, fresh, owner, mapping(kind), **_LOADING)
         try:
-            written = 0
-            for part in read_ahead([batches((_put(fresh, row) for row in rows), 5000)]):
-                self._bulk.send_all(part, name)
-                written += len(part)
+            written = self._fill(fresh, name, rows)
             if loading:
                 connection.call("PUT", path_to(fresh, "_settings"), dict.fromkeys(loading))
             if "translog.durability" in loading:  # Until now, the rows were not sure to last.
@@ -198,6 +198,15 @@ class ClusterTables:
     def drop(self, name: str) -> None:
         for index in self._builds(name):
             drop_index(self._connection, index)
+
+    def _fill(self, index: str, name: str, rows: Iterable[Mapping[str, Any]]) -> int:
+        """Returns how many rows were written."""
+        parts, written = batches((_put(index, row) for row in rows), _ROWS_A_REQUEST), 0
+        with ThreadPoolExecutor(_WRITERS) as writers:
+            send = partial(writers.submit, self._bulk.send_all, what=name)
+            for part, _ in in_order(send, parts, _WRITERS + 1):
+                written += len(part)
+        return written
 
     def _swap(self, name: str, fresh: str) -> None:
         for _ in self._connection.attempts():

@@ -62,12 +62,16 @@ class Writer:
         """No `value` removes the field."""
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
-            if (old := jsonio.loads(data).get(target)) is not None:
+            source = jsonio.loads(data)
+            if (old := source.get(target)) is not None:
                 ids = [(row, id_) for id_, _ in self._facets(ref.index_name, target, old)]
                 self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
             if value is not None:
                 self._add_terms(ref.index_name, row, target, jsonio.loads(value))
-            self._store(ref.index_name, row, splice.with_member(data, target, value))
+            if value is None or target in source:
+                self._store(ref.index_name, row, splice.with_member(data, target, value))
+            else:
+                self._store(ref.index_name, row, splice.with_new_member(data, target, value))
         return outcome
 
     def delete(self, ref: Ref) -> Outcome:

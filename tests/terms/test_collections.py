@@ -1,0 +1,42 @@
+"""Real collections: the facet against people's subjects, and counts against a text search."""
+
+import json
+import re
+
+import pytest
+
+from tests.support import DATA, gold, needs_data, run
+
+pytestmark = [needs_data, pytest.mark.slow]
+MEASURES = ("recovery", "fit", "reach", "vocabulary")
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [("inspec", (42, 45, 72, 31)), ("cooking", (45, 58, 80, 66)), ("robotics", (37, 44, 89, 34))],
+)
+def test_topics_match_the_subjects_that_people_gave(name, floors):
+    file, fields = DATA / f"collections/{name}.jsonl.gz", ("--field", "title", "--field", "text")
+    scores = json.loads(
+        run("eval", file, "--subjects", "subjects", *fields, "--format", "json").stdout
+    )
+    assert all(scores[own] >= floor for own, floor in zip(MEASURES, floors, strict=True)), scores
+
+
+def test_a_shops_facet_is_its_goods(embedded):
+    embedded.index.load(DATA / "collections/products.jsonl.gz")
+    embedded.enrich(fields=["title", "text"])
+    for name in ("topics", "keyphrases"):
+        values = [own.phrase for own in embedded.index.search(facet=name, facets=50).facets]
+        assert not re.search("shein|shipping|return", " ".join(values))
+    assert embedded.index.search(phrases="earrings", facet="topics").total > 25
+
+
+def test_a_new_name_in_titles_is_counted_wherever_it_stands_and_is_a_trend(embedded):
+    records = [r for year in (2018, 2020) for r in gold(f"acl/acl-{year}")[::2]]
+    embedded.add({record["id"]: record for record in records})
+    embedded.enrich(fields=["title"], date_field="date")
+    for name in ("BERT", "COVID-19"):
+        using = sum(bool(re.search(rf"(?i)\b{name}\b", record["title"])) for record in records)
+        assert embedded.index.search(mentions=name).total == pytest.approx(using, rel=0.05)
+        assert name in [trend["label"] for trend in embedded.index.trends(recent="2020", top=10)]
