@@ -9,7 +9,18 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch is not affected.
 
-from benchmarks import ablation, accuracy, attention, chart, ingest, server, speed, trends, typed
+from benchmarks import (
+    ablation,
+    accuracy,
+    attention,
+    chart,
+    ingest,
+    server,
+    speed,
+    topics,
+    trends,
+    typed,
+)
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -17,6 +28,7 @@ SECTIONS = {
     for section in (
         *(accuracy.accuracy, accuracy.peers, speed.speed, speed.stages),
         *(speed.long_documents, accuracy.training, accuracy.french),
+        *(topics.topics, topics.term_counts),
         *(attention.attention, attention.attention_memory),
         *(server.walkthrough, server.server, server.faults),
         *(ingest.ingest, trends.emerging, trends.browsing),

@@ -26,7 +26,7 @@ def walkthrough(bench):
         yield {"step": "enrich", "result": f"{run.seconds:.0f} s, {run.peak_mb} MB"}
     spans = _check(node, "corpus", bench.abstracts[:10_000])
     yield {"step": "check", "result": f"{spans:,} spans slice back"}
-    facets = {"size": 0, "aggs": {"top": {"terms": {"field": "ucphrase.keyphrases"}}}}
+    facets = {"size": 0, "aggs": {"top": {"terms": {"field": "ucphrase.topics"}}}}
     buckets = node("POST", "/corpus/_search", facets)["aggregations"]["top"]["buckets"]
     yield {"step": "facet", "result": ", ".join(f"{b['key']} {b['doc_count']}" for b in buckets)}
 

@@ -1,1 +1,1 @@
-"""The shipped models, one folder each."""
+"""The shipped models, one folder each, and the tables of general word usage."""

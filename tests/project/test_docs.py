@@ -39,10 +39,10 @@ def test_the_search_engineers_requests_run(cluster):
     facets, filtered, completed, boosted, significant = (
         cluster.server("POST", path, json.loads(body)) for path, body in requests
     )
-    assert facets["aggregations"]["keyphrases"]["buckets"][0]["key"] == "quantum sensor"
+    assert facets["aggregations"]["topics"]["buckets"][0]["key"] == "quantum sensor"
     assert filtered["hits"]["total"]["value"] == 50
     assert completed["suggest"]["phrases"][0]["options"][0]["text"] == "quantum sensors"
-    assert "quantum sensor" in boosted["hits"]["hits"][0]["_source"]["ucphrase"]["keyphrases"]
+    assert "quantum sensor" in boosted["hits"]["hits"][0]["_source"]["ucphrase"]["topics"]
     assert "quantum sensor" in [
         bucket["key"] for bucket in significant["aggregations"]["unusual"]["buckets"][:3]
     ]

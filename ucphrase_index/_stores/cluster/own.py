@@ -203,8 +203,8 @@ class ClusterTables:
         """Returns how many rows were written."""
         parts, written = batches((_put(index, row) for row in rows), _ROWS_A_REQUEST), 0
         with ThreadPoolExecutor(_WRITERS) as writers:
-            send = partial(writers.submit, self._bulk.send_all, what=name)
-            for part, _ in in_order(send, parts, _WRITERS + 1):
+            send = partial(self._bulk.send_all, what=name)
+            for part, _ in in_order(lambda own: writers.submit(send, own), parts, _WRITERS + 1):
                 written += len(part)
         return written
 

@@ -1,0 +1,67 @@
+"""A collection's facet against people's subjects, and its counts against a text search."""
+
+import re
+from collections import Counter
+
+from benchmarks import facet_peers
+from ucphrase_index import Index
+from ucphrase_index._evaluation.subjects import scores, subjects_of
+
+COLLECTIONS = ("inspec", "cooking", "robotics")
+_MEASURES = ("recovery", "fit", "reach", "vocabulary")
+_FIELDS = ("--field", "title", "--field", "text")
+_COMMONEST = 100
+
+
+def topics(bench):
+    files = {name: bench.data / f"collections/{name}.jsonl.gz" for name in COLLECTIONS}
+    for facet in ("topics", "keyphrases"):
+        options = ("--subjects", "subjects", "--facet", facet, *_FIELDS)
+        found = {name: bench.report("eval", file, *options) for name, file in files.items()}
+        yield {"facet": facet, **{name: _cell(own) for name, own in found.items()}}
+    for peer, run in facet_peers.PEERS.items():
+        row = {"facet": peer}
+        for name in COLLECTIONS:
+            records = bench.records(f"collections/{name}")
+            values = run(bench, [{"title": r["title"], "text": r["text"]} for r in records])
+            subjects = [subjects_of(record, "subjects") for record in records]
+            row[name] = _cell(scores(values, subjects, _vocabulary(values), "en"))
+        yield row
+
+
+def term_counts(bench):
+    """The commonest terms' documents, against a regular expression of their spellings."""
+    for name, records, body in (
+        ("acl", bench.abstracts, "abstract"),
+        ("peps", bench.records("peps/en"), "text"),
+    ):
+        with Index(name, db=bench.scratch / "counts.db") as index:
+            index.load(bench.file(records))
+            index.enrich(fields=["title", body], min_docs=5)
+            entries = sorted(index.vocab(), key=lambda entry: -entry["doc_count"])[:_COMMONEST]
+        texts = [f"{record['title']}\n.\n{record[body]}".lower() for record in records]
+        errors = {e["phrase"]: e["doc_count"] / _using(e, texts) - 1 for e in entries}
+        worst = max(errors, key=lambda phrase: abs(errors[phrase]))
+        yield {
+            "collection": name,
+            "terms within 5%": sum(abs(error) <= 0.05 for error in errors.values()),
+            "mean error": f"{sum(map(abs, errors.values())) / len(errors):.2%}",
+            "worst": f"{worst} {errors[worst]:+.1%}",
+        }
+
+
+def _using(entry, texts):
+    spellings = {own.lower() for own in (*entry["variants"], *entry["acronyms"])}
+    choices = "|".join(r"[\s-]+".join(map(re.escape, re.split("[ -]", s))) for s in spellings)
+    pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
+    return sum(bool(pattern.search(text)) for text in texts)
+
+
+def _vocabulary(values):
+    """A peer's is its values, in order of their documents."""
+    sizes = Counter(value for own in values for value in own)
+    return dict.fromkeys(v.partition(facet_peers.NUMBER)[0] for v, _ in sizes.most_common())
+
+
+def _cell(found):
+    return " / ".join(f"{found[measure]:.0f}" for measure in _MEASURES)
