@@ -138,7 +138,7 @@ def test_no_key_is_used_that_the_real_exports_lack(elastic, product, prefix):
     for part in parts(ours := unpacked(ours)):
         part.pop("spec", None)
     real = exported("*.ndjson")
-    own_names = {"layer", "phrase", "measure", "Phrases", "Keyphrases", "oneClickFilter"}
+    own_names = {"layer", "phrase", "measure", "Phrases", "Topics", "oneClickFilter"}
     assert keys(ours) - own_names <= keys(real)
     assert set(ours[-1]) <= set(
         next(item for item in exported(f"{prefix}*") if item.get("type") == "dashboard")

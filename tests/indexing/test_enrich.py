@@ -40,9 +40,8 @@ def test_enriches_in_place_and_builds_the_vocabulary(place):
         p for e in stored.values() for p in e["phrases"]
     )
     assert [entry["rank"] for entry in vocabulary] == list(range(1, summary.vocabulary + 1))
-    assert [e["quality"] for e in vocabulary] == sorted(
-        (e["quality"] for e in vocabulary), reverse=True
-    )
+    standing = [(entry["termhood"], entry["quality"]) for entry in vocabulary]
+    assert standing == sorted(standing, reverse=True)
     reefs = next(entry for entry in vocabulary if entry["phrase"] == "coral reef")
     uses = [d for d in documents.values() if "coral reefs" in str(d).lower()]
     assert (reefs["label"], reefs["variants"]) == ("coral reefs", ["coral reefs"])

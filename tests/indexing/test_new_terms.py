@@ -24,13 +24,14 @@ def test_a_new_term_becomes_a_topic_and_a_trend_and_only_its_documents_are_rewri
         before = place.sources()
         place.add(newcomers(15, spelling))
         assert sum(next(cycle).written for _ in range(3)) <= 2 * 15 + 1
-    assert topic_count(place, spelling) == 15
+    about = place.index.search(phrases=spelling, facet="topics", size=20).hits
+    assert {hit.id for hit in about} - {"aside"} == newcomers(15).keys()
     assert place.index.search(mentions=spelling).total == 16
     assert [id_ for id_, now in place.sources().items() if before.get(id_, now) != now] == ["aside"]
     assert place.index.trends(recent="2022")[0]["phrase"] == spelling.lower()
     table = place.store.tables.rows(f"ucphrase-trends-{place.name}")
     assert spelling.lower() in [row["phrase"] for row in table]
-    assert place.index.keys(spelling)[0]["topic_count"] == 15
+    assert place.index.keys(spelling)[0]["topic_count"] == len(about)
     assert (place.enrich().written, place.index.status().problems) == (0, [])
 
 

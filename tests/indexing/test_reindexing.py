@@ -240,6 +240,8 @@ def test_a_scope_is_remembered_until_it_is_cleared(place):
     assert {id_ for id_, source in place.sources().items() if "ucphrase" in source} == wanted
     status = place.index.status()
     assert (status.current, status.missing) == (len(wanted), 0)
-    assert (
-        status.out_of_scope == place.index.enrich(scope="", workers=1).written == 30 - len(wanted)
-    )
+    assert status.out_of_scope == 30 - len(wanted)
+    # The index more than doubles, so its terms are learnt again, and topics may change.
+    before, written = place.sources(), place.index.enrich(scope="", workers=1).written
+    place.assert_enriched(documents)
+    assert written == sum(before[id_] != now for id_, now in place.sources().items())

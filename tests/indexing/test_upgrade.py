@@ -25,7 +25,7 @@ def test_an_old_index_keeps_its_format_until_it_is_upgraded(place):
     place.assert_enriched(documents)
     assert place.index.search(phrases="stroke", facet="topics").total == 10
     assert place.index.vocab(top=1)[0]["topic_count"] == 10
-    assert place.index.status().settings["fields"] == FIELDS
+    assert list(place.index.status().settings["fields"]) == FIELDS
     assert place.index.upgrade(workers=1).written == place.enrich().written == 0
 
 

@@ -114,7 +114,7 @@ def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
         ("relabel:\n  sea ice:", "say what to relabel"),
         ("block: [a\n", "not valid YAML"),
         ("- sea ice", "expected `name: value`"),
-        ("version: 2", "Upgrade"),
+        ("version: 3", "Upgrade"),
         ("block: sea ice, coral reefs", "put a list in brackets"),
     ],
 )

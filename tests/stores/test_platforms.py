@@ -71,12 +71,12 @@ def test_elastic_serverless(cluster):
 @only_on("elasticsearch-9")
 def test_watch_finds_the_shards_that_serverless_hides(cluster):
     cluster.create(shards=3)
-    cluster.add(corpus(5))
+    known = list(cluster.add(corpus(60)).values())  # Copies of these bring no new term.
     with behind(cluster, elastic_serverless) as rented, cycles(rented) as cycle:
         next(cycle)
-        cluster.add({f"new-{n}": BOGS for n in range(20)})
+        cluster.add({f"new-{n}": known[n] for n in range(20)})
         assert next(cycle).written == 20
-        cluster.add({f"newer-{n}": BOGS for n in range(12)})
+        cluster.add({f"newer-{n}": known[-n] for n in range(12)})
         assert next(cycle).written == 12
 
 

@@ -1,5 +1,6 @@
 """Types in an index, and in everything that reads one."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -115,7 +116,7 @@ def test_the_commands_and_the_service(embedded, type_model):
     )
     assert "Type: Subject" in run("search", name, *flags).stdout
     listed = run("vocab", name, "--format", "csv", *flags).stdout.splitlines()
-    assert {line.rpartition(",")[2] for line in listed} == {"type", "Subject"}
+    assert {row["type"] for row in csv.DictReader(listed)} == {"Subject"}
     Path("ucphrase.yaml").unlink()
     with serving("serve", "--port", 0, "--workers", 1, *flags) as service:
         assert service.request("/tag", {"index": name, "document": source})[1] == {

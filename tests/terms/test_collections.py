@@ -6,6 +6,11 @@ import re
 import pytest
 
 from tests.support import DATA, gold, needs_data, run
+from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.in_memory import enrich_together
+from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._text.fields import texts_of
 
 pytestmark = [needs_data, pytest.mark.slow]
 MEASURES = ("recovery", "fit", "reach", "vocabulary")
@@ -21,6 +26,22 @@ def test_topics_match_the_subjects_that_people_gave(name, floors):
         run("eval", file, "--subjects", "subjects", *fields, "--format", "json").stdout
     )
     assert all(scores[own] >= floor for own, floor in zip(MEASURES, floors, strict=True)), scores
+
+
+def test_titles_alone_have_their_commonest_subjects_as_topics(embedded):
+    embedded.index.load(DATA / "collections/cooking.jsonl.gz")
+    embedded.enrich(fields=["title"])
+    values = {own.phrase for own in embedded.index.search(facets=20).facets}
+    assert values >= {"chicken", "bread", "egg", "cake", "meat"}
+
+
+def test_the_terms_do_not_depend_on_how_the_documents_are_batched():
+    documents = [texts_of(record, ["title", "text"]) for record in gold("collections/inspec")]
+    enricher = Enricher(*recipe_for(RecipeOptions(fields=("title", "text"))), DeviceOptions())
+    forwards, backwards = (
+        enrich_together(enricher, own)[1] for own in (documents, documents[::-1])
+    )
+    assert forwards.terms_to_bytes() == backwards.terms_to_bytes()
 
 
 def test_a_shops_facet_is_its_goods(embedded):

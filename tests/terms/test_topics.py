@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.clinical import SUBJECTS, clinical_corpus
+from tests.clinical import SUBJECTS, clinical_corpus, newcomers
 from tests.support import FIELD_FLAGS, Place, run, write_lines
 from ucphrase_index import StoreError, UsageError
 from ucphrase_index._terms.snapshot import Snapshot
@@ -88,6 +88,13 @@ def test_fifty_documents_or_titles_alone_have_topics(embedded, count, fields):
     wanted = ("breast cancer", "stroke", "obesity", "covid-19", "malaria", "type 2 diabetes")
     assert [facet(embedded).get(subject) for subject in wanted] == [count // 10] * len(wanted)
     assert max(len(s["ucphrase"]["topics"]) for s in embedded.sources().values()) == 2
+
+
+def test_a_plural_that_the_model_keeps_is_one_topic_with_its_singular(embedded):
+    embedded.add(clinical_corpus() | newcomers(12, "the motor"))
+    embedded.add({f"more-{id_}": own for id_, own in newcomers(8, "motors").items()})
+    embedded.enrich()
+    assert [count for key, count in facet(embedded).items() if key in ("motor", "motors")] == [20]
 
 
 def test_documents_with_nothing_in_common_fall_back_on_keyphrases(embedded):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.dated import STAMP, dated_corpus
-from tests.support import corpus, run
+from tests.support import corpus, enrich_as_first_release, run
 from ucphrase_index import StoreError, UsageError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.cluster import counts
@@ -44,11 +44,7 @@ def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatc
     assert cluster.index.search().facets == embedded.index.search().facets
 
     found = by_phrase(cluster.index.trends())
-    assert [p for p, t in found.items() if not t["boilerplate"]] == [
-        "quantum sensor",
-        "lunar greenhouse",
-    ]
-    assert found["riverside digitisation unit"]["examples"][0]["text"] == STAMP
+    assert list(found) == ["quantum sensor", "lunar greenhouse"]
     trend = found["quantum sensor"]
     assert (trend["recent"], trend["recent_docs"], trend["earlier_docs"]) == ("2023..2024", 50, 0)
     assert (trend["first_seen"], trend["burst_start"], trend["label"]) == (
@@ -64,6 +60,16 @@ def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatc
     assert table["quantum sensor"]["ucphrase"] == {"phrases": "quantum sensor"}
     cluster.index.clean()
     assert cluster.server.indices(cluster.name) == [cluster.name]
+
+
+def test_an_index_that_is_not_upgraded_lists_boilerplate_with_a_flag(embedded):
+    embedded.add(dated_corpus())
+    enrich_as_first_release(embedded, date_field="date")
+    found = by_phrase(embedded.index.trends())
+    plain = [phrase for phrase, trend in found.items() if not trend["boilerplate"]]
+    assert plain == ["quantum sensor", "lunar greenhouse"]
+    assert found["riverside digitisation unit"]["examples"][0]["text"] == STAMP
+    assert "boilerplate" in run("trends", embedded.name, *embedded.flags).stdout
 
 
 def test_shuffled_dates_give_no_trend(embedded):
@@ -90,7 +96,7 @@ def test_the_command_prints_every_format_and_a_page_to_mail(embedded):
         .stdout.splitlines()[1]
         .startswith("floppy disk,")
     )
-    assert "boilerplate" in run(*command, "--html", "page.html").stdout
+    assert "lunar greenhouses" in run(*command, "--html", "page.html").stdout
     page = Path("page.html").read_text()
     assert ("quantum sensors" in page, "floppy disks" in page) == (True, True)
     assert not any(mark in page for mark in ("<script", "href=", "src="))

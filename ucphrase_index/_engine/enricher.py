@@ -64,12 +64,13 @@ class Enricher:
             splitter, tokeniser = Splitter(self.model.lexicon), Tokeniser()
         strings = [[text.value for text in texts] for texts in documents]
         words = splitter.split([value for own in strings for value in own])
-        with self._lock:
-            scores = self._tagger.score(words)
-            found = self._types.find(words) if self._types and typed else None
         aside = None
         if recipe.has_topics:
             aside = set_aside(strings, words, self._boilerplate(snapshot))
+            words = splitter.broken_at(words, aside)
+        with self._lock:
+            scores = self._tagger.score(words)
+            found = self._types.find(words) if self._types and typed else None
         analyses = analyse(
             documents,
             words,

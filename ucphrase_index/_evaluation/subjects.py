@@ -16,9 +16,14 @@ from ucphrase_index._text.fields import values_at
 
 
 def subjects_of(source: Mapping[str, Any], field: str) -> set[str]:
-    """A string may hold several, between semicolons or bars, as a spreadsheet's cell does."""
-    values = (str(value).replace("|", ";") for value in values_at(source, field))
-    return {" ".join(part.lower().split()) for value in values for part in value.split(";")} - {""}
+    """Each value is one subject, exactly as a keyword field would hold it.
+
+    A lone string may hold several, between semicolons or bars, as a spreadsheet's cell does.
+    """
+    values = list(map(str, values_at(source, field)))
+    if len(values) == 1 and not isinstance(source.get(field), list):
+        values = [part.strip() for part in values[0].replace("|", ";").split(";")]
+    return {value for value in values if value.strip()}
 
 
 def scores(

@@ -1,10 +1,10 @@
 """Which candidates are whole nouns and phrases, and which of those could name a topic."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools
+from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate
 from ucphrase_index._terms.profile import Profile
@@ -16,6 +16,7 @@ _NAME = 0.7
 _BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
 _FRAGMENT = 0.75  # One longer term stands in so many of a fragment's documents.
 _TAIL, _TAIL_ALONE = 0.4, 0.1  # So many do, for a word that stands alone so seldom.
+_ECHO, _ECHO_ALONE = 0.55, 0.45  # Likewise for a term that ends in it, as "health care" does.
 _MODIFIER, _FREE = 0.6, 0.25  # A word that opens known pairs so often must also stand alone.
 _MEASURE = 0.45  # A word that follows a number so often is a unit, such as "inch".
 _ABBREVIATION = 2  # Letters. So short a word means something only in capitals, as "AI" does.
@@ -25,9 +26,14 @@ class Eligibility:
     """Each array has an entry for each candidate."""
 
     def __init__(
-        self, candidates: Sequence[Candidate], tokens: Sequence[Sequence[str]], profile: Profile
+        self,
+        candidates: Sequence[Candidate],
+        tokens: Sequence[Sequence[str]],
+        profile: Profile,
+        stop_words: Set[str],
     ) -> None:
         self._candidates, self._tokens, self._profile = candidates, tokens, profile
+        self._stop_words = stop_words
         self._keys = [candidate.keys[0] for candidate in candidates]
         self.tagged, self._offered = np.array([(own.tagged, own.offered) for own in candidates]).T
         self.is_phrase = np.array([" " in key for key in self._keys], bool)
@@ -65,17 +71,30 @@ class Eligibility:
         bound: Bools = (uses >= _BOUND * rarest) & is_plausible
         return bound
 
+    def _longest(self, whole: Ints) -> Floats:
+        """For each candidate, the most of its documents that one longer term stands in."""
+        profile, (outer, inner) = self._profile, whole.T
+        documents, longest = profile.documents[outer], np.zeros(len(self._keys))
+        # Every paper on stroke may say "risk of stroke" once, and "stroke" alone much more often.
+        by_uses = profile.documents[inner] * profile.uses[outer] / profile.uses[inner].clip(min=1)
+        is_linked = np.array([not self._stop_words.isdisjoint(own) for own in self._tokens], bool)
+        np.maximum.at(longest, inner, np.where(is_linked[outer], by_uses, documents))
+        return longest
+
     def _fragments(self) -> Bools:
         """Those that are nearly always part of something longer, as "cell carcinoma" is."""
         profile, tokens, size = self._profile, self._tokens, len(self._keys)
-        whole, longest = self.inner[self.is_unit[self.inner[:, 0]]], np.zeros(size)
-        np.maximum.at(longest, whole[:, 1], profile.documents[whole[:, 0]])
+        whole = self.inner[self.is_unit[self.inner[:, 0]]]
+        longest = self._longest(whole)
         opens = [len(tokens[n]) == 2 and tokens[n][0] == tokens[w][0] for n, w in whole.tolist()]
         pairs = whole[np.array(opens, bool)]
         opening = np.bincount(pairs[:, 1], profile.uses[pairs[:, 0]], size)
         is_modifier = (profile.head < _HEAD) | (opening >= _MODIFIER * profile.uses)
         is_modifier &= profile.alone < _FREE
         is_tail = (profile.alone < _TAIL_ALONE) & (longest >= _TAIL * profile.documents)
+        closes = np.array([tokens[n][-1] == tokens[w][0] for n, w in whole.tolist()], bool)
+        closing = self._longest(whole[closes])
+        is_tail |= (profile.alone < _ECHO_ALONE) & (closing >= _ECHO * profile.documents)
         is_inside = np.where(
             self.is_phrase,
             self._is_tagged & ((profile.alone < _PHRASE_ALONE) | (profile.head < _PHRASE_HEAD)),

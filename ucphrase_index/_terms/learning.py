@@ -23,6 +23,7 @@ _KIN, _KIN_LIFT = 0.15, 3  # How often a word must stand beside a relative to cr
 # A topic of more of the documents than this tells nothing about any of them.
 _MOST_FOR_WORD, _MOST_FOR_PHRASE, _ALWAYS_ALLOWED = 0.3, 0.6, 20
 _FILLER, _FILLER_DOCUMENTS = BAR - 0.6, 20
+_COMMON_NOUN = 0.7  # Of its uses: as a noun, and without a capital.
 _KEPT = BAR + 0.5
 
 
@@ -44,9 +45,9 @@ def learn_terms(
     is_kept = np.array([key in curation.wanted for key in keys])
     with closing(UsesFile(samples, forms)) as found:
         profile = measure(found, relative)
-        kinds = Eligibility(candidates, tokens, profile)
+        kinds = Eligibility(candidates, tokens, profile, spellings.lexicon.stop_words)
         is_eligible = is_kept | kinds.for_topics(2 if size < _SMALL else 3)
-        credits = _credits(relative, is_eligible[relative] & ~is_kept, profile, size)
+        credits = _credits(keys, relative, is_eligible[relative] & ~is_kept, profile, size)
         signs = Signs(
             is_eligible & (credits == np.arange(len(keys))),
             kinds.is_phrase,
@@ -61,13 +62,20 @@ def learn_terms(
     return _terms(candidates, kinds, signs, standing, is_kept, size)
 
 
-def _credits(relative: Ints, may_credit: Bools, profile: Profile, size: int) -> Ints:
+def _credits(
+    keys: Sequence[str], relative: Ints, may_credit: Bools, profile: Profile, size: int
+) -> Ints:
     """The term that each one's uses speak for: a relative that it keeps company with, or itself.
 
-    So "baked" credits "baking", and "organ" does not credit "organic".
+    So "baked" credits "baking", and "organ" does not credit "organic". A common noun that the
+    model's keys leave in the plural, as they do "motors", is one topic with its singular.
     """
     least = np.maximum(_KIN, _KIN_LIFT * profile.documents[relative] / size)
-    return np.where(may_credit & (profile.shared >= least), relative, np.arange(len(relative)))
+    pairs = zip(keys, map(keys.__getitem__, relative.tolist()), strict=True)
+    is_common = (profile.noun >= _COMMON_NOUN) & (profile.name <= 1 - _COMMON_NOUN)
+    is_number = np.array([own == f"{other}s" or other == f"{own}s" for own, other in pairs])
+    is_kin = (profile.shared >= least) | is_number & is_common & is_common[relative]
+    return np.where(may_credit & is_kin, relative, np.arange(len(relative)))
 
 
 def _terms(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.spill import Spill
 from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.analysis import Analysis
@@ -19,8 +19,8 @@ class Sample(NamedTuple):
     documents: list[bytes]  # The rows of each one's tokens.
     keys: str  # The batch's candidates, a line each.
     key_hashes: Ints  # Of their signatures.
-    key_is_phrase: Bools
-    key_documents: Ints  # How many documents have each as a candidate...
+    phrase_documents: Ints  # How many documents have each phrase in either way. A word has none.
+    key_documents: Ints  # How many have each key as a candidate...
     key_hints: Ints  # ...and how many among their hints.
     words: str  # The batch's content words, a line each.
     word_hashes: Ints
@@ -32,7 +32,9 @@ def sample_of(analyses: Sequence[Analysis], spellings: Spellings) -> Sample:
     own = [analysis.tokens for analysis in analyses if analysis.tokens]
     candidates = Counter(key for analysis in analyses for key in analysis.frequencies)
     hints = Counter(key for analysis in analyses for key in set(analysis.hints))
-    keys = list({**candidates, **hints})
+    either = Counter(key for own in analyses for key in {*own.hints} - own.frequencies.keys())
+    either.update(candidates)
+    keys = list(either)
     rows, owner = tokens.joined([document.rows for document in own])
     content = np.flatnonzero(rows["flags"] & (tokens.STOP | tokens.SET_ASIDE) == 0)
     hashes, firsts, word = np.unique(rows["hash"][content], return_index=True, return_inverse=True)
@@ -46,7 +48,8 @@ def sample_of(analyses: Sequence[Analysis], spellings: Spellings) -> Sample:
         [document.rows for document in own],
         "\n".join(keys),
         hashes_of(spellings.signatures(keys)),
-        ~np.fromiter(map(str.isalnum, keys), bool, len(keys)),
+        np.fromiter(either.values(), np.int32, len(keys))
+        * ~np.fromiter(map(str.isalnum, keys), bool, len(keys)),
         np.fromiter(map(candidates.get, keys, repeat(0)), np.int32, len(keys)),
         np.fromiter(map(hints.get, keys, repeat(0)), np.int32, len(keys)),
         "\n".join(own[number].text[start : start + length] for number, start, length in places),
@@ -68,8 +71,8 @@ class SampleFile(Spill[Sample]):
         self.append(sample)
         self.tokens += sum(map(len, sample.documents)) // tokens.ROW.itemsize
         # A word is counted by its tokens, wherever it stands.
-        times = np.maximum(sample.key_documents, sample.key_hints) * sample.key_is_phrase
-        self._counter.add(len(sample.documents), np.repeat(sample.key_hashes, times))
+        phrases = np.repeat(sample.key_hashes, sample.phrase_documents)
+        self._counter.add(len(sample.documents), phrases)
         self._counter.add(0, np.repeat(sample.word_hashes, sample.word_documents))
 
     def commonest(self, most: int) -> Statistics:

@@ -15,7 +15,10 @@ from ucphrase_index._terms.usage import USUAL_REPEAT
 
 BAR = 0.45  # The logarithm of the least weight that a topic has.
 _MOST_ALLOWED, _REACH, _MOSTLY_STRONG = 0.5, 0.88, (0.6, 0.9)
-_EVERYDAY_WORD, _EVERYDAY_PHRASE = 0.03, 0.08  # As shares of general passages.
+_SELDOM, _EVERYDAY_WORD, _EVERYDAY_PHRASE = 0.003, 0.03, 0.08  # As shares of general passages.
+_UNSEEN = 0.0003  # Stands in for a general share of zero.
+_FAR_COMMONER = (1, 2)  # From ten to a hundred times.
+_TITLES_ALONE = (20, 30)  # Tokens in a document: surely a title, and surely more.
 _BODY = 40  # Tokens. A shorter document cannot show what it dwells on.
 _PRIOR_DOCUMENTS = 4
 _HELD_TOKENS = 1_000_000
@@ -44,9 +47,9 @@ class Standing(NamedTuple):
 
 
 def weigh(found: UsesFile, signs: Signs) -> Standing:
-    sums, parts = np.zeros((3, len(signs.credits))), []
+    sums, parts, documents = np.zeros((3, len(signs.credits))), [], 0
     for hashes, uses in found:
-        claims = claims_of(uses, signs.credits)
+        claims, documents = claims_of(uses, signs.credits), documents + len(hashes)
         sums += _sums(claims, len(signs.credits))
         is_held = hashes < _HELD_TOKENS / max(1, found.tokens) * 2.0**64
         parts.append(_held(claims, hashes, is_held, signs))
@@ -66,25 +69,34 @@ def weigh(found: UsesFile, signs: Signs) -> Standing:
         + _ACRONYM * signs.has_acronym
         + _COMMON * np.log(100 * signs.share.clip(min=1e-4))
     ).round(4)
-    return Standing(log_weight + _allowance(log_weight, held, signs), strong)
+    length = found.tokens / max(1, documents)
+    return Standing(log_weight + _allowance(log_weight, held, signs, length), strong)
 
 
-def _allowance(log_weight: Floats, held: "_Held", signs: Signs) -> Floats:
+def _allowance(log_weight: Floats, held: "_Held", signs: Signs, length: float) -> Floats:
     """What is added to a weight's logarithm where the collection's own signs are weak.
 
-    In short texts few terms stand out, so the bar falls until most documents have a topic. In
-    titles every use is strong, so none stands out. An everyday word gains from neither.
+    In short texts few terms stand out, so the bar falls until most documents have a topic. Where
+    nearly every use is strong, none stands out. An everyday word gains from neither.
+
+    `length` is the documents' mean, in tokens. For titles alone the bar may fall twice as far, and
+    a word gains if they use it far more often than general text does.
     """
     best = np.full(len(held.words), -np.inf)
     np.maximum.at(best, held.document[held.is_strong], log_weight[held.term[held.is_strong]])
     if not len(reached := best[best > -np.inf]):
         return np.zeros(len(log_weight))
     for_reach = BAR - np.quantile(reached, 1 - _REACH)
-    for_titles = np.interp(held.is_strong.mean(), _MOSTLY_STRONG, (0, _MOST_ALLOWED))
+    for_strong = np.interp(held.is_strong.mean(), _MOSTLY_STRONG, (0, _MOST_ALLOWED))
+    for_titles = np.interp(length, _TITLES_ALONE, (_MOST_ALLOWED, 0))
+    fall = min(max(for_reach, for_strong), _MOST_ALLOWED + for_titles)
     everyday = np.where(signs.is_phrase, _EVERYDAY_PHRASE, _EVERYDAY_WORD)
     rarity = (1 - signs.general_share / everyday).clip(min=0)
-    part = rarity * (signs.general_repeat / USUAL_REPEAT).clip(max=1)
-    return np.asarray(min(max(for_reach, for_titles), _MOST_ALLOWED) * part)
+    # A word that general text hardly uses has had no chance to be repeated there.
+    repeated = np.maximum(signs.general_repeat / USUAL_REPEAT, 1 - signs.general_share / _SELDOM)
+    keyness = np.log10(signs.share.clip(min=1e-6) / (signs.general_share + _UNSEEN))
+    gain = for_titles * np.interp(keyness, _FAR_COMMONER, (0, 1)) * ~signs.is_phrase
+    return np.asarray(fall * rarity * repeated.clip(max=1) + gain)
 
 
 def _sums(claims: Claims, size: int) -> Floats:

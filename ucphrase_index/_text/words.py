@@ -101,6 +101,14 @@ class Splitter:
         offsets = np.concatenate(edges)
         return self._sentences(prose, counts, np.concatenate(numbers), offsets[::2], offsets[1::2])
 
+    def broken_at(self, words: Words, part: Bools) -> Words:
+        """`words`, with a new sentence wherever `part` begins or ends."""
+        opens = words.opens | np.diff(part, prepend=False)
+        if np.array_equal(opens, words.opens):
+            return words
+        columns = words.bounds, words.written, words.starts, words.ends
+        return self._words(list(words.prose), *columns, opens)
+
     def from_tokens(self, sentences: Sequence[Sequence[str]]) -> Words:
         """Words that an annotated corpus has already split, kept one for one."""
         counts = [len(sentence) for sentence in sentences]
