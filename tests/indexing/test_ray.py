@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.clinical import clinical_corpus
 from tests.servers.local import free_port
 from tests.servers.recorder import Recorder
 from tests.support import FIELD_FLAGS, FIELDS, ROOT, corpus, run, start, wait_for
@@ -42,7 +43,8 @@ def test_the_recorder_hears_the_library_that_ray_calls_out_with(recorder):
 
 
 def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
-    documents, twin = elastic.add(corpus(600)), Index(f"{elastic.name}-b", **elastic.location)
+    documents = elastic.add(clinical_corpus(600))
+    twin = Index(f"{elastic.name}-b", **elastic.location)
     elastic.add(documents, twin.name)
     twin.enrich(fields=FIELDS, workers=1)
 
@@ -64,6 +66,7 @@ def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
     assert json.loads(output)["documents"] == 600
     assert not Path(variables["HOME"]).exists()
     assert elastic.sources() == elastic.sources(twin.name)
+    assert all(source["ucphrase"]["topics"] for source in elastic.sources().values())
     assert elastic.index.vocab(top=None) == twin.vocab(top=None)
 
 

@@ -12,6 +12,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.clinical import clinical_corpus
 from tests.servers.downloads import plugin_zip
 from tests.servers.proxy import Proxy
 from tests.servers.releases import RELEASES
@@ -60,10 +61,12 @@ def own_pipelines(site):
 
 def test_an_indexed_document_is_as_enrich_makes_it_and_an_outage_loses_nothing(site):
     documents = corpus(300) | {"odd": ODD, "empty": {"pages": 1}}
+    documents |= {f"clinical-{id_}": source for id_, source in clinical_corpus(50).items()}
     site.create(mappings={"dynamic": False, "properties": {"title": {"type": "text"}}})
     site.add(documents)
     site.enrich()
     enriched = site.sources()
+    assert "breast cancer" in enriched["clinical-0"]["ucphrase"]["topics"]
     with service_for(site.server) as service:
         report = json.loads(
             run("pipeline", site.name, "--set-default", "--format", "json", *site.flags).stdout

@@ -3,7 +3,7 @@
 One entry for each of `phrases`, joined by `|`: `count;mean logit;spelling;acronym`, less any empty
 parts at its end. No word holds either separator. A server updates one string faster than a list.
 
-A logit of `0`, with no decimals, means that the tagger marked no use. A count of 0 means that every
+A logit of `0`, with no decimals, means that the tagger marked no use. A count is negated if every
 use is in boilerplate or code.
 """
 
@@ -39,7 +39,7 @@ def write_evidence(
         entries.append(entry)
     for key in others:
         count, spelling = uses.get(key, (0, ""))
-        if not count and (noun := analysis.nouns.get(key)):
+        if count <= 0 and (noun := analysis.nouns.get(key)):
             count, spelling = noun.count, noun.spelling
         entries.append(
             f"{count};0" if spelling == key else f"{count};0;{' '.join(spelling.split())}"

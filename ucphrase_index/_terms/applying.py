@@ -19,7 +19,8 @@ class Found(NamedTuple):
     """What one document has of the collection's terms."""
 
     topics: list[str]
-    uses: dict[str, tuple[int, str]]  # By key: the uses outside what is set aside, and a spelling.
+    # By key: how many uses it has, negated if all of them are set aside, and a spelling.
+    uses: dict[str, tuple[int, str]]
 
 
 def join_variants(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> None:
@@ -95,7 +96,8 @@ def _counted(uses: Uses, terms: Terms, rows: Any) -> list[list[int]]:
     kept = np.flatnonzero(terms.columns["is_counted"][uses.term])
     kept = kept[np.lexsort((uses.last[kept], uses.first[kept]))]
     last = rows[uses.last[kept]]
-    columns = uses.document[kept], uses.term[kept], uses.prose[kept]
+    counts = np.where(uses.prose, uses.everywhere, -uses.everywhere)
+    columns = uses.document[kept], uses.term[kept], counts[kept]
     offsets = rows["start"][uses.first[kept]], last["start"] + last["length"]
     return [column.tolist() for column in (*columns, *offsets)]
 

@@ -13,6 +13,7 @@ from ucphrase_index._terms.eligibility import Eligibility
 from ucphrase_index._terms.matching import Lookup, with_forms
 from ucphrase_index._terms.profile import Profile, UsesFile, measure
 from ucphrase_index._terms.sample import SampleFile
+from ucphrase_index._terms.selection import select_topics
 from ucphrase_index._terms.table import MAX_TERMS, Term
 from ucphrase_index._terms.termhood import BAR, Signs, Standing, weigh
 from ucphrase_index._terms.usage import general_usage
@@ -20,11 +21,8 @@ from ucphrase_index._text.spelling import Spellings
 
 _SMALL = 300  # Documents. In a smaller collection, two make a topic; in a larger one, three.
 _KIN, _KIN_LIFT = 0.15, 3  # How often a word must stand beside a relative to credit it.
-# A topic of more of the documents than this tells nothing about any of them.
-_MOST_FOR_WORD, _MOST_FOR_PHRASE, _ALWAYS_ALLOWED = 0.3, 0.6, 20
 _FILLER, _FILLER_DOCUMENTS = BAR - 0.6, 20
 _COMMON_NOUN = 0.7  # Of its uses: as a noun, and without a capital.
-_KEPT = BAR + 0.5
 
 
 def learn_terms(
@@ -87,21 +85,18 @@ def _terms(
     size: int,
 ) -> list[Term]:
     log_weight, is_word, own = standing.log_weight, ~kinds.is_phrase, np.arange(len(candidates))
-    most = np.maximum(np.where(is_word, _MOST_FOR_WORD, _MOST_FOR_PHRASE) * size, _ALWAYS_ALLOWED)
-    is_topic = signs.is_eligible & (log_weight >= BAR) & (standing.strong_documents <= most)
-    is_topic |= is_kept
-    weight = np.exp(np.where(is_kept, log_weight.clip(min=_KEPT), log_weight)) * is_topic
+    weight, pull, is_minor = select_topics(signs, standing, is_kept, size)
+    is_topic = weight > 0
     credits = np.where(is_topic[signs.credits], signs.credits, own)
     is_filler = is_word & (signs.share * size >= _FILLER_DOCUMENTS)
     is_filler &= ~kinds.is_unit | (log_weight[signs.credits] < _FILLER)
     is_counted = is_topic | ~is_filler & (kinds.is_unit | is_word & (kinds.tagged > 0))
     # Filler stays in the table, so that it is kept out of `phrases` and not counted in part.
     is_listed = is_counted | is_filler & (kinds.tagged > 0) | (credits != own)
-    listed = own[is_listed]
-    columns = listed, signs.share[listed], weight[listed], credits[listed], is_counted[listed]
+    columns = own, signs.share, weight, pull, is_minor, credits, is_counted
     return [
-        Term(candidates[number].keys, share, weight, candidates[credited].keys[0], counted)
-        for number, share, weight, credited, counted in zip(
-            *(column.tolist() for column in columns), strict=True
+        Term(candidates[n].keys, share, weight, pull, minor, candidates[credited].keys[0], counted)
+        for n, share, weight, pull, minor, credited, counted in zip(
+            *(column[is_listed].tolist() for column in columns), strict=True
         )
     ]

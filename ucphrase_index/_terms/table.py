@@ -14,13 +14,24 @@ from ucphrase_index._terms.matching import Lookup, with_forms
 from ucphrase_index._text.spelling import Spellings
 
 MAX_TERMS = 40_000
-COLUMNS = np.dtype([("share", "<f4"), ("weight", "<f4"), ("credits", "<i4"), ("is_counted", "?")])
+COLUMNS = np.dtype(
+    [
+        ("share", "<f4"),
+        ("weight", "<f4"),
+        ("pull", "<f4"),
+        ("is_minor", "?"),
+        ("credits", "<i4"),
+        ("is_counted", "?"),
+    ]
+)
 
 
 class Term(NamedTuple):
     keys: Sequence[str]  # Its variants. It is stored as the first.
     share: float  # Of the documents, that use it.
     weight: float  # As a topic. Zero if it is none.
+    pull: float  # What its strength in a document is multiplied by.
+    is_minor: bool  # It is so often said in passing that it is a topic only where it stands out.
     credits: str  # The key of the topic that its uses speak for: "baking" for "baked".
     is_counted: bool  # Every use is listed in `phrases`. If not, it is filler or a verb.
 
@@ -61,7 +72,7 @@ class Terms:
         credits = np.where(credited >= 0, credited, numbers).tolist()
         columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
         columns[numbers] = [
-            (term.share, term.weight, own, term.is_counted)
+            (term.share, term.weight, term.pull, term.is_minor, own, term.is_counted)
             for term, own in zip(terms, credits, strict=True)
         ]
         forms = with_forms(self.forms, list(map(spellings.tokens, variants)), owners)

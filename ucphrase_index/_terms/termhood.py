@@ -44,6 +44,8 @@ class Signs(NamedTuple):
 class Standing(NamedTuple):
     log_weight: Floats
     strong_documents: Floats  # Those that have it in a title, or repeat it.
+    titles_tell: bool  # A use in a title stands out from the others, as it does not in a catalogue.
+    has_bodies: bool  # The documents are more than titles.
 
 
 def weigh(found: UsesFile, signs: Signs) -> Standing:
@@ -70,7 +72,9 @@ def weigh(found: UsesFile, signs: Signs) -> Standing:
         + _COMMON * np.log(100 * signs.share.clip(min=1e-4))
     ).round(4)
     length = found.tokens / max(1, documents)
-    return Standing(log_weight + _allowance(log_weight, held, signs, length), strong)
+    titles_tell = held.is_strong.sum() < np.mean(_MOSTLY_STRONG) * len(held.is_strong)
+    log_weight += _allowance(log_weight, held, signs, length)
+    return Standing(log_weight, strong, titles_tell, length > _TITLES_ALONE[0])
 
 
 def _allowance(log_weight: Floats, held: "_Held", signs: Signs, length: float) -> Floats:

@@ -9,9 +9,10 @@ from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.uses import Uses
 
 _WORDS_A_REPEAT = 400  # A long document repeats much by chance, so it needs more repeats.
-_TITLE, _PHRASE = 1.0, 0.5  # What each adds to a strength, which is 1 for one use in an abstract.
-_LEAST_SCORE = 1.5
-_LEAST_OF_BEST = 0.3
+_TITLE, _PHRASE = 1.0, 0.3  # What each adds to a strength, which is 1 for one use in an abstract.
+_LEAST_SCORE, _LEAST_OF_BEST = 1.7, 0.2
+_LEADERS, _LEAST_FOR_LEADER = 2, 1.3  # A document's first topics need less.
+_DWELT_ON = 2  # Uses past chance, which show as much as a title does.
 
 
 class Claims(NamedTuple):
@@ -55,16 +56,24 @@ def claims_of(uses: Uses, credits: Ints) -> Claims:
 def choose_topics(uses: Uses, terms: Terms, documents: int, most: int) -> list[list[str]]:
     """Up to `most` for each document, best first."""
     claims = claims_of(uses, terms.columns["credits"])
-    weights = terms.columns["weight"][claims.term].astype(float)
-    claims = Claims(*(column[weights > 0] for column in claims))  # type: ignore[arg-type]
+    rows = terms.columns[claims.term]
+    stands_out = claims.in_title | (claims.uses >= claims.chance + _DWELT_ON)
+    is_offered = (rows["pull"] > 0) & (stands_out | ~rows["is_minor"])
+    claims = Claims(*(column[is_offered] for column in claims))  # type: ignore[arg-type]
     keys = [terms.keys[number] for number in claims.term.tolist()]
     is_phrase = np.array([" " in key for key in keys], bool)
-    scores = (claims.strength(is_phrase) * np.sqrt(weights[weights > 0])).round(6).tolist()
+    scores = (claims.strength(is_phrase) * rows["pull"][is_offered]).round(6).tolist()
     ranked: list[list[tuple[float, str]]] = [[] for _ in range(documents)]
     for document, score, key in zip(claims.document.tolist(), scores, keys, strict=True):
-        if score >= _LEAST_SCORE:
+        if score >= _LEAST_FOR_LEADER:
             ranked[document].append((-score, key))
+    return [_best(sorted(own)[:most]) for own in ranked]
+
+
+def _best(ranked: list[tuple[float, str]]) -> list[str]:
+    """Each is a negated score and a key."""
     return [
-        [key for cost, key in own[:most] if cost <= _LEAST_OF_BEST * own[0][0]]
-        for own in map(sorted, ranked)
+        key
+        for place, (cost, key) in enumerate(ranked)
+        if cost <= _LEAST_OF_BEST * ranked[0][0] and (place < _LEADERS or -cost >= _LEAST_SCORE)
     ]

@@ -11,11 +11,12 @@ from ucphrase_index._terms.matching import Matches
 
 
 class Uses(NamedTuple):
-    """A row for each document and term, in that order. The counts leave out what is set aside."""
+    """A row for each document and term, in that order."""
 
     document: Ints
     term: Ints
-    prose: Ints  # All its uses.
+    everywhere: Ints  # All its uses. The other counts leave out what is set aside.
+    prose: Ints
     in_title: Ints
     alone: Ints  # As a marked span, or a word outside any.
     as_head: Ints  # At the end of one of those.
@@ -48,6 +49,7 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
     return Uses(
         document,
         matches.term[firsts],
+        np.diff(starts, append=len(order)).astype(np.int32),
         total(True),
         total(opening & tokens.TITLE != 0),
         total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),

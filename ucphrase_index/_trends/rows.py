@@ -1,12 +1,15 @@
 """Chooses which significant changes get a row: no filler, no template text, and no near-twins."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._terms import shapes
+from ucphrase_index._terms.termhood import BAR
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
@@ -59,10 +62,12 @@ def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
     for part in batches(changes, 1000):
         entries |= collection.entries([change.phrase for change in part])
     is_numbered = shapes.numbered([change.phrase for change in changes]).tolist()
+    terms = cached_terms(collection.store, collection.index, collection.settings)
+    weights = terms.weights if terms else {}
     kept = [
         change
         for change, numbered in zip(changes, is_numbered, strict=True)
-        if _is_a_subject(change, entries.get(change.phrase, {}), numbered)
+        if _is_a_subject(change, entries.get(change.phrase, {}), weights, numbered)
     ]
     return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language))
 
@@ -90,10 +95,12 @@ def with_few_events(
                 yield change
 
 
-def _is_a_subject(change: Change, entry: Mapping[str, Any], is_numbered: bool) -> bool:
+def _is_a_subject(
+    change: Change, entry: Mapping[str, Any], weights: Mapping[str, float], is_numbered: bool
+) -> bool:
     if entry.get("set_aside", 0) >= _SET_ASIDE * change.documents:
         return False
-    if entry.get("termhood"):
+    if entry.get("termhood") and weights.get(change.phrase, 0) >= math.exp(BAR):
         return True
     ratio = measures.ratio(*change[1:5])
     label = entry.get("label", change.phrase)

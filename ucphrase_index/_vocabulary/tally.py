@@ -124,8 +124,8 @@ class Tally:
             count, logit, label, acronym = read(entry)
             own = sums.setdefault((phrase, label or phrase, acronym, types), [0, 0, 0, 0, 0])
             own[0] += documents
-            own[1] += 0 if count else documents
-            own[2] += documents * (count or 1)
+            own[1] += documents if count < 0 else 0
+            own[2] += documents * (abs(count) or 1)
             if logit is not None:
                 own[3] += documents * count
                 own[4] += documents * count * round(100 * logit)
