@@ -51,7 +51,7 @@ def test_enriches_in_place_and_builds_the_vocabulary(place):
     )
 
     facet = place.index.search().facets[0]
-    assert facet.count == max(Counter(k for e in stored.values() for k in e["keyphrases"]).values())
+    assert facet.count == max(Counter(k for e in stored.values() for k in e["topics"]).values())
     assert place.index.search(phrases=facet.phrase).total == facet.count
     assert place.index.search(mentions="Coral  Reefs.").total == len(uses)
 

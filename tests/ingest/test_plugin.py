@@ -88,7 +88,11 @@ def test_an_indexed_document_is_as_enrich_makes_it_and_an_outage_loses_nothing(s
     site.add({"1": enriched["1"] | {"title": "Edited"}})
     sources = site.sources()
     assert "ucphrase" not in sources["1"]
-    assert 1 < site.enrich().written == sum("ucphrase" not in source for source in sources.values())
+    untagged = {id_ for id_, source in sources.items() if "ucphrase" not in source}
+    written = site.enrich().written
+    # The index has more than doubled, so its terms are learnt again, and that changes some others.
+    changed = {id_ for id_, source in site.sources().items() if source != sources[id_]}
+    assert len(untagged) > 1 and untagged <= changed and written == len(changed) < len(sources)
     site.assert_enriched(
         without_enrichment(enriched) | more | {"1": documents["1"] | {"title": "Edited"}}
     )

@@ -84,10 +84,10 @@ def test_counts_and_first_dates_agree_with_a_text_search(clinic, key, pattern):
 @pytest.mark.parametrize(("count", "fields"), [(50, ["title", "abstract"]), (200, ["title"])])
 def test_fifty_documents_or_titles_alone_have_topics(embedded, count, fields):
     embedded.add(clinical_corpus(count))
-    embedded.enrich(fields=fields, max_topics=2)
+    embedded.enrich(fields=fields, max_topics=3)
     wanted = ("breast cancer", "stroke", "obesity", "covid-19", "malaria", "type 2 diabetes")
     assert [facet(embedded).get(subject) for subject in wanted] == [count // 10] * len(wanted)
-    assert max(len(s["ucphrase"]["topics"]) for s in embedded.sources().values()) == 2
+    assert max(len(s["ucphrase"]["topics"]) for s in embedded.sources().values()) == 3
 
 
 def test_a_plural_that_the_model_keeps_is_one_topic_with_its_singular(embedded):
