@@ -59,7 +59,7 @@ def choose_topics(uses: Uses, terms: Terms, documents: int, most: int) -> list[l
     rows = terms.columns[claims.term]
     stands_out = claims.in_title | (claims.uses >= claims.chance + _DWELT_ON)
     is_offered = (rows["pull"] > 0) & (stands_out | ~rows["is_minor"])
-    claims = Claims(*(column[is_offered] for column in claims))  # type: ignore[arg-type]
+    claims = Claims(*(column[is_offered] for column in claims))
     keys = [terms.keys[number] for number in claims.term.tolist()]
     is_phrase = np.array([" " in key for key in keys], bool)
     scores = (claims.strength(is_phrase) * rows["pull"][is_offered]).round(6).tolist()
