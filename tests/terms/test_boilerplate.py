@@ -13,6 +13,7 @@ CODE = [
     "<pre>widget factory = build widget factory</pre>",
     'Traceback (most recent call last):\n  File "widget factory.py", line 3, in widget factory',
     "2024-03-01 10:00:01 ERROR widget factory stopped the widget factory",
+    "widget factory|acme|1.3.9",
     "    at com.acme.Main.run(widget factory.java:12)",
 ]
 
@@ -54,6 +55,27 @@ def test_a_forms_headings_are_set_aside_and_its_answers_are_not(embedded):
     embedded.enrich()
     assert used(embedded).isdisjoint({"expected behavior", "reproduction step"})
     assert used(embedded) >= {"stroke", "insulin"}
+
+
+def test_a_rare_forms_short_heading_is_set_aside(embedded):
+    documents = clinical_corpus(700)
+    for source in list(documents.values())[:6]:
+        source["abstract"] = f"### Hardware details\n{source['abstract']}"
+    embedded.add(documents)
+    embedded.enrich()
+    assert "hardware detail" not in used(embedded)
+
+
+def test_a_note_in_square_brackets_is_set_aside_and_its_sentence_is_not(embedded):
+    documents = clinical_corpus(100)
+    for number, source in enumerate(list(documents.values())[:20]):
+        name = "".join(chr(ord("k") + int(digit)) for digit in f"{number:03}")
+        note = f"[{name}a; press office correction]" if number % 2 else "[press office correction]"
+        source["abstract"] += f" The heat pump of {name} {note} was tested."
+    embedded.add(documents)
+    embedded.enrich()
+    assert not any("correction" in key for key in used(embedded))
+    assert "heat pump" in used(embedded)
 
 
 def test_a_reposted_article_is_not_boilerplate(embedded):

@@ -16,7 +16,7 @@ MAX_SENTENCES = 5000
 _SAMPLE_CHARACTERS = 2_500_000
 _EDGE = 4000  # Of a long string, only this much of each end is read.
 _LEAST_DOCUMENTS, _LEAST_SHARE = 5, 0.002
-_SHORT_SHARE = 0.01  # A word or two may stand alone in a few documents by chance.
+_SHORT_SHARE = 0.01
 _ENDING_SHARE, _ENDING_DOCUMENTS = 0.3, 20
 _OWN_TEXT = 0.3  # Against the text that a document shares. A reposted article has less.
 _RELATED = 0.5
@@ -51,7 +51,8 @@ def learn_boilerplate(
     repeated = {
         wording: count
         for wording, count in counts.items()
-        if count >= least and (wording.count(" ") > 1 or count >= _SHORT_SHARE * len(sample))
+        if count >= least
+        and (not _may_be_chance(wording, examples[wording]) or count >= _SHORT_SHARE * len(sample))
     }
     found = _in_unrelated_documents(repeated, wordings, counts, lexicon) - _filled_frames(repeated)
     commonest = sorted(found, key=lambda wording: (-counts[wording], wording))[:MAX_SENTENCES]
@@ -66,6 +67,11 @@ def learn_boilerplate(
         {w: (f"\u2026 {w}", round(last_words[w] / len(sample), 4)) for w in ends},
     )
     return curation.overruling(learnt) if curation else learnt
+
+
+def _may_be_chance(wording: str, example: str) -> bool:
+    """A word or two may stand alone in a few documents by chance, but not as a form's heading."""
+    return wording.count(" ") < 2 and not example.startswith(("#", "**"))
 
 
 def _sample(documents: Iterable[Sequence[Text]]) -> list[tuple[str, ...]]:

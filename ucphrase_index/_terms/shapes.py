@@ -13,7 +13,8 @@ _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 _DIGITS = re.compile(r"\d+")
 _BARE_NUMBER = re.compile(r"(?:^| )(?:[\d.,-]+[a-z]?|[ivx]+)$")
 _ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # Saves time.
-_CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$")  # A hash, a part number or a measure.
+# A part number, a measure or a hash.
+_CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
 _SERIES = 3
 
 

@@ -17,13 +17,15 @@ _AFTER_MARK = r"""(?:(?<=[\n\u2029])|(?<![A-Z]\.)[*_"')\]]*+\s)"""
 _SENTENCE_END = re.compile(f"[.!?\n\u2029]{_AFTER_MARK}")
 _SENTENCE_OR_LABEL_END = re.compile(f"[.!?:\n\u2029]{_AFTER_MARK}")
 _TABLE_ROW = re.compile(r"\|([^|\n]*+)\|.*+\n?")
+# An editor's note, or the last part of one. Square brackets around a link or an index are none.
+_NOTE = re.compile(r"(?<![\w\]])\[(?:[^\[\];\n]{0,100}+;)?([^\[\];\n]{1,100}+)\](?![(\[])")
 _WORD = re.compile(r"[^\W\d_]+")
 _LOWER_OR_SPACE = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
 _LAST_WORDS, _TAIL = 7, 100  # An ending is within so many words, and so many characters.
 
 
 class Segment(NamedTuple):
-    """A sentence, a line, or a form's label."""
+    """A sentence, a line, a form's label, or a note in square brackets."""
 
     start: int
     end: int
@@ -50,6 +52,9 @@ def segments(prose: str) -> Iterator[Segment]:
         if wording := wording_of(text):
             yield Segment(start, end, wording)
         start = end
+    for note in _NOTE.finditer(prose) if "]" in prose else ():
+        if wording := wording_of(note[1]):
+            yield Segment(*note.span(1), wording)
 
 
 def last_wordings(prose: str) -> list[str]:

@@ -17,8 +17,8 @@ _MACHINE_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
-# Prose has few of these: a call, a path, a name with an underscore, a brace or an operator.
-_SIGN = re.compile(r"\w\((?![a-z]{1,3}\))|\w(?:_|::|->)\w|[/\\][\w.-]++[/\\]|[{}]|[=!]=|\);| = ")
+# Prose has few of these: a call, a path, joined names, a brace or an operator.
+_SIGN = re.compile(r"\w\((?![a-z]{1,3}\))|\w(?:[_|]|::|->)\w|[/\\][\w.-]++[/\\]|[{}]|[=!]=|\);| = ")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]++[,.]?(?!\S)")
 _WORDS_A_SIGN = 2
 

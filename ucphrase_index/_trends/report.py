@@ -1,6 +1,6 @@
 """Compares a recent period with all earlier dates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -108,12 +108,12 @@ def find_trends(
     for direction in directions or [options.direction]:
         side = now if direction == "emerging" else before
         own = [change for change in changes if change.is_emerging == (direction == "emerging")]
+        describer = _Describer(collection, recent, periods, dated, side, slug)
         if collection.has_topics and not slug:
             listed = rows.with_few_events(rows.subjects(own, collection), collection, side)
+            found = rows.with_companions_joined(describer.trends(listed, options.top))
         else:
-            listed = rows.without_pieces(own)
-        describer = _Describer(collection, recent, periods, dated, side, slug)
-        found = (t for part in batches(listed, max(1, options.top)) for t in describer.trends(part))
+            found = describer.trends(rows.without_pieces(own), options.top)
         trends += islice(found, options.top)
     left_out = store.count(replace(collection.selection, query=options.query)) - sum(
         periods.values()
@@ -133,7 +133,11 @@ class _Describer:
     side: Selection  # Where the examples come from.
     slug: str | None
 
-    def trends(self, changes: Sequence[Change]) -> Iterator[Trend]:
+    def trends(self, changes: Iterable[Change], at_once: int) -> Iterator[Trend]:
+        for part in batches(changes, max(1, at_once)):
+            yield from self._trends(part)
+
+    def _trends(self, changes: Sequence[Change]) -> Iterator[Trend]:
         collection, slug, phrases = self.collection, self.slug, [c.phrase for c in changes]
         entries, width = collection.entries(phrases), len(min(self.periods))
         lines = collection.store.counts.timelines(self.dated, width, collection.path(slug), phrases)

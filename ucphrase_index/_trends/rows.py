@@ -1,10 +1,11 @@
 """Chooses which significant changes get a row: no filler, no template text, and no near-twins."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.parallel import batches
+from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
@@ -14,6 +15,7 @@ from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
 _SAME_DOCUMENTS, _MOST_DOCUMENTS = 0.8, 0.5
+_OF_A_PLAIN_WORD = 2 / 3  # A phrase with so many of its documents says more than the word does.
 _SET_ASIDE = 0.3  # Of a change's documents. If boilerplate may be behind as many, it is doubtful.
 _SUDDEN = 12  # A phrase that is no topic must have changed by this ratio.
 _ONE_DAY, _EVENTS = 0.9, 2
@@ -42,17 +44,16 @@ class Change(NamedTuple):
         return self.a if self.is_emerging else self.b
 
 
-def without_pieces(changes: Sequence[Change]) -> Iterator[Change]:
+def without_pieces(changes: Sequence[Change], plain_words: Container[str] = ()) -> Iterator[Change]:
     """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
     longest: dict[str, int] = {}
     for change in changes:
         for part in _parts(change.phrase):
             longest[part] = max(longest.get(part, 0), change.documents)
-    return (
-        c
-        for c in changes
-        if longest.get(c.phrase.replace("-", " "), 0) < _SAME_DOCUMENTS * c.documents
-    )
+    for change in changes:
+        share = _OF_A_PLAIN_WORD if change.phrase in plain_words else _SAME_DOCUMENTS
+        if longest.get(change.phrase.replace("-", " "), 0) < share * change.documents:
+            yield change
 
 
 def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
@@ -69,7 +70,8 @@ def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
         for change, numbered in zip(changes, is_numbered, strict=True)
         if _is_a_subject(change, entries.get(change.phrase, {}), weights, numbered)
     ]
-    return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language))
+    plain_words = {key for key, own in entries.items() if key.isalpha() and own["label"].islower()}
+    return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language), plain_words)
 
 
 def with_few_events(
@@ -95,6 +97,21 @@ def with_few_events(
                 yield change
 
 
+def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
+    """Phrases that are in the very same documents are twins, whatever their words are.
+
+    Examples are chosen by a hash of each document, so equal counts and examples show that.
+    """
+    rows: dict[tuple[Any, ...], Trend] = {}
+    for trend in trends:
+        shown = ((example["index"], example["id"]) for example in trend["examples"])
+        first = rows.setdefault((trend["recent_docs"], trend["earlier_docs"], *shown), trend)
+        if first is trend:
+            yield trend
+        else:
+            first["twins"] += [trend["phrase"], *trend["twins"]]
+
+
 def _is_a_subject(
     change: Change, entry: Mapping[str, Any], weights: Mapping[str, float], is_numbered: bool
 ) -> bool:
@@ -113,10 +130,12 @@ def _is_a_subject(
     )
 
 
-def _with_twins(changes: Sequence[Change], stem: Callable[[str], str]) -> list[Change]:
+def _with_twins(
+    changes: Sequence[Change], stem: Callable[[str], str], plain_words: Container[str]
+) -> list[Change]:
     """Twins have the same stems but for numbers, or one is inside the other in most documents.
 
-    A row has the name and the figures of its commonest twin.
+    A row has the name and the figures of its commonest twin that is not a piece of another.
     """
     alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
     by_stems = {
@@ -135,7 +154,7 @@ def _with_twins(changes: Sequence[Change], stem: Callable[[str], str]) -> list[C
         groups.setdefault(number, []).append(change)
     rows = []
     for group in groups.values():
-        named = max(without_pieces(group), key=lambda change: change.documents)
+        named = max(without_pieces(group, plain_words), key=lambda change: change.documents)
         rows.append(named._replace(twins=tuple(c.phrase for c in group if c is not named)))
     return sorted(rows, key=lambda change: (-change.strength, change.phrase))
 
