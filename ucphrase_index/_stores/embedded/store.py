@@ -137,28 +137,24 @@ class EmbeddedStore:
         return [_document(rows[0], view) if rows else None for rows in found]
 
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
-        with self.database.write() as db:
-            writer = Writer(db)
+        with self.database.write() as db, Writer(db) as writer:
             return [writer.put(ref, source) for ref, source in records]
 
     def update(
         self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED
     ) -> list[Outcome]:
-        with self.database.write() as db:
-            writer = Writer(db, guard.indices)
+        with self.database.write() as db, Writer(db, guard.indices) as writer:
             return [writer.set_field(ref, target, value) for ref, value in values]
 
     def unset(self, target: str, refs: Sequence[Ref], guard: Guard = UNGUARDED) -> list[Outcome]:
-        with self.database.write() as db:
-            writer = Writer(db, guard.indices)
+        with self.database.write() as db, Writer(db, guard.indices) as writer:
             return [writer.set_field(ref, target, None) for ref in refs]
 
     def release(self, index: str) -> None:
         """A transaction is guard enough here."""
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
-        with self.database.write() as db:
-            writer = Writer(db)
+        with self.database.write() as db, Writer(db) as writer:
             return [writer.delete(ref) for ref in refs]
 
     def refresh(self, index: str) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.dates import first_date
@@ -12,15 +12,30 @@ from ucphrase_index._text.fields import MAX_DEPTH
 _FACETS = ("topics", "keyphrases", "phrases", "text_hash")
 _LONGEST_DATE = 60
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
+_ADD_TERMS = """
+    INSERT OR IGNORE INTO terms SELECT document.key, field.key, term.value
+    FROM json_each(?) document, json_each(document.value) field, json_each(field.value) term
+    WHERE term.type = 'text'"""
 
 
 class Writer:
+    """Use it in a `with` block, at whose end it writes the terms."""
+
     def __init__(self, db: sqlite3.Connection, known: Sequence[IndexInfo] = ()) -> None:
         """The documents of a `known` index are gone if another has taken its name."""
         self._db = db
         self._ids: dict[str, int] = dict(db.execute("SELECT name, id FROM indices"))
         self._ids |= {info.name: int(info.uuid) for info in known}
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
+        self._new_terms: dict[str, dict[str, Any]] = {}  # By row, and then by field.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        """Add all the new terms by one statement, during which Python's other threads can run."""
+        if self._new_terms and error_type is None:
+            self._db.execute(_ADD_TERMS, (jsonio.dumps(self._new_terms).decode(),))
 
     def map_fields(self, index: str, path: str, definition: dict[str, Any]) -> None:
         self._map(index, path, definition["type"])
@@ -38,6 +53,7 @@ class Writer:
             row = self._db.execute(insert, (self._ids[index], ref.id)).lastrowid
         self._store(index, row, data)
         self._db.execute("DELETE FROM terms WHERE row = ?", (row,))
+        self._new_terms.pop(str(row), None)
         for target in [name for name in source if is_target(name, self._mapped(index))]:
             self._add_terms(index, row, target, source.pop(target))
         strings = []
@@ -102,14 +118,9 @@ class Writer:
         )
 
     def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
-        # SQLite unpacks each list itself, which takes half the time of a statement for each term.
-        self._db.executemany(
-            "INSERT OR IGNORE INTO terms SELECT ?, ?, value FROM json_each(?) WHERE type = 'text'",
-            [
-                (row, field_id, jsonio.dumps(found).decode())
-                for field_id, found in self._facets(index, target, value)
-                if isinstance(found, list | str)
-            ],
+        self._new_terms.setdefault(str(row), {}).update(
+            (str(field_id), found if isinstance(found, list) else [found])
+            for field_id, found in self._facets(index, target, value)
         )
 
     def _facets(self, index: str, target: str, value: Any) -> list[tuple[int, Any]]:
