@@ -15,7 +15,7 @@ from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
 _SAME_DOCUMENTS, _MOST_DOCUMENTS = 0.8, 0.5
-_OF_A_PLAIN_WORD = 2 / 3  # A phrase with so many of its documents says more than the word does.
+_OF_A_PLAIN_WORD = 2 / 3  # If it begins one phrase in so many of its documents, it is a modifier.
 _SET_ASIDE = 0.3  # Of a change's documents. If boilerplate may be behind as many, it is doubtful.
 _SUDDEN = 12  # A phrase that is no topic must have changed by this ratio.
 _ONE_DAY, _EVENTS = 0.9, 2
@@ -47,12 +47,17 @@ class Change(NamedTuple):
 def without_pieces(changes: Sequence[Change], plain_words: Container[str] = ()) -> Iterator[Change]:
     """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
     longest: dict[str, int] = {}
+    begun: dict[str, int] = {}  # The same, for the phrases that begin with each word.
     for change in changes:
         for part in _parts(change.phrase):
             longest[part] = max(longest.get(part, 0), change.documents)
+        first, _, rest = change.phrase.partition(" ")
+        if rest and first in plain_words:
+            begun[first] = max(begun.get(first, 0), change.documents)
     for change in changes:
-        share = _OF_A_PLAIN_WORD if change.phrase in plain_words else _SAME_DOCUMENTS
-        if longest.get(change.phrase.replace("-", " "), 0) < share * change.documents:
+        inside = longest.get(change.phrase.replace("-", " "), 0) / change.documents
+        begins = begun.get(change.phrase, 0) / change.documents
+        if inside < _SAME_DOCUMENTS and begins < _OF_A_PLAIN_WORD:
             yield change
 
 
