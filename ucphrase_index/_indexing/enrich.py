@@ -1,45 +1,41 @@
 """The main job: the snapshot, then documents, then the vocabulary."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self, TypeVar
 
 from ucphrase_index._base.control import Control
-from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import STEPS, EnrichOptions, Hardware, RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, read_ahead
 from ucphrase_index._base.results import Summary
 from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import preflight, snapshot
+from ucphrase_index._catalog.boilerplate import sample_boilerplate
 from ucphrase_index._catalog.changes import Change, change_since
 from ucphrase_index._catalog.destination import Item, destination_for
 from ucphrase_index._catalog.plan import Plan, check_plan, make_plan
 from ucphrase_index._catalog.remembering import remember
-from ucphrase_index._catalog.settings import (
-    CleanedError,
-)
+from ucphrase_index._catalog.settings import CleanedError
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._indexing.clean import drop_derived
 from ucphrase_index._indexing.passes import Add, Pass, Spool
-from ucphrase_index._stores.base import Pages, Selection, Store, View
+from ucphrase_index._stores.base import Pages, Selection, Store
 from ucphrase_index._stores.errors import MissingIndexError, NotNowError
 from ucphrase_index._taggers.registry import TAGGERS
 from ucphrase_index._terms.counting import Census
-from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._text.boilerplate import Boilerplate
-from ucphrase_index._text.fields import Text, texts_of
 from ucphrase_index._trends.table import keep_trends
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
+T = TypeVar("T")
+
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
 _DOCUMENTS_A_READER, _MAX_READERS = 5_000, 4
-_BOILERPLATE_SAMPLE = 10_000
 _ROUNDS = 4  # Passes over what a name stands for, if that keeps changing.
 
 
@@ -224,7 +220,7 @@ class Job:
                 yield from map(self.destination.items, scan)
 
         pages = read_ahead([read()])
-        items = (item for page in self.control.paced(pages, self._light_rate, len) for item in page)
+        items = (item for page in self._paced(pages) for item in page)
         return self.control.paced(items, None, bool)
 
     def _enrich(
@@ -268,32 +264,20 @@ class Job:
         if self._may_spool(steps, total * share) and not is_widened:
             spool = Spool(is_sample=share < 1)
         self.start_workers(total)
-        self.use(first := Snapshot(boilerplate=self.boilerplate(selection, total)))
+        boilerplate = sample_boilerplate(self.store, self.plan, selection, total, self._paced)
+        self.use(Snapshot(boilerplate=boilerplate))
         census = Census(self.plan.model.lexicon, settings.recipe.curation)
         progress.begin("Tagging" if spool else "Counting phrases", round(total * share))
         for_terms = snapshot.sample_share(total) / share
         self.count(replace(selection, share=share), total, census.add, spool, for_terms)
         if self.control.stop.is_set():
             return None, None
-        return census.snapshot(first.boilerplate), spool
+        return census.snapshot(boilerplate), spool
 
     def start_workers(self, documents: int) -> None:
         """Let them load the model while this process is busy. A small job needs only one."""
         if self.passes_here:
             self.workers.start(1 + documents // BATCH_DOCUMENTS)
-
-    def boilerplate(self, selection: Selection, total: int) -> Boilerplate:
-        """What a sample of the `total` selected documents has in common."""
-        if not self.plan.settings.has_topics:
-            return Boilerplate()
-        sample = replace(selection, share=snapshot.sample_share(total, _BOILERPLATE_SAMPLE))
-        view = View(self.plan.settings.fields)
-        with closing(self.store.scan(sample, view)) as scan:
-            pages = self.control.paced(scan, self._light_rate, len)
-            documents = _readable((d.source for page in pages for d in page), view.paths)
-            return learn_boilerplate(
-                documents, self.plan.model.lexicon, self.plan.settings.recipe.curation
-            )
 
     def _settle_terms(self, summary: Summary, steps: tuple[str, ...], selection: Selection) -> None:
         """Once every document has been compared with the stored terms, none is pending."""
@@ -347,13 +331,9 @@ class Job:
         snapshot.write_snapshot(self.store, self.plan.index, self.plan.settings, counted)
         return counted
 
+    def _paced(self, pages: Iterable[Sequence[T]]) -> Iterator[Sequence[T]]:
+        return self.control.paced(pages, self._light_rate, len)
+
     @property
     def _light_rate(self) -> float | None:
         return self.options.max_rate and _READS_A_WRITE * self.options.max_rate
-
-
-def _readable(sources: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Iterator[list[Text]]:
-    """A document that is past a limit is left for the pass that reports it."""
-    for source in sources:
-        with suppress(InputError):
-            yield texts_of(source, fields)
