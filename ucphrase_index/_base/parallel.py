@@ -5,8 +5,9 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from ucphrase_index._base.errors import InputError
 T = TypeVar("T")
 R = TypeVar("R")
 BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
+_MOST_THREADS = 4
 HUGE_CHARACTERS = 500_000  # From here, one document may need more memory than all else.
 
 
@@ -76,6 +78,14 @@ def in_order(
         yield item, future.result()
     if failure:
         raise failure
+
+
+def map_on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """For NumPy's work, during which other threads can run. Only a few results wait at a time."""
+    threads = min(_MOST_THREADS, usable_cores())
+    with ThreadPoolExecutor(threads) as pool:
+        for _, result in in_order(partial(pool.submit, function), items, threads + 1):
+            yield result
 
 
 def read_ahead(sources: Sequence[Iterable[T]]) -> Generator[T, None, None]:

@@ -12,6 +12,8 @@ from ucphrase_index._base import jsonio
 
 _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"[ \t\n\r]*")
+_NAME = r'("(?:[^"\\]++|\\.)*+")[ \t\n\r]*+(:)[ \t\n\r]*+'
+_FIRST_NAME, _NEXT_NAME = re.compile(_NAME), re.compile(rf",[ \t\n\r]*+{_NAME}")
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+[\n\r][ \t\n\r]*+")
 _STRING_OR_CONSTANT = re.compile(r'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
 
@@ -41,13 +43,12 @@ def members(text: str, start: int = 0) -> list[Member]:
     found: list[Member] = []
     position = _skip(text, _after(text, start, "{"))
     while text[position : position + 1] != "}":
-        if found:
-            position = _skip(text, _after(text, position, ","))
-        name, name_end = _value(text, position)
-        after_colon = _after(text, name_end, ":")
-        value, end = _value(text, _skip(text, after_colon))
-        found.append(Member(name, value, position, name_end, after_colon, end, _skip(text, end)))
-        position = found[-1].stop
+        if not (head := (_NEXT_NAME if found else _FIRST_NAME).match(text, position)):
+            raise ValueError(f"expected a member's name at character {position}")
+        name = _value(head[1], 0)[0] if "\\" in head[1] else head[1][1:-1]
+        value, end = _value(text, head.end())
+        position = end if text[end : end + 1] in ",}" else _skip(text, end)
+        found.append(Member(name, value, *head.span(1), head.end(2), end, position))
     return found
 
 

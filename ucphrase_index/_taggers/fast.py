@@ -59,24 +59,24 @@ class FastTagger:
         numbers[rows + HALO] = words.read + 1
         self._learn(words)
         logits, noun = np.zeros((len(first), 2), np.float32), np.zeros(total + step, np.float32)
-        first_rows = rows[first]
-        for start in range(0, total, step):
+        first_rows, lengths = rows[first], after - first
+        edges = np.searchsorted(first_rows, range(0, total + step, step)).tolist()
+        for start, own in zip(range(0, total, step), map(slice, edges, edges[1:]), strict=True):
             block = numbers[start : start + size]
-            outputs = self._network(self._vectors[block], (block != 0).astype(np.float32)[:, None])
-            noun[start : start + step] = outputs[HALO:-HALO, -1]
-            own = slice(*np.searchsorted(first_rows, [start, start + step]))
-            logits[own] = self._spans(
-                outputs, first_rows[own] - start + HALO, after[own] - first[own]
+            outputs = self._network(
+                self._vectors.take(block, 0), (block != 0).astype(np.float32)[:, None]
             )
+            noun[start : start + step] = outputs[HALO:-HALO, -1]
+            logits[own] = self._spans(outputs, first_rows[own] - start + HALO, lengths[own])
         return Scores(first, after, logits.max(1), logits[:, 1], noun[rows])
 
     def _spans(self, outputs: Floats, first: Ints, lengths: Ints) -> Floats:
-        hidden = outputs[first, :SPAN_WIDTH] + self._weights["length.weight"][lengths]
+        hidden = outputs[first, :SPAN_WIDTH] + self._weights["length.weight"].take(lengths, 0)
         hidden += outputs[first + lengths - 1, SPAN_WIDTH : 2 * SPAN_WIDTH]
         np.maximum(hidden, 0, out=hidden)
         logits: Floats = np.einsum("sw,ow->so", hidden, self._weights["span_out.weight"])
         # Every word after the first adds what it costs to tie it to the word before.
-        ties = outputs[:, 2 * SPAN_WIDTH : 2 * SPAN_WIDTH + 2]
+        ties = outputs[:, 2 * SPAN_WIDTH : 2 * SPAN_WIDTH + 2].copy()
         sums = np.zeros((MAX_WORDS + 1, len(ties) - MAX_WORDS, 2), np.float32)
         for reach in range(1, MAX_WORDS):
             np.add(sums[reach], ties[reach : reach - MAX_WORDS], out=sums[reach + 1])
@@ -110,14 +110,17 @@ class CpuNetwork:
     rows = _ROWS
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
-        graph, states = Graph("states", "present"), "states"
-        neighbours = (np.arange(_ROWS, dtype=np.int64)[:, None] + [-1, 0, 1]).clip(0, _ROWS - 1)
-        around, flat = graph.constant(neighbours), graph.constant(np.array([_ROWS, -1], np.int64))
+        graph, width = Graph("states", "present"), len(weights["word_out.bias"])
+        # ONNX Runtime's fastest convolution is the one for images, so a block is one row of pixels.
+        pixels = graph.reshaped("states", 1, 1, _ROWS, width)
+        image = graph.node("Transpose", pixels, perm=(0, 3, 1, 2))
+        present = graph.reshaped("present", 1, 1, 1, _ROWS)
         for number in range(LAYERS):
-            triples = graph.node("Reshape", graph.node("Gather", states, around), flat)
-            change = graph.linear(triples, *_layer(weights, f"convolutions.{number}"))
-            states = graph.node("Add", states, graph.node("Relu", change))
-            states = graph.node("Mul", states, "present")
+            weight, bias = _layer(weights, f"convolutions.{number}")
+            kernel = graph.constant(weight.reshape(width, 1, 3, width).transpose(0, 3, 1, 2))
+            change = graph.node("Conv", image, kernel, graph.constant(bias), pads=(0, 1, 0, 1))
+            image = graph.node("Mul", graph.node("Add", image, graph.node("Relu", change)), present)
+        states = graph.reshaped(graph.node("Transpose", image, perm=(0, 2, 3, 1)), _ROWS, width)
         self._run = graph.compile(graph.linear(states, *_layer(weights, "outputs")))
 
     def __call__(self, inputs: Floats, present: Floats) -> Floats:

@@ -14,6 +14,7 @@ from ucphrase_index._base.arrays import Floats
 
 _IR_VERSION, _OPSET = 8, 17
 _ELEMENT_TYPES = {"float32": 1, "int64": 7}
+_LIST_OF_INTEGERS = 7
 
 
 class Graph:
@@ -31,11 +32,15 @@ class Graph:
         self._parts.append(_field(5, shape + _field(2, kind) + _field(8, name) + _field(9, data)))
         return name
 
-    def node(self, operator: str, *inputs: str) -> str:
+    def node(self, operator: str, *inputs: str, **attributes: Sequence[int]) -> str:
         name = f"value{len(self._parts)}"
         wired = b"".join(_field(1, value) for value in inputs)
-        self._parts.append(_field(1, wired + _field(2, name) + _field(4, operator)))
+        settings = b"".join(_field(5, _attribute(*item)) for item in attributes.items())
+        self._parts.append(_field(1, wired + _field(2, name) + _field(4, operator) + settings))
         return name
+
+    def reshaped(self, value: str, *shape: int) -> str:
+        return self.node("Reshape", value, self.constant(np.array(shape, np.int64)))
 
     def linear(self, inputs: str, weight: Floats, bias: Floats) -> str:
         return self.node("Gemm", inputs, self.constant(weight.T), self.constant(bias))
@@ -58,6 +63,10 @@ class Graph:
 
 def _float_value(name: str) -> bytes:
     return _field(1, name) + _field(2, _field(1, _field(1, _ELEMENT_TYPES["float32"])))
+
+
+def _attribute(name: str, values: Sequence[int]) -> bytes:
+    return _field(1, name) + b"".join(_field(8, v) for v in values) + _field(20, _LIST_OF_INTEGERS)
 
 
 def _field(number: int, value: int | str | bytes) -> bytes:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._base.parallel import map_on_threads
 
 _LEADING = 16  # A document stands for its strongest words.
 _MOST_DOCUMENTS = 150  # Of one term.
@@ -37,13 +38,15 @@ def coherence(
     document, term = document[order], term[order].astype(np.int64)
     is_taken = np.arange(len(term)) - np.searchsorted(term, term) < _MOST_DOCUMENTS
     document, term = document[is_taken], term[is_taken]
-    sums = np.zeros(size)
-    for start in range(0, size, _TERMS_AT_ONCE):
+
+    def sums_from(start: int) -> Floats:
         part = slice(*np.searchsorted(term, [start, start + _TERMS_AT_ONCE]))
         pairs = term[part, None] * size + words[document[part]]
         distinct, products = _pair_products(pairs.ravel(), weights[document[part]].ravel())
         is_own = own[np.searchsorted(own, distinct).clip(max=len(own) - 1)] == distinct
-        sums += np.bincount(distinct // size, products * ~is_own, size)
+        return np.bincount(distinct // size, products * ~is_own, size)
+
+    sums = sum(map_on_threads(sums_from, range(0, size, _TERMS_AT_ONCE)), np.zeros(size))
     counts = np.bincount(term, minlength=size)
     alike: Floats = (sums / usual + _PRIOR_PAIRS) / (counts * (counts - 1) + _PRIOR_PAIRS)
     return alike

@@ -33,13 +33,13 @@ def learn_terms(
     if not (candidates := find_candidates(samples, counted, spellings, curation)):
         return []
     size, keys = documents or counted.documents, [own.keys[0] for own in candidates]
-    variants = [spellings.tokens(key) for own in candidates for key in own.keys]
+    spelt = [list(map(spellings.tokens, own.keys)) for own in candidates]
+    variants, tokens = [form for own in spelt for form in own], [own[0] for own in spelt]
     owners = [number for number, own in enumerate(candidates) for _ in own.keys]
     forms = with_forms(Lookup.of({}), variants, owners)
     relative = shapes.relatives(
         keys, [own.tagged for own in candidates], spellings.lexicon.language
     )
-    tokens = list(map(spellings.tokens, keys))
     is_kept = np.array([key in curation.wanted for key in keys])
     with closing(UsesFile(samples, forms)) as found:
         profile = measure(found, relative)

@@ -1,12 +1,14 @@
 """Measures how a collection uses each candidate, by matching them all against its sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import xxhash
 
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._base.parallel import batches
+from ucphrase_index._base.parallel import batches, map_on_threads
 from ucphrase_index._base.spill import Spill
 from ucphrase_index._phrases.tokens import ROW, joined
 from ucphrase_index._terms.matching import Lookup, find_matches
@@ -27,10 +29,15 @@ class UsesFile(Spill[tuple[Ints, Uses]]):
         super().__init__()
         self.tokens = samples.tokens
         documents = (rows for sample in samples for rows in sample.documents)
-        for part in batches(documents, 2000, _TOKENS_AT_ONCE * ROW.itemsize, len):
-            rows, owner = joined(part)
-            hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, part), np.uint64, len(part))
-            self.append((hashes, uses_of(find_matches(forms, rows), rows, owner)))
+        parts = batches(documents, 2000, _TOKENS_AT_ONCE * ROW.itemsize, len)
+        for found in map_on_threads(partial(_uses_in, forms), parts):
+            self.append(found)
+
+
+def _uses_in(forms: Lookup, documents: Sequence[bytes]) -> tuple[Ints, Uses]:
+    rows, owner = joined(documents)
+    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, documents), np.uint64, len(documents))
+    return hashes, uses_of(find_matches(forms, rows), rows, owner)
 
 
 @dataclass(frozen=True)

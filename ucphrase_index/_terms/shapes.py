@@ -47,7 +47,7 @@ def numbered(keys: Sequence[str]) -> Bools:
 def stemming(language: str) -> Callable[[str], str]:
     """From a key to its words' stems. In a language with no stemmer, each key is its own."""
     try:
-        stemmer = Stemmer.Stemmer(language)
+        stemmer = Stemmer.Stemmer(language, 0)  # Its own cache only slows it.
     except KeyError:
         return str
     return lambda key: " ".join(stemmer.stemWords(key.split()))

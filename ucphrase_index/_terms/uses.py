@@ -39,9 +39,11 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
     starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     firsts = order[starts]
 
+    group = np.empty(len(order), np.intp)
+    group[order] = np.repeat(np.arange(len(starts)), sizes := np.diff(starts, append=len(order)))
+
     def total(chosen: Bools | bool) -> Ints:
-        sums: Ints = np.add.reduceat((chosen & is_prose)[order], starts, dtype=np.int32)
-        return sums
+        return np.bincount(group.compress(chosen & is_prose), minlength=len(starts)).astype("i4")
 
     ends_unit = closing & tokens.ENDS_UNIT != 0
     document = owner[matches.first[firsts]]
@@ -49,7 +51,7 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
     return Uses(
         document,
         matches.term[firsts],
-        np.diff(starts, append=len(order)).astype(np.int32),
+        sizes.astype(np.int32),
         total(True),
         total(opening & tokens.TITLE != 0),
         total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ _TABLE_ROW = re.compile(r"\|([^|\n]*+)\|.*+\n?")
 _NOTE = re.compile(r"(?<![\w\]])\[(?:[^\[\];\n]{0,100}+;)?([^\[\];\n]{1,100}+)\](?![(\[])")
 _WORD = re.compile(r"[^\W\d_]+")
 _LOWER_OR_SPACE = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+_FEW = 60  # Wordings, which can be looked for one by one.
 _LAST_WORDS, _TAIL = 7, 100  # An ending is within so many words, and so many characters.
 
 
@@ -76,11 +79,25 @@ class Boilerplate:
     endings: Mapping[str, tuple[str, float]] = field(default_factory=dict)  # Of whole strings.
 
     def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
-        if self.sentences:
+        if self._may_be_in(prose):
             yield from (s[:2] for s in segments(prose) if s.wording in self.sentences)
         for wording in self.endings.keys() & last_wordings(prose) if self.endings else ():
             words = list(_WORD.finditer(prose, max(0, len(prose) - _TAIL)))
             yield words[max(0, len(words) - 1 - wording.count(" "))].start(), len(prose)
+
+    def _may_be_in(self, prose: str) -> bool:
+        """A quick look at the letters, which spares most texts from being cut into segments."""
+        if not 0 < len(self.sentences) <= _FEW:
+            return bool(self.sentences)
+        return any(map(_ascii_letters(prose).__contains__, self._letters))
+
+    @cached_property
+    def _letters(self) -> list[bytes]:
+        return list(map(_ascii_letters, self.sentences))
+
+
+def _ascii_letters(text: str) -> bytes:
+    return text.lower().encode("ascii", "ignore").translate(None, _NOT_LETTERS)
 
 
 def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:

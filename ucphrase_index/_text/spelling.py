@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 import regex
 import xxhash
 
+from ucphrase_index._base.memo import Memo
 from ucphrase_index._text.lexicon import Lexicon
 
 # A token is what a search engine would index: "BERT-based" has two.
@@ -44,8 +44,8 @@ class Spellings:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._tokens = lru_cache(_REMEMBERED)(self._tokens_of_word)
-        self._closed = lru_cache(_REMEMBERED)(self._closed_word)
+        self._tokens = Memo(self._tokens_of_word, _REMEMBERED).__getitem__
+        self._closed = Memo(self._closed_word, _REMEMBERED).__getitem__
 
     def tokens(self, key: str) -> tuple[str, ...]:
         return sum(map(self._tokens, key.split(" ")), ())

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from ucphrase_index._base import jsonio
 from ucphrase_index._phrases.evidence import read_entry
 from ucphrase_index._text.lexicon import fold
 
@@ -19,20 +18,23 @@ _Use = tuple[str, str, str]  # A key, its entry in `evidence`, and its types' sl
 
 
 # A row for each spelling of a phrase, at each spill. Logits are in hundredths, which add up alike
-# in any order, and `tagged` counts the occurrences that have one. `types` has slugs between spaces.
+# in any order, and `tagged` counts the occurrences that have one. `spelling` is the label, the
+# acronym and the types' slugs. It has the separators of `evidence`, which no word holds.
 _TABLES = """
     PRAGMA journal_mode = OFF;
     PRAGMA temp_store = FILE;
+    PRAGMA threads = 2;
     CREATE TABLE parts (
-        phrase, label, acronym, types, documents, set_aside, occurrences, tagged, logits, first_seen
+        phrase, spelling, first_seen, documents, set_aside, occurrences, tagged, logits
     );
     CREATE TABLE topics (phrase PRIMARY KEY, termhood) WITHOUT ROWID;
 """
+_ADD_PART = "INSERT INTO parts VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?, ?)"  # None is slow to bind.
 _RANKED = """
     SELECT * FROM (
         SELECT phrase, quality(sum(logits), sum({divisor})) AS quality, sum(documents) AS documents,
             sum(set_aside), sum(occurrences), min(first_seen),
-            json_group_array(json_array(label, acronym, types, occurrences, documents))
+            group_concat(spelling || ';' || occurrences || ';' || documents, '|')
         FROM parts GROUP BY phrase HAVING sum(documents) >= ?
     ) LEFT JOIN topics USING (phrase)
     ORDER BY termhood DESC, quality DESC, documents DESC, phrase
@@ -58,6 +60,11 @@ class _Part(NamedTuple):
     types: str
     occurrences: int
     documents: int
+
+    @classmethod
+    def read(cls, text: str) -> "_Part":
+        label, acronym, types, occurrences, documents = text.split(";")
+        return cls(label, acronym, types, int(occurrences), int(documents))
 
 
 class Tally:
@@ -118,29 +125,29 @@ class Tally:
             self._disk.close()
 
     def _spill(self) -> None:
-        sums: dict[tuple[str, str, str, str], list[int]] = {}
+        sums: dict[tuple[str, str], list[int]] = {}
         read = cache(read_entry)
         for (phrase, entry, types), documents in self._held.items():
             count, logit, label, acronym = read(entry)
-            own = sums.setdefault((phrase, label or phrase, acronym, types), [0, 0, 0, 0, 0])
+            own = sums.setdefault((phrase, f"{label or phrase};{acronym};{types}"), [0, 0, 0, 0, 0])
             own[0] += documents
             own[1] += documents if count < 0 else 0
             own[2] += documents * (abs(count) or 1)
             if logit is not None:
                 own[3] += documents * count
                 own[4] += documents * count * round(100 * logit)
-        rows = (
-            (*spelling, *own, self._first_seen.get(spelling[0])) for spelling, own in sums.items()
-        )
-        self._disk.executemany(f"INSERT INTO parts VALUES ({', '.join('?' * 10)})", rows)
+        seen = self._first_seen
+        rows = ((*key, seen.get(key[0], ""), *own) for key, own in sums.items())
+        self._disk.executemany(_ADD_PART, rows)
         self._held.clear()
         self._first_seen.clear()
 
     def _entry(self, sums: _Sums, rank: int, has_topics: bool) -> dict[str, Any]:
-        parts = list(map(_Part._make, jsonio.loads(sums.parts)))
-        label, acronym = parts[0][:2]
+        label, acronym, _ = sums.parts.split(";", 2)
+        has_several = "|" in sums.parts
+        parts = list(map(_Part.read, sums.parts.split("|"))) if has_several or self._types else []
         variants, acronyms = [label], [acronym] if acronym else []
-        if len(parts) > 1:
+        if has_several:
             variants = _commonest((part.label, part.occurrences) for part in parts)
             acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
             label = variants[0]
@@ -189,8 +196,8 @@ def _typed(parts: list[_Part], types: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _commonest(uses: Iterable[tuple[str, int]]) -> list[str]:
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for text, count in uses:
         if text:
-            counts[text] += count
+            counts[text] = counts.get(text, 0) + count
     return sorted(counts, key=lambda text: (-counts[text], text.swapcase()))[:_MAX_VARIANTS]
