@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -84,7 +83,7 @@ def map_on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R
     """For NumPy's work, during which other threads can run. Only a few results wait at a time."""
     threads = min(_MOST_THREADS, usable_cores())
     with ThreadPoolExecutor(threads) as pool:
-        for _, result in in_order(partial(pool.submit, function), items, threads + 1):
+        for _, result in in_order(lambda item: pool.submit(function, item), items, threads + 1):
             yield result
 
 

@@ -44,7 +44,7 @@ def coherence(
         pairs = term[part, None] * size + words[document[part]]
         distinct, products = _pair_products(pairs.ravel(), weights[document[part]].ravel())
         is_own = own[np.searchsorted(own, distinct).clip(max=len(own) - 1)] == distinct
-        return np.bincount(distinct // size, products * ~is_own, size)
+        return np.asarray(np.bincount(distinct // size, products * ~is_own, size), float)
 
     sums = sum(map_on_threads(sums_from, range(0, size, _TERMS_AT_ONCE)), np.zeros(size))
     counts = np.bincount(term, minlength=size)
