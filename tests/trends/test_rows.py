@@ -45,3 +45,16 @@ def test_numbers_and_codes_get_no_row(embedded):
     found = trends_with(embedded, [["Expo 2023"], ["build 3cbb917b"], ["salt caves"]] * 15)
     assert not any(map(str.isdigit, "".join(found)))
     assert "salt cave" in found
+
+
+def test_an_aspect_of_a_term_shares_its_row(embedded):
+    found = trends_with(embedded, [["mpox"]] * 30 + [["treatment of mpox"]] * 12)
+    assert found["mpox"] == ["treatment of mpox"]
+
+
+def test_the_editions_of_a_yearly_event_get_no_row(embedded):
+    names = ["Expo21", "Expo22", "Expo23", "CD19", "CD20", "CD21"]
+    found = trends_with(embedded, [[name] for name in names] * 10)
+    listed = {phrase for name, twins in found.items() for phrase in (name, *twins)}
+    assert "expo23" not in listed
+    assert {"cd19", "cd20", "cd21"} <= listed

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import Stemmer
@@ -15,6 +15,7 @@ _BARE_NUMBER = re.compile(r"(?:^| )(?:[\d.,-]+[a-z]?|[ivx]+)$")
 _ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # Saves time.
 # A part number, a measure or a hash.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
+_EDITION = re.compile(r"(\w+[^\W\d])['-]?(\d\d)")
 _SERIES = 3
 
 
@@ -42,6 +43,14 @@ def numbered(keys: Sequence[str]) -> Bools:
         for number, head in zip(doubtful, heads, strict=True)
     ]
     return found
+
+
+def editions(keys: Iterable[str]) -> set[str]:
+    """The names that may be those of a yearly event, such as "wmt19", "wmt20" and "wmt21"."""
+    found = [match for key in keys if key[-1].isdigit() and (match := _EDITION.fullmatch(key))]
+    held = {(match[1], int(match[2])) for match in found}
+    yearly = {name for name, year in held if all((name, year + n) in held for n in range(_SERIES))}
+    return {match[0] for match in found if match[1] in yearly}
 
 
 def stemming(language: str) -> Callable[[str], str]:

@@ -10,7 +10,9 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._terms import shapes
+from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.termhood import BAR
+from ucphrase_index._text.spelling import Spellings
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
@@ -68,15 +70,17 @@ def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
     for part in batches(changes, 1000):
         entries |= collection.entries([change.phrase for change in part])
     is_numbered = shapes.numbered([change.phrase for change in changes]).tolist()
-    terms = cached_terms(collection.store, collection.index, collection.settings)
-    weights = terms.weights if terms else {}
+    terms = cached_terms(collection.store, collection.index, collection.settings) or Terms()
+    editions, lexicon = shapes.editions(terms.keys), collection.splitter.lexicon
     kept = [
         change
         for change, numbered in zip(changes, is_numbered, strict=True)
-        if _is_a_subject(change, entries.get(change.phrase, {}), weights, numbered)
+        if not (change.phrase in editions and _bears_its_year(entries.get(change.phrase, {})))
+        and _is_a_subject(change, entries.get(change.phrase, {}), terms.weights, numbered)
     ]
     plain_words = {key for key, own in entries.items() if key.isalpha() and own["label"].islower()}
-    return _with_twins(kept, shapes.stemming(collection.splitter.lexicon.language), plain_words)
+    aspects = _aspects([change.phrase for change in kept], terms, Spellings(lexicon))
+    return _with_twins(kept, shapes.stemming(lexicon.language), plain_words, aspects)
 
 
 def with_few_events(
@@ -117,6 +121,11 @@ def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
             first["twins"] += [trend["phrase"], *trend["twins"]]
 
 
+def _bears_its_year(entry: Mapping[str, Any]) -> bool:
+    """WMT19 was first seen in 2019. The antigen CD19 is in a series too, but was not."""
+    return bool(seen := entry.get("first_seen")) and entry["phrase"].endswith(str(seen)[2:4])
+
+
 def _is_a_subject(
     change: Change, entry: Mapping[str, Any], weights: Mapping[str, float], is_numbered: bool
 ) -> bool:
@@ -135,12 +144,30 @@ def _is_a_subject(
     )
 
 
+def _aspects(keys: Sequence[str], terms: Terms, spellings: Spellings) -> dict[int, int]:
+    """For each key such as "performance of LLMs", the place of the term that it ends in."""
+    places = {key: place for place, key in enumerate(keys)}
+    ends = {
+        n: " ".join(key.split()[2:]) for n, key in enumerate(keys) if key.split()[1:2] == ["of"]
+    }
+    numbers = terms.numbers(list(ends.values()), spellings).tolist()
+    return {
+        place: places[terms.keys[number]]
+        for place, number in zip(ends, numbers, strict=True)
+        if number >= 0 and terms.keys[number] in places
+    }
+
+
 def _with_twins(
-    changes: Sequence[Change], stem: Callable[[str], str], plain_words: Container[str]
+    changes: Sequence[Change],
+    stem: Callable[[str], str],
+    plain_words: Container[str],
+    aspects: Mapping[int, int],
 ) -> list[Change]:
     """Twins have the same stems but for numbers, or one is inside the other in most documents.
 
-    A row has the name and the figures of its commonest twin that is not a piece of another.
+    An aspect of a term is its twin too. A row has the name and the figures of its commonest twin
+    that is not a piece of another.
     """
     alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
     by_stems = {
@@ -148,6 +175,7 @@ def _with_twins(
     }
     firsts: dict[str, int] = {}
     row = [firsts.setdefault(own, number) for number, own in enumerate(alike)]
+    row = [row[aspects.get(number, number)] for number in range(len(row))]
     for number in sorted(range(len(changes)), key=lambda n: -changes[n].documents):
         for part in _parts(stem(changes[number].phrase)):
             inner = by_stems.get(part, number)
