@@ -28,15 +28,18 @@ def search(
     store: StoreOptions,
 ) -> None:
     """Search, and count the topics of the documents found."""
-    from ucphrase_index._facade.searching import has_operators, search_with_types
+    from ucphrase_index._facade.searching import caveats, has_operators, search_with_types
 
     with opened(index, store) as handle:
         result, types = search_with_types(handle, asked)
+        notes = list(caveats(handle, asked))
     show_search(result, form, types)
+    for note in notes:
+        say(note)
     if has_operators(asked.query):
         say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if asked.phrases and not result.total:
-        say(f"--phrase filters on {result.facet}. --mention finds every document that uses it.")
+        say(f"--phrase filters on {result.facet}. --mention finds the documents that use it.")
     elif result.total and asked.facets and not result.facets and result.facet == "topics":
         say("These documents have no topics. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:

@@ -36,6 +36,8 @@ def test_the_command_says_first_what_it_will_rewrite(embedded):
     before, command = embedded.sources(), ("upgrade", embedded.name, *embedded.flags)
     assert "upgrade" in run("status", embedded.name, *embedded.flags).stderr
     assert "rewrite the field 'ucphrase' of 50 documents" in run(*command, "--dry-run").stderr
+    plan = json.loads(run(*command, "--dry-run", "--format", "json").stdout)
+    assert plan["estimated_added_bytes"] > 50 * len('"topics":[]')
     assert (embedded.sources(), embedded.index.status().current) == (before, 50)
     run(*command, "--step", "statistics")
     assert (embedded.sources(), embedded.index.status().stale) == (before, 50)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.clinical import clinical_corpus
 from tests.support import assert_matches_its_text, run
+from ucphrase_index import InputError
 
 FOOTER = "Acme Outlet offers free shipping and free returns on order {}."
 CODE = [
@@ -116,3 +117,14 @@ def test_curation_overrules_what_was_learnt_and_blocks_by_pattern(embedded):
     embedded.enrich()
     assert embedded.index.status().boilerplate == []
     assert used(embedded) >= {"free shipping", "gift card", "malaria"}
+
+
+def test_a_pattern_may_be_in_the_plural_and_must_close_its_brackets(embedded, tmp_path):
+    embedded.add(clinical_corpus())
+    (rules := tmp_path / "rules.yaml").write_text("block-pattern: ['* Cancers', 'strokes*']")
+    embedded.enrich(curation=rules)
+    phrases = {entry["phrase"] for entry in embedded.index.vocab()}
+    assert phrases & {"breast cancer", "stroke", "malaria"} == {"malaria"}
+    rules.write_text("block-pattern: ['figure [0-']")
+    with pytest.raises(InputError, match="both brackets"):
+        embedded.enrich(curation=rules)

@@ -182,3 +182,12 @@ def test_the_commands_show_topics_keys_and_the_scores_against_subjects(clinic):
     assert of_file == of_index
     failed = run("eval", clinic.name, "--subjects", "subject", *clinic.flags, code=2)
     assert "has a value in 'subject'" in failed.stderr
+
+
+def test_search_says_when_a_filter_finds_fewer_or_other_documents_than_it_suggests(clinic):
+    def notes(*options):
+        return run("search", clinic.name, *options, *clinic.flags).stderr
+
+    assert "'overview' is not one of the collection's terms" in notes("--mention", "overview")
+    assert "'overview' is no topic" in notes("--phrase", "overview")
+    assert notes("--mention", "Strokes", "--phrase", "stroke") == ""

@@ -1,10 +1,12 @@
 """`search`, with what its tables need beside the result."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ucphrase_index._base.options.reading import FACETS, SearchOptions
 from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
 from ucphrase_index._catalog.search import search
+from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._stores.base import OPERATORS
 from ucphrase_index._text.fields import values_at
@@ -20,6 +22,22 @@ def search_with_types(
     return search(collection, options), collection.types
 
 
+def caveats(index: OpenIndex, options: SearchOptions) -> Iterator[str]:
+    """A sentence for each filter that finds fewer or other documents than its name suggests."""
+    collection = index.collection()
+    if not (terms := cached_terms(collection.store, collection.index, collection.settings)):
+        return
+    for asked, key in zip(options.mentions, collection.keys(options.mentions), strict=True):
+        if not terms.counts(key):
+            yield (
+                f"'{asked}' is not one of the collection's terms, so only the documents that have "
+                f"it as a phrase are found. Search for '\"{asked}\"' to find every use."
+            )
+    filters = collection.faceted(options.phrases, options.facet)
+    for key in filters["keyphrases"] if filters["facet_field"] == "topics" else ():
+        yield f"'{key}' is no topic, so it was looked for among the keyphrases."
+
+
 def has_operators(query: str) -> bool:
     """Whether `query` holds syntax that a search reads as plain words."""
     return bool(OPERATORS.search(query))
@@ -30,9 +48,8 @@ def hit_row(hit: Hit) -> dict[str, Any]:
     enriched = filter(is_enrichment, hit.source.values())
     enrichment: dict[str, Any] = next(enriched, {})
     paths = [span["field"] for span in enrichment.get("spans", [])[:1]] or ["title", "text"]
-    text = " ".join(
-        str(next((v for path in paths for v in values_at(hit.source, path)), "")).split()
-    )
+    values = (value for path in paths for value in values_at(hit.source, path))
+    text = " ".join(str(next(filter(None, values), "")).split())
     excerpt = text if len(text) <= _EXCERPT else text[: _EXCERPT - 1] + "…"
     best = {name: enrichment.get(name, [])[:3] for name in FACETS}
     return {"id": hit.id, "text": excerpt, **best}

@@ -1,5 +1,6 @@
 """Reads a curation file, in YAML or CSV."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ucphrase_index._text.lexicon import fold
 FORMAT = 2
 _BY_KEY = ("block", "keep", "merge", "relabel")
 _ACTIONS = (*_BY_KEY, "block-pattern", "boilerplate", "not-boilerplate")
+_LAST_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
 _LONGEST, _LONGEST_BOILERPLATE = 200, 5000
 
 
@@ -64,10 +66,17 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
         frozenset(chosen["keep"]),
         merge,
         labels,
-        frozenset(" ".join(map(fold, pattern.split())) for pattern in given("block-pattern")),
+        frozenset(own for text in given("block-pattern") for own in _patterns(text, key_of)),
         frozenset(part.wording for text in given("boilerplate") for part in segments(text)),
         frozenset(map(wording_of, given("not-boilerplate"))),
     )
+
+
+def _patterns(text: str, key_of: Callable[[str], str]) -> Iterator[str]:
+    """As it is written, and in the singular too if it ends in a plural, since keys do not."""
+    yield (pattern := " ".join(map(fold, text.split())))
+    if plural := _LAST_PLURAL.search(pattern):
+        yield pattern[: plural.start()] + key_of(plural[1])
 
 
 def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
@@ -81,6 +90,8 @@ def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
     is_wildcard |= rule.action == "block-pattern" and bool(rule.phrase.strip("*"))
     if (is_empty and not is_wildcard) or max(len(rule.phrase), len(rule.to)) > longest:
         raise InputError(f"{rule.location}: give a phrase of 1 to {longest} characters.")
+    if rule.action == "block-pattern" and rule.phrase.count("[") != rule.phrase.count("]"):
+        raise InputError(f"{rule.location}: a set of characters needs both brackets, as in [0-9].")
     if rule.action in ("merge", "relabel") and not key_of(rule.to):
         raise InputError(
             f"{rule.location}: say what to {rule.action} '{rule.phrase}' to. docs/curation.md "

@@ -6,16 +6,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
+from ucphrase_index._engine.tasks import Result
 from ucphrase_index._indexing.enrich import Job
 from ucphrase_index._terms.counting import Census
 from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
+_GROWING = ("topics", "keyphrases", "phrases", "evidence")
 _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
 
 
@@ -53,9 +56,8 @@ def preview(job: Job) -> dict[str, Any]:
         * sum(job.options.force or job.options.rerank or not item.is_current for item in sample)
     )
     added = scale * sum(
-        len(result.data) + (item.size if settings.dest else 0)
+        _growth(item, result, bool(settings.dest))
         for item, result in zip(sample, results, strict=True)
-        if not item.stored
     )
     return {
         "indices": [info.name for info in plan.indices],
@@ -78,6 +80,17 @@ def preview(job: Job) -> dict[str, Any]:
             for item, result in zip(sample[:_SHOWN], results, strict=False)
         ],
     }
+
+
+def _growth(item: Item, result: Result, is_copied: bool) -> int:
+    """The bytes that a document gains. A stored enrichment is read without its spans."""
+    if not item.stored:
+        return len(result.data) + item.size * is_copied
+    old, new = (
+        len(jsonio.dumps([own.get(name) for name in _GROWING]))
+        for own in (item.stored, result.brief)
+    )
+    return 0 if item.is_current else max(0, new - old)
 
 
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:

@@ -223,7 +223,8 @@ class _Batch:
     ) -> None:
         texts_each = np.bincount(self.document_of_text, minlength=len(self.analyses))
         # A short first string is a title even if the rest is short too, or there is no rest.
-        is_first = np.diff(self.document_of_text, prepend=-1) != 0
+        openings = words.bounds[np.searchsorted(self.document_of_text, self.document_of_text)]
+        is_first = words.bounds[:-1] == openings  # An empty string before it does not count.
         titles = weights.titles(words, self.document_of_text)
         titles |= is_first & (np.diff(words.bounds) < weights.TITLE_WORDS)
         marked = mentions.first[mentions.marked], mentions.after[mentions.marked]

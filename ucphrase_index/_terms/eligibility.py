@@ -19,6 +19,7 @@ _TAIL, _TAIL_ALONE = 0.4, 0.1  # So many do, for a word that stands alone so sel
 _ECHO, _ECHO_ALONE = 0.55, 0.45  # Likewise for a term that ends in it, as "health care" does.
 _MODIFIER, _FREE = 0.6, 0.25  # A word that opens known pairs so often must also stand alone.
 _MEASURE = 0.45  # A word that follows a number so often is a unit, such as "inch".
+_LABEL, _TITLED = 0.45, 0.02  # "Figure" precedes a number so often, and is in so few titles.
 _ABBREVIATION = 2  # Letters. So short a word means something only in capitals, as "AI" does.
 
 
@@ -55,6 +56,7 @@ class Eligibility:
             & (self._is_noun | self._is_name)
             & (profile.documents >= least_documents)
             & (self.is_phrase | (profile.measure < _MEASURE))
+            & (self.is_phrase | (profile.label < _LABEL) | (profile.in_title >= _TITLED))
             & (self._is_name | np.array([len(key) > _ABBREVIATION for key in self._keys], bool))
             & ~self._fragments()
             & ~shapes.numbered(self._keys)

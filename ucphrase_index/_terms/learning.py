@@ -1,6 +1,6 @@
 """Learns a collection's terms from its sample: which to count, and which are topics."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import closing
 
 import numpy as np
@@ -22,6 +22,8 @@ from ucphrase_index._text.spelling import Spellings
 _SMALL = 300  # Documents. In a smaller collection, two make a topic; in a larger one, three.
 _KIN, _KIN_LIFT = 0.15, 3  # How often a word must stand beside a relative to credit it.
 _FILLER, _FILLER_DOCUMENTS = BAR - 0.6, 20
+_NOT_FILLER = 0.002  # A noun in fewer of general text's passages than this is specific.
+_OFTEN, _OFTEN_SHARE = 5, 0.03  # A phrase that is tagged in so many of its documents is counted.
 _COMMON_NOUN = 0.7  # Of its uses: as a noun, and without a capital.
 
 
@@ -45,7 +47,9 @@ def learn_terms(
         profile = measure(found, relative)
         kinds = Eligibility(candidates, tokens, profile, spellings.lexicon.stop_words)
         is_eligible = is_kept | kinds.for_topics(2 if size < _SMALL else 3)
-        credits = _credits(keys, relative, is_eligible[relative] & ~is_kept, profile, size)
+        is_number = _differs_in_number(keys, relative, profile)
+        is_kin = is_number | _keeps_company(relative, profile, size)
+        credits = np.where(is_kin & is_eligible[relative] & ~is_kept, relative, range(len(keys)))
         signs = Signs(
             is_eligible & (credits == np.arange(len(keys))),
             kinds.is_phrase,
@@ -57,23 +61,33 @@ def learn_terms(
             kinds.inner,
         )
         standing = weigh(found, signs)
-    return _terms(candidates, kinds, signs, standing, is_kept, size)
+    terms = _terms(candidates, kinds, signs, standing, is_kept, size)
+    return _with_plurals_joined(terms, {keys[n] for n in np.flatnonzero(is_number).tolist()})
 
 
-def _credits(
-    keys: Sequence[str], relative: Ints, may_credit: Bools, profile: Profile, size: int
-) -> Ints:
-    """The term that each one's uses speak for: a relative that it keeps company with, or itself.
+def _keeps_company(relative: Ints, profile: Profile, size: int) -> Bools:
+    """Whether each speaks for its relative: "baked" for "baking", but not "organ" for "organic"."""
+    return profile.shared >= np.maximum(_KIN, _KIN_LIFT * profile.documents[relative] / size)
 
-    So "baked" credits "baking", and "organ" does not credit "organic". A common noun that the
-    model's keys leave in the plural, as they do "motors", is one topic with its singular.
-    """
-    least = np.maximum(_KIN, _KIN_LIFT * profile.documents[relative] / size)
+
+def _differs_in_number(keys: Sequence[str], relative: Ints, profile: Profile) -> Bools:
+    """Whether each is the same common noun as its relative. A model's keys may leave a plural."""
     pairs = zip(keys, map(keys.__getitem__, relative.tolist()), strict=True)
     is_common = (profile.noun >= _COMMON_NOUN) & (profile.name <= 1 - _COMMON_NOUN)
     is_number = np.array([own == f"{other}s" or other == f"{own}s" for own, other in pairs])
-    is_kin = (profile.shared >= least) | is_number & is_common & is_common[relative]
-    return np.where(may_credit & is_kin, relative, np.arange(len(relative)))
+    found: Bools = is_number & is_common & is_common[relative]
+    return found
+
+
+def _with_plurals_joined(terms: Sequence[Term], twins: Set[str]) -> list[Term]:
+    """Each of `twins` that credits a topic becomes a variant of it."""
+    joined = {term.keys[0]: term for term in terms}
+    for term in terms:
+        if term.keys[0] in twins and term.credits != term.keys[0]:
+            topic = joined[term.credits]
+            joined[term.credits] = topic._replace(keys=[*topic.keys, *term.keys])
+            del joined[term.keys[0]]
+    return list(joined.values())
 
 
 def _terms(
@@ -89,8 +103,11 @@ def _terms(
     is_topic = weight > 0
     credits = np.where(is_topic[signs.credits], signs.credits, own)
     is_filler = is_word & (signs.share * size >= _FILLER_DOCUMENTS)
-    is_filler &= ~kinds.is_unit | (log_weight[signs.credits] < _FILLER)
+    is_filler &= ~kinds.is_unit | (log_weight[signs.credits] < _FILLER) & (
+        signs.general_share >= _NOT_FILLER
+    )
     is_counted = is_topic | ~is_filler & (kinds.is_unit | is_word & (kinds.tagged > 0))
+    is_counted |= ~is_word & (kinds.tagged >= np.maximum(_OFTEN, _OFTEN_SHARE * signs.share * size))
     # Filler stays in the table, so that it is kept out of `phrases` and not counted in part.
     is_listed = is_counted | is_filler & (kinds.tagged > 0) | (credits != own)
     columns = own, signs.share, weight, pull, is_minor, credits, is_counted

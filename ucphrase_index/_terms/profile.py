@@ -48,15 +48,17 @@ class Profile:
     uses: Floats
     alone: Floats  # The share of its documents in which it is not only part of a longer span.
     head: Floats  # Likewise, alone or as the last word of one.
-    noun: Floats  # These three are shares of its uses.
+    noun: Floats  # These five are shares of its uses.
     name: Floats
     measure: Floats
+    label: Floats
+    in_title: Floats
     shared: Floats  # The share of its documents that also use its `relative`.
 
 
 def measure(found: UsesFile, relative: Ints) -> Profile:
     size = len(relative)
-    sums = np.zeros((8, size))
+    sums = np.zeros((10, size))
     for _, uses in found:
         is_used = uses.prose > 0
         pairs = uses.document.astype(np.int64) * size
@@ -65,9 +67,10 @@ def measure(found: UsesFile, relative: Ints) -> Profile:
         wanted, beside = pairs[kin] + relative[uses.term[kin]], np.zeros(len(pairs), bool)
         beside[kin] = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted
         by_document = uses.alone > 0, uses.as_head > 0, beside & is_used
-        columns = is_used, uses.prose, *by_document, uses.as_noun, uses.as_name, uses.as_measure
+        by_use = uses.as_noun, uses.as_name, uses.as_measure, uses.as_label, uses.in_title
+        columns = is_used, uses.prose, *by_document, *by_use
         for total, column in zip(sums, columns, strict=True):
             total += np.bincount(uses.term, column, size)
     alone, head, shared = sums[2:5] / sums[0].clip(min=1)
-    noun, name, as_measure = sums[5:] / sums[1].clip(min=1)
-    return Profile(sums[0], sums[1], alone, head, noun, name, as_measure, shared)
+    noun, name, as_measure, label, in_title = sums[5:] / sums[1].clip(min=1)
+    return Profile(sums[0], sums[1], alone, head, noun, name, as_measure, label, in_title, shared)

@@ -50,6 +50,10 @@ class Terms:
         """The term that each key is a variant of, or a negative number."""
         return self.signatures.find(hashes_of(spellings.signatures(keys)))
 
+    def counts(self, key: str) -> bool:
+        """Whether every use of the stored `key` is listed in `phrases`."""
+        return key in self.keys and bool(self.columns["is_counted"][self.keys.index(key)])
+
     @cached_property
     def weights(self) -> dict[str, float]:
         """Of the topics, by key."""

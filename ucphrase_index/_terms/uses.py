@@ -21,6 +21,7 @@ class Uses(NamedTuple):
     alone: Ints  # As a marked span, or a word outside any.
     as_head: Ints  # At the end of one of those.
     as_measure: Ints  # Straight after a number.
+    as_label: Ints  # Before a number, as in "Fig. 3".
     as_noun: Ints
     as_name: Ints
     first: Ints  # The rows of the first and last token of the use that best shows its spelling.
@@ -45,6 +46,8 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
     def total(chosen: Bools | bool) -> Ints:
         return np.bincount(group.compress(chosen & is_prose), minlength=len(starts)).astype("i4")
 
+    is_number = np.append(flags & tokens.NUMBER != 0, [False, False])
+    is_mark = np.append(rows["hash"] == 0, False)
     ends_unit = closing & tokens.ENDS_UNIT != 0
     document = owner[matches.first[firsts]]
     lengths = np.bincount(owner, flags & tokens.SET_ASIDE == 0).astype(np.int32)
@@ -57,6 +60,9 @@ def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
         total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),
         total(ends_unit),
         total((flags[matches.first - 1] & tokens.NUMBER != 0) & (opening & tokens.OPENS == 0)),
+        total(
+            is_number[matches.last + 1] | is_mark[matches.last + 1] & is_number[matches.last + 2]
+        ),
         total(closing & tokens.NOUN != 0),
         total(opening & tokens.NAME != 0),
         matches.first[firsts],
