@@ -1,9 +1,11 @@
 """Other ways to give a collection a facet. Each returns every document's values, best first."""
 
 import os
+import re
 import uuid
 
 from benchmarks.peers import text_of
+from ucphrase_index._text.lexicon import regular_singular
 
 VALUES = 8  # For each document, as many as our own default.
 NUMBER = "#"  # A topic model's value is its first word, this, and its number.
@@ -32,11 +34,12 @@ def keybert(bench, records):
 def significant_terms(bench, records):
     """It describes a result set, so each document gets the terms of those most like it."""
     node, name = bench.node, f"significant-{uuid.uuid4().hex}"
-    analyzer = {"tokenizer": "standard", "filter": ["lowercase", "stop", "kstem"]}
+    analyzer = {"tokenizer": "standard", "filter": ["lowercase", "stop"]}
     text = {"type": "text", "fielddata": True}
     index = {"analysis": {"analyzer": {"default": analyzer}}}
     node("PUT", f"/{name}", {"settings": index, "mappings": {"properties": {"text": text}}})
-    texts = ({"id": n, "text": text_of(record)} for n, record in enumerate(records))
+    singular = (re.sub(r"\w+", lambda m: regular_singular(m[0]), text_of(r)) for r in records)
+    texts = ({"id": number, "text": own} for number, own in enumerate(singular))
     bench.product("load", name, bench.file(texts), "--url", node.url)
     top = {"top": {"significant_terms": {"field": "text", "size": VALUES}}}
     aggs = {"near": {"sampler": {"shard_size": _NEIGHBOURS}, "aggs": top}}

@@ -61,3 +61,10 @@ def test_a_new_name_in_titles_is_counted_wherever_it_stands_and_is_a_trend(embed
         using = sum(bool(re.search(rf"(?i)\b{name}\b", record["title"])) for record in records)
         assert embedded.index.search(mentions=name).total == pytest.approx(using, rel=0.05)
         assert name in [trend["label"] for trend in embedded.index.trends(recent="2020", top=10)]
+
+
+def test_the_labels_of_figures_are_no_topics_of_full_papers(embedded):
+    embedded.add({record["id"]: record for record in gold("dh/en-train")[:150]})
+    embedded.enrich(fields=["title", "text"])
+    values = {own.phrase for own in embedded.index.search(facets=1000).facets}
+    assert values & {"fig", "figure", "corpus"} == {"corpus"}

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from tests.clinical import abstract, clinical_corpus
 
 
@@ -24,12 +26,11 @@ def distinct(frame, count=20):
     return [frame.format(word) for word in words]
 
 
-def test_a_label_that_stands_before_numbers_is_no_topic_unless_titles_use_it(embedded):
-    frame = "As {} did, we ran Zork # (Fig. 1) and then Zork # (Fig. 2), but not Zork (Fig. 3)."
-    sentences = [text.replace("#", str(n)) for n, text in enumerate(distinct(frame))]
-    topics = enriched_with(embedded, sentences, [f"with Zork {n}" for n in range(20)])
-    assert "zork" in topics
-    assert "fig" not in topics
+@pytest.mark.parametrize("titled", [0, 10])
+def test_a_word_that_stands_before_numbers_is_a_topic_only_if_titles_use_it(embedded, titled):
+    frame = "It is low in {} (Fig. 1), then high (Fig. 2), then low (Fig. 3), then flat (Fig. 4)."
+    topics = enriched_with(embedded, distinct(frame), ["and the Fig"] * titled)
+    assert ("fig" in topics) == bool(titled)
 
 
 def test_a_plural_that_the_model_leaves_is_one_term_with_its_singular(embedded):
