@@ -38,7 +38,7 @@ def term_counts(bench):
         with Index(name, db=bench.scratch / "counts.db") as index:
             index.load(bench.file(records))
             index.enrich(fields=["title", body], min_docs=5)
-            entries = sorted(index.vocab(), key=lambda entry: -entry["doc_count"])[:_COMMONEST]
+            entries = sorted(index.vocab(top=None), key=lambda entry: -entry["doc_count"])[:_COMMONEST]
         texts = [f"{record['title']}\n.\n{record[body]}".lower() for record in records]
         errors = {e["phrase"]: e["doc_count"] / _using(e, texts) - 1 for e in entries}
         worst = max(errors, key=lambda phrase: abs(errors[phrase]))
@@ -51,7 +51,7 @@ def term_counts(bench):
 
 
 def _using(entry, texts):
-    spellings = {own.lower() for own in (*entry["variants"], *entry["acronyms"])}
+    spellings = {own.lower() for own in entry["variants"]}
     choices = "|".join(r"[\s-]+".join(map(re.escape, re.split("[ -]", s))) for s in spellings)
     pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
     return sum(bool(pattern.search(text)) for text in texts)

@@ -51,3 +51,9 @@ def test_an_empty_title_gives_the_same_topics_as_none(embedded):
     for number, subject in enumerate(subjects):
         assert subject in topics[str(number)]
         assert topics[f"with-{number}"] == topics[str(number)]
+
+
+def test_a_piece_of_hyphenated_words_is_no_term(embedded):
+    pieces = distinct("The state-of-the-art in {} needs a rule-of-thumb and a point-of-view.", 18)
+    enriched_with(embedded, [*pieces, *distinct("The OF of {} was high, as the OF showed.", 2)])
+    assert embedded.index.search(mentions="of").total <= 2

@@ -41,9 +41,12 @@ class Eligibility:
         # Each row is a candidate, and one that is inside it.
         self.inner = np.array([*shapes.inner_terms(tokens)], np.int64).reshape(-1, 2)
         self._is_tagged = (self.tagged > 0) & (self.tagged >= _TAGGED * profile.documents)
+        self.is_ever_alone = profile.alone >= _WORD_ALONE  # The "non" of "non-native" is not.
         self._is_name = profile.name >= _NAME
         has_sign = np.array([not key.replace(" ", "").isalpha() for key in self._keys], bool)
         self._is_noun = (profile.noun >= _NOUN) | self._is_name & has_sign
+        # "WHO" is a name, but the "of" of "out-of-domain" is not.
+        self._is_noun &= self._is_name | np.array([key not in stop_words for key in self._keys])
         is_offered = self.tagged + self._offered > 0
         self.is_unit: Bools = np.where(
             self.is_phrase, self._is_tagged | self._bound(), self._is_noun & is_offered
@@ -100,7 +103,7 @@ class Eligibility:
         is_inside = np.where(
             self.is_phrase,
             self._is_tagged & ((profile.alone < _PHRASE_ALONE) | (profile.head < _PHRASE_HEAD)),
-            is_modifier & ~self._is_name | is_tail | (profile.alone < _WORD_ALONE),
+            is_modifier & ~self._is_name | is_tail | ~self.is_ever_alone,
         )
         fragments: Bools = (longest >= _FRAGMENT * profile.documents) | is_inside
         return fragments

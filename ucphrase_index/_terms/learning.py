@@ -103,9 +103,8 @@ def _terms(
     is_topic = weight > 0
     credits = np.where(is_topic[signs.credits], signs.credits, own)
     is_filler = is_word & (signs.share * size >= _FILLER_DOCUMENTS)
-    is_filler &= ~kinds.is_unit | (log_weight[signs.credits] < _FILLER) & (
-        signs.general_share >= _NOT_FILLER
-    )
+    is_specific = (signs.general_share < _NOT_FILLER) & kinds.is_ever_alone
+    is_filler &= ~kinds.is_unit | (log_weight[signs.credits] < _FILLER) & ~is_specific
     is_counted = is_topic | ~is_filler & (kinds.is_unit | is_word & (kinds.tagged > 0))
     is_counted |= ~is_word & (kinds.tagged >= np.maximum(_OFTEN, _OFTEN_SHARE * signs.share * size))
     # Filler stays in the table, so that it is kept out of `phrases` and not counted in part.
