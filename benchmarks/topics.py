@@ -31,14 +31,17 @@ def topics(bench):
 
 def term_counts(bench):
     """The commonest terms' documents, against a regular expression of their spellings."""
+    peps, url = bench.records("peps/en"), bench.node.url
+    bench.enriched(len(bench.abstracts))
+    bench.product("load", "peps", bench.file(peps), "--url", url)
+    bench.product("enrich", "peps", *_FIELDS, "--url", url)
     for name, records, body in (
-        ("acl", bench.abstracts, "abstract"),
-        ("peps", bench.records("peps/en"), "text"),
+        (f"acl-{len(bench.abstracts)}", bench.abstracts, "abstract"),
+        ("peps", peps, "text"),
     ):
-        with Index(name, db=bench.scratch / "counts.db") as index:
-            index.load(bench.file(records))
-            index.enrich(fields=["title", body], min_docs=5)
-            entries = sorted(index.vocab(top=None), key=lambda entry: -entry["doc_count"])[:_COMMONEST]
+        with Index(name, url=url) as index:
+            common = index.vocab(top=None, min_docs=20)
+        entries = sorted(common, key=lambda entry: -entry["doc_count"])[:_COMMONEST]
         texts = [f"{record['title']}\n.\n{record[body]}".lower() for record in records]
         errors = {e["phrase"]: e["doc_count"] / _using(e, texts) - 1 for e in entries}
         worst = max(errors, key=lambda phrase: abs(errors[phrase]))
@@ -54,7 +57,9 @@ def _using(entry, texts):
     spellings = {own.lower() for own in entry["variants"]}
     choices = "|".join(r"[\s-]+".join(map(re.escape, re.split("[ -]", s))) for s in spellings)
     pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
-    return sum(bool(pattern.search(text)) for text in texts)
+    openings = {re.split("[ -]", own)[0] for own in spellings}  # Looking for these saves time.
+    likely = (text for text in texts if any(map(text.__contains__, openings)))
+    return sum(bool(pattern.search(text)) for text in likely)
 
 
 def _vocabulary(values):
