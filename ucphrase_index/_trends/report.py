@@ -110,7 +110,9 @@ def find_trends(
         own = [change for change in changes if change.is_emerging == (direction == "emerging")]
         describer = _Describer(collection, recent, periods, dated, side, slug)
         if collection.has_topics and not slug:
-            listed = rows.with_few_events(rows.subjects(own, collection), collection, side)
+            listed = rows.with_few_events(
+                rows.subjects(own, collection, recent.start), collection, side
+            )
             found = rows.with_companions_joined(describer.trends(listed, options.top))
         else:
             found = describer.trends(rows.without_pieces(own), options.top)

@@ -63,8 +63,11 @@ def without_pieces(changes: Sequence[Change], plain_words: Container[str] = ()) 
             yield change
 
 
-def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
-    """The changes in what documents are about, strongest first, with near-twins in one row."""
+def subjects(changes: Sequence[Change], collection: Collection, since: str) -> list[Change]:
+    """The changes in what documents are about, strongest first, with near-twins in one row.
+
+    The recent period begins on the day `since`.
+    """
     changes = changes[:_LOOKED_AT]
     entries: dict[str, Any] = {}
     for part in batches(changes, 1000):
@@ -75,7 +78,7 @@ def subjects(changes: Sequence[Change], collection: Collection) -> list[Change]:
     kept = [
         change
         for change, numbered in zip(changes, is_numbered, strict=True)
-        if not (change.phrase in editions and _bears_its_year(entries.get(change.phrase, {})))
+        if not (change.phrase in editions and _bears_its_year(change.phrase, entries, since))
         and _is_a_subject(change, entries.get(change.phrase, {}), terms.weights, numbered)
     ]
     plain_words = {key for key, own in entries.items() if key.isalpha() and own["label"].islower()}
@@ -121,9 +124,10 @@ def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
             first["twins"] += [trend["phrase"], *trend["twins"]]
 
 
-def _bears_its_year(entry: Mapping[str, Any]) -> bool:
-    """WMT19 was first seen in 2019. The antigen CD19 is in a series too, but was not."""
-    return bool(seen := entry.get("first_seen")) and entry["phrase"].endswith(str(seen)[2:4])
+def _bears_its_year(key: str, entries: Mapping[str, Any], since: str) -> bool:
+    """WMT19 was first seen, or is rising, in 2019. The antigen CD19 is in a series, but is not."""
+    seen = entries.get(key, {}).get("first_seen") or since
+    return key.endswith((seen[2:4], since[2:4]))
 
 
 def _is_a_subject(
