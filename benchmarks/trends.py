@@ -52,11 +52,9 @@ def emerging(bench):
 
 def browsing(bench):
     name, results = _all(bench), []
-    sources = bench.node.sources(name)
     db = ["--db", bench.scratch / "browsing.db"]
-    bench.product("load", name, bench.file(sources.values()), *db)
-    del sources
-    bench.product("enrich", name, *FIELDS, "--step", "vocabulary", *db)
+    bench.product("load", name, bench.file(bench.abstracts), *db)
+    bench.product("enrich", name, *FIELDS, *db)
     for store, flags in (("Elasticsearch", ["--url", bench.node.url]), ("embedded", db)):
         run = bench.product("trends", name, "--recent", 2023, "--format", "json", *flags)
         results.append((run.json(), bench.report("search", name, *flags)["facets"]))
