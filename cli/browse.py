@@ -28,11 +28,10 @@ def search(
     store: StoreOptions,
 ) -> None:
     """Search, and count the topics of the documents found."""
-    from ucphrase_index._facade.searching import caveats, has_operators, search_with_types
+    from ucphrase_index._facade.searching import has_operators, search_for_tables
 
     with opened(index, store) as handle:
-        result, types = search_with_types(handle, asked)
-        notes = list(caveats(handle, asked))
+        result, types, notes = search_for_tables(handle, asked)
     show_search(result, form, types)
     for note in notes:
         say(note)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ucphrase_index._base.options.reading import FACETS, SearchOptions
 from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
+from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.search import search
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._facade.handle import OpenIndex
@@ -14,17 +15,18 @@ from ucphrase_index._text.fields import values_at
 _EXCERPT = 90
 
 
-def search_with_types(
+def search_for_tables(
     index: OpenIndex, options: SearchOptions
-) -> tuple[SearchResult, dict[str, str]]:
-    """The result, and each type's name by its slug."""
+) -> tuple[SearchResult, dict[str, str], list[str]]:
+    """The result, each type's name by its slug, and the caveats to print beneath."""
     collection = index.collection()
-    return search(collection, options), collection.types
+    return search(collection, options), collection.types, list(_caveats(collection, options))
 
 
-def caveats(index: OpenIndex, options: SearchOptions) -> Iterator[str]:
+def _caveats(collection: Collection, options: SearchOptions) -> Iterator[str]:
     """A sentence for each filter that finds fewer or other documents than its name suggests."""
-    collection = index.collection()
+    if not (options.mentions or options.phrases):
+        return
     if not (terms := cached_terms(collection.store, collection.index, collection.settings)):
         return
     for asked, key in zip(options.mentions, collection.keys(options.mentions), strict=True):

@@ -86,11 +86,13 @@ def _growth(item: Item, result: Result, is_copied: bool) -> int:
     """The bytes that a document gains. A stored enrichment is read without its spans."""
     if not item.stored:
         return len(result.data) + item.size * is_copied
+    if item.is_current:
+        return 0
     old, new = (
         len(jsonio.dumps([own.get(name) for name in _GROWING]))
         for own in (item.stored, result.brief)
     )
-    return 0 if item.is_current else max(0, new - old)
+    return max(0, new - old)
 
 
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:

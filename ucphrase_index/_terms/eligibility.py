@@ -12,7 +12,7 @@ from ucphrase_index._terms.profile import Profile
 # All of these are shares: of a candidate's documents, or of its uses.
 _TAGGED, _PHRASE_HEAD, _PHRASE_ALONE = 0.1, 0.2, 0.12  # The least for a phrase...
 _NOUN, _HEAD, _WORD_ALONE = 0.2, 0.3, 0.04  # ...and for a word.
-_NAME = 0.7
+NAME_SHARE = 0.7  # Of a name's uses have a capital.
 _BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
 _FRAGMENT = 0.75  # One longer term stands in so many of a fragment's documents.
 _TAIL, _TAIL_ALONE = 0.4, 0.1  # So many do, for a word that stands alone so seldom.
@@ -42,7 +42,7 @@ class Eligibility:
         self.inner = np.array([*shapes.inner_terms(tokens)], np.int64).reshape(-1, 2)
         self._is_tagged = (self.tagged > 0) & (self.tagged >= _TAGGED * profile.documents)
         self.is_ever_alone = profile.alone >= _WORD_ALONE  # The "non" of "non-native" is not.
-        self._is_name = profile.name >= _NAME
+        self._is_name = profile.name >= NAME_SHARE
         has_sign = np.array([not key.replace(" ", "").isalpha() for key in self._keys], bool)
         self._is_noun = (profile.noun >= _NOUN) | self._is_name & has_sign
         # "WHO" is a name, but the "of" of "out-of-domain" is not.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats
+from ucphrase_index._terms.eligibility import NAME_SHARE
 from ucphrase_index._terms.termhood import BAR, Signs, Standing
 
 _KEPT = BAR + 0.5
@@ -15,7 +16,6 @@ _KEPT = BAR + 0.5
 _MOST_FOR_WORD, _MOST_FOR_PHRASE, _ALWAYS_ALLOWED = 0.3, 0.6, 20
 # A term below the bar is a minor topic if general text seldom uses it, as with "butter".
 _MINOR, _SPECIFIC, _MOST_FOR_MINOR, _MINOR_PULL = BAR - 0.55, 0.004, 0.1, 0.66
-_NAME = 0.7  # Of its uses have a capital.
 # The commoner a term is past both of these, the more often it is only mentioned...
 _COMMON_SHARE, _COMMON_DOCUMENTS = 0.01, 15
 _COMMON_BAR, _WORD_FADING, _PHRASE_FADING = 0.08, -0.15, -0.075  # ...and the more it must show.
@@ -46,5 +46,5 @@ def select_topics(signs: Signs, standing: Standing, is_kept: Bools, size: int) -
     weight = np.exp(log_weight) * (is_major | is_minor)
     fading = commonness ** np.where(is_word, _WORD_FADING, _PHRASE_FADING)
     # A name such as BERT is often said in passing too, but not in a title.
-    restraint = np.where(is_minor & (signs.name < _NAME), _MINOR_PULL, 1)
+    restraint = np.where(is_minor & (signs.name < NAME_SHARE), _MINOR_PULL, 1)
     return Selected(weight, np.sqrt(weight) * fading * restraint, is_minor)
