@@ -1,6 +1,7 @@
 PYTHON ?= python3
 SERVER ?= elasticsearch-8
 DATA ?= ../shared/data
+PARSER ?= .cache/parser/en_core_web_md/en_core_web_md-3.8.0
 BIN := .venv/bin
 SLIM := .venv-slim/bin
 # uv otherwise ignores the system's certificates, which a company's mirror may need.
@@ -40,8 +41,13 @@ server: .venv/.extra-dev .venv/.extra-serve
 bench: .venv/.extra-dev .venv/.extra-bench .venv/.extra-serve
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
 
-model: .venv/.base
-	$(BIN)/python -m scripts.build_model $(DATA)
+model: .venv/.extra-model $(PARSER)
+	$(BIN)/python -m scripts.build_model $(DATA) --parser $(PARSER)
+
+# spaCy's pipelines are not on PyPI. Without micromamba, give PARSER the folder of your own copy.
+.cache/parser/%:
+	micromamba create --yes --quiet --no-deps --prefix $(CURDIR)/.cache/parser \
+		--channel conda-forge spacy-model-en_core_web_md=3.8.0
 
 .venv/.extra-%: .venv/.base
 	$(INSTALL) --editable '.[$*]'

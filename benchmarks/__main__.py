@@ -12,6 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch 
 from benchmarks import (
     ablation,
     accuracy,
+    adapting,
     attention,
     chart,
     ingest,
@@ -27,7 +28,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(accuracy.accuracy, accuracy.peers, speed.speed, speed.stages),
-        *(speed.long_documents, accuracy.training, accuracy.french),
+        *(speed.long_documents, speed.models, accuracy.french),
+        *(adapting.training, adapting.keywords, adapting.acter),
         *(topics.topics, topics.term_counts),
         *(attention.attention, attention.attention_memory),
         *(server.walkthrough, server.server, server.faults),

@@ -2,18 +2,30 @@
 
 import re
 
-from benchmarks.bench import SMALL_TRAINING
 from benchmarks.peers import PEERS
+from scripts.shipped.fields import is_kept_back
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 
-SETS = ("kp20k", "inspec", "duc2001", "krapivin")
+SETS = {
+    "elife": "elife/en-train",
+    "dh": "dh/en-train",
+    "pensoft": "pensoft/en-test",
+    "kdd": "liaad/en-kdd",
+    **{name: f"{name}/dev" for name in ("kp20k", "inspec", "duc2001", "krapivin")},
+}
 SAMPLED = ("KeyBERT, n-grams",)  # So slow, and so far behind, that every fifth document will do.
 LENGTHS = ((1, 9), (1, 2), (2, 2), (2, 3), (2, 9))
 
 
+def scored_records(bench, name):
+    """Of a set that the shipped model learnt from, only the documents that were kept back."""
+    is_open = name.endswith("en-train")
+    return [record for record in bench.records(name) if not is_open or is_kept_back(record)]
+
+
 def peer_f1(bench, peer, name, language="en"):
     """The peer's best score over several limits on phrase length, chosen on the scored data."""
-    records = bench.records(name)[:: 5 if peer in SAMPLED else 1]
+    records = scored_records(bench, name)[:: 5 if peer in SAMPLED else 1]
     ranked = bench.peer(peer, bench.file(records), "--language", language).lines()
     return max(
         keyphrase_scores(
@@ -27,18 +39,20 @@ def peer_f1(bench, peer, name, language="en"):
 
 
 def our_f1(bench, name, *options):
-    return bench.report("eval", bench.data / f"{name}.jsonl.gz", *options)["f1"]
+    return bench.report("eval", bench.file(scored_records(bench, name)), *options)["f1"]
 
 
 def our_row(bench, label, *options):
-    scores = {name: our_f1(bench, f"{name}/dev", *options) for name in ("kp20k-tagging", *SETS)}
+    sets = {"kp20k-tagging": "kp20k-tagging/dev", **SETS}
+    scores = {label: our_f1(bench, name, *options) for label, name in sets.items()}
     return {"tool": label, **scores}
 
 
 def accuracy(bench):
     yield our_row(bench, "ucphrase-index", "--own-statistics")
-    yield our_row(bench, "with the model's statistics")
+    yield our_row(bench, "as tag ranks")
     yield our_row(bench, "with --ranker tfidf", "--ranker", "tfidf", "--own-statistics")
+    yield our_row(bench, "shipped:en-1", "--model", "shipped:en-1", "--own-statistics")
 
 
 def peers(bench):
@@ -46,24 +60,11 @@ def peers(bench):
     spans = [map(tuple, own) for own in bench.peer("spans", bench.file(sentences)).lines()]
     tagging = tagging_scores(spans, [record["annotations"] for record in sentences])["f1"]
     for peer in PEERS:
-        scores = {name: peer_f1(bench, peer, f"{name}/dev") for name in SETS}
+        scores = {label: peer_f1(bench, peer, name) for label, name in SETS.items()}
         yield {
             "tool": peer,
             "kp20k-tagging": tagging if peer.startswith("spaCy") else None,
             **scores,
-        }
-
-
-def training(bench):
-    """A model trained without labels on 1,000 ACL abstracts, scored beside the shipped one."""
-    model, facts = bench.trained("acl", *SMALL_TRAINING)
-    yield our_row(bench, "shipped")
-    yield our_row(bench, f"trained: {facts}", "--model", model)
-    for precision in ("auto", "fp32"):
-        options = ["--model", model, "--tagger", "attention", "--precision", precision]
-        yield {
-            "tool": f"its attention tagger, {precision}",
-            "F1": our_f1(bench, "kp20k-tagging/dev", *options),
         }
 
 

@@ -41,6 +41,22 @@ def speed(bench):
         }
 
 
+def models(bench):
+    """The shipped models in turn, three times over, so that a drift in speed falls on both."""
+    file, runs = bench.file(bench.abstracts[:ABSTRACTS]), {"shipped:en-1": [], "shipped:en-2": []}
+    for _ in range(3):
+        for name, own in runs.items():
+            own.append(bench.product("tag", file, *FIELDS, "--model", name))
+    seconds = {name: np.median([run.seconds for run in own]) for name, own in runs.items()}
+    for name, own in runs.items():
+        yield {
+            "model": name,
+            "abstracts/s": round(ABSTRACTS / seconds[name]),
+            "against en-1": round(float(seconds["shipped:en-1"] / seconds[name]), 2),
+            "peak MB": max(run.peak_mb for run in own),
+        }
+
+
 def long_documents(bench):
     prose = " ".join(record["abstract"] for record in bench.abstracts[:12_000])
     kinds = {
@@ -62,7 +78,8 @@ def stages(bench):
     from ucphrase_index._base.parallel import batches
     from ucphrase_index._engine.enricher import Enricher
     from ucphrase_index._engine.recipe import recipe_for
-    from ucphrase_index._phrases.analysis import analyse
+    from ucphrase_index._phrases.analysis import Tagged, analyse
+    from ucphrase_index._phrases.grouping import WordHashes
     from ucphrase_index._taggers.fast import fast_parts
     from ucphrase_index._taggers.registry import load_tagger
     from ucphrase_index._text.fields import texts_of
@@ -70,7 +87,7 @@ def stages(bench):
 
     model, recipe = recipe_for(RecipeOptions(fields=["title", "abstract"]))
     enricher, tagger = Enricher(model, recipe, Hardware()), load_tagger(model, "fast", Hardware())
-    splitter, seconds, rows = Splitter(model.lexicon), {}, 0
+    splitter, hashes, seconds, rows = Splitter(model.lexicon), WordHashes(), {}, 0
 
     def timed(stage, function, *arguments):
         started = time.perf_counter()
@@ -84,7 +101,8 @@ def stages(bench):
             "words and sentences", splitter.split, [t.value for d in documents for t in d]
         )
         scores = timed("candidates and network", tagger.score, words)
-        analyses = timed("decoding and keys", analyse, documents, words, scores, recipe.ranker)
+        tagged = Tagged(documents, words, scores, None, hashes.of(words.table))
+        analyses = timed("decoding, keys and the ranker's network", analyse, tagged, model.ranker)
         done = timed("ranking", enricher.finish, analyses, [""] * len(records), None)
         timed("JSON", lambda items: list(map(jsonio.dumps, items)), done)
         rows += len(words) + int(words.opens.sum())

@@ -79,6 +79,8 @@ def status(
         _show_boilerplate(boilerplate)
     if record["topics"] is None and (record.get("settings") or record.get("fields")):
         say(f"An earlier release enriched it. To add topics, run: ucphrase-index upgrade {index}")
+    elif (record.get("settings") or record).get("model") == "shipped:en-1":
+        say(f"There is a newer shipped model. To move to it, run: ucphrase-index upgrade {index}")
     for problem in problems:
         say(problem)
     if (record["stale"] or record["missing"]) and not problems:

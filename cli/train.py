@@ -5,11 +5,20 @@ from dataclasses import asdict
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import given
 from ucphrase_index._base.options.training import TrainOptions
+from ucphrase_index._base.results import TrainingReport
 
 from . import options
 from .app import command
 from .output import Format, say, show_record
 from .running import opened
+
+_EXAMPLES = {
+    "terms": "new_terms",
+    "names": "new_names",
+    "plurals": "new_singulars",
+    "gained": "keyphrases_gained",
+    "lost": "keyphrases_lost",
+}
 
 
 @command("train")
@@ -23,5 +32,33 @@ def train(
     """Train a model on an index's own text. No labels are needed."""
     with opened(index, store) as handle:
         report = handle.train(**given(asked))
-    show_record(asdict(report), form)
-    say(f"Give --model {asked.out} to `enrich` or `tag` to use it.")
+    if form is Format.JSON:
+        show_record(asdict(report), form)
+    else:
+        examples = {name: "; ".join(own) or None for name, own in (report.examples or {}).items()}
+        figures = {name: value for name, value in asdict(report).items() if name != "examples"}
+        show_record(figures | {_EXAMPLES[name]: own for name, own in examples.items()}, form)
+    if verdict := _verdict(report):
+        say(verdict)
+    if report.helped is not False:
+        say(f"Give --model {asked.out} to `enrich` or `tag` to use it.")
+
+
+def _verdict(report: TrainingReport) -> str | None:
+    if report.changed is None:
+        return None
+    change = f"It changed {report.changed:.0%} of the keyphrases"
+    if not report.scored_on:
+        if report.helped is False:
+            return f"Training did not help. {change}, so keep to the shipped model."
+        return f"{change}. With no keywords or titles to score on, judge it by the examples."
+    against = "their keywords" if report.scored_on == "keywords" else "their hidden titles' phrases"
+    scores = (
+        f"On {report.held_out:,} held-out documents, F1@10 against {against} went from "
+        f"{report.shipped_score} to {report.trained_score}."
+    )
+    if report.helped:
+        return f"Training helped. {change}. {scores}"
+    return (
+        f"Training did not help. {scores} Keep to the shipped model, unless you want the examples."
+    )

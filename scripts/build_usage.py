@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from scripts.shipped.corpora import records
+from scripts.shipped.fields import is_scored
 from ucphrase_index._base import jsonio
 from ucphrase_index._models.phrase_model import Model, packed
 from ucphrase_index._terms.usage import USUAL_REPEAT
@@ -25,9 +26,11 @@ _FLOOR = 3e-4  # Stands in for a share of zero in a geometric mean.
 _MOST_SAY, _PRIOR = 30, 5  # In passages: one field's weight in a repeat rate, and the prior's.
 
 
-def passages(path: Path, lexicon: Lexicon) -> Iterator[Counter[str]]:
+def passages(path: Path, lexicon: Lexicon, scored: bool) -> Iterator[Counter[str]]:
     plain = cache(lambda word: plain_token(fold(word), lexicon))
     for record in records(path):
+        if not scored and is_scored(path.parent.name, record):
+            continue
         text = f"{record.get('title', '')} {record.get('text') or record['abstract']}"
         words = list(map(plain, TOKEN.findall(text)[:_LONGEST]))
         parts = max(1, round(len(words) / _PASSAGE))
@@ -35,10 +38,11 @@ def passages(path: Path, lexicon: Lexicon) -> Iterator[Counter[str]]:
             yield Counter(words[n * len(words) // parts : (n + 1) * len(words) // parts])
 
 
-def build(data: Path) -> dict[str, tuple[float, float]]:
+def build(data: Path, scored: bool = True) -> dict[str, tuple[float, float]]:
+    """Without `scored`, the documents that keyphrases are scored on are left out."""
     lexicon, using, repeating, sizes = Model.load("shipped:en-1").lexicon, [], [], []
     for name in FIELDS:
-        counted = list(passages(data / f"{name}.jsonl.gz", lexicon))
+        counted = list(passages(data / f"{name}.jsonl.gz", lexicon, scored))
         using.append(Counter(word for own in counted for word in own))
         repeating.append(Counter(word for own in counted for word in own if own[word] > 1))
         sizes.append(sum(own.total() for own in counted) / _PASSAGE)

@@ -88,7 +88,7 @@ def enrich_as_first_release(place, **options):
     """With no topics, and only the uses that were tagged. Later runs keep to that."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("ucphrase_index._catalog.plan.SCHEMA", 1)
-        return place.enrich(**options)
+        return place.enrich(model="shipped:en-1", **options)
 
 
 def write_lines(path, records):

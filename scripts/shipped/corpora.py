@@ -40,19 +40,6 @@ def records(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-def abstracts(data: Path) -> list[list[str]]:
-    files = sorted(data.glob("acl/*.jsonl.gz"))
-    return [[record["title"], record["abstract"]] for path in files for record in records(path)]
-
-
-def news(data: Path) -> list[list[str]]:
-    return [[r["title"], r["text"]] for r in records(data / "wikinews-en/articles.jsonl.gz")]
-
-
-def linked_paragraphs(data: Path) -> list[dict[str, Any]]:
-    return records(data / "hyperlinks/paragraphs.jsonl.gz")
-
-
 def streusle(data: Path) -> list[list[Sentence]]:
     with gzip.open(data / "streusle/streusle-3.0.tags.gz", "rt", encoding="utf-8") as file:
         blocks = [block.splitlines() for block in file.read().strip().split("\n\n")]
@@ -111,7 +98,7 @@ def _semcor_sentence(block: str) -> Sentence:
 
 def _sentence(pairs: list[tuple[str, Any]], continues: list[bool] | None) -> Sentence:
     tokens = [{"``": '"', "''": '"'}.get(token, token) for token, _ in pairs]
-    tags = [tag if isinstance(tag, Tag) else _coarse(tag.upper()) for _, tag in pairs]
+    tags = [tag if isinstance(tag, Tag) else coarse(tag.upper()) for _, tag in pairs]
     for i in range(1, len(pairs) - 1):
         before, tag = str(pairs[i - 1][1]).upper(), str(pairs[i][1]).upper()
         if tags[i] != Tag.VERB or not tags[i + 1] & (Tag.NOUN | Tag.MODIFIER):
@@ -130,7 +117,7 @@ def _sentence(pairs: list[tuple[str, Any]], continues: list[bool] | None) -> Sen
     return Sentence(tokens, tags, continues)
 
 
-def _coarse(tag: str) -> Tag:
+def coarse(tag: str) -> Tag:
     return next((coarse for prefix, coarse in _PENN.items() if tag.startswith(prefix)), Tag.OTHER)
 
 

@@ -1,25 +1,30 @@
-"""The shipped model's lexicon, and the text that its teachers read."""
+"""The text that the shipped model's teachers read, with whatever labels people gave it."""
 
 import random
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scripts.shipped import corpora
-from scripts.shipped.corpora import Sentence, Tag
+from scripts.shipped.corpora import Sentence
+from scripts.shipped.fields import FIELDS, open_records
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.parallel import batches
+from ucphrase_index._text.code import code_ranges
 from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, to_prose
 from ucphrase_index._text.words import Splitter, Words
-from ucphrase_index._training.phrases.corpus import to_text_batches
-from ucphrase_index._training.phrases.language import base_lexicon, learn_lexicon
 
-ABSTRACTS = 4500  # As many as the large teacher reads in ten minutes on two cores.
 UNKNOWN = -1
-_LINKERS = frozenset(("of", "the", "for", "and", "in", "on", "to", "'s"))
+_COUNTED = 700_000  # Words of one field.
+_NO_WORDS = Lexicon("en", frozenset(), frozenset())
+_EXCERPT = 220  # Words. Many short excerpts hold more kinds of phrase than a few whole documents.
+_SENTENCE = re.compile(r"(?<=[a-z]{4}[.!?]) (?=[A-Z])")
+_PARAGRAPH = re.compile(rf"\n(?![a-z(])|{PARAGRAPH}")
 
 
 @dataclass(frozen=True)
@@ -34,86 +39,96 @@ class Sample:
     link: Ints | None = None  # 1: begins a hyperlink; 2: continues one.
 
 
-def build_lexicon(data: Path) -> Lexicon:
-    base = base_lexicon("en")
-    tagged = [*corpora.streusle(data), *corpora.framenet(data), *corpora.semcor(data)]
-    uses: Counter[str] = Counter()
-    nouns: Counter[str] = Counter()
-    for sentence in (sentence for document in tagged for sentence in document):
-        uses.update(token.lower() for token in sentence.tokens)
-        pairs = zip(sentence.tokens, sentence.tags, strict=True)
-        nouns.update(token.lower() for token, tag in pairs if tag == Tag.NOUN)
-    # spaCy stops "side", "name" and "call", which would lose "side effect" and "domain name".
-    pronouns = ("thing", "one", "body", "others")
-    freed = {
-        w for w in base.stop_words if nouns[w] > max(3, 0.15 * uses[w]) and not w.endswith(pronouns)
-    }
-    base = replace(base, stop_words=base.stop_words - freed, linkers=_LINKERS)
-    documents = [*corpora.abstracts(data)[::3], *general_text(data)]
-    return learn_lexicon(base, [p.words for p in to_text_batches(documents, Splitter(base))])
+def paragraphs(raw: str) -> list[str]:
+    """A text's prose, without its code."""
+    prose = to_prose(raw, _NO_WORDS).text
+    for start, end in reversed(list(code_ranges(prose))):
+        prose = prose[:start] + prose[end:]
+    parts = (" ".join(part.replace(OPAQUE, "X").split()) for part in _PARAGRAPH.split(prose))
+    return [part for part in parts if part]
 
 
-def general_text(data: Path) -> list[list[str]]:
-    """Every open document that is not an abstract; long ones in parts of a page or so."""
-    tagged = [*corpora.framenet(data), *corpora.semcor(data)]
-    return [
-        *corpora.news(data),
-        *([paragraph["text"]] for paragraph in corpora.linked_paragraphs(data)),
-        *([" ".join(s.tokens) for s in part] for doc in tagged for part in batches(doc, 15)),
-    ]
+def excerpts(record: dict[str, Any]) -> list[list[str]]:
+    """A document in runs of whole sentences. The first has the title."""
+    found, size = [paragraphs(record["title"])], 0
+    for paragraph in paragraphs(record["text"]):
+        for sentence in _SENTENCE.split(paragraph):
+            if size > _EXCERPT:
+                found, size = [*found, []], 0
+            found[-1].append(sentence)
+            size += sentence.count(" ") + 1
+    return [excerpt for excerpt in found if excerpt]
 
 
-def sampled_abstracts(data: Path, count: int) -> list[list[str]]:
-    abstracts = corpora.abstracts(data)
-    random.Random(0).shuffle(abstracts)
-    return abstracts[:count]
-
-
-def samples(data: Path, splitter: Splitter) -> list[Sample]:
-    plain = {"acl": sampled_abstracts(data, ABSTRACTS), "news": corpora.news(data)}
-    return [
-        *_tagged("streusle", corpora.streusle(data), splitter),
-        *_tagged("framenet", corpora.framenet(data), splitter),
-        *_tagged("semcor", corpora.semcor(data)[::2], splitter),
-        *_linked(data, splitter),
-        *(
-            Sample(source, text_batch.words, text_batch.document_of)
-            for source, documents in plain.items()
-            for text_batch in to_text_batches(documents, splitter)
-        ),
-    ]
-
-
-def _tagged(source: str, documents: list[list[Sentence]], splitter: Splitter) -> list[Sample]:
-    found = []
-    for batch in batches([(n, s) for n, document in enumerate(documents) for s in document], 800):
-        sentences = [sentence for _, sentence in batch]
-        joins: list[Sequence[int]] = [s.continues or [UNKNOWN] * len(s.tokens) for s in sentences]
-        found.append(
-            Sample(
-                source,
-                splitter.from_tokens([sentence.tokens for sentence in sentences]),
-                np.array([number for number, s in batch for _ in s.tokens]),
-                np.array([int(tag) for sentence in sentences for tag in sentence.tags]),
-                np.array([int(join) for sentence in joins for join in sentence]),
-            )
-        )
+def field_excerpts(data: Path, field: str, words: int) -> list[list[str]]:
+    """About so many words, spread over as many of the field's documents as can be."""
+    chance, each, size = random.Random(0), [], 0
+    for record in open_records(data, FIELDS[field][0]):
+        each.append(own := excerpts(record))
+        if (
+            len(own) > 2
+        ):  # A long document is read at random places, and a short one from its title.
+            chance.shuffle(own)
+        if (size := size + _size(own[:1])) > words:
+            break
+    found, size = [], 0
+    for turn in range(max(map(len, each))):
+        for own in each:
+            if turn < len(own) and size < words:
+                found.append(own[turn])
+                size += _size(own[turn : turn + 1])
     return found
 
 
-def _linked(data: Path, splitter: Splitter) -> list[Sample]:
-    found = []
-    for batch in batches(enumerate(corpora.linked_paragraphs(data)), 150):
-        words = splitter.split([paragraph["text"] for _, paragraph in batch])
+def whole_fields(data: Path) -> list[list[list[str]]]:
+    """Far more of each field than the teachers read, for whatever is only counted."""
+    return [field_excerpts(data, field, _COUNTED) for field in FIELDS]
+
+
+def _size(documents: Sequence[Sequence[str]]) -> int:
+    return sum(text.count(" ") + 1 for texts in documents for text in texts)
+
+
+def samples(data: Path, splitter: Splitter) -> Iterator[Sample]:
+    yield from _tagged("streusle", corpora.streusle(data), splitter)
+    yield from _tagged("framenet", corpora.framenet(data), splitter)
+    yield from _tagged("semcor", corpora.semcor(data)[::4], splitter)
+    for field, (name, words) in FIELDS.items():
+        if field == "encyclopaedia":
+            linked = open_records(data, name)
+            share = words / _size([[paragraph["text"]] for paragraph in linked])
+            yield from _linked(linked[: round(share * len(linked))], splitter)
+            continue
+        for batch in batches(field_excerpts(data, field, words), 100):
+            split = splitter.split([text for texts in batch for text in texts])
+            owners = np.repeat(np.arange(len(batch)), list(map(len, batch)))
+            yield Sample(field, split, np.repeat(owners, np.diff(split.bounds)))
+
+
+def _tagged(source: str, documents: list[list[Sentence]], splitter: Splitter) -> Iterator[Sample]:
+    for batch in batches([(n, s) for n, document in enumerate(documents) for s in document], 800):
+        sentences = [sentence for _, sentence in batch]
+        joins: list[Sequence[int]] = [s.continues or [UNKNOWN] * len(s.tokens) for s in sentences]
+        yield Sample(
+            source,
+            splitter.from_tokens([sentence.tokens for sentence in sentences]),
+            np.array([number for number, s in batch for _ in s.tokens]),
+            np.array([int(tag) for sentence in sentences for tag in sentence.tags]),
+            np.array([int(join) for sentence in joins for join in sentence]),
+        )
+
+
+def _linked(linked: Sequence[dict[str, Any]], splitter: Splitter) -> Iterator[Sample]:
+    for batch in batches(linked, 150):
+        words = splitter.split([paragraph["text"] for paragraph in batch])
         starts, _ = words.stored_offsets()
         link = np.zeros(len(words), np.int64)
-        for (_, paragraph), low, high in zip(batch, words.bounds, words.bounds[1:], strict=False):
+        for paragraph, low, high in zip(batch, words.bounds, words.bounds[1:], strict=False):
             for anchor in paragraph["links"]:
                 first, after = low + np.searchsorted(
                     starts[low:high], [anchor["start"], anchor["end"]]
                 )
                 link[first:after] = 2
                 link[first : min(after, first + 1)] = 1
-        owners = np.repeat([number for number, _ in batch], np.diff(words.bounds))
-        found.append(Sample("hyperlinks", words, owners, link=link))
-    return found
+        owners = np.repeat(np.arange(len(batch)), np.diff(words.bounds))
+        yield Sample("encyclopaedia", words, owners, link=link)

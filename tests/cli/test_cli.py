@@ -173,5 +173,5 @@ def test_the_demo_uses_the_shipped_model():
     done = run("demo", "--no-explore")
     assert "energy" in done.stdout and "Emerging in 2021..2030" in done.stdout
     status = as_json("status", "sotu")
-    assert (status["settings"]["model"], status["current"] > 1000) == ("shipped:en-1", True)
+    assert (status["settings"]["model"], status["current"] > 1000) == ("shipped:en-2", True)
     assert not Path("ucphrase-demo").exists()

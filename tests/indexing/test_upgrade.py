@@ -1,11 +1,13 @@
 """An index of the first release stays as it is until `upgrade`."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.clinical import clinical_corpus, newcomers
-from tests.support import FIELDS, enrich_as_first_release, run
+from tests.support import FIELDS, ROOT, enrich_as_first_release, run
 from ucphrase_index import StoreError, UsageError
 
 
@@ -44,6 +46,31 @@ def test_the_command_says_first_what_it_will_rewrite(embedded):
     again = run("enrich", embedded.name, "--format", "json", *embedded.flags)
     assert json.loads(again.stdout)["written"] == 50
     assert embedded.index.search().facet == "topics"
+
+
+@pytest.mark.slow
+def test_an_index_keeps_its_model_and_keys_until_it_is_upgraded(embedded):
+    def keys(id_):
+        return set(embedded.sources()[id_]["ucphrase"]["phrases"])
+
+    document = {"title": "A gift", "abstract": "Bill Gates and Goldman Sachs paid for the clinic."}
+    embedded.add({"old": document})
+    Path("rules.yaml").write_text("block: [Goldman Sachs]")
+    embedded.enrich(model="shipped:en-1", curation="rules.yaml")
+    embedded.add({"new": document})
+    assert embedded.enrich().written == 1
+    assert "bill gate" in keys("old") & keys("new")
+    assert "newer shipped model" in run("status", embedded.name, *embedded.flags).stderr
+    assert "shipped:en-1 to shipped:en-2" in run("upgrade", embedded.name, *embedded.flags).stderr
+    assert "bill gates" in keys("old") & keys("new")
+    assert not [key for key in keys("old") if "goldman" in key]
+
+
+def test_upgrading_keeps_a_model_that_the_user_chose(embedded):
+    shutil.copytree(ROOT / "models/en-1", "own")
+    embedded.add(clinical_corpus(5))
+    embedded.enrich(model="own")
+    assert embedded.index.upgrade(workers=1).written == 0
 
 
 def test_an_index_that_was_never_enriched_is_not_upgraded(embedded):

@@ -47,8 +47,8 @@ def rules():
 
 def test_yaml_and_csv_say_the_same(rules, splitter):
     Path("rules.csv").write_text(CSV, "utf-16")
-    curation = read_curation(rules, splitter.key)
-    assert curation == read_curation("rules.csv", splitter.key)
+    curation = read_curation(rules, splitter.readings)
+    assert curation == read_curation("rules.csv", splitter.readings)
     assert curation.merge["lm giant"] == "large language model"
 
 
@@ -121,4 +121,4 @@ def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
 def test_a_bad_file_is_named_by_line(text, message, splitter):
     Path("rules.yml").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_curation("rules.yml", splitter.key)
+        read_curation("rules.yml", splitter.readings)

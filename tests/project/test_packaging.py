@@ -70,8 +70,9 @@ def test_an_installed_copy_runs_the_main_job(route, elastic):
         assert (site / "ucphrase_index" / data).exists()
 
 
-def test_the_shipped_model_is_at_most_10_mb():
-    assert sum(path.stat().st_size for path in (ROOT / "models/en-1").iterdir()) <= 10_000_000
+@pytest.mark.parametrize("name", ["en-1", "en-2"])
+def test_a_shipped_model_is_at_most_10_mb(name):
+    assert sum(path.stat().st_size for path in (ROOT / "models" / name).iterdir()) <= 10_000_000
 
 
 def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
@@ -119,7 +120,7 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
 def test_the_slim_distribution_installs_from_git():
     package = f"git+{committed_copy().as_uri()}#subdirectory=slim"
     subprocess.run([*PIP, "install", "--no-deps", "--target", "site", package], check=True)
-    for name in ("cli/app.py", "models/en-1/model.json", "_taggers/torch/attention.py"):
+    for name in ("cli/app.py", "models/en-2/model.json", "_taggers/torch/attention.py"):
         assert Path("site/ucphrase_index", name).exists()
     assert list(Path("site").glob("ucphrase_index_slim-*.dist-info"))
 

@@ -10,7 +10,7 @@ from ucphrase_index._base.options.declaring import Location
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._catalog.sample import sample_texts
+from ucphrase_index._catalog.sample import sample_documents
 from ucphrase_index._training.types import job
 
 
@@ -53,7 +53,8 @@ def train_types(
         if name not in indices:
             raise UsageError(f'aux["phrases"] takes an Index, such as Index({name!r}).')
         store = indices[name]._store
-        return sample_texts(store, name, options.fields, None, count, seed, Progress())
+        found = sample_documents(store, name, options.fields, None, count, seed, Progress())
+        return [document.texts for document in found]
 
     named = [(k, v.name if isinstance(v, Index) else os.fspath(v)) for k, v in sources.items()]
     return job.train_types(list(map(Path, files)), named, sample, options, Progress())

@@ -130,9 +130,18 @@ class TrainingReport:
     model_id: str
     documents: int
     core_phrases: int
-    held_out_f1: float  # The attention tagger against the silver labels that it did not see.
+    # The attention tagger against the silver labels that it did not see. None if they were too few.
+    held_out_f1: float | None
     agreement: float | None  # F1 between the fast tagger's spans and the attention tagger's.
     seconds: float
+    # The rest compares an English model with the shipped one, on documents that were held out.
+    changed: float | None = None  # The share of their keyphrases.
+    scored_on: str | None = None  # Their `keywords` or their `titles`, if enough have either.
+    held_out: int | None = None
+    shipped_score: float | None = None  # F1@10, in percent.
+    trained_score: float | None = None
+    helped: bool | None = None  # None if there was nothing to score on.
+    examples: dict[str, list[str]] | None = None  # Of what was learnt, gained and lost.
 
 
 @dataclass(frozen=True, kw_only=True)

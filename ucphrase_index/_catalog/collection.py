@@ -157,12 +157,19 @@ class Collection:
 
     def keys(self, phrases: Sequence[str], slug: str | None = None) -> tuple[str, ...]:
         """Each phrase as it is if that is a key in the index, or else its key."""
-        known = self.store.counts.of(self.selection, self.path(slug), phrases)
-        return tuple(phrase if phrase in known else self.key(phrase) for phrase in phrases)
+        names = [self.splitter.readings(phrase)[-1] for phrase in phrases]
+        keys = list(map(self.key, phrases))
+        asked = list(dict.fromkeys((*phrases, *names, *keys)))
+        known = self.store.counts.of(self.selection, self.path(slug), asked)
+        # "Rolling Stones" is taken for a name only if the index has that, and not the singular.
+        return tuple(
+            phrase if phrase in known else name if name in known and key not in known else key
+            for phrase, name, key in zip(phrases, names, keys, strict=True)
+        )
 
     def key(self, phrase: str) -> str:
         """By the index's model, its curation, and the variants that its terms have."""
-        key = self.splitter.key(phrase)
+        key = self.splitter.readings(phrase)[0]
         if rules := self.settings.rules if self.settings else None:
             labelled = (name for name, label in rules["labels"].items() if label == phrase)
             key = str(next(labelled, rules["merge"].get(key, key)))

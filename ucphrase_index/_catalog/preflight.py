@@ -65,16 +65,20 @@ def check_writable(indices: Sequence[IndexInfo]) -> None:
 
 
 def text_fields(
-    store: Store, index: str, indices: Sequence[IndexInfo], names: Iterable[str]
+    store: Store,
+    index: str,
+    indices: Sequence[IndexInfo],
+    names: Iterable[str],
+    option: str = "fields",
 ) -> tuple[str, ...]:
     """`names` as the index spells them. Raises for one that can hold no text."""
     found = []
     for name in names:
-        name = _find_field(store, index, indices, name, "fields")
+        name = _find_field(store, index, indices, name, option)
         types = {info.fields[name] for info in indices if name in info.fields}
         if types and not types & _TEXT_TYPES:
             raise StoreError(
-                f"The field '{name}' is a {min(types)}, not text. Give `fields` a text field."
+                f"The field '{name}' is a {min(types)}, not text. Give `{option}` a text field."
             )
         found.append(name)
     return tuple(dict.fromkeys(found))

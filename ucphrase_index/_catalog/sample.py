@@ -1,8 +1,10 @@
 """Draws a seeded sample of an index's text, small enough to train on."""
 
 import heapq
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import xxhash
 
@@ -16,7 +18,12 @@ from ucphrase_index._text.fields import texts_of
 _SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
 
 
-def sample_texts(
+class Sampled(NamedTuple):
+    texts: list[str]
+    keywords: list[str]
+
+
+def sample_documents(
     store: Store,
     index: str,
     fields: Sequence[str] | None,
@@ -24,8 +31,9 @@ def sample_texts(
     max_docs: int,
     seed: int,
     progress: Progress,
-) -> list[list[str]]:
-    """Each document's strings, in random order."""
+    keywords: str | None = None,
+) -> list[Sampled]:
+    """In random order. Those that have a value in the field `keywords` are taken first."""
     indices = preflight.find_indices(store, index)
     past = read_settings(store, index)
     if not fields and past:
@@ -34,29 +42,34 @@ def sample_texts(
         raise UsageError("Name the text to train on with `fields`.")
     preflight.check_readable(store, index, indices)
     fields = preflight.text_fields(store, index, indices, fields)
+    labels = (
+        preflight.text_fields(store, index, indices, [keywords], "keywords") if keywords else ()
+    )
+    if not set(labels).isdisjoint(fields):
+        raise UsageError(f"'{labels[0]}' cannot be among `fields` and be `keywords` too.")
 
     selection = replace(preflight.select(index, indices, query), scope=past.scope if past else None)
     total = store.count(selection)
     share = min(1.0, max(50_000, 2 * max_docs) / max(1, total))
     progress.begin("Sampling", round(total * share))
     # Keep the documents whose seeded hashes are least: the same ones from any store, in any order.
-    kept: list[tuple[int, list[str]]] = []
+    kept: list[tuple[bool, int, Sampled]] = []
     size = shortened = 0
-    for page in store.scan(replace(selection, share=share, seed=seed), View(fields)):
+    for page in store.scan(replace(selection, share=share, seed=seed), View((*fields, *labels))):
         for document in page:
             try:
                 texts = [text.value for text in texts_of(document.source, fields)]
+                given = _keywords([text.value for text in texts_of(document.source, labels)])
             except InputError:
                 continue
             if any(texts):
                 excerpt = _excerpt(texts)
                 shortened += excerpt != texts
                 size += sum(map(len, excerpt))
-                heapq.heappush(
-                    kept, (-xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed), excerpt)
-                )
+                order = -xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed)
+                heapq.heappush(kept, (bool(given), order, Sampled(excerpt, given)))
             while len(kept) > max_docs or size > _SAMPLE_CHARACTERS:
-                size -= sum(map(len, heapq.heappop(kept)[1]))
+                size -= sum(map(len, heapq.heappop(kept)[2].texts))
         progress.advance(len(page))
     if shortened:
         progress.note(
@@ -68,7 +81,14 @@ def sample_texts(
             f"Training reads {len(kept):,} documents, as many as fit in {_SAMPLE_CHARACTERS:,} "
             "characters."
         )
-    return [texts for _, texts in sorted(kept, reverse=True)]
+    return [document for *_, document in sorted(kept, reverse=True)]
+
+
+def _keywords(values: list[str]) -> list[str]:
+    """A lone string is a list, with semicolons or bars between its items, or else commas."""
+    if len(values) == 1:
+        values = re.split(r"[;|\n]" if re.search(r"[;|\n]", values[0]) else ",", values[0])
+    return [value.strip() for value in values if value.strip()]
 
 
 def _excerpt(texts: list[str]) -> list[str]:

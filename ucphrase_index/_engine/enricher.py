@@ -3,16 +3,23 @@
 import copy
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.analysis import Analysis, analyse
+from ucphrase_index._phrases.analysis import Analysis, Tagged, analyse, candidates_of
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.evidence import write_evidence
+from ucphrase_index._phrases.grouping import WordHashes
+from ucphrase_index._phrases.learnt import Ranker
+from ucphrase_index._phrases.names import with_names
 from ucphrase_index._phrases.ranker import rank
+from ucphrase_index._phrases.signs import Signs
 from ucphrase_index._phrases.tokens import Tokeniser
 from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._taggers.registry import load_tagger, load_type_tagger
@@ -26,6 +33,14 @@ from ucphrase_index._text.words import Splitter
 MAX_SPANS = 500_000
 
 
+class _Reader(NamedTuple):
+    """What remembers each spelling. One thread uses it at a time."""
+
+    splitter: Splitter
+    tokeniser: Tokeniser
+    hashes: WordHashes
+
+
 class Enricher:
     """Safe to share between threads: one splits its text while another has the model."""
 
@@ -35,7 +50,7 @@ class Enricher:
         self._types = load_type_tagger(model.types, device) if model.types else None
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
-        self._readers: list[tuple[Splitter, Tokeniser]] = []
+        self._readers: list[_Reader] = []
         self.spellings = Spellings(model.lexicon)
 
     def following(self, recipe: Recipe) -> "Enricher":
@@ -58,34 +73,55 @@ class Enricher:
     ) -> list[Analysis]:
         """Counting candidates needs no types, which take far longer than the rest."""
         recipe = self.recipe
-        try:
-            splitter, tokeniser = self._readers.pop()
-        except IndexError:
-            splitter, tokeniser = Splitter(self.model.lexicon), Tokeniser()
+        with self._reader() as reader:
+            tagged = self._tagged(documents, reader, snapshot)
+            tokeniser = reader.tokeniser if snapshot and recipe.has_topics else None
+            analyses = analyse(tagged, self._ranker, recipe.curation, tokeniser)
+            if self._types and typed:
+                with self._lock:
+                    found = self._types.find(tagged.words)
+                names = self.type_names
+                spans = typed_spans(documents, tagged.words, found, names, recipe.curation)
+                for analysis, own in zip(analyses, spans, strict=True):
+                    analysis.typed_spans = own
+        return analyses
+
+    def candidates(self, documents: Sequence[Sequence[Text]]) -> tuple[Signs, list[str]]:
+        """What a ranker learns from: each candidate's signs, and its key."""
+        with self._reader() as reader:
+            return candidates_of(self._tagged(documents, reader, None))
+
+    def _tagged(
+        self, documents: Sequence[Sequence[Text]], reader: _Reader, snapshot: Snapshot | None
+    ) -> Tagged:
         strings = [[text.value for text in texts] for texts in documents]
-        words = splitter.split([value for own in strings for value in own])
-        aside = None
-        if recipe.has_topics:
+        words = reader.splitter.split([value for own in strings for value in own])
+        aside, is_first_rules = None, self.model.lexicon.rules < 2
+        if self.recipe.has_topics or not is_first_rules:
             aside = set_aside(strings, words, self._boilerplate(snapshot))
-            words = splitter.broken_at(words, aside)
+            words = reader.splitter.broken_at(words, aside)
         with self._lock:
             scores = self._tagger.score(words)
-            found = self._types.find(words) if self._types and typed else None
-        analyses = analyse(
-            documents,
-            words,
-            scores,
-            recipe.ranker,
-            recipe.curation,
-            aside,
-            tokeniser if snapshot else None,
-        )
-        if found is not None:
-            spans = typed_spans(documents, words, found, self.type_names, recipe.curation)
-            for analysis, own in zip(analyses, spans, strict=True):
-                analysis.typed_spans = own
-        self._readers.append((splitter, tokeniser))
-        return analyses
+        if is_first_rules:
+            return Tagged(documents, words, scores, aside, None)
+        owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
+        words = with_names(words, scores.name, np.repeat(owners, np.diff(words.bounds)))
+        return Tagged(documents, words, scores, aside, reader.hashes.of(words.table))
+
+    @contextmanager
+    def _reader(self) -> Iterator[_Reader]:
+        try:
+            reader = self._readers.pop()
+        except IndexError:
+            reader = _Reader(Splitter(self.model.lexicon), Tokeniser(), WordHashes())
+        yield reader
+        self._readers.append(reader)
+
+    @property
+    def _ranker(self) -> Ranker | str:
+        """The default is the model's learnt ranker, if it has one."""
+        name = self.recipe.ranker
+        return name if name == "tfidf" else self.model.ranker or name
 
     def analyse_all(
         self, documents: Iterable[Sequence[Text]], snapshot: Snapshot | None = None
@@ -109,8 +145,8 @@ class Enricher:
         if snapshot and len(terms := snapshot.terms):
             join_variants(analyses, terms, self.spellings)
             found = find_terms(analyses, terms, self.spellings, recipe.max_topics)
-        corpus = snapshot.statistics if snapshot else None
-        ranked = rank(analyses, recipe.ranker, recipe.top_k, model.background, corpus)
+        corpus = snapshot.statistics if snapshot else model.collection
+        ranked = rank(analyses, self._ranker, recipe.top_k, model.background, corpus)
         enrichments = []
         for analysis, keyphrases, (topics, uses), hashed in zip(
             analyses, ranked, found, text_hashes, strict=True

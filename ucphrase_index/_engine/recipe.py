@@ -17,10 +17,10 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._taggers.registry import TAGGERS, choose_tagger
-from ucphrase_index._text.lexicon import KEY_RULES
 from ucphrase_index._text.words import Splitter
 
 _FIRST_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
+_FIRST_RULES = 1  # It hashed this too. A model's id now covers its rules for keys.
 
 
 @dataclass(kw_only=True)
@@ -44,7 +44,7 @@ class Recipe(RankingOptions):
     def hash(self) -> str:
         """An option at its default is left out, so that adding one makes no document stale."""
         parts: list[Any] = [self.model, self.tagger, self.fields]
-        parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), KEY_RULES]
+        parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), _FIRST_RULES]
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
         parts += [{"schema": self.schema}] if self.has_topics else []
@@ -79,4 +79,4 @@ def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:
 
 
 def load_curation(path: str, model: Model) -> Curation:
-    return read_curation(path, lru_cache(None)(Splitter(model.lexicon).key))
+    return read_curation(path, lru_cache(None)(Splitter(model.lexicon).readings))

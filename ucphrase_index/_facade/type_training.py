@@ -9,7 +9,7 @@ from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._catalog.sample import sample_texts
+from ucphrase_index._catalog.sample import sample_documents
 from ucphrase_index._stores.opening import open_store
 from ucphrase_index._training.types import job
 
@@ -23,7 +23,10 @@ def train_types(
 ) -> TypeTrainingReport:
     def sample(index: str, count: int) -> list[list[str]]:
         with closing(open_store(store_options)) as store:
-            return sample_texts(store, index, options.fields, None, count, options.seed, progress)
+            found = sample_documents(
+                store, index, options.fields, None, count, options.seed, progress
+            )
+            return [document.texts for document in found]
 
     return job.train_types(files, list(map(_task_and_source, auxiliary)), sample, options, progress)
 

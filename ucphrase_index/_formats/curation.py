@@ -1,7 +1,7 @@
 """Reads a curation file, in YAML or CSV."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.errors import InputError
@@ -25,7 +25,12 @@ class _Rule(NamedTuple):
     location: str
 
 
-def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
+def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curation:
+    """`readings` gives the keys that a phrase may stand for, the likeliest first."""
+
+    def key_of(phrase: str) -> str:
+        return readings(phrase)[0]
+
     rules = list(
         _from_yaml(path) if path.lower().endswith((".yaml", ".yml")) else _from_table(path)
     )
@@ -58,11 +63,24 @@ def read_curation(path: str, key_of: Callable[[str], str]) -> Curation:
         merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
     labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
 
+    # A rule for "windows" also holds for the name that is spelt so, unless that has its own.
+    blocked, ruled = set(chosen["block"]), {key for own in chosen.values() for key in own}
+    ruled |= set(merge.values())
+    for action in ("block", "merge", "relabel"):
+        for key, rule in chosen[action].items():
+            for name in set(readings(rule.phrase)) - ruled:
+                if action == "block":
+                    blocked.add(name)
+                elif key in merge:
+                    merge[name] = merge[key]
+                elif action == "relabel":
+                    labels[name] = rule.to
+
     def given(action: str) -> list[str]:
         return [rule.phrase for rule in rules if rule.action == action]
 
     return Curation(
-        frozenset(chosen["block"]),
+        frozenset(blocked),
         frozenset(chosen["keep"]),
         merge,
         labels,

@@ -15,11 +15,13 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._models.folder import Layout
 from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._text.lexicon import Lexicon
 
 SHIPPED_PREFIX = "shipped:"
-SHIPPED = SHIPPED_PREFIX + "en-1"
+SHIPPED = SHIPPED_PREFIX + "en-2"
+SUPERSEDED = (SHIPPED_PREFIX + "en-1",)  # `upgrade` moves an index from these to `SHIPPED`.
 
 MANIFEST = "model.json"
 LEXICON = "lexicon.json.gz"
@@ -27,12 +29,14 @@ BACKGROUND = "background.bin"
 ATTENTION = "attention.safetensors"
 FAST = "fast.safetensors"
 TOKENIZER = "tokenizer.json.gz"
+RANKER = "ranker.safetensors"
+COLLECTION = "collection.bin"
 LAYOUT = Layout(
     "model",
     "train()",
     MANIFEST,
-    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER),
-    format=2,
+    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER, RANKER, COLLECTION),
+    format=3,
     # The encoder counts by its fingerprint, so its folder may be corrected after a move.
     settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
 )
@@ -51,7 +55,7 @@ class Model:
         cls, files: Mapping[str, bytes], attention: Mapping[str, Any], training: Mapping[str, Any]
     ) -> "Model":
         """In the oldest format that can hold it, so that earlier releases read what they can."""
-        version = 2 if "classifier" in attention else 1
+        version = 3 if RANKER in files else 2 if "classifier" in attention else 1
         entries = {"attention": attention, "training": training}
         return cls(LAYOUT.sealed(version, files, entries), files)
 
@@ -86,6 +90,15 @@ class Model:
     @cached_property
     def background(self) -> Statistics:
         return Statistics.from_bytes(self.files[BACKGROUND])
+
+    @cached_property
+    def collection(self) -> Statistics | None:
+        """The frequencies of the collection that it was trained on, for a learnt ranker."""
+        return Statistics.from_bytes(self.files[COLLECTION]) if COLLECTION in self.files else None
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        return Ranker.from_arrays(self.arrays(RANKER)) if RANKER in self.files else None
 
     def arrays(self, file: str) -> dict[str, Any]:
         return dict(safetensors.numpy.load(self.files[file]))

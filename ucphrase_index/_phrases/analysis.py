@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Floats
+from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._phrases import weights
-from ucphrase_index._phrases.acronyms import Definition, definitions
+from ucphrase_index._phrases.acronyms import definitions
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._phrases.linked import confirmed, plausible
-from ucphrase_index._phrases.mentions import Mentions, find_mentions, stored_span
+from ucphrase_index._phrases.grouping import Groups
+from ucphrase_index._phrases.learnt import Ranker
+from ucphrase_index._phrases.linked import confirmed, coordinated, plausible, without_conjuncts
+from ucphrase_index._phrases.mentions import find_mentions, stored_span
+from ucphrase_index._phrases.signs import Layout, Signs, read_signs
 from ucphrase_index._phrases.spans import Scores, without_words
 from ucphrase_index._phrases.tokens import Tokeniser, Tokens, word_flags
+from ucphrase_index._phrases.weighing import Weights, learnt_weights
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.words import Words
@@ -52,50 +56,54 @@ class Analysis:
     hints: list[str] = field(default_factory=list)
 
 
+class Tagged(NamedTuple):
+    """A batch as the tagger leaves it. `words` holds the strings of all the documents, in order."""
+
+    documents: Sequence[Sequence[Text]]
+    words: Words
+    scores: Scores
+    aside: Bools | None  # No phrase is taken from these words, unless curation keeps it.
+    hashes: Ints | None  # By spelling, for a learnt ranker.
+
+
 def analyse(
-    documents: Sequence[Sequence[Text]],
-    words: Words,
-    scores: Scores,
-    ranker: str,
+    tagged: Tagged,
+    ranker: Ranker | str,
     curation: Curation | None = None,
-    aside: Bools | None = None,
     tokeniser: Tokeniser | None = None,
 ) -> list[Analysis]:
-    """An analysis of each document. `words` holds the strings of all of them, in order.
-
-    No phrase is taken from the words that are set `aside`, unless curation keeps it.
-    """
-    every_word = words
-    if aside is not None and aside.any():
-        words = replace(words, flags=np.where(aside, 0, words.flags))
-        scores = without_words(scores, aside)
-    batch = _Batch(documents, words, is_weighted=ranker != "tfidf", curation=curation)
-    if batch.curation:
-        scores = batch.curation.applied_to(scores, words, batch.folded)
-    defined = list(definitions(words, batch.folded))
-    linked = confirmed(words, batch.folded, scores, batch.document_of)
-    mentions = find_mentions(scores, defined, linked)
-    batch.add_phrases(mentions, batch.phrase_weights(mentions))
-    batch.add_nouns(noun_weights := batch.noun_weights(scores.noun, mentions))
-    batch.join_acronyms(defined)
+    """An analysis of each document, for a learnt ranker or for one that is named."""
+    batch = _Batch(tagged, ranker, curation)
+    weighed = batch.learnt_weights(ranker) if isinstance(ranker, Ranker) else batch.set_weights()
+    batch.add_phrases(weighed)
+    batch.add_nouns(weighed)
+    batch.join_acronyms()
     batch.mark_unsupported()
-    if tokeniser and aside is not None:
-        batch.add_tokens(tokeniser, every_word, aside, scores, mentions)
-        batch.add_hints(scores, noun_weights)
+    if tokeniser and tagged.aside is not None:
+        batch.add_tokens(tokeniser, tagged.words, tagged.aside)
+        batch.add_hints(weighed.words)
     return batch.analyses
+
+
+def candidates_of(tagged: Tagged) -> tuple[Signs, list[str]]:
+    """What a learnt ranker would be given, with each candidate's key."""
+    batch = _Batch(tagged, "default", None)
+    groups, signs = batch.signs(np.zeros(len(tagged.words), bool))
+    places = _rows(groups.first[groups.leader], groups.after[groups.leader])
+    key_of = tagged.words.table.lexicon.key
+    return signs, [key_of(" ".join(batch.folded[first:after])) for first, after in places]
 
 
 class _Batch:
     """The steps of `analyse`. They work on all the documents' words at once, for speed."""
 
-    def __init__(
-        self,
-        documents: Sequence[Sequence[Text]],
-        words: Words,
-        is_weighted: bool,
-        curation: Curation | None,
-    ) -> None:
-        self.words, self.folded, self.is_weighted = words, words.folded(), is_weighted
+    def __init__(self, tagged: Tagged, ranker: Ranker | str, curation: Curation | None) -> None:
+        documents, words, scores, aside, self.hashes = tagged
+        if aside is not None and aside.any():
+            words = replace(words, flags=np.where(aside, 0, words.flags))
+            scores = without_words(scores, aside)
+        self.words, self.folded = words, words.folded()
+        self.is_weighted, self.is_learnt = ranker != "tfidf", isinstance(ranker, Ranker)
         self.curation = curation if curation and curation.shaping else None
         self.analyses = [Analysis() for _ in documents]
         self.texts = [text for document in documents for text in document]
@@ -106,30 +114,60 @@ class _Batch:
         self.document_of = document_of_text[self.text_of]
         self.place_weight = weights.of_place(words, self.text_of, document_of_text)
         self.document_of_text = document_of_text
+        if self.curation:
+            scores = self.curation.applied_to(scores, words, self.folded)
+        self.scores, self.defined = scores, list(definitions(words, self.folded))
+        linked = confirmed(words, self.folded, scores, self.document_of)
+        self.mentions = find_mentions(scores, self.defined, linked)
+        self.joined = coordinated(words, self.folded, self.mentions)
+        self.mentions = without_conjuncts(self.mentions, self.joined)
 
-    def phrase_weights(self, mentions: Mentions) -> Floats:
-        """What each mention adds to its phrase's frequency."""
-        if not self.is_weighted:
-            return np.ones(len(mentions.first))
-        topical = weights.of_topic(self.words, self.document_of)
-        own = weights.of_span(
-            mentions.first, mentions.after, mentions.probability, mentions.marked, topical
-        )
-        weight: Floats = self.place_weight[mentions.first] * own
-        return weight
+    def set_weights(self) -> Weights:
+        """By the constants of `weights`, or one for each use."""
+        words, mentions, place = self.words, self.mentions, self.place_weight
+        first, after = mentions.first, mentions.after
+        of_mentions, of_words = np.ones(len(first)), np.zeros(len(words))
+        if self.is_weighted:
+            topical = weights.of_topic(words, self.document_of)
+            own = weights.of_span(first, after, mentions.probability, mentions.marked, topical)
+            of_mentions = place[first] * own
+            noun = self.scores.noun
+            of_words = weights.of_noun(words, noun, first, after, self.document_of) * place
+        wanted = weights.WANTED * place if self.is_weighted else 1.0
+        of_words = np.where(self._wanted(), wanted, of_words)
+        return Weights(of_mentions, first, after, of_words, words.read)
 
-    def add_phrases(self, mentions: Mentions, mention_weights: Floats) -> None:
+    def learnt_weights(self, ranker: Ranker) -> Weights:
+        groups, signs = self.signs(wanted := self._wanted())
+        logits = ranker.logits(signs)
+        return learnt_weights(self.words, self.mentions, groups, signs, logits, wanted)
+
+    def signs(self, wanted: Bools) -> tuple[Groups, Signs]:
+        assert self.hashes is not None
+        words, noun = self.words, np.where(self.joined, -np.inf, self.scores.noun)
+        in_title = weights.titles(words, self.document_of_text)[self.text_of]
+        layout = Layout(self.document_of, in_title, self.place_weight)
+        return read_signs(words, self.hashes, layout, self.mentions, noun, wanted, self.defined)
+
+    def _wanted(self) -> Bools:
+        """The single words that curation keeps or merges."""
+        if not self.curation:
+            return np.zeros(len(self.words), bool)
+        keys, wanted = self.words.table.singles, self.curation.wanted
+        return np.array([keys[number] in wanted for number in self.words.read.tolist()], bool)
+
+    def add_phrases(self, weighed: Weights) -> None:
         """Count every mention towards its phrase, and list the marked ones as spans."""
-        words, folded, curation = self.words, self.folded, self.curation
+        words, folded, curation, mentions = self.words, self.folded, self.curation, self.mentions
         first, last, key_of = mentions.first, mentions.after - 1, words.table.lexicon.key
         lowered = np.concatenate([[0], np.cumsum(words.read != words.written)])
         recased = lowered[mentions.after] > lowered[first]
         starts, ends = words.stored_offsets()
         for text, span, (logit, marked, score), weight, is_recased, in_prose, (start, end) in zip(
             self.text_of[first].tolist(),
-            map(slice, first.tolist(), mentions.after.tolist()),
+            map(slice, weighed.keyed_first.tolist(), weighed.keyed_after.tolist()),
             _rows(mentions.logit, mentions.marked, mentions.probability.round(3)),
-            mention_weights.tolist(),
+            weighed.mentions.tolist(),
             recased.tolist(),
             map(slice, words.starts[first].tolist(), words.ends[last].tolist()),
             _rows(starts[first], ends[last]),
@@ -150,31 +188,19 @@ class _Batch:
             if marked:
                 analysis.spans.append(stored_span(self.texts[text], start, end, key, score))
 
-    def noun_weights(self, logits: Floats, mentions: Mentions) -> Floats:
-        """What each word adds to its own frequency, which is zero unless it can stand alone."""
-        words, place = self.words, self.place_weight
-        weight = np.zeros(len(words))
-        if self.is_weighted:
-            own = weights.of_noun(words, logits, mentions.first, mentions.after, self.document_of)
-            weight = own * place
-        if self.curation:
-            keys, wanted = words.table.singles, self.curation.wanted
-            is_wanted = [keys[number] in wanted for number in words.read.tolist()]
-            return np.where(is_wanted, weights.WANTED * place if self.is_weighted else 1.0, weight)
-        return weight
-
-    def add_nouns(self, word_weights: Floats) -> None:
+    def add_nouns(self, weighed: Weights) -> None:
         """Add single words as candidates, summed for each string and key."""
-        words, table, curation = self.words, self.words.table, self.curation
+        table, curation = self.words.table, self.curation
+        word_weights, numbers = weighed.words, weighed.keyed_word
         live = np.flatnonzero(word_weights)
-        pairs = self.text_of[live] * len(table) + table.family[words.read[live]]
+        pairs = self.text_of[live] * len(table) + table.family[numbers[live]]
         _, firsts, group, counts = np.unique(
             pairs, return_index=True, return_inverse=True, return_counts=True
         )
         order = np.argsort(firsts)
         at, sums = live[firsts[order]], np.bincount(group, word_weights[live])
         for text, number, count, weight in _rows(
-            self.text_of[at], words.read[at], counts[order], sums[order]
+            self.text_of[at], numbers[at], counts[order], sums[order]
         ):
             analysis, key = self.analysis_of_text[text], table.singles[number]
             if curation:
@@ -191,10 +217,10 @@ class _Batch:
                 analysis.frequencies[key] = weight
                 analysis.nouns[key] = Usage(count, table.spellings[number])
 
-    def join_acronyms(self, defined: Sequence[Definition]) -> None:
+    def join_acronyms(self) -> None:
         """Count the uses of a defined acronym towards its long form."""
         table = self.words.table
-        for first, after, acronym in defined:
+        for first, after, acronym in self.defined:
             analysis = self.analysis_of_text[self.text_of[first]]
             key = table.lexicon.key(" ".join(self.folded[first:after]))
             key = self.curation.merge.get(key, key) if self.curation else key
@@ -204,9 +230,9 @@ class _Batch:
             short = table.lexicon.key(self.folded[acronym])
             stands_alone = short in analysis.phrases or short in analysis.wanted
             if not stands_alone and (usage := analysis.nouns.pop(short, None)):
-                del analysis.frequencies[short]
-                analysis.frequencies[key] += weights.ACRONYM_USE * (usage.count - 1)
-            if self.is_weighted:
+                own, again = analysis.frequencies.pop(short), usage.count - 1
+                analysis.frequencies[key] += own if self.is_learnt else weights.ACRONYM_USE * again
+            if self.is_weighted and not self.is_learnt:
                 analysis.frequencies[key] *= weights.DEFINED
 
     def mark_unsupported(self) -> None:
@@ -218,9 +244,8 @@ class _Batch:
         for number in np.flatnonzero(foreign > _FOREIGN_SHARE * (foreign + known)):
             self.analyses[number].unsupported = True
 
-    def add_tokens(
-        self, tokeniser: Tokeniser, words: Words, aside: Bools, scores: Scores, mentions: Mentions
-    ) -> None:
+    def add_tokens(self, tokeniser: Tokeniser, words: Words, aside: Bools) -> None:
+        scores, mentions = self.scores, self.mentions
         texts_each = np.bincount(self.document_of_text, minlength=len(self.analyses))
         # A short first string is a title even if the rest is short too, or there is no rest.
         openings = words.bounds[np.searchsorted(self.document_of_text, self.document_of_text)]
@@ -234,8 +259,9 @@ class _Batch:
         ):
             analysis.tokens = tokens
 
-    def add_hints(self, scores: Scores, noun_weights: Floats) -> None:
+    def add_hints(self, noun_weights: Floats) -> None:
         """The plausible linked spans, and the names and nouns that are no candidates."""
+        scores = self.scores
         spans, key_of = plausible(self.words, scores), self.words.table.lexicon.key
         for document, first, after in _rows(
             self.document_of[scores.first[spans]], scores.first[spans], scores.after[spans]

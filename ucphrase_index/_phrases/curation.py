@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from ucphrase_index._phrases.spans import Scores
 from ucphrase_index._text.boilerplate import Boilerplate
+from ucphrase_index._text.lexicon import AS_WRITTEN
 from ucphrase_index._text.words import Words
 
 _ONLY_IF_USED = ("patterns", "boilerplate", "not_boilerplate")  # The first release has none.
@@ -92,7 +93,7 @@ class Curation:
         ]
         order = np.lexsort((columns[1], columns[0]))
         first, after, phrase, whole = (column[order] for column in columns)
-        return Scores(first, after, phrase, whole, scores.noun)
+        return replace(scores, first=first, after=after, phrase=phrase, whole=whole)
 
     @cached_property
     def _reach(self) -> dict[str, int]:
@@ -114,7 +115,8 @@ class Curation:
             ):
                 if opens[last]:
                     break
-                if key_of(" ".join(folded[first : last + 1])) in self.wanted:
+                written = " ".join(folded[first : last + 1])
+                if {key_of(written), key_of(written.replace(AS_WRITTEN, ""))} & self.wanted:
                     yield first, last + 1
 
 

@@ -8,12 +8,14 @@ from collections import Counter
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
 
 _PLAUSIBLE = -2.0
+_CONJUNCTIONS = frozenset(("and", "&"))
 _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
 
 
@@ -38,5 +40,27 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     return [
         span
         for span, (document, key) in zip(spans.tolist(), keys, strict=True)
-        if counts[document, key] >= needed[document] or key in lexicon.linked_phrases
+        if key in lexicon.linked_phrases
+        or (counts[document, key] >= needed[document] and not (lexicon.rules > 1 and is_pair(key)))
     ]
+
+
+def is_pair(key: str) -> bool:
+    """Such as "precision and recall", which a text repeats though they are two subjects."""
+    return key.split()[1:-1] == ["and"]
+
+
+def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:
+    """The words of the marked phrases that hold "and", whose parts mean something else."""
+    inside = np.zeros(len(words), bool)
+    if words.table.lexicon.rules > 1:
+        linked = mentions.marked & holds(words, kind.LINKER, mentions.first, mentions.after)
+        for first, after in zip(mentions.first[linked], mentions.after[linked], strict=True):
+            inside[first:after] = not _CONJUNCTIONS.isdisjoint(folded[first:after])
+    return inside
+
+
+def without_conjuncts(mentions: Mentions, inside: Bools) -> Mentions:
+    """ "Head and neck cancer" is no mention of "neck cancer"."""
+    kept = mentions.marked | ~(inside[mentions.first] & inside[mentions.after - 1])
+    return Mentions._make(column[kept] for column in mentions)

@@ -1,18 +1,22 @@
-"""Ranks a document's candidates by TF-IDF."""
+"""Ranks a document's candidates, by their own scores and the collection's frequencies."""
 
 import heapq
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import Statistics, hashes_of
 
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
 RAREST = 8e-4  # Below this share of documents, rarer is not better.
 IDF_POWER = 1.5
 LETTERS_POWER = 0.4  # Of a key's letters a word: technical words are long.
+SHARED = 0.01  # With a learnt ranker, a share of documents counts from about here.
+PHRASE_POWER, WORD_POWER = 0.15, 0.0
 INSIDE = 0.7  # What is left of a score for each better keyphrase that it is inside...
 AROUND = 0.85  # ...and for each that it holds.
 
@@ -23,19 +27,21 @@ def candidate_hashes(analyses: Sequence[Analysis]) -> Ints:
 
 def rank(
     analyses: Sequence[Analysis],
-    ranker: str,
+    ranker: Ranker | str,
     top_k: int,
     background: Statistics,
     corpus: Statistics | None,
 ) -> list[dict[str, float]]:
     """Each document's keyphrases, best first, with scores whose squares sum to one at most."""
-    hashes = candidate_hashes(analyses)
-    tf = np.fromiter((v for a in analyses for v in a.frequencies.values()), float, len(hashes))
-    if ranker == "tfidf":
-        known = corpus or background
+    tf = np.fromiter(chain.from_iterable(a.frequencies.values() for a in analyses), float)
+    if isinstance(ranker, Ranker):
+        scores = tf * _standing(analyses, corpus) if corpus else tf
+    elif ranker == "tfidf":
+        hashes, known = candidate_hashes(analyses), corpus or background
         frequencies = known.frequencies(hashes).clip(min=1)
         scores = tf * (np.log((1 + known.documents) / (1 + frequencies)) + 1)
     else:
+        hashes = candidate_hashes(analyses)
         letters = [len(k) / (k.count(" ") + 1) for a in analyses for k in a.frequencies]
         scores = (
             tf * _idf(hashes, background, corpus) ** IDF_POWER * np.power(letters, LETTERS_POWER)
@@ -49,6 +55,16 @@ def rank(
         ranked.append(_best(heap, top_k, ranker != "tfidf"))
         start += size
     return ranked
+
+
+def _standing(analyses: Sequence[Analysis], corpus: Statistics) -> Floats:
+    """A phrase that a collection repeats is likely to be one of its subjects."""
+    keys = [key for analysis in analyses for key in analysis.frequencies]
+    others = (corpus.frequencies(hashes_of(keys)) - 1).clip(min=0)
+    share = others / (corpus.documents + BACKGROUND_DOCUMENTS)
+    is_phrase = np.fromiter((" " in key for key in keys), bool, len(keys))
+    standing: Floats = (1 + share / SHARED) ** np.where(is_phrase, PHRASE_POWER, WORD_POWER)
+    return standing
 
 
 def _idf(hashes: Ints, background: Statistics, corpus: Statistics | None) -> Floats:

@@ -22,6 +22,7 @@ class Scores:
     phrase: Floats  # Above zero: a phrase, though perhaps inside a longer one.
     whole: Floats  # Above zero: fit to be marked in the text. Rivals are chosen by their sum.
     noun: Floats  # For each word: could it be a keyphrase by itself?
+    name: Floats | None = None  # For each word: is it a name that only looks plural?
 
 
 class SpanTagger(Protocol):
@@ -65,7 +66,7 @@ def without_words(scores: Scores, dropped: Bools) -> Scores:
     running = np.concatenate([[0], np.cumsum(dropped)])
     kept = running[scores.after] == running[scores.first]
     columns = scores.first[kept], scores.after[kept], scores.phrase[kept], scores.whole[kept]
-    return Scores(*columns, scores.noun)
+    return Scores(*columns, scores.noun, scores.name)
 
 
 def decode(first: Ints, after: Ints, gain: Floats) -> Bools:

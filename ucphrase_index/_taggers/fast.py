@@ -37,6 +37,11 @@ def places(words: Words) -> Ints:
     return rows
 
 
+def has_names(weights: Mapping[str, Floats]) -> bool:
+    """The outputs are a span's start and end, two ties, perhaps a name, and a noun."""
+    return len(weights["outputs.bias"]) > 2 * SPAN_WIDTH + 3
+
+
 class FastTagger:
     def __init__(
         self, forms: WordForms, weights: Mapping[str, Floats], network: Network | None = None
@@ -46,6 +51,7 @@ class FastTagger:
         graph = Graph("forms")
         hidden = graph.node("Relu", graph.linear("forms", *_layer(weights, "word_in")))
         self._embed = graph.compile(graph.linear(hidden, *_layer(weights, "word_out")))
+        self._has_names = has_names(weights)
         self._table: WordTable | None = None
         self._vectors = np.zeros((1, len(weights["word_out.bias"])), np.float32)
         self._known = np.zeros(1, bool)
@@ -58,7 +64,7 @@ class FastTagger:
         numbers = np.zeros(total + size + HALO, np.int32)  # 0 is the empty row.
         numbers[rows + HALO] = words.read + 1
         self._learn(words)
-        logits, noun = np.zeros((len(first), 2), np.float32), np.zeros(total + step, np.float32)
+        logits, own_logits = (np.zeros((n, 2), np.float32) for n in (len(first), total + step))
         first_rows, lengths = rows[first], after - first
         edges = np.searchsorted(first_rows, range(0, total + step, step)).tolist()
         for start, own in zip(range(0, total, step), map(slice, edges, edges[1:]), strict=True):
@@ -66,9 +72,11 @@ class FastTagger:
             outputs = self._network(
                 self._vectors.take(block, 0), (block != 0).astype(np.float32)[:, None]
             )
-            noun[start : start + step] = outputs[HALO:-HALO, -1]
+            own_logits[start : start + step] = outputs[HALO:-HALO, -2:]
             logits[own] = self._spans(outputs, first_rows[own] - start + HALO, lengths[own])
-        return Scores(first, after, logits.max(1), logits[:, 1], noun[rows])
+        name, noun = own_logits[rows].T
+        phrase, whole = np.maximum(*logits.T), logits[:, 1]
+        return Scores(first, after, phrase, whole, noun, name if self._has_names else None)
 
     def _spans(self, outputs: Floats, first: Ints, lengths: Ints) -> Floats:
         hidden = outputs[first, :SPAN_WIDTH] + self._weights["length.weight"].take(lengths, 0)

@@ -11,7 +11,6 @@ from ucphrase_index._terms.matching import Matches, find_matches
 from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.topics import choose_topics
 from ucphrase_index._terms.uses import Uses, uses_of
-from ucphrase_index._text.lexicon import fold
 from ucphrase_index._text.spelling import Spellings
 
 
@@ -105,7 +104,7 @@ def _counted(uses: Uses, terms: Terms, rows: Any) -> list[list[int]]:
 def _redefined(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> list[int]:
     """Each document and term, as one number, where it gives the term's acronym another meaning."""
     defined = [
-        (document, key, spellings.lexicon.key(fold(short)))
+        (document, key, spellings.lexicon.acronym_key(short))
         for document, analysis in enumerate(analyses)
         for key, short in analysis.acronyms.items()
     ]

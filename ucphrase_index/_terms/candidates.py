@@ -57,10 +57,11 @@ def find_candidates(
         places, written = np.searchsorted(counted.hashes, sample.word_hashes[kept]), None
         for number in kept[~is_named[places]].tolist():
             written = written or sample.words.split("\n")
-            words[int(sample.word_hashes[number])] = plain_token(fold(written[number]), lexicon)
+            hashed, word = int(sample.word_hashes[number]), fold(written[number])
+            words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)
         is_named[places] = True
         definitions.update(
-            (spellings.signature(lexicon.key(fold(short))), spellings.signature(key))
+            (spellings.signature(lexicon.acronym_key(short)), spellings.signature(key))
             for key, short in sample.acronyms
         )
     totals = counted.hashes, counted.counts, offered

@@ -35,9 +35,9 @@ def learn_terms(
     if not (candidates := find_candidates(samples, counted, spellings, curation)):
         return []
     size, keys = documents or counted.documents, [own.keys[0] for own in candidates]
-    spelt = [list(map(spellings.tokens, own.keys)) for own in candidates]
+    spelt = [[form for key in own.keys for form in spellings.forms(key)] for own in candidates]
     variants, tokens = [form for own in spelt for form in own], [own[0] for own in spelt]
-    owners = [number for number, own in enumerate(candidates) for _ in own.keys]
+    owners = [number for number, own in enumerate(spelt) for _ in own]
     forms = with_forms(Lookup.of({}), variants, owners)
     relative = shapes.relatives(
         keys, [own.tagged for own in candidates], spellings.lexicon.language

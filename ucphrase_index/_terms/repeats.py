@@ -30,7 +30,7 @@ def learn_boilerplate(
     """From a bounded sample of the documents, which does not depend on their order."""
     sample = [
         [
-            (prose := to_prose(raw, lexicon.compounds).text, is_title(n, len(strings), prose))
+            (prose := to_prose(raw, lexicon).text, is_title(n, len(strings), prose))
             for n, raw in enumerate(strings)
         ]
         for strings in _sample(documents)

@@ -79,5 +79,7 @@ class Terms:
             (term.share, term.weight, term.pull, term.is_minor, own, term.is_counted)
             for term, own in zip(terms, credits, strict=True)
         ]
-        forms = with_forms(self.forms, list(map(spellings.tokens, variants)), owners)
+        spelt = list(map(spellings.forms, variants))
+        owners = [n for own, n in zip(spelt, owners, strict=True) for _ in own]
+        forms = with_forms(self.forms, [form for own in spelt for form in own], owners)
         return Terms(keys, columns, forms, signatures)

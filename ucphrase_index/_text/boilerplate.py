@@ -10,6 +10,7 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Bools
 from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.apparatus import apparatus_ranges
 from ucphrase_index._text.code import code_ranges, preformatted
 from ucphrase_index._text.words import Words
 
@@ -101,13 +102,18 @@ def _ascii_letters(text: str) -> bytes:
 
 
 def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:
-    """Whether each word is in boilerplate or code. A document that has nothing else keeps all."""
+    """Whether each word is in boilerplate, code or apparatus.
+
+    A document that has nothing else keeps all.
+    """
     aside, number = np.zeros(len(words), bool), 0
     for strings in documents:
         first = number
         for position, raw in enumerate(strings):
             prose, low = words.prose[number], words.bounds[number]
             ranges = list(code_ranges(prose.text))
+            if words.table.lexicon.rules > 1:
+                ranges += apparatus_ranges(prose.text)
             if prose.starts is not None:
                 ranges += [tuple(np.searchsorted(prose.starts, r)) for r in preformatted(raw)]
             if not is_title(position, len(strings), prose.text):

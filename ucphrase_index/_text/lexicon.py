@@ -8,12 +8,15 @@ from typing import Any
 
 import regex
 
-KEY_RULES = 1  # Part of every recipe: raise it when a text would get another key.
+RULES = 2  # The newest rules for words and keys. A model keeps those that it was made with.
+AS_WRITTEN = "\u2060"  # Follows a folded word that is a name, and so has no singular.
+_SINCE_RULES_2 = ("rules", "names", "content_pairs")
 
 _MARKS = str.maketrans(
     {"\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2019": "'", "\u02bc": "'", "\u0307": None}
 )
 _LETTER_HYPHEN = regex.compile(r"(?<=[\p{L}\p{M}])-(?=\p{L})")
+_LOCANTS = regex.compile(r"\A(\p{L}(?:,\p{L})+) ")
 _PLURAL_ACRONYM = regex.compile(r"(?<=\p{Lu}[\p{Lu}\d])s\Z")
 _VOWELS = frozenset("aeiouy")
 _REMEMBERED = 50_000
@@ -27,7 +30,8 @@ def fold(word: str) -> str:
         return " ".join(parts)
     word = _PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", word))
     word = unicodedata.normalize("NFKC", word.casefold().translate(_MARKS))
-    return _LETTER_HYPHEN.sub(" ", word)
+    word = _LETTER_HYPHEN.sub(" ", word)
+    return _LOCANTS.sub(r"\1-", word) if "," in word else word  # N,N-dimethyl keeps its hyphen.
 
 
 def regular_singular(word: str) -> str:
@@ -55,9 +59,13 @@ class Lexicon:
     linked_phrases: frozenset[str] = frozenset()  # Known keys that hold a linker.
     singulars: dict[str, str] = field(default_factory=dict)  # Exceptions to the spelling rule.
     head_first: bool = False  # The noun precedes its modifiers, which agree with it.
+    rules: int = 1
+    names: frozenset[str] = frozenset()  # Words whose capital is their own, even in a heading.
+    content_pairs: frozenset[str] = frozenset()  # A stop word is none in these: "vitamin a".
 
     def to_json(self) -> dict[str, Any]:
-        values = {item.name: getattr(self, item.name) for item in fields(self)}
+        names = [f.name for f in fields(self) if self.rules > 1 or f.name not in _SINCE_RULES_2]
+        values = {name: getattr(self, name) for name in names}
         return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in values.items()}
 
     @classmethod
@@ -69,6 +77,8 @@ class Lexicon:
 
     def key(self, folded: str) -> str:
         """The key of a phrase, given its folded words joined by spaces."""
+        if self.rules > 1:
+            return self._english_key(folded)
         if "'" in folded:
             folded = (folded + " ").replace(" 's ", "'s ").replace("' ", "'").rstrip()
         if self.head_first:
@@ -78,15 +88,15 @@ class Lexicon:
                     break
                 words[position] = self.singular(word)
             return " ".join(words)
-        if " of " in folded:
-            head, _, tail = folded.partition(" of ")
-            if " " not in tail.removeprefix("the "):
-                return f"{self._last_singular(head)} of {tail}"
-        return self._last_singular(folded)
+        return self._head_singular(folded)
 
     def key_of_words(self, folded: Iterable[str]) -> str:
         """The key of folded words among which there may be punctuation, which is left out."""
-        return self.key(" ".join(word for word in folded if any(map(str.isalnum, word))))
+        kept = (word for word in folded if any(map(str.isalnum, word)) or word in self.linkers)
+        return self.key(" ".join(kept))
+
+    def acronym_key(self, acronym: str) -> str:
+        return fold(acronym) if self.rules > 1 else self.key(fold(acronym))
 
     def singular(self, word: str) -> str:
         if (known := self._known_singulars.get(word)) is None:
@@ -105,6 +115,21 @@ class Lexicon:
         return self.singulars.get(word) or (
             regular_singular(word) if self.language == "en" else word
         )
+
+    def _english_key(self, folded: str) -> str:
+        if "'" in folded:
+            folded = (folded + " ").replace(" 's ", "'s ").rstrip("' ")
+        # The two nouns of "signs and symptoms" must agree.
+        if " and " not in folded or " " in folded.rpartition(" and ")[2]:
+            folded = self._head_singular(folded)
+        return folded if folded.isascii() else folded.replace(AS_WRITTEN, "")
+
+    def _head_singular(self, folded: str) -> str:
+        if " of " in folded:
+            head, _, tail = folded.partition(" of ")
+            if " " not in tail.removeprefix("the "):
+                return f"{self._last_singular(head)} of {tail}"
+        return self._last_singular(folded)
 
     def _last_singular(self, folded: str) -> str:
         start, space, last = folded.rpartition(" ")

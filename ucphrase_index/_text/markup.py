@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ucphrase_index._base.arrays import Ints
+from ucphrase_index._text.lexicon import Lexicon
 
 PARAGRAPH = "\u2029"
 OPAQUE = "\ufffc"  # Stands for a URL or a formula: no phrase includes or crosses it.
@@ -48,6 +49,10 @@ _DEBRIS = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# Three marks and a space are a Python prompt.
+_DEBRIS_OR_QUOTE = re.compile(
+    rf"(?P<quote>(?<![^\n])(?!>>>\ )(?:>[ ]?)++)|{_DEBRIS.pattern}", _DEBRIS.flags
+)
 _SIGNS = ("<", "&", "$", "\\", "@", "://", "www.", "doi:", "(cid:", "\n")
 _INVISIBLE_SIGN = re.compile(f"[{_INVISIBLE}]")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")
@@ -63,8 +68,8 @@ class Prose:
     ends: Ints | None = None
 
 
-def to_prose(raw: str, compounds: frozenset[str]) -> Prose:
-    """Strip `raw`. A hyphen at a line's end stays where it makes one of `compounds`."""
+def to_prose(raw: str, lexicon: Lexicon) -> Prose:
+    """Strip `raw`. A hyphen at a line's end stays where it makes one of the known compounds."""
     if not any(sign in raw for sign in _SIGNS) and (
         raw.isascii() or not _INVISIBLE_SIGN.search(raw)
     ):
@@ -72,14 +77,15 @@ def to_prose(raw: str, compounds: frozenset[str]) -> Prose:
     parts: list[str] = []
     pieces: list[tuple[int, int, int]] = []  # Raw start, length in the prose, raw width of each.
     position = 0
-    for match in _DEBRIS.finditer(raw):
+    is_quoted = lexicon.rules > 1 and "\n>" in raw
+    for match in (_DEBRIS_OR_QUOTE if is_quoted else _DEBRIS).finditer(raw):
         parts.append(raw[position : match.start()])
         pieces.append((position, match.start() - position, 1))
         if match.lastgroup in ("styled", "grouped"):
             text = match[match.lastgroup]
             pieces.append((match.start(match.lastgroup), len(text), 1))
         else:
-            text = _replacement(match, compounds)[:1]
+            text = _replacement(match, lexicon.compounds)[:1]
             pieces.append((match.start(), len(text), match.end() - match.start()))
         parts.append(text)
         position = match.end()
@@ -106,7 +112,7 @@ def _replacement(match: re.Match[str], compounds: frozenset[str]) -> str:
         return unicodedata.normalize("NFC", letter + _TEX_ACCENTS[match["accent"]])
     if match["wrap"]:
         return "-" if _keeps_hyphen(match, compounds) else ""
-    return "" if match["invisible"] else OPAQUE
+    return "" if match.lastgroup in ("invisible", "quote") else OPAQUE
 
 
 def _keeps_hyphen(match: re.Match[str], compounds: frozenset[str]) -> bool:

@@ -10,7 +10,7 @@ from ucphrase_index._base.memo import Memo
 from ucphrase_index._text.lexicon import Lexicon
 
 # A token is what a search engine would index: "BERT-based" has two.
-TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+|#)?")
+TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+?|#|(?<=\d)[-\u2212](?!\S))?")
 _REMEMBERED = 40_000
 _BETWEEN_KEYS = "\n"  # No key holds it.
 _POSSESSIVE = re.compile(r"'s\b")
@@ -48,16 +48,36 @@ class Spellings:
         self._closed = Memo(self._closed_word, _REMEMBERED).__getitem__
 
     def tokens(self, key: str) -> tuple[str, ...]:
+        if self._is_name(key):
+            return (key,)
         return sum(map(self._tokens, key.split(" ")), ())
+
+    def forms(self, key: str) -> list[tuple[str, ...]]:
+        """The rows of tokens that spell a key. In a name, a word's token is not its singular."""
+        tokens, written = self.tokens(key), TOKEN.findall(_POSSESSIVE.sub("", key))
+        if self.lexicon.rules < 2 or len(written) != len(tokens):
+            return [tokens]
+        plurals = [n for n, word in enumerate(written) if self._is_name(word)]
+        return [tokens, *((*tokens[:n], written[n], *tokens[n + 1 :]) for n in plurals)]
 
     def signature(self, key: str) -> str:
         """The same for "pre trained" and "pretrained", but not for 3.10 and 31.0."""
-        return "".join(map(self._closed, key.split(" ")))
+        return key if self._is_name(key) else "".join(map(self._closed, key.split(" ")))
 
     def signatures(self, keys: Sequence[str]) -> list[str]:
         """Of many keys at once, which is several times as fast."""
         words = f" {_BETWEEN_KEYS} ".join(keys).split(" ")
-        return "".join(map(self._closed, words)).split(_BETWEEN_KEYS)[: len(keys)]
+        closed = "".join(map(self._closed, words)).split(_BETWEEN_KEYS)
+        return [
+            key if key[-1:] == "s" and self._is_name(key) else own
+            for key, own in zip(keys, closed, strict=False)
+        ]
+
+    def _is_name(self, key: str) -> bool:
+        """A key of one word that is still plural is a name, and not the term of its singular."""
+        lexicon = self.lexicon
+        is_word = lexicon.rules > 1 and key[-1:] == "s" and key.isalpha()
+        return is_word and lexicon.singular(key) != key
 
     def _tokens_of_word(self, word: str) -> tuple[str, ...]:
         if word.isalpha():

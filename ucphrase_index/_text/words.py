@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,14 @@ import regex
 
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import Lexicon, fold
-from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, Prose, to_prose
+from ucphrase_index._text.layout import line_openings
+from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon, fold
+from ucphrase_index._text.markup import OPAQUE, Prose, to_prose
+from ucphrase_index._text.patterns import word_pattern
 from ucphrase_index._text.wordtable import UNSPACED, WordTable
 
 _MAX_SPELLINGS = 80_000  # The table starts afresh past this, which keeps memory flat.
+LONGEST_ACRONYM = 5  # A longer word in capitals is more likely to be stressed than spelt out.
 _PIECE = 100_000  # Characters split at a time.
 _CUT = re.compile(r"\S(?=\s)")
 _WESTERN = "".join(map(chr, (*range(0x180), *range(0x2000, 0x2070), ord(OPAQUE))))
@@ -50,6 +53,15 @@ class Words:
     def folded(self) -> list[str]:
         return list(map(self.table.folded.__getitem__, self.written.tolist()))
 
+    def with_names(self, places: Ints) -> "Words":
+        """The words at `places` as names: they keep their capitals, and are no plurals."""
+        if not len(places):
+            return self
+        written, read, flags = self.written.copy(), self.read.copy(), self.flags.copy()
+        written[places] = read[places] = list(map(self.table.as_written, written[places].tolist()))
+        flags[places] = self.table.flags[read[places]]
+        return replace(self, written=written, read=read, flags=flags)
+
     def stored_offsets(self) -> tuple[Ints, Ints]:
         """Each word's start and end in the stored string."""
         starts, ends = self.starts.copy(), self.ends.copy()
@@ -71,21 +83,41 @@ class Splitter:
         other = rf"[{UNSPACED}]+|\S"
         # `re` is several times faster than `regex`, and is given the same classes for Western text.
         letters, upper, lower = map(_western_class, (letter, r"\p{Lu}", r"\p{Ll}"))
-        self._western = re.compile(_pattern(lexicon, letters, upper, lower, r"\S"))
+        self._western = re.compile(word_pattern(lexicon, letters, upper, lower, r"\S"))
         self._unicode = regex.compile(
-            _pattern(lexicon, letter, r"\p{Lu}", r"\p{Ll}", other), regex.V1
+            word_pattern(lexicon, letter, r"\p{Lu}", r"\p{Ll}", other), regex.V1
         )
 
     def key(self, phrase: str) -> str:
         """The key of a phrase as someone typed it."""
-        text = to_prose(phrase, self.lexicon.compounds).text
-        words = self._unicode.findall(unicodedata.normalize("NFKC", text))
-        return self.lexicon.key_of_words(map(fold, words))
+        return self.lexicon.key_of_words(map(fold, self._typed(phrase)))
+
+    def readings(self, phrase: str) -> tuple[str, ...]:
+        """The keys that a typed phrase may stand for, the likeliest first.
+
+        Out of context, "Rolling Stones" may be a name or a heading's plural.
+        """
+        key, words = self.key(phrase), self._typed(phrase)
+        name = self.lexicon.key_of_words(
+            fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
+            for word in words
+        )
+        if self.lexicon.rules < 2 or name == key:
+            return (key,)
+        last = words[-1]
+        is_acronym = last.isupper() and len(last) <= LONGEST_ACRONYM
+        is_acronym &= len(words) == 1 or not phrase.isupper()
+        is_name = last.istitle() and fold(last) in self.lexicon.names
+        return (name,) if is_acronym or is_name else (key, name)
+
+    def _typed(self, phrase: str) -> list[str]:
+        text = unicodedata.normalize("NFKC", to_prose(phrase, self.lexicon).text)
+        return list(self._unicode.findall(text))
 
     def split(self, texts: Sequence[str]) -> Words:
         if len(self.table) > _MAX_SPELLINGS:
             self.table = WordTable(self.lexicon)
-        prose = [to_prose(text, self.lexicon.compounds) for text in texts]
+        prose = [to_prose(text, self.lexicon) for text in texts]
         numbers: list[Ints] = [np.zeros(0, np.int32)]
         edges, counts = numbers.copy(), []
         for item in prose:
@@ -143,6 +175,11 @@ class Splitter:
         terminal = flags & kind.TERMINAL != 0
         opens = np.roll(terminal, 1) & ~terminal | (np.diff(owner, prepend=-1) != 0)
         bounds = np.searchsorted(owner, np.arange(len(counts) + 1))
+        for number, item in enumerate(prose if self.lexicon.rules > 1 else ()):
+            if "\n" in item.text:
+                low, high = bounds[number : number + 2]
+                lines = low + np.searchsorted(starts[low:high], line_openings(item.text))
+                opens[lines[lines < high]] = True
         return self._words(prose, bounds, written, starts, ends, opens)
 
     def _words(
@@ -163,10 +200,28 @@ class Splitter:
         content = count(kind.CONTENT)
         shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
         heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
-        lower = shouted[sentence] | (flags & kind.TITLE != 0) & (opens | heading[sentence])
+        is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
+        lower = shouted[sentence] | is_title & (opens | heading[sentence])
         read = np.where(lower, self.table.lowered[written], written)
         flags = self.table.flags[read]
-        return Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
+        words = Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
+        return words.with_names(self._paired(words)) if self.lexicon.content_pairs else words
+
+    def _paired(self, words: Words) -> Ints:
+        """The stop words that are part of a term, as in "hepatitis A" and "Down syndrome"."""
+        table, pairs, found = self.table, self.lexicon.content_pairs, []
+        flags, joins = table.flags[words.written], ~np.append(words.opens, True)
+        places = np.flatnonzero(flags & kind.PAIRED)
+        # A letter is a label of the word before it. Any other stop word opens its pair.
+        is_letter = words.ends[places] - words.starts[places] == 1
+        left = places - is_letter
+        is_possible = joins[left + 1] & (~is_letter | (flags[places] & kind.CAPITAL != 0))
+        places, left = places[is_possible], left[is_possible]
+        columns = places, words.written[left], words.written[left + 1]
+        for place, first, second in zip(*(column.tolist() for column in columns), strict=True):
+            if f"{table.folded[first]} {table.singles[second]}" in pairs:
+                found.append(place)
+        return np.array(found, np.int64)
 
 
 def _is_western(text: str) -> bool:
@@ -183,27 +238,3 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
         yield start, text[start : cut.end()]
         start = cut.end()
     yield start, text[start:]
-
-
-def _pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: str) -> str:
-    apostrophe = "['\u2019]"
-    possessive = f"{apostrophe}[sS](?!{letter})"
-    joints = [
-        "[-_\u2010\u2011]",
-        f"(?<={lower})\u2013(?={upper})",  # Navier-Stokes with an en dash
-        f"(?!{possessive}){apostrophe}",
-        rf"\.(?!{upper}{lower})",  # 3.5 and node.js, but not a full stop that lacks its space
-        r"(?<=\d),(?=\d\d\d)",
-        f"(?<={upper})[/&](?={upper})",  # TCP/IP, R&D
-    ]
-    elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
-    choices = [
-        *([f"(?i:{'|'.join(elided)}){apostrophe}(?={letter})"] if elided else []),
-        f"{letter}++(?= )",  # The commonest case, first for speed.
-        rf"(?:(?:{upper}|{lower})\.){{2,8}}(?!{letter})",  # U.S., e.g.
-        rf"{letter}++(?:(?:{'|'.join(joints)}){letter}++)*+(?:(?:\+\+|#)(?!{letter}))?",
-        possessive,
-        rf"\n[ \t\r]*+\n|[\f{PARAGRAPH}]",
-        other,
-    ]
-    return f"({'|'.join(choices)})"

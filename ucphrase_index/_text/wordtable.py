@@ -6,7 +6,7 @@ import numpy as np
 import regex
 
 from ucphrase_index._base.arrays import Ints, with_room
-from ucphrase_index._text.lexicon import Lexicon, fold
+from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon, fold
 from ucphrase_index._text.markup import PARAGRAPH
 
 MAX_WORD_LENGTH = 80
@@ -29,6 +29,9 @@ HAS_LOWER = 2048
 ACRONYM = 4096
 OPENING = 8192  # An opening parenthesis.
 HYPHENATED = 16384
+KNOWN_NAME = 32768  # The lexicon has it among its names.
+PAIRED = 65536  # A stop word of one of the lexicon's content pairs.
+PLURAL = 131072  # Its key is its singular.
 
 _TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
 _LETTER = regex.compile(r"\p{L}")
@@ -48,16 +51,37 @@ class WordTable(dict[str, int]):
         self._families: dict[str, int] = {}
         self.flags: Ints = np.zeros(1024, np.int32)
         self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
+        self._as_written: dict[int, int] = {}
+        self._paired = {word for pair in lexicon.content_pairs for word in pair.split()}
         known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
         self._other_script = regex.compile(rf"(?V1)[[\p{{L}}--[{known}\p{{Common}}]]{UNSPACED}]")
 
     def numbers(self, spellings: Sequence[str]) -> Ints:
         return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
 
+    def as_written(self, number: int) -> int:
+        """The number of the same spelling as a name, which is no stop word and no plural."""
+        if (known := self._as_written.get(number)) is None:
+            word, flags = self.spellings[number], int(self.flags[number])
+            folded = self.folded[number] + (AS_WRITTEN if flags & PLURAL else "")
+            known = self._add(word + AS_WRITTEN, word, folded)
+            self.flags[known] = flags & ~(STOP | LINKER | PAIRED | PLURAL) | CONTENT
+            self.lowered[known] = self._as_written[number] = self._as_written[known] = known
+        return known
+
     def __missing__(self, spelling: str) -> int:
-        number = self[spelling] = len(self.spellings)
         word = spelling if len(spelling) <= MAX_WORD_LENGTH else spelling[:MAX_WORD_LENGTH] + "~"
-        folded = fold(word)
+        number = self._add(spelling, word, folded := fold(word))
+        flags = self._flags(word, folded)
+        if flags & CONTENT and folded[-1] != "'" and self.singles[number] != folded:
+            flags |= PLURAL
+        self.flags[number] = flags
+        lowered = self[word.lower()] if flags & CAPITAL else number
+        self.lowered[number] = lowered
+        return number
+
+    def _add(self, spelling: str, word: str, folded: str) -> int:
+        number = self[spelling] = len(self.spellings)
         self.spellings.append(word)
         self.folded.append(folded)
         self.singles.append(key := self.lexicon.key(folded))
@@ -65,9 +89,6 @@ class WordTable(dict[str, int]):
             arrays = (self.flags, self.lowered, self.family)
             self.flags, self.lowered, self.family = (with_room(a, number + 1) for a in arrays)
         self.family[number] = self._families.setdefault(key, number)
-        self.flags[number] = self._flags(word, folded)
-        lowered = self[word.lower()] if self.flags[number] & CAPITAL else number
-        self.lowered[number] = lowered
         return number
 
     def _flags(self, word: str, folded: str) -> int:
@@ -78,12 +99,14 @@ class WordTable(dict[str, int]):
         if len(word) > MAX_WORD_LENGTH:
             return 0
         if not word.isalpha() and not _LETTER.search(word):
+            if word in self.lexicon.linkers:
+                return STOP | LINKER
             return NUMBER if word[0].isdigit() else OPENING if word == "(" else 0
         flags = 0 if word.isupper() else HAS_LOWER
         if word[0].isupper():
             flags |= CAPITAL | (INITIAL if len(word) == 1 else 0)
             if all(part.istitle() or part.islower() for part in word.split("-")):
-                flags |= TITLE
+                flags |= TITLE | (KNOWN_NAME if folded in self.lexicon.names else 0)
         if not flags & TITLE and sum(map(str.isupper, word)) >= 2:
             flags |= ACRONYM
         if " " in folded:
@@ -92,6 +115,7 @@ class WordTable(dict[str, int]):
             flags |= ABBREVIATION
         # "US", "IT" and "WHO" are names. A sentence in capitals is lowered before this matters.
         if folded in self.lexicon.stop_words and not (flags & ACRONYM and len(word) <= 3):
+            flags |= PAIRED if folded in self._paired else 0
             return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
         return flags | CONTENT
 

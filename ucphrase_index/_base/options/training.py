@@ -40,6 +40,11 @@ class TrainOptions(DeviceOptions, _SeedOption, QueryOption, FieldsOption, _OutOp
     gazetteer: PathOption[str | None] = PathOption(
         None, "Learn from the phrases in this list, and not from those that documents repeat."
     )
+    keywords: Option[str | None] = Option(
+        None,
+        "A field that holds authors' or cataloguers' keywords. The ranking is learnt from the "
+        "documents that have some, and scored on a part of them that is held out.",
+    )
 
 
 @dataclass(kw_only=True)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._phrases.spans import MAX_WORDS
-from ucphrase_index._taggers.fast import LAYERS, SPAN_WIDTH
+from ucphrase_index._taggers.fast import LAYERS, SPAN_WIDTH, has_names
 from ucphrase_index._taggers.torch.precision import upload
 from ucphrase_index._taggers.wordforms import SHAPES, SUFFIXES
 
@@ -20,23 +20,27 @@ TASKS = {"tag": 7, "expression": 2, "link": 3}
 class Student(nn.Module):
     """One shared encoder, a span scorer, and a head for each auxiliary task."""
 
-    def __init__(self, piece_width: int) -> None:
+    def __init__(self, piece_width: int, width: int = WIDTH, names: bool = False) -> None:
         super().__init__()
         self.suffix = nn.Embedding(SUFFIXES, 24)
         self.shape = nn.Embedding(SHAPES, 16)
         self.word_in = nn.Linear(piece_width + 40, 256)
-        self.word_out = nn.Linear(256, WIDTH)
-        self.convolutions = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in range(LAYERS))
-        self.outputs = nn.Linear(WIDTH, 2 * SPAN_WIDTH + 3)  # First, last, two ties, noun.
+        self.word_out = nn.Linear(256, width)
+        self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(LAYERS))
+        self.outputs = nn.Linear(width, 2 * SPAN_WIDTH + 3 + names)
         self.length = nn.Embedding(MAX_WORDS + 1, SPAN_WIDTH)
         self.span_out = nn.Linear(SPAN_WIDTH, 2)
-        self.auxiliary = nn.Linear(WIDTH, sum(TASKS.values()))
+        self.auxiliary = nn.Linear(width, sum(TASKS.values()))
         for embedding in (self.suffix, self.length):
             nn.init.normal_(embedding.weight, std=0.1)
 
     @classmethod
     def from_weights(cls, weights: Mapping[str, Floats]) -> "Student":
-        student = cls(weights["word_in.weight"].shape[1] - 40)
+        student = cls(
+            weights["word_in.weight"].shape[1] - 40,
+            len(weights["word_out.bias"]),
+            has_names(weights),
+        )
         student.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return student
 
@@ -55,7 +59,7 @@ class Student(nn.Module):
 
     def span_logits(self, outputs: Tensor, first: Tensor, lengths: Tensor) -> Tensor:
         """For each span, the logits of being a phrase and of being a whole one."""
-        starts, ends, ties, _ = outputs.split([SPAN_WIDTH, SPAN_WIDTH, 2, 1], 1)
+        starts, ends, ties = outputs[:, : 2 * SPAN_WIDTH + 2].split(SPAN_WIDTH, 1)
         last, running = first + lengths - 1, ties.cumsum(0)
         hidden = starts.index_select(0, first) + ends.index_select(0, last) + self.length(lengths)
         tied = running.index_select(0, last) - running.index_select(0, first)

@@ -117,6 +117,7 @@ def _adapted(
         spans,
         sigmoid(own.noun),
         task_probabilities(student, forms, words),
+        None if own.name is None else sigmoid(own.name),
     )
 
 

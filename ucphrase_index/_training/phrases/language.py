@@ -3,6 +3,7 @@
 The model stores the result, so tagging needs neither library and keys survive their upgrades.
 """
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -84,7 +85,8 @@ def learn_lexicon(base: Lexicon, corpus: Sequence[Words]) -> Lexicon:
     for pair, count in last.items():
         start, _, word = pair.rpartition(" ")
         if start and " " not in start and (singular := lexicon.singular(word)) != word:
-            enough = 4 if names[pair] >= 0.9 * count else 50
+            # Under the second rules only names are fixed: "cancer cells" is always plural too.
+            enough = 4 if names[pair] >= 0.9 * count else 50 if base.rules < 2 else math.inf
             if count >= enough and last[f"{start} {singular}"] <= _RARELY * count:
                 fixed.add(pair)
     compounds = {
@@ -152,7 +154,7 @@ def _prepositions(words_between: Iterable[str], corpus: Sequence[Words]) -> list
 def _singulars(
     base: Lexicon, seen: Counter[str], last: Counter[str], names: Counter[str]
 ) -> dict[str, str]:
-    lemmas = _dictionary(base.language)
+    lemmas = dictionary(base.language)
     if base.language != "en":
         return {
             fold(word): fold(singular)
@@ -169,7 +171,8 @@ def _singulars(
             is_name = names[word] >= max(3, 0.9 * seen[word]) and last[singular] <= 0.2 * seen[word]
             if is_name or (last[word] >= 30 and last[singular] <= _RARELY * last[word]):
                 singular = word
-            if singular != regular_singular(word):
+            # Under the second rules a known word's singular is settled, and capitals mark names.
+            if singular != regular_singular(word) and not (base.rules > 1 and word in lemmas):
                 singulars[word] = singular
     return singulars
 
@@ -215,7 +218,7 @@ def _plain_singular(word: str, lemmas: Mapping[str, str], seen: Counter[str]) ->
     return word
 
 
-def _dictionary(language: str) -> Mapping[str, str]:
+def dictionary(language: str) -> Mapping[str, str]:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     try:

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
+from ucphrase_index._phrases.names import capitalised_plurals
 from ucphrase_index._taggers.fast import places
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
@@ -21,6 +22,7 @@ from ucphrase_index._text.words import Words
 
 _DIMENSIONS = 128
 _RUN, _RUNS_A_STEP = 128, 12
+_NAME_WEIGHT = 2.0
 _TASK_WEIGHTS = {"tag": 1.0, "expression": 0.3, "link": 0.3}
 
 
@@ -34,6 +36,7 @@ class SoftLabels:
     spans: Floats  # [span, (phrase, whole)]
     noun: Floats
     tasks: Mapping[str, Floats] = field(default_factory=dict)  # [word, class]; zeros: unlabelled.
+    name: Floats | None = None  # For each word. Only capitalised plurals are taught.
 
 
 def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -114,7 +117,7 @@ class TrainingSet:
         offsets = np.cumsum([0, *(places(labels.words)[-1] + 1 for labels in soft_labels)])
         self.size = int(offsets[-1])
         self._spelling = np.zeros(self.size, np.int32)
-        self._targets = np.zeros((self.size, 1 + sum(TASKS.values())), np.float16)
+        self._targets = np.zeros((self.size, 3 + sum(TASKS.values())), np.float16)
         firsts = []
         for labels, offset in zip(soft_labels, offsets, strict=False):
             rows, words = places(labels.words) + offset, labels.words
@@ -122,7 +125,9 @@ class TrainingSet:
             own = [numbers.setdefault(words.table.spellings[n], len(numbers)) for n in distinct]
             self._spelling[rows] = np.array(own)[inverse]
             tasks = [labels.tasks.get(k, np.zeros((len(words), n))) for k, n in TASKS.items()]
-            self._targets[rows] = np.column_stack([labels.noun, *tasks])
+            is_asked = capitalised_plurals(words) & (labels.name is not None)
+            name = is_asked * (0 if labels.name is None else labels.name)
+            self._targets[rows] = np.column_stack([labels.noun, name, is_asked, *tasks])
             firsts.append(rows[labels.first])
         self._first = np.concatenate(firsts)
         self._lengths = np.concatenate([labels.after - labels.first for labels in soft_labels])
@@ -163,12 +168,14 @@ class TrainingSet:
         vectors = student.word_vectors(pieces, suffix, shape).index_select(0, tensor(inverse))
         states = student.encode(vectors * present, present)
         outputs = student.outputs(states)
-        noun, *targets = tensor(self._targets[rows]).float().split([1, *TASKS.values()], 1)
+        columns = tensor(self._targets[rows]).float().split([1, 1, 1, *TASKS.values()], 1)
+        noun, name, is_asked, *targets = columns
         logits = student.span_logits(outputs, tensor(first), tensor(self._lengths[spans]))
 
         entropy = functional.binary_cross_entropy_with_logits
         loss = entropy(logits, tensor(self._spans[spans]), reduction="sum")
         loss = loss + 0.5 * entropy(outputs[:, -1:], noun, present, reduction="sum")
+        loss = loss + _NAME_WEIGHT * entropy(outputs[:, -2:-1], name, is_asked, reduction="sum")
         heads = student.auxiliary(states).split(list(TASKS.values()), 1)
         for task, head, target in zip(TASKS, heads, targets, strict=True):
             loss = loss - _TASK_WEIGHTS[task] * (head.log_softmax(1) * target).sum()

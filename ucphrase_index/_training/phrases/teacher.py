@@ -8,14 +8,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
+from ucphrase_index._models import phrase_model as files
 from ucphrase_index._taggers.torch.attention import SpanClassifier, SpanScorer, by_maps
+from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.maps import SIDE, MapReader
+from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.silver import (
@@ -32,6 +37,12 @@ _BATCH, _CHECK_EVERY, _PATIENCE, _MAX_STEPS = 128, 100, 6, 6000
 _RECALL = 0.86
 _TIE = 0.01
 _AVERAGING, _LEAST_GAIN = 0.99, 0.005
+
+
+class TooFewLabels(ModelError):
+    def __init__(self, message: str, found: int = 0) -> None:
+        super().__init__(message)
+        self.found = found
 
 
 @dataclass(frozen=True)
@@ -67,10 +78,11 @@ def draw_labels(
                 "Raise `max_docs`, give a list that is nearer the subject, or leave it out.",
             )
         )
-        raise ModelError(
+        raise TooFewLabels(
             f"Too little text to train on: found {found:,} {what} in {documents:,} documents and "
             f"{others:,} other spans, and need {MIN_LABELS} in {_MIN_DOCUMENTS} documents and "
-            f"{MIN_LABELS // 2} others. {fix}"
+            f"{MIN_LABELS // 2} others. {fix}",
+            found,
         )
     return [(text_batch.words, part) for text_batch, part in zip(corpus, labels, strict=True)]
 
@@ -201,3 +213,20 @@ def _features(
             progress.advance(count)
     lengths, is_core, groups = torch.from_numpy(np.concatenate(columns, 1))
     return maps, lengths, is_core.bool(), groups
+
+
+def attention_parts(
+    teacher: Teacher, lexicon: Lexicon, checkpoint: Checkpoint, layers: int
+) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The files and the manifest's settings that the attention tagger needs."""
+    weights = {name: tensor.contiguous() for name, tensor in teacher.weights.items()}
+    parts = {
+        files.LEXICON: files.packed(jsonio.dumps(lexicon.to_json())),
+        files.ATTENTION: safetensors.torch.save(weights),
+    }
+    return parts, {
+        "encoder": checkpoint.name,
+        "fingerprint": checkpoint.fingerprint,
+        "layers": layers,
+        "threshold": round(teacher.threshold, 4),
+    }

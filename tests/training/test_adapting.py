@@ -1,0 +1,95 @@
+"""`train` adapts the shipped model to a collection, and says whether that helped."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.support import FIELD_FLAGS, FIELDS, TOPICS, corpus, run
+from ucphrase_index import ModelError, Tagger, UsageError
+from ucphrase_index.cli.demo import passages
+
+
+@pytest.fixture(scope="module")
+def nouns(tagger):
+    """Several hundred plain nouns, so that no made-up document repeats a phrase."""
+    tagged = tagger.tag_many(passage["text"] for passage in list(passages())[:1500])
+    keys = {key for own in tagged for key in own["keyphrases"]}
+    return sorted(key for key in keys if key.isalpha() and not key.endswith("s"))
+
+
+def titles(nouns):
+    chance = random.Random(0)
+    frames = [
+        *["The {} and the {} in a {}"] * 8,
+        "A {} for the {} that runs on Flowkits without a {}",
+        "The {} of a {} with hook and loop tape for a {}",
+    ]
+    return {str(n): {"title": frames[n % 10].format(*chance.sample(nouns, 3))} for n in range(400)}
+
+
+def keyworded(nouns, count):
+    """The cataloguers name a document by what it compares with, which comes last."""
+    chance, documents = random.Random(0), {}
+    for number in range(count):
+        others, keyword = chance.sample(nouns, 16), chance.choice(TOPICS)
+        sentences = [f"The {others[n]} was near the {others[n + 1]}." for n in range(2, 16, 2)]
+        documents[str(number)] = {
+            "title": f"The {others[0]} and the {others[1]}",
+            "abstract": f"{' '.join(sentences)} We compare it with {keyword}.",
+            "subjects": f"{keyword}; {others[-1]}",
+        }
+    return documents
+
+
+def test_titles_alone_teach_names_and_terms(embedded, tagger, nouns):
+    embedded.add(titles(nouns))
+    report = embedded.index.train("model", fields="title")
+    assert (report.held_out_f1, report.scored_on) == (None, None)
+    assert "flowkits" in report.examples["names"]
+    assert "hook and loop tape" in report.examples["terms"]
+    text, learnt = "Flowkits are sold with hook and loop tape.", {"flowkits", "hook and loop tape"}
+    assert not learnt & set(tagger.tag(text)["phrases"])
+    assert learnt <= set(Tagger("model").tag(text)["phrases"])
+    assert embedded.enrich(fields="title", model="model").written == 400
+
+
+def test_it_says_when_training_did_not_help(embedded, nouns):
+    embedded.add({id_: own for id_, own in titles(nouns).items() if int(id_) % 10 < 8})
+    done = run("train", embedded.name, "--field", "title", "--out", "model", *embedded.flags)
+    assert "Training did not help" in done.stderr
+    assert "Give --model" not in done.stderr
+
+
+def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedded, tagger, nouns):
+    documents = keyworded(nouns, 201)
+    unseen = documents.pop("200")
+    embedded.add(documents | {"x": {"title": "No cataloguer has seen this one"}})
+    command = ("train", embedded.name, *FIELD_FLAGS, "--keywords", "subjects", "--out", "model")
+    said = run(*command, *embedded.flags).stderr
+    assert "Training helped" in said
+    assert "On 50 held-out documents, F1@10 against their keywords" in said
+    wanted = {tagger.tag(keyword)["keyphrases"][0] for keyword in unseen["subjects"].split("; ")}
+    before, after = (
+        set(own.tag([unseen[field] for field in FIELDS])["keyphrases"][:2])
+        for own in (tagger, Tagger("model"))
+    )
+    assert after == wanted != before
+
+
+def test_keywords_that_cannot_teach_are_refused_before_training(embedded):
+    documents = corpus(80)
+    for number, document in enumerate(documents.values()):
+        document |= {"code": f"QA{number}"} | ({"few": ["sea ice"]} if number < 10 else {})
+    embedded.add(documents)
+    for field, error, message in (
+        ("few", ModelError, "Only 10 of the 80 sampled documents"),
+        ("code", ModelError, "Only 0 values of 'code' occur"),
+        ("title", UsageError, "cannot be among `fields`"),
+        ("subjets", UsageError, "subjets"),
+    ):
+        with pytest.raises(error, match=message):
+            embedded.index.train("model", fields=FIELDS, keywords=field)
+    with pytest.raises(UsageError, match="only English"):
+        embedded.index.train("model", fields=FIELDS, keywords="few", language="fr")
+    assert not Path("model").exists()

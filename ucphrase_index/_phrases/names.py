@@ -1,0 +1,42 @@
+"""Finds the names that only look plural, such as AIDS and Bill Gates, so that they stay whole."""
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.words import LONGEST_ACRONYM, Words
+
+_KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
+_RECASED = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
+
+
+def capitalised_plurals(words: Words) -> Bools:
+    wanted = kind.CAPITAL | kind.PLURAL
+    found: Bools = words.table.flags[words.written] & wanted == wanted
+    return found
+
+
+def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
+    """A document's uses of one word, after the same word, are all names or none."""
+    if words.table.lexicon.rules < 2:
+        return words
+    if not len(at := np.flatnonzero(is_plural := capitalised_plurals(words))):
+        return words
+    flags, written = words.flags[at], words.written[at].astype(np.int64)
+    own = np.where(flags & kind.KNOWN_NAME, _KNOWN, -_KNOWN) if logits is None else logits[at]
+    own = own * np.where(words.read[at] == written, 1, _RECASED)
+    family, size = words.table.family, len(words.table) + 1
+    follows = words.has(kind.CONTENT)[at - 1] & ~words.opens[at]
+    follows &= words.table.flags[words.written[at - 1]] & kind.CAPITAL != 0
+    before = np.where(follows, family[words.written[at - 1]] + 1, 0)
+    pairs = (document_of[at] * size + family[written]) * size + before
+    _, group = np.unique(pairs, return_inverse=True)
+    # A document that has "graph network" too is writing of a kind of thing.
+    is_asked = np.zeros(size, bool)
+    is_asked[family[written]] = True
+    plain = np.flatnonzero(is_asked[family[words.written]] & ~is_plural)
+    others = (document_of[plain] * size + family[words.written[plain]]) * size
+    is_common = np.isin(pairs, others + family[words.written[plain - 1]] + 1, kind="sort")
+    is_acronym = (flags & kind.ACRONYM != 0) & (flags & kind.HAS_LOWER == 0)
+    is_acronym &= words.ends[at] - words.starts[at] <= LONGEST_ACRONYM
+    return words.with_names(at[is_acronym | (np.bincount(group, own)[group] > 0) & ~is_common])

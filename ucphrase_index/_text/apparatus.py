@@ -1,0 +1,124 @@
+"""Finds what stands in a text but is not its subject.
+
+That is an abstract's headings, cited authors, a copyright trailer, a mail's headers and signature,
+and the targets of Markdown links.
+"""
+
+import re
+from collections.abc import Iterator
+
+Range = tuple[int, int]
+
+# The sections that journals' structured abstracts have.
+_SECTION = (
+    r"(?:abstract|summary|background|introduction|context|rationale|importance|motivation|purpose"
+    r"|objectives?|aims?|goals?|hypothesis|(?:study\ )?design|settings?|participants|patients"
+    r"|subjects|materials?|methods?|methodology|approach|interventions?|measurements|exposures?"
+    r"|(?:main\ )?outcomes?(?:\ measures?)?|measures|data\ (?:sources|extraction|synthesis)"
+    r"|case\ (?:presentation|report)|(?:main\ |key\ |principal\ )?(?:results?|findings)"
+    r"|discussion|conclusions?|interpretation|(?:clinical\ )?(?:significance|relevance)"
+    r"|(?:practical\ |research\ )?(?:implications|limitations)|originality|value|funding"
+    r"|trial\ registration|keywords)"
+)
+_HEADING = re.compile(
+    rf"""(?:\A|(?<=[.!?:)\]\n\u2029]))\s{{0,8}}+(?=[A-Z])
+    ((?i:{_SECTION}(?:(?:,?\ and\ |\ &\ |,\ |/){_SECTION}){{0,3}}))
+    (?:(\ ?:)|(?=[.\u2013\u2014]?\s++[A-Z\d]))""",
+    re.VERBOSE,
+)
+_USUAL_SECTIONS = ("Result", "RESULT", "Conclusion", "CONCLUSION", "Method", "METHOD", "Findings")
+_FIRST_SECTIONS = ("abstract", "background", "objective", "purpose", "aim", "introduction", "summ")
+
+_NAME = (
+    r"(?:(?:van|von|de[nrl]?|d[aiou]|l[ae])\ ){0,2}"
+    r"[A-Z\u00c0-\u00de\u0100-\u017f]['\u2019]?+[^\W\d_]{1,30}+(?<![A-Z])"
+    r"(?:-[^\W\d_]{2,30}+)?"
+)
+_YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
+_ET_AL = r",?\ et\.?\ al\b\.?"
+_AUTHORS = rf"{_NAME}(?:(?:,\ {_NAME}){{0,5}},?\ (?:and|&)\ {_NAME})?"
+_MAY_CITE = re.compile(r"\d\d[a-z]?[);,:\]]")
+_CITATION = re.compile(
+    rf"""(?<![\w-])(?:
+    {_NAME}(?:\ [A-Z]{{1,3}}\b)?{_ET_AL}|et\.?\ al\b
+    | (?:(?<=[(\[])|(?<=;\ )|(?<=see\ )|(?<=\.,\ )|(?<=[gf]\.\ )|(?<=\d,\ ))
+        (?:{_NAME}\ )?{_AUTHORS}(?=,?\ {_YEAR}(?:[);:\]]|,\ (?:p|\d|[A-Z]\w+,?\ [\dae&])))
+    | (?P<narrative>{_AUTHORS})(?=(?:['\u2019]s)?\ [(\[]{_YEAR}[);,:\]])
+    )""",
+    re.VERBOSE,
+)
+_REPORTING_VERB = re.compile(r"[^)\]]{1,20}[)\]] (?:[a-z]+ly )?[a-z]{3,}(?:ed|s|nd)\b")
+
+_RIGHTS_SIGNS = ("\u00a9", "(c) ", "(C) ", "opyright", "ights reserved", "Published by", "icen")
+# A sign that only follows a brand's name is no notice.
+_NOTICE = re.compile(
+    r"(?:Crown )?(?:Copyright:? ?(?:\u00a9|\([cC]\))?|\u00a9|\([cC]\)) ?(?:19|20)\d\d"
+    r"|(?:Copyright |(?<=[.!?] )|(?<=[\n\u2029]))\u00a9"
+)
+_RIGHTS = re.compile(
+    r"[Aa]ll rights reserved|Published by [A-Z][^.]{0,60} (?:Ltd|Inc|B\.V|GmbH|LLC|Press)\b"
+    r"|This (?:is an open.access article|(?:article|work) is (?:protected by copyright"
+    r"|(?:licen[cs]ed|distributed|published) under))"
+)
+_SENTENCE_END = re.compile(r"(?<![ .][A-Z])[.!?](?= [A-Z]|\s*\Z)|[\n\u2029]|\Z")
+_TRAILER = 600  # Characters. A notice so near the end of a text runs to that end.
+
+_MAIL = re.compile(
+    r"""^[ \t]*+(?:
+    -{2,}\ ?(?i:original|forwarded)\ (?i:message).*
+    | (?:From|Sent|To|Cc|Bcc|Date|Reply-To):\ .*(?=\n[ \t]*+(?:From|Sent|To|Cc|Date|Subject):)
+        (?:\n[ \t]*+(?:(?:From|Sent|To|Cc|Bcc|Date|Reply-To):.*|Subject:(?:\ (?i:re|fwd?):)*))+
+    | On\ .{0,120}\d.{0,120}?(?:\n.{0,80})?wrote:
+    | (?:Sent\ (?:from|via|with|using)|Get\ \w+\ for)\ .{3,40}$
+    | (?:Hi|Hello|Hey|Dear)\b.{0,40}[,!:]\r?$
+    | (?:--\ ?|(?i:(?:best|kind|warm)?\ ?(?:regards|wishes)|best|cheers|(?:many\ )?thanks|thank\ you
+            |(?:yours\ )?(?:sincerely|faithfully)),)
+        \r?\n(?:\r?\n)?(?:.{1,60}(?:\n|\Z)){1,6}
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_LINK_TARGET = re.compile(r"\]\([^\s()]{1,300}+\)")
+
+
+def apparatus_ranges(prose: str) -> Iterator[Range]:
+    """Most texts have none, so each search is made only after a quick look."""
+    if any(map(prose.__contains__, _USUAL_SECTIONS)) or prose[:12].lower().startswith(
+        _FIRST_SECTIONS
+    ):
+        yield from _headings(prose)
+    if "et al" in prose or "et. al" in prose or _MAY_CITE.search(prose):
+        yield from _citations(prose)
+    if any(map(prose.__contains__, _RIGHTS_SIGNS)):
+        yield from _rights(prose)
+    if "\n" in prose:
+        yield from (match.span() for match in _MAIL.finditer(prose))
+    if "](" in prose:
+        yield from (match.span() for match in _LINK_TARGET.finditer(prose))
+
+
+def _headings(prose: str) -> list[Range]:
+    """One that has no colon may be a title's first word, as in "Background Radiation Levels"."""
+    found = list(_HEADING.finditer(prose))
+    is_structured = len(found) > 1 or prose.startswith(("Abstract ", "ABSTRACT "))
+    return [match.span(1) for match in found if is_structured or match[2] or match[1].isupper()]
+
+
+def _citations(prose: str) -> list[Range]:
+    """A lone name before a year may be a film's, unless the text cites others too."""
+    found = list(_CITATION.finditer(prose))
+    cites = any(not match["narrative"] for match in found)
+    return [match.span() for match in found if cites or _REPORTING_VERB.match(prose, match.end())]
+
+
+def _rights(prose: str) -> Iterator[Range]:
+    def sentence_end(position: int) -> int:
+        end = _SENTENCE_END.search(prose, position, position + _TRAILER)
+        return end.end() if end else len(prose)
+
+    for pattern in (_NOTICE, _RIGHTS):
+        end = 0
+        while match := pattern.search(prose, end):
+            # A notice that opens a text is followed by the text.
+            is_trailer = pattern is _NOTICE and 0 < match.start() >= len(prose) - _TRAILER
+            end = len(prose) if is_trailer else sentence_end(match.end())
+            yield match.start(), end

@@ -1,0 +1,132 @@
+"""Adapts the shipped model to a collection, keeping only what helps on held-out documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import safetensors.numpy
+
+from ucphrase_index._base.errors import ModelError
+from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._base.options.training import TrainOptions
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._models import phrase_model as files
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.learnt import Ranker
+from ucphrase_index._phrases.statistics import mixed
+from ucphrase_index._phrases.weights import TITLE_WORDS
+from ucphrase_index._taggers.registry import load_tagger
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.words import Splitter
+from ucphrase_index._training.phrases.casing import with_names
+from ucphrase_index._training.phrases.comparison import compare, score
+from ucphrase_index._training.phrases.corpus import to_text_batches
+from ucphrase_index._training.phrases.counting import count_phrases, enricher_of
+from ucphrase_index._training.phrases.language import learn_lexicon
+from ucphrase_index._training.phrases.linked import bound_phrases
+from ucphrase_index._training.phrases.taggers import Taggers
+from ucphrase_index._training.ranking.adapting import with_keywords, with_titles
+from ucphrase_index._training.ranking.examples import examples_of, with_titles_as_keywords
+
+BACKGROUND_KEYS = 120_000
+_LEAST_SCORED, _LEAST_FOUND = 50, 50  # Documents, and keywords that are candidates in them.
+_HELD_SHARE, _MOST_HELD = 0.25, 500
+
+
+def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon:
+    if not (corpus := to_text_batches(documents, Splitter(start.lexicon))):
+        return start.lexicon
+    words = [text_batch.words for text_batch in corpus]
+    lexicon = with_names(learn_lexicon(start.lexicon, words), words)
+    tagger = load_tagger(start, "fast", DeviceOptions())
+    linked = bound_phrases(to_text_batches(documents, Splitter(lexicon)), tagger)
+    return replace(lexicon, linked_phrases=lexicon.linked_phrases | linked)
+
+
+def check_keywords(start: Model, documents: Sequence[Sampled], field: str) -> None:
+    """Raise, before the taggers take their minutes, if there is too little to learn from."""
+    labelled = [document for document in documents if document.keywords]
+    if len(labelled) < _LEAST_SCORED:
+        raise ModelError(
+            f"Only {len(labelled):,} of the {len(documents):,} sampled documents have keywords in "
+            f"'{field}', and {_LEAST_SCORED} are needed. Choose those that do with `query`, or "
+            "leave out `keywords`."
+        )
+    found = sum(int(own.is_keyword.sum()) for own in examples_of(enricher_of(start), labelled))
+    if found < _LEAST_FOUND:
+        raise ModelError(
+            f"Only {found} values of '{field}' occur in their documents' text, and {_LEAST_FOUND} "
+            "are needed. Give `keywords` a field of phrases from the text, not of codes."
+        )
+
+
+def adapted(
+    start: Model,
+    taggers: Taggers,
+    documents: Sequence[Sampled],
+    options: TrainOptions,
+    progress: Progress,
+) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The model's files, and the part of the report that compares it with `start`."""
+    assert start.ranker
+    texts, shipped_tagger = [own.texts for own in documents], {files.FAST: start.files[files.FAST]}
+
+    def model(*changes: Mapping[str, bytes]) -> Model:
+        own = {name: part for change in (start.files, *changes) for name, part in change.items()}
+        return Model.build(own, taggers.attention, {})
+
+    progress.begin("Counting phrases", None)
+    # With only an attention tagger, the shipped fast one stands in: it is far quicker.
+    counted = count_phrases(model(taggers.parts), texts)
+    parts = taggers.parts | {
+        files.RANKER: start.files[files.RANKER],
+        files.COLLECTION: counted.to_bytes(),
+        files.BACKGROUND: mixed([counted, start.background], BACKGROUND_KEYS).to_bytes(),
+    }
+    scored_on, scored = _scored(start, documents, options)
+    size = min(_MOST_HELD, round(_HELD_SHARE * len(scored)))
+    held, taught, trial = scored[:size], scored[size:], parts
+    if scored:
+        progress.begin("Learning the ranking", None)
+        best = score(model(parts), held)
+        is_asked = options.gazetteer or options.classifier != "cnn"
+        may_go = taggers.agreement is not None and not is_asked
+        if may_go and (own := score(model(parts, shipped_tagger), held)) >= best:
+            progress.note("The trained fast tagger did no better, so the shipped one is kept.")
+            trial = parts = parts | shipped_tagger
+            best = own
+
+        def ranked_by(examples: Sequence[Sampled]) -> dict[str, bytes]:
+            assert start.ranker
+            enricher = enricher_of(model(parts))
+            ranker: Ranker = (
+                with_keywords(start.ranker, enricher, examples, options.seed)
+                if options.keywords
+                else with_titles(start.ranker, enricher, examples)
+            )
+            return parts | {files.RANKER: safetensors.numpy.save(ranker.to_arrays())}
+
+        # It is judged without the held-out documents, and then learnt again with them.
+        if score(model(learnt := ranked_by(taught)), held) > best:
+            trial, parts = learnt, ranked_by(scored)
+        else:
+            progress.note(f"Learning from the {scored_on} did not improve the ranking.")
+    progress.begin("Comparing with the shipped model", None)
+    shown = [own.texts for own in held] if options.keywords else texts[:_MOST_HELD]
+    return parts, compare(start, model(trial), shown, scored_on, held)
+
+
+def _scored(
+    start: Model, documents: Sequence[Sampled], options: TrainOptions
+) -> tuple[str | None, list[Sampled]]:
+    """What the models can be scored on, and the documents that have it."""
+    if options.keywords:
+        return "keywords", [document for document in documents if document.keywords]
+    titled = [
+        texts
+        for texts, _ in documents
+        if len(texts[0].split()) < TITLE_WORDS and 2 * len(texts[0]) < sum(map(len, texts[1:]))
+    ]
+    found = [own for own in with_titles_as_keywords(enricher_of(start), titled) if own.keywords]
+    return ("titles", found) if len(found) >= _LEAST_SCORED else (None, [])

@@ -1,0 +1,69 @@
+"""What a trained model does differently from the shipped one, and whether it does better."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._evaluation.measures import keyphrase_scores
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._text.fields import as_texts
+from ucphrase_index._training.phrases.counting import enricher_of
+
+_EXAMPLES = 8
+_LEAST_GAIN = 0.5  # Points of F1@10. Less is chance.
+_LEAST_CHANGE = 0.02
+
+
+def score(model: Model, documents: Sequence[Sampled]) -> float:
+    gold = [{"keyphrases": document.keywords} for document in documents]
+    return keyphrase_scores(_keyphrases(model, [own.texts for own in documents]), gold)["f1"]
+
+
+def compare(
+    shipped: Model,
+    trained: Model,
+    documents: Sequence[Sequence[str]],
+    scored_on: str | None,
+    held: Sequence[Sampled],
+) -> dict[str, Any]:
+    """The fields of `TrainingReport` that compare the two."""
+    before, after = (_keyphrases(model, documents) for model in (shipped, trained))
+    gained, lost = Counter[str](), Counter[str]()
+    for old, new in zip(before, after, strict=True):
+        gained.update(key for key in new if key not in old)
+        lost.update(key for key in old if key not in new)
+    changed = gained.total() / max(1, sum(map(len, after)))
+    old_words, new_words = shipped.lexicon, trained.lexicon
+    text = " ".join(text for texts in documents for text in texts).lower()
+
+    def commonest(learnt: Iterable[str]) -> list[str]:
+        return sorted(sorted(learnt), key=lambda own: -text.count(f" {own}"))[:_EXAMPLES]
+
+    plurals = new_words.singulars.keys() - old_words.singulars.keys()
+    examples = {
+        "terms": commonest(new_words.linked_phrases - old_words.linked_phrases),
+        "names": commonest(
+            new_words.names - old_words.names | new_words.fixed_plurals - old_words.fixed_plurals
+        ),
+        "plurals": [f"{word} \u2192 {new_words.singular(word)}" for word in commonest(plurals)],
+        "gained": [key for key, _ in (gained - lost).most_common(_EXAMPLES)],
+        "lost": [key for key, _ in (lost - gained).most_common(_EXAMPLES)],
+    }
+    report: dict[str, Any] = {"changed": round(changed, 3), "examples": examples}
+    if not scored_on:
+        return report | {"helped": False if changed < _LEAST_CHANGE else None}
+    old_score, new_score = score(shipped, held), score(trained, held)
+    return report | {
+        "scored_on": scored_on,
+        "held_out": len(held),
+        "shipped_score": old_score,
+        "trained_score": new_score,
+        "helped": new_score - old_score >= _LEAST_GAIN,
+    }
+
+
+def _keyphrases(model: Model, documents: Sequence[Sequence[str]]) -> list[list[str]]:
+    enricher = enricher_of(model)
+    analyses = list(enricher.analyse_all(as_texts(*texts) for texts in documents))
+    return [own["keyphrases"] for own in enricher.finish(analyses, [""] * len(analyses), None)]

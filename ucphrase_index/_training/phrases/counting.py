@@ -1,0 +1,26 @@
+"""Runs a model that is being trained over its documents."""
+
+from collections.abc import Sequence
+
+from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.recipe import Recipe
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.ranker import candidate_hashes
+from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
+from ucphrase_index._taggers.registry import choose_tagger
+from ucphrase_index._text.fields import as_texts
+
+
+def enricher_of(model: Model, device: DeviceOptions | None = None) -> Enricher:
+    recipe = Recipe(model=model.id, tagger=choose_tagger(model, None), fields=("text",))
+    return Enricher(model, recipe, device or DeviceOptions())
+
+
+def count_phrases(
+    model: Model, documents: Sequence[Sequence[str]], device: DeviceOptions | None = None
+) -> Statistics:
+    counter = StatisticsCounter()
+    for analysis in enricher_of(model, device).analyse_all(as_texts(*own) for own in documents):
+        counter.add(1, candidate_hashes([analysis]))
+    return counter.finish()

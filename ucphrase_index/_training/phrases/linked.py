@@ -1,0 +1,45 @@
+"""Learns which spans with a function word or a number are terms of a corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ucphrase_index._phrases.linked import is_pair, plausible
+from ucphrase_index._phrases.spans import SpanTagger
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._training.phrases.corpus import TextBatch
+from ucphrase_index._training.phrases.language import collocations
+
+_LEAST_DOCUMENTS = 3
+# Of the uses of its rarest word, the least that a phrase has.
+_BOUND, _BOUND_PAIR = 0.15, 0.6
+
+
+def bound_phrases(corpus: Sequence[TextBatch], tagger: SpanTagger) -> frozenset[str]:
+    """Those that the tagger finds plausible, and whose words keep together in several documents."""
+    documents: dict[str, set[int]] = defaultdict(set)
+    uses: Counter[str] = Counter()
+    words_of: dict[str, list[str]] = {}
+    word_uses: Counter[str] = Counter()
+    lexicon = corpus[0].words.table.lexicon
+    for words, document_of in ((batch.words, batch.document_of) for batch in corpus):
+        scores, folded = tagger.score(words), words.folded()
+        singles = np.array([words.table.singles[n] for n in words.written.tolist()], object)
+        content = words.has(kind.CONTENT)
+        word_uses.update(singles[content])
+        spans = plausible(words, scores)
+        for i, j in zip(scores.first[spans].tolist(), scores.after[spans].tolist(), strict=True):
+            if content[j - 1] and "of" not in folded[i:j]:
+                uses[key := lexicon.key(" ".join(folded[i:j]))] += 1
+                documents[key].add(int(document_of[i]))
+                words_of.setdefault(key, list(singles[i:j][content[i:j]]))
+    bound = {
+        key
+        for key, count in uses.items()
+        if len(documents[key]) >= _LEAST_DOCUMENTS * (1 + is_pair(key))
+        and count
+        >= (_BOUND_PAIR if is_pair(key) else _BOUND)
+        * min(map(word_uses.__getitem__, words_of[key]))
+    }
+    return collocations([batch.words for batch in corpus], lexicon) | bound

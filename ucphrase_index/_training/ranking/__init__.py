@@ -1,0 +1,1 @@
+"""Learns to rank keyphrases from documents that have keywords."""

@@ -1,0 +1,40 @@
+"""Adapts a model's ranker to a collection, by its keywords or else by its titles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._phrases.learnt import Keywords, Ranker, Table
+from ucphrase_index._training.ranking.examples import FOLDS, count_keywords, examples_of, rows_of
+from ucphrase_index._training.ranking.fitting import Lesson, added, fit
+
+_SHIPPED_SAY = 0.2  # What another field's keyword counts for, beside one of this collection.
+_TITLE_SAY = 0.5
+_STEPS_A_KEYWORD, _STEPS = 0.15, (60, 1200)
+
+
+def with_keywords(
+    ranker: Ranker, enricher: Enricher, documents: Sequence[Sampled], seed: int
+) -> Ranker:
+    """The collection's keywords are counted, and a second network corrects the first."""
+    examples, known = examples_of(enricher, documents), _scaled(ranker.keywords, _SHIPPED_SAY)
+    folds = [known.plus(count_keywords(examples, fold)) for fold in range(FOLDS)]
+    rows = rows_of(examples, ranker.general, folds)
+    start = ranker.logits_of(list(rows.inputs.T)).astype(rows.inputs.dtype)
+    steps = min(max(int(_STEPS_A_KEYWORD * rows.is_keyword.sum()), _STEPS[0]), _STEPS[1])
+    layers = added(ranker.layers, fit([Lesson(rows, start=start)], steps, seed))
+    return Ranker(layers, ranker.general, known.plus(count_keywords(examples)))
+
+
+def with_titles(ranker: Ranker, enricher: Enricher, documents: Sequence[Sampled]) -> Ranker:
+    """The documents' keywords are their titles' phrases, which are counted and no more.
+
+    A network that learnt from them would take over the titles' liking for short phrases.
+    """
+    counted = _scaled(count_keywords(examples_of(enricher, documents)), _TITLE_SAY)
+    return replace(ranker, keywords=ranker.keywords.plus(counted))
+
+
+def _scaled(keywords: Keywords, factor: float) -> Keywords:
+    return Keywords(*(Table(hashes, factor * values) for hashes, values in keywords))

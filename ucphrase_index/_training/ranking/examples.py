@@ -1,0 +1,100 @@
+"""Documents' candidates, each marked as one of its keywords or not."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._evaluation.measures import stemmer_for, words_of
+from ucphrase_index._phrases.learnt import General, Keywords, Table, features
+from ucphrase_index._phrases.signs import Signs
+from ucphrase_index._text.fields import as_texts
+from ucphrase_index._text.words import Splitter
+
+FOLDS = 5
+
+
+class Examples(NamedTuple):
+    """One batch. The arrays have an entry for each candidate."""
+
+    signs: Signs
+    is_keyword: Bools
+    document: Ints  # Its number in the whole set.
+
+
+class Rows(NamedTuple):
+    """A whole set as a network reads it, in the order of its documents."""
+
+    inputs: Floats
+    is_keyword: Bools
+    document: Ints
+    names: list[str]  # Of the inputs' columns.
+
+
+def examples_of(enricher: Enricher, documents: Sequence[Sampled]) -> list[Examples]:
+    lexicon = enricher.model.lexicon
+    stemmer, key_of = stemmer_for(lexicon.language), Splitter(lexicon).key
+
+    def stem(phrase: str) -> str:
+        return " ".join(stemmer.stemWords(words_of(phrase)))
+
+    found, done = [], 0
+    for batch in text_batches(documents, lambda document: sum(map(len, document.texts))):
+        signs, keys = enricher.candidates([as_texts(*document.texts) for document in batch])
+        gold = [{stem(form) for k in own.keywords for form in (k, key_of(k))} for own in batch]
+        marks = [stem(key) in gold[n] for key, n in zip(keys, signs.document.tolist(), strict=True)]
+        if keys:
+            found.append(Examples(signs, np.array(marks, bool), signs.document + done))
+        done += len(batch)
+    return found
+
+
+def with_titles_as_keywords(
+    enricher: Enricher, documents: Iterable[Sequence[str]]
+) -> list[Sampled]:
+    """Each document without its first string, whose phrases and nouns stand in for keywords."""
+    found = []
+    for batch in text_batches(documents, lambda texts: sum(map(len, texts))):
+        signs, keys = enricher.candidates([as_texts(texts[0]) for texts in batch])
+        own: list[list[str]] = [[] for _ in batch]
+        for row in np.flatnonzero(signs.values["ever_alone"]).tolist():
+            own[signs.document[row]].append(keys[row])
+        found += [Sampled(list(texts[1:]), kept) for texts, kept in zip(batch, own, strict=True)]
+    return found
+
+
+def count_keywords(examples: Sequence[Examples], left_out: int | None = None) -> Keywords:
+    """Over all the documents but those of one fold."""
+    candidates, words = [_EMPTY], [_EMPTY]
+    for signs, is_keyword, document in examples:
+        kept = document % FOLDS != left_out
+        candidates.append(_counted(signs.hashes[kept], is_keyword[kept]))
+        size = len(signs.word_hashes)
+        pairs, rows = np.unique(document[kept] * size + signs.words[:, kept], return_inverse=True)
+        marks = np.tile(is_keyword[kept], len(signs.words))
+        words.append(
+            _counted(signs.word_hashes[pairs % size], np.bincount(rows.ravel(), marks) > 0)
+        )
+    return Keywords(Table.plus(*candidates), Table.plus(*words))
+
+
+def rows_of(examples: Sequence[Examples], general: General, folds: Sequence[Keywords]) -> Rows:
+    """A document is looked up in its fold's counts, which must not hold its own keywords."""
+    parts = []
+    for signs, _, document in examples:
+        each = [features(signs, general, keywords) for keywords in folds]
+        inputs = np.array([list(own.values()) for own in each], np.float32)
+        parts.append(inputs[document % len(folds), :, np.arange(len(document))])
+    _, marks, documents = zip(*examples, strict=True)
+    return Rows(np.concatenate(parts), np.concatenate(marks), np.concatenate(documents), [*each[0]])
+
+
+def _counted(hashes: Ints, is_keyword: Bools) -> Table:
+    return Table.summed(hashes, np.column_stack([is_keyword, np.ones(len(hashes))]))
+
+
+_EMPTY = Table(np.zeros(0, np.uint32), np.zeros((0, 2), np.float32))
