@@ -21,8 +21,7 @@ from ucphrase_index._training.phrases.counting import enricher_of
 def build(sources: Sources, progress: Progress) -> Model:
     data, cache = sources.data, sources.cache
     fields = cached(cache / "fields.pt", lambda: whole_fields(data))
-    documents = [document for field in fields for document in field]
-    parts, attention, words = build_taggers(sources, documents, progress)
+    parts, attention, words = build_taggers(sources, fields, progress)
     enricher = enricher_of(Model.build(parts, attention, {}))
     progress.begin("Counting phrases", None)
     general, background = cached(

@@ -7,7 +7,7 @@ import numpy as np
 
 from scripts.shipped.corpora import ANY, Tag
 from scripts.shipped.parser import Parse
-from scripts.shipped.teachers import Attention, offsets
+from scripts.shipped.teachers import Attention, Tags, offsets
 from scripts.shipped.text import Sample
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._text import wordtable as kind
@@ -15,9 +15,11 @@ from ucphrase_index._text.words import Words
 
 NOUN, NAME, MODIFIER, VERB = range(4)
 _SOFTENING = 0.6  # The parser is surer of its tags than it has reason to be.
+_PARSER, _ENCODER, _DOUBT = 0.5, 0.5, 0.002  # Their say in a word's part of speech.
 _BEFORE_ITS_NOUN = ("compound", "amod", "nmod", "nummod", "poss")
 _AS_A_NOUN = ("compound", "nsubj", "nsubjpass", "dobj", "pobj")
-_UNTIED = 0.45  # How likely a word is to modify the next, if the parser says that it does not.
+_AFTER_PLURAL = 0.4
+_UNTIED = 0.7  # How likely a word is to modify the next, if the parser says that it does not.
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,20 @@ class Annotated:
         return np.array([known.get(place, 0.0) for place in asked])
 
 
-def annotate(sample: Sample, parse: Parse, attention: Attention) -> Annotated:
+def annotate(sample: Sample, parse: Parse, attention: Attention, tagged: Tags) -> Annotated:
     words, (starts, ends) = sample.words, offsets(sample.words)
     # The parser cuts "rule-based" in three, and its last part speaks for the word.
     last = np.searchsorted(parse.starts, ends - words.has(kind.CONTENT) * _signs(words)) - 1
     word_of = np.searchsorted(starts, parse.starts, "right") - 1
     relations, heads = parse.relations[last], word_of[parse.heads[last]]
-    tags = _tags(sample, parse.tags[last].astype(float), relations, heads)
+    by_encoder = tagged.probabilities[np.searchsorted(tagged.starts, starts, "right") - 1]
+    tags = _tags(sample, parse.tags[last].astype(float), by_encoder.astype(float), relations, heads)
     is_inner = heads == np.arange(len(words))
     ties = np.where(np.isin(relations, (*_BEFORE_ITS_NOUN, "conj")) | is_inner, 1, _UNTIED)
     is_conjunct = (relations == "conj") & (tags[:, MODIFIER] < 0.5)
     ties = np.where(is_conjunct, (1 + _UNTIED) / 2, ties)
+    # In "forests shelter otters", both teachers may miss the verb. A plural seldom modifies.
+    ties *= np.where(words.has(kind.PLURAL) & ~words.has(kind.CAPITAL), _AFTER_PLURAL, 1)
     entities = [
         (int(np.searchsorted(ends, start, "right")), int(np.searchsorted(starts, end)), label)
         for start, end, label in parse.entities
@@ -65,7 +70,8 @@ def _signs(words: Words) -> Ints:
     return np.array([len(word) - len(word.rstrip("+#.-'\u2019") or word) for word in spellings])
 
 
-def _tags(sample: Sample, tags: Floats, relations: Any, heads: Ints) -> Floats:
+def _tags(sample: Sample, tags: Floats, by_encoder: Floats, relations: Any, heads: Ints) -> Floats:
+    """`tags` are the parser's."""
     words = sample.words
     tags = tags**_SOFTENING
     tags[:, NOUN] += tags.sum(1) < 0.5  # The parser calls it foreign.
@@ -79,6 +85,8 @@ def _tags(sample: Sample, tags: Floats, relations: Any, heads: Ints) -> Floats:
     ):
         tags[:, tag] += 0.9 * moves * tags[:, VERB]
         tags[:, VERB] *= 1 - 0.9 * moves
+    tags = (tags + _DOUBT) ** _PARSER * (by_encoder + _DOUBT) ** _ENCODER
+    tags /= tags.sum(1, keepdims=True)
     # The parser knows neither "E. coli" nor the stop words that the lexicon has in a term.
     is_initial = (words.ends - words.starts == 2) & words.has(kind.CONTENT)
     is_initial &= np.array([word.endswith(".") for word in words.folded()])

@@ -7,6 +7,7 @@ import numpy as np
 from wordfreq import get_frequency_dict
 
 from scripts import build_usage
+from scripts.shipped.text import Field
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._phrases.learnt import FLOOR, General, Table
@@ -19,8 +20,6 @@ _WORDS = 90_000
 _LEAST_FIELDS = 2
 _SCALE = 100_000
 _PASSAGE = 160  # Words.
-
-Field = Sequence[Sequence[str]]
 
 
 def general_tables(

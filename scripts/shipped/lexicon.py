@@ -133,7 +133,7 @@ def _without_singulars(
 
 
 def _abbreviations(corpus: Sequence[Words]) -> set[str]:
-    """Short words that nearly always have a full stop, such as the "sp" of a species."""
+    """Short words that nearly always have a full stop, such as "sp.". Without it, "fig" is a noun."""
     uses: Counter[str] = Counter()
     dotted: Counter[str] = Counter()
     for words in corpus:
@@ -141,7 +141,7 @@ def _abbreviations(corpus: Sequence[Words]) -> set[str]:
         folded = np.array(words.folded(), object)
         uses.update(folded[short])
         dotted.update(folded[short & np.roll(words.has(kind.PERIOD), -1)])
-    return {word for word, n in dotted.items() if n >= max(30, 0.8 * uses[word]) and word.isalpha()}
+    return {f"{w}." for w, n in dotted.items() if n >= max(30, 0.8 * uses[w]) and w.isalpha()}
 
 
 def _dictionary_names(lemmas: Mapping[str, str], corpus: Sequence[Words]) -> set[str]:

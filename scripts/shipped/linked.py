@@ -56,6 +56,8 @@ class LinkedSpans:
             return 0.92, 0.92
         if link in ("&", "v.", "vs."):
             return named * alone * 0.8, PLAUSIBLE * named
+        if link == "and" and self._is_one_body(i, left, j):
+            return 0.9 * sides * alone, 0.9 * sides
         if link == "and":
             return 0.0, self._coordination(i, left, right, j) * sides
         is_eponym = link == "'s" and capital[left - 1] and self._own[right] in self._usage.eponyms
@@ -69,6 +71,15 @@ class LinkedSpans:
         is_bare = link == "of" and j - i == 3 and self._own[j - 1] == folded[j - 1]
         bare = is_bare * (not says_little) * sides * alone * 0.75
         return whole, max(bare, PLAUSIBLE * sides * leading[i] * (1 - 0.6 * says_little))
+
+    def _is_one_body(self, i: int, left: int, j: int) -> bool:
+        """As in "the Parks and Gardens Trust", whose first word is no name when it stands alone."""
+        words, folded, inside = self._words, self._folded, np.arange(i, j)
+        has_capitals = (self._capital[inside] == self._content[inside]).all()
+        is_prose = (words.read[inside] == words.written[inside]).all()
+        is_common = self._usage.casing.share(folded[left - 1]) < 0.8
+        has_head = j - left > 2 and self._usage.casing.share(folded[j - 1]) < 0.9
+        return bool(folded[i - 1] == "the" and has_capitals and is_prose and is_common and has_head)
 
     def _coordination(self, i: int, left: int, right: int, j: int) -> float:
         """Two words that share a noun, as in "head and neck cancer", or that stand as a pair."""

@@ -11,6 +11,7 @@ import torch
 from scripts.shipped import annotation, parser, targets, teachers, text
 from scripts.shipped.lexicon import build_lexicon
 from scripts.shipped.teachers import cached
+from scripts.shipped.text import Field
 from scripts.shipped.usage import count_usage
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
@@ -37,10 +38,11 @@ class Sources(NamedTuple):
 
 
 def build_taggers(
-    sources: Sources, documents: Sequence[Sequence[str]], progress: Progress
+    sources: Sources, fields: Sequence[Field], progress: Progress
 ) -> tuple[dict[str, bytes], dict[str, Any], int]:
     """The files, the attention tagger's settings, and how many words the teachers read."""
     data, encoder, _, cache = sources
+    documents = [document for field in fields for document in field]
     progress.begin("Building the lexicon", None)
     lexicon = cached(cache / "lexicon.pt", lambda: build_lexicon(data, documents))
     splitter = Splitter(lexicon)
@@ -55,7 +57,8 @@ def build_taggers(
     def taught() -> Student:
         annotated = _annotated(samples, teacher, sources, progress)
         progress.begin("Making soft labels", None)
-        usage = cached(cache / "usage.pt", lambda: count_usage(corpus))
+        by_field = (to_text_batches(field, splitter) for field in fields)
+        usage = cached(cache / "usage.pt", lambda: count_usage(list(by_field)))
         labels = targets.soft_labels(annotated, [targets.draft(own, usage) for own in annotated])
         torch.manual_seed(0)
         student = Student(forms.width, WIDTH, names=True)
@@ -77,14 +80,20 @@ def build_taggers(
 def _annotated(
     samples: Sequence[text.Sample], teacher: Teacher, sources: Sources, progress: Progress
 ) -> list[annotation.Annotated]:
+    progress.begin("Training the part-of-speech teacher", None)
+    head = cached(
+        sources.cache / "syntax.pt", lambda: teachers.syntax_teacher(samples, sources.encoder)
+    )
     progress.begin("Asking the teachers", len(samples), "batches")
     annotated = []
     for number, sample in enumerate(samples):
         parse = partial(parser.parse, sample.words, sources.parser)
         attend = partial(teachers.attend, sample.words, teacher, sources.encoder)
+        tag = partial(teachers.tag, sample.words, head, sources.encoder)
         answers = (
             cached(sources.cache / f"parses/{number}.pt", parse),
             cached(sources.cache / f"attention/{number}.pt", attend),
+            cached(sources.cache / f"tags/{number}.pt", tag),
         )
         annotated.append(annotation.annotate(sample, *answers))
         progress.advance(1)

@@ -1,8 +1,8 @@
 """The shipped model's soft labels, from syntax, attention and how documents repeat themselves.
 
 A phrase is a run of modifiers and nouns that ends in a noun. An adjective at its start belongs to
-it if writers keep it when they mention the noun again: "neural network" comes back whole, while
-"novel method" comes back as "method". The attention tagger then raises or lowers each span.
+it if it names a kind. The attention tagger then raises or lowers each span, and an everyday noun
+at its end lowers it.
 """
 
 from collections import defaultdict
@@ -13,8 +13,9 @@ import numpy as np
 
 from scripts.shipped.annotation import MODIFIER, NAME, NOUN, VERB, Annotated
 from scripts.shipped.linked import LinkedSpans, Roles, name_labels
+from scripts.shipped.modifiers import commonness
 from scripts.shipped.text import UNKNOWN, Sample
-from scripts.shipped.usage import USUAL_RATE, Usage
+from scripts.shipped.usage import Usage
 from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.spans import MAX_WORDS, candidates, holds
 from ucphrase_index._text import wordtable as kind
@@ -22,10 +23,9 @@ from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.language import of_spans
 from ucphrase_index._training.phrases.student import SoftLabels
 
-KEPT = 0.145  # The rate of being kept at which an adjective is as likely in a phrase as out.
-KEPT_SLOPE = 1.5
 GERUND = 0.6  # How far "checking" between two nouns is a noun, whatever the teacher says.
-ATTENTION = 1.3  # The weight of its logit beside that of syntax.
+ATTENTION = 1.7  # The weight of its logit beside that of syntax.
+COMMON_HEAD, LONG = 0.4, 0.4  # For each power of ten of the noun's frequency; for three words.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ def draft(source: Annotated, usage: Usage) -> Draft:
         body *= np.where(first + reach < after - 1, inner[at] * source.ties[at], 1)
     alone = (1 - from_left[first]) * (1 - to_right[after])
     alone = np.where(after - first == MAX_WORDS, 1 - to_right[after], alone)
-    nudge = ATTENTION * source.attention_of(first, after)
+    heads = np.array([commonness(words.table.singles[n]) for n in words.written.tolist()])
+    nudge = ATTENTION * source.attention_of(first, after) + LONG * (after - first > 2)
+    nudge -= COMMON_HEAD * heads.clip(-1, 1.5)[after - 1]
     whole = sigmoid(_logit(body * alone) + nudge) * ~linked
     grammatical = sigmoid(_logit(body) + nudge) * ~linked
 
@@ -92,8 +94,8 @@ def _roles(source: Annotated, usage: Usage) -> Roles:
     # A hyphenated word that is called a verb before a noun is a modifier: "rule-based".
     hyphenated = np.array([" " in word for word in folded])
     modifier = (tags[:, MODIFIER] + hyphenated * (1 - noun - tags[:, MODIFIER])) * content
-    rate = np.array([usage.kept.get(key, USUAL_RATE) for key in own])
-    kept = np.where(words.has(kind.CAPITAL), 1, sigmoid(KEPT_SLOPE * np.log(rate / KEPT)))
+    logits = {key: usage.modifiers.logit(key) for key in set(own)}
+    kept = np.where(words.has(kind.CAPITAL), 1, sigmoid(np.array([logits[key] for key in own])))
     inner, leading = noun + modifier, noun + modifier * kept
     joins = ~words.opens * np.roll(source.ties, 1)
     # A noun is seldom followed by an adjective of the same phrase.

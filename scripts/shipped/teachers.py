@@ -1,9 +1,9 @@
-"""Runs the two teachers over the samples. Their slow results are kept in a cache folder.
+"""Runs the teachers over the samples. Their slow results are kept in a cache folder.
 
 The results are placed by character, so they outlast a change to the lexicon or the word rules.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -11,8 +11,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import torch
 
+from scripts.shipped import syntax
 from scripts.shipped.fields import FIELDS
-from scripts.shipped.text import field_excerpts
+from scripts.shipped.text import Sample, field_excerpts
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._phrases.spans import candidates
@@ -39,6 +40,13 @@ class Attention(NamedTuple):
     logits: Floats
 
 
+class Tags(NamedTuple):
+    """The part-of-speech teacher's probabilities for each word."""
+
+    starts: Ints
+    probabilities: Floats
+
+
 def cached(path: Path, make: Callable[[], T]) -> T:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,8 +64,8 @@ def offsets(words: Words) -> tuple[Ints, Ints]:
 
 
 @cache
-def _reader(encoder: str) -> MapReader:
-    return MapReader(Encoder(Checkpoint(encoder), LAYERS, torch.device("cpu")))
+def _reader(encoder: str, layers: int = LAYERS) -> MapReader:
+    return MapReader(Encoder(Checkpoint(encoder), layers, torch.device("cpu")))
 
 
 def attention_teacher(data: Path, encoder: str, splitter: Splitter, progress: Progress) -> Teacher:
@@ -78,3 +86,16 @@ def attend(words: Words, teacher: Teacher, encoder: str) -> Attention:
     tagger = AttentionTagger(by_maps(_reader(encoder), classifier), teacher.threshold)
     (first, after), (starts, ends) = candidates(words, linked=False), offsets(words)
     return Attention(starts[first], ends[after - 1], tagger.logits(words, first, after))
+
+
+def syntax_teacher(samples: Sequence[Sample], encoder: str) -> syntax.TagHead:
+    """It learns from the samples whose words people tagged."""
+    reader = _reader(encoder, syntax.LAYERS)
+    tagged = [(own.words, own.tags) for own in samples if own.tags is not None]
+    states = [syntax.word_states(words, reader) for words, _ in tagged]
+    return syntax.train_head(states, [tags for _, tags in tagged])
+
+
+def tag(words: Words, head: syntax.TagHead, encoder: str) -> Tags:
+    states = syntax.word_states(words, _reader(encoder, syntax.LAYERS))
+    return Tags(offsets(words)[0], head.probabilities(states).astype(np.float16))

@@ -19,6 +19,8 @@ from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, to_prose
 from ucphrase_index._text.words import Splitter, Words
 
+Field = Sequence[Sequence[str]]  # The strings of each of its documents.
+
 UNKNOWN = -1
 _COUNTED = 700_000  # Words of one field.
 _NO_WORDS = Lexicon("en", frozenset(), frozenset())

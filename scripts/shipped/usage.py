@@ -6,54 +6,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scripts.shipped.modifiers import Modifiers, count_modifiers
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._training.phrases.casing import Casing, count_casing
 from ucphrase_index._training.phrases.corpus import TextBatch
 
-USUAL_RATE, _USUAL_WEIGHT = 0.25, 6
-
 
 @dataclass(frozen=True)
 class Usage:
-    kept: Mapping[str, float]  # How often a word returns with the word that it modified.
+    modifiers: Modifiers
     before_of: Mapping[str, float]  # How often "of" follows it: "number" and "lack" say little.
     eponyms: frozenset[str]  # Nouns that are named after people: "disease", "law".
     labels: frozenset[str]  # Nouns that a number makes a kind of: "type", "stage".
     casing: Casing
 
 
-def count_usage(corpus: Sequence[TextBatch]) -> Usage:
-    chances: Counter[str] = Counter()
-    kept: Counter[str] = Counter()
-    uses: Counter[str] = Counter()
+def count_usage(fields: Sequence[Sequence[TextBatch]]) -> Usage:
+    corpus, modifiers = [own for field in fields for own in field], count_modifiers(fields)
+    uses = modifiers.uses
     before_of: Counter[str] = Counter()
     owned: Counter[tuple[str, str]] = Counter()
     numbered: Counter[tuple[str, str, str]] = Counter()
     for text_batch in corpus:
-        words, documents = text_batch.words, text_batch.document_of.tolist()
+        words = text_batch.words
         keys = [words.table.singles[number] for number in words.written.tolist()]
         content, folded = words.has(kind.CONTENT), words.folded()
-        joined = np.flatnonzero(content[:-1] & content[1:] & ~words.opens[1:]).tolist()
-        singles = Counter(zip(documents, keys, strict=True))
-        pairs = Counter((documents[i], keys[i], keys[i + 1]) for i in joined)
-        for (document, word, head), count in pairs.items():
-            if singles[document, head] > 1:
-                chances[word] += 1
-                kept[word] += count > 1
-        uses.update(keys)
         before_of.update(keys[i - 1] for i, key in enumerate(keys) if key == "of")
         for i in (np.flatnonzero(content[:-2] & ~content[1:-1] & content[2:]) + 1).tolist():
             if folded[i] == "'s" and words.table.flags[words.written[i - 1]] & kind.TITLE:
                 owned[keys[i - 1], keys[i + 1]] += 1
             elif folded[i] in ("1", "2", "3", "4") and keys[i + 1] == folded[i + 1]:
                 numbered[folded[i - 1], folded[i], keys[i + 1]] += 1
-    rates = {
-        w: (kept[w] + USUAL_RATE * _USUAL_WEIGHT) / (n + _USUAL_WEIGHT) for w, n in chances.items()
-    }
     casing = count_casing([text_batch.words for text_batch in corpus])
     roman = {pair[:-2] for pair in corpus[0].words.table.lexicon.content_pairs if pair[-2:] == " i"}
     return Usage(
-        rates,
+        modifiers,
         {word: count / (uses[word] + 5) for word, count in before_of.items()},
         _eponyms(owned, uses),
         frozenset(word for word in _labels(numbered, uses) | roman if casing.share(word) < 0.7),

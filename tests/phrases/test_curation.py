@@ -53,8 +53,9 @@ def test_yaml_and_csv_say_the_same(rules, splitter):
 
 
 @pytest.mark.parametrize("ranker", ["weighted", "tfidf"])
-def test_rules_shape_spans_phrases_and_keyphrases(rules, tagger, ranker):
-    plain, curated = tagger.tag(TEXT), Tagger(curation=rules, ranker=ranker).tag(TEXT)
+@pytest.mark.parametrize(("model", "place"), [("shipped", 0), ("shipped:en-1", 2)])
+def test_rules_shape_spans_phrases_and_keyphrases(rules, ranker, model, place):
+    plain, curated = Tagger(model).tag(TEXT), Tagger(model, curation=rules, ranker=ranker).tag(TEXT)
     assert "case study" in plain["phrases"]
     assert [span["phrase"] for span in curated["spans"]] == [
         "large language model",
@@ -62,8 +63,10 @@ def test_rules_shape_spans_phrases_and_keyphrases(rules, tagger, ranker):
         "sea ice",
     ]
     assert not {"llm", "big language model", "case study", "thesis"} & set(curated["phrases"])
-    # The shipped frequencies make the merged phrase a common one, which is why it comes last.
-    assert curated["keyphrases"][:3] == ["internet of things", "sea ice", "large language model"]
+    # The frequencies of en-1 make the merged phrase a common one, so there it comes last.
+    ranked = ["internet of things", "sea ice"]
+    ranked.insert(place, "large language model")
+    assert curated["keyphrases"][:3] == ranked
     assert_matches_its_text({"text": TEXT, "ucphrase": curated}, ["text"])
     assert (
         "large language model"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import write_lines
 from ucphrase_index import Index, Tagger
 
 
@@ -24,6 +25,7 @@ def found(tagger, text):
         ("Children with Down syndrome were screened.", ["down syndrome"]),
         ("We study pediatric AIDS in rural clinics.", ["pediatric aids", "rural clinic"]),
         ("They sell hearing aids.", ["hearing aid"]),
+        ("We made fig jam (Fig. 2) and sold a wooden hair comb.", ["fig jam"]),
         ("Bill Gates and Goldman Sachs paid for it.", ["bill gates", "goldman sachs"]),
         ("The soil moisture timeseries is short.", ["soil moisture timeseries"]),
         ("We run Kubernetes on Windows. Kubernetes is slow on Windows.", ["kubernetes", "windows"]),
@@ -167,7 +169,8 @@ def test_an_index_counts_and_finds_a_name_apart_from_its_singular():
     texts = [f"AIDS spread in {place}. Doctors fight AIDS there." for place in places]
     texts += [f"Aid reached {place} late. Farmers need aid there." for place in places[:4]]
     with Index("news") as index:
-        index.load([{"text": text} for text in (*texts, "Bill Gates paid for the clinic.")])
+        records = [{"text": text} for text in (*texts, "Bill Gates paid for the clinic.")]
+        index.load(write_lines("news.jsonl", records))
         index.enrich(fields="text", workers=1)
         counts = {entry["phrase"]: entry["doc_count"] for entry in index.vocab()}
         assert (counts["aids"], counts["aid"]) == (6, 4)

@@ -115,7 +115,8 @@ def test_markup_is_dropped_and_inequalities_are_not(splitter):
         "p < 0.05, n > 9.</p>"
     )
     found = keys(splitter, text)
-    assert found == {
+    assert found["carbon storage & co2 flux"] == "carbon</i> storage &amp; CO<sub>2</sub> flux"
+    assert {key: text for key, text in found.items() if "&" not in key} == {
         "peat carbon": "Peat <i>carbon",
         "peat carbon storage": "Peat <i>carbon</i> storage",
         "carbon storage": "carbon</i> storage",

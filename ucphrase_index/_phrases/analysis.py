@@ -12,10 +12,11 @@ from ucphrase_index._phrases.acronyms import definitions
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.grouping import Groups
 from ucphrase_index._phrases.learnt import Ranker
-from ucphrase_index._phrases.linked import confirmed, coordinated, plausible, without_conjuncts
+from ucphrase_index._phrases.linked import confirmed, coordinated, plausible, preferring_whole, without_conjuncts
 from ucphrase_index._phrases.mentions import find_mentions, stored_span
-from ucphrase_index._phrases.signs import Layout, Signs, read_signs
+from ucphrase_index._phrases.signs import Curated, Layout, Signs, read_signs
 from ucphrase_index._phrases.spans import Scores, without_words
+from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._phrases.tokens import Tokeniser, Tokens, word_flags
 from ucphrase_index._phrases.weighing import Weights, learnt_weights
 from ucphrase_index._text import wordtable as kind
@@ -118,6 +119,7 @@ class _Batch:
             scores = self.curation.applied_to(scores, words, self.folded)
         self.scores, self.defined = scores, list(definitions(words, self.folded))
         linked = confirmed(words, self.folded, scores, self.document_of)
+        scores = preferring_whole(words, self.folded, scores, linked)
         self.mentions = find_mentions(scores, self.defined, linked)
         self.joined = coordinated(words, self.folded, self.mentions)
         self.mentions = without_conjuncts(self.mentions, self.joined)
@@ -147,7 +149,17 @@ class _Batch:
         words, noun = self.words, np.where(self.joined, -np.inf, self.scores.noun)
         in_title = weights.titles(words, self.document_of_text)[self.text_of]
         layout = Layout(self.document_of, in_title, self.place_weight)
-        return read_signs(words, self.hashes, layout, self.mentions, noun, wanted, self.defined)
+        curated = Curated(wanted, self._merged())
+        return read_signs(words, self.hashes, layout, self.mentions, noun, curated, self.defined)
+
+    def _merged(self) -> Ints:
+        """Merged phrases are scored as one, since repeats count for more than their sum."""
+        if not self.curation or not (merge := self.curation.merge):
+            return np.zeros(len(self.mentions.first), np.uint64)
+        key_of, preferred = self.words.table.lexicon.key, set(merge.values())
+        keys = (key_of(" ".join(self.folded[i:j])) for i, j in _rows(*self.mentions[:2]))
+        resolved = [merge.get(key, key) for key in keys]
+        return hashes_of(resolved) * np.array([key in preferred for key in resolved], bool)
 
     def _wanted(self) -> Bools:
         """The single words that curation keeps or merges."""

@@ -39,14 +39,20 @@ class WordHashes:
         return self._hashes
 
 
-def group_uses(words: Words, hashes: Ints, document_of: Ints, first: Ints, after: Ints) -> Groups:
-    """`hashes` is by spelling. A candidate's uses must be in the order of the text."""
+def group_uses(
+    words: Words, hashes: Ints, document_of: Ints, first: Ints, after: Ints, merged: Ints
+) -> Groups:
+    """`hashes` is by spelling. A candidate's uses must be in the order of the text.
+
+    `merged` has a hash for each of the first uses that curation joins with others, or else zero.
+    """
     own = hashes[words.written[first]]
     live = np.arange(len(first))
     for reach in range(1, 2 * MAX_WORDS):  # Curation may keep a longer phrase than a tagger finds.
         if len(live := live[first[live] + reach < after[live]]):
             own[live] = own[live] * _FACTOR + hashes[words.written[first[live] + reach]]
     # Sorted by document and then by hash, so that no sum depends on the rest of the batch.
-    places = document_of[first].astype(np.uint64) << np.uint64(44) | own >> np.uint64(20)
+    joined = np.append(np.where(merged, merged, own[: len(merged)]), own[len(merged) :])
+    places = document_of[first].astype(np.uint64) << np.uint64(44) | joined >> np.uint64(20)
     _, leader, candidate = np.unique(places, return_index=True, return_inverse=True)
     return Groups(first, after, candidate, leader, own[leader])

@@ -5,6 +5,7 @@ model's lexicon knows them, or their document repeats them.
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,6 +49,19 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
 def is_pair(key: str) -> bool:
     """Such as "precision and recall", which a text repeats though they are two subjects."""
     return key.split()[1:-1] == ["and"]
+
+
+def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: list[int]) -> Scores:
+    """A confirmed phrase with "and" is marked in place of its parts, however sure those are."""
+    spans = [n for n in linked if "and" in folded[scores.first[n] : scores.after[n]]]
+    if words.table.lexicon.rules < 2 or not spans:
+        return scores
+    whole = scores.whole.copy()
+    for span in spans:
+        inside = slice(*np.searchsorted(scores.first, [scores.first[span], scores.after[span]]))
+        parts = scores.whole[inside][scores.after[inside] <= scores.after[span]]
+        whole[span] = parts.clip(min=0).sum() + 1
+    return replace(scores, whole=whole)
 
 
 def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:

@@ -25,6 +25,11 @@ class Layout(NamedTuple):
     place_weight: Floats
 
 
+class Curated(NamedTuple):
+    wanted: Bools  # For each word: it is a noun whatever the tagger says.
+    merged: Ints  # For each mention, a hash of the key that it is merged under, or zero.
+
+
 class Signs(NamedTuple):
     """A row for each candidate of a batch."""
 
@@ -42,14 +47,11 @@ def read_signs(
     layout: Layout,
     mentions: Mentions,
     noun: Floats,
-    wanted: Bools,
+    curated: Curated,
     defined: Sequence[Definition],
 ) -> tuple[Groups, Signs]:
-    """The uses are the mentions, and then the nouns. `hashes` is by spelling.
-
-    A `wanted` word is a noun whatever the tagger says.
-    """
-    document_of, size = layout.document_of, len(words)
+    """The uses are the mentions, and then the nouns. `hashes` is by spelling."""
+    document_of, size, wanted = layout.document_of, len(words), curated.wanted
     marked = mentions.first[mentions.marked], mentions.after[mentions.marked]
     depth = np.cumsum(np.bincount(marked[0], minlength=size + 1))
     in_phrase = (depth - np.cumsum(np.bincount(marked[1], minlength=size + 1)))[:-1] > 0
@@ -58,7 +60,7 @@ def read_signs(
     is_noun = (noun > _NOUN) & words.has(kind.CONTENT) & (letters + words.has(kind.ACRONYM) > 2)
     nouns = np.flatnonzero(is_noun | wanted)
     first, after = np.append(mentions.first, nouns), np.append(mentions.after, nouns + 1)
-    groups = group_uses(words, hashes, document_of, first, after)
+    groups = group_uses(words, hashes, document_of, first, after, curated.merged)
     candidate, start, end = groups.candidate, first[groups.leader], after[groups.leader]
     document, lengths, count = document_of[start], end - start, np.bincount(candidate)
 

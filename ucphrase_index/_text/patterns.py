@@ -24,6 +24,7 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
     if lexicon.rules > 1:
         stop_words = "|".join(map(re.escape, sorted(lexicon.stop_words)))
         no_stop_word = f"(?!(?i:{stop_words})(?!{letter}))"
+        dotted = "|".join(sorted(re.escape(w) for w in lexicon.stop_words if w.endswith(".")))
         locant = r"(?:\d\d?[a-z]?|[NOSnos])['\u2032]?"
         locants = rf"{locant}(?:,{locant}){{1,7}}-(?={letter}{{3}})"
         # 2,4-dichlorophenol, and the .NET that stands after a space
@@ -42,6 +43,7 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
         initials = [
             rf"(?<![.'\u2019])(?:{upper}|{lower})\.(?= (?={lower}{{4}}){no_stop_word})",  # E. coli
             rf"(?<={letter} )vs?\.(?= {letter})",  # Roe v. Wade
+            rf"(?i:{dotted})(?=[,;)]| (?!{upper}{lower}))",  # Fig. 3, sp. nov.
         ]
     elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
     choices = [
