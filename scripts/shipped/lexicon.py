@@ -133,7 +133,7 @@ def _without_singulars(
 
 
 def _abbreviations(corpus: Sequence[Words]) -> set[str]:
-    """Short words that nearly always have a full stop, such as "sp.". Without it, "fig" is a noun."""
+    """Short words that nearly always have a full stop, as "sp." does. A bare "fig" is a noun."""
     uses: Counter[str] = Counter()
     dotted: Counter[str] = Counter()
     for words in corpus:

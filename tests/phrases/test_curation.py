@@ -52,9 +52,17 @@ def test_yaml_and_csv_say_the_same(rules, splitter):
     assert curation.merge["lm giant"] == "large language model"
 
 
-@pytest.mark.parametrize("ranker", ["weighted", "tfidf"])
-@pytest.mark.parametrize(("model", "place"), [("shipped", 0), ("shipped:en-1", 2)])
-def test_rules_shape_spans_phrases_and_keyphrases(rules, ranker, model, place):
+@pytest.mark.parametrize(
+    ("model", "ranker", "ranked"),
+    [
+        ("shipped", "weighted", ["large language model", "sea ice", "internet of things"]),
+        ("shipped", "tfidf", ["large language model", "internet of things", "sea ice"]),
+        # The frequencies of en-1 make the merged phrase a common one, so there it comes last.
+        ("shipped:en-1", "weighted", ["internet of things", "sea ice", "large language model"]),
+        ("shipped:en-1", "tfidf", ["internet of things", "sea ice", "large language model"]),
+    ],
+)
+def test_rules_shape_spans_phrases_and_keyphrases(rules, model, ranker, ranked):
     plain, curated = Tagger(model).tag(TEXT), Tagger(model, curation=rules, ranker=ranker).tag(TEXT)
     assert "case study" in plain["phrases"]
     assert [span["phrase"] for span in curated["spans"]] == [
@@ -63,9 +71,6 @@ def test_rules_shape_spans_phrases_and_keyphrases(rules, ranker, model, place):
         "sea ice",
     ]
     assert not {"llm", "big language model", "case study", "thesis"} & set(curated["phrases"])
-    # The frequencies of en-1 make the merged phrase a common one, so there it comes last.
-    ranked = ["internet of things", "sea ice"]
-    ranked.insert(place, "large language model")
     assert curated["keyphrases"][:3] == ranked
     assert_matches_its_text({"text": TEXT, "ucphrase": curated}, ["text"])
     assert (

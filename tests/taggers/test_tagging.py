@@ -80,7 +80,7 @@ def test_a_fresh_word_table_changes_nothing(tagger, monkeypatch):
 
 
 def test_offsets_count_code_points(tagger):
-    span = tagger.tag("\U0001f9ea\U0001d6fc tidal energy grows. Tidal energy pays.")["spans"][0]
+    span = tagger.tag("\U0001f9ea\U0001d6fc:tidal energy grows. Tidal energy pays.")["spans"][0]
     assert (span["start"], span["end"], span["phrase"]) == (3, 15, "tidal energy")
 
 

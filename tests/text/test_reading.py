@@ -24,6 +24,10 @@ def found(tagger, text):
         ("Hepatitis A and hepatitis B spread in towns.", ["hepatitis a", "hepatitis b"]),
         ("Children with Down syndrome were screened.", ["down syndrome"]),
         ("We study pediatric AIDS in rural clinics.", ["pediatric aids", "rural clinic"]),
+        (
+            "Soft Ceramic Beads Set For Bracelets, Women Hair Accessories at half price",
+            ["hair accessory"],
+        ),
         ("They sell hearing aids.", ["hearing aid"]),
         ("We made fig jam (Fig. 2) and sold a wooden hair comb.", ["fig jam"]),
         ("Bill Gates and Goldman Sachs paid for it.", ["bill gates", "goldman sachs"]),
@@ -57,6 +61,11 @@ def test_a_term_is_kept_whole_and_as_it_is(tagger, text, keys):
             "Head and neck cancer is often found late. Patients with head and neck cancer suffer.",
             ["head and neck cancer"],
             ["neck cancer", "head"],
+        ),
+        (
+            "The Ministry of Trade and Industry wrote to the Kremlin and White House about it.",
+            ["ministry of trade and industry", "white house"],
+            ["industry", "kremlin and white house"],
         ),
         (
             "Precision and recall rose. Later, precision and recall fell.",
@@ -127,7 +136,10 @@ def test_apparatus_gives_no_phrases(tagger, text, key, absent):
         ("Background Radiation Levels in Homes", "background radiation level"),
         ("Jurassic Park (1993) is a film.", "jurassic park"),
         ("Copyright law protects maps.", "copyright law"),
-        ("The council looked at the cost of the new coastal\nflood defences.", "flood defence"),
+        (
+            "The council looked at the cost of the new coastal\nflood defences.",
+            "coastal flood defence",
+        ),
     ],
 )
 def test_what_only_looks_like_apparatus_is_read(tagger, text, key):

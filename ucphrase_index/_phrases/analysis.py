@@ -12,8 +12,14 @@ from ucphrase_index._phrases.acronyms import definitions
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.grouping import Groups
 from ucphrase_index._phrases.learnt import Ranker
-from ucphrase_index._phrases.linked import confirmed, coordinated, plausible, preferring_whole, without_conjuncts
-from ucphrase_index._phrases.mentions import find_mentions, stored_span
+from ucphrase_index._phrases.linked import (
+    confirmed,
+    coordinated,
+    plausible,
+    preferring_whole,
+    without_conjuncts,
+)
+from ucphrase_index._phrases.mentions import find_mentions, stored_span, without_overreach
 from ucphrase_index._phrases.signs import Curated, Layout, Signs, read_signs
 from ucphrase_index._phrases.spans import Scores, without_words
 from ucphrase_index._phrases.statistics import hashes_of
@@ -121,6 +127,8 @@ class _Batch:
         linked = confirmed(words, self.folded, scores, self.document_of)
         scores = preferring_whole(words, self.folded, scores, linked)
         self.mentions = find_mentions(scores, self.defined, linked)
+        if words.table.lexicon.rules > 1:
+            self.mentions = without_overreach(self.mentions, len(words))
         self.joined = coordinated(words, self.folded, self.mentions)
         self.mentions = without_conjuncts(self.mentions, self.joined)
 

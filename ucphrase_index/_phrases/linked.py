@@ -17,6 +17,7 @@ from ucphrase_index._text.words import Words
 
 _PLAUSIBLE = -2.0
 _CONJUNCTIONS = frozenset(("and", "&"))
+_OF = frozenset(("of", "for"))
 _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
 
 
@@ -32,7 +33,7 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     """The positions in `scores` of the linked spans that count as phrases."""
     lexicon, spans = words.table.lexicon, plausible(words, scores)
     if not len(spans):
-        return []
+        return _named_bodies(words, folded, scores)
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]
@@ -43,7 +44,32 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
         for span, (document, key) in zip(spans.tolist(), keys, strict=True)
         if key in lexicon.linked_phrases
         or (counts[document, key] >= needed[document] and not (lexicon.rules > 1 and is_pair(key)))
-    ]
+    ] + _named_bodies(words, folded, scores)
+
+
+def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
+    """Names such as "the Parks and Gardens Trust" and "the Ministry of Trade and Industry".
+
+    In "the Kremlin and White House" and "the King of Spain and Ana Holt", a word before "and" is
+    a name itself, so there are two.
+    """
+    if words.table.lexicon.rules < 2:
+        return []
+    is_capital, found = words.has(kind.TITLE) & words.has(kind.CONTENT), []
+    between = np.flatnonzero(words.has(kind.LINKER)[1:-1] & is_capital[:-2] & is_capital[2:]) + 1
+    for joint in (place for place in between.tolist() if folded[place] == "and"):
+        first, after = joint - 1, joint + 1
+        while first > 0 and (is_capital[first - 1] or folded[first - 1] in _OF):
+            first -= 1
+        while after < len(folded) and is_capital[after] and not words.opens[after]:
+            after += 1
+        is_divided = not _OF.isdisjoint(folded[first:joint])
+        is_one = is_divided or (joint - first == 1 and after - joint > 2)
+        is_one &= first > 0 and folded[first - 1] == "the" and not words.opens[first]
+        if is_one and not words.flags[joint - 1] & kind.KNOWN_NAME:
+            spans = range(*np.searchsorted(scores.first, [first, first + 1]))
+            found += [span for span in spans if scores.after[span] == after]
+    return found
 
 
 def is_pair(key: str) -> bool:

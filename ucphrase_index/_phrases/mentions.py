@@ -11,6 +11,7 @@ from ucphrase_index._text.fields import Text
 
 _DEFINED_LOGIT = 3.0  # A span that its author gave an acronym is a phrase.
 _LINKED_LOGIT = 0.8
+_DOUBTFUL = 0.3
 
 
 class Mentions(NamedTuple):
@@ -54,6 +55,14 @@ def find_mentions(scores: Scores, defined: list[Definition], linked: list[int]) 
     marked = decode(scores.first, scores.after, whole)
     kept = without_pieces(scores.first, scores.after, phrase, marked)
     return Mentions(scores.first[kept], scores.after[kept], phrase[kept], marked[kept])
+
+
+def without_overreach(mentions: Mentions, size: int) -> Mentions:
+    """A doubtful span that reaches past every marked one has most likely taken in a verb."""
+    reach = np.zeros(size, mentions.after.dtype)
+    reach[mentions.first[mentions.marked]] = mentions.after[mentions.marked]
+    is_inside = np.maximum.accumulate(reach)[mentions.first] >= mentions.after
+    return Mentions._make(column[is_inside | (mentions.logit > _DOUBTFUL)] for column in mentions)
 
 
 def stored_span(text: Text, start: int, end: int, phrase: str, score: float) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import LONGEST_ACRONYM, Words
 
 _KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
+_MANY_CAPITALS, _MOSTLY_CAPITALS = 6, 0.6
 _RECASED = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
 
 
@@ -25,6 +26,7 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     flags, written = words.flags[at], words.written[at].astype(np.int64)
     own = np.where(flags & kind.KNOWN_NAME, _KNOWN, -_KNOWN) if logits is None else logits[at]
     own = own * np.where(words.read[at] == written, 1, _RECASED)
+    own = np.where(_among_capitals(words)[at] & (flags & kind.KNOWN_NAME == 0), -_KNOWN, own)
     family, size = words.table.family, len(words.table) + 1
     follows = words.has(kind.CONTENT)[at - 1] & ~words.opens[at]
     follows &= words.table.flags[words.written[at - 1]] & kind.CAPITAL != 0
@@ -40,3 +42,13 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     is_acronym = (flags & kind.ACRONYM != 0) & (flags & kind.HAS_LOWER == 0)
     is_acronym &= words.ends[at] - words.starts[at] <= LONGEST_ACRONYM
     return words.with_names(at[is_acronym | (np.bincount(group, own)[group] > 0) & ~is_common])
+
+
+def _among_capitals(words: Words) -> Bools:
+    """The words of a sentence that is like a product's title, where a capital shows no name."""
+    sentence, content = np.cumsum(words.opens) - 1, words.has(kind.CONTENT)
+    capitals = np.bincount(
+        sentence, content & (words.table.flags[words.written] & kind.CAPITAL != 0)
+    )
+    least = np.maximum(_MANY_CAPITALS, _MOSTLY_CAPITALS * np.bincount(sentence, content))
+    return np.asarray((capitals >= least)[sentence])

@@ -16,7 +16,7 @@ RAREST = 8e-4  # Below this share of documents, rarer is not better.
 IDF_POWER = 1.5
 LETTERS_POWER = 0.4  # Of a key's letters a word: technical words are long.
 SHARED = 0.01  # With a learnt ranker, a share of documents counts from about here.
-PHRASE_POWER, WORD_POWER = 0.15, 0.0
+PHRASE_POWER, WORD_POWER = 0.2, 0.1
 INSIDE = 0.7  # What is left of a score for each better keyphrase that it is inside...
 AROUND = 0.85  # ...and for each that it holds.
 
@@ -58,7 +58,7 @@ def rank(
 
 
 def _standing(analyses: Sequence[Analysis], corpus: Statistics) -> Floats:
-    """A phrase that a collection repeats is likely to be one of its subjects."""
+    """What a collection repeats is likely to be one of its subjects."""
     keys = [key for analysis in analyses for key in analysis.frequencies]
     others = (corpus.frequencies(hashes_of(keys)) - 1).clip(min=0)
     share = others / (corpus.documents + BACKGROUND_DOCUMENTS)

@@ -88,6 +88,8 @@ def read_signs(
     usual = np.bincount(document_of, uses) / np.bincount(
         document_of[content], None, len(sizes)
     ).clip(1)
+    # Only a merged phrase can have more uses than its words.
+    word_uses = np.maximum(uses[places], np.log(count, dtype=np.float32))
     flags = np.bitwise_or.reduce(words.flags[places])
     follows, precedes = words.flags[first - 1], words.flags[after % size]
     is_long, is_short = np.zeros((2, size), bool)
@@ -113,9 +115,9 @@ def read_signs(
         "sentence": np.minimum(sentence[start] - sentence[opening], 4),
         "spread": (latest - start) / sizes[document],
         "size": np.log(sizes[document]),
-        "word_uses": mean_over_words(uses[places], lengths) - usual[document],
-        "least_word_uses": uses[places].min(0),
-        "last_word_uses": uses[end - 1],
+        "word_uses": mean_over_words(word_uses, lengths) - usual[document],
+        "least_word_uses": word_uses.min(0),
+        "last_word_uses": word_uses[-1],
         "title_words": mean_over_words(titled[places], lengths),
         "letters": np.log((words.ends[end - 1] - words.starts[start] + 1) / lengths),
         "capital": total(words.flags[after - 1] & kind.CAPITAL != 0) / count,

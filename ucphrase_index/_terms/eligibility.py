@@ -11,13 +11,13 @@ from ucphrase_index._terms.profile import Profile
 
 # All of these are shares: of a candidate's documents, or of its uses.
 _TAGGED, _PHRASE_HEAD, _PHRASE_ALONE = 0.1, 0.2, 0.12  # The least for a phrase...
-_NOUN, _HEAD, _WORD_ALONE = 0.2, 0.3, 0.04  # ...and for a word.
+_NOUN, _HEAD, _WORD_ALONE = 0.12, 0.22, 0.04  # ...and for a word.
 NAME_SHARE = 0.7  # Of a name's uses have a capital.
 _BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
 _FRAGMENT = 0.75  # One longer term stands in so many of a fragment's documents.
 _TAIL, _TAIL_ALONE = 0.4, 0.1  # So many do, for a word that stands alone so seldom.
 _ECHO, _ECHO_ALONE = 0.55, 0.45  # Likewise for a term that ends in it, as "health care" does.
-_MODIFIER, _FREE = 0.6, 0.25  # A word that opens known pairs so often must also stand alone.
+_MODIFIER, _FREE = 0.6, 0.18  # A word that opens known pairs so often must also stand alone.
 _MEASURE = 0.45  # A word that follows a number so often is a unit, such as "inch".
 _LABEL, _TITLED = 0.45, 0.02  # "Figure" precedes a number so often, and is in so few titles.
 _ABBREVIATION = 2  # Letters. So short a word means something only in capitals, as "AI" does.

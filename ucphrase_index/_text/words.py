@@ -200,6 +200,8 @@ class Splitter:
         content = count(kind.CONTENT)
         shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
         heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
+        if self.lexicon.rules > 1:  # A full stop and a word in lower case show a sentence of names.
+            heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
         is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
         lower = shouted[sentence] | is_title & (opens | heading[sentence])
         read = np.where(lower, self.table.lowered[written], written)

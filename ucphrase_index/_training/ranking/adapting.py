@@ -9,22 +9,25 @@ from ucphrase_index._phrases.learnt import Keywords, Ranker, Table
 from ucphrase_index._training.ranking.examples import FOLDS, count_keywords, examples_of, rows_of
 from ucphrase_index._training.ranking.fitting import Lesson, added, fit
 
-_SHIPPED_SAY = 0.2  # What another field's keyword counts for, beside one of this collection.
-_TITLE_SAY = 0.5
+_TITLE_SAY = 0.5  # What a title's phrase counts for, beside an author's keyword.
 _STEPS_A_KEYWORD, _STEPS = 0.15, (60, 1200)
 
 
 def with_keywords(
     ranker: Ranker, enricher: Enricher, documents: Sequence[Sampled], seed: int
 ) -> Ranker:
-    """The collection's keywords are counted, and a second network corrects the first."""
-    examples, known = examples_of(enricher, documents), _scaled(ranker.keywords, _SHIPPED_SAY)
-    folds = [known.plus(count_keywords(examples, fold)) for fold in range(FOLDS)]
+    """The collection's keywords are counted, and a second network corrects the first.
+
+    The shipped counts are dropped. They may hold these very documents' keywords, and a network
+    that saw its own answers in them would trust them far too much.
+    """
+    examples = examples_of(enricher, documents)
+    folds = [count_keywords(examples, fold) for fold in range(FOLDS)]
     rows = rows_of(examples, ranker.general, folds)
     start = ranker.logits_of(list(rows.inputs.T)).astype(rows.inputs.dtype)
     steps = min(max(int(_STEPS_A_KEYWORD * rows.is_keyword.sum()), _STEPS[0]), _STEPS[1])
     layers = added(ranker.layers, fit([Lesson(rows, start=start)], steps, seed))
-    return Ranker(layers, ranker.general, known.plus(count_keywords(examples)))
+    return Ranker(layers, ranker.general, count_keywords(examples))
 
 
 def with_titles(ranker: Ranker, enricher: Enricher, documents: Sequence[Sampled]) -> Ranker:
