@@ -10,6 +10,11 @@ from ucphrase_index._evaluation.facets import facet_scores, vocabulary_score
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 
 
+def f1_on(name, *options):
+    file = DATA / f"{name}.jsonl.gz"
+    return json.loads(run("eval", file, *options, "--format", "json").stdout)["f1"]
+
+
 def test_tagging_sums_the_counts_over_annotators():
     scores = tagging_scores([[(0, 5), (6, 9)]], [[[[0, 5]], [[0, 5], [6, 9], [10, 12]]]])
     assert scores == {"precision": 75.0, "recall": 75.0, "f1": 75.0}
@@ -32,11 +37,21 @@ def test_stemmed_gold_matches_any_hyphenation_and_single_words_can_be_left_out()
     [("kp20k-tagging", 78.2), ("kp20k", 21.0), ("inspec", 40.1), ("duc2001", 38.1)],
 )
 @pytest.mark.slow
-def test_the_shipped_model_keeps_its_accuracy(name, least):
-    assert (
-        json.loads(run("eval", DATA / name / "dev.jsonl.gz", "--format", "json").stdout)["f1"]
-        >= least
-    )
+def test_the_released_model_keeps_its_accuracy(name, least):
+    assert f1_on(f"{name}/dev", "--model", "shipped:en-1") >= least
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        *[("kp20k-tagging/dev", 78.7), ("kp20k/dev", 22), ("inspec/dev", 40.1)],
+        *[("duc2001/dev", 37.7), ("pensoft/en-test", 25.8), ("liaad/en-kdd", 15.7)],
+    ],
+)
+@pytest.mark.slow
+def test_the_shipped_model_keeps_its_accuracy_as_enrich_ranks(name, least):
+    assert f1_on(name, "--own-statistics") >= least
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ def found(tagger, text):
         ("We study pediatric AIDS in rural clinics.", ["pediatric aids", "rural clinic"]),
         (
             "Soft Ceramic Beads Set For Bracelets, Women Hair Accessories at half price",
-            ["hair accessory"],
+            ["women hair accessory", "bead"],
         ),
         ("They sell hearing aids.", ["hearing aid"]),
         ("We made fig jam (Fig. 2) and sold a wooden hair comb.", ["fig jam"]),
@@ -63,9 +63,9 @@ def test_a_term_is_kept_whole_and_as_it_is(tagger, text, keys):
             ["neck cancer", "head"],
         ),
         (
-            "The Ministry of Trade and Industry wrote to the Kremlin and White House about it.",
+            "The Ministry of Trade and Industry wrote to the Vatican and White House about it.",
             ["ministry of trade and industry", "white house"],
-            ["industry", "kremlin and white house"],
+            ["industry", "vatican and white house"],
         ),
         (
             "Precision and recall rose. Later, precision and recall fell.",

@@ -50,7 +50,7 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
 def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
     """Names such as "the Parks and Gardens Trust" and "the Ministry of Trade and Industry".
 
-    In "the Kremlin and White House" and "the King of Spain and Ana Holt", a word before "and" is
+    In "the Vatican and White House" and "the King of Spain and Ana Holt", a word before "and" is
     a name itself, so there are two.
     """
     if words.table.lexicon.rules < 2:
