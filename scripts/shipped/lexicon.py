@@ -18,6 +18,8 @@ from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.language import base_lexicon, dictionary, learn_lexicon
 
 _LINKERS = frozenset(("of", "the", "for", "and", "in", "on", "to", "'s", "&", "v.", "vs."))
+# Forms of address and of company, which are no part of the name that they stand beside.
+_STYLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "inc", "ltd"))
 _REGULAR = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("zes", ""))
 _CLASSICAL = (
     *(("es", "is"), ("ices", "ix"), ("ices", "ex"), ("ae", "a"), ("i", "us"), ("a", "um")),
@@ -45,7 +47,7 @@ def build_lexicon(data: Path, documents: Sequence[Sequence[str]]) -> Lexicon:
     lexicon = with_names(learn_lexicon(base, corpus), corpus)
     return replace(
         lexicon,
-        stop_words=stop_words | _abbreviations(corpus),
+        stop_words=stop_words | _abbreviations(corpus) | _STYLES,
         content_pairs=lexicon.content_pairs | _opened_nouns(sentences, lexicon),
         fixed_plurals=lexicon.fixed_plurals | _without_singulars(sentences, corpus, lexicon),
         names=lexicon.names | _dictionary_names(dictionary("en"), corpus),
@@ -108,7 +110,8 @@ def _without_singulars(
 ) -> set[str]:
     """Pairs that stay plural even before another noun, as in "human rights law".
 
-    "Cancer cells" is nearly always plural too, but it gives "cancer cell line".
+    "Cancer cells" is nearly always plural too, but it gives "cancer cell line". A Latin plural,
+    as in "social media use", stands before a noun freely, so there it shows nothing.
     """
     is_noun: dict[str, Counter[bool]] = defaultdict(Counter)
     for sentence in sentences:
@@ -127,6 +130,7 @@ def _without_singulars(
         pair
         for pair, count in before_noun.items()
         if count >= max(3, 0.05 * uses[pair])
+        and pair.endswith("s")
         and pair.rpartition(" ")[2] in nouns
         and uses[lexicon.key(pair)] <= 0.15 * uses[pair]
     }

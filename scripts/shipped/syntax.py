@@ -1,4 +1,4 @@
-"""A part-of-speech teacher: a small head on the encoder's fifth layer. It is never shipped."""
+"""A part-of-speech teacher: a small head on the encoder's sixth layer. It is never shipped."""
 
 from collections.abc import Sequence
 

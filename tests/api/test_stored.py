@@ -67,7 +67,7 @@ def test_the_first_type_models(encoder, recipe):
     """Tiny ones, over a made-up encoder and the sentences of `tests.labelled`."""
     folder = STORED.parent / "types-1" / encoder
     assert Tagger(types=folder).tag("We study sea ice.")["types"] == {"old": ["sea ice"]}
-    assert first_recipe(types=folder, fields=["text"]) == recipe
+    assert first_recipe(model="shipped:en-1", types=folder, fields=["text"]) == recipe
 
 
 @pytest.mark.torch

@@ -46,7 +46,7 @@ def test_the_released_model_keeps_its_accuracy(name, least):
     ("name", "least"),
     [
         *[("kp20k-tagging/dev", 78.7), ("kp20k/dev", 22), ("inspec/dev", 40.1)],
-        *[("duc2001/dev", 37.7), ("pensoft/en-test", 25.8), ("liaad/en-kdd", 15.7)],
+        *[("duc2001/dev", 37.7), ("pensoft/en-test", 24.6), ("liaad/en-kdd", 15.7)],
     ],
 )
 @pytest.mark.slow

@@ -28,6 +28,8 @@ def found(tagger, text):
             "Soft Ceramic Beads Set For Bracelets, Women Hair Accessories at half price",
             ["women hair accessory", "bead"],
         ),
+        ("Dr Ana Holt met Mr Lee Park in town.", ["ana holt", "lee park"]),
+        ("Open source work is often unpaid.", ["open source work"]),
         ("They sell hearing aids.", ["hearing aid"]),
         ("We made fig jam (Fig. 2) and sold a wooden hair comb.", ["fig jam"]),
         ("Bill Gates and Goldman Sachs paid for it.", ["bill gates", "goldman sachs"]),
@@ -76,6 +78,11 @@ def test_a_term_is_kept_whole_and_as_it_is(tagger, text, keys):
 )
 def test_a_phrase_with_and_is_not_cut_in_two(tagger, text, keys, pieces):
     assert set(found(tagger, text)) & {*keys, *pieces} == set(keys)
+
+
+def test_a_doubtful_phrase_outranks_its_own_words(tagger):
+    ranked = tagger.tag("The breach of contract led to a loss of profits.")["keyphrases"]
+    assert ranked[0] == "breach of contract"
 
 
 @pytest.mark.parametrize(

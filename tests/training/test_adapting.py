@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import FIELD_FLAGS, FIELDS, TOPICS, corpus, run
-from ucphrase_index import ModelError, Tagger, UsageError
+from ucphrase_index import ModelError, StoreError, Tagger, UsageError
 from ucphrase_index.cli.demo import passages
 
 
@@ -71,8 +71,8 @@ def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedde
     assert "On 50 held-out documents, F1@10 against their keywords" in said
     wanted = {tagger.tag(keyword)["keyphrases"][0] for keyword in unseen["subjects"].split("; ")}
     before, after = (
-        set(own.tag([unseen[field] for field in FIELDS])["keyphrases"][:2])
-        for own in (tagger, Tagger("model"))
+        set(own.tag(unseen)["keyphrases"][:2])
+        for own in (Tagger(fields=FIELDS), Tagger("model", fields=FIELDS))
     )
     assert after == wanted != before
 
@@ -84,9 +84,9 @@ def test_keywords_that_cannot_teach_are_refused_before_training(embedded):
     embedded.add(documents)
     for field, error, message in (
         ("few", ModelError, "Only 10 of the 80 sampled documents"),
-        ("code", ModelError, "Only 0 values of 'code' occur"),
+        ("code", ModelError, "Values of 'code' occur 0 times"),
         ("title", UsageError, "cannot be among `fields`"),
-        ("subjets", UsageError, "subjets"),
+        ("subjets", StoreError, "subjets"),
     ):
         with pytest.raises(error, match=message):
             embedded.index.train("model", fields=FIELDS, keywords=field)

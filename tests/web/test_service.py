@@ -123,7 +123,7 @@ def test_tls_and_a_shutdown_that_answers_a_request_in_flight():
     authority, context = trustme.CA(), ssl.create_default_context()
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path("both.pem")
     authority.configure_trust(context)
-    body = json.dumps({"text": "Sea ice melts."}).encode()
+    body = json.dumps({"text": "The sea ice is melting."}).encode()
     with serving(*SERVE, "--tls-cert", "both.pem") as service:
         plain = socket.create_connection(("127.0.0.1", urlsplit(service.url).port))
         with context.wrap_socket(plain, server_hostname="127.0.0.1") as client:

@@ -9,6 +9,7 @@ import numpy as np
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._phrases import weights
 from ucphrase_index._phrases.acronyms import definitions
+from ucphrase_index._phrases.compounds import with_whole_compounds
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.grouping import Groups
 from ucphrase_index._phrases.learnt import Ranker
@@ -121,6 +122,7 @@ class _Batch:
         self.document_of = document_of_text[self.text_of]
         self.place_weight = weights.of_place(words, self.text_of, document_of_text)
         self.document_of_text = document_of_text
+        scores = with_whole_compounds(words, self.folded, scores)
         if self.curation:
             scores = self.curation.applied_to(scores, words, self.folded)
         self.scores, self.defined = scores, list(definitions(words, self.folded))
@@ -167,7 +169,8 @@ class _Batch:
         key_of, preferred = self.words.table.lexicon.key, set(merge.values())
         keys = (key_of(" ".join(self.folded[i:j])) for i, j in _rows(*self.mentions[:2]))
         resolved = [merge.get(key, key) for key in keys]
-        return hashes_of(resolved) * np.array([key in preferred for key in resolved], bool)
+        is_merged = np.array([key in preferred for key in resolved], bool)
+        return np.asarray(hashes_of(resolved) * is_merged)
 
     def _wanted(self) -> Bools:
         """The single words that curation keeps or merges."""

@@ -58,10 +58,10 @@ def find_mentions(scores: Scores, defined: list[Definition], linked: list[int]) 
 
 
 def without_overreach(mentions: Mentions, size: int) -> Mentions:
-    """A doubtful span that reaches past every marked one has most likely taken in a verb."""
+    """A doubtful span that ends outside every marked one has most likely taken in a verb."""
     reach = np.zeros(size, mentions.after.dtype)
     reach[mentions.first[mentions.marked]] = mentions.after[mentions.marked]
-    is_inside = np.maximum.accumulate(reach)[mentions.first] >= mentions.after
+    is_inside = np.maximum.accumulate(reach)[mentions.after - 1] >= mentions.after
     return Mentions._make(column[is_inside | (mentions.logit > _DOUBTFUL)] for column in mentions)
 
 

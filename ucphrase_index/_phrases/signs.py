@@ -52,10 +52,11 @@ def read_signs(
 ) -> tuple[Groups, Signs]:
     """The uses are the mentions, and then the nouns. `hashes` is by spelling."""
     document_of, size, wanted = layout.document_of, len(words), curated.wanted
-    marked = mentions.first[mentions.marked], mentions.after[mentions.marked]
-    depth = np.cumsum(np.bincount(marked[0], minlength=size + 1))
-    in_phrase = (depth - np.cumsum(np.bincount(marked[1], minlength=size + 1)))[:-1] > 0
-    is_last = np.bincount(marked[1] - 1, minlength=size) > 0
+    # A doubtful phrase that meets no marked one stands alone too, and its words do not.
+    taken = np.append(0, np.cumsum(_covered(mentions, mentions.marked, size)))
+    is_outer = mentions.marked | (taken[mentions.after] == taken[mentions.first])
+    in_phrase = _covered(mentions, is_outer, size)
+    is_last = np.bincount(mentions.after[is_outer] - 1, minlength=size) > 0
     letters = words.ends - words.starts
     is_noun = (noun > _NOUN) & words.has(kind.CONTENT) & (letters + words.has(kind.ACRONYM) > 2)
     nouns = np.flatnonzero(is_noun | wanted)
@@ -68,7 +69,7 @@ def read_signs(
         return np.asarray(np.bincount(candidate, values, len(start)), float)
 
     is_word = np.arange(len(first)) >= len(mentions.first)
-    alone = np.append(mentions.marked, ~in_phrase[nouns] | wanted[nouns])
+    alone = np.append(is_outer, ~in_phrase[nouns] | wanted[nouns])
     sureness = np.append(mentions.probability, np.maximum(sigmoid(noun[nouns]), wanted[nouns]))
     sizes = np.bincount(document_of)
     opening = (np.cumsum(sizes) - sizes)[document]
@@ -152,6 +153,12 @@ def mean_over_words(values: Floats, lengths: Ints) -> Floats:
     counted = np.minimum(lengths, MAX_WORDS)
     mean: Floats = (values.sum(0) - (MAX_WORDS - counted) * values[-1]) / counted
     return mean
+
+
+def _covered(mentions: Mentions, chosen: Bools, size: int) -> Bools:
+    """The words that lie in one of the chosen mentions."""
+    opened, closed = (np.bincount(at[chosen], minlength=size + 1) for at in mentions[:2])
+    return np.asarray(np.cumsum(opened - closed)[:-1] > 0)
 
 
 def _distinct(hashes: Ints, written: Ints) -> tuple[Ints, Ints]:

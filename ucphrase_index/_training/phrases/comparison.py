@@ -1,5 +1,6 @@
 """What a trained model does differently from the shipped one, and whether it does better."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from ucphrase_index._text.fields import as_texts
 from ucphrase_index._training.phrases.counting import enricher_of
 
 _EXAMPLES = 8
+_PARTICLE = 3  # Letters. So short a word, such as "la", makes a poor example.
 _LEAST_GAIN = 0.5  # Points of F1@10. Less is chance.
 _LEAST_CHANGE = 0.02
 
@@ -35,10 +37,15 @@ def compare(
         lost.update(key for key in old if key not in new)
     changed = gained.total() / max(1, sum(map(len, after)))
     old_words, new_words = shipped.lexicon, trained.lexicon
-    text = " ".join(text for texts in documents for text in texts).lower()
+    text = re.sub(r"[^\w'-]+", " ", " ".join(own for texts in documents for own in texts).lower())
 
     def commonest(learnt: Iterable[str]) -> list[str]:
-        return sorted(sorted(learnt), key=lambda own: -text.count(f" {own}"))[:_EXAMPLES]
+        telling = sorted(own for own in learnt if len(own) > _PARTICLE)
+        return sorted(telling, key=lambda own: -text.count(f" {own} "))[:_EXAMPLES]
+
+    def as_read(plural: str) -> str:
+        singular = new_words.singular(plural)
+        return f"{plural} (kept as it is)" if singular == plural else f"{plural} \u2192 {singular}"
 
     plurals = new_words.singulars.keys() - old_words.singulars.keys()
     examples = {
@@ -46,7 +53,7 @@ def compare(
         "names": commonest(
             new_words.names - old_words.names | new_words.fixed_plurals - old_words.fixed_plurals
         ),
-        "plurals": [f"{word} \u2192 {new_words.singular(word)}" for word in commonest(plurals)],
+        "plurals": list(map(as_read, commonest(plurals))),
         "gained": [key for key, _ in (gained - lost).most_common(_EXAMPLES)],
         "lost": [key for key, _ in (lost - gained).most_common(_EXAMPLES)],
     }

@@ -1,0 +1,28 @@
+"""Keeps a phrase from beginning in the middle of a compound that is written without its hyphen."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ucphrase_index._phrases.spans import Scores
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.words import Words
+
+
+def with_whole_compounds(words: Words, folded: list[str], scores: Scores) -> Scores:
+    """Writers also spell "open-source", so "open source work" takes the place of "source work"."""
+    lexicon, spans = words.table.lexicon, np.flatnonzero(scores.whole > 0)
+    if lexicon.rules < 2:
+        return scores
+    starts = scores.first[spans]
+    # A noun before the phrase is the tagger's own choice of where it begins.
+    is_modified = words.has(kind.CONTENT)[starts - 1] & (scores.noun[starts - 1] < 0)
+    spans = spans[is_modified & ~words.opens[starts]]
+    phrase, whole = scores.phrase.copy(), scores.whole.copy()
+    for span, first in zip(spans.tolist(), scores.first[spans].tolist(), strict=True):
+        if f"{folded[first - 1]}-{folded[first]}" in lexicon.compounds:
+            for longer in range(*np.searchsorted(scores.first, [first - 1, first])):
+                if scores.after[longer] == scores.after[span]:
+                    for own in (phrase, whole):
+                        own[longer], own[span] = max(own[longer], own[span]), -1
+    return replace(scores, phrase=phrase, whole=whole)
