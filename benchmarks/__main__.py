@@ -18,6 +18,7 @@ from benchmarks import (
     ingest,
     server,
     speed,
+    subjects,
     topics,
     trends,
     typed,
@@ -31,6 +32,7 @@ SECTIONS = {
         *(speed.long_documents, speed.models, accuracy.french),
         *(adapting.training, adapting.keywords, adapting.acter),
         *(topics.topics, topics.term_counts),
+        *(subjects.subjects, subjects.large_thesaurus),
         *(attention.attention, attention.attention_memory),
         *(server.walkthrough, server.server, server.faults),
         *(ingest.ingest, trends.emerging, trends.browsing),
@@ -42,6 +44,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"default: all of {', '.join(SECTIONS)}")
 parser.add_argument("--data", type=Path, required=True, help="the folder of corpora")
 parser.add_argument("--spacy-model", default="en_core_web_sm", help="its name or folder")
+parser.add_argument("--annif-python", help="a Python that has annif[yake,stwfsa]")
 parser.add_argument("--device", default="cpu")
 parser.add_argument("--chart", default="docs/accuracy-speed.png")
 options = parser.parse_args()
@@ -60,6 +63,7 @@ with tempfile.TemporaryDirectory() as scratch, ExitStack() as resources:
     bench = Bench(
         options.data.resolve(), Path(scratch), options.spacy_model, options.device, resources
     )
+    bench.annif_python = options.annif_python
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
         rows = tables[name] = []

@@ -43,6 +43,7 @@ class Bench:
     spacy_model: str
     device: str
     resources: ExitStack
+    annif_python: str | None = None
 
     @cached_property
     def node(self):

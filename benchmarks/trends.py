@@ -15,6 +15,19 @@ _SHINGLES = {
     "output_unigrams": False,
 }
 
+PAGES = {
+    "front page": "/",
+    "a topic": "/?phrase=machine+translation",
+    "translation": "/?q=translation",
+    "model": "/?q=model",
+    "a year, newest first": "/?start=2023&end=2023&sort=newest",
+    "suggestions": "/suggest?q=lang",
+    "a phrase": "/phrase?phrase=machine+translation",
+    "emerging": "/emerging",
+    "map": "/map",
+    "vocabulary": "/vocabulary",
+}
+
 
 def emerging(bench):
     node, name = bench.node, _all(bench)
@@ -64,10 +77,15 @@ def browsing(bench):
             "same": results[0] == results[-1],
         }
         with serving("explore", name, "--port", 0, *flags) as explorer:
-            for path in ("/", "/?q=translation", "/?phrase=machine+translation", "/?q=model"):
-                row[f"{path} ms"] = round(
+            row["ready after seconds"] = round(_seconds(explorer, "/emerging"), 1)
+            _seconds(explorer, "/map")
+            for label, path in (
+                PAGES | {"document": f"/document?id={bench.abstracts[0]['id']}"}
+            ).items():
+                row[f"{label} ms"] = round(
                     1000 * statistics.median(_seconds(explorer, path) for _ in range(5))
                 )
+            row["another period, seconds"] = round(_seconds(explorer, "/emerging?start=2023"), 1)
         yield row
 
 

@@ -28,19 +28,17 @@ def search(
     store: StoreOptions,
 ) -> None:
     """Search, and count the topics of the documents found."""
-    from ucphrase_index._facade.searching import has_operators, search_for_tables
+    from ucphrase_index._facade.searching import search_for_tables
 
     with opened(index, store) as handle:
         result, types, notes = search_for_tables(handle, asked)
     show_search(result, form, types)
     for note in notes:
         say(note)
-    if has_operators(asked.query):
-        say("Every word must match: OR, NOT, a minus and field: are read as plain text.")
     if asked.phrases and not result.total:
         say(f"--phrase filters on {result.facet}. --mention finds the documents that use it.")
-    elif result.total and asked.facets and not result.facets and result.facet == "topics":
-        say("These documents have no topics. --facet keyphrases counts their keyphrases.")
+    elif result.total and asked.facets and not result.facets and result.facet != "keyphrases":
+        say(f"These documents have no {result.facet}. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:
         say(f"These documents have no keyphrases yet. {run_enrich(index, 'fields=FIELD')}")
 
@@ -104,7 +102,7 @@ def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | N
         return show_json({k: v for k, v in asdict(result).items() if k != "types" or v})
     show_rows(
         map(hit_row, result.hits),
-        ("id", "text", "keyphrases", "topics")
+        tuple(dict.fromkeys(("id", "text", "keyphrases", "topics", result.facet)))
         if form is Format.CSV
         else ("id", "text", result.facet),
         form,

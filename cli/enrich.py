@@ -158,7 +158,7 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         samples = plan.pop("samples")
         show_record(plan, form)
         if form is Format.TABLE:
-            names = "id", "topics", "keyphrases", "types"
+            names = "id", "topics", "subjects", "keyphrases", "types"
             columns = [name for name in names if not samples or name in samples[0]]
             show_rows(samples, columns, form, "Sample results")
     say("This was a dry run: nothing was written.")

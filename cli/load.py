@@ -26,7 +26,7 @@ def load(
     form: options.Formatted = Format.TABLE,
     store: StoreOptions,
 ) -> None:
-    """Index JSONL, JSON, CSV or TSV files, plain or gzipped, or a folder of text files."""
+    """Index files or folders: JSON, tables, Excel, MARC, RIS, BibTeX, PDFs, plain text and more."""
     with controlled(failures) as control, opened(index, store, control) as handle:
         summary = handle.load(*files, **given(asked))
     show_summary(summary, form, ("documents", "written", "failed", "seconds"))

@@ -172,7 +172,8 @@ def warn_of(summary: Summary) -> None:
     if summary.undated:
         say(
             f"{plural(summary.undated, 'document has', 'documents have')} no readable date, or a "
-            "placeholder for one. `load --date-field` respells dates."
+            "placeholder for one, and will be left out of trends. If such dates are only spelt "
+            "oddly, `load --date-field` respells them."
         )
 
 

@@ -12,10 +12,11 @@ from .app import command
 from .output import Format, say, show_record
 from .running import opened
 
+_FEW = 100  # Held-out documents.
 _EXAMPLES = {
     "terms": "new_terms",
     "names": "new_names",
-    "plurals": "new_singulars",
+    "plurals": "plurals_learnt",
     "gained": "keyphrases_gained",
     "lost": "keyphrases_lost",
 }
@@ -36,11 +37,24 @@ def train(
         show_record(asdict(report), form)
     else:
         examples = {name: "; ".join(own) or None for name, own in (report.examples or {}).items()}
-        figures = {name: value for name, value in asdict(report).items() if name != "examples"}
+        figures = {
+            name: value
+            for name, value in asdict(report).items()
+            if name not in ("examples", "subjects")
+        }
         show_record(figures | {_EXAMPLES[name]: own for name, own in examples.items()}, form)
-    if verdict := _verdict(report):
+    if (verdict := _verdict(report)) and (report.helped or not report.subjects):
         say(verdict)
-    if report.helped is not False:
+    if subjects := report.subjects:
+        outcome = "helped" if subjects["after"] > subjects["before"] else "did not help"
+        say(
+            f"Learning from the subjects {outcome}. On {subjects['held_out']:,} held-out "
+            f"documents, F1@10 against their headings went from {subjects['before']} to "
+            f"{subjects['after']}."
+        )
+    if subjects and subjects["after"] > subjects["before"]:
+        say(f"Give --model {asked.out} and --thesaurus to `enrich` or `tag` to use it.")
+    elif report.helped is not False:
         say(f"Give --model {asked.out} to `enrich` or `tag` to use it.")
 
 
@@ -57,8 +71,8 @@ def _verdict(report: TrainingReport) -> str | None:
         f"On {report.held_out:,} held-out documents, F1@10 against {against} went from "
         f"{report.shipped_score} to {report.trained_score}."
     )
-    if report.helped:
-        return f"Training helped. {change}. {scores}"
-    return (
-        f"Training did not help. {scores} Keep to the shipped model, unless you want the examples."
-    )
+    if not report.helped:
+        return f"Training did not help. {scores} Keep to the shipped model."
+    is_few = (report.held_out or 0) < _FEW
+    doubt = " So few documents can show a gain of some points by chance." * is_few
+    return f"Training helped. {change}. {scores}{doubt}"

@@ -30,12 +30,13 @@ def trends(
 ) -> None:
     """List the phrases whose share of documents has risen, against all earlier dates.
 
-    Without --recent, --query or --type, it also refreshes the trends index that dashboards read.
+    Without --recent, --query, --type or --facet, it also refreshes the trends index that
+    dashboards read.
     """
     from ucphrase_index._facade.trends import trend_report
 
     with opened(index, store) as handle:
-        report, direction = trend_report(handle, asked, html), asked.direction
+        (report, is_cut), direction = trend_report(handle, asked, html), asked.direction
     if form is Format.TABLE:
         rows = list(map(_readable, report.trends))
         typed = ("type",) if "type" in report.columns else ()
@@ -49,8 +50,13 @@ def trends(
             form,
             title,
         )
+    elif asked.query and form is Format.CSV:
+        rows = [{**trend, "query": asked.query} for trend in report.trends]
+        show_rows(rows, (*report.columns, "query"), form)
     else:
         show_rows(report.trends, report.columns, form)
+    if asked.top and is_cut:
+        say(f"These are the top {asked.top:,}. A larger --top lists more.")
     if asked.top and not report.trends:
         say(
             f"No phrase is {direction} by more than chance would explain. A longer --recent "

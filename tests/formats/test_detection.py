@@ -82,7 +82,7 @@ def test_control_characters_do_not_make_a_file_binary(text):
 
 @pytest.mark.parametrize(
     "content",
-    [b"%PDF-1.7\n", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", random.Random(0).randbytes(999)],
+    [b"\x89PNG\r\n\x1a\n", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", random.Random(0).randbytes(999)],
     ids=range(3),
 )
 def test_a_binary_file_is_refused(content):

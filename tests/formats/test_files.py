@@ -108,7 +108,7 @@ def test_a_tsv_whose_quotes_are_text():
         ("a.csv", CSV + "3,one,two\n", "line 5: 3 cells under 2"),
         ("a.csv", CSV + '3,"open\n4,x\n', "line 5: a quote is not closed"),
         ("a.csv", "id,text,text\n1,a,b\n", "2 columns are named 'text'"),
-        ("a.csv", b"PK\x03\x04\x00\x00", "Save it as CSV"),
+        ("a.csv", b"PK\x03\x04\x00\x00", "is a ZIP archive"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-12], "cut-off gzip"),
     ],
     ids=range(9),

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support import corpus
+from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.preflight import select
 from ucphrase_index._stores.base import Ref, Search, Status, View
 from ucphrase_index._stores.embedded import counts as embedded_counts
@@ -113,16 +114,18 @@ def test_search_filters_and_counts_facets(place):
     place.store.update("ucphrase", [(d.ref, v) for d, v in zip(documents, values, strict=True)])
     place.store.refresh(place.name)
 
-    def search(**options):
-        return place.store.search(
-            selection(place), Search("ucphrase", text_fields=("abstract",), **options)
-        )
+    def search(text="", field="keyphrases", *keys):
+        collection = Collection.open(place.store, place.name)
+        chosen = collection.filtered(collection.matching(text), [(field, key) for key in keys])
+        return place.store.search(chosen, Search("ucphrase"))
 
     assert search().facets == [("c d", 3), ("a b", 1), ("e f", 1)]
-    assert [hit.ref.id for hit in search(keyphrases=("c d", "e f")).hits] == ["2"]
-    assert (search(keyphrases=("extra",)).total, search(phrases=("extra",)).total) == (0, 3)
-    assert search(text='"in 1 regions" comp*').facets == [("c d", 1)]
-    assert search(text='NEAR( "; DROP -- \\').total == 0
+    assert [hit.ref.id for hit in search("", "keyphrases", "c d", "e f").hits] == ["2"]
+    assert [search("", field, "extra").total for field in ("keyphrases", "phrases")] == [0, 3]
+    assert search('"in 1 regions" comp*').facets == [("c d", 1)]
+    assert search('NEAR( "; DROP -- \\').total == 0
+    together = place.store.counts.together(selection(place), "ucphrase.keyphrases", ["c d", "a b"])
+    assert together == {("a b", "c d"): 1}
     assert place.store.counts.of(selection(place), "ucphrase.phrases", ["a b", "extra", "no"]) == {
         "a b": 1,
         "extra": 3,

@@ -2,19 +2,19 @@
 
 import csv
 import io
-import os
-import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.dated import dated_corpus
 from tests.servers.service import serving
 from tests.support import Place, corpus
 
-EMOJI = "\U0001f9ea\U0001d6fc Kelp forests grow. A seed bank (est. 1998) is, in short, a seed bank!"
+EMOJI = (
+    "\U0001f9ea\U0001d6fc; Kelp forests grow. A seed bank (est. 1998) is, in short, a seed bank!"
+)
 MARKUP = '<img src=x onerror="document.title=1"><script>f()</script> Kelp forests &amp; more'
 LABEL = '=HYPERLINK("x")<b>bold</b>'
 
@@ -28,15 +28,6 @@ def explorer(tmp_path_factory):
         place.enrich(date_field="date", curation=rules)
         with serving("explore", "papers", "--port", 0, *place.flags) as running:
             yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=["--disable-quic", "--disable-gpu"])
 
 
 @pytest.fixture
@@ -55,17 +46,21 @@ def page(browser, explorer):
 
 def test_search_filter_page_and_go_back(page):
     page.goto("/")
-    page.get_by_role("combobox").fill("sensors quantum")
+    page.get_by_role("combobox", name="Search").fill("sensors quantum")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("50 documents")
-    facet = page.locator(".facets a").nth(2)
+    facet = page.locator(".facets .row").nth(2)
     count = facet.locator(".count").inner_text()
     facet.click()
     expect(page.locator("h1")).to_have_text(f"{count} documents")
     assert "phrase=" in page.url
     page.get_by_label("Remove the filter").click()
     page.get_by_text("Next").click()
-    expect(page.locator(".pager")).to_contain_text("Page 2 of 5")
+    expect(page.get_by_label("Page", exact=False).last).to_have_value("2")
+    page.get_by_role("spinbutton").fill("40")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("spinbutton")).to_have_value("5")
+    expect(page.locator("article")).to_have_count(10)
 
 
 def test_types_are_facets_marks_and_a_choice_of_trends(browser, embedded, type_model):
@@ -77,14 +72,14 @@ def test_types_are_facets_marks_and_a_choice_of_trends(browser, embedded, type_m
         page.get_by_label("Type").select_option("Subject")
         page.get_by_role("button", name="Compare").click()
         expect(page.locator(".badge.type").first).to_have_text("Subject")
-        page.get_by_role("link", name="quantum sensors").click()
+        page.get_by_role("link", name="quantum sensors", exact=True).click()
         expect(page.locator("h1")).to_have_text("50 documents")
         expect(page.locator("mark.chosen").first).to_have_attribute("data-type", "Subject")
         facet = page.locator("h2:text('Subject') + ul a").first
         count = facet.locator(".count").inner_text()
         facet.click()
         expect(page.locator("h1")).to_have_text(f"{count} documents")
-        page.get_by_label("Remove the filter").last.click()
+        page.get_by_label("Remove the filter Subject").last.click()
         assert running.request("/search.csv?" + page.url.partition("?")[2])[1].count("\n") == 51
         page.goto("/phrase?phrase=quantum+sensor")
         expect(page.get_by_label("Types")).to_have_text("Subject in 50")
@@ -94,7 +89,7 @@ def test_types_are_facets_marks_and_a_choice_of_trends(browser, embedded, type_m
 
 def test_autocomplete_by_keyboard(page):
     page.goto("/")
-    for _ in range(5):
+    for _ in range(7):
         page.keyboard.press("Tab")
     page.keyboard.type("Quantum s")
     expect(page.get_by_role("option").first).to_have_text("quantum sensors50")
@@ -107,9 +102,11 @@ def test_autocomplete_by_keyboard(page):
 
 def test_highlights_fit_after_an_emoji_and_markup_stays_text(page):
     page.goto("/?q=kelp")
-    assert sorted(page.locator(".text").all_text_contents()) == sorted([EMOJI, MARKUP])
+    shown = [EMOJI, MARKUP.replace("&amp;", "&")]
+    assert sorted(page.locator(".text").all_text_contents()) == sorted(shown)
     assert page.locator("article", has_text="emoji").locator("mark").all_text_contents() == [
-        "Kelp forests",
+        "Kelp",
+        " forests",
         "seed bank",
         "seed bank",
     ]
@@ -126,12 +123,16 @@ def test_from_emerging_to_a_phrases_page_on_a_narrow_screen(page):
     page.get_by_label("From", exact=False).first.select_option("2022")
     page.get_by_role("button", name="Compare").click()
     expect(page.locator("h1")).to_have_text("Fading in 2022 to 2024")
-    page.get_by_role("link", name="floppy disks").click()
+    page.get_by_role("link", name="floppy disks", exact=True).click()
+    expect(page.locator("h1")).to_have_text("105 documents")
+    page.get_by_role("link", name="About floppy disks").click()
     expect(page.locator(".lead")).to_contain_text("In 105 documents, first on 2019-02-15")
-    assert (page.locator(".chart rect").count(), page.evaluate(fits)) == (6, True)
+    assert (page.locator(".chart .column").count(), page.evaluate(fits)) == (3, True)
     page.get_by_role("link", name="All 105").click()
     expect(page.locator("h1")).to_have_text("105 documents")
-    assert page.evaluate(fits)
+    for path in (page.url, "/map", "/vocabulary", "/document?id=emoji"):
+        page.goto(path)
+        assert page.evaluate(fits)
 
 
 def test_downloads_keep_formulas_as_text(explorer):
@@ -144,6 +145,7 @@ def test_downloads_keep_formulas_as_text(explorer):
 
 def test_it_only_reads_and_answers_only_to_this_machines_names(explorer):
     assert explorer.request("/", {})[0] == 405
+    assert explorer.request("/curate", b"action=block&phrase=kelp")[0] == 404
     assert explorer.request("/", host="rebound.invalid")[0] == 403
     for path in (
         "/?p=x",
@@ -151,6 +153,9 @@ def test_it_only_reads_and_answers_only_to_this_machines_names(explorer):
         "/phrase?phrase=%00",
         "/emerging?start=soon",
         "/static/app.py",
+        "/curate",
+        "/document?id=absent",
+        "/?start=2020..2021",
     ):
         assert explorer.request(path)[0] in (400, 404)
     assert explorer.request("/?q=%22(*%00&p=99999999999999999999")[0] == 200

@@ -13,6 +13,22 @@ _YEAR_FIRST = re.compile(
 )
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:[T ,].*)?")
 _MONTH_NAME = re.compile(r"(?i)(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+_SEASON = r"(?:spring|summer|autumn|fall|winter|spr|sum|fal|win)"
+# PubMed gives an issue's span of months or days, as in "2016 Dec-2017 Jan".
+_SPAN = re.compile(rf"(?i)(\d{{4}}) {_MONTH}(?: (\d\d?))? ?[-/\u2013] ?(?:\d{{4}} )?\w+(?: \d\d?)?")
+_MONTH_ALONE = re.compile(rf"(?i)\d{{4}}[-/.]\d\d?|\d{{4}},? {_MONTH}|{_MONTH}[ ,-]+\d{{4}}")
+# A cataloguer's "c1998.", "[ca. 1975?]" or "1990-1995", and a journal's "Summer 2017".
+_YEAR_ALONE = re.compile(
+    rf"""(?ix)[\[(]? (?:(?:c|ca\.?|circa|copyright|cop\.|p|©|℗|{_SEASON}(?:[-/]{_SEASON})?),?\ ?)?
+    ([12]\d{{3}}) \?? [\])]? (?:,?\ {_SEASON}(?:[-/](?:\d{{4}}\ )?{_SEASON})?)?
+    (?:\ ?[-/\u2013]\ ?(?:[12]\d{{3}})? | ,?\ [\[(]?(?:c|©|i\.e\.\ )\d{{4}})? [\])]? [.,;]?"""
+)
+_UNDATED = re.compile(
+    r"(?i)[\[(]?(?:n\.? ?d|s\.? ?[ad]|o\.? ?j|n/?a|no date|undated|unknown|in press|forthcoming"
+    r"|date of \w+ not identified|(?:ca?\.? ?)?[12]\d(?:\d[-ux?]|[-ux?]{2})\??)\.?[\])]?\.?"
+)
 
 
 class AmbiguousDateError(ValueError):
@@ -31,7 +47,7 @@ def evident_order(value: Any) -> DateOrder | None:
 
 def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
     """`value` as YYYY-MM-DD; a bare year or month gives its first day. Raises `ValueError`."""
-    text = str(value).strip()
+    text = str(value).strip().replace(" @ ", " ")  # Kibana puts the sign before the time.
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = match.groups()[:3] if match[1] else match.groups()[3:]
         return date(int(year), int(month or 1), int(day or 1)).isoformat()
@@ -45,6 +61,8 @@ def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
         day, month = (match[3], match[1]) if order == "mdy" else (match[1], match[3])
         year = match[4] if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
         return date(int(year), int(month), int(day)).isoformat()
+    if period := _vague_period(text):
+        return date.fromisoformat((period + "-01-01")[:10]).isoformat()
     if len(text) < 60 and _MONTH_NAME.search(text) and re.search(r"\d\d", text):
         from dateutil import parser
 
@@ -56,6 +74,35 @@ def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
             if parsed.year > 1:
                 return parsed.date().isoformat()
     raise ValueError("it is not a date")
+
+
+def to_iso_period(value: Any, order: DateOrder | None = None) -> str:
+    """As `to_iso_date`, but YYYY or YYYY-MM if `value` says no more."""
+    text, day = str(value).strip(), to_iso_date(value, order)
+    return day[:7] if _MONTH_ALONE.fullmatch(text) else day[: len(_vague_period(text) or day)]
+
+
+def _vague_period(text: str) -> str | None:
+    """The year of a guess or a season, or the beginning of a span."""
+    if match := _YEAR_ALONE.fullmatch(text):
+        return match[1]
+    if match := _SPAN.fullmatch(text):
+        month = f"{match[1]}-{_MONTHS.index(match[2].lower()) + 1:02}"
+        return f"{month}-{match[3]:0>2}" if match[3] else month
+    return None
+
+
+def says_undated(value: Any) -> bool:
+    """Such as "n.d.", or "[19--]", which names no year."""
+    return isinstance(value, str) and bool(_UNDATED.fullmatch(value.strip()))
+
+
+def from_date_parts(value: Any) -> str | None:
+    """The date of Crossref and CSL, as in `{"date-parts": [[2020, 3]]}`."""
+    match value:
+        case {"date-parts": [[year, *rest], *_]} if year:
+            return "-".join(f"{part!s:0>2}" for part in (year, *rest))
+    return None
 
 
 def first_date(values: list[Any]) -> str | None:

@@ -26,6 +26,8 @@ class Enrichment(TypedDict):
     """The object that is stored in each document."""
 
     topics: NotRequired[list[str]]  # From schema 2.
+    subjects: NotRequired[list[str]]  # With a thesaurus: its headings, and their ids if it has any.
+    subject_ids: NotRequired[list[str]]
     keyphrases: list[str]
     keyphrase_scores: list[float]
     phrases: list[str]
@@ -142,6 +144,8 @@ class TrainingReport:
     trained_score: float | None = None
     helped: bool | None = None  # None if there was nothing to score on.
     examples: dict[str, list[str]] | None = None  # Of what was learnt, gained and lost.
+    # The `documents` that had subjects, and F1@10 `before` and `after` on those `held_out`.
+    subjects: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ from ucphrase_index._base.options.training import TrainOptions, TypeTrainOptions
 
 _GROUPS = (EnrichOptions, StoreOptions, LoadOptions, SearchOptions, TrendOptions)
 # A user's own text may hold backticks too, so only these names are respelt.
-_ARGUMENTS = {"aux", "subjects"} | {
+_ARGUMENTS = {"aux"} | {
     option.name
     for group in (*_GROUPS, TrainOptions, TypeTrainOptions)
     for option in declared(group)

@@ -1,6 +1,6 @@
 """An enriched index as its readers see it: where its enrichments are, its dates and its keys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,6 @@ from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import (
     Dates,
     IndexInfo,
-    Search,
     Selection,
     Store,
     is_mapped,
@@ -69,7 +68,7 @@ class Collection:
 
     @property
     def fields(self) -> tuple[str, ...]:
-        return self.settings.fields if self.settings else self.new_search().text_fields
+        return self.settings.fields if self.settings else self.text_fields
 
     @cached_property
     def dates(self) -> Dates:
@@ -79,10 +78,10 @@ class Collection:
         start, end = real_dates()
         return replace(dates, start=start, end=end)
 
-    def dated(self, query: str | None = None, until: str = "") -> Selection:
+    def dated(self, selection: Selection | None = None, until: str = "") -> Selection:
         """The documents that trends count: enriched, and with a real date or one before `until`."""
         dates = replace(self.dates, end=max(self.dates.end or "", until))
-        return replace(self.selection, query=query, dates=dates, enriched=self.target)
+        return replace(selection or self.selection, dates=dates, enriched=self.target)
 
     def require_facets(self) -> None:
         for info in self.indices:
@@ -108,14 +107,26 @@ class Collection:
             f"Name the field that holds them. {run_enrich(self.index, 'date_field=FIELD')}"
         )
 
-    def new_search(self, **parts: Any) -> Search:
+    @cached_property
+    def text_fields(self) -> tuple[str, ...]:
+        """All that can be searched by word, tagged or not."""
         texts = {
             path
             for info in self.indices
             for path, kind in info.fields.items()
             if kind.endswith("text") and path.partition(".")[0] != self.target
         }
-        return Search(self.target, text_fields=tuple(sorted(texts)), **parts)
+        return tuple(sorted(texts))
+
+    def matching(self, query: str | None, with_operators: bool = False) -> Selection:
+        """The documents that a search finds. Operators are plain words, unless they are wanted."""
+        if not query:
+            return self.selection
+        from ucphrase_index._catalog import queries
+
+        if with_operators and queries.has_cluster_syntax(self, query):
+            return replace(self.selection, query=query)
+        return replace(self.selection, clauses=queries.clauses_of(self, query))
 
     def entries(self, phrases: Sequence[str]) -> dict[str, dict[str, Any]]:
         return {entry["phrase"]: entry for entry in self.store.tables.get(self.vocabulary, phrases)}
@@ -157,6 +168,8 @@ class Collection:
 
     def keys(self, phrases: Sequence[str], slug: str | None = None) -> tuple[str, ...]:
         """Each phrase as it is if that is a key in the index, or else its key."""
+        if not phrases:
+            return ()
         names = [self.splitter.readings(phrase)[-1] for phrase in phrases]
         keys = list(map(self.key, phrases))
         asked = list(dict.fromkeys((*phrases, *names, *keys)))
@@ -189,8 +202,18 @@ class Collection:
     def has_topics(self) -> bool:
         return bool(self.settings and self.settings.has_topics)
 
+    @property
+    def has_subjects(self) -> bool:
+        """Documents may have come with them from `tag`."""
+        if self.settings:
+            return bool(self.settings.thesaurus_id)
+        return bool(self.store.count(self.filtered(self.selection, [("subjects", None)])))
+
     def facet(self, asked: str | None = None) -> str:
         """The field to count: the one `asked` for, or else topics if the index has any."""
+        if asked == "subjects" and not self.has_subjects:
+            fix = run_enrich(self.index, "thesaurus=FILE")
+            raise UsageError(f"'{self.index}' has no subjects. {fix}")
         if asked == "topics" and not self.has_topics:
             upgrade = f'Run `Index("{self.index}").upgrade()`.'
             fix = upgrade if self.settings else run_enrich(self.index, "fields=FIELD")
@@ -207,17 +230,23 @@ class Collection:
         best = next(self.store.tables.rows(self.vocabulary), {})
         return "topics" if best.get("termhood", True) else "keyphrases"
 
-    def faceted(self, phrases: Sequence[str], asked: str | None = None) -> dict[str, Any]:
-        """The parts of a search that count the facet, and filter on these values of it.
+    def faceted(self, phrases: Sequence[str], asked: str | None = None) -> list[tuple[str, str]]:
+        """For each of these values of the facet, the field to filter on and the stored value.
 
         Unless a facet is `asked` for, a phrase that is no topic is looked for among keyphrases.
         """
-        facet, keys = self.facet(asked), self.keys(phrases)
+        if (facet := self.facet(asked)) == "subjects":
+            return [(facet, heading) for heading in phrases]
+        keys = self.keys(phrases)
         topics = keys if facet == "topics" else ()
         if topics and not asked:
             topics = tuple(self.store.counts.of(self.selection, f"{self.target}.topics", keys))
-        others = tuple(key for key in keys if key not in topics)
-        return {"facet_field": facet, "topics": topics, "keyphrases": others}
+        return [("topics" if key in topics else "keyphrases", key) for key in keys]
+
+    def filtered(self, selection: Selection, values: Iterable[tuple[str, str | None]]) -> Selection:
+        """Each of `values` is a field of the enrichment, and what it must hold or None for any."""
+        having = ((f"{self.target}.{name}", value) for name, value in values)
+        return replace(selection, having=(*selection.having, *having))
 
     @property
     def splitter(self) -> "Splitter":

@@ -203,7 +203,20 @@ class SideIndex(InPlace):
         """The same id where that is sure to be unique."""
         if ref.index_name == self.index and ref.routing is None:
             return Ref(self._name, ref.id)
-        return Ref(self._name, xxhash.xxh3_128_hexdigest(jsonio.dumps(ref.identity)))
+        return Ref(self._name, side_id(ref))
+
+
+def side_id(ref: Ref) -> str:
+    return xxhash.xxh3_128_hexdigest(jsonio.dumps(ref.identity))
+
+
+def originals(store: Store, documents: Sequence[Document]) -> list[dict[str, Any]]:
+    """Each one's source. For a side index's copy, that of the user's document if it is there."""
+    origins = [own for document in documents if (own := document.source.get(ORIGIN))]
+    if len(origins) < len(documents):
+        return [document.source for document in documents]
+    found = store.fetch([Ref(o["index"], o["id"], o.get("routing")) for o in origins], View())
+    return [(own or copy).source for own, copy in zip(found, documents, strict=True)]
 
 
 def destination_for(

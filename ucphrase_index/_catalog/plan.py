@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._base.results import SCHEMA
-from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog import preflight, thesauri
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.resolving import (
     curation_rules,
@@ -53,12 +53,15 @@ class Plan:
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
-    facets = (
-        ()
-        if settings.dest
-        else facet_paths(settings.target, settings.type_slugs, settings.has_topics)
+    facets = facet_paths(settings.target, settings.type_slugs, settings.has_topics)
+    facets += (f"{settings.target}.subjects",) * bool(settings.thesaurus_id)
+    return View(
+        paths,
+        settings.date_field,
+        mapped,
+        span_paths(settings.target),
+        () if settings.dest else facets,
     )
-    return View(paths, settings.date_field, mapped, span_paths(settings.target), facets)
 
 
 def make_plan(
@@ -85,10 +88,14 @@ def make_plan(
     preflight.check_readable(store, index, indices, allow_empty or bool(options.like))
     model, changes = models(index, options, past)
     changes |= remembered_options(options) | curation_rules(options, past, model)
+    thesaurus, named = thesauri.resolved(
+        store, options.like or index, options.thesaurus, past, model
+    )
+    model, changes = replace(model, thesaurus=thesaurus), changes | named
     changes |= field_names(store, index, indices, options, past) | {"cleaning": False}
     if upgrade or not past:
         changes["schema"] = SCHEMA
-    elif not past.has_topics and "max_topics" in changes:
+    elif not past.has_topics and ("max_topics" in changes or thesaurus):
         raise UsageError(f"'{index}' has no topics yet. First run `Index(\"{index}\").upgrade()`.")
     settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
     plan = Plan(index, indices, settings, model, options.query, options.like)

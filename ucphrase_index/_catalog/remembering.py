@@ -7,6 +7,7 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._catalog.plan import Plan, with_history
 from ucphrase_index._catalog.settings import read_settings, state_key, write_settings
+from ucphrase_index._catalog.thesauri import keep_thesaurus
 from ucphrase_index._stores.base import Store
 
 
@@ -17,6 +18,7 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
     settings = with_history(plan.settings, past, index)
     if plan.like and (known := snapshot.read_snapshot(store, plan.like, settings)):
         snapshot.write_snapshot(store, index, settings, known)
+    keep_thesaurus(store, index, settings, plan.model.thesaurus)
     if past != settings:
         write_settings(store, index, settings)
     has_moved = past and (past.fields, past.target) != (settings.fields, settings.target)

@@ -21,6 +21,7 @@ _SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
 class Sampled(NamedTuple):
     texts: list[str]
     keywords: list[str]
+    subjects: Sequence[str] = ()
 
 
 def sample_documents(
@@ -32,21 +33,25 @@ def sample_documents(
     seed: int,
     progress: Progress,
     keywords: str | None = None,
+    subjects: str | None = None,
 ) -> list[Sampled]:
-    """In random order. Those that have a value in the field `keywords` are taken first."""
+    """In random order. Those with a value in the field `keywords` or `subjects` are taken first."""
     indices = preflight.find_indices(store, index)
     past = read_settings(store, index)
     if not fields and past:
-        fields = past.fields
+        fields = [name for name in past.fields if name not in (keywords, subjects)]
     if not fields:
         raise UsageError("Name the text to train on with `fields`.")
     preflight.check_readable(store, index, indices)
     fields = preflight.text_fields(store, index, indices, fields)
-    labels = (
-        preflight.text_fields(store, index, indices, [keywords], "keywords") if keywords else ()
-    )
-    if not set(labels).isdisjoint(fields):
-        raise UsageError(f"'{labels[0]}' cannot be among `fields` and be `keywords` too.")
+    labels: dict[str, tuple[str, ...]] = {}
+    for option, name in (("keywords", keywords), ("subjects", subjects)):
+        labels[option] = preflight.text_fields(store, index, indices, filter(None, [name]), option)
+        if not set(labels[option]).isdisjoint(fields):
+            raise UsageError(
+                f"'{name}' cannot be among `fields` and be `{option}` too. Name the others."
+            )
+    view = View((*fields, *labels["keywords"], *labels["subjects"]))
 
     selection = replace(preflight.select(index, indices, query), scope=past.scope if past else None)
     total = store.count(selection)
@@ -55,11 +60,14 @@ def sample_documents(
     # Keep the documents whose seeded hashes are least: the same ones from any store, in any order.
     kept: list[tuple[bool, int, Sampled]] = []
     size = shortened = 0
-    for page in store.scan(replace(selection, share=share, seed=seed), View((*fields, *labels))):
+    for page in store.scan(replace(selection, share=share, seed=seed), view):
         for document in page:
             try:
                 texts = [text.value for text in texts_of(document.source, fields)]
-                given = _keywords([text.value for text in texts_of(document.source, labels)])
+                given, headings = (
+                    [text.value for text in texts_of(document.source, own)]
+                    for own in labels.values()
+                )
             except InputError:
                 continue
             if any(texts):
@@ -67,7 +75,8 @@ def sample_documents(
                 shortened += excerpt != texts
                 size += sum(map(len, excerpt))
                 order = -xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed)
-                heapq.heappush(kept, (bool(given), order, Sampled(excerpt, given)))
+                sampled = Sampled(excerpt, _items(given, ","), _items(headings, ";"))
+                heapq.heappush(kept, (bool(sampled.keywords or sampled.subjects), order, sampled))
             while len(kept) > max_docs or size > _SAMPLE_CHARACTERS:
                 size -= sum(map(len, heapq.heappop(kept)[2].texts))
         progress.advance(len(page))
@@ -84,10 +93,10 @@ def sample_documents(
     return [document for *_, document in sorted(kept, reverse=True)]
 
 
-def _keywords(values: list[str]) -> list[str]:
-    """A lone string is a list, with semicolons or bars between its items, or else commas."""
+def _items(values: list[str], otherwise: str) -> list[str]:
+    """A lone string is a list, with semicolons or bars between its items, or else `otherwise`."""
     if len(values) == 1:
-        values = re.split(r"[;|\n]" if re.search(r"[;|\n]", values[0]) else ",", values[0])
+        values = re.split(r"[;|\n]" if re.search(r"[;|\n]", values[0]) else otherwise, values[0])
     return [value.strip() for value in values if value.strip()]
 
 

@@ -1,26 +1,28 @@
-"""Searches an index, and counts the topics or keyphrases of the documents found."""
+"""Searches an index, and counts the topics, keyphrases or subjects of the documents found."""
 
 from collections.abc import Sequence
 
 from ucphrase_index._base.options.reading import SearchOptions
 from ucphrase_index._base.results import Facet, Hit, SearchResult
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._stores.base import Search
 
 
 def search(collection: Collection, options: SearchOptions) -> SearchResult:
     collection.require_facets()
     typed = collection.typed(options.types)
     counted = tuple(slug for slug, key in typed if key is None) or tuple(collection.types)
-    asked = collection.new_search(
-        text=options.query,
-        **collection.faceted(options.phrases, options.facet),
-        phrases=collection.keys(options.mentions),
-        size=options.size,
-        facets=options.facets,
-        typed=typed,
-        type_facets=counted,
+    facet = collection.facet(options.facet)
+    values = [
+        *collection.faceted(options.phrases, options.facet),
+        *(("phrases", key) for key in collection.keys(options.mentions)),
+        *((f"types.{slug}", key) for slug, key in typed),
+    ]
+    asked = Search(
+        collection.target, options.size, options.facets, facet_field=facet, type_facets=counted
     )
-    found = collection.store.search(collection.selection, asked)
+    selection = collection.filtered(collection.matching(options.query), values)
+    found = collection.store.search(selection, asked)
     return SearchResult(
         total=found.total,
         hits=[Hit(index=d.ref.index_name, id=d.ref.id, source=d.source) for d in found.hits],

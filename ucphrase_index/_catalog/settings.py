@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 # What is remembered beside the settings.
-DERIVED_KINDS = ("statistics", "terms", "pending", "vocabulary", "trends")
+DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "vocabulary", "trends")
 # Every release stores these keys, in this order. Any other is stored only when it is in use.
 _ALWAYS_STORED = """
     fields model model_id tagger ranker top_k target date_field nested_spans vocab_index min_docs
@@ -46,6 +46,9 @@ class Settings(StorageOptions, RankingOptions):
     types: str | None = None  # Where the type model is.
     types_id: str | None = None
     type_names: tuple[str, ...] | None = None
+    thesaurus: str | None = None  # The file. The store keeps what it said.
+    thesaurus_id: str | None = None
+    thesaurus_digest: str | None = None  # Of the file's bytes.
     schema: int = 1  # Of its enrichments. An index keeps its own until `upgrade`.
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
@@ -67,6 +70,7 @@ class Settings(StorageOptions, RankingOptions):
             fields=self.fields,
             curation=Curation.from_json(self.rules) if self.rules else None,
             types=self.types_id,
+            thesaurus=self.thesaurus_id,
             schema=self.schema,
         )
 

@@ -75,7 +75,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
             "`enrich` does that, and writes only those that change."
         )
     learnt = snapshot.read_terms(store, index, settings)
-    hidden = ("past_", "rules", "cleaning")
+    hidden = ("past_", "rules", "cleaning", "thesaurus_digest")
     return IndexStatus(
         documents=counts["current"] + counts["stale"] + counts["missing"],
         current=counts["current"],

@@ -73,7 +73,7 @@ class _Builder:
     def _controls(self) -> dict[str, Any]:
         fields = {
             f"{self._subject.target}.{name}": name.title()
-            for name in ("phrases", self._subject.facet)
+            for name in ("phrases", self._subject.facet, *["subjects"] * self._subject.has_subjects)
         }
         if self._is_kibana:
             group, names = filters.control_group(fields)

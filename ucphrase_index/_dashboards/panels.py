@@ -25,6 +25,7 @@ class Subject:
     first_day: str = "1000-01-01"  # Where the dashboard's range of time begins.
     capabilities: Mapping[str, Any] = field(default_factory=dict)  # Each index's `_field_caps`.
     facet: str = "keyphrases"  # Or topics.
+    has_subjects: bool = False
 
 
 class Chart(NamedTuple):
@@ -87,6 +88,7 @@ def panels_for(subject: Subject) -> list[Panel]:
         *panels,
         Panel("keyphrases", f"Top {subject.facet}: click to filter", 12, 22, facet),
         Panel("matching", "Matching documents", 36 - side, 22, None),
+        *_subject_panels(subject),
         *_type_panels(subject),
         Panel("coverage", "Coverage", 48, 7, chart("coverage")),
     ]
@@ -97,6 +99,12 @@ def _dated(subject: Subject) -> dict[str, Any]:
     days = {"gte": subject.first_day, "lt": f"now+{YEARS_AHEAD}y/y", "format": "strict_date"}
     enriched = {"exists": {"field": f"{subject.target}.recipe"}}
     return {"bool": {"filter": [enriched, {"range": {subject.date_field: days}}]}}
+
+
+def _subject_panels(subject: Subject) -> Iterator[Panel]:
+    if subject.has_subjects:
+        terms = Terms("documents", f"{subject.target}.subjects")
+        yield Panel("subjects", "Top subjects: click to filter", 48, 15, terms)
 
 
 def _type_panels(subject: Subject) -> Iterator[Panel]:

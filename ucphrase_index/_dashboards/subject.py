@@ -49,6 +49,7 @@ def subject_of(collection: Collection, chosen: Sequence[str], trends: TrendFacts
         chosen or trends.emerging[:_LINES],
         collection.types,
         facet=collection.facet(),
+        has_subjects=collection.has_subjects,
     )
     is_recent_only = is_date and collection.dates.in_nanoseconds
     return replace(subject, first_day=NANOSECOND_DAYS[0]) if is_recent_only else subject

@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -22,6 +22,9 @@ from ucphrase_index._phrases.ranker import rank
 from ucphrase_index._phrases.signs import Signs
 from ucphrase_index._phrases.tokens import Tokeniser
 from ucphrase_index._phrases.typed_spans import facets, typed_spans
+from ucphrase_index._subjects.choosing import choose_subjects
+from ucphrase_index._subjects.signs import Document, long_forms_of
+from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._taggers.registry import load_tagger, load_type_tagger
 from ucphrase_index._terms.applying import Found, find_terms, join_variants
 from ucphrase_index._terms.snapshot import Snapshot
@@ -31,6 +34,8 @@ from ucphrase_index._text.spelling import Spellings
 from ucphrase_index._text.words import Splitter
 
 MAX_SPANS = 500_000
+
+Watch = Callable[[Sequence[Document]], None]  # Training is shown what subjects are chosen from.
 
 
 class _Reader(NamedTuple):
@@ -51,7 +56,7 @@ class Enricher:
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._readers: list[_Reader] = []
-        self.spellings = Spellings(model.lexicon)
+        self.spellings, self._stems = Spellings(model.lexicon), Stems(model.lexicon)
 
     def following(self, recipe: Recipe) -> "Enricher":
         """An enricher for another recipe with the same models. It shares this one's taggers."""
@@ -75,7 +80,8 @@ class Enricher:
         recipe = self.recipe
         with self._reader() as reader:
             tagged = self._tagged(documents, reader, snapshot)
-            tokeniser = reader.tokeniser if snapshot and recipe.has_topics else None
+            is_searched = (snapshot and recipe.has_topics) or self.model.thesaurus
+            tokeniser = reader.tokeniser if is_searched else None
             analyses = analyse(tagged, self._ranker, recipe.curation, tokeniser)
             if self._types and typed:
                 with self._lock:
@@ -138,7 +144,11 @@ class Enricher:
                 self._tagger.score(Splitter(self.model.lexicon).split([]))
 
     def finish(
-        self, analyses: Sequence[Analysis], text_hashes: Sequence[str], snapshot: Snapshot | None
+        self,
+        analyses: Sequence[Analysis],
+        text_hashes: Sequence[str],
+        snapshot: Snapshot | None,
+        watch: Watch | None = None,
     ) -> list[dict[str, Any]]:
         """With no `snapshot`, the model's own statistics rank, and there are no topics."""
         recipe, model, found = self.recipe, self.model, [Found([], {}) for _ in analyses]
@@ -147,15 +157,16 @@ class Enricher:
             found = find_terms(analyses, terms, self.spellings, recipe.max_topics)
         corpus = snapshot.statistics if snapshot else model.collection
         ranked = rank(analyses, self._ranker, recipe.top_k, model.background, corpus)
-        enrichments = []
-        for analysis, keyphrases, (topics, uses), hashed in zip(
-            analyses, ranked, found, text_hashes, strict=True
+        enrichments, subjects = [], self._subjects(analyses, found, ranked, snapshot, watch)
+        for analysis, keyphrases, (topics, uses), headings, hashed in zip(
+            analyses, ranked, found, subjects, text_hashes, strict=True
         ):
             listed = dict.fromkeys((*keyphrases, *analysis.wanted, *uses))
             others = [key for key in listed if key not in analysis.phrases]
             enrichments.append(
                 {
                     **({"topics": topics} if recipe.has_topics else {}),
+                    **headings,
                     "keyphrases": list(keyphrases),
                     "keyphrase_scores": list(keyphrases.values()),
                     "phrases": [*analysis.phrases, *others],
@@ -171,6 +182,32 @@ class Enricher:
             if (spans := analysis.typed_spans) is not None:
                 enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self.type_names)}
         return enrichments
+
+    def _subjects(
+        self,
+        analyses: Sequence[Analysis],
+        found: Sequence[Found],
+        ranked: Sequence[Mapping[str, float]],
+        snapshot: Snapshot | None,
+        watch: Watch | None,
+    ) -> list[dict[str, list[str]]]:
+        """Each enrichment's fields for subjects, if there is a thesaurus."""
+        if not (thesaurus := self.model.thesaurus) or not analyses:
+            return [{} for _ in analyses]
+        long_forms = long_forms_of(thesaurus, snapshot.terms) if snapshot else {}
+        documents = [
+            Document.of(analysis, own.uses, keyphrases, long_forms)
+            for analysis, own, keyphrases in zip(analyses, found, ranked, strict=True)
+        ]
+        if watch:
+            watch(documents)
+        return [
+            {
+                "subjects": [heading.label for heading in own],
+                "subject_ids": [heading.id for heading in own if heading.id],
+            }
+            for own in choose_subjects(thesaurus, self.model.trust, self._stems, documents)
+        ]
 
     def _boilerplate(self, snapshot: Snapshot | None) -> Boilerplate:
         if snapshot:

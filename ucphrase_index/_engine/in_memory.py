@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
-from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.enricher import Enricher, Watch
 from ucphrase_index._terms.counting import Census, counts_of
 from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
@@ -12,7 +12,7 @@ from ucphrase_index._text.fields import Text
 
 
 def enrich_together(
-    enricher: Enricher, documents: Sequence[Sequence[Text]]
+    enricher: Enricher, documents: Sequence[Sequence[Text]], watch: Watch | None = None
 ) -> tuple[list[dict[str, Any]], Snapshot]:
     lexicon, curation = enricher.model.lexicon, enricher.recipe.curation
     boilerplate = learn_boilerplate(documents, lexicon, curation)
@@ -21,5 +21,5 @@ def enrich_together(
     for part in parts:
         census.add(len(part), counts_of(part, enricher.spellings))
     snapshot = census.snapshot(boilerplate)
-    finished = (enricher.finish(part, [""] * len(part), snapshot) for part in parts)
+    finished = (enricher.finish(part, [""] * len(part), snapshot, watch) for part in parts)
     return [enrichment for part in finished for enrichment in part], snapshot

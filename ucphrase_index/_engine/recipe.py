@@ -13,9 +13,11 @@ from ucphrase_index._base.options.declaring import declared, part_of
 from ucphrase_index._base.options.enriching import RankingOptions, RecipeOptions
 from ucphrase_index._base.results import SCHEMA
 from ucphrase_index._formats.curation import read_curation
+from ucphrase_index._formats.headings import read_headings
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._taggers.registry import TAGGERS, choose_tagger
 from ucphrase_index._text.words import Splitter
 
@@ -30,6 +32,7 @@ class Recipe(RankingOptions):
     fields: tuple[str, ...]
     curation: Curation | None = None
     types: str | None = None  # A type model's id.
+    thesaurus: str | None = None  # Its id.
     schema: int = SCHEMA
 
     @property
@@ -47,6 +50,7 @@ class Recipe(RankingOptions):
         parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), _FIRST_RULES]
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
+        parts += [{"thesaurus": self.thesaurus}] if self.thesaurus else []
         parts += [{"schema": self.schema}] if self.has_topics else []
         for option in sorted(declared(self), key=lambda option: option.name):
             value = getattr(self, option.name)
@@ -66,6 +70,7 @@ def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:
         raise UsageError("Name the text to tag with `fields`.")
     model = Model.named(options.model)
     types = TypeModel.load(os.path.expanduser(options.types)) if options.types else None
+    thesaurus = load_thesaurus(options.thesaurus, model) if options.thesaurus else None
     recipe = part_of(
         options,
         Recipe,
@@ -74,8 +79,14 @@ def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:
         fields=tuple(dict.fromkeys(options.fields)),
         curation=load_curation(options.curation, model) if options.curation else None,
         types=types.id if types else None,
+        thesaurus=thesaurus.id if thesaurus else None,
     )
-    return replace(model, types=types), recipe
+    return replace(model, types=types, thesaurus=thesaurus), recipe
+
+
+def load_thesaurus(path: str, model: Model) -> Thesaurus:
+    headings = read_headings(os.path.expanduser(path), model.lexicon.language)
+    return Thesaurus.of(headings, model.lexicon)
 
 
 def load_curation(path: str, model: Model) -> Curation:

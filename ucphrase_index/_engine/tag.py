@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ucphrase_index._base import splice
+from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.parallel import in_order, text_batches
@@ -40,16 +40,23 @@ def tag_records(
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
             if problem := own_field(record.values, target) or problem or result.problem:
-                place = Ref(record.file, f"line {record.line}")
+                place = Ref(record.file, f"{record.unit} {record.line}")
                 control.fail(summary, place.failure(problem))
-                yield record.to_json() + b"\n"
+                yield _with_id(record) + b"\n"
                 continue
             summary.written += 1
             summary.empty += not result.brief["phrases"]
             summary.unsupported += result.brief["unsupported"]
-            yield splice.with_member(record.to_json(), target, result.data) + b"\n"
+            yield splice.with_member(_with_id(record), target, result.data) + b"\n"
         summary.documents += len(group)
         control.progress.advance(len(group))
+
+
+def _with_id(record: Record) -> bytes:
+    """The id of a hit or of a `_bulk` action stands outside its source."""
+    if record.id is None or "id" in record.values:
+        return record.to_json()
+    return splice.with_new_member(record.to_json(), "id", jsonio.dumps(record.id))
 
 
 def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_Entry]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
 from ucphrase_index._base.options.reading import VocabularyOptions
 from ucphrase_index._base.progress import Progress
@@ -43,6 +43,8 @@ def score_file_subjects(
     """As if the file had been loaded and enriched."""
     fields, facet = options.fields or ("title", "text"), facet or "topics"
     records = list(read_records([file], (*fields, field), progress=progress))
+    if facet == "subjects" and not options.thesaurus:
+        raise UsageError('`facet="subjects"` needs a `thesaurus`.')
     given = [subjects.subjects_of(record.values, field) for record in records]
     if not any(given):
         raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")

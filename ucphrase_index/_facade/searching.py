@@ -6,10 +6,10 @@ from typing import Any
 from ucphrase_index._base.options.reading import FACETS, SearchOptions
 from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.queries import caveat_of
 from ucphrase_index._catalog.search import search
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._facade.handle import OpenIndex
-from ucphrase_index._stores.base import OPERATORS
 from ucphrase_index._text.fields import values_at
 
 _EXCERPT = 90
@@ -25,6 +25,8 @@ def search_for_tables(
 
 def _caveats(collection: Collection, options: SearchOptions) -> Iterator[str]:
     """A sentence for each filter that finds fewer or other documents than its name suggests."""
+    if caveat := caveat_of(collection, options.query):
+        yield caveat
     if not (options.mentions or options.phrases):
         return
     if not (terms := cached_terms(collection.store, collection.index, collection.settings)):
@@ -35,14 +37,10 @@ def _caveats(collection: Collection, options: SearchOptions) -> Iterator[str]:
                 f"'{asked}' is not one of the collection's terms, so only the documents that have "
                 f"it as a phrase are found. Search for '\"{asked}\"' to find every use."
             )
-    filters = collection.faceted(options.phrases, options.facet)
-    for key in filters["keyphrases"] if filters["facet_field"] == "topics" else ():
-        yield f"'{key}' is no topic, so it was looked for among the keyphrases."
-
-
-def has_operators(query: str) -> bool:
-    """Whether `query` holds syntax that a search reads as plain words."""
-    return bool(OPERATORS.search(query))
+    is_topics = collection.facet(options.facet) == "topics"
+    for name, key in collection.faceted(options.phrases, options.facet):
+        if is_topics and name != "topics":
+            yield f"'{key}' is no topic, so it was looked for among the keyphrases."
 
 
 def hit_row(hit: Hit) -> dict[str, Any]:

@@ -18,11 +18,20 @@ _LAST_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
 _LONGEST, _LONGEST_BOILERPLATE = 200, 5000
 
 
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
     action: str
     phrase: str
     to: str
     location: str
+
+
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml"))
+
+
+def read_rules(path: str) -> list[Rule]:
+    """As the file states them, unchecked."""
+    return list(_from_yaml(path) if is_yaml(path) else _from_table(path))
 
 
 def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curation:
@@ -31,10 +40,8 @@ def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curati
     def key_of(phrase: str) -> str:
         return readings(phrase)[0]
 
-    rules = list(
-        _from_yaml(path) if path.lower().endswith((".yaml", ".yml")) else _from_table(path)
-    )
-    chosen: dict[str, dict[str, _Rule]] = {action: {} for action in _BY_KEY}
+    rules = read_rules(path)
+    chosen: dict[str, dict[str, Rule]] = {action: {} for action in _BY_KEY}
     for rule in rules:
         _check(rule, key_of)
     for rule in (rule for rule in rules if rule.action in _BY_KEY):
@@ -97,7 +104,7 @@ def _patterns(text: str, key_of: Callable[[str], str]) -> Iterator[str]:
         yield pattern[: plural.start()] + key_of(plural[1])
 
 
-def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
+def _check(rule: Rule, key_of: Callable[[str], str]) -> None:
     if rule.action not in _ACTIONS:
         raise InputError(
             f"{rule.location}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
@@ -117,7 +124,7 @@ def _check(rule: _Rule, key_of: Callable[[str], str]) -> None:
         )
 
 
-def _from_table(path: str) -> Iterator[_Rule]:
+def _from_table(path: str) -> Iterator[Rule]:
     for record in read_records([path], ("action", "phrase", "to")):
         if "action" not in record.values:
             raise InputError(
@@ -128,10 +135,10 @@ def _from_table(path: str) -> Iterator[_Rule]:
             for name in ("action", "phrase", "to")
         )
         if action:  # A sheet of the whole vocabulary has an action on only some rows.
-            yield _Rule(action.lower().replace("_", "-"), phrase, to, record.location)
+            yield Rule(action.lower().replace("_", "-"), phrase, to, record.location)
 
 
-def _from_yaml(path: str) -> Iterator[_Rule]:
+def _from_yaml(path: str) -> Iterator[Rule]:
     import yaml
 
     def at(node: Any) -> str:
@@ -171,19 +178,19 @@ def _from_yaml(path: str) -> Iterator[_Rule]:
                     "Upgrade ucphrase-index."
                 )
         elif action not in _ACTIONS:
-            yield _Rule(action, "", "", at(name))
+            yield Rule(action, "", "", at(name))
         elif node.id == "scalar" and not node.value:
             continue
         elif node.id == "scalar" and not node.style and "," in node.value:
             raise InputError(f"{at(node)}: put a list in brackets, as in {action}: [one, two].")
         elif action not in ("merge", "relabel"):
-            yield from (_Rule(action, phrase, "", location) for phrase, location in texts(node))
+            yield from (Rule(action, phrase, "", location) for phrase, location in texts(node))
         else:
             for left, right in pairs(node):
                 # `phrase: to`, or for a merge also `to: [phrase, phrase]`.
                 phrases, to = (right, left) if right.id == "sequence" else (left, right)
                 for target, _ in texts(to):
                     yield from (
-                        _Rule(action, phrase, target, location)
+                        Rule(action, phrase, target, location)
                         for phrase, location in texts(phrases)
                     )

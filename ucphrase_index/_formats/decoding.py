@@ -67,7 +67,7 @@ def decoded(
     name: str, stream: io.BufferedReader, encoding: str | None, note: Note
 ) -> Iterator[TextIO]:
     """`stream` as text, with its line ends as they are. Any encoding but Unicode gets a note."""
-    codec, guess = (_named(encoding), None) if encoding else _detected(name, stream.peek())
+    codec, guess = (codec_named(encoding), None) if encoding else _detected(name, stream.peek())
     errors = "strict" if codec else "ucphrase-windows-1252"
     text = io.TextIOWrapper(stream, codec or "utf-8-sig", errors, newline="")
     _stray_bytes.found = False
@@ -101,7 +101,7 @@ def lines_of(text: str) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-def _named(encoding: str) -> str:
+def codec_named(encoding: str) -> str:
     try:
         "".encode(encoding)
         name = codecs.lookup(encoding).name
@@ -123,7 +123,7 @@ def _detected(name: str, sample: bytes) -> tuple[str | None, str | None]:
     import chardet
 
     # Rows in UTF-8 would make the other rows of a joined export look like another language.
-    rest = b"".join(line for line in sample.splitlines(keepends=True) if not _is_wide_utf_8(line))
+    rest = b"".join(line for line in sample.splitlines(keepends=True) if not is_wide_utf_8(line))
     found = chardet.detect(rest, include_encodings=_ENCODINGS, compat_names=False)
     guess, kind = found["encoding"], found["mime_type"]
     if guess is None:
@@ -140,6 +140,6 @@ def _detected(name: str, sample: bytes) -> tuple[str | None, str | None]:
     return guess if found["confidence"] >= _SURE else None, guess
 
 
-def _is_wide_utf_8(line: bytes) -> bool:
+def is_wide_utf_8(line: bytes) -> bool:
     """Whether `line` is valid UTF-8 with more than ASCII in it."""
     return not line.isascii() and line.decode(errors="ignore").encode() == line

@@ -3,11 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.bibliographic import web_of_science
+from ucphrase_index._formats.decoding import Note
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
 _DELIMITERS = ",;\t|"
@@ -24,66 +26,78 @@ def loosely(name: str) -> str:
 
 def read_table(source: Source) -> Iterator[Record]:
     with source.text() as text:
-        for line, values in read_rows(source.name, iter(text), source.wanted, source.note):
-            yield Record(values, source.name, line)
+        name, names = source.name, set(map(loosely, source.wanted))
+        csv.field_size_limit(2**31 - 1)
+        sample = list(islice(text, _SAMPLE_LINES))
+        if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0] if sample else ""):
+            sample[0] = "\n"
+        usual = "\t" if suffix_of(name) in (".tsv", ".tab", ".txt") else ","
+        delimiter = declared[1] if declared else _delimiter(sample, names, usual)
+        quoted = delimiter != "\t" or _quotes_pair_up(sample)
+        rows = _numbered(name, chain(sample, text), delimiter, quoted)
+        titles = _header_position(_parse(sample, delimiter), names)
+        fix = f"Put quotes round any cell that holds {delimiter!r}."
+        yield from _records(name, rows, titles, fix, source.note)
 
 
-def read_rows(
-    name: str, lines: Iterator[str], wanted: Sequence[str], note: Callable[[str], None]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row with its line number. Columns in `wanted` help to find the header."""
-    csv.field_size_limit(2**31 - 1)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0] if sample else ""):
-        sample[0] = "\n"
-    is_tsv = suffix_of(name) in (".tsv", ".tab")
-    names = {loosely(column) for column in wanted}
-    delimiter = declared[1] if declared else _delimiter(sample, names, "\t" if is_tsv else ",")
-    quoted = delimiter != "\t" or _quotes_pair_up(sample)
-    skip = titles = _header_position(_parse(sample, delimiter), names)
+def records_of_rows(name: str, rows: list[list[str]], source: Source) -> Iterator[Record]:
+    """For a sheet whose cells are apart already. A cell may stand under no column name."""
+    width = max(map(len, rows))
+    rows = [row + [""] * (width - len(row)) if row else row for row in rows]
+    sample = list(islice(filter(_filled, rows), _SAMPLE_LINES))
+    titles = _header_position(sample, set(map(loosely, source.wanted)))
+    for record in _records(name, enumerate(rows, 1), titles, "", source.note):
+        yield record._replace(unit="row")
+
+
+def _numbered(
+    name: str, lines: Iterator[str], delimiter: str, quoted: bool
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the number of its first line."""
     reader = csv.reader(
-        chain(sample, lines),
+        lines,
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
-    header: list[str] | None = None
     line = 1
     try:
         for row in reader:
-            if not _filled(row):
-                pass
-            elif skip:
-                skip -= 1
-            elif header is None:
-                header = _header(row, f"{name}, line {line}")
-                if titles:
-                    note(
-                        f"{name}: line {line} was read as the column names, and what is above it "
-                        "as a title. If that is wrong, give every column a name."
-                    )
-            elif [cell.strip(" \ufeff") for cell in row] != header:  # Joined files repeat it.
-                if _filled(row[len(header) :]):
-                    raise InputError(
-                        f"{name}, line {line}: {len(row)} cells under {len(header)} column names. "
-                        f"Put quotes round any cell that holds {delimiter!r}."
-                    )
-                cells = enumerate(zip(header, row, strict=False), 1)
-                yield (
-                    line,
-                    {
-                        column or f"column_{n}": cell
-                        for n, (column, cell) in cells
-                        if column or cell
-                    },
-                )
+            yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{name}, line {line}: a quote is not closed, or is not doubled inside its cell "
             f"({error})."
         ) from None
+
+
+def _records(
+    name: str, rows: Iterator[tuple[int, list[str]]], titles: int, fix: str, note: Note
+) -> Iterator[Record]:
+    """The rows under the header, which has `titles` rows above it."""
+    filled = islice(((line, row) for line, row in rows if _filled(row)), titles, None)
+    line, names = next(filled, (0, []))
+    header = _header(names, f"{name}, line {line}")
+    is_web_of_science = web_of_science.are_its_columns(header)
+    if titles and header:
+        note(
+            f"{name}: line {line} was read as the column names, and what is above it as a title. "
+            "If that is wrong, give every column a name."
+        )
+    for line, row in filled:
+        if [cell.strip(" \ufeff") for cell in row] == header:  # Joined files repeat it.
+            continue
+        if _filled(row[len(header) :]):
+            raise InputError(
+                f"{name}, line {line}: {len(row)} cells under {len(header)} column names. {fix}"
+            )
+        cells = enumerate(zip(header, row, strict=False), 1)
+        values = {column or f"column_{n}": cell for n, (column, cell) in cells if column or cell}
+        if is_web_of_science:
+            values = web_of_science.with_common_fields(values, values)
+        yield Record(values, name, line, is_bibliographic=is_web_of_science)
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats import replies
 from ucphrase_index._formats.delimited import loosely
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
@@ -15,12 +16,7 @@ _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
 def read_json(source: Source) -> Iterator[Record]:
     with source.text() as text:
-        yield from parse_json(source.name, iter(text), source.wanted)
-
-
-def looks_like_json(start: bytes) -> bool:
-    """Whether the first character opens an object or an array, in any Unicode encoding."""
-    return start.lstrip(b"\0\xef\xbb\xbf\xfe\xff\x1a \t\r\n\f").startswith((b"{", b"["))
+        yield from replies.without_bulk_actions(parse_json(source.name, iter(text), source.wanted))
 
 
 def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[Record]:
@@ -46,10 +42,12 @@ def _records_in(
     name: str, line: int, value: Any, text: str, wanted: Sequence[str] | None
 ) -> Iterator[Record]:
     """With `wanted`, the value may be a wrapper around the records."""
-    start = 0
-    if wanted is not None and (key := _wrapped_list(value, wanted)) is not None:
+    start, path = 0, replies.path_of_records(value) or ()
+    if not path and wanted is not None and (key := _wrapped_list(value, wanted)) is not None:
+        path = (key,)
+    for key in path:
         value = value[key]
-        start = [member.after_colon for member in splice.members(text) if member.name == key][-1]
+        start = [own.after_colon for own in splice.members(text, start) if own.name == key][-1]
     is_list = isinstance(value, list)
     texts = (own for _, own in splice.objects_in(text, start)) if is_list else iter([text])
     for position, item in enumerate(value if is_list else [value], 1):
@@ -58,7 +56,7 @@ def _records_in(
             raise InputError(
                 f'{name}, line {line}: {which} is not an object like {{"text": "..."}}.'
             )
-        yield Record(item, name, line, next(texts))
+        yield replies.unwrapped(Record(item, name, line, next(texts)), path)
 
 
 def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any, str]]:
@@ -75,9 +73,9 @@ def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int,
 
 def _wrapped_list(value: Any, wanted: Sequence[str]) -> str | None:
     """The key of the records in an export such as `{"total": 2, "records": [{...}, {...}]}`."""
-    if not isinstance(value, dict) or {loosely(w.partition(".")[0]) for w in wanted} & set(
-        map(loosely, value)
-    ):
+    if not isinstance(value, dict) or replies.is_one_record(value):
+        return None
+    if {loosely(name.partition(".")[0]) for name in wanted} & set(map(loosely, value)):
         return None
     keys: list[str] = [
         key

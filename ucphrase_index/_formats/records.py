@@ -1,24 +1,34 @@
 """Reads records from files and folders, by a registry of formats."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ucphrase_index._base import splice
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.extras import has
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.wording import plural
+from ucphrase_index._formats import signatures
+from ucphrase_index._formats.bibliographic import tagged
+from ucphrase_index._formats.bibliographic.bibtex import read_bibtex
+from ucphrase_index._formats.bibliographic.marc import read_marc
+from ucphrase_index._formats.bibliographic.xml_records import read_xml
 from ucphrase_index._formats.decoding import open_binary, unzipped
 from ucphrase_index._formats.delimited import loosely, read_table
-from ucphrase_index._formats.json_records import looks_like_json, read_json
+from ucphrase_index._formats.excel import read_excel
+from ucphrase_index._formats.json_records import read_json
+from ucphrase_index._formats.pdf import read_pdf
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
 
 class FileFormat(NamedTuple):
     suffixes: tuple[str, ...]
     read: Callable[[Source], Iterator[Record]]
-    # Whether a file with none of the known suffixes is in this format, by its first bytes.
+    # Whether a file is plainly in this format, by its first bytes. That overrules its name.
     claims: Callable[[bytes], bool] = lambda _: False
 
 
@@ -27,12 +37,22 @@ def _read_plain(source: Source) -> Iterator[Record]:
         yield Record({"id": source.id, "text": text.read()}, source.name, 1)
 
 
-FORMATS = (  # To add a format, write its reader and list it here, above the table.
-    FileFormat((".jsonl", ".ndjson", ".json"), read_json, looks_like_json),
+FORMATS = (  # To add a format, write its reader and list it here.
+    FileFormat((".jsonl", ".ndjson", ".json"), read_json, signatures.is_json),
+    FileFormat((".csv", ".tsv", ".tab"), read_table),
     FileFormat((".txt", ".text", ".md", ".rst", ".html", ".htm", ".xml", ".tex"), _read_plain),
-    FileFormat((".csv", ".tsv", ".tab"), read_table, lambda _: True),
+    FileFormat((".xlsx", ".xlsm"), read_excel, signatures.is_excel),
+    FileFormat((".pdf",), read_pdf, signatures.is_pdf),
+    FileFormat((".mrc", ".marc"), read_marc, signatures.is_marc),
+    FileFormat((".marcxml",), read_xml, signatures.is_marc_or_dublin_core),
+    FileFormat((".nbib",), tagged.read_pubmed, signatures.is_pubmed),
+    FileFormat((".ciw", ".isi"), tagged.read_web_of_science, signatures.is_web_of_science),
+    FileFormat((".ris",), tagged.read_ris, signatures.is_ris),
+    FileFormat((".bib", ".bibtex"), read_bibtex, signatures.is_bibtex),
 )
 _BY_SUFFIX = {suffix: form for form in FORMATS for suffix in form.suffixes}
+_OFFICE = (".xlsx", ".xlsm", ".pdf")
+_PROSE = (".md", ".rst", ".tex", ".html", ".htm")  # These may quote a record near their start.
 
 
 def read_records(
@@ -57,17 +77,52 @@ def read_records(
 
 
 def read_source(source: Source) -> Iterator[Record]:
-    """By the format that its name has, or else the first that claims its content."""
-    form = _BY_SUFFIX.get(suffix_of(source.name))
-    form = form or next(form for form in FORMATS if form.claims(source.stream.peek()))
-    return (_respelt(record, source.wanted) for record in form.read(source))
+    return (_respelt(record, source.wanted) for record in _reader_of(source)(source))
+
+
+def _reader_of(source: Source) -> Callable[[Source], Iterator[Record]]:
+    """By the file's content, or else by its name."""
+    start, suffix = signatures.start_of(source), suffix_of(source.name)
+    if suffix in _PROSE and re.match(rb"\s*(?:#|---|\\|(?i:<!doctype html|<html))", start):
+        return _read_plain
+    if form := next((form for form in FORMATS if form.claims(start)), None):
+        return form.read
+    signatures.refuse_if_unreadable(source, start)
+    if signatures.is_table_named_as_text(source, start):
+        return read_table
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix].read
+    if start.lstrip().startswith((b"{", b"[")):
+        return read_json
+    return _read_unknown if suffix else read_table
+
+
+def _read_unknown(source: Source) -> Iterator[Record]:
+    """Any text reads as a table of one column, so that proves nothing unless it is asked for."""
+    refusal = InputError(
+        f"{source.name} is in no format that can be read, by its content or by its ending "
+        f"{suffix_of(source.name)}. If it is plain text or a table, end its name in .txt or .csv. "
+        "If Excel opens it, save it as .xlsx. docs/files.md lists the formats."
+    )
+    records, wanted = read_table(source), set(map(loosely, source.wanted))
+    try:
+        first = list(islice(records, 20))
+    except InputError as error:
+        raise (refusal if f"{source.name}, line" in str(error) else error) from None
+    names = {loosely(name) for record in first for name in record.values}
+    if len(names) < 2 and not names & wanted:
+        raise refusal
+    yield from chain(first, records)
 
 
 def _folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
     """The path and the id of each file that has a known suffix."""
     files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    shown = [path for path in files if not any(part.startswith(".") for part in path.parts)]
+    # Excel keeps a file that begins with ~$ beside each open workbook.
+    shown = [path for path in files if not any(own.startswith((".", "~$")) for own in path.parts)]
     known = [path for path in shown if suffix_of(path.name) in _BY_SUFFIX]
+    if not has("office"):  # If there is nothing else, their reader says what to install.
+        known = [path for path in known if suffix_of(path.name) not in _OFFICE] or known
     if not known:
         raise InputError(f"The folder {folder} holds no file ending in {', '.join(_BY_SUFFIX)}.")
     if others := sorted(set(shown) - set(known)):

@@ -37,6 +37,9 @@ class Record(NamedTuple):
     file: str
     line: int
     written: str | None = None  # Its text, if it comes from JSON.
+    id: str | None = None  # If the file gives it one outside its values.
+    unit: str = "line"  # What `line` counts.
+    is_bibliographic: bool = False  # It has the fields of `bibliographic.fields`.
 
     def to_json(self) -> bytes:
         """One line, with each value as the file has it."""
@@ -46,4 +49,4 @@ class Record(NamedTuple):
 
     @property
     def location(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{self.file}, {self.unit} {self.line}"

@@ -1,25 +1,16 @@
 """Reads a list of terms: a library's thesaurus, or the targets of links."""
 
-import logging
 import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats import skos
 from ucphrase_index._formats.decoding import open_text
 from ucphrase_index._formats.delimited import loosely
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import suffix_of
 
-_RDF = {
-    ".ttl": "turtle",
-    ".n3": "turtle",
-    ".nt": "turtle",
-    ".rdf": "xml",
-    ".xml": "xml",
-    ".owl": "xml",
-    ".skos": "",
-}
 _COLUMNS = ("phrase", "term", "label", "heading", "subject", "descriptor", "prefLabel", "altLabel")
 _HOLDS_TERMS = re.compile(
     "phrase|term|label|heading|subject|descriptor|keyword|synonym|variant|usedfor|^uf$|^name$"
@@ -28,8 +19,7 @@ _HOLDS_TERMS = re.compile(
 
 def read_terms(path: str) -> list[str]:
     """Every preferred and other label of a SKOS file, a table, or a list with one on each line."""
-    suffix = suffix_of(path)
-    terms = list(_from_skos(path, _RDF[suffix]) if suffix in _RDF else _from_table(path))
+    terms = list(_from_skos(path) if suffix_of(path) in skos.SUFFIXES else _from_table(path))
     if not terms:
         raise InputError(
             f"{path} holds no terms. Give SKOS (.ttl, .rdf), CSV with a column 'term', a .txt "
@@ -63,23 +53,8 @@ def _from_table(path: str) -> Iterator[str]:
             yield from filter(None, map(str.strip, re.split(r"[;|\n]", str(cell or ""))))
 
 
-def _from_skos(path: str, syntax: str) -> Iterator[str]:
-    import rdflib
-
-    logging.getLogger("rdflib").addHandler(logging.NullHandler())
+def _from_skos(path: str) -> Iterator[str]:
     with open_text(path) as file:
         text = file.read()
-    is_xml = syntax == "xml" or (not syntax and re.match(r"\s*<(\?xml|rdf:)", text))
-    graph = rdflib.Graph()
-    try:
-        graph.parse(
-            data=re.sub(r"\A\s*<\?xml[^>]*>", "", text), format="xml" if is_xml else "turtle"
-        )
-    except Exception as error:
-        raise InputError(
-            f"{path} is not valid SKOS ({reason(error).removesuffix(' of <>:')}). Export it "
-            "again as Turtle or RDF/XML."
-        ) from None
-    skos, long_form = rdflib.SKOS, rdflib.URIRef("http://www.w3.org/2008/05/skos-xl#literalForm")
-    for predicate in (skos.prefLabel, skos.altLabel, skos.hiddenLabel, long_form):
-        yield from map(str, graph.objects(None, predicate))
+    for heading in skos.read_skos(path, text, None):
+        yield from (heading.label, *heading.others)

@@ -34,20 +34,22 @@ def load(
     files: Sequence[str | os.PathLike[str]],
     options: LoadOptions,
     control: Control,
+    is_lenient: bool = False,
 ) -> Summary:
+    """If it `is_lenient`, a value of the date field that is no date only gets a note."""
     started, summary, id_field = time.monotonic(), Summary(), options.id_field
     check_name(index)
     existing = store.describe(index)
     if index.startswith(OWN_PREFIX) or any(info.owner for info in existing):
         raise StoreError(f"The name {index} is kept for ucphrase-index's own data. Choose another.")
-    dates, replaced = DateRespeller(options.date_field, options.date_order), 0
+    dates, replaced = DateRespeller(options.date_field, options.date_order, is_lenient), 0
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         control.progress.begin("Reading", None)
         records = read_records(files, (id_field, dates.field), options.encoding, control.progress)
         total, types = _check(control.paced(records, None, len), spool, id_field, dates, control)
         if not control.stop.is_set():
             if not existing:
-                store.create(index, lax_date=dates.field if dates.are_mixed else None)
+                store.create(index, lax_date=dates.lax_field, other_dates=not dates.are_common)
             for info in () if types is None else store.describe(index):
                 store.prepare(info, DEFAULT_TARGET, False, sorted(types or ())[:MAX_TYPES])
             control.progress.begin("Loading", total)
@@ -100,6 +102,8 @@ def _check(
             raise InputError(
                 f"{record.location}: values are nested more than {MAX_DEPTH} deep. Flatten them."
             ) from None
+        if record.id is not None and id_field in ("id", "_id"):
+            named = [record.id]
         body, id_ = record.to_json(), _id(named, record, id_field)
         unnamed += not id_
         id_ = unique = id_ or xxhash.xxh3_64_hexdigest(jsonio.dumps(record.values))

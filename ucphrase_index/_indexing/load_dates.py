@@ -8,7 +8,15 @@ from typing import Any
 
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.control import Control
-from ucphrase_index._base.dates import AmbiguousDateError, DateOrder, evident_order, to_iso_date
+from ucphrase_index._base.dates import (
+    AmbiguousDateError,
+    DateOrder,
+    evident_order,
+    from_date_parts,
+    says_undated,
+    to_iso_date,
+    to_iso_period,
+)
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.source import Record
 
@@ -19,21 +27,28 @@ _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 class DateRespeller:
     """Respells one top-level field as ISO dates. If the user did not name it, it may hold none."""
 
-    def __init__(self, field: str | None, order: Any) -> None:
-        self.field, self._required = field or _USUAL_DATE_FIELD, bool(field or order)
+    def __init__(self, field: str | None, order: Any, is_lenient: bool = False) -> None:
+        self.field, self._required = (
+            field or _USUAL_DATE_FIELD,
+            bool(field or order) and not is_lenient,
+        )
         self._order: DateOrder | None = order
         self._evident: dict[DateOrder, str] = {}
         self._ambiguous = self._unreadable = ""
-        self._seen = self._needs_mending = self._any_read = False
+        self._seen = self._needs_mending = self._any_read = self._is_vague = False
+        self.are_common = False  # The records are bibliographic, and have no other date to map.
 
     def look_at(self, record: Record) -> None:
+        self.are_common |= record.is_bibliographic
         for value in self._values(record.values):
             self._seen = True
             location = f"{record.location}: '{str(value)[:40]}' in '{self.field}'"
             if order := evident_order(value):
                 self._evident.setdefault(order, location)
             try:
-                self._needs_mending |= self._respelt(value) != value
+                if (respelt := self._respelt(value)) != value:
+                    self._needs_mending = True
+                    self._is_vague |= len(respelt or "") < len("2024-03-31")
                 self._any_read = True
             except AmbiguousDateError:
                 self._ambiguous, self._needs_mending = self._ambiguous or location, True
@@ -41,8 +56,10 @@ class DateRespeller:
                 self._unreadable = self._unreadable or location
 
     @property
-    def are_mixed(self) -> bool:
-        return bool(self._unreadable and (self._any_read or self._ambiguous))
+    def lax_field(self) -> str | None:
+        """The field, if a cluster must be told that it holds dates."""
+        are_mixed = self._unreadable and (self._any_read or self._ambiguous)
+        return self.field if are_mixed or self._is_vague or self.are_common else None
 
     def settle(self, control: Control) -> None:
         if self._required and not self._seen:
@@ -72,16 +89,22 @@ class DateRespeller:
         return body
 
     def _values(self, values: dict[str, Any]) -> Iterator[Any]:
-        if isinstance(value := values.get(self.field), str | int) and str(value).strip():
+        value = values.get(self.field)
+        if (isinstance(value, str | int) and str(value).strip()) or _has_parts(value):
             yield value
 
     def _respelt(self, value: Any) -> Any:
         """What is already a number or in ISO form, to whatever precision, stays as it is."""
+        if _has_parts(value):
+            return (parts := from_date_parts(value)) and to_iso_period(parts)
+        if says_undated(value):
+            return None
         if isinstance(value, str) and re.fullmatch(r"\d{5}(\.\d+)?", value):  # A spreadsheet's day.
             return (_SPREADSHEET_EPOCH + datetime.timedelta(int(value[:5]))).isoformat()
         date = to_iso_date(value, self._order)
-        return (
-            value
-            if isinstance(value, int) or date.startswith(value) or value.startswith(date)
-            else date
-        )
+        is_iso = isinstance(value, int) or value.startswith(date)
+        return value if is_iso else to_iso_period(value, self._order)
+
+
+def _has_parts(value: Any) -> bool:
+    return isinstance(value, dict) and "date-parts" in value

@@ -126,7 +126,7 @@ class Pass:
 
     def _differs(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
         """A ranking that only newer statistics have changed is written only on request."""
-        ordered = ("topics", *["keyphrases", "keyphrase_scores"] * self.options.rerank)
+        ordered = ("topics", *["subjects", "keyphrases", "keyphrase_scores"] * self.options.rerank)
         return any(new.get(name, []) != old.get(name, []) for name in ordered) or (
             set(new["phrases"]) != set(old.get("phrases", ()))
         )

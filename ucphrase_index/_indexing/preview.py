@@ -18,7 +18,7 @@ from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
-_GROWING = ("topics", "keyphrases", "phrases", "evidence")
+_GROWING = ("topics", "subjects", "subject_ids", "keyphrases", "phrases", "evidence")
 _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
 
 
@@ -76,6 +76,7 @@ def preview(job: Job) -> dict[str, Any]:
         "samples": [
             {"id": item.ref.id, "keyphrases": result.brief.get("keyphrases", [])}
             | ({"topics": result.brief.get("topics", [])} if settings.has_topics else {})
+            | ({"subjects": result.brief.get("subjects", [])} if settings.thesaurus_id else {})
             | ({"types": result.brief.get("types", {})} if settings.types else {})
             for item, result in zip(sample[:_SHOWN], results, strict=False)
         ],

@@ -17,6 +17,8 @@ from ucphrase_index._models.folder import Layout
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._subjects.thesaurus import Thesaurus
+from ucphrase_index._subjects.trust import Trust
 from ucphrase_index._text.lexicon import Lexicon
 
 SHIPPED_PREFIX = "shipped:"
@@ -31,11 +33,12 @@ FAST = "fast.safetensors"
 TOKENIZER = "tokenizer.json.gz"
 RANKER = "ranker.safetensors"
 COLLECTION = "collection.bin"
+SUBJECTS = "subjects.safetensors"
 LAYOUT = Layout(
     "model",
     "train()",
     MANIFEST,
-    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER, RANKER, COLLECTION),
+    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER, RANKER, COLLECTION, SUBJECTS),
     format=3,
     # The encoder counts by its fingerprint, so its folder may be corrected after a move.
     settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
@@ -49,13 +52,14 @@ class Model:
     manifest: Mapping[str, Any]
     files: Mapping[str, bytes]
     types: TypeModel | None = None  # From a folder of its own, to run beside this model.
+    thesaurus: Thesaurus | None = None  # The user's own, which travels with it in the same way.
 
     @classmethod
     def build(
         cls, files: Mapping[str, bytes], attention: Mapping[str, Any], training: Mapping[str, Any]
     ) -> "Model":
         """In the oldest format that can hold it, so that earlier releases read what they can."""
-        version = 3 if RANKER in files else 2 if "classifier" in attention else 1
+        version = 3 if {RANKER, SUBJECTS} & files.keys() else 2 if "classifier" in attention else 1
         entries = {"attention": attention, "training": training}
         return cls(LAYOUT.sealed(version, files, entries), files)
 
@@ -99,6 +103,10 @@ class Model:
     @cached_property
     def ranker(self) -> Ranker | None:
         return Ranker.from_arrays(self.arrays(RANKER)) if RANKER in self.files else None
+
+    @cached_property
+    def trust(self) -> Trust | None:
+        return Trust.from_arrays(self.arrays(SUBJECTS)) if SUBJECTS in self.files else None
 
     def arrays(self, file: str) -> dict[str, Any]:
         return dict(safetensors.numpy.load(self.files[file]))

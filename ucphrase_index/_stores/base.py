@@ -126,6 +126,28 @@ class Mentioning(NamedTuple):
                 yield [(word, word[: max(3, len(word) - 1)] * (len(word) > 2)) for word in words]
 
 
+class Clause(NamedTuple):
+    """Words that must stand in a row, in one of the `fields`."""
+
+    text: str  # As it was typed, for a field that has an analyser of its own.
+    words: tuple[tuple[str, ...], ...]  # For each place, the searched words that may fill it.
+    is_prefix: bool = False  # The last need only begin a word.
+    fields: tuple[str, ...] = ()  # With none, any field will do.
+    with_patterns: tuple[str, ...] = ()  # Those in which a cluster can look past accents.
+    is_alternative: bool = False  # It will do in place of the clause before it.
+    is_excluded: bool = False
+
+
+def choices_of(clauses: Sequence[Clause]) -> list[list[Clause]]:
+    """A document must match one clause of each list, and no excluded clause."""
+    choices: list[list[Clause]] = []
+    for clause in (own for own in clauses if not own.is_excluded):
+        if not (clause.is_alternative and choices):
+            choices.append([])
+        choices[-1].append(clause)
+    return choices
+
+
 @dataclass(frozen=True)
 class Selection:
     """Which documents a scan returns."""
@@ -142,6 +164,9 @@ class Selection:
     scope: str | None = None  # A second query, which must match too.
     mentioning: Mentioning | None = None
     has_sequence_numbers: bool = True  # Without them, a cluster's sample ignores the seed.
+    clauses: tuple[Clause, ...] = ()  # A search ranks by these.
+    having: tuple[tuple[str, str | None], ...] = ()  # A facet's path, and a value or None for any.
+    ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -158,23 +183,14 @@ class View:
 @dataclass(frozen=True)
 class Search:
     target: str
-    text: str = ""
-    topics: tuple[str, ...] = ()
-    keyphrases: tuple[str, ...] = ()
-    phrases: tuple[str, ...] = ()
     size: int = 10
     facets: int = 10
-    text_fields: tuple[str, ...] = ()
     offset: int = 0
     facet_field: str = "keyphrases"
-    typed: tuple[tuple[str, str | None], ...] = ()  # A type's slug, and its key or None for any.
     type_facets: tuple[str, ...] = ()  # The slugs of the types to count too.
     by_hash: bool = False  # In an arbitrary order that is the same in every store.
-
-    def filters(self) -> Iterator[tuple[str, str]]:
-        """The path and the key of each term that a document must have."""
-        for name in ("topics", "keyphrases", "phrases"):
-            yield from ((f"{self.target}.{name}", key) for key in getattr(self, name))
+    by_date: Dates | None = None  # The undated come last.
+    newest_first: bool = True
 
 
 @dataclass(frozen=True)
@@ -233,6 +249,11 @@ class Counts(Protocol):
     def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
         """For every phrase that is in `least` or more."""
 
+    def together(
+        self, selection: Selection, path: str, phrases: Sequence[str]
+    ) -> dict[tuple[str, str], int]:
+        """For each two of `phrases`, in sorted order, that share any."""
+
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
         """All of a field's dates, in the form that this store filters by."""
 
@@ -261,9 +282,16 @@ class Store(Protocol):
         """Raise unless `indices` may be read whole and updated, and the indices `own` made."""
 
     def create(
-        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+        self,
+        index: str,
+        owner: Mapping[str, Any] | None = None,
+        lax_date: str | None = None,
+        other_dates: bool = True,
     ) -> None:
-        """`lax_date` is a date field in which other values must not get a document refused."""
+        """`lax_date` is a date field in which other values must not get a document refused.
+
+        Without `other_dates`, no other field is taken for a date by its first value.
+        """
 
     def drop(self, index: str) -> None: ...
 
@@ -321,6 +349,9 @@ class Store(Protocol):
 
     def search(self, selection: Selection, search: Search) -> Found: ...
 
+    def allows_patterns(self, selection: Selection, field: str) -> bool:
+        """A cluster may be set to refuse regular expressions, as too costly."""
+
     def close(self) -> None: ...
 
 
@@ -372,7 +403,7 @@ def enrichment_mapping(nested_spans: bool, types: Iterable[str], topics: bool) -
     definition = mapping("enrichment")
     properties = definition["properties"]
     if not topics:
-        del properties["topics"]
+        del properties["topics"], properties["subjects"], properties["subject_ids"]
     if nested_spans:
         properties["spans"] = mapping("nested-spans")
     if facets := {name: mapping("type-facet") for name in types}:

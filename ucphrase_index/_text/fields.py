@@ -1,6 +1,7 @@
 """Finds a document's strings by dotted path."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import xxhash
@@ -9,6 +10,8 @@ from ucphrase_index._base.errors import InputError
 
 MAX_CHARACTERS = 16_000_000
 MAX_DEPTH = 100
+TITLE_NAME = re.compile(r"(?i)tit(?:le|el|re|olo|ulo)|headline|^(?:ti|name|heading|subject)$")
+_LONGEST_TITLE = 400
 
 
 class Text(NamedTuple):
@@ -45,6 +48,22 @@ def values_at(source: Any, path: str, depth: int = 0) -> list[Any]:
     return found
 
 
+def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Every value and object inside `value`, with its dotted path, in their own order."""
+    if value is None or depth > MAX_DEPTH:
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from leaves(item, path, depth + 1)
+        return
+    if path:
+        yield path, value
+    if isinstance(value, dict):
+        for name, item in value.items():
+            name = name.encode(errors="replace").decode()
+            yield from leaves(item, f"{path}.{name}" if path else name, depth + 1)
+
+
 def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
     texts = [
         Text(field, item, value)
@@ -62,6 +81,14 @@ def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
 def as_texts(*strings: str) -> list[Text]:
     """A document whose one field, `text`, holds these strings."""
     return [Text("text", item, value) for item, value in enumerate(strings)]
+
+
+def title_among(texts: Sequence[Text]) -> Text | None:
+    """A short string whose field is named like a title, or else the shortest field of several."""
+    firsts = [text for text in texts if not text.item]
+    named = [text for text in firsts if TITLE_NAME.search(text.field)]
+    shortest = sorted(firsts, key=lambda text: len(text.value))[: len(firsts) > 1]
+    return next((text for text in (*named, *shortest) if len(text.value) <= _LONGEST_TITLE), None)
 
 
 def characters(texts: Sequence[Text]) -> int:

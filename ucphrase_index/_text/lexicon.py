@@ -108,6 +108,14 @@ class Lexicon:
         return known
 
     @cached_property
+    def listed_plurals(self) -> dict[str, list[str]]:
+        """By singular, the plurals that no spelling rule gives."""
+        plurals: dict[str, list[str]] = {}
+        for plural, singular in self.singulars.items():
+            plurals.setdefault(singular, []).append(plural)
+        return plurals
+
+    @cached_property
     def _known_singulars(self) -> dict[str, str]:
         return {}
 

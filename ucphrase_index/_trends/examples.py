@@ -7,7 +7,7 @@ from typing import Any
 
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
-from ucphrase_index._stores.base import Selection
+from ucphrase_index._stores.base import Search, Selection
 from ucphrase_index._text.fields import values_at
 
 _SAMPLED, _SHOWN, _AROUND = 8, 3, 160
@@ -20,13 +20,15 @@ def sample(
     selection: Selection,
     phrase: str,
     variants: Sequence[str],
-    slug: str | None = None,
+    field: str,
 ) -> tuple[list[dict[str, str]], bool]:
     """Examples, and whether most of the documents have the phrase in the very same sentence."""
-    using = {"typed": ((slug, phrase),)} if slug else {"phrases": (phrase,)}
-    search = collection.new_search(**using, size=_SAMPLED, facets=0, by_hash=True)
+    selection = collection.filtered(selection, [(field, phrase)])
+    search = Search(collection.target, _SAMPLED, facets=0, by_hash=True)
     spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
     pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
+    if field == "subjects":  # A heading need not be in the text, so a document's start is shown.
+        pattern = re.compile(r"\w")
     examples = []
     for document in collection.store.search(selection, search).hits:
         origin = document.source.get(ORIGIN) or {
@@ -40,7 +42,7 @@ def sample(
     repeats = max(
         (n for words, n in wordings.items() if len(words) > len(phrase.split())), default=0
     )
-    return examples[:_SHOWN], repeats >= max(3, _MOSTLY * len(examples))
+    return examples[:_SHOWN], field != "subjects" and repeats >= max(3, _MOSTLY * len(examples))
 
 
 def _sentence(source: Mapping[str, Any], fields: Sequence[str], pattern: re.Pattern[str]) -> str:

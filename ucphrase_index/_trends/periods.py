@@ -53,8 +53,41 @@ class Range:
         months = day.month - 1 + (12 if len(self.last) == YEAR else 1)
         return date(day.year + months // 12, months % 12 + 1, 1).isoformat()
 
+    @property
+    def before(self) -> str:
+        """The period that ends where this begins."""
+        return period_at(ordinal(self.first) - 1, len(self.first))
+
     def overlaps(self, period: str) -> bool:
         return self.start[: len(period)] <= period and _first_day(period).isoformat() < self.end
+
+
+def ordered(start: str, end: str) -> tuple[str, str]:
+    """Two ends as a person chose them, turned round if they were the wrong way. One may be open."""
+    ranges = [Range.parse(own) for own in (start, end) if own]
+    if any(own.first != own.last for own in ranges):
+        raise UsageError("Give each end as one year, month or day, such as 2023-04.")
+    return (end, start) if ranges[1:] and ranges[0].start >= ranges[1].end else (start, end)
+
+
+def ordinal(period: str) -> int:
+    """Its number among the periods of its width."""
+    day = _first_day(period)
+    return {YEAR: day.year, MONTH: 12 * day.year + day.month - 1}.get(len(period), day.toordinal())
+
+
+def period_at(number: int, width: int) -> str:
+    if width == DAY:
+        return date.fromordinal(number).isoformat()
+    return f"{number:04}" if width == YEAR else f"{number // 12:04}-{number % 12 + 1:02}"
+
+
+def in_width(documents: Mapping[str, int], width: int) -> dict[str, int]:
+    """The same documents in longer periods."""
+    periods: dict[str, int] = {}
+    for name, count in documents.items():
+        periods[name[:width]] = periods.get(name[:width], 0) + count
+    return periods
 
 
 def suitable_width(months: Mapping[str, int], recent: Range | None) -> int:

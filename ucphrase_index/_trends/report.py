@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Counts, Selection, Timeline
 from ucphrase_index._trends import examples, measures, rows
-from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, latest, suitable_width
+from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, in_width, latest, suitable_width
 from ucphrase_index._trends.rows import Change
 
 DIRECTIONS = ("emerging", "fading")
@@ -35,34 +35,29 @@ class Report:
     left_out: int  # Not enriched, or without a date.
     trends: list[Trend]
     columns: tuple[str, ...] = _COLUMNS  # For a flat table.
-    slug: str | None = None  # Of the type that was asked for.
+    field: str = "phrases"  # Of the enrichment: the one whose values were counted.
 
 
 def periods_of(
     collection: Collection,
-    query: str | None = None,
+    selection: Selection | None = None,
     recent: Range | None = None,
     unit: str | None = None,
 ) -> dict[str, int]:
     """The counted documents in each period that has any."""
     collection.require_enriched()
-    counts, selection = (
-        collection.store.counts,
-        collection.dated(query, recent.end if recent else ""),
-    )
+    counts, is_narrowed = collection.store.counts, selection not in (None, collection.selection)
+    selection = collection.dated(selection, recent.end if recent else "")
     if not (months := counts.timeline(selection, MONTH).documents):
         raise NoComparisonError(
             "No enriched document with a date matches the query. Widen it."
-            if query
+            if is_narrowed
             else str(collection.no_dates())
         )
     width = WIDTHS[unit] if unit else suitable_width(months, recent)
-    periods: dict[str, int] = {}
-    for name, count in (
-        months if width <= MONTH else counts.timeline(selection, width).documents
-    ).items():
-        periods[name[:width]] = periods.get(name[:width], 0) + count
-    return periods
+    return in_width(
+        months if width <= MONTH else counts.timeline(selection, width).documents, width
+    )
 
 
 def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, Any]]:
@@ -73,14 +68,21 @@ def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, 
 
 
 def find_trends(
-    collection: Collection, options: TrendOptions, directions: Sequence[str] = ()
+    collection: Collection,
+    options: TrendOptions,
+    directions: Sequence[str] = (),
+    with_operators: bool = True,
 ) -> Report:
     """The trends in each of `directions`, or else in the one that `options` asks for."""
+    if options.facet and options.type:
+        raise UsageError("`facet` does not go with `type`. Leave one out.")
     store, asked = collection.store, Range.parse(options.recent) if options.recent else None
     slug = collection.slug_of(options.type) if options.type else None
-    periods = periods_of(collection, options.query, asked, options.unit)
+    field = f"types.{slug}" if slug else options.facet and collection.facet(options.facet)
+    field, matching = field or "phrases", collection.matching(options.query, with_operators)
+    periods = periods_of(collection, matching, asked, options.unit)
     recent = asked or latest(periods)
-    dated = collection.dated(options.query, recent.end)
+    dated = collection.dated(matching, recent.end)
 
     def between(start: str | None, end: str) -> Selection:
         dates = collection.dates
@@ -95,21 +97,16 @@ def find_trends(
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )
-    changes = _changes(
-        store.counts,
-        collection.path(slug),
-        now,
-        between(None, recent.end),
-        n,
-        m,
-        options.least_docs,
-    )
+    path, so_far = f"{collection.target}.{field}", between(None, recent.end)
+    changes = _changes(store.counts, path, now, so_far, n, m, options.least_docs)
     trends: list[Trend] = []
     for direction in directions or [options.direction]:
         side = now if direction == "emerging" else before
         own = [change for change in changes if change.is_emerging == (direction == "emerging")]
-        describer = _Describer(collection, recent, periods, dated, side, slug)
-        if collection.has_topics and not slug:
+        describer = _Describer(collection, recent, periods, dated, side, field)
+        if field == "subjects":  # Each heading is its own subject, however its words overlap.
+            found = describer.trends(own, options.top)
+        elif collection.has_topics and field == "phrases":
             listed = rows.with_few_events(
                 rows.subjects(own, collection, recent.start), collection, side
             )
@@ -117,11 +114,9 @@ def find_trends(
         else:
             found = describer.trends(rows.without_pieces(own), options.top)
         trends += islice(found, options.top)
-    left_out = store.count(replace(collection.selection, query=options.query)) - sum(
-        periods.values()
-    )
+    left_out = store.count(matching) - sum(periods.values())
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
-    return Report(recent, periods, n, m, max(0, left_out), trends, columns, slug)
+    return Report(recent, periods, n, m, max(0, left_out), trends, columns, field)
 
 
 @dataclass(frozen=True)
@@ -133,16 +128,17 @@ class _Describer:
     periods: Mapping[str, int]
     dated: Selection
     side: Selection  # Where the examples come from.
-    slug: str | None
+    field: str
 
     def trends(self, changes: Iterable[Change], at_once: int) -> Iterator[Trend]:
         for part in batches(changes, max(1, at_once)):
             yield from self._trends(part)
 
     def _trends(self, changes: Sequence[Change]) -> Iterator[Trend]:
-        collection, slug, phrases = self.collection, self.slug, [c.phrase for c in changes]
-        entries, width = collection.entries(phrases), len(min(self.periods))
-        lines = collection.store.counts.timelines(self.dated, width, collection.path(slug), phrases)
+        collection, phrases = self.collection, [change.phrase for change in changes]
+        slug, path = self.field.partition(".")[2], f"{collection.target}.{self.field}"
+        entries = {} if self.field == "subjects" else collection.entries(phrases)
+        lines = collection.store.counts.timelines(self.dated, len(min(self.periods)), path, phrases)
         for change in changes:
             entry = entries.get(change.phrase, {})
             trend = self._trend(change, entry, lines.get(change.phrase, Timeline({}, None)))
@@ -158,7 +154,7 @@ class _Describer:
         phrase, a, n, b, m = change[:5]
         recent, periods = self.recent, self.periods
         shown, is_boilerplate = examples.sample(
-            self.collection, self.side, phrase, entry.get("variants", ()), self.slug
+            self.collection, self.side, phrase, entry.get("variants", ()), self.field
         )
         past = [period for period in periods if period <= recent.last or recent.overlaps(period)]
         burst = measures.last_burst(

@@ -12,6 +12,8 @@ from ucphrase_index._text.lexicon import Lexicon, fold
 
 Entry = Mapping[str, Any]
 
+_URI = re.compile(r"[A-Za-z][\w+.-]*:[^\s<>\"{}|^`\\]*")
+
 
 def unambiguous_acronyms(everything: Iterable[Entry], lexicon: Lexicon) -> set[str]:
     """Folded: those with one long form in the whole vocabulary, and that are no common word."""
@@ -34,8 +36,8 @@ def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]
 def skos_lines(
     index: str, entries: Sequence[Entry], acronyms: set[str], base: str, language: str
 ) -> Iterator[str]:
-    """`entries` have their relations."""
-    if not re.fullmatch(r"[A-Za-z][\w+.-]*:[^\s<>\"{}|^`\\]*", base):
+    """`entries` have their relations, and their `matches` in the user's thesaurus."""
+    if not _URI.fullmatch(base):
         raise UsageError("--base-uri must be a URI, such as https://library.example/phrases/.")
 
     def literal(text: str) -> str:  # Turtle takes JSON's escapes.
@@ -55,6 +57,8 @@ def skos_lines(
             "broader": list(map(concept, entry["broader"])),
             "narrower": list(map(concept, entry["narrower"])),
         }
+        for relation, id_ in entry.get("matches", ()):
+            parts.setdefault(relation, []).extend([f"<{id_}>"] if _URI.fullmatch(id_) else [])
         lines = (
             f" ;\n  skos:{name} {', '.join(values)}" for name, values in parts.items() if values
         )

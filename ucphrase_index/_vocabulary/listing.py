@@ -70,9 +70,15 @@ def gaps(
 def skos(collection: Collection, entries: Iterable[Any], base: str) -> Iterator[str]:
     lexicon = collection.splitter.lexicon
     acronyms = exports.unambiguous_acronyms(_entries(collection), lexicon)
-    return exports.skos_lines(
-        collection.index, with_relations(entries, lexicon), acronyms, base, lexicon.language
-    )
+    rows, settings = with_relations(entries, lexicon), collection.settings
+    if settings and settings.thesaurus_id:  # These bring in NumPy, which a listing does not need.
+        from ucphrase_index._catalog.thesauri import read_thesaurus
+        from ucphrase_index._vocabulary.links import add_matches
+
+        thesaurus = read_thesaurus(collection.store, collection.index, settings)
+        assert thesaurus
+        add_matches(rows, thesaurus, lexicon)
+    return exports.skos_lines(collection.index, rows, acronyms, base, lexicon.language)
 
 
 def synonyms(collection: Collection, entries: Iterable[Any]) -> Iterator[str]:

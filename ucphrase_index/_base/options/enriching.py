@@ -76,6 +76,10 @@ class RecipeOptions(RankingOptions, FieldsOption):
     types: PathOption[str | None] = PathOption(
         None, "A folder that `train-types` wrote. It adds phrases with types, such as Material."
     )
+    thesaurus: PathOption[str | None] = PathOption(
+        None,
+        "Your own subject headings, as SKOS, a table or a list. Each document gets up to ten.",
+    )
 
 
 @dataclass(kw_only=True)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ucphrase_index._base.options.declaring import ListOption, Option, PairsOption
-from ucphrase_index._base.options.enriching import QueryOption
+from ucphrase_index._base.options.declaring import ListOption, Option, PairsOption, PathOption
+from ucphrase_index._base.options.enriching import QueryOption, RecipeOptions
 
 MAX_RESULTS, MAX_TRENDS = 10_000, 1000
-FACETS = ("topics", "keyphrases")
+FACETS = ("topics", "keyphrases", "subjects")
 
 
 @dataclass(kw_only=True)
@@ -29,11 +29,24 @@ class LoadOptions(EncodingOption):
     )
 
 
+@dataclass(kw_only=True)
+class OpenOptions(EncodingOption):
+    fields: ListOption = ListOption(
+        None, "A field that holds text. Repeat it for more. Default: chosen from the records."
+    )
+    date_field: Option[str | None] = Option(
+        None, 'The field with the dates, or "" for none. Default: chosen from the records.'
+    )
+    date_order: Option[str | None] = LoadOptions.date_order
+    thesaurus: PathOption[str | None] = RecipeOptions.thesaurus
+
+
 @dataclass
 class _SearchWords:
     query: Option[str] = Option(
         "",
-        'Words that must all match. "Quotes" keep a phrase together, and prefix* matches a start.',
+        'Words that must all match, in the tagged fields. "Quotes" keep a phrase together, prefix* '
+        "matches a start, and field:word looks in another field.",
         metavar="[QUERY]",
         positional=True,
     )
@@ -43,7 +56,8 @@ class _SearchWords:
 class FacetOption:
     facet: Option[str | None] = Option(
         None,
-        "The facet: topics or keyphrases. Default: topics, if the index has any.",
+        "The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics, if the "
+        "index has any.",
         choices=FACETS,
     )
 
@@ -109,6 +123,11 @@ class TrendOptions(DateOption, TypeOption, QueryOption):
     fading: Option[bool] = Option(False, "List the fading phrases, not the emerging ones.")
     least_docs: Option[int] = Option(
         5, "Leave out a phrase unless this many documents use it.", least=2
+    )
+    facet: Option[str | None] = Option(
+        None,
+        "Count the values of this facet, such as subjects. Default: every phrase.",
+        choices=FACETS,
     )
     unit: Option[str | None] = Option(
         None,

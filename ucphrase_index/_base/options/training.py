@@ -45,6 +45,14 @@ class TrainOptions(DeviceOptions, _SeedOption, QueryOption, FieldsOption, _OutOp
         "A field that holds authors' or cataloguers' keywords. The ranking is learnt from the "
         "documents that have some, and scored on a part of them that is held out.",
     )
+    subjects: Option[str | None] = Option(
+        None,
+        "A field that holds cataloguers' subject headings. The model learns from them which "
+        "headings to give, when it is used with a thesaurus.",
+    )
+    thesaurus: PathOption[str | None] = PathOption(
+        None, "The thesaurus that those headings come from. Default: the field's own values."
+    )
 
 
 @dataclass(kw_only=True)

@@ -47,7 +47,7 @@ def _brat_labels(annotations: str, text: str) -> tuple[Labelled, dict[int, str]]
 
 
 def read_spans(name: str, content: str, faults: Faults) -> Iterator[Labelled]:
-    for record, _, line, _ in parse_json(name, io.StringIO(content, newline=""), ["text"]):
+    for record, _, line, *_ in parse_json(name, io.StringIO(content, newline=""), ["text"]):
         text = record.get("text")
         lists = [record[key] for key in _SPAN_LISTS if isinstance(record.get(key), list)]
         if not isinstance(text, str) or (not lists and record.get("spans") is not None):

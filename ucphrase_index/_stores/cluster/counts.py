@@ -49,6 +49,18 @@ class ClusterCounts:
                 counts |= {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
         return counts
 
+    def together(
+        self, selection: Selection, path: str, phrases: Sequence[str]
+    ) -> dict[tuple[str, str], int]:
+        inner = {"b": {"terms": {"field": path, "include": phrases, "size": len(phrases)}}}
+        found = self._each(selection, path, phrases, _BUCKETS // (len(phrases) + 1), inner)
+        return {
+            (phrase, other["key"]): other["doc_count"]
+            for phrase, bucket in found.items()
+            for other in bucket["b"]["buckets"]
+            if phrase < other["key"]
+        }
+
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
         kinds = {info.fields[field] for info in indices if field in info.fields}
         if is_mapped_date(indices, field):

@@ -1,5 +1,6 @@
 """Request bodies for a selection, a view and a search."""
 
+from dataclasses import replace
 from typing import Any
 
 from ucphrase_index._base import jsonio
@@ -15,6 +16,7 @@ from ucphrase_index._stores.base import (
     Selection,
     View,
 )
+from ucphrase_index._stores.cluster.clauses import clause_queries
 from ucphrase_index._text.fields import values_at
 
 NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos field can hold.
@@ -28,6 +30,10 @@ def expression(index: str) -> str:
 def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, Any]:
     filters: list[dict[str, Any]] = [{"terms": {"_index": selection.within}}, *more]
     filters += [_user_query(query) for query in (selection.query, selection.scope) if query]
+    filters += clause_queries(selection.clauses)
+    filters += [_having(path, value) for path, value in selection.having]
+    if selection.ids:
+        filters.append({"ids": {"values": selection.ids}})
     if selection.since:
         field, seconds = selection.since
         filters.append({"range": {field: {"gte": int(1000 * seconds), "format": "epoch_millis"}}})
@@ -87,19 +93,14 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
 
 
 def search_body(selection: Selection, search: Search) -> dict[str, Any]:
-    query = selection_query(
-        selection,
-        *({"term": {path: key}} for path, key in search.filters()),
-        *(_having(f"{search.target}.types.{name}", key) for name, key in search.typed),
-    )
-    if search.text.strip():
-        words = {"query": search.text, "default_operator": "and", "lenient": True}
-        fields = {"fields": search.text_fields} if search.text_fields else {}
-        flags = {"flags": "PHRASE|PREFIX|WHITESPACE"}
-        query["bool"]["must"] = {"simple_query_string": words | fields | flags}
+    query = selection_query(replace(selection, clauses=()))
+    query["bool"]["must"] = clause_queries(selection.clauses)
     body = {"query": query, "size": search.size, "from": search.offset, "track_total_hits": True}
     if search.by_hash:
         body["sort"] = [{f"{search.target}.text_hash": {"unmapped_type": "keyword"}}]
+    if dates := search.by_date:
+        order = "desc" if search.newest_first else "asc"
+        body["sort"] = [{dates.field: {"order": order, "mode": "min", "unmapped_type": "date"}}]
     if search.facets:
         sizes = {"size": search.facets, "shard_size": 20 * search.facets + 1000}
         paths = {f"type{n}": f"types.{name}" for n, name in enumerate(search.type_facets)}

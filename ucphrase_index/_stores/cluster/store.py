@@ -51,6 +51,7 @@ class ClusterStore:
         self.tables = ClusterTables(connection, self._bulk)
         self.counts = ClusterCounts(connection)
         self.state = ClusterState(connection, self._bulk)
+        self._allows_patterns: bool | None = None
 
     def close(self) -> None:
         self.connection.close()
@@ -85,13 +86,15 @@ class ClusterStore:
             self._editor.probe(info.name)
 
     def create(
-        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+        self,
+        index: str,
+        owner: Mapping[str, Any] | None = None,
+        lax_date: str | None = None,
+        other_dates: bool = True,
     ) -> None:
-        dates = (
-            {"properties": {lax_date: {"type": "date", "ignore_malformed": True}}}
-            if lax_date
-            else {}
-        )
+        dates: dict[str, Any] = {} if other_dates else {"date_detection": False}
+        if lax_date:
+            dates["properties"] = {lax_date: {"type": "date", "ignore_malformed": True}}
         create_index(self.connection, index, owner, mapping("side-index") if owner else dates)
 
     def drop(self, index: str) -> None:
@@ -213,6 +216,15 @@ class ClusterStore:
             counted.get("facets", []),
             {name: counted.get(f"type{n}", []) for n, name in enumerate(search.type_facets)},
         )
+
+    def allows_patterns(self, selection: Selection, field: str) -> bool:
+        if self._allows_patterns is None:
+            path = path_to(queries.expression(selection.index), "_search")
+            reply = self.connection.send(
+                "POST", path, {"size": 0, "query": {"regexp": {field: "-"}}}
+            )
+            self._allows_patterns = "allow_expensive_queries" not in str(reply.body)
+        return self._allows_patterns
 
     def _shards(self, indices: Sequence[IndexInfo]) -> Iterator[tuple[str, IndexInfo, str]]:
         """A name for each shard that has sequence numbers, its index, and how to ask it alone."""

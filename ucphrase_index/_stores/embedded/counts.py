@@ -1,7 +1,11 @@
 """Exact document counts from the embedded store's terms."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations, groupby
+from operator import itemgetter
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
@@ -9,7 +13,8 @@ from ucphrase_index._stores.embedded.database import Database, marks
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition, selected
 
 _FEW = 0.25  # Below this share of an index, looking each document up beats reading every term.
-_LEADERS, _FEW_FOR_LEADERS = 300, 0.05
+_LEADERS, _FEW_FOR_LEADERS, _LIKELY = 300, 0.25, 0.7
+_COUNT, _BY_VALUE = "SELECT value, count(*) FROM", "terms INDEXED BY terms_by_value"
 
 
 class EmbeddedCounts:
@@ -18,12 +23,18 @@ class EmbeddedCounts:
         self._leaders = lru_cache(64)(self._find_leaders)
 
     def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
-        condition = selected(selection)
         counts: dict[str, int] = {}
         for part in batches(phrases, 500):
-            select = f"SELECT t.value, count(*) {_holding(part, '')} AND {condition.sql} GROUP BY 1"
-            counts |= dict(self._database.read(select, path, *part, *condition.values))
+            terms = self._of(selection, path, f"value IN {marks(part)}", *part)
+            counts |= dict(self._database.read(f"{_COUNT} {terms.sql} GROUP BY 1", *terms.values))
         return counts
+
+    def _of(self, selection: Selection, path: str, test: str, *values: str) -> Condition:
+        """The selection's terms that pass `test`. Only an index is read, and no document."""
+        whole, condition = _whole(selection), selected(selection)
+        found = Condition(f"{_BY_VALUE} WHERE {self._field(whole, path).sql} AND {test}", values)
+        rows = f"+row IN (SELECT d.row FROM documents d WHERE {condition.sql})"
+        return found if condition == whole else found.also(rows, *condition.values)
 
     def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
         condition, whole = selected(selection), _whole(selection)
@@ -31,21 +42,31 @@ class EmbeddedCounts:
         terms = _terms(self._field(whole, path), condition, is_few)
         return dict(self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, least))
 
+    def together(
+        self, selection: Selection, path: str, phrases: Sequence[str]
+    ) -> dict[tuple[str, str], int]:
+        condition = selected(selection)
+        select = f"SELECT t.row, t.value {_holding(phrases, '')} AND {condition.sql}"
+        rows = sorted(self._database.read(select, path, *phrases, *condition.values))
+        each = ([value for _, value in own] for _, own in groupby(rows, itemgetter(0)))
+        return Counter(pair for values in each for pair in combinations(values, 2))
+
     def commonest(
         self, selection: Selection, condition: Condition, matched: int, path: str, size: int
     ) -> list[tuple[str, int]]:
         """The terms at `path` that most of the `matched` documents of `condition` hold."""
         whole = _whole(selection)
         field, documents = self._field(whole, path), self.documents(whole)
-        if matched >= _FEW_FOR_LEADERS * documents and size <= _LEADERS:
-            version = tuple(self._database.read("SELECT id, seq FROM indices"))
-            leaders = self._leaders(field, version)
-            if matched == documents:
+        if matched >= _FEW_FOR_LEADERS * documents and size < _LEADERS:
+            leaders = self._leaders(field, self._database.version())
+            if matched == documents or not leaders:
                 return leaders[:size]
-            among = Condition(f"{field.sql} AND value IN {marks(leaders)}", tuple(dict(leaders)))
+            # Only those that are likely to be among the commonest here too are counted at first.
+            least = _LIKELY * leaders[: size + 1][-1][1] * matched / documents
+            likely = [value for value, count in leaders[:-1] if count >= least]
+            among = Condition(f"{field.sql} AND value IN {marks(likely)}", tuple(likely))
             found = self._top(_terms(among, condition, False), size)
-            # No other term is in more documents of the whole index than the last leader.
-            if len(leaders) < _LEADERS or (len(found) == size and found[-1][1] > leaders[-1][1]):
+            if len(found) == size and found[-1][1] > leaders[len(likely)][1]:
                 return found
         return self._top(_terms(field, condition, matched < _FEW * documents), size)
 
@@ -70,15 +91,15 @@ class EmbeddedCounts:
         return Dates(field)
 
     def timeline(self, selection: Selection, width: int) -> Timeline:
-        assert selection.dates
-        condition = selected(selection)
-        rows = self._database.read(
-            f"""SELECT substr(value, 1, {width}), count(*), min(value)
-                FROM terms t CROSS JOIN documents d ON d.row = t.row
-                WHERE field_id IN {FIELD_IDS} AND {condition.sql} GROUP BY 1""",
-            *(selection.dates.field, *condition.values),
-        )
-        return Timeline({period: count for period, count, _ in rows}, rows[0][2] if rows else None)
+        dates, undated = selection.dates, replace(selection, dates=None)
+        assert dates
+        bounds = dates.start or "", dates.end or "~"
+        days = self._of(undated, dates.field, "value >= ? AND value < ?", *bounds)
+        rows = self._database.read(f"{_COUNT} {days.sql} GROUP BY 1", *days.values)
+        periods = Counter[str]()
+        for day, count in rows:
+            periods[day[:width]] += count
+        return Timeline(dict(periods), rows[0][0] if rows else None)
 
     def timelines(
         self, selection: Selection, width: int, path: str, phrases: Sequence[str]
@@ -108,14 +129,11 @@ def _whole(selection: Selection) -> Condition:
 
 def _terms(terms: Condition, documents: Condition | None, is_few: bool) -> Condition:
     """A statement that counts the documents that hold each term."""
-    select = "SELECT value, count(*) FROM"
     if documents is None:
-        return Condition(f"{select} terms WHERE {terms.sql} GROUP BY value", terms.values)
+        return Condition(f"{_COUNT} terms WHERE {terms.sql} GROUP BY value", terms.values)
     rows = f"(SELECT d.row FROM documents d WHERE {documents.sql})"
     if is_few:
         source = f"{rows} r CROSS JOIN terms t ON t.row = r.row WHERE {terms.sql} GROUP BY +value"
     else:
-        source = (
-            f"terms INDEXED BY terms_by_value WHERE +row IN {rows} AND {terms.sql} GROUP BY value"
-        )
-    return Condition(f"{select} {source}", (*documents.values, *terms.values))
+        source = f"{_BY_VALUE} WHERE +row IN {rows} AND {terms.sql} GROUP BY value"
+    return Condition(f"{_COUNT} {source}", (*documents.values, *terms.values))

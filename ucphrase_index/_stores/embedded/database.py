@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._stores.embedded import full_text
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = 0x55435048  # "UCPH"
 _SCHEMA = f"""
 CREATE TABLE indices (
@@ -22,7 +23,7 @@ CREATE TABLE documents (
     UNIQUE (index_id, id));
 CREATE INDEX documents_by_index ON documents (index_id);
 CREATE INDEX documents_by_seq ON documents (index_id, seq);
-CREATE VIRTUAL TABLE texts USING fts5 (body, tokenize = 'unicode61 remove_diacritics 0');
+{full_text.CREATE};
 CREATE TABLE terms (
     row INTEGER, field_id INTEGER, value TEXT, PRIMARY KEY (row, field_id, value)) WITHOUT ROWID;
 CREATE INDEX terms_by_value ON terms (field_id, value);
@@ -57,6 +58,10 @@ class Database:
         with self._open() as connection:
             return connection.execute(statement, values).fetchall()
 
+    def version(self) -> object:
+        """Changes with every write, by this connection or another."""
+        return tuple(self.read("SELECT data_version, total_changes() FROM pragma_data_version"))
+
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         with self._open() as connection, connection:
@@ -87,13 +92,23 @@ class Database:
                         connection.execute(statement)
         if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise StoreError(f"{self.path} is another program's database. Give `db` another file.")
-        if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        if _format_of(connection) > FORMAT:
             raise StoreError(f"{self.path} is from a newer release. Upgrade ucphrase-index.")
+        if _format_of(connection) < FORMAT:
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                if _format_of(connection) < FORMAT:  # Another process may have been quicker.
+                    full_text.migrate(connection)
+                    connection.execute(f"PRAGMA user_version = {FORMAT}")
         connection.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
             "PRAGMA wal_autocheckpoint = 16000"
         )
         return connection
+
+
+def _format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def marks(values: Any) -> str:

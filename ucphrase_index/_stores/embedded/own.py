@@ -1,6 +1,7 @@
 """Remembered state and derived tables in the embedded store."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import xxhash
@@ -35,6 +36,7 @@ class EmbeddedState:
 class EmbeddedTables:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._size = lru_cache(16)(self._count)
 
     def check(self, name: str) -> None:
         """Tables have names of their own here, so none can clash with an index."""
@@ -84,6 +86,9 @@ class EmbeddedTables:
         return [jsonio.loads(body) for (body,) in rows]
 
     def size(self, name: str) -> int | None:
+        return self._size(name, self._database.version())
+
+    def _count(self, name: str, _version: object) -> int | None:
         count = (
             "SELECT (SELECT count(*) FROM entries WHERE table_id = id) FROM tables WHERE name = ?"
         )

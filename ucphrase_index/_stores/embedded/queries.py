@@ -1,14 +1,18 @@
-"""SQL conditions for a selection and a search."""
+"""SQL conditions for a selection."""
 
 import re
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._stores.base import OPERATORS, Mentioning, Search, Selection
+from ucphrase_index._stores.base import OPERATORS, Clause, Mentioning, Selection, choices_of
+from ucphrase_index._stores.embedded import full_text
 from ucphrase_index._stores.embedded.database import marks
+from ucphrase_index._stores.embedded.full_text import BITS
+from ucphrase_index._text.searching import parts_of, searched_words
 
 FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
-_TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
 class Condition(NamedTuple):
@@ -24,8 +28,12 @@ class Condition(NamedTuple):
         terms = f"terms WHERE row = d.row AND field_id IN {FIELD_IDS} AND {test}"
         return self.also(f"EXISTS (SELECT * FROM {terms})", path, *values)
 
-    def matching(self, text: str) -> "Condition":
-        return self.also("d.row IN (SELECT rowid FROM texts(?))", match_expression(text))
+    def matching(self, *choice: Clause) -> "Condition":
+        """Any one of the clauses will do. An excluded one comes alone."""
+        found = [matches([clause]) for clause in choice]
+        rows = " UNION ".join(f"SELECT rowid >> {BITS} FROM {own.sql}" for own in found)
+        test = "NOT IN" if choice[0].is_excluded else "IN"
+        return self.also(f"d.row {test} ({rows})", *(v for own in found for v in own.values))
 
 
 def selected(selection: Selection) -> Condition:
@@ -43,10 +51,24 @@ def selected(selection: Selection) -> Condition:
                 "The embedded store's `query` and `scope` take words and quoted phrases. "
                 "Fields, operators and JSON need a cluster (`url`)."
             )
-        condition = condition.matching(query)
+        condition = reduce(Condition.matching, _as_written(query), condition)
+    excluded = [[clause] for clause in selection.clauses if clause.is_excluded]
+    for choice in choices_of(selection.clauses) + excluded:
+        condition = condition.matching(*choice)
+    holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
+    for path, key in selection.having:
+        condition = (
+            condition.having(path, "1") if key is None else condition.also(holding, path, key)
+        )
+    if selection.ids:
+        condition = condition.also(f"d.id IN {marks(selection.ids)}", *selection.ids)
     if dates := selection.dates:
-        between = "value >= ? AND value < ?"
-        condition = condition.having(dates.field, between, dates.start or "", dates.end or "~")
+        between, bounds = "value >= ? AND value < ?", (dates.start or "", dates.end or "~")
+        if selection.having:  # Those are few, so each is looked up.
+            condition = condition.having(dates.field, between, *bounds)
+        else:
+            dated = f"SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND {between}"
+            condition = condition.also(f"d.row IN ({dated})", dates.field, *bounds)
     if selection.enriched:
         condition = condition.having(f"{selection.enriched}.text_hash", "1")
     if mentioning := selection.mentioning:
@@ -57,33 +79,28 @@ def selected(selection: Selection) -> Condition:
 
 def _mentioning(condition: Condition, mentioning: Mentioning) -> Condition:
     each = (
-        " AND ".join(f'"{stem}"*' if stem else f'("{w}" OR "{w}s")' for w, stem in words)
-        for words in mentioning.stems()
+        " AND ".join(f'"{word[: max(3, len(word) - 1)]}"*' for word in words if len(word) > 2)
+        or " OR ".join(f'"{word}" OR "{word}s"' for word in words[:1])
+        for words in map(searched_words, mentioning.keys)
     )
-    in_text = " OR ".join(f"({words})" for words in each) or '""'
+    in_text = " OR ".join(f"({words})" for words in each if words) or '""'
     in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {marks(mentioning.keys)}"
-    rows = f"SELECT rowid FROM texts(?) UNION SELECT row FROM {in_facet}"
+    rows = f"SELECT rowid >> {BITS} FROM words(?) UNION SELECT row FROM {in_facet}"
     return condition.also(f"d.row IN ({rows})", in_text, mentioning.facet, *mentioning.keys)
 
 
-def filtered(selection: Selection, search: Search) -> Condition:
-    """All of a search but its text."""
-    condition = selected(selection)
-    holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
-    for path, key in search.filters():
-        condition = condition.also(holding, path, key)
-    for name, typed in search.typed:
-        path = f"{search.target}.types.{name}"
-        is_any = typed is None
-        condition = condition.having(path, "1") if is_any else condition.also(holding, path, typed)
-    return condition
+def matches(clauses: Sequence[Clause]) -> Condition:
+    """The rows of the full-text table that any of the clauses finds in their fields."""
+    expression = " OR ".join(map(full_text.expression, clauses))
+    if not all(clause.fields for clause in clauses):
+        return Condition("words(?)", (expression,))
+    paths = {path for clause in clauses for path in clause.fields}
+    fields = f"(SELECT id FROM fields WHERE path IN {marks(paths)})"
+    return Condition(f"words(?) WHERE rowid & {2**BITS - 1} IN {fields}", (expression, *paths))
 
 
-def match_expression(text: str) -> str:
-    """Words, "quoted phrases" and prefix* terms, all required. Nothing else is syntax."""
-    terms = [
-        f'"{phrase or word}"' + "*" * word.endswith("*")
-        for phrase, word in _TERM.findall(text.replace("\0", " "))
-        if any(map(str.isalnum, phrase or word))
-    ]
-    return " ".join(terms) or '""'
+def _as_written(query: str) -> list[Clause]:
+    """A job's query and scope match these very words, in any field."""
+    parts = ((part, searched_words(part.text)) for part in parts_of(query))
+    clauses = [Clause("", tuple(zip(words)), part.is_prefix) for part, words in parts if words]
+    return clauses or [Clause("", (("",),))]

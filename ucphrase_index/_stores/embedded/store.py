@@ -1,6 +1,7 @@
 """The store contract on one SQLite file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from ucphrase_index._stores.base import (
 from ucphrase_index._stores.embedded import queries
 from ucphrase_index._stores.embedded.counts import EmbeddedCounts
 from ucphrase_index._stores.embedded.database import Database, marks
+from ucphrase_index._stores.embedded.full_text import BITS
 from ucphrase_index._stores.embedded.own import EmbeddedState, EmbeddedTables
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
 from ucphrase_index._stores.embedded.writing import Writer
@@ -70,7 +72,11 @@ class EmbeddedStore:
                 db.execute("DELETE FROM state WHERE 0")
 
     def create(
-        self, index: str, owner: Mapping[str, Any] | None = None, lax_date: str | None = None
+        self,
+        index: str,
+        owner: Mapping[str, Any] | None = None,
+        lax_date: str | None = None,
+        other_dates: bool = True,
     ) -> None:
         with self.database.write() as db:
             values = (index, jsonio.dumps(owner) if owner else None)
@@ -79,7 +85,7 @@ class EmbeddedStore:
     def drop(self, index: str) -> None:
         own = "index_id = (SELECT id FROM indices WHERE name = ?)"
         with self.database.write() as db:
-            for table, column in (("terms", "row"), ("texts", "rowid")):
+            for table, column in (("terms", "row"), ("words", f"rowid >> {BITS}")):
                 rows = f"(SELECT row FROM documents WHERE {own})"
                 db.execute(f"DELETE FROM {table} WHERE {column} IN {rows}", (index,))
             for table in ("documents", "fields"):
@@ -161,21 +167,10 @@ class EmbeddedStore:
         """A write is searchable as soon as it is done."""
 
     def search(self, selection: Selection, search: Search) -> Found:
-        condition = narrowed = queries.filtered(selection, search)
-        order, values = "d.row", condition.values
-        if search.by_hash:
-            order = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
-            values = (*values, f"{search.target}.text_hash")
-        ranked = f"documents d WHERE {condition.sql} ORDER BY {order}"
-        if search.text.strip():
-            condition = narrowed.matching(search.text)
-            ranked = (
-                f"texts(?) t CROSS JOIN documents d ON d.row = t.rowid WHERE {narrowed.sql} ORDER "
-                "BY t.rank"
-            )
-            values = (queries.match_expression(search.text), *narrowed.values)
+        condition, ranked = queries.selected(selection), _ranked(selection, search)
         page = self.database.read(
-            f"SELECT d.row FROM {ranked} LIMIT ? OFFSET ?", *values, search.size, search.offset
+            f"SELECT d.row FROM {ranked.sql} LIMIT ? OFFSET ?",
+            *(*ranked.values, search.size, search.offset),
         )
         select = f"SELECT {_COLUMNS} FROM documents d WHERE d.row = ?"
         hits = [
@@ -190,6 +185,9 @@ class EmbeddedStore:
         types = {name: facet(f"types.{name}") for name in search.type_facets}
         return Found(total, hits, facet(search.facet_field), types)
 
+    def allows_patterns(self, selection: Selection, field: str) -> bool:
+        return True
+
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
         select = f"""SELECT d.row, length(d.source) FROM documents d
             WHERE {condition.sql} AND d.row > ? ORDER BY d.row LIMIT {10 * _PAGE}"""
@@ -200,6 +198,30 @@ class EmbeddedStore:
                 rows = [row for row, _ in page]
                 wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {marks(rows)}"
                 yield [_document(row, view) for row in self.database.read(wanted, *rows)]
+
+
+def _ranked(selection: Selection, search: Search) -> Condition:
+    """What follows FROM, to give the documents in a search's order."""
+    condition = queries.selected(selection)
+    every = f"documents d WHERE {condition.sql} ORDER BY"
+    value = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
+    if search.by_hash:
+        return Condition(f"{every} {value}", (*condition.values, f"{search.target}.text_hash"))
+    if search.by_date:
+        order = f"{value} {'DESC' if search.newest_first else 'ASC'} NULLS LAST, d.row"
+        return Condition(f"{every} {order}", (*condition.values, search.by_date.field))
+    if not (wanted := [clause for clause in selection.clauses if not clause.is_excluded]):
+        return Condition(f"{every} d.row", condition.values)
+    if len(selection.clauses) == 1:  # The join below is test enough.
+        condition = queries.selected(replace(selection, clauses=()))
+    found = queries.matches(wanted)
+    # The limit keeps SQLite from merging this into the sum, where a rank cannot be worked out.
+    scored = f"(SELECT rowid >> {BITS} AS row, rank FROM {found.sql} LIMIT -1) t"
+    return Condition(
+        f"{scored} CROSS JOIN documents d ON d.row = t.row WHERE {condition.sql} "
+        "GROUP BY d.row ORDER BY sum(t.rank), d.row",
+        (*found.values, *condition.values),
+    )
 
 
 def _document(row: Sequence[Any], view: View) -> Document:

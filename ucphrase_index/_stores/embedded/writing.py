@@ -1,15 +1,16 @@
 """Writes documents in one transaction, keeping their full text, terms and field list in step."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
-from ucphrase_index._text.fields import MAX_DEPTH
+from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._text.fields import leaves
 
-_FACETS = ("topics", "keyphrases", "phrases", "text_hash")
+_FACETS = ("topics", "subjects", "keyphrases", "phrases", "text_hash")
 _LONGEST_DATE = 60
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 _ADD_TERMS = """
@@ -56,22 +57,20 @@ class Writer:
         self._new_terms.pop(str(row), None)
         for target in [name for name in source if is_target(name, self._mapped(index))]:
             self._add_terms(index, row, target, source.pop(target))
-        strings = []
+        values = list(leaves(source))
         short: dict[str, list[Any]] = {}
-        for path, value in _values(source, "", 0):
+        for path, value in values:
             self._map(index, path, _TYPES[type(value)])
             if isinstance(value, int) or (isinstance(value, str) and len(value) < _LONGEST_DATE):
                 short.setdefault(path, []).append(value)
-            if isinstance(value, str):
-                strings.append(value.encode(errors="replace").decode())
         # Any field may be named as the date field later, so each one's earliest date is a term.
         dates = ((self._mapped(index)[path][0], first_date(v)) for path, v in short.items())
         self._db.executemany(
             "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", [(row, *d) for d in dates if d[1]]
         )
-        self._db.execute(
-            "REPLACE INTO texts (rowid, body) VALUES (?, ?)", (row, "\n".join(strings))
-        )
+        if outcome.status is not Status.GONE:
+            full_text.remove(self._db, row)
+        full_text.add(self._db, row, values, self._mapped(index))
         return Outcome(Status.DONE, is_new=outcome.status is Status.GONE)
 
     def set_field(self, ref: Ref, target: str, value: bytes | None) -> Outcome:
@@ -93,8 +92,9 @@ class Writer:
     def delete(self, ref: Ref) -> Outcome:
         row, _, outcome = self._find(ref)
         if outcome.status is Status.DONE:
-            for table, column in (("documents", "row"), ("terms", "row"), ("texts", "rowid")):
-                self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (row,))
+            for table in ("documents", "terms"):
+                self._db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+            full_text.remove(self._db, row)
             self._advance(ref.index_name)
         return outcome
 
@@ -149,18 +149,3 @@ class Writer:
                 (self._ids[index], path, kind),
             )
             del self._fields[index]
-
-
-def _values(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
-    if value is None or depth > MAX_DEPTH:
-        return
-    if isinstance(value, list):
-        for item in value:
-            yield from _values(item, path, depth + 1)
-        return
-    if path:
-        yield path, value
-    if isinstance(value, dict):
-        for name, item in value.items():
-            name = name.encode(errors="replace").decode()
-            yield from _values(item, f"{path}.{name}" if path else name, depth + 1)

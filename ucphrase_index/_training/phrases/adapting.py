@@ -48,15 +48,19 @@ def check_keywords(start: Model, documents: Sequence[Sampled], field: str) -> No
     """Raise, before the taggers take their minutes, if there is too little to learn from."""
     labelled = [document for document in documents if document.keywords]
     if len(labelled) < _LEAST_SCORED:
+        fix = (
+            "Raise `max_docs`, or load more documents"
+            if len(labelled) == len(documents)
+            else "Give more documents keywords, or on a large index choose those with `query`"
+        )
         raise ModelError(
             f"Only {len(labelled):,} of the {len(documents):,} sampled documents have keywords in "
-            f"'{field}', and {_LEAST_SCORED} are needed. Choose those that do with `query`, or "
-            "leave out `keywords`."
+            f"'{field}', and {_LEAST_SCORED} are needed. {fix}. Or leave out `keywords`."
         )
     found = sum(int(own.is_keyword.sum()) for own in examples_of(enricher_of(start), labelled))
     if found < _LEAST_FOUND:
         raise ModelError(
-            f"Only {found} values of '{field}' occur in their documents' text, and {_LEAST_FOUND} "
+            f"Values of '{field}' occur {found} times in their documents' text, and {_LEAST_FOUND} "
             "are needed. Give `keywords` a field of phrases from the text, not of codes."
         )
 
@@ -125,7 +129,7 @@ def _scored(
         return "keywords", [document for document in documents if document.keywords]
     titled = [
         texts
-        for texts, _ in documents
+        for texts, *_ in documents
         if len(texts[0].split()) < TITLE_WORDS and 2 * len(texts[0]) < sum(map(len, texts[1:]))
     ]
     found = [own for own in with_titles_as_keywords(enricher_of(start), titled) if own.keywords]

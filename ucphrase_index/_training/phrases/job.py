@@ -1,5 +1,6 @@
 """Trains a phrase model on a sample of an index."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ucphrase_index._base.errors import UsageError
@@ -8,6 +9,7 @@ from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TrainingReport
 from ucphrase_index._catalog.sample import sample_documents
+from ucphrase_index._formats.headings import read_headings
 from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._models.phrase_model import LAYOUT
 from ucphrase_index._stores.base import Store
@@ -18,6 +20,11 @@ def train(store: Store, index: str, options: TrainOptions, progress: Progress) -
     LAYOUT.check_destination(Path(options.out))
     if options.keywords and options.language != "en":
         raise UsageError("`keywords` needs a learnt ranker, which only English has. Leave it out.")
+    if options.thesaurus and not options.subjects:
+        options = replace(options, subjects=options.keywords, keywords=None)
+        if not options.subjects:
+            raise UsageError("`thesaurus` needs `subjects`: the field that has its headings.")
+    headings = read_headings(options.thesaurus, options.language) if options.thesaurus else None
     terms = read_terms(options.gazetteer) if options.gazetteer else None
     documents = sample_documents(
         store,
@@ -28,8 +35,9 @@ def train(store: Store, index: str, options: TrainOptions, progress: Progress) -
         options.seed,
         progress,
         options.keywords,
+        options.subjects,
     )
     # PyTorch takes seconds to import, so a mistake in the options is reported first.
     from ucphrase_index._training.phrases.trainer import train_model
 
-    return train_model(documents, terms, options, progress)
+    return train_model(documents, terms, headings, options, progress)

@@ -14,6 +14,7 @@ from ucphrase_index._formats.terms import forms_of
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.statistics import mixed
+from ucphrase_index._subjects.thesaurus import Heading
 from ucphrase_index._taggers.torch.precision import find_device
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.phrases.adapting import (
@@ -27,6 +28,7 @@ from ucphrase_index._training.phrases.counting import count_phrases
 from ucphrase_index._training.phrases.language import base_lexicon, learn_lexicon
 from ucphrase_index._training.phrases.taggers import Taggers, train_taggers
 from ucphrase_index._training.phrases.teacher import TooFewLabels, draw_labels
+from ucphrase_index._training.subjects.job import headings_to_learn, with_subjects
 
 _LEAST_TO_ADAPT = 200  # Distinct spellings.
 
@@ -34,6 +36,7 @@ _LEAST_TO_ADAPT = 200  # Distinct spellings.
 def train_model(
     documents: Sequence[Sampled],
     gazetteer: Sequence[str] | None,
+    headings: Sequence[Heading] | None,
     options: TrainOptions,
     progress: Progress,
 ) -> TrainingReport:
@@ -43,6 +46,7 @@ def train_model(
     start = shipped if options.language == shipped.lexicon.language else None
     if options.keywords:
         check_keywords(shipped, documents, options.keywords)
+    catalogue = options.subjects and headings_to_learn(documents, headings, options.subjects)
     progress.begin("Learning the collection's words", None)
     if start:
         lexicon = adapted_lexicon(start, texts)
@@ -65,6 +69,10 @@ def train_model(
         own = count_phrases(Model.build(taggers.parts, taggers.attention, {}), texts, options)
         background = mixed([own], BACKGROUND_KEYS).to_bytes()
         parts, comparison = taggers.parts | {files.BACKGROUND: background}, {}
+    if catalogue:
+        trained = Model.build(parts, taggers.attention, {})
+        trust, comparison["subjects"] = with_subjects(trained, *catalogue, options.seed, progress)
+        parts |= trust
     training = {"language": options.language, "seed": options.seed, **facts}
     model = Model.build(parts, taggers.attention, training)
     model.save(out := Path(options.out))

@@ -1,1 +1,1 @@
-"""The read-only web pages for browsing an index."""
+"""The web pages for browsing an index."""

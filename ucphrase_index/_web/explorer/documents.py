@@ -1,104 +1,126 @@
-"""A search hit as the explorer shows it: its strings, cut into marked and plain pieces."""
+"""A document as the explorer shows it: as a card among results, whole, or as a row of a table."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ucphrase_index._base.dates import first_date
+from ucphrase_index._base.dates import to_iso_period
+from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Document
-from ucphrase_index._text.fields import Text, values_at
+from ucphrase_index._text.fields import Text, leaves, title_among, values_at
+from ucphrase_index._web.explorer.marking import Marker, Piece, is_in_markup, readable
 
-_TITLE, _LEAD, _LONGEST, _TEXTS = 250, 480, 20_000, 50
-
-
-class Piece(NamedTuple):
-    text: str
-    phrase: str | None = None
-    is_chosen: bool = False
-    type: str | None = None
+_LEAD, _BEFORE, _EXCERPTS = 480, 120, 2
+_AUTHORS = re.compile("(?i)authors?|creators?")
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    lead: list[Piece]
-    rest: list[Piece]  # Shown on request.
-    is_cut: bool
+class Excerpt(NamedTuple):
+    field: str
+    pieces: list[Piece]
+    has_before: bool = False
+    has_after: bool = False
 
 
 @dataclass(frozen=True)
 class Shown:
+    index: str
     id: str
+    routing: str | None
     date: str | None
+    authors: list[str]
     title: list[Piece]
     excerpts: list[Excerpt]
-    keyphrases: list[str]
-    topics: list[str]
-    chips: list[str]  # Its values of the facet, or its keyphrases if it has none.
+    enrichment: Mapping[str, Any]
+
+    def chips(self, facet: str) -> list[tuple[str, str]]:
+        """Its values of the facet, or its keyphrases if it has none, each with its field."""
+        field = facet if self.enrichment.get(facet) else "keyphrases"
+        return [(field, value) for value in self.enrichment.get(field, ())]
 
 
 def show(
     collection: Collection,
     document: Document,
-    chosen: Container[str],
-    facet: str,
+    marker: Marker,
     by_type: bool = False,
+    whole: bool = False,
 ) -> Shown:
     """`by_type` marks the typed spans in place of the others, which they may overlap."""
     source = document.source
-    stored = source.get(collection.target)
-    enrichment = stored if isinstance(stored, dict) else {}
+    enrichment = stored if isinstance(stored := source.get(collection.target), dict) else {}
+    spans = enrichment.get("typed_spans" if by_type else "spans") or ()
     texts = [
         Text(field, item, value)
         for field in collection.fields
         for item, value in enumerate(v for v in values_at(source, field) if isinstance(v, str))
         if value.strip()
-    ][:_TEXTS]
-    spans = enrichment.get("typed_spans" if by_type else "spans") or ()
-    pieces = [list(_pieces(text, spans, chosen)) for text in texts]
-    has_title = len(texts) > 1 and len(texts[0].value) <= _TITLE
+    ]
+    title = title_among(texts)
+    rest = [text for text in texts if text is not title]
+    if whole:
+        excerpts = [Excerpt(t.field, marker.pieces(t, spans, 0, len(t.value))) for t in rest]
+    else:
+        matched = [(text, marker.first(text.value)) for text in rest]
+        shown = sorted(matched, key=lambda own: own[1] is None)[:_EXCERPTS]
+        excerpts = [_excerpt(t, marker, spans, at or 0) for t, at in matched if (t, at) in shown]
+    origin = source.get(ORIGIN) or {"index": document.ref.index_name, "id": document.ref.id}
+    authors = (values_at(source, name) for name in source if _AUTHORS.fullmatch(name))
     return Shown(
-        source.get(ORIGIN, {}).get("id", document.ref.id),
-        first_date(values_at(source, collection.date_field)) if collection.date_field else None,
-        pieces[0] if has_title else [],
-        [_excerpt(p, len(t.value) > _LONGEST) for p, t in zip(pieces, texts, strict=True)][
-            has_title:
-        ],
-        enrichment.get("keyphrases", []),
-        enrichment.get("topics", []),
-        enrichment.get(facet) or enrichment.get("keyphrases", []),
+        origin["index"],
+        origin["id"],
+        origin.get("routing", document.ref.routing),
+        _date(values_at(source, collection.date_field)) if collection.date_field else None,
+        [own for own in next(filter(None, authors), []) if isinstance(own, str) and own.strip()],
+        marker.pieces(title, spans, 0, len(title.value)) if title else [],
+        excerpts,
+        enrichment,
     )
 
 
-def _pieces(
-    text: Text, spans: Iterable[Mapping[str, Any]], chosen: Container[str]
-) -> Iterator[Piece]:
-    """Joined, they are the text. A span is left out if the text was edited under it."""
-    value, position = text.value[:_LONGEST], 0
-    for span in spans:
-        start, end = span["start"], span["end"]
-        if (
-            (span["field"], span["item"]) == text[:2]
-            and start >= position
-            and value[start:end] == span["text"]
-        ):
-            yield Piece(value[position:start])
-            words = span["phrase"].split()
-            parts = (" ".join(words[i:j]) for j in range(len(words) + 1) for i in range(j))
-            is_chosen = any(part in chosen for part in parts)
-            yield Piece(span["text"], span["phrase"], is_chosen, span.get("type"))
-            position = end
-    yield Piece(value[position:])
+def _excerpt(text: Text, marker: Marker, spans: Any, match: int) -> Excerpt:
+    """Around the first match."""
+    value, low, high = text.value, 0, len(text.value)
+    if high > 1.3 * _LEAD:
+        if match > _LEAD - _BEFORE:
+            low = _boundary(value, min(match - _BEFORE, high - _LEAD), match)
+        high = _boundary(value, low + _LEAD, min(high, low + _LEAD + _BEFORE))
+    return Excerpt(text.field, marker.pieces(text, spans, low, high), low > 0, high < len(value))
 
 
-def _excerpt(pieces: list[Piece], is_cut: bool) -> Excerpt:
-    if sum(len(piece.text) for piece in pieces) < 1.3 * _LEAD:
-        return Excerpt(pieces, [], is_cut)
-    length = 0
-    for position, piece in enumerate(pieces):
-        if not piece.phrase and (space := piece.text.find(" ", max(0, _LEAD - length))) >= 0:
-            lead, rest = Piece(piece.text[:space]), Piece(piece.text[space:])
-            return Excerpt([*pieces[:position], lead], [rest, *pieces[position + 1 :]], is_cut)
-        length += len(piece.text)
-    return Excerpt(pieces, [], is_cut)
+def _boundary(text: str, position: int, limit: int) -> int:
+    spaces = (at for at in range(position, limit) if text[at].isspace())
+    return next((at for at in spaces if not is_in_markup(text, at)), limit)
+
+
+def _date(values: list[Any]) -> str | None:
+    """As precise as it was written."""
+    dates = []
+    for value in values:
+        with suppress(ValueError):
+            dates.append(to_iso_period(value))
+    return min(dates, default=None)
+
+
+def own_fields(source: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The user's values by their dotted paths, in the document's order."""
+    fields: dict[str, list[Any]] = {}
+    own = {k: v for k, v in source.items() if k != ORIGIN and not is_enrichment(v)}
+    for path, value in leaves(own):
+        if not isinstance(value, dict):
+            fields.setdefault(path, []).append(value)
+    return fields
+
+
+def other_fields(collection: Collection, source: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Those that were not tagged, and do not just repeat one that was."""
+    tagged = [values_at(source, field) for field in collection.fields]
+    return {
+        path: shown
+        for path, values in own_fields(source).items()
+        if values not in tagged and not any(path.startswith(f"{f}.") for f in collection.fields)
+        if (shown := [text for value in values if (text := readable(str(value)).strip())])
+    }

@@ -1,5 +1,6 @@
 """Turns what a page shows into HTML. Every value is escaped."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -8,9 +9,12 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from ucphrase_index._base.options.reading import MAX_TRENDS, TrendOptions
 from ucphrase_index._base.results import Trend
-from ucphrase_index._phrases.type_names import type_slug
+from ucphrase_index._base.wording import plural
 from ucphrase_index._trends.report import Report
+from ucphrase_index._web.explorer.charts import sparkline
+from ucphrase_index._web.explorer.marking import readable
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -22,23 +26,23 @@ def static(name: str) -> str:
 
 
 def mailable(
-    index: str, query: str | None, report: Report, listed: Mapping[str, Sequence[Trend]]
+    index: str, options: TrendOptions, report: Report, listed: Mapping[str, Sequence[Trend]]
 ) -> bytes:
     """One file, with no script and no link to anything."""
-    return render(
-        "report.html",
-        index=index,
-        text=query,
-        report=report,
-        listed=listed,
-        style=static("explorer.css"),
-    )
+    values = {"options": options, "report": report, "listed": listed}
+    return render("report.html", index=index, style=static("explorer.css"), **values)
 
 
-def _url(path: str, **parameters: Any) -> str:
+def url(path: str, *pairs: tuple[str, Any], **more: Any) -> str:
     """Relative, so that the pages work behind a proxy's prefix."""
-    query = urlencode({k: v for k, v in parameters.items() if v}, doseq=True, errors="replace")
+    query = urlencode([pair for pair in (*pairs, *more.items()) if pair[1]], errors="replace")
     return f"./{path}?{query}" if query else f"./{path}"
+
+
+def _change(ratio: float) -> str:
+    if ratio < 1:
+        return f"down {min(1 - ratio, 0.99):.0%}"
+    return f"up {ratio - 1:.0%}" if ratio < 2 else f"up {float(f'{ratio:.2g}'):,g}\u00d7"
 
 
 def _percent(share: float) -> str:
@@ -59,6 +63,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["url"] = _url
-    environment.filters |= {"number": "{:,}".format, "percent": _percent, "slug": type_slug}
+    environment.globals |= {"url": url, "sparkline": sparkline, "most_trends": MAX_TRENDS}
+    environment.filters |= {
+        "change": _change,
+        "number": "{:,}".format,
+        "percent": _percent,
+        "plural": plural,
+        "readable": readable,
+    }
+    environment.tests["web_address"] = re.compile(r"https?://\S+").fullmatch
     return environment

@@ -16,6 +16,7 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.query_keys import query_keys
 from ucphrase_index._catalog.resolving import M
 from ucphrase_index._catalog.settings import Settings, read_settings
+from ucphrase_index._catalog.thesauri import read_thesaurus
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Workers
@@ -38,7 +39,7 @@ class Profile:
 
 
 class Profiles:
-    """Workers are shared by all the indices that have the same models and tagger."""
+    """Workers are shared by all the indices that have the same models, tagger and thesaurus."""
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class Profiles:
         self._on_batch, self._note = on_batch, note
         self._model, self._recipe = default
         self._resources, self._starting = ExitStack(), threading.Lock()
-        self._batchers: dict[tuple[str, str, str | None], Batcher] = {}
+        self._batchers: dict[tuple[str | None, ...], Batcher] = {}
         self._known: dict[str, tuple[Profile, float]] = {}
         self._loading: dict[str, asyncio.Task[Profile | None]] = {}
         self.problems: dict[str, str] = {}  # Why an index cannot be followed.
@@ -137,6 +138,7 @@ class Profiles:
 
     def _model_of(self, index: str, settings: Settings) -> Model:
         model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
+        model = replace(model, thesaurus=read_thesaurus(self._store, index, settings))
         if not settings.types:
             return replace(model, types=None)
         own, id_ = self._model.types, settings.types_id
@@ -145,7 +147,7 @@ class Profiles:
         )
 
     def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
-        key = recipe.model, recipe.tagger, recipe.types
+        key = recipe.model, recipe.tagger, recipe.types, recipe.thesaurus
         with self._starting:
             if key not in self._batchers:
                 with ExitStack() as stack:

@@ -30,17 +30,14 @@ function activate(position) {
 }
 
 function choose(entry) {
-  const state = new URLSearchParams(new FormData(input.form));
-  state.delete("q");
-  state.append("mention", entry.phrase);
-  location.assign(`./?${state}`);
+  location.assign(entry.url);
 }
 
 input.addEventListener("input", async () => {
   pending?.abort();
   pending = new AbortController();
   try {
-    const reply = await fetch(`./suggest?${new URLSearchParams({ q: input.value })}`, { signal: pending.signal });
+    const reply = await fetch(`./suggest?${new URLSearchParams(new FormData(input.form))}`, { signal: pending.signal });
     show(reply.ok ? await reply.json() : []);
   } catch (error) {
     if (error.name !== "AbortError") show([]);

@@ -1,0 +1,66 @@
+"""An index's thesaurus, kept in its store, so that no other machine needs the file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._catalog.settings import Settings, state_key
+from ucphrase_index._engine.recipe import load_thesaurus
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._stores.base import Store
+from ucphrase_index._subjects.thesaurus import Thesaurus
+
+
+def resolved(
+    store: Store, index: str, path: str | None, past: Settings | None, model: Model
+) -> tuple[Thesaurus | None, dict[str, Any]]:
+    """The thesaurus to use, and the settings that name it. `past` are the settings of `index`.
+
+    A remembered file is read again if it is on this machine and has changed.
+    """
+    if path is None and past:
+        path = past.thesaurus
+    if not path:
+        return None, {"thesaurus": None, "thesaurus_id": None, "thesaurus_digest": None}
+    path = os.path.abspath(os.path.expanduser(path))
+    is_remembered = past is not None and (past.thesaurus, past.model_id) == (path, model.id)
+    digest = xxhash.xxh3_64_hexdigest(Path(path).read_bytes()) if os.path.isfile(path) else None
+    is_same = past and is_remembered and digest in (None, past.thesaurus_digest)
+    if past and is_same and (stored := _stored(store, index, past)):
+        return stored, {}
+    if past and past.thesaurus == path and digest is None:
+        raise StoreError(
+            f"The thesaurus of '{index}' must be read again, and {path} is not on this machine. "
+            'Give `thesaurus` its file, or `thesaurus=""` to take the subjects away.'
+        )
+    thesaurus = load_thesaurus(path, model)
+    return thesaurus, {"thesaurus": path, "thesaurus_id": thesaurus.id, "thesaurus_digest": digest}
+
+
+def read_thesaurus(store: Store, index: str, settings: Settings) -> Thesaurus | None:
+    """None if the index has none."""
+    thesaurus = _stored(store, index, settings) if settings.thesaurus_id else None
+    if settings.thesaurus_id and not thesaurus:
+        raise StoreError(f"The stored thesaurus of '{index}' is missing. Run `enrich` again.")
+    return thesaurus
+
+
+def keep_thesaurus(store: Store, index: str, settings: Settings, own: Thesaurus | None) -> None:
+    if own is None:
+        if store.state.version(state_key("thesaurus", index)):
+            store.state.delete(state_key("thesaurus", index))
+    elif not _stored(store, index, settings):
+        store.state.write(state_key("thesaurus", index), _mark(settings) + own.to_bytes())
+
+
+def _stored(store: Store, index: str, settings: Settings) -> Thesaurus | None:
+    data, mark = store.state.read(state_key("thesaurus", index)) or b"", _mark(settings)
+    return Thesaurus.from_bytes(data[len(mark) :]) if data.startswith(mark) else None
+
+
+def _mark(settings: Settings) -> bytes:
+    """Its spellings were read by one model's rules."""
+    return f"{settings.model_id} {settings.thesaurus_id}\n".encode()

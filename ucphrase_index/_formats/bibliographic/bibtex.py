@@ -1,0 +1,91 @@
+"""Reads BibTeX and BibLaTeX, and turns their LaTeX into plain letters."""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.source import Record, Source
+
+_VERBATIM = ("url", "doi", "file", "eprint", "pdf")
+_COMMON = ("title", "abstract", "author", "keywords")
+# BibTeX takes whatever is outside an entry for a comment. These are a title's line in any export.
+_RECORD = re.compile(r'(?im)^(?:[^%\n]*,)?\s*title\s*=\s*[{"]|^(?-i:T[I1]  - )')
+
+
+def read_bibtex(source: Source) -> Iterator[Record]:
+    from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
+
+    for name in ("bibtexparser", "pylatexenc"):
+        logging.getLogger(name).addHandler(logging.NullHandler())
+    with source.text() as text:
+        blocks = parse_string(text.read()).blocks
+    if not any(isinstance(block, model.Entry | model.ParsingFailedBlock) for block in blocks):
+        source.note(f"{source.name} holds no BibTeX entry.")
+    for block in blocks:
+        line = (block.start_line or 0) + 1
+        # Exports repeat keys, and `load` keeps every record that has a repeated id.
+        if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
+            block = _unwrapped(block.ignore_error_block)
+        elif isinstance(block, model.ParsingFailedBlock):
+            raise InputError(
+                f"{source.name}, line {line}: this BibTeX entry cannot be read. Check its braces "
+                "and commas, or remove it."
+            )
+        elif isinstance(block, model.ImplicitComment) and _RECORD.search(block.comment):
+            raise InputError(
+                f"{source.name}, line {line}: this looks like a record, but no BibTeX entry. Put "
+                "its @ back, move it to a file of its own, or begin its lines with %."
+            )
+        if isinstance(block, model.Entry):
+            yield Record(_values(block), source.name, line, is_bibliographic=True)
+
+
+def _unwrapped(block: Any) -> Any:
+    """A block that was set aside still has the braces round its values."""
+    for field in getattr(block, "fields", ()):
+        field.value = re.sub(r'(?s)\A\{(.*)\}\Z|\A"(.*)"\Z', r"\1\2", str(field.value))
+    return block
+
+
+def _values(entry: Any) -> dict[str, Any]:
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
+    written: dict[str, str] = {}
+    for field in entry.fields:
+        name = field.key.lower()
+        written[name] = f"{written[name]}; {field.value}" if name in written else str(field.value)
+    plain = {k: v if k in _VERBATIM else _plain(v) for k, v in written.items()}
+    year, month, keywords = (plain.get(name, "") for name in ("year", "month", "keywords"))
+    return described(
+        {"entry_type": entry.entry_type} | {k: v for k, v in plain.items() if k not in _COMMON},
+        id=entry.key or None,
+        title=plain.get("title"),
+        abstract=plain.get("abstract"),
+        dates=[
+            plain.get("date"),
+            month and f"{year}{'-' if month.isdigit() else ' '}{month}",
+            year,
+        ],
+        authors=map(_plain, split_multiple_persons_names(written.get("author", ""))),
+        subjects=keywords.split(";" if ";" in keywords else ","),
+    )
+
+
+def _plain(latex: str) -> str:
+    """Exports leave %, & and a lone $ as they are, where LaTeX would swallow the text."""
+    if re.search(r"[\\{}~]|--", latex):
+        signs = "%&#" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else "%&#$"
+        latex = _decoder().latex_to_text(re.sub(rf"(?<!\\)[{signs}]", r"\\\g<0>", latex))
+    return " ".join(latex.split())
+
+
+@cache
+def _decoder() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return LatexNodes2Text(math_mode="verbatim")

@@ -1,0 +1,109 @@
+"""Reads MARC 21 bibliographic records, from the exchange format or from MARCXML."""
+
+import io
+import logging
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.decoding import codec_named, is_wide_utf_8
+from ucphrase_index._formats.source import Record, Source
+
+_END_OF_RECORD = b"\x1d"
+_NAMES = ("100", "110", "111", "700", "710", "711")
+_SUBJECTS = ("600", "610", "611", "630", "647", "648", "650", "651", "653")
+_SUBDIVISIONS = "vxyz"
+# Cataloguers end a field with the mark that leads to the next. An initial keeps its full stop.
+_TRAILING = re.compile(r"(?:[\s/:;,=]|(?<!\b\w)(?<!\.)\.)+$")
+
+
+def read_marc(source: Source) -> Iterator[Record]:
+    import pymarc
+
+    logging.getLogger("pymarc").addHandler(logging.NullHandler())
+    codec = codec_named(source.encoding).removesuffix("-sig") if source.encoding else None
+    for number, data in enumerate(_framed(source), 1):
+        try:
+            # Many systems write UTF-8 under a leader that still says MARC-8.
+            options = {"file_encoding": codec} if codec else {"force_utf8": is_wide_utf_8(data)}
+            record = pymarc.Record(data, **options)
+        except (pymarc.PymarcException, ValueError, IndexError) as error:
+            raise InputError(
+                f"{source.name}, record {number}: not valid MARC 21 ({reason(error)}). Export it "
+                "again, as MARCXML or in UTF-8."
+            ) from None
+        yield Record(_values(record), source.name, number, unit="record", is_bibliographic=True)
+
+
+def from_xml(element: Element) -> dict[str, Any]:
+    """Raises `ValueError` if the element is no whole record."""
+    import pymarc
+
+    try:
+        return _values(pymarc.parse_xml_to_array(io.BytesIO(tostring(element)))[0])
+    except (pymarc.PymarcException, LookupError) as error:
+        raise ValueError(f"not valid MARCXML ({reason(error)})") from None
+
+
+def _framed(source: Source) -> Iterator[bytes]:
+    """By their terminators, since some exports put a line break after each record."""
+    rest = b""
+    for block in iter(partial(source.stream.read, 1 << 20), b""):
+        *whole, rest = (rest + block).split(_END_OF_RECORD)
+        yield from (data.lstrip(b"\xef\xbb\xbf\r\n ") + _END_OF_RECORD for data in whole)
+    if rest.strip(b"\0\x1a\r\n "):
+        raise InputError(f"{source.name} ends inside a MARC record. Export or copy it again.")
+
+
+def _values(record: Any) -> dict[str, Any]:
+    def parts(tags: tuple[str, ...], codes: str) -> list[str]:
+        found = (" ".join(field.get_subfields(*codes)) for field in record.get_fields(*tags))
+        return [text for text in found if text]
+
+    def control(tag: str) -> str:
+        return next((field.data or "" for field in record.get_fields(tag)), "")
+
+    fields: dict[str, list[str]] = {}
+    for field in record.fields:
+        text = field.data or " ".join(f"${code} {value}" for code, value in field.subfields)
+        fields.setdefault(field.tag, []).append(unicodedata.normalize("NFC", text))
+    imprint = ("264", "260")
+    others = {
+        "publisher": _trimmed(next(iter(parts(imprint, "b")), "")),
+        "language": control("008")[35:38].strip(" |#"),
+        "contents": unicodedata.normalize("NFC", "\n".join(parts(("505",), "agrt"))),
+        "url": parts(("856",), "u"),
+    }
+    return described(
+        {name: value for name, value in others.items() if value}
+        | {"marc": {"leader": str(record.leader), **fields}},
+        id=control("001").strip() or None,
+        title=_trimmed(" ".join(parts(("245",), "abnp"))),
+        abstract="\n".join(parts(("520",), "ab")),
+        dates=[*re.findall(r"^[12]\d{3}", control("008")[7:11]), *parts(imprint, "c")],
+        authors=map(_trimmed, parts(_NAMES, "abcq")),
+        subjects=[
+            heading for field in record.get_fields(*_SUBJECTS) for heading in _headings(field)
+        ],
+    )
+
+
+def _headings(field: Any) -> list[str]:
+    """As a catalogue prints them: Libraries--Automation. Field 653 is a list of keywords."""
+    if field.tag == "653":
+        return list(map(_trimmed, field.get_subfields("a")))
+    text = "".join(
+        ("--" if code in _SUBDIVISIONS else " ") + value.strip()
+        for code, value in field.subfields
+        if code.isalpha() and code != "e"
+    )
+    return [_trimmed(text.removeprefix("--"))]
+
+
+def _trimmed(text: str) -> str:
+    return _TRAILING.sub("", text.strip())

@@ -1,0 +1,50 @@
+"""Brings the works of Crossref and OpenAlex to the common fields."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ucphrase_index._base.dates import from_date_parts
+from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._text.fields import values_at
+
+INVERTED_ABSTRACT = "abstract_inverted_index"
+
+
+def from_crossref(work: Mapping[str, Any]) -> dict[str, Any]:
+    def names() -> Iterator[str]:
+        for author in work.get("author") or ():
+            yield ", ".join(_texts(author, "family", "given", "name"))
+
+    return described(
+        work,
+        id=next(iter(_texts(work, "DOI")), None),
+        title=": ".join(_texts(work, "title")[:1] + _texts(work, "subtitle")[:1]),
+        abstract="\n".join(_texts(work, "abstract")),
+        dates=[from_date_parts(work.get(name)) for name in ("issued", "published", "created")],
+        authors=names(),
+        subjects=_texts(work, "subject"),
+    )
+
+
+def from_openalex(work: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverted index is left out, or a cluster would map each of its words as a field."""
+    index = work.get(INVERTED_ABSTRACT)
+    placed = (
+        (place, word)
+        for word, places in (index.items() if isinstance(index, dict) else ())
+        for place in values_at(places, "")
+        if isinstance(place, int)
+    )
+    return described(
+        {name: value for name, value in work.items() if name != INVERTED_ABSTRACT},
+        id=next(iter(_texts(work, "id")), None),
+        title=next(iter(_texts(work, "title", "display_name")), None),
+        abstract=" ".join(word for _, word in sorted(placed)) or "".join(_texts(work, "abstract")),
+        dates=_texts(work, "publication_date", "publication_year"),
+        authors=_texts(work, "authorships.author.display_name"),
+        subjects=_texts(work, "keywords.display_name") or _texts(work, "topics.display_name"),
+    )
+
+
+def _texts(source: Any, *paths: str) -> list[str]:
+    return [str(value) for path in paths for value in values_at(source, path)]

@@ -1,0 +1,148 @@
+"""Adds a rule to a curation file. All that the file held stays as it was, comments included."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._formats.curation import Rule, is_yaml, read_curation, read_rules
+from ucphrase_index._formats.decoding import lines_of, open_text
+from ucphrase_index._formats.delimited import loosely
+
+_COLUMNS = ("action", "phrase", "to")
+
+
+def check_editable(path: str) -> None:
+    if not is_yaml(path) and not path.lower().endswith((".csv", ".tsv")):
+        raise InputError(f"Rules can be added only to YAML or CSV, and {path} is neither.")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"There is no folder {Path(path).parent} for the curation file. Make it.")
+
+
+def add_rule(path: str, rule: Rule, readings: Callable[[str], Sequence[str]]) -> None:
+    """The file is replaced only once its new text is known to hold every rule, and no conflict."""
+    exists = os.path.exists(path) and os.path.getsize(path)
+    before = [own[:3] for own in read_rules(path)] if exists else []
+    if rule[:3] in before:
+        return
+    text = ""
+    if exists:
+        with open_text(path) as file:
+            text = file.read()
+    changed = (_in_yaml if is_yaml(path) else _in_table)(text, rule)
+
+    def check(draft: str) -> None:
+        if sorted(own[:3] for own in read_rules(draft)) != sorted([*before, rule[:3]]):
+            raise InputError(
+                f"{path} is laid out in a way that cannot be added to. Edit it by hand."
+            )
+        read_curation(draft, readings)
+
+    # Without the mark, Excel reads UTF-8 as another encoding.
+    replace_file(path, changed.encode("utf-8" if is_yaml(path) else "utf-8-sig"), check)
+
+
+def replace_file(path: str, content: bytes, check: Callable[[str], None] | None = None) -> None:
+    """Write beside it and then rename, so that no reader finds half a file."""
+    real = Path(path).resolve()
+    try:
+        if real.exists() and not os.access(real, os.W_OK):
+            raise PermissionError(13, "it is read-only")
+        with tempfile.TemporaryDirectory(prefix=".curating-", dir=real.parent) as folder:
+            (draft := Path(folder, Path(path).name)).write_bytes(content)
+            if check:
+                check(str(draft))
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {reason(error)}. Check its permissions.") from None
+    except InputError as error:
+        raise InputError(str(error).replace(str(draft), path)) from None
+
+
+def _in_table(text: str, rule: Rule) -> str:
+    text = text if text.strip() else ",".join(_COLUMNS) + "\n"
+    header = next((line for line in lines_of(text) if "action" in line.lower()), "")
+    delimiter = max(",;\t|", key=header.count)
+    values = dict(zip(_COLUMNS, rule, strict=False))
+    # A spreadsheet would run a cell that begins like a formula. The reader drops the space.
+    cells = [
+        values.get(loosely(name), "") for name in next(csv.reader([header], delimiter=delimiter))
+    ]
+    cells = [f" {cell}" if re.match(r"[=+\-@]", cell) else cell for cell in cells]
+    csv.writer(row := io.StringIO(), delimiter=delimiter, lineterminator=_ending(text)).writerow(
+        cells
+    )
+    return _closed(text) + row.getvalue()
+
+
+def _in_yaml(text: str, rule: Rule) -> str:
+    ending = _ending(text)
+    root: Any = yaml.compose(text, yaml.SafeLoader)
+    entry = _quoted(rule.phrase) + (f": {_quoted(rule.to)}" if rule.to else "")
+    pairs = root.value if root and root.id == "mapping" else []
+    node = next((own for name, own in pairs if str(name.value).lower() == rule.action), None)
+    if node is None and root and getattr(root, "flow_style", False):
+        whole = f"{{{entry}}}" if rule.to else f"[{entry}]"
+        return _in_brackets(text, root, f"{rule.action}: {whole}")
+    if node is None:
+        start = (
+            "- "
+            if root and root.id == "sequence"
+            else " " * (root.start_mark.column if root else 0)
+        )
+        lines = (
+            f"{start}{rule.action}:",
+            f"{' ' * len(start)}  {'' if rule.to else '- '}{entry}",
+            "",
+        )
+        return _closed(text) + ending.join(lines)
+    start, end = node.start_mark.index, node.end_mark.index
+    if node.id == "scalar" and node.value:
+        return f"{text[:start]}[{text[start:end]}, {entry}]{text[end:]}"
+    if node.id == "scalar":
+        return _after_line(text, start, f"  {'' if rule.to else '- '}{entry}")
+    if node.flow_style:
+        return _in_brackets(text, node, entry)
+    last = node
+    while last.id != "scalar" and not last.flow_style:
+        last = last.value[-1][1] if last.id == "mapping" else last.value[-1]
+    line = " " * node.start_mark.column + "- " * (node.id == "sequence") + entry
+    return _after_line(text, last.end_mark.index - 1, line)
+
+
+def _in_brackets(text: str, node: Any, entry: str) -> str:
+    """After the last item, where no comment can be in the way."""
+    if not node.value:
+        place = node.start_mark.index + 1
+        return text[:place] + entry + text[place:]
+    last = node.value[-1][1] if node.id == "mapping" else node.value[-1]
+    return f"{text[: last.end_mark.index]}, {entry}{text[last.end_mark.index :]}"
+
+
+def _after_line(text: str, position: int, line: str) -> str:
+    end = re.compile(r"[^\r\n]*").match(text, position).end()  # type: ignore[union-attr]
+    return text[:end] + _ending(text) + line + text[end:]
+
+
+def _quoted(text: str) -> str:
+    is_plain = re.fullmatch(r"[^\W\d_][\w .'-]*", text) and yaml.safe_load(text) == text
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _ending(text: str) -> str:
+    return match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
+
+
+def _closed(text: str) -> str:
+    return text + _ending(text) * (text[-1:] not in "\r\n")

@@ -1,0 +1,86 @@
+"""Takes the records out of what search engines and scholarly services send and receive."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ucphrase_index._base import splice
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.bibliographic import works
+from ucphrase_index._formats.source import Record
+
+_ACTIONS = ("index", "create", "update", "delete")
+
+
+def path_of_records(value: Any) -> tuple[str, ...] | None:
+    """Where a reply of Elasticsearch, Solr, Crossref or OpenAlex has its records."""
+    if not isinstance(value, dict):
+        return None
+    if isinstance(_at(value, "hits", "hits"), list):
+        return "hits", "hits"
+    if isinstance(_at(value, "response", "docs"), list) and "numFound" in value["response"]:
+        return "response", "docs"
+    if value.get("message-type") == "work-list" and isinstance(
+        _at(value, "message", "items"), list
+    ):
+        return "message", "items"
+    if value.get("message-type") == "work" and isinstance(value.get("message"), dict):
+        return ("message",)
+    if isinstance(value.get("results"), list) and _at(value, "meta", "count") is not None:
+        return ("results",)
+    return None
+
+
+def is_one_record(value: Mapping[str, Any]) -> bool:
+    return "_source" in value or works.INVERTED_ABSTRACT in value
+
+
+def unwrapped(record: Record, path: tuple[str, ...]) -> Record:
+    """A hit's source, or a work with the common fields. It was found at `path` in its reply."""
+    values = record.values
+    if "_id" in values and isinstance(values.get("_source"), dict):
+        assert record.written
+        source = [own for own in splice.members(record.written) if own.name == "_source"][-1]
+        written = record.written[source.after_colon : source.end].strip()
+        return record._replace(values=values["_source"], written=written, id=str(values["_id"]))
+    if path == ("hits", "hits"):
+        raise InputError(f"{record.location}: a hit has no _source. Search again with _source on.")
+    if path[:1] == ("message",):
+        values = works.from_crossref(values)
+    elif works.INVERTED_ABSTRACT in values or (path and "openalex.org/W" in str(values.get("id"))):
+        values = works.from_openalex(values)
+    else:
+        return record
+    return record._replace(values=values, written=None, is_bibliographic=True)
+
+
+def without_bulk_actions(records: Iterator[Record]) -> Iterator[Record]:
+    """If the first is an action of a `_bulk` request, each source with its action's id."""
+    if (first := next(records, None)) is None:
+        return
+    if not _action_of(first):
+        yield first
+        yield from records
+        return
+    action: Record | None = first
+    while action:
+        if (name := _action_of(action)) not in ("index", "create"):
+            found = f"the action {name}" if name else "a second source"
+            raise InputError(
+                f"{action.location}: a _bulk file can be loaded only with the actions index and "
+                f"create, and this is {found}. Remove it, or send the file to _bulk."
+            )
+        if (source := next(records, None)) is None:
+            raise InputError(f"{action.location}: no source follows. The file may be cut off.")
+        id_ = action.values[name].get("_id")
+        yield source._replace(id=None if id_ is None else str(id_))
+        action = next(records, None)
+
+
+def _action_of(record: Record) -> str | None:
+    name, about = next(iter(record.values.items())) if len(record.values) == 1 else (None, None)
+    is_action = name in _ACTIONS and isinstance(about, dict)
+    return name if is_action and (not about or {"_id", "_index"} & about.keys()) else None
+
+
+def _at(value: Mapping[str, Any], outer: str, inner: str) -> Any:
+    return own.get(inner) if isinstance(own := value.get(outer), dict) else None

@@ -1,0 +1,1 @@
+"""A map of a collection: its topics as a network, in clusters."""

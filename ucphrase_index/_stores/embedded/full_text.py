@@ -1,0 +1,54 @@
+"""The full-text table. Each field of a document has a row, so a search can name fields."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Any
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._stores.base import Clause, is_target
+from ucphrase_index._text.fields import leaves
+from ucphrase_index._text.searching import searched_words
+
+# The text is cut into words before it is stored, so this tokenizer must leave those whole.
+CREATE = """CREATE VIRTUAL TABLE words USING fts5 (body, tokenize = "ascii tokenchars '_.:,'''")"""
+BITS = 24  # A rowid is the document's row, and then so many bits for the field's id.
+_BETWEEN_VALUES = (
+    " \u2063 "  # No query has this word, so no phrase runs from one value into the next.
+)
+
+
+def add(
+    db: sqlite3.Connection, row: int, values: Iterable[tuple[str, Any]], ids: Mapping[str, Any]
+) -> None:
+    """`ids` has each path's field id first."""
+    texts: dict[str, list[str]] = {}
+    for path, value in values:
+        if isinstance(value, str | int) and path in ids:
+            texts.setdefault(path, []).append(" ".join(searched_words(str(value))))
+    rows = sorted((row << BITS | ids[k][0], _BETWEEN_VALUES.join(own)) for k, own in texts.items())
+    db.executemany("INSERT INTO words (rowid, body) VALUES (?, ?)", rows)
+
+
+def remove(db: sqlite3.Connection, row: int) -> None:
+    db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", (row << BITS, row + 1 << BITS))
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """From format 1, which had all of a document's strings in one row."""
+    db.execute(CREATE)
+    fields: dict[int, dict[str, tuple[int]]] = {}
+    for index_id, path, id_ in db.execute("SELECT index_id, path, id FROM fields"):
+        fields.setdefault(index_id, {})[path] = (id_,)
+    for row, index_id, data in db.execute("SELECT row, index_id, source FROM documents ORDER BY 1"):
+        ids = fields.get(index_id, {})
+        own = {
+            name: value for name, value in jsonio.loads(data).items() if not is_target(name, ids)
+        }
+        add(db, row, leaves(own), ids)
+    db.execute("DROP TABLE texts")
+
+
+def expression(clause: Clause) -> str:
+    star = "*" * clause.is_prefix
+    return " OR ".join(f'"{" ".join(words)}"{star}' for words in product(*clause.words))

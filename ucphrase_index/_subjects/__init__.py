@@ -1,0 +1,1 @@
+"""Gives documents the headings of a user's own thesaurus."""

@@ -1,0 +1,91 @@
+"""Reads labels and documents alike, as rows of hashed words and their stems."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.memo import Memo
+from ucphrase_index._phrases import tokens
+from ucphrase_index._terms.shapes import stemming
+from ucphrase_index._text.lexicon import Lexicon, fold
+from ucphrase_index._text.spelling import TOKEN, plain_token, token_hash
+
+FACTOR = 0x9E3779B97F4A7C15
+_REMEMBERED = 200_000
+_LINKS = frozenset(("of", "the", "for", "and", "in", "on", "to"))
+_POSSESSIVE = re.compile(r"['\u2019]s\b")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+class Row(NamedTuple):
+    """The words of a batch, less punctuation, what is set aside, and links such as "of"."""
+
+    document: Ints
+    plain: Ints
+    stem: Ints
+    flags: Ints
+    start: Ints  # In its document's text.
+    length: Ints
+    sentence: Ints
+    joined: Bools  # Only links stand between it and the word before.
+    after_link: Bools
+
+
+class Stems:
+    """Remembers the words that it has read. It may be shared between threads."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._stem = lexicon, stemming(lexicon.language)
+        self._links = _LINKS if lexicon.language == "en" else lexicon.linkers
+        self._hashes, self._lock = Memo(self._hashes_of, _REMEMBERED), threading.Lock()
+
+    def of_text(self, text: str) -> list[tuple[int, int]]:
+        """Each word's hash and its stem's."""
+        with self._lock:
+            found = map(self._hashes.__getitem__, TOKEN.findall(_POSSESSIVE.sub("", text)))
+            return [pair for pair in found if pair[0]]
+
+    def of_documents(self, documents: Sequence[tokens.Tokens]) -> Row:
+        rows, owner = tokens.joined([document.rows for document in documents])
+        _, firsts, inverse = np.unique(rows["hash"], return_index=True, return_inverse=True)
+        places = (own[firsts].tolist() for own in (owner, rows["start"], rows["length"]))
+        written = (documents[n].text[i : i + size] for n, i, size in zip(*places, strict=True))
+        with self._lock:
+            known = np.array(list(map(self._hashes.__getitem__, written)), np.uint64)
+        plain, stem = known.reshape(-1, 2)[inverse].T
+        opens = rows["flags"] & tokens.OPENS != 0
+        is_break = (rows["hash"] == 0) | (rows["flags"] & tokens.SET_ASIDE != 0)
+        kept = np.flatnonzero(~is_break & (plain != 0))
+        return Row(
+            owner[kept],
+            plain[kept],
+            stem[kept],
+            rows["flags"][kept],
+            rows["start"][kept].astype(np.int64),
+            rows["length"][kept].astype(np.int64),
+            np.cumsum(opens)[kept],
+            np.diff(np.cumsum(is_break | opens)[kept], prepend=-1) == 0,
+            np.diff(kept, prepend=0) > 1,
+        )
+
+    def _hashes_of(self, word: str) -> tuple[int, int]:
+        """Zeros for a link."""
+        if (folded := fold(word)) in self._links:
+            return 0, 0
+        plain = plain_token(folded, self._lexicon)
+        if not plain.isascii():
+            plain = _ACCENTS.sub("", unicodedata.normalize("NFD", plain))
+        return token_hash(plain), token_hash(self._stem(plain))
+
+
+def in_order(hashes: Sequence[int]) -> int:
+    """One hash for a row of words. Their plain sum is the same in any order."""
+    state = 0
+    for own in hashes:
+        state = (state * FACTOR + own) % 2**64
+    return state

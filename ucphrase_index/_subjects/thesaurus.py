@@ -1,0 +1,152 @@
+"""A thesaurus as arrays, which are quick to load and to send to a worker at any size."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors.numpy
+import xxhash
+from numpy.typing import NDArray
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._subjects.stems import Stems, in_order
+from ucphrase_index._text.lexicon import Lexicon
+
+FORMAT = 1
+MAX_WORDS = 6
+OTHER_NAME, ACRONYM, ANY_ORDER, QUALIFIED = 1, 2, 4, 8
+FORM = np.dtype(
+    [
+        ("bag", "<u8"),  # The sum of its stems' hashes.
+        ("stems", "<u8"),
+        ("words", "<u8"),
+        ("qualifier", "<u8", 2),  # The stems of the first and last word in its brackets.
+        ("heading", "<i4"),
+        ("flags", "u1"),
+    ]
+)
+_QUALIFIER = re.compile(r"\s\(([^()]*)\)")
+_SUBDIVISION = re.compile(r"\s*(?:--|\u2014|\s[\u2013>/]\s)\s*")
+
+
+class Heading(NamedTuple):
+    label: str
+    id: str = ""
+    others: Sequence[str] = ()  # Its alternative and hidden labels.
+
+
+@dataclass(frozen=True, eq=False)
+class Thesaurus:
+    id: str  # It follows from the headings.
+    forms: NDArray[Any]  # Each way of spelling a heading, sorted by `bag`.
+    names: Ints  # A hash of each heading, by which a trained model knows it.
+    text: NDArray[np.uint8]  # Each heading and then its id, end to end.
+    bounds: Ints
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @classmethod
+    def of(cls, headings: Sequence[Heading], lexicon: Lexicon) -> "Thesaurus":
+        stems = Stems(lexicon)
+        # Some thesauri are all in capitals, and there capitals make no acronym.
+        has_case = 2 * sum(heading.label.isupper() for heading in headings) <= len(headings) + 2
+        rows = (row for n, own in enumerate(headings) for row in _forms(n, own, stems, has_case))
+        forms = np.fromiter(rows, FORM)
+        parts = [part.encode(errors="replace") for own in headings for part in own[:2]]
+        return cls(
+            xxhash.xxh3_64_hexdigest(jsonio.dumps(list(map(tuple, headings)))),
+            forms[np.argsort(forms["bag"], kind="stable")],
+            name_hashes([heading.label for heading in headings]),
+            np.frombuffer(b"".join(parts), np.uint8),
+            np.cumsum([0, *map(len, parts)]),
+        )
+
+    def heading(self, number: int) -> Heading:
+        start, middle, end = self.bounds[2 * number : 2 * number + 3]
+        label, id_ = self.text[start:middle], self.text[middle:end]
+        return Heading(label.tobytes().decode(), id_.tobytes().decode())
+
+    @cached_property
+    def bags(self) -> Ints:
+        return np.ascontiguousarray(self.forms["bag"])
+
+    def spelling(self, phrases: Sequence[Sequence[tuple[int, int]]]) -> list[list[Any]]:
+        """For each phrase, as `Stems.of_text` reads it, the forms that have just its words."""
+        bags = np.array([sum(stem for _, stem in own) % 2**64 for own in phrases], np.uint64)
+        lows, highs = (np.searchsorted(self.bags, bags, side) for side in ("left", "right"))
+        found: list[list[Any]] = [[] for _ in phrases]
+        for n in np.flatnonzero(highs > lows).tolist():
+            words = in_order([word for word, _ in phrases[n]])
+            found[n] = [form for form in self.forms[lows[n] : highs[n]] if form["words"] == words]
+        return found
+
+    @cached_property
+    def _by_name(self) -> Ints:
+        return np.argsort(self.names, kind="stable")
+
+    def numbers(self, names: Ints) -> Ints:
+        """The heading that has each of these hashes, or -1."""
+        places = np.searchsorted(self.names, names, sorter=self._by_name).clip(max=len(self) - 1)
+        found = self._by_name[places]
+        return np.where(self.names[found] == names, found, -1)
+
+    def to_bytes(self) -> bytes:
+        """A line with the format and the id, and then the arrays, compressed."""
+        arrays = {"forms": self.forms.view(np.uint8), "names": self.names, "text": self.text}
+        body = safetensors.numpy.save(arrays | {"bounds": self.bounds})
+        return f"{FORMAT} {self.id}\n".encode() + zlib.compress(body, 1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Thesaurus":
+        head, _, body = data.partition(b"\n")
+        version, id_ = head.decode().split()
+        if int(version) > FORMAT:
+            raise StoreError("This thesaurus is from a newer release. Upgrade ucphrase-index.")
+        arrays = safetensors.numpy.load(zlib.decompress(body))
+        return cls(id_, arrays.pop("forms").view(FORM), **arrays)
+
+
+def is_acronym(word: str) -> bool:
+    """A short word with a capital past its first letter, as in AIDS, PhDs and dE."""
+    return bool(re.fullmatch(r"(?=.+[A-Z])(?:[A-Z]{2,6}|[A-Za-z]{2,3})s?", word))
+
+
+def name_hashes(labels: Sequence[str]) -> Ints:
+    """Cataloguers vary a heading's case, its spacing and its last full stop."""
+    plain = (" ".join(_SUBDIVISION.sub("--", own).casefold().split()).rstrip(".") for own in labels)
+    return hashes_of(list(plain))
+
+
+def _forms(
+    number: int, heading: Heading, stems: Stems, has_case: bool
+) -> Iterator[tuple[Any, ...]]:
+    seen = set()
+    for position, label in enumerate((heading.label, *heading.others)):
+        flags, qualifier = OTHER_NAME * bool(position), (0, 0)
+        if "(" in label and (words := stems.of_text(" ".join(_QUALIFIER.findall(label)))):
+            label, qualifier = _QUALIFIER.sub("", label), (words[0][1], words[-1][1])
+            flags |= QUALIFIED
+        if has_case and re.fullmatch(r"The [A-Z]\w+", label) and position:
+            continue  # "The Galaxy" is one thing. Without its article it would be any galaxy.
+        if has_case and is_acronym(label):
+            flags |= ACRONYM
+        parts = _SUBDIVISION.split(label)
+        if len(parts) > 1 or "," in label:
+            flags |= ANY_ORDER
+        # "Art, Modern" is modern art, and "Data bases" are databases.
+        label = " ".join(" ".join(reversed(part.split(", "))) for part in parts)
+        pair = re.fullmatch(r"([^\W\d]{2,})[ -]([^\W\d]{3,})", label)
+        for spelling in (label, *([pair[1] + pair[2]] if pair and not flags & ANY_ORDER else [])):
+            words = stems.of_text(spelling)
+            if 0 < len(words) <= MAX_WORDS and (own := in_order([w for w, _ in words])) not in seen:
+                seen.add(own)
+                row = [stem for _, stem in words]
+                yield sum(row) % 2**64, in_order(row), own, qualifier, number, flags

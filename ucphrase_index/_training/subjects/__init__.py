@@ -1,0 +1,1 @@
+"""Learns from catalogued documents which of a thesaurus's headings to give."""

@@ -1,0 +1,125 @@
+"""Counts how cataloguers used each heading, and fits the network that weighs a match."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._base.parallel import batches
+from ucphrase_index._phrases.learnt import Table
+from ucphrase_index._subjects.signs import Document, read_signs
+from ucphrase_index._subjects.stems import Stems
+from ucphrase_index._subjects.thesaurus import Thesaurus
+from ucphrase_index._subjects.trust import Cues, Trust, cues_of
+
+_FOLDS = 10
+_LEAST_TOGETHER, _DOUBT, _LEAST_SHARE = 2, 4, 0.08
+_HIDDEN, _STEPS, _ROWS, _RATE, _DECAY = 16, 600, 2048, 1e-2, 0.1
+
+
+class Catalogued(NamedTuple):
+    document: Document
+    headings: Ints  # Their numbers in the thesaurus.
+
+
+class _Counted(NamedTuple):
+    """What some documents showed. It can be summed with that of others."""
+
+    counts: Table
+    cues: Ints  # One for each document that has it.
+    together: Ints  # The same, with each of the document's headings.
+
+
+def learn_trust(
+    thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued], seed: int
+) -> Trust:
+    """A document is weighed by the counts of the other folds, as a new one will be by all."""
+    folds = [examples[number::_FOLDS] for number in range(_FOLDS)]
+    counted = [[_count(thesaurus, stems, part) for part in batches(own, 500)] for own in folds]
+    inputs, marks = [], []
+    for number, fold in enumerate(folds):
+        others = [own for n, parts in enumerate(counted) if n != number for own in parts]
+        trust = Trust({}, *_tables(thesaurus, others))
+        for part in batches(fold, 500):
+            documents = [example.document for example in part]
+            row = stems.of_documents([document.tokens for document in documents])
+            suggested = trust.suggest(thesaurus, row)
+            leading = suggested.pairs[suggested.is_leading]
+            signs = read_signs(thesaurus, stems, documents, row, leading)
+            inputs.append(trust.inputs(thesaurus, signs, suggested))
+            marks.append(np.isin(signs.pairs, _given(thesaurus, part)))
+    layers = _fit(np.concatenate(inputs), np.concatenate(marks).astype(float), seed)
+    return Trust(layers, *_tables(thesaurus, [own for parts in counted for own in parts]))
+
+
+def _given(thesaurus: Thesaurus, examples: Sequence[Catalogued]) -> Ints:
+    return np.concatenate([n * len(thesaurus) + own.headings for n, own in enumerate(examples)])
+
+
+def _count(thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued]) -> _Counted:
+    documents, given = [example.document for example in examples], _given(thesaurus, examples)
+    row = stems.of_documents([document.tokens for document in documents])
+    signs = read_signs(thesaurus, stems, documents, row, given)
+    is_given, is_sure = np.isin(signs.pairs, given), signs.values["is_sure"] > 0
+    is_loose = ~is_sure & (signs.values["early"] > 0)
+    columns = np.column_stack(
+        [is_given, is_sure, is_loose, is_sure * is_given, is_loose * is_given]
+    )
+    owner, cues = cues_of(row)
+    edges = np.searchsorted(owner, np.arange(len(examples) + 1))
+    together = [
+        (cues[low:high, None] << np.uint64(24) | example.headings.astype(np.uint64)).ravel()
+        for example, low, high in zip(examples, edges, edges[1:], strict=False)
+    ]
+    counts = Table.summed(thesaurus.names[signs.pairs % len(thesaurus)], columns.astype(float))
+    return _Counted(counts, cues, np.concatenate(together))
+
+
+def _tables(thesaurus: Thesaurus, counted: Sequence[_Counted]) -> tuple[Table, Cues]:
+    counts, cues, together = zip(*counted, strict=True)
+    known, documents = np.unique(np.concatenate(cues), return_counts=True)
+    pairs, both = np.unique(np.concatenate(together), return_counts=True)
+    pairs, both = pairs[both >= _LEAST_TOGETHER], both[both >= _LEAST_TOGETHER]
+    cue, heading = pairs >> np.uint64(24), pairs & np.uint64(2**24 - 1)
+    # The first time that the two meet may be chance.
+    shares = (both - 0.5) / (documents[np.searchsorted(known, cue)] + _DOUBT)
+    kept = shares >= _LEAST_SHARE
+    found = Cues(cue[kept], thesaurus.names[heading[kept]], shares[kept].astype(np.float16))
+    return Table.plus(*counts), found
+
+
+def _fit(inputs: Floats, marks: Floats, seed: int) -> dict[str, Floats]:
+    mean, spread = inputs.mean(0), inputs.std(0).clip(min=0.1)
+    rows, wanted = (torch.from_numpy(own).float() for own in ((inputs - mean) / spread, marks))
+    with torch.random.fork_rng([]):
+        torch.manual_seed(seed)
+        hidden, output = nn.Linear(len(mean), _HIDDEN), nn.Linear(_HIDDEN, 1)
+        direct = torch.zeros(len(mean), requires_grad=True)
+        optimiser = torch.optim.AdamW(
+            [
+                {"params": [*hidden.parameters(), output.weight], "weight_decay": _DECAY},
+                {"params": [direct, output.bias], "weight_decay": 0},
+            ]
+        )
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=_STEPS)
+        for _ in range(_STEPS):
+            drawn = torch.randint(len(rows), (_ROWS,))
+            logits = output(hidden(rows[drawn]).relu())[:, 0] + rows[drawn] @ direct
+            optimiser.zero_grad()
+            loss = functional.binary_cross_entropy_with_logits(logits, wanted[drawn])
+            torch.autograd.backward(loss)
+            optimiser.step()
+            schedule.step()
+    # The scaling of the inputs is folded into the weights.
+    weight, straight = (own.detach().numpy() / spread for own in (hidden.weight, direct))
+    return {
+        "hidden.weight": weight,
+        "hidden.bias": hidden.bias.detach().numpy() - weight @ mean,
+        "output.weight": output.weight.detach().numpy()[0],
+        "output.bias": output.bias.detach().numpy() - straight @ mean,
+        "direct.weight": straight,
+    }

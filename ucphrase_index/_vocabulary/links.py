@@ -1,0 +1,30 @@
+"""Links vocabulary entries to the concepts of the user's thesaurus that have the same name."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._subjects import thesaurus as kind
+from ucphrase_index._subjects.stems import Stems
+from ucphrase_index._subjects.thesaurus import Thesaurus
+from ucphrase_index._text.lexicon import Lexicon
+
+
+def add_matches(entries: Sequence[dict[str, Any]], thesaurus: Thesaurus, lexicon: Lexicon) -> None:
+    """Give each its `matches`: a SKOS relation and a concept's id.
+
+    A match is exact only by a preferred label that no other heading shares, with no qualifier.
+    """
+    stems = Stems(lexicon)
+    spelt = thesaurus.spelling([stems.of_text(entry["phrase"]) for entry in entries])
+    for entry, forms in zip(entries, spelt, strict=True):
+        is_acronym = kind.is_acronym(entry["label"])
+        fitting = [form for form in forms if is_acronym or not form["flags"] & kind.ACRONYM]
+        entry["matches"] = [
+            (
+                "closeMatch"
+                if len(fitting) > 1 or form["flags"] & (kind.OTHER_NAME | kind.QUALIFIED)
+                else "exactMatch",
+                thesaurus.heading(form["heading"]).id,
+            )
+            for form in fitting
+        ]

@@ -1,0 +1,105 @@
+"""The page on which a librarian blocks, merges and relabels phrases, and the file it writes."""
+
+import os
+import secrets
+import threading
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ucphrase_index._base.errors import InputError, UsageError
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._formats.curation import Rule, read_curation, read_rules
+from ucphrase_index._formats.curation_editing import add_rule, check_editable, replace_file
+from ucphrase_index._terms.shapes import stemming
+from ucphrase_index._text.words import Splitter
+from ucphrase_index._vocabulary.suggestions import suggest
+
+_ACTIONS = ("block", "merge", "relabel")
+_LOOKED_AT = 1000
+
+
+class _Change(NamedTuple):
+    rule: Rule
+    before: bytes
+    after: bytes
+
+
+class Curator:
+    def __init__(self, path: str, command: str) -> None:
+        """`command` applies the file to the index."""
+        check_editable(path)
+        self.path, self._command = path, command
+        # Only this explorer's own pages hold it, so no other site can send a change.
+        self.token = secrets.token_urlsafe()
+        self._changes: list[_Change] = []
+        self._lock = threading.Lock()
+
+    def page(self, collection: Collection, phrase: str) -> dict[str, Any]:
+        splitter, tables = Splitter(collection.splitter.lexicon), collection.store.tables
+        rules = read_rules(self.path) if self._content() else []
+        rows = tables.rows(collection.vocabulary) if tables.size(collection.vocabulary) else ()
+        ruled = {splitter.readings(rule.phrase)[0] for rule in rules}
+        stem = stemming(splitter.lexicon.language)
+        applied = collection.settings.rules if collection.settings else None
+        last = self._changes[-1].rule if self._changes else None
+        return {
+            "curator": self,
+            "phrase": phrase,
+            "rules": rules,
+            "suggested": suggest(list(islice(rows, _LOOKED_AT)), stem, ruled),
+            "last": last,
+            "is_unknown": last and not collection.entries(collection.keys([last.phrase])),
+            "command": self._command,
+            "is_pending": bool(rules or applied)
+            and (not rules or read_curation(self.path, splitter.readings).to_json() != applied),
+        }
+
+    def add(self, collection: Collection, action: str, phrase: str, to: str) -> None:
+        if action not in _ACTIONS:
+            raise UsageError(f"Choose one of {', '.join(_ACTIONS)}.")
+        splitter = Splitter(collection.splitter.lexicon)
+        phrase, to = " ".join(phrase.split()), " ".join(to.split())
+        if action == "block" and to:
+            raise UsageError(f"To turn it into '{to}', choose Merge or Relabel. Block takes none.")
+        if not phrase or (action != "block" and not to):
+            raise UsageError(
+                f"Give the phrase{f', and what to {action} it to' * (action != 'block')}."
+            )
+
+        def named(typed: str) -> str:
+            """A label need not spell its key, as after a relabelling. A rule must."""
+            key = collection.keys([typed])[0]
+            return typed if splitter.readings(typed)[0] == key else key
+
+        rule = Rule(action, named(phrase), named(to) if action == "merge" else to, "")
+        self._check(collection, rule)
+        with self._lock:
+            before = self._content()
+            add_rule(self.path, rule, splitter.readings)
+            if (after := self._content()) != before:
+                self._changes.append(_Change(rule, before, after))
+
+    def _check(self, collection: Collection, rule: Rule) -> None:
+        """Refuse what is valid in a file, but on this page is most likely a slip."""
+        key, other = collection.keys([rule.phrase, rule.to or rule.phrase])
+        if rule.action == "relabel" and other != key and collection.entries([other]):
+            raise UsageError(f"'{rule.to}' is another phrase's name. To join the two, merge them.")
+        readings = Splitter(collection.splitter.lexicon).readings
+        for own in read_rules(self.path) if self._content() and rule.action == "block" else ():
+            if own.action == "merge" and key in readings(own.to):
+                raise UsageError(
+                    f"'{own.phrase}' is merged into '{own.to}', and would be blocked with it. "
+                    f"Remove that rule from {self.path} first."
+                )
+
+    def undo(self) -> None:
+        with self._lock:
+            if not self._changes or self._changes[-1].after != self._content():
+                self._changes.clear()
+                raise InputError(f"{self.path} has been edited since, so nothing was undone.")
+            replace_file(self.path, self._changes[-1].before)
+            self._changes.pop()
+
+    def _content(self) -> bytes:
+        return Path(self.path).read_bytes() if os.path.isfile(self.path) else b""

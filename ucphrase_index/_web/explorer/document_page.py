@@ -1,0 +1,37 @@
+"""The page of one document: its whole text, every other field, and what it was tagged with."""
+
+from dataclasses import replace
+from typing import Any
+
+from ucphrase_index._base.errors import StoreError
+from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.destination import originals, side_id
+from ucphrase_index._catalog.settings import ORIGIN
+from ucphrase_index._stores.base import Ref, Search
+from ucphrase_index._web.explorer.asking import Asked
+from ucphrase_index._web.explorer.documents import other_fields
+from ucphrase_index._web.explorer.search_page import facets_of, labels_of, shown_hits
+
+
+def document_page(collection: Collection, asked: Asked, ref: Ref) -> dict[str, Any]:
+    """It is found by a search, so that an alias's filter holds. `asked` says what to mark."""
+    wanted = replace(collection.selection, ids=(ref.id, side_id(ref)))
+    hits = [
+        hit
+        for hit in collection.store.search(wanted, Search(collection.target, 100, 0)).hits
+        if ref.index_name in ("", hit.source.get(ORIGIN, {}).get("index", hit.ref.index_name))
+        if ref.routing in (None, hit.source.get(ORIGIN, {}).get("routing", hit.ref.routing))
+    ][:1]
+    if not hits:
+        raise StoreError(f"There is no document '{ref.id}' in '{collection.index}' any more.")
+    [hit] = shown_hits(collection, asked, asked.selection(collection), hits, whole=True)
+    values = {facet: hit.enrichment.get(facet) or [] for facet in facets_of(collection)}
+    values |= {f"types.{slug}": keys for slug, keys in hit.enrichment.get("types", {}).items()}
+    return {
+        "asked": asked,
+        "hit": hit,
+        "fields": other_fields(collection, originals(collection.store, hits)[0]),
+        "values": values,
+        "types": collection.types,
+        "labels": labels_of(collection, [(k, key) for k, keys in values.items() for key in keys]),
+    }
