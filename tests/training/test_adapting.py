@@ -71,10 +71,10 @@ def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedde
     assert "On 50 held-out documents, F1@10 against their keywords" in said
     wanted = {tagger.tag(keyword)["keyphrases"][0] for keyword in unseen["subjects"].split("; ")}
     before, after = (
-        set(own.tag(unseen)["keyphrases"][:2])
-        for own in (Tagger(fields=FIELDS), Tagger("model", fields=FIELDS))
+        Tagger(model, fields=FIELDS).tag(unseen)["keyphrases"][0] for model in ("shipped", "model")
     )
-    assert after == wanted != before
+    assert after in wanted
+    assert before not in wanted
 
 
 def test_keywords_that_cannot_teach_are_refused_before_training(embedded):

@@ -127,6 +127,10 @@ class Lexicon:
     def _english_key(self, folded: str) -> str:
         if "'" in folded:
             folded = (folded + " ").replace(" 's ", "'s ").rstrip("' ")
+        last = folded.rpartition(" ")[2]
+        is_singular = last[-1:] != "s" and last not in self.singulars
+        if is_singular and " of " not in folded and folded.isascii():  # Most are their own keys.
+            return folded
         # The two nouns of "signs and symptoms" must agree.
         if " and " not in folded or " " in folded.rpartition(" and ")[2]:
             folded = self._head_singular(folded)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ucphrase_index._text.markup import OPAQUE, Prose, to_prose
 from ucphrase_index._text.patterns import word_pattern
 from ucphrase_index._text.wordtable import UNSPACED, WordTable
 
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
 _MAX_SPELLINGS = 80_000  # The table starts afresh past this, which keeps memory flat.
 LONGEST_ACRONYM = 5  # A longer word in capitals is more likely to be stressed than spelt out.
 _PIECE = 100_000  # Characters split at a time.
@@ -79,13 +81,16 @@ class Splitter:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.table = WordTable(lexicon)
-        letter = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
-        other = rf"[{UNSPACED}]+|\S"
         # `re` is several times faster than `regex`, and is given the same classes for Western text.
-        letters, upper, lower = map(_western_class, (letter, r"\p{Lu}", r"\p{Ll}"))
+        letters, upper, lower = map(_western_class, (_LETTER, r"\p{Lu}", r"\p{Ll}"))
         self._western = re.compile(word_pattern(lexicon, letters, upper, lower, r"\S"))
-        self._unicode = regex.compile(
-            word_pattern(lexicon, letter, r"\p{Lu}", r"\p{Ll}", other), regex.V1
+
+    @cached_property
+    def _unicode(self) -> regex.Pattern[str]:
+        """It is slow to compile, and many collections never need it."""
+        other = rf"[{UNSPACED}]+|\S"
+        return regex.compile(
+            word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other), regex.V1
         )
 
     def key(self, phrase: str) -> str:
@@ -231,7 +236,10 @@ def _is_western(text: str) -> bool:
 
 
 def _western_class(pattern: str) -> str:
-    return f"[{''.join(regex.findall(pattern, _WESTERN, regex.V1))}]"
+    """As ranges, which compile far faster than each character by itself."""
+    codes = np.unique([ord(own) for own in regex.findall(pattern, _WESTERN, regex.V1)])
+    runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
+    return f"[{''.join(f'{chr(run[0])}-{chr(run[-1])}' for run in runs)}]"
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
