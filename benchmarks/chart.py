@@ -20,7 +20,7 @@ def draw(scores, speeds, path):
         axes.annotate(
             row["tool"],
             point,
-            (0, 9),
+            (0, -16 if row["tool"] == "YAKE" else 9),  # It lies just under spaCy.
             textcoords="offset points",
             ha="center",
             color=colour,

@@ -18,8 +18,6 @@ from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.language import base_lexicon, dictionary, learn_lexicon
 
 _LINKERS = frozenset(("of", "the", "for", "and", "in", "on", "to", "'s", "&", "v.", "vs."))
-# Forms of address and of company, which are no part of the name that they stand beside.
-_STYLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "inc", "ltd"))
 _REGULAR = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("zes", ""))
 _CLASSICAL = (
     *(("es", "is"), ("ices", "ix"), ("ices", "ex"), ("ae", "a"), ("i", "us"), ("a", "um")),
@@ -47,7 +45,7 @@ def build_lexicon(data: Path, documents: Sequence[Sequence[str]]) -> Lexicon:
     lexicon = with_names(learn_lexicon(base, corpus), corpus)
     return replace(
         lexicon,
-        stop_words=stop_words | _abbreviations(corpus) | _STYLES,
+        stop_words=stop_words | _abbreviations(corpus),
         content_pairs=lexicon.content_pairs | _opened_nouns(sentences, lexicon),
         fixed_plurals=lexicon.fixed_plurals | _without_singulars(sentences, corpus, lexicon),
         names=lexicon.names | _dictionary_names(dictionary("en"), corpus),

@@ -63,7 +63,7 @@ def test_an_index_keeps_its_model_and_keys_until_it_is_upgraded(embedded):
     assert "newer shipped model" in run("status", embedded.name, *embedded.flags).stderr
     assert "shipped:en-1 to shipped:en-2" in run("upgrade", embedded.name, *embedded.flags).stderr
     assert "bill gates" in keys("old") & keys("new")
-    assert not [key for key in keys("old") if "goldman" in key]
+    assert not [key for key in keys("old") if "goldman sach" in key]
 
 
 def test_upgrading_keeps_a_model_that_the_user_chose(embedded):

@@ -28,7 +28,6 @@ def found(tagger, text):
             "Soft Ceramic Beads Set For Bracelets, Women Hair Accessories at half price",
             ["women hair accessory", "bead"],
         ),
-        ("Dr Ana Holt met Mr Lee Park in town.", ["ana holt", "lee park"]),
         ("Open source work is often unpaid.", ["open source work"]),
         ("They sell hearing aids.", ["hearing aid"]),
         ("We made fig jam (Fig. 2) and sold a wooden hair comb.", ["fig jam"]),

@@ -62,19 +62,20 @@ def test_it_says_when_training_did_not_help(embedded, nouns):
 
 
 def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedded, tagger, nouns):
-    documents = keyworded(nouns, 201)
-    unseen = documents.pop("200")
+    documents = keyworded(nouns, 240)
+    unseen = [documents.pop(str(number)) for number in range(200, 240)]
     embedded.add(documents | {"x": {"title": "No cataloguer has seen this one"}})
     command = ("train", embedded.name, *FIELD_FLAGS, "--keywords", "subjects", "--out", "model")
     said = run(*command, *embedded.flags).stderr
     assert "Training helped" in said
     assert "On 50 held-out documents, F1@10 against their keywords" in said
-    wanted = {tagger.tag(keyword)["keyphrases"][0] for keyword in unseen["subjects"].split("; ")}
-    before, after = (
-        Tagger(model, fields=FIELDS).tag(unseen)["keyphrases"][0] for model in ("shipped", "model")
-    )
-    assert after in wanted
-    assert before not in wanted
+    wanted = [{tagger.tag(k)["keyphrases"][0] for k in d["subjects"].split("; ")} for d in unseen]
+
+    def right_first(model):
+        tagged = Tagger(model, fields=FIELDS).tag_many(unseen)
+        return sum(own["keyphrases"][0] in keys for own, keys in zip(tagged, wanted, strict=True))
+
+    assert right_first("shipped") < right_first("model") >= 0.8 * len(unseen)
 
 
 def test_keywords_that_cannot_teach_are_refused_before_training(embedded):

@@ -69,6 +69,19 @@ def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
         if is_one and not words.flags[joint - 1] & kind.KNOWN_NAME:
             spans = range(*np.searchsorted(scores.first, [first, first + 1]))
             found += [span for span in spans if scores.after[span] == after]
+    return found + _named_with_of(words, folded, scores, is_capital)
+
+
+def _named_with_of(words: Words, folded: list[str], scores: Scores, is_capital: Bools) -> list[int]:
+    """Names such as "the Order of the Bath", whose words are too plain to show it but by case."""
+    found = []
+    for first in np.flatnonzero(is_capital[:-2] & words.has(kind.LINKER)[1:-1]).tolist():
+        if first and folded[first - 1 : first + 3] == ["the", folded[first], "of", "the"]:
+            after = first + 3
+            while after < len(folded) and is_capital[after] and not words.opens[after]:
+                after += 1
+            spans = range(*np.searchsorted(scores.first, [first, first + 1]))
+            found += [span for span in spans if scores.after[span] == after]
     return found
 
 

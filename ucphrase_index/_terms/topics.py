@@ -9,9 +9,9 @@ from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.uses import Uses
 
 _WORDS_A_REPEAT = 400  # A long document repeats much by chance, so it needs more repeats.
-_TITLE, _PHRASE = 1.0, 0.4  # What each adds to a strength, which is 1 for one use in an abstract.
+_TITLE, _PHRASE = 1.0, 0.35  # What each adds to a strength, which is 1 for one use in an abstract.
 _LEAST_SCORE, _LEAST_OF_BEST = 1.7, 0.2
-_LEADERS, _LEAST_FOR_LEADER = 2, 1.3  # A document's first topics need less.
+_LEADERS, _LEAST_FOR_LEADER = 2, 1.25  # A document's first topics need less.
 _DWELT_ON = 2  # Uses past chance, which show as much as a title does.
 
 

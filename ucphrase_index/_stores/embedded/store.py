@@ -217,8 +217,10 @@ def _ranked(selection: Selection, search: Search) -> Condition:
     found = queries.matches(wanted)
     # The limit keeps SQLite from merging this into the sum, where a rank cannot be worked out.
     scored = f"(SELECT rowid >> {BITS} AS row, rank FROM {found.sql} LIMIT -1) t"
+    # The index is far smaller than the table, whose rows hold the documents.
+    documents = "documents d INDEXED BY documents_by_index ON d.row = t.row"
     return Condition(
-        f"{scored} CROSS JOIN documents d ON d.row = t.row WHERE {condition.sql} "
+        f"{scored} CROSS JOIN {documents} WHERE {condition.sql} "
         "GROUP BY d.row ORDER BY sum(t.rank), d.row",
         (*found.values, *condition.values),
     )
