@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import FIELD_FLAGS, FIELDS, TOPICS, corpus, run
 from ucphrase_index import ModelError, StoreError, Tagger, UsageError
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._text.words import Splitter
 from ucphrase_index.cli.demo import passages
 
 
@@ -61,7 +63,7 @@ def test_it_says_when_training_did_not_help(embedded, nouns):
     assert "Give --model" not in done.stderr
 
 
-def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedded, tagger, nouns):
+def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedded, nouns):
     documents = keyworded(nouns, 240)
     unseen = [documents.pop(str(number)) for number in range(200, 240)]
     embedded.add(documents | {"x": {"title": "No cataloguer has seen this one"}})
@@ -69,7 +71,8 @@ def test_keywords_teach_the_ranking_and_are_scored_on_held_out_documents(embedde
     said = run(*command, *embedded.flags).stderr
     assert "Training helped" in said
     assert "On 50 held-out documents, F1@10 against their keywords" in said
-    wanted = [{tagger.tag(k)["keyphrases"][0] for k in d["subjects"].split("; ")} for d in unseen]
+    key = Splitter(Model.named("shipped").lexicon).key
+    wanted = [set(map(key, document["subjects"].split("; "))) for document in unseen]
 
     def right_first(model):
         tagged = Tagger(model, fields=FIELDS).tag_many(unseen)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from ucphrase_index._text.fields import Text
 from ucphrase_index._text.words import Words
 
 _FOREIGN_SHARE = 0.3
+_MERGED = 0.4  # Added to its logit: someone who merges a phrase has named it as a subject.
 
 
 @dataclass(slots=True)
@@ -152,6 +154,7 @@ class _Batch:
     def learnt_weights(self, ranker: Ranker) -> Weights:
         groups, signs = self.signs(wanted := self._wanted())
         logits = ranker.logits(signs)
+        logits[groups.candidate[np.flatnonzero(self._merged)]] += _MERGED
         return learnt_weights(self.words, self.mentions, groups, signs, logits, wanted)
 
     def signs(self, wanted: Bools) -> tuple[Groups, Signs]:
@@ -159,9 +162,10 @@ class _Batch:
         words, noun = self.words, np.where(self.joined, -np.inf, self.scores.noun)
         in_title = weights.titles(words, self.document_of_text)[self.text_of]
         layout = Layout(self.document_of, in_title, self.place_weight)
-        curated = Curated(wanted, self._merged())
+        curated = Curated(wanted, self._merged)
         return read_signs(words, self.hashes, layout, self.mentions, noun, curated, self.defined)
 
+    @cached_property
     def _merged(self) -> Ints:
         """Merged phrases are scored as one, since repeats count for more than their sum."""
         if not self.curation or not (merge := self.curation.merge):
