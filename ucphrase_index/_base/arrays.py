@@ -30,3 +30,8 @@ def places_in(known: Ints, wanted: Ints) -> Ints:
     places = np.empty(len(wanted), np.intp)
     places[order] = np.searchsorted(known, wanted[order])
     return places.clip(max=len(known) - 1)
+
+
+def runs(starts: Ints, sizes: Ints) -> Ints:
+    """So many numbers from each start, end to end."""
+    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())

@@ -119,7 +119,7 @@ class Collection:
         return tuple(sorted(texts))
 
     def matching(self, query: str | None, with_operators: bool = False) -> Selection:
-        """The documents that a search finds. Operators are plain words, unless they are wanted."""
+        """The documents that a search finds. `with_operators` allows a cluster's own syntax."""
         if not query:
             return self.selection
         from ucphrase_index._catalog import queries

@@ -71,11 +71,13 @@ def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
 
 
 def _named(collection: "Collection", field: str | None) -> tuple[str, ...]:
+    if not field:
+        return ()
     if field == _ANY_FIELD:
         return collection.text_fields
     kinds = {k: v for info in collection.indices for k, v in info.fields.items() if v != "object"}
     own = (path for path in kinds if path.partition(".")[0] != collection.target)
-    return tuple(_within([field], sorted(own))) if field else ()
+    return tuple(_within([field], sorted(own)))
 
 
 def _within(names: Sequence[str], paths: Sequence[str]) -> Iterator[str]:

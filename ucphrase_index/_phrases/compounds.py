@@ -21,8 +21,7 @@ def with_whole_compounds(words: Words, folded: list[str], scores: Scores) -> Sco
     phrase, whole = scores.phrase.copy(), scores.whole.copy()
     for span, first in zip(spans.tolist(), scores.first[spans].tolist(), strict=True):
         if f"{folded[first - 1]}-{folded[first]}" in lexicon.compounds:
-            for longer in range(*np.searchsorted(scores.first, [first - 1, first])):
-                if scores.after[longer] == scores.after[span]:
-                    for own in (phrase, whole):
-                        own[longer], own[span] = max(own[longer], own[span]), -1
+            for longer in scores.between(first - 1, scores.after[span]):
+                for own in (phrase, whole):
+                    own[longer], own[span] = max(own[longer], own[span]), -1
     return replace(scores, phrase=phrase, whole=whole)

@@ -58,17 +58,14 @@ def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
     is_capital, found = words.has(kind.TITLE) & words.has(kind.CONTENT), []
     between = np.flatnonzero(words.has(kind.LINKER)[1:-1] & is_capital[:-2] & is_capital[2:]) + 1
     for joint in (place for place in between.tolist() if folded[place] == "and"):
-        first, after = joint - 1, joint + 1
+        first, after = joint - 1, _past_capitals(words, is_capital, joint + 1)
         while first > 0 and (is_capital[first - 1] or folded[first - 1] in _OF):
             first -= 1
-        while after < len(folded) and is_capital[after] and not words.opens[after]:
-            after += 1
         is_divided = not _OF.isdisjoint(folded[first:joint])
         is_one = is_divided or (joint - first == 1 and after - joint > 2)
         is_one &= first > 0 and folded[first - 1] == "the" and not words.opens[first]
         if is_one and not words.flags[joint - 1] & kind.KNOWN_NAME:
-            spans = range(*np.searchsorted(scores.first, [first, first + 1]))
-            found += [span for span in spans if scores.after[span] == after]
+            found += scores.between(first, after).tolist()
     return found + _named_with_of(words, folded, scores, is_capital)
 
 
@@ -77,12 +74,16 @@ def _named_with_of(words: Words, folded: list[str], scores: Scores, is_capital: 
     found = []
     for first in np.flatnonzero(is_capital[:-2] & words.has(kind.LINKER)[1:-1]).tolist():
         if first and folded[first - 1 : first + 3] == ["the", folded[first], "of", "the"]:
-            after = first + 3
-            while after < len(folded) and is_capital[after] and not words.opens[after]:
-                after += 1
-            spans = range(*np.searchsorted(scores.first, [first, first + 1]))
-            found += [span for span in spans if scores.after[span] == after]
+            after = _past_capitals(words, is_capital, first + 3)
+            found += scores.between(first, after).tolist()
     return found
+
+
+def _past_capitals(words: Words, is_capital: Bools, place: int) -> int:
+    """Where the run of capitalised words from `place` ends, within its sentence."""
+    while place < len(words) and is_capital[place] and not words.opens[place]:
+        place += 1
+    return place
 
 
 def is_pair(key: str) -> bool:

@@ -33,23 +33,18 @@ def find_mentions(scores: Scores, defined: list[Definition], linked: list[int]) 
     phrase[linked] = np.maximum(phrase[linked], _LINKED_LOGIT)
     whole[linked] = np.maximum(whole[linked], _LINKED_LOGIT)
 
-    def between(first: int, after: int) -> Ints:
-        low, high = np.searchsorted(scores.first, [first, first + 1])
-        found: Ints = low + np.flatnonzero(scores.after[low:high] == after)
-        return found
-
     for span in linked:
         # After "bag of", "words model" is a piece of the longer phrase, which takes its place.
         first, last = scores.first[span], scores.after[span] - 1
         for tail in range(*np.searchsorted(scores.first, [last, last + 1])):
-            if scores.whole[tail] > 0 and len(longer := between(first, scores.after[tail])):
+            if scores.whole[tail] > 0 and len(longer := scores.between(first, scores.after[tail])):
                 phrase[longer], whole[longer] = (
                     scores.phrase[tail],
                     scores.whole[tail] + _LINKED_LOGIT,
                 )
                 phrase[tail] = whole[tail] = -1
     for first, after, _ in defined:
-        spans = between(first, after)
+        spans = scores.between(first, after)
         phrase[spans] = np.maximum(phrase[spans], _DEFINED_LOGIT)
         whole[spans] = np.maximum(whole[spans], _DEFINED_LOGIT)
     marked = decode(scores.first, scores.after, whole)

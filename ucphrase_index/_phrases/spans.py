@@ -24,6 +24,12 @@ class Scores:
     noun: Floats  # For each word: could it be a keyphrase by itself?
     name: Floats | None = None  # For each word: is it a name that only looks plural?
 
+    def between(self, first: int, after: int) -> Ints:
+        """The position of this span, if it is a candidate."""
+        low, high = np.searchsorted(self.first, [first, first + 1])
+        found: Ints = low + np.flatnonzero(self.after[low:high] == after)
+        return found
+
 
 class SpanTagger(Protocol):
     def score(self, words: Words) -> Scores: ...

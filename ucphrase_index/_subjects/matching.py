@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Ints, places_in
+from ucphrase_index._base.arrays import Bools, Ints, places_in, runs
 from ucphrase_index._subjects.stems import FACTOR, Row
 from ucphrase_index._subjects.thesaurus import ANY_ORDER, MAX_WORDS, Thesaurus
 
@@ -46,7 +46,7 @@ def _of_shape(thesaurus: Thesaurus, row: Row, shape: Ints) -> Iterator[Matches]:
     senses = np.searchsorted(bags, sums[known], "right") - lows[known]
     known, senses = known[senses <= _MOST_SENSES], senses[senses <= _MOST_SENSES]
     first = np.repeat(first[known], senses)
-    form = np.repeat(lows[known] - np.cumsum(senses) + senses, senses) + np.arange(len(first))
+    form = runs(lows[known], senses)
     forms, places = thesaurus.forms[form], first + shape[:, None]
     is_turned = row.after_link[places[1:]].any(0) | (forms["flags"] & ANY_ORDER != 0)
     turned = np.roll(places, -1, 0)  # "Quality of service" as "service quality".

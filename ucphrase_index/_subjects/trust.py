@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._base.arrays import Bools, Floats, Ints, runs
 from ucphrase_index._phrases.learnt import Table
 from ucphrase_index._subjects.signs import Signs
 from ucphrase_index._subjects.stems import FACTOR, Row
@@ -54,7 +54,7 @@ class Trust:
         document, own = cues_of(row)
         lows, highs = (np.searchsorted(self.cues.cues, own, side) for side in ("left", "right"))
         sizes = highs - lows
-        entries = np.repeat(lows - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        entries = runs(lows, sizes)
         headings = thesaurus.numbers(self.cues.names[entries])
         pairs = (np.repeat(document, sizes) * len(thesaurus) + headings)[headings >= 0]
         shares = self.cues.shares[entries][headings >= 0].astype(float)

@@ -102,7 +102,8 @@ class Splitter:
 
         Out of context, "Rolling Stones" may be a name or a heading's plural.
         """
-        key, words = self.key(phrase), self._typed(phrase)
+        words = self._typed(phrase)
+        key = self.lexicon.key_of_words(map(fold, words))
         name = self.lexicon.key_of_words(
             fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
             for word in words

@@ -18,7 +18,7 @@ from ucphrase_index._maps.exports import EXPORTS
 from ucphrase_index._maps.network import Network, build_network
 from ucphrase_index._stores.base import Ref, Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
-from ucphrase_index._web.explorer.asking import Asked, Parameters
+from ucphrase_index._web.explorer.asking import Asked, Facet, Parameters
 from ucphrase_index._web.explorer.curating import Curator
 from ucphrase_index._web.explorer.document_page import document_page
 from ucphrase_index._web.explorer.emerging_page import Question, emerging_page, report_for
@@ -35,7 +35,6 @@ _STATIC = {
     "explorer.js": "text/javascript",
     "icon.svg": "image/svg+xml",
 }
-_Facet = Literal["topics", "keyphrases", "subjects"] | None
 
 
 class _OneDocument(Parameters):
@@ -139,13 +138,13 @@ def _add_overviews(app: FastAPI, site: _Site) -> None:
         return site.page("vocabulary.html", vocabulary_page(opened, site.names(opened), asked))
 
     @app.get("/map")
-    def map_page(show: _Facet = None) -> Response:
+    def map_page(show: Facet | None = None) -> Response:
         opened = site.open()
         facets = [own for own in facets_of(opened) if own in (opened.facet(), "subjects")]
         return site.page("map.html", {"network": site.network(opened, show), "facets": facets})
 
     @app.get("/map.{ending}")
-    def map_file(ending: Literal["json", "graphml"], show: _Facet = None) -> Response:
+    def map_file(ending: Literal["json", "graphml"], show: Facet | None = None) -> Response:
         export = EXPORTS["vosviewer" if ending == "json" else ending]
         kind = "application/json" if ending == "json" else "application/xml"
         return _download(f"map.{ending}", export(site.network(site.open(), show)), kind)

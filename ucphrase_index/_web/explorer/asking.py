@@ -11,7 +11,7 @@ from ucphrase_index._stores.base import Selection
 from ucphrase_index._trends.periods import Range, ordered
 from ucphrase_index._web.explorer.rendering import url
 
-_Facet = Literal["topics", "keyphrases", "subjects"]
+Facet = Literal["topics", "keyphrases", "subjects"]
 _PARAMETERS = {
     "topics": "phrase",
     "keyphrases": "keyphrase",
@@ -25,7 +25,7 @@ Filter = tuple[str, str | None]  # A field of the enrichment, and its value or N
 class Parameters(BaseModel):
     q: str = ""
     phrase: list[str] = Field([], max_length=50)  # Values of `facet`, or of the default one.
-    facet: _Facet | None = None
+    facet: Facet | None = None
     keyphrase: list[str] = Field([], max_length=50)
     mention: list[str] = Field([], max_length=50)
     subject: list[str] = Field([], max_length=50)
@@ -33,7 +33,7 @@ class Parameters(BaseModel):
     start: str = ""
     end: str = ""
     enriched: bool = False
-    show: _Facet | None = None
+    show: Facet | None = None
     sort: Literal["", "newest", "oldest"] = ""
     p: int = 1
 

@@ -73,21 +73,20 @@ class Curator:
             return typed if splitter.readings(typed)[0] == key else key
 
         rule = Rule(action, named(phrase), named(to) if action == "merge" else to, "")
-        self._check(collection, rule)
+        self._check(collection, splitter, rule)
         with self._lock:
             before = self._content()
             add_rule(self.path, rule, splitter.readings)
             if (after := self._content()) != before:
                 self._changes.append(_Change(rule, before, after))
 
-    def _check(self, collection: Collection, rule: Rule) -> None:
+    def _check(self, collection: Collection, splitter: Splitter, rule: Rule) -> None:
         """Refuse what is valid in a file, but on this page is most likely a slip."""
         key, other = collection.keys([rule.phrase, rule.to or rule.phrase])
         if rule.action == "relabel" and other != key and collection.entries([other]):
             raise UsageError(f"'{rule.to}' is another phrase's name. To join the two, merge them.")
-        readings = Splitter(collection.splitter.lexicon).readings
         for own in read_rules(self.path) if self._content() and rule.action == "block" else ():
-            if own.action == "merge" and key in readings(own.to):
+            if own.action == "merge" and key in splitter.readings(own.to):
                 raise UsageError(
                     f"'{own.phrase}' is merged into '{own.to}', and would be blocked with it. "
                     f"Remove that rule from {self.path} first."
