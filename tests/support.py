@@ -20,7 +20,7 @@ from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.enriching import EnrichOptions, Schedule
 from ucphrase_index._catalog.preflight import select
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.watch import watch
 from ucphrase_index._stores.base import Ref, View
 from ucphrase_index._stores.opening import open_store

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from scripts.shipped.corpora import Tag
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._taggers.torch.maps import Encoded, MapReader, windows_of
+from ucphrase_index._taggers.passages import windows_of
+from ucphrase_index._taggers.torch.maps import Encoded, MapReader
 from ucphrase_index._text.words import Words
 
 LAYERS = 6
@@ -21,11 +22,10 @@ def word_states(words: Words, reader: MapReader) -> Tensor:
     def pool(batch: Encoded) -> tuple[Encoded, Tensor]:
         return batch, batch.pooled(batch.states).half().cpu()
 
-    states = torch.zeros(len(words), 768, dtype=torch.float16)
-    for batch, pooled in reader.each_batch(words, list(windows_of(words)), pool):
-        for window, rows in zip(batch.windows, pooled, strict=True):
-            shift, owned = 1 - window.start, window.owned
-            states[owned.start : owned.stop] = rows[owned.start + shift : owned.stop + shift]
+    states, windows = torch.zeros(len(words), 768, dtype=torch.float16), windows_of(words)
+    for batch, pooled in reader.each_batch(reader.passages(words, windows), pool):
+        for start, _, first, after, rows in zip(*windows.select(batch.chosen), pooled, strict=True):
+            states[first:after] = rows[first - start + 1 : after - start + 1]
     return states
 
 

@@ -17,7 +17,8 @@ from scripts.shipped.text import Sample, field_excerpts
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._phrases.spans import candidates
-from ucphrase_index._taggers.torch.attention import AttentionTagger, SpanClassifier, by_maps
+from ucphrase_index._taggers.attention import AttentionTagger, scorer_of
+from ucphrase_index._taggers.torch.attention import AttentionNetwork, SpanClassifier
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.maps import MapReader
@@ -83,7 +84,9 @@ def attention_teacher(data: Path, encoder: str, splitter: Splitter, progress: Pr
 def attend(words: Words, teacher: Teacher, encoder: str) -> Attention:
     classifier = SpanClassifier(_reader(encoder).encoder.channels)
     classifier.load_state_dict(teacher.weights)
-    tagger = AttentionTagger(by_maps(_reader(encoder), classifier), teacher.threshold)
+    tagger = AttentionTagger(
+        scorer_of(AttentionNetwork(_reader(encoder), classifier)), teacher.threshold
+    )
     (first, after), (starts, ends) = candidates(words, linked=False), offsets(words)
     return Attention(starts[first], ends[after - 1], tagger.logits(words, first, after))
 

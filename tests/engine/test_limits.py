@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import corpus
 from ucphrase_index import InputError
-from ucphrase_index._base import parallel
-from ucphrase_index._engine import enricher, process, workers
+from ucphrase_index._base import parallel, processes
+from ucphrase_index._engine import enricher, workers
 
 TEXT = corpus(1)["0"]["abstract"]
 
@@ -41,6 +41,6 @@ def test_a_huge_document_gets_the_same_result_in_another_process(tagger, request
 
 
 def test_a_document_that_ends_its_worker_does_not_end_the_caller(tagger, all_are_huge, monkeypatch):
-    monkeypatch.setattr(process.sys, "executable", "false")
+    monkeypatch.setattr(processes.sys, "executable", "false")
     with pytest.raises(InputError, match="ran out of memory"):
         tagger.tag(TEXT)

@@ -93,7 +93,7 @@ def test_an_actor_that_cannot_be_placed_on_a_shared_cluster_holds_up_nothing(ela
         ([{"CPU": 2}, {}, {"CPU": 1.5}], 1, False, None, [1, 1, 1]),
         ([{"CPU": 2}, {"CPU": 9}, {"CPU": 3}], 4, False, None, [4, 4, 3, 2]),
         ([{"CPU": 2}, {"CPU": 9}], 4, False, 1, [4]),
-        ([{"CPU": 8, "GPU": 2}, {"GPU": 1}, {"CPU": 4}], 4, True, None, [1, 1]),
+        ([{"CPU": 8, "GPU": 2}, {"GPU": 1}, {"CPU": 4}], 8, True, None, [4, 4]),
         ([{}], 4, False, None, [1]),
     ],
 )

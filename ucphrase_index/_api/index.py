@@ -100,11 +100,12 @@ class Index:
     @takes(_EnrichArguments)
     def enrich(self, options: _EnrichArguments) -> Summary:
         """Enrich what is new or stale. A setting that is left out keeps its remembered value."""
-        from ucphrase_index._indexing.enrich import Job
+        from ucphrase_index._indexing.enrich import enrich
+        from ucphrase_index._indexing.job import Job
 
         control = replace(self._control, on_failure=options.on_failure or self._control.on_failure)
         with Job.planned(self._store, self.name, options, control) as job:
-            return job.run()
+            return enrich(job)
 
     @takes(UpgradeOptions)
     def upgrade(self, options: UpgradeOptions) -> Summary:

@@ -31,8 +31,8 @@ class Tagger:
 
     @takes(_TaggerArguments, remembers=False)
     def __init__(self, options: _TaggerArguments) -> None:
-        self._hardware = part_of(options, Hardware, device=options.devices[0], workers=1)
-        self._enricher = Enricher(*recipe_for(options), self._hardware)
+        device = part_of(options, DeviceOptions, device=options.devices[0])
+        self._enricher = Enricher(*recipe_for(options), device)
 
     def tag(self, document: str | Mapping[str, Any]) -> Enrichment:
         """A string is taken for the value of the first field."""
@@ -54,8 +54,8 @@ class Tagger:
 
     def _enrich_apart(self, batch: Batch) -> list[dict[str, Any]]:
         """In a worker process, so that running out of memory does not end the caller's."""
-        model, recipe = self._enricher.model, self._enricher.recipe
-        with Workers(model, recipe, self._hardware, isolated=True) as workers:
+        own = self._enricher
+        with Workers(own.model, own.recipe, part_of(own.device, Hardware, workers=1)) as workers:
             [result] = workers.enrich(batch).result()
         if result.problem:
             raise _refusal(result.problem)

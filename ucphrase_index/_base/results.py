@@ -162,6 +162,11 @@ class TypeTrainingReport:
     labelled_f1: float
     exact_unlabelled_f1: float
     exact_labelled_f1: float
+    # Those were the full network's. These are its student's, which runs unless that is asked for.
+    fast_unlabelled_f1: float | None = None
+    fast_labelled_f1: float | None = None
+    fast_exact_unlabelled_f1: float | None = None
+    fast_exact_labelled_f1: float | None = None
     seconds: float
 
 

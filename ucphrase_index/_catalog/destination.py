@@ -1,6 +1,6 @@
 """Where enrichments are kept: in the documents themselves, or in a side index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,7 @@ from ucphrase_index._stores.base import (
     IndexInfo,
     Outcome,
     Ref,
+    Selection,
     Status,
     Store,
     View,
@@ -103,14 +104,19 @@ class InPlace:
         written = [document.ref for document in found if is_enrichment(document.source.get(target))]
         self.store.unset(target, written, self._guard)
 
-    def prune(self) -> None:
-        """Forget the documents that were deleted. In place, they took their enrichment along."""
+    def prune(self, copies: Sequence[Ref]) -> None:
+        """Delete those of a side index's documents whose originals are gone."""
 
-    def enrichments(self) -> Iterator[list[Document]]:
-        """Every document's phrases, evidence, topics, types and date."""
+    @property
+    def enriched(self) -> Selection:
+        """The documents that hold the enrichments."""
+        return preflight.select(self.index, self.indices)
+
+    @property
+    def vocabulary_view(self) -> View:
+        """Their phrases, evidence, topics, types and date."""
         date_field = self.settings.date_field
-        view = View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
-        return self.store.scan(preflight.select(self.index, self.indices), view)
+        return View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
 
     @property
     def _vocabulary_paths(self) -> tuple[str, ...]:
@@ -179,25 +185,22 @@ class SideIndex(InPlace):
             records.append((self._side_ref(item.ref), body))
         return self.store.put(records)
 
-    def prune(self) -> None:
-        self.store.refresh(self._name)
-        names = {info.name for info in self.indices}
-        for page in self._scan(View((ORIGIN,))):
-            origins = (copy.source[ORIGIN] for copy in page)
-            refs = [Ref(origin["index"], origin["id"], origin.get("routing")) for origin in origins]
-            found = iter(
-                self.store.fetch([r for r in refs if r.index_name in names], View((ORIGIN,)))
-            )
-            pairs = zip(page, refs, strict=True)
-            self.store.delete(
-                [c.ref for c, ref in pairs if ref.index_name not in names or not next(found)]
-            )
+    def prune(self, copies: Sequence[Ref]) -> None:
+        names, view = {info.name for info in self.indices}, View((ORIGIN,))
+        page = list(filter(None, self.store.fetch(copies, view)))
+        origins = (copy.source[ORIGIN] for copy in page)
+        refs = [Ref(origin["index"], origin["id"], origin.get("routing")) for origin in origins]
+        found = iter(self.store.fetch([ref for ref in refs if ref.index_name in names], view))
+        pairs = zip(page, refs, strict=True)
+        self.store.delete([c.ref for c, r in pairs if r.index_name not in names or not next(found)])
 
-    def enrichments(self) -> Iterator[list[Document]]:
-        return self._scan(View(self._vocabulary_paths, f"{ORIGIN}.date"))
+    @property
+    def enriched(self) -> Selection:
+        return preflight.select(self._name, self.store.describe(self._name))
 
-    def _scan(self, view: View) -> Iterator[list[Document]]:
-        return self.store.scan(preflight.select(self._name, self.store.describe(self._name)), view)
+    @property
+    def vocabulary_view(self) -> View:
+        return View(self._vocabulary_paths, f"{ORIGIN}.date")
 
     def _side_ref(self, ref: Ref) -> Ref:
         """The same id where that is sure to be unique."""

@@ -170,6 +170,8 @@ def _check_names(settings: Settings) -> None:
         raise UsageError(
             f"'{settings.target}' cannot be both read and written. Give `target` another name."
         )
+    if settings.lean and settings.nested_spans:
+        raise UsageError("`lean` stores no spans for `nested_spans` to map. Leave one out.")
     if settings.dest and settings.dest == settings.vocab_index:
         raise UsageError("`dest` and `vocab_index` need different names.")
     for name in filter(None, (settings.dest, settings.vocab_index)):

@@ -79,6 +79,11 @@ class Settings(StorageOptions, RankingOptions):
         return self.schema > 1
 
     @property
+    def least_documents(self) -> int:
+        """That a phrase needs for an entry in the vocabulary."""
+        return max(self.min_docs, 2 if self.lean else 1)
+
+    @property
     def labels(self) -> dict[str, str]:
         return dict(self.rules["labels"]) if self.rules else {}
 

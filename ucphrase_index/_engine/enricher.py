@@ -10,6 +10,8 @@ import numpy as np
 
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._base.progress import Progress
+from ucphrase_index._engine.placing import torch_networks, with_device
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.analysis import Analysis, Tagged, analyse, candidates_of
@@ -25,7 +27,9 @@ from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._subjects.choosing import choose_subjects
 from ucphrase_index._subjects.signs import Document, long_forms_of
 from ucphrase_index._subjects.stems import Stems
-from ucphrase_index._taggers.registry import load_tagger, load_type_tagger
+from ucphrase_index._taggers import typed
+from ucphrase_index._taggers.networks import Network
+from ucphrase_index._taggers.registry import TYPES, load_network, load_tagger
 from ucphrase_index._terms.applying import Found, find_terms, join_variants
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.boilerplate import Boilerplate, set_aside
@@ -49,10 +53,20 @@ class _Reader(NamedTuple):
 class Enricher:
     """Safe to share between threads: one splits its text while another has the model."""
 
-    def __init__(self, model: Model, recipe: Recipe, device: DeviceOptions) -> None:
+    def __init__(
+        self,
+        model: Model,
+        recipe: Recipe,
+        device: DeviceOptions,
+        networks: Mapping[str, Network] | None = None,
+    ) -> None:
+        """`networks` run in another process. Without them, those that it needs are loaded here."""
         self.model, self.recipe = model, recipe
-        self._tagger = load_tagger(model, recipe.tagger, device)
-        self._types = load_type_tagger(model.types, device) if model.types else None
+        self.device = device = with_device(model, recipe, device, Progress().note)
+        names = torch_networks(model, recipe, device.on_gpu)
+        networks = networks or {name: load_network(name, model, device) for name in names}
+        self._tagger = load_tagger(model, recipe.tagger, device, networks)
+        self._types = typed.load(model.types, networks.get(TYPES)) if model.types else None
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._readers: list[_Reader] = []
@@ -74,7 +88,7 @@ class Enricher:
         self,
         documents: Sequence[Sequence[Text]],
         snapshot: Snapshot | None = None,
-        typed: bool = True,
+        with_types: bool = True,
     ) -> list[Analysis]:
         """Counting candidates needs no types, which take far longer than the rest."""
         recipe = self.recipe
@@ -83,7 +97,7 @@ class Enricher:
             is_searched = (snapshot and recipe.has_topics) or self.model.thesaurus
             tokeniser = reader.tokeniser if is_searched else None
             analyses = analyse(tagged, self._ranker, recipe.curation, tokeniser)
-            if self._types and typed:
+            if self._types and with_types:
                 with self._lock:
                     found = self._types.find(tagged.words)
                 names = self.type_names
@@ -138,10 +152,7 @@ class Enricher:
 
     def forget_words(self) -> None:
         """Free what is remembered of each spelling, when there is no more to tag."""
-        if self._readers:
-            self._readers.clear()
-            with self._lock:
-                self._tagger.score(Splitter(self.model.lexicon).split([]))
+        self._readers.clear()
 
     def finish(
         self,
@@ -170,7 +181,7 @@ class Enricher:
                     "keyphrases": list(keyphrases),
                     "keyphrase_scores": list(keyphrases.values()),
                     "phrases": [*analysis.phrases, *others],
-                    "spans": analysis.spans,
+                    "spans": [] if recipe.lean else analysis.spans,
                     "evidence": write_evidence(analysis, others, uses),
                     "unsupported": analysis.unsupported,
                     "model": recipe.model,
@@ -180,7 +191,8 @@ class Enricher:
                 }
             )
             if (spans := analysis.typed_spans) is not None:
-                enrichments[-1] |= {"typed_spans": spans, "types": facets(spans, self.type_names)}
+                enrichments[-1]["typed_spans"] = [] if recipe.lean else spans
+                enrichments[-1]["types"] = facets(spans, self.type_names)
         return enrichments
 
     def _subjects(

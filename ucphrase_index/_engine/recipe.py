@@ -18,7 +18,7 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._subjects.thesaurus import Thesaurus
-from ucphrase_index._taggers.registry import TAGGERS, choose_tagger
+from ucphrase_index._taggers.registry import choose_tagger
 from ucphrase_index._text.words import Splitter
 
 _FIRST_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
@@ -38,10 +38,6 @@ class Recipe(RankingOptions):
     @property
     def has_topics(self) -> bool:
         return self.schema > 1
-
-    @property
-    def needs_torch(self) -> bool:
-        return TAGGERS[self.tagger].needs_torch or self.types is not None
 
     @cached_property
     def hash(self) -> str:

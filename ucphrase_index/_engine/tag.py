@@ -45,9 +45,10 @@ def tag_records(
                 yield _with_id(record) + b"\n"
                 continue
             summary.written += 1
-            summary.empty += not result.brief["phrases"]
-            summary.unsupported += result.brief["unsupported"]
-            yield splice.with_member(_with_id(record), target, result.data) + b"\n"
+            summary.empty += result.is_empty
+            summary.unsupported += result.is_unsupported
+            put = splice.with_member if target in record.values else splice.with_new_member
+            yield put(_with_id(record), target, result.data) + b"\n"
         summary.documents += len(group)
         control.progress.advance(len(group))
 

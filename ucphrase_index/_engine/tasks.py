@@ -24,8 +24,10 @@ class Result(NamedTuple):
     """An enrichment as JSON, and the few parts of it that the job looks at."""
 
     data: bytes
-    brief: dict[str, Any]
+    brief: dict[str, Any]  # All but its spans, if that was asked for.
     problem: str | None = None
+    is_empty: bool = False
+    is_unsupported: bool = False
 
     @classmethod
     def failed(cls, problem: str) -> "Result":
@@ -77,7 +79,7 @@ def count(enricher: Enricher, batch: Batch, context: Context, share: float, keep
 
     Terms are learnt from a `share` of the documents.
     """
-    analyses = enricher.following(context.recipe).analyse(batch, context.snapshot, typed=keep)
+    analyses = enricher.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
     counts = counts_of(analyses, enricher.spellings, share)
     for analysis in analyses:
         analysis.hints = []
@@ -94,18 +96,20 @@ def finish(
     enricher.forget_words()
     enricher = enricher.following(context.recipe)
     done = enricher.finish(pickle.loads(analyses), text_hashes, context.snapshot)
-    return list(map(_result, done))
+    return [_result(enrichment, True) for enrichment in done]
 
 
-def enrich(enricher: Enricher, batch: Batch, context: Context | None) -> list[Result]:
+def enrich(enricher: Enricher, batch: Batch, context: Context | None, briefs: bool) -> list[Result]:
     """Without a context, the enricher's own recipe and its model's statistics are used."""
-    if context is None:
-        return list(map(_result, enricher.enrich(batch)))
-    return list(map(_result, enricher.following(context.recipe).enrich(batch, context.snapshot)))
+    enricher = enricher.following(context.recipe) if context else enricher
+    done = enricher.enrich(batch, context.snapshot if context else None)
+    return [_result(enrichment, briefs) for enrichment in done]
 
 
-def _result(enrichment: dict[str, Any]) -> Result:
+def _result(enrichment: dict[str, Any], has_brief: bool) -> Result:
     if problem := too_many_spans(enrichment):
         return Result.failed(problem)
-    brief = {name: value for name, value in enrichment.items() if not name.endswith("spans")}
-    return Result(jsonio.dumps(enrichment), brief)
+    data, brief = jsonio.dumps(enrichment), enrichment if has_brief else {}
+    del enrichment["spans"]
+    enrichment.pop("typed_spans", None)
+    return Result(data, brief, None, not enrichment["phrases"], enrichment["unsupported"])

@@ -1,8 +1,9 @@
-"""Runs tasks on every core or GPU."""
+"""Runs tasks on every core, and feeds each GPU from them."""
 
-import queue
+import os
+import shutil
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -10,52 +11,162 @@ from functools import partial
 from typing import Self, TypeVar
 
 from ucphrase_index._base.options.enriching import Hardware
-from ucphrase_index._base.parallel import HUGE_CHARACTERS, usable_cores
+from ucphrase_index._base.parallel import HUGE_CHARACTERS
+from ucphrase_index._base.processes import Child, LostError
+from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine import tasks
+from ucphrase_index._engine.device import DeviceProcess, Usage
 from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.process import LostError, Task, WorkerProcess
+from ucphrase_index._engine.feeding import Link, RemoteNetwork
+from ucphrase_index._engine.placing import layout_for, needs_torch, with_device
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import NOT_COUNTED, TOO_HEAVY, Batch, Context, Counted, Result
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._taggers.registry import check_installed
 from ucphrase_index._text.fields import characters
 
 R = TypeVar("R")
+Task = Callable[[Enricher], R]  # It must pickle, as a `partial` of a function in `tasks` does.
 
-_FEEDERS_A_GPU = 4
+_CALLS_A_PROCESS = 4
+_VARIABLES = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # Else each thread keeps what it has freed to itself.
+}
 
 
-class Workers:
-    """Each method named after a function in `tasks` runs it on a worker."""
+class Worker:
+    """One process's enricher, which is loaded when it is first needed."""
 
     def __init__(
-        self, model: Model, recipe: Recipe, hardware: Hardware, isolated: bool = False
+        self, model: Model, recipe: Recipe, hardware: Hardware, is_apart: bool = False
     ) -> None:
-        """With `isolated`, no model is loaded in this process."""
-        check_installed(model, recipe.tagger, hardware)
-        devices = _process_devices(recipe, hardware)
-        # With no devices there is still one process, which only a huge document starts.
-        self._processes = [
-            WorkerProcess(model, recipe, replace(hardware, device=device))
-            for device in devices or [hardware.device]
-        ]
-        self._second_try = threading.Lock()
-        self._idle: queue.LifoQueue[WorkerProcess] = queue.LifoQueue()
-        for process in self._processes:
-            self._idle.put(process)
-        self._local = None if devices or isolated else Enricher(model, recipe, hardware)
-        # Without processes, a second thread splits and ranks while the first has the model.
-        self.size = len(devices) or (2 if recipe.needs_torch else 1)
+        self.model, self._setup, self._loading = model, (recipe, hardware), threading.Lock()
+        self._enricher: Enricher | None = None
+        self.link: Link | None = None  # To the process that runs its networks, if one does.
+        # A second thread splits and ranks while the first waits for a network.
+        self.size = 2 if needs_torch(model, recipe) or hardware.on_gpu else 1
         self._threads = ThreadPoolExecutor(self.size)
-        self.depth = 2 * self.size + 2
+        make = partial(Worker, replace(model), recipe, hardware, is_apart=True)
+        self._apart = None if is_apart else Child(make, _VARIABLES)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._apart:
+            self._apart.close()
+
+    def submit(self, task: Task[R], if_lost: R | None) -> "Future[R]":
+        """One huge document may take all the memory there is, so it runs in a process apart.
+
+        Give `if_lost` for such a one. It is the result if the document ends two processes.
+        """
+        if if_lost is None or self._apart is None:
+            return self._threads.submit(lambda: task(self._loaded()))
+        return self._threads.submit(self._at_risk, self._apart, task, if_lost)
+
+    def _at_risk(self, apart: "Child[Worker]", task: Task[R], if_lost: R) -> R:
+        for _ in range(2):
+            with suppress(LostError):
+                return apart.call(partial(_linked, self.link, partial(_tagging, task, None)))
+        return if_lost
+
+    def _loaded(self) -> Enricher:
+        with self._loading:
+            if self._enricher is None:
+                names = self.link.networks if self.link else ()
+                remote = {name: RemoteNetwork(name, self._current_link) for name in names}
+                self._enricher = Enricher(self.model, *self._setup, remote)
+        return self._enricher
+
+    def _current_link(self) -> Link:
+        assert self.link
+        return self.link
+
+
+def _linked(link: Link | None, task: Callable[[Worker], R], worker: Worker) -> R:
+    worker.link = link
+    return task(worker)
+
+
+def _tagging(task: Task[R], if_lost: R | None, worker: Worker) -> R:
+    return worker.submit(task, if_lost).result()
+
+
+class Tagging:
+    """Each method named after a function in `tasks` runs it by `submit`."""
+
+    def __init__(self, submit: Callable[[Task[R], R | None], "Future[R]"], size: int) -> None:
+        self._submit: Callable[..., Future] = submit  # type: ignore[type-arg]
+        self.size, self.depth = size, 2 * size + 2
+
+    def count(self, batch: Batch, context: Context, share: float, keep: bool) -> "Future[Counted]":
+        task = partial(tasks.count, batch=batch, context=context, share=share, keep=keep)
+        return self._submit(task, NOT_COUNTED if is_one_huge(batch) else None)
+
+    def finish(
+        self, is_huge: bool, analyses: bytes, text_hashes: Sequence[str], context: Context
+    ) -> "Future[list[Result]]":
+        task = partial(tasks.finish, analyses=analyses, text_hashes=text_hashes, context=context)
+        return self._submit(task, [TOO_HEAVY] if is_huge else None)
+
+    def enrich(
+        self, batch: Batch, context: Context | None = None, briefs: bool = False
+    ) -> "Future[list[Result]]":
+        task = partial(tasks.enrich, batch=batch, context=context, briefs=briefs)
+        return self._submit(task, [TOO_HEAVY] if is_one_huge(batch) else None)
+
+
+class Workers(Tagging):
+    """Processes start when there is work for them, so a small job pays for one at most."""
+
+    def __init__(
+        self,
+        model: Model,
+        recipe: Recipe,
+        hardware: Hardware,
+        progress: Progress | None = None,
+        files: Sequence[int] = (),
+    ) -> None:
+        """The processes inherit the descriptors `files`."""
+        self.hardware = hardware = with_device(
+            model, recipe, hardware, (progress or Progress()).note
+        )
+        layout, bare = layout_for(model, recipe, hardware), replace(model)  # Without its caches.
+        self.here = Worker(model, recipe, hardware) if len(layout.workers) == 1 else None
+        own = {name: replace(hardware, device=name) for name in layout.workers}
+        self._devices = {
+            name: Child(partial(DeviceProcess, bare, layout.networks, own[name]))
+            for name in own
+            if layout.networks
+        }
+        self._processes = [
+            (Child(partial(Worker, bare, recipe, own[name]), _VARIABLES, files), name)
+            for name in layout.workers
+            if not self.here
+        ]
+        self._loads, self._links = [0] * len(self._processes), set[Link]()
+        self._choosing, self._second_try = threading.Lock(), threading.Lock()
+        self._threads = ThreadPoolExecutor(_CALLS_A_PROCESS * len(layout.workers))
+        if self.here:
+            super().__init__(self.here.submit, self.here.size)
+        else:
+            super().__init__(
+                lambda task, if_lost: self.run(partial(_tagging, task, if_lost)), len(self._loads)
+            )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for process in self._processes:
+        if self.here:
+            self.here.close()
+        for process, _name in self._processes:
             process.close()
+        for device in self._devices.values():
+            device.close()
+        for link in self._links if os.name == "posix" else ():
+            shutil.rmtree(os.path.dirname(link.address), ignore_errors=True)
 
     def start(self, count: int) -> "list[Future[list[Result]]]":
         """Start up to `count` workers, and do not wait for them."""
@@ -66,59 +177,35 @@ class Workers:
         for started in self.start(count or self.size):
             started.result()
 
-    def count(self, batch: Batch, context: Context, share: float, keep: bool) -> "Future[Counted]":
-        task = partial(tasks.count, batch=batch, context=context, share=share, keep=keep)
-        return self._submit(task, batch, NOT_COUNTED)
+    def usage(self) -> list[Usage]:
+        """What each device's process has done."""
+        return [device.call(DeviceProcess.usage) for device in self._devices.values()]
 
-    def finish(
-        self, batch: Batch, analyses: bytes, text_hashes: Sequence[str], context: Context
-    ) -> "Future[list[Result]]":
-        task = partial(tasks.finish, analyses=analyses, text_hashes=text_hashes, context=context)
-        return self._submit(task, batch, [TOO_HEAVY])
+    def run(self, task: Callable[[Worker], R], tags: bool = True) -> "Future[R]":
+        """On the process that has the least to do. A task that `tags` needs the networks."""
+        with self._choosing:
+            number = self._loads.index(min(self._loads))
+            self._loads[number] += 1
+        return self._threads.submit(self._in_process, number, task, tags)
 
-    def enrich(self, batch: Batch, context: Context | None = None) -> "Future[list[Result]]":
-        return self._submit(partial(tasks.enrich, batch=batch, context=context), batch, [TOO_HEAVY])
+    def _in_process(self, number: int, task: Callable[[Worker], R], tags: bool) -> R:
+        process, device = self._processes[number]
 
-    def _submit(self, task: Task[R], batch: Batch, if_lost: R) -> "Future[R]":
-        """One huge document may take all the memory there is, so it never runs in this process.
+        def call() -> R:
+            if not (tags and device in self._devices):
+                return process.call(task)
+            self._links.add(link := self._devices[device].call(DeviceProcess.link))
+            return process.call(partial(_linked, link, task))
 
-        If it ends two workers, the result is `if_lost`.
-        """
-        if is_one_huge(batch):
-            return self._threads.submit(self._at_risk, task, if_lost)
-        if self._local:
-            return self._threads.submit(task, self._local)
-        return self._threads.submit(self._in_process, task)
-
-    def _at_risk(self, task: Task[R], if_lost: R) -> R:
-        try:
-            return self._in_process(task)
-        except LostError:
-            return if_lost
-
-    def _in_process(self, task: Task[R]) -> R:
-        process = self._idle.get()
         try:
             with suppress(LostError):
-                return process.call(task)
-            with self._second_try:  # One at a time, in case two batches were too much together.
-                return process.call(task)
+                return call()
+            with self._second_try:  # One at a time, in case two tasks were too much together.
+                return call()
         finally:
-            self._idle.put(process)
+            with self._choosing:
+                self._loads[number] -= 1
 
 
 def is_one_huge(batch: Batch) -> bool:
     return len(batch) == 1 and characters(batch[0]) >= HUGE_CHARACTERS
-
-
-def _process_devices(recipe: Recipe, hardware: Hardware) -> list[str]:
-    """A device for each process to start; none if this process should do the work."""
-    if hardware.on_gpu:
-        gpus = hardware.devices
-        count = hardware.workers or min(usable_cores(), _FEEDERS_A_GPU * len(gpus))
-        devices = [gpus[number % len(gpus)] for number in range(max(count, len(gpus)))]
-    elif recipe.needs_torch:  # PyTorch uses every core itself, and a copy costs a gigabyte.
-        devices = [hardware.device] * (hardware.workers or 1)
-    else:
-        devices = [hardware.device] * (hardware.workers or usable_cores())
-    return devices if len(devices) > 1 else []

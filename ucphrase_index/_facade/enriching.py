@@ -6,7 +6,8 @@ from typing import Any
 from ucphrase_index._base.options.enriching import EnrichOptions, Schedule, UpgradeOptions
 from ucphrase_index._base.results import Summary
 from ucphrase_index._facade.handle import OpenIndex
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.enrich import enrich
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.on_ray import RayJob
 from ucphrase_index._indexing.preview import preview
 from ucphrase_index._indexing.upgrade import preview_upgrade
@@ -28,8 +29,8 @@ def watch_cycles(
 
 def enrich_on_ray(index: OpenIndex, options: EnrichOptions, address: str) -> Summary:
     with RayJob.planned(index.store, index.name, options, index.control) as job:
-        job.connect(address, index.store_options)
-        return job.run()
+        job.connect(address)
+        return enrich(job)
 
 
 def upgrade_dry_run(index: OpenIndex, options: UpgradeOptions) -> dict[str, Any]:

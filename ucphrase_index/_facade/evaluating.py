@@ -16,8 +16,9 @@ from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.records import read_records
+from ucphrase_index._vocabulary.entries import Totals, ranked_entries
 from ucphrase_index._vocabulary.listing import vocabulary
-from ucphrase_index._vocabulary.tally import Tally
+from ucphrase_index._vocabulary.tally import Tally, Use
 
 SAMPLE_COLUMNS = judging.COLUMNS
 _RANKED = 60  # Enough to leave ten distinct stems of two or more words.
@@ -50,10 +51,9 @@ def score_file_subjects(
         raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")
     enricher = Enricher(*recipe_for(replace(options, fields=fields, types=None)), device)
     enrichments, snapshot = enrich_together(enricher, gold.documents_of(records, fields))
-    tally = Tally()
-    for own in enrichments:
-        tally.add(own["phrases"], own["evidence"], None, topics=own["topics"])
-    entries = [entry["phrase"] for entry in tally.entries(1, snapshot.terms.weights)]
+    uses = [Use(own["phrases"], own["evidence"], topics=own["topics"]) for own in enrichments]
+    totals = Totals.of(Tally.of(uses), 1, snapshot.terms.weights)
+    entries = [entry["phrase"] for entry in ranked_entries(totals, True, {}, {})]
     values = [own[facet] for own, known in zip(enrichments, given, strict=True) if known]
     language = enricher.model.lexicon.language
     found = subjects.scores(values, list(filter(None, given)), entries, language)

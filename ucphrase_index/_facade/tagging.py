@@ -29,7 +29,7 @@ def tag(
     if isinstance(source, str):
         options, hardware = replace(options, fields="text"), replace(hardware, workers=1)
     model, recipe = recipe_for(replace(options, fields=options.fields or "text"))
-    with Workers(model, recipe, hardware) as workers:
+    with Workers(model, recipe, hardware, control.progress) as workers:
         if isinstance(source, str):
             records = iter([Record({"text": source}, "--text", 1)])
         else:

@@ -2,27 +2,31 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Summary
+from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.destination import Item
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._catalog.boilerplate import readable
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._indexing.job import Job
+from ucphrase_index._indexing.learning import census_of
+from ucphrase_index._indexing.passes import BatchCounts
 from ucphrase_index._phrases.statistics import hashes_of
-from ucphrase_index._stores.base import Mentioning, Selection
-from ucphrase_index._terms.counting import Census
+from ucphrase_index._stores.base import Document, Mentioning, Selection, View
 from ucphrase_index._terms.repeats import MAX_SENTENCES, learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term
 from ucphrase_index._text.boilerplate import Boilerplate, wording_of
+from ucphrase_index._text.fields import Text
 from ucphrase_index._text.spelling import Spellings
-from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 LEAST_DOCUMENTS = 5
-_KEYS_AT_ONCE, _KEYS_A_QUERY = 100, 10
+_KEYS_AT_ONCE, _KEYS_A_QUERY, _READ_AT_ONCE = 100, 10, 50
 _WITNESSES, _BYSTANDERS = 2000, 1000  # The documents that use the new keys, and that do not.
 
 
@@ -72,18 +76,14 @@ class NewTerms:
         using = self._using(keys)
         share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
         others = replace(self._selection, share=snapshot.sample_share(total, _BYSTANDERS))
-        items = list(self._items([*(replace(own, share=share) for own in using), others]))
-        found = learn_boilerplate((item.texts for item in items), lexicon, curation)
+        listed = self._listed([*(replace(own, share=share) for own in using), others])
+        found = learn_boilerplate(self._texts(listed), lexicon, curation)
         boilerplate, covered = _with_new_wordings(old.boilerplate, found, keys)
-        census = Census(lexicon, curation)
-        try:
-            job.use(replace(old, boilerplate=boilerplate))
-            job.new_pass(Summary()).count(items, census.add, None)
-        finally:
-            job.use(old)
+        counts = job.count([listed], len(listed), Snapshot(boilerplate=boilerplate)).counts
         if job.control.stop.is_set():
             return
-        terms = self._among(census.terms(max(len(items), round(total * share))), keys)
+        size = max(len(listed), round(total * share))
+        terms = self._among(job.dealer.crew.near_shelf(partial(_terms_of, counts, size)), keys)
         job.destination.confirm()
         # Another run may have learnt the terms again meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
@@ -93,7 +93,7 @@ class NewTerms:
         changed = [*covered, *(key for term in terms for key in term.keys)]
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
-            job.use(new)
+            job.snapshot = new
 
     def _among(self, terms: Iterable[Term], keys: Sequence[str]) -> list[Term]:
         wanted = set(map(self._spellings.signature, keys))
@@ -107,9 +107,9 @@ class NewTerms:
         pending = snapshot.read_pending(job.store, job.plan.index)
         if not (keys := [key for key in pending if key != snapshot.EVERY_TERM]):
             return False
-        done, builder = Summary(), VocabularyBuilder(job.destination, job.control)
-        work = replace(job.new_pass(done, builder), terms_changed=True)
-        work.tag_and_write(self._items(self._using(keys)))
+        done, builder = Summary(), job.new_builder()
+        listed = self._listed(self._using(keys))
+        job.write([listed], len(listed), done, builder, terms_changed=True)
         job.store.refresh(job.plan.settings.dest or job.plan.index)
         builder.patch()
         if not job.control.stop.is_set():
@@ -131,13 +131,20 @@ class NewTerms:
             for part in batches(keys, _KEYS_A_QUERY)
         ]
 
-    def _items(self, selections: Iterable[Selection]) -> Iterator[Item]:
+    def _listed(self, selections: Iterable[Selection]) -> list[Document]:
         """Each document once."""
-        seen = set()
-        for item in chain.from_iterable(map(self._job.items, selections)):
-            if item.ref.identity not in seen and not item.problem:
-                seen.add(item.ref.identity)
-                yield item
+        pages = chain.from_iterable(map(self._job.listing, selections))
+        return list({own.ref.identity: own for page in pages for own in page}.values())
+
+    def _texts(self, listed: Sequence[Document]) -> Iterator[list[Text]]:
+        job, fields = self._job, self._job.plan.settings.fields
+        parts = job.control.paced(batches(listed, _READ_AT_ONCE), job.light_rate, len)
+        pages = (job.store.fetch([own.ref for own in part], View(fields)) for part in parts)
+        return readable((list(filter(None, page)) for page in pages), fields)
+
+
+def _terms_of(counts: Sequence[Parcel[BatchCounts]], documents: int, desk: Desk) -> list[Term]:
+    return census_of(counts, desk).terms(documents)
 
 
 def _with_new_wordings(

@@ -1,155 +1,170 @@
-"""The main job on Ray. Each actor runs the local job's two passes over slices of the index."""
+"""The main job on Ray. Each actor is one of its workers, and does what a local one would."""
 
-import dataclasses
+import io
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import pickle
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property
+from itertools import count
+from typing import Any, NoReturn, TypeVar
 
-from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.enriching import MAX_SLICES, EnrichOptions
-from ucphrase_index._base.results import Failure, Summary
+from ucphrase_index._base.options.enriching import Hardware
+from ucphrase_index._base.shelf import Parcel, Shelf
 from ucphrase_index._catalog.plan import Plan
-from ucphrase_index._catalog.settings import Settings
-from ucphrase_index._indexing.enrich import Job
-from ucphrase_index._indexing.passes import Add, Spool
-from ucphrase_index._indexing.ray_actors import Actors, actor_needs
+from ucphrase_index._crew.crews import TASKS_A_WORKER, Crew
+from ucphrase_index._crew.dealing import Order
+from ucphrase_index._crew.desk import Assignment, Desk, Office, Task, attend
+from ucphrase_index._engine.workers import Tagging, Workers
+from ucphrase_index._indexing.job import Job
+from ucphrase_index._indexing.ray_actors import Actors, Needs, actor_needs
 from ucphrase_index._indexing.ray_cluster import LOCAL, ray_session, users_home
-from ucphrase_index._stores.base import IndexInfo, Selection
 from ucphrase_index._stores.opening import open_store
-from ucphrase_index._terms.counting import Counts
-from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 R = TypeVar("R")
 
-_DOCUMENTS_A_SLICE = 20_000
-_TORCH_CORES = 4
+_TORCH_CORES, _CORES_A_GPU = 4, 8
 
 
-class _Work(NamedTuple):
-    """The parts of a job that may have changed since an actor was started."""
+def _packed(value: Any, shelf: Shelf) -> bytes:
+    """Machines share no shelf, so each parcel travels with what it holds."""
 
-    indices: Sequence[IndexInfo]
-    settings: Settings
-    selection: Selection
-    snapshot: Snapshot | None
-    terms_changed: bool
+    class Packer(pickle.Pickler):
+        def persistent_id(self, own: Any) -> bytes | None:
+            return shelf.get_bytes(own.start, own.size) if isinstance(own, Parcel) else None
+
+    Packer(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(value)
+    return file.getvalue()
+
+
+def _unpacked(data: bytes, shelf: Shelf) -> Any:
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, content: bytes) -> Parcel[Any]:
+            return Parcel(*shelf.put_bytes(content))
+
+    return Unpacker(io.BytesIO(data)).load()
 
 
 class _Actor:
-    """A slice can be done twice without harm, so it may be repeated after a worker is lost."""
-
     def __init__(
-        self,
-        store: StoreOptions,
-        plan: Plan,
-        options: EnrichOptions,
-        variables: Mapping[str, str],
+        self, store: StoreOptions, plan: Plan, hardware: Hardware, variables: Mapping[str, str]
     ) -> None:
         os.environ.update(variables)
-        self._failures: list[Failure] = []
-        self._job = Job(open_store(store), plan, options, Control(on_failure=self._failures.append))
+        self._store, self._plan, self._hardware = open_store(store), plan, hardware
+        self._lock, self._number = threading.Lock(), -1
 
     def ready(self) -> None:
         """Answers as soon as Ray has placed this actor."""
 
-    def stop(self) -> None:
-        self._job.control.stop.set()
+    def run(self, number: int, assignment: list[Any], task: bytes) -> bytes:
+        """`assignment` is a reference in a list, so that Ray does not fetch it for every task."""
+        import ray
 
-    def run(
-        self, task: Callable[[Job, Selection], Any], work: _Work, part: tuple[int, int]
-    ) -> tuple[Any, list[Failure]]:
-        """The result of `task` on one slice, and all the documents that failed in it."""
-        self._failures.clear()
-        self._job.adopt(replace(self._job.plan, indices=work.indices, settings=work.settings))
-        self._job.use(work.snapshot)
-        self._job.terms_changed = work.terms_changed
-        return task(self._job, replace(work.selection, part=part)), self._failures
+        with self._lock:
+            if number != self._number:
+                lexicon = self._plan.model.lexicon
+                self._office = Office(
+                    ray.get(assignment[0]), self._store, self._workers, lambda: lexicon
+                )
+                self._number = number
+            desk = Desk(self._office, Shelf(io.BytesIO()))
+        return _packed(attend(_unpacked(task, desk.shelf), desk), desk.shelf)
 
-
-def _check(job: Job, _: Selection) -> None:
-    job.check_tagger()
-
-
-def _count(share: float, job: Job, selection: Selection) -> list[tuple[int, Counts]]:
-    counted: list[tuple[int, Counts]] = []
-    job.count(selection, 0, lambda *batch: counted.append(batch), None, share)
-    return counted
+    @cached_property
+    def _workers(self) -> Workers:
+        return Workers(self._plan.model, self._plan.settings.recipe, self._hardware)
 
 
-def _write(job: Job, selection: Selection) -> Summary:
-    job.write(selection, 0, summary := Summary())
-    return summary
+class _RayCrew:
+    def __init__(
+        self, ray: Any, actors: Actors, here: Callable[[Assignment], Desk], shelf: Shelf
+    ) -> None:
+        self._ray, self._actors, self._desk_for, self.shelf = ray, actors, here, shelf
+        self.size, self._numbers = actors.seats, count()
+        self._threads = ThreadPoolExecutor(self.size)
+
+    def close(self) -> None:
+        self._actors.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def start(self, count: int) -> None:
+        """The actors were asked for at the start."""
+
+    def assign(self, assignment: Assignment) -> None:
+        self._assigned = next(self._numbers), [self._ray.put(assignment)]
+        self._desk = self._desk_for(assignment)
+
+    def submit(self, task: Task[R], tags: bool) -> "Future[tuple[R, bool]]":
+        assigned = self._assigned
+
+        def call() -> Any:
+            packed = _packed(task, self.shelf)
+            answer = self._actors.call(lambda actor: actor.run.remote(*assigned, packed))
+            return _unpacked(answer, self.shelf)
+
+        return self._threads.submit(call)
+
+    def near_shelf(self, task: Task[R]) -> R:
+        return task(self._desk)
+
+
+def _load_tagger(desk: Desk) -> None:
+    desk.office.tagging.enrich([]).result()
+
+
+def _no_tagging(*_: object) -> NoReturn:
+    raise AssertionError("Only the actors tag.")
 
 
 class RayJob(Job):
-    passes_here = False
-
-    def connect(self, address: str, store: StoreOptions) -> None:
-        """Each actor opens `store` for itself."""
+    def connect(self, address: str) -> None:
         self._ray: Any = self._resources.enter_context(ray_session(address))
-        self._store_options = store
         self._variables = users_home() if address == LOCAL else {}
 
-    def check_tagger(self) -> None:
-        list(self._each(_check, self.plan.selection, 1))
-
-    def count(
-        self, selection: Selection, total: int, add: Add, spool: Spool | None, share: float
-    ) -> None:
-        for counted, _ in self._each(partial(_count, share), selection, self._slices(total)):
-            for documents, counts in counted:
-                add(documents, counts)
-                self.control.progress.advance(documents)
-
-    def write(
-        self,
-        selection: Selection,
-        total: int,
-        summary: Summary,
-        builder: VocabularyBuilder | None = None,
-        spool: Spool | None = None,
-    ) -> None:
-        counts = [f.name for f in dataclasses.fields(Summary) if f.type is int]
-        for done, failures in self._each(_write, selection, self._slices(total)):
-            for name in set(counts) - {"failed"}:
-                setattr(summary, name, getattr(summary, name) + getattr(done, name))
-            for failure in failures:
-                self.control.fail(summary, failure)
-            self.control.progress.advance(done.documents)
-
-    def _slices(self, documents: int) -> int:
-        return min(MAX_SLICES, max(2 * self._actors.size, documents // _DOCUMENTS_A_SLICE))
-
-    def _each(
-        self, task: Callable[[Job, Selection], R], selection: Selection, slices: int
-    ) -> Iterator[tuple[R, list[Failure]]]:
-        state = self.plan.indices, self.plan.settings, selection, self.snapshot, self.terms_changed
-        work = self._ray.put(_Work(*state))
-        return self._actors.each(lambda actor, part: actor.run.remote(task, work, part), slices)
-
     @cached_property
-    def _actors(self) -> Actors:
-        """One for each free GPU, or for each free core; PyTorch takes cores in groups."""
+    def on_gpu(self) -> bool:
+        hardware, has_gpu = self.hardware, "GPU" in self._ray.cluster_resources()
+        if hardware.on_gpu and not has_gpu:
+            raise UsageError("The Ray cluster has no GPU. Use --device cpu.")
+        helps = self.is_heavy and hardware.device == "auto" and hardware.precision != "int8"
+        if helps and has_gpu:
+            self.control.progress.note("Using Ray's GPUs. --device cpu leaves them alone.")
+        return hardware.on_gpu or (helps and has_gpu)
+
+    def check_tagger(self) -> None:
+        self.assign()
+        list(self.dealer.each([Order(_load_tagger, tags=True)]))
+
+    def new_crew(self) -> Crew:
+        """An actor for each free GPU, or for each free core; PyTorch takes cores in groups."""
         from ray._private.state import available_resources_per_node  # A documented developer API.
 
-        is_heavy, hardware = self.plan.settings.recipe.needs_torch, self.hardware
-        has_gpu = "GPU" in self._ray.cluster_resources()
-        on_gpu = hardware.on_gpu or (is_heavy and hardware.device == "auto" and has_gpu)
-        if on_gpu and not has_gpu:
-            raise UsageError("The Ray cluster has no GPU. Use --device cpu.")
+        cores = _CORES_A_GPU if self.on_gpu else _TORCH_CORES if self.is_heavy else 1
         free = list(available_resources_per_node().values())
-        needs = actor_needs(free, _TORCH_CORES if is_heavy else 1, on_gpu, hardware.workers)
-        own: dict[str, Any] = {"device": "cuda" if on_gpu else "cpu", "workers": 1}
-        own["max_rate"] = self.options.max_rate and self.options.max_rate / len(needs)
-        options = EnrichOptions(**given(self.options) | given(hardware) | own)
-        actor = self._ray.remote(max_concurrency=2)(_Actor)  # Two, so that `stop` gets through.
-        setup = self._store_options, self._ray.put(self.plan), options, self._variables
-        return Actors(
-            self._ray, lambda sizes: actor.options(**sizes).remote(*setup), needs, self.control
+        plan = self._ray.put(replace(self.plan, model=replace(self.plan.model)))
+        actor = self._ray.remote(_Actor)
+
+        def start(needs: Needs) -> tuple[Any, int]:
+            workers = needs["num_cpus"] if self.on_gpu else 1
+            own = replace(self.hardware, device="cuda" if self.on_gpu else "cpu", workers=workers)
+            seats, setup = TASKS_A_WORKER + workers - 1, (self.store.options, plan, own)
+            placed = actor.options(**needs, max_concurrency=seats)
+            return placed.remote(*setup, self._variables), seats
+
+        needs = actor_needs(free, cores, self.on_gpu, self.hardware.workers)
+        crew = _RayCrew(
+            self._ray, Actors(self._ray, start, needs, self.control), self._desk, self.shelf
         )
+        self._resources.callback(crew.close)
+        return crew
+
+    def _desk(self, assignment: Assignment) -> Desk:
+        """For the few tasks that this process does itself, none of which tags."""
+        office = Office(
+            assignment, self.store, Tagging(_no_tagging, 0), lambda: self.plan.model.lexicon
+        )
+        return Desk(office, self.shelf)

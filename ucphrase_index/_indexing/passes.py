@@ -1,121 +1,151 @@
-"""Passes over documents: count their candidates, or tag, rank and write them."""
+"""What a worker does with a slice of documents: count their candidates, or tag and write them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
-from ucphrase_index._base.control import Control
 from ucphrase_index._base.dates import is_real_date
-from ucphrase_index._base.options.enriching import RunOptions
-from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, text_batches
+from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.spill import Spill
-from ucphrase_index._catalog.destination import InPlace, Item
-from ucphrase_index._engine.tasks import Context, Counted, Result
-from ucphrase_index._engine.workers import Workers
-from ucphrase_index._stores.base import Status, View
+from ucphrase_index._base.shelf import Parcel
+from ucphrase_index._catalog.destination import Item
+from ucphrase_index._crew import slices
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._crew.slices import Listed
+from ucphrase_index._engine.tasks import Result
+from ucphrase_index._engine.workers import is_one_huge
+from ucphrase_index._stores.base import Status
 from ucphrase_index._terms.counting import Counts
+from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
 
 T = TypeVar("T")
 R = TypeVar("R")
 Pair = tuple[Item, Result]
-Add = Callable[[int, Counts], None]
+BatchCounts = list[tuple[int, Counts]]  # Each batch's size and counts.
 
-_WRITTEN_TOGETHER, _WRITTEN_BYTES, _WRITERS = 384, 4_000_000, 2
 _CONFLICT_ROUNDS = 8
 
 
-class Spool:
-    """Analysed batches, waiting on disk for the snapshot."""
+class Analysed(NamedTuple):
+    """A slice that waits for the snapshot."""
 
-    def __init__(self, is_sample: bool) -> None:
-        self._batches: Spill[tuple[list[Item], bytes]] = Spill()
-        # The documents that it holds, or None if those are all that were selected.
-        self.sampled: set[tuple[str, str, str | None]] | None = set() if is_sample else None
+    batches: list[tuple[list[Item], bytes]]
+    deleted: int
 
-    def add(self, items: list[Item], analysed: bytes) -> None:
-        self._batches.append((items, analysed))
-        if self.sampled is not None:
-            self.sampled.update(item.ref.identity for item in items)
 
-    def drain(self) -> Iterator[tuple[list[Item], bytes]]:
-        with closing(self._batches):
-            yield from self._batches
+class CountedSlice(NamedTuple):
+    documents: int
+    characters: int
+    counts: Parcel[BatchCounts]
+    analysed: Parcel[Analysed] | None
+
+
+class WrittenSlice(NamedTuple):
+    summary: Summary  # It lists every failure.
+    characters: int
+    gathered: Gathered | None
+
+
+def count_slice(listed: Sequence[Listed], share: float, keep: bool, desk: Desk) -> CountedSlice:
+    """Terms are learnt from a `share` of them. With `keep`, they need not be tagged again."""
+    office, counts, kept = desk.office, [], []
+    items = office.destination.items(slices.read(office.store, listed, office.view))
+    for batch, counted in in_order(
+        lambda own: office.tagging.count(_texts(own), office.context, share, keep),
+        _batched(items),
+        office.tagging.depth,
+    ):
+        counts.append((sum(not item.problem for item in batch), counted.counts))
+        kept.append((batch, counted.analyses))
+    analysed = desk.shelf.put(Analysed(kept, len(listed) - len(items))) if keep else None
+    return CountedSlice(len(listed), _characters(items), desk.shelf.put(counts), analysed)
+
+
+def write_slice(listed: Sequence[Listed], gathers: bool, desk: Desk) -> WrittenSlice:
+    """If it `gathers`, the result has the slice's part of the vocabulary."""
+    writing = _Writing(desk, gathers)
+    items = writing.read(listed)
+    return writing.write(writing.tagged(items), _characters(items))
+
+
+def write_analysed(parcel: Parcel[Analysed], gathers: bool, desk: Desk) -> WrittenSlice:
+    office, writing, analysed = desk.office, _Writing(desk, gathers), desk.shelf.get(parcel)
+
+    def finish(entry: tuple[list[Item], bytes]) -> "Future[list[Result]]":
+        items, analyses = entry
+        hashes = [item.text_hash for item in items]
+        return office.tagging.finish(is_one_huge(_texts(items)), analyses, hashes, office.context)
+
+    writing.gone(analysed.deleted)
+    done = writing.map(finish, analysed.batches)
+    pairs = (pair for (items, _), results in done for pair in zip(items, results, strict=True))
+    return writing.write(pairs, 0)
 
 
 @dataclass
-class Pass:
+class _Writing:
     """Settles each document once: written, unchanged, deleted or failed."""
 
-    destination: InPlace
-    view: View
-    workers: Workers
-    control: Control
-    options: RunOptions
-    summary: Summary
-    on_enriched: Callable[[dict[str, Any], str | None], None] | None = None
-    context: Context | None = None
-    terms_changed: bool = False  # So a document that is current by its recipe may not be.
+    desk: Desk
+    gathers: bool
+    summary: Summary = field(default_factory=Summary)
 
-    def count(
-        self, items: Iterable[Item], add: Add, spool: Spool | None, share: float = 1.0
-    ) -> None:
-        """Give `add` each batch's size and counts. Terms are learnt from a `share` of them."""
+    def __post_init__(self) -> None:
+        self._office = office = self.desk.office
+        self._destination, self._assignment = office.destination, office.assignment
+        self._gatherer = Gatherer(office.assignment.settings.type_slugs) if self.gathers else None
 
-        def submit(batch: list[Item]) -> "Future[Counted]":
-            assert self.context
-            return self.workers.count(_texts(batch), self.context, share, spool is not None)
+    def read(self, listed: Sequence[Listed]) -> list[Item]:
+        documents = slices.read(self._office.store, listed, self._office.view)
+        self.gone(len(listed) - len(documents))
+        return self._destination.items(documents)
 
-        for batch, (counts, analysed) in self._map(submit, _batched(items)):
-            add(sum(not item.problem for item in batch), counts)
-            if spool:
-                spool.add(batch, analysed)
-            self.control.progress.advance(len(batch))
-
-    def write_spooled(self, spool: Spool) -> None:
-        def submit(entry: tuple[list[Item], bytes]) -> "Future[list[Result]]":
-            assert self.context
-            items, analysed = entry
-            hashes = [item.text_hash for item in items]
-            return self.workers.finish(_texts(items), analysed, hashes, self.context)
-
-        done = self._map(submit, self.control.paced(spool.drain(), None, len))
-        self._write(
-            pair for (items, _), results in done for pair in zip(items, results, strict=True)
-        )
-
-    def tag_and_write(self, items: Iterable[Item]) -> None:
-        self._write(self._tagged(items))
-
-    def _map(
+    def map(
         self, submit: Callable[[T], "Future[R]"], batches: Iterable[T]
     ) -> Iterator[tuple[T, R]]:
-        return in_order(submit, batches, self.workers.depth)
+        return in_order(submit, batches, self._office.tagging.depth)
 
-    def _tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
-        due = (item for item in items if not self._settled(item, None))
-        for batch, results in self._map(
-            lambda b: self.workers.enrich(_texts(b), self.context), _batched(due)
-        ):
+    def tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
+        tagging, context = self._office.tagging, self._office.context
+        due = _batched(item for item in items if not self._settled(item, None))
+        for batch, results in self.map(lambda b: tagging.enrich(_texts(b), context, True), due):
             yield from zip(batch, results, strict=True)
+
+    def write(self, pairs: Iterable[Pair], characters: int) -> WrittenSlice:
+        """A document that someone has edited since it was read is read and tagged again."""
+        conflicts = self._send(pairs)
+        for _ in range(_CONFLICT_ROUNDS):
+            if conflicts:
+                conflicts = self._send(self.tagged(self.read(list(map(self._listed, conflicts)))))
+        for item in conflicts:
+            self._fail(item, "it was edited again each time it was tagged; run again later")
+        gathered = self._gatherer.shelved(self.desk.shelf) if self._gatherer else None
+        return WrittenSlice(self.summary, characters, gathered)
+
+    def gone(self, count: int = 1) -> None:
+        self.summary.deleted += count
+        self.summary.documents += count
+
+    def _listed(self, item: Item) -> Listed:
+        return *item.ref, item.date, frozenset(self._office.view.facets * item.is_unindexed)
 
     def _settled(self, item: Item, result: Result | None) -> bool:
         """Settle `item` if it needs no write. Without a `result`, only if it needs no tagging."""
+        options = self._assignment.options
         if problem := item.problem or (result.problem if result else None):
             self._fail(item, problem)
             return True
-        if block := self.destination.block_on(item.ref):  # Not even --force can write there.
+        if block := self._destination.block_on(item.ref):  # Not even --force can write there.
             if not item.is_current or item.stored is None:
                 self._fail(item, block)
                 return True
         elif (
             not item.is_current
-            or self.options.force
+            or options.force
             or item.stored is None
             or (
-                (self.options.rerank or self.terms_changed)
+                (options.rerank or self._assignment.terms_changed)
                 and (result is None or self._differs(result.brief, item.stored))
             )
         ):
@@ -126,89 +156,41 @@ class Pass:
 
     def _differs(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
         """A ranking that only newer statistics have changed is written only on request."""
-        ordered = ("topics", *["subjects", "keyphrases", "keyphrase_scores"] * self.options.rerank)
-        return any(new.get(name, []) != old.get(name, []) for name in ordered) or (
+        ranked = ["subjects", "keyphrases", "keyphrase_scores"] * self._assignment.options.rerank
+        return any(new.get(name, []) != old.get(name, []) for name in ("topics", *ranked)) or (
             set(new["phrases"]) != set(old.get("phrases", ()))
         )
 
-    def _write(self, pairs: Iterable[Pair]) -> None:
-        conflicts: list[Item] = []
-        for batch, outcomes in self._send(pairs):
-            conflicts += self._record(batch, outcomes)
-            if len(conflicts) >= BATCH_DOCUMENTS:
-                self._resolve(conflicts)
-                conflicts = []
-        self._resolve(conflicts)
-
-    def _send(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Any]]:
-        rate = self.options.max_rate
-        size = min(_WRITTEN_TOGETHER, max(1, int(rate / 4))) if rate else _WRITTEN_TOGETHER
-        due = (pair for pair in pairs if not self._settled(*pair))
-        groups: Iterable[list[Pair]] = batches(due, size, _WRITTEN_BYTES, lambda p: len(p[1].data))
-        with ThreadPoolExecutor(_WRITERS) as writers:
-            yield from in_order(
-                lambda batch: writers.submit(
-                    self.destination.write, [(i, r.data) for i, r in batch]
-                ),
-                self.control.paced(groups, rate, len) if rate else groups,
-                _WRITERS,
-            )
-
-    def _resolve(self, conflicts: list[Item]) -> None:
-        """Read again, and tag again, the documents that someone edited since they were read."""
-        for _ in range(_CONFLICT_ROUNDS):
-            if not conflicts:
-                return
-            fresh = self.destination.store.fetch([item.ref for item in conflicts], self.view)
-            documents = []
-            for item, document in zip(conflicts, fresh, strict=True):
-                if document is None:
-                    self._gone()
-                else:  # A read by id can neither format a date nor look in the index.
-                    is_unindexed = item.is_unindexed and document.ref == item.ref
-                    facets = frozenset(self.view.facets if is_unindexed else ())
-                    date = document.date or item.date
-                    documents.append(document._replace(date=date, unindexed=facets))
-            sent = self._send(self._tagged(self.destination.items(documents)))
-            conflicts = [item for batch, outcomes in sent for item in self._record(batch, outcomes)]
-        for item in conflicts:
-            self._fail(item, "it was edited again each time it was tagged; run again later")
-
-    def _record(self, batch: Sequence[Pair], outcomes: Sequence[Any]) -> list[Item]:
-        conflicts = []
-        for (item, result), outcome in zip(batch, outcomes, strict=True):
+    def _send(self, pairs: Iterable[Pair]) -> list[Item]:
+        """Returns those that have been edited."""
+        if not (due := [pair for pair in pairs if not self._settled(*pair)]):
+            return []
+        outcomes, conflicts = self._destination.write([(i, r.data) for i, r in due]), []
+        for (item, result), outcome in zip(due, outcomes, strict=True):
             if outcome.status is Status.DONE:
                 self.summary.written += 1
-                self.summary.empty += not result.brief["phrases"]
-                self.summary.unsupported += result.brief["unsupported"]
+                self.summary.empty += result.is_empty
+                self.summary.unsupported += result.is_unsupported
                 self._count(item, result.brief)
             elif outcome.status is Status.CHANGED:
                 conflicts.append(replace(item, texts=[]))
             elif outcome.status is Status.GONE:
-                self._gone()
+                self.gone()
             else:
-                self._fail(item, self.destination.block_on(item.ref) or outcome.reason)
+                self._fail(item, self._destination.block_on(item.ref) or outcome.reason)
         return conflicts
 
-    def _gone(self) -> None:
-        self.summary.deleted += 1
-        self._advance()
-
     def _fail(self, item: Item, reason: str) -> None:
-        self.control.fail(self.summary, item.ref.failure(reason))
-        if item.stored and self.on_enriched:  # The facets still count its old enrichment.
-            self.on_enriched(item.stored, item.date)
-        self._advance()
+        self.summary.failures.append(item.ref.failure(reason))
+        self.summary.documents += 1
+        if item.stored and self._gatherer:  # The facets still count its old enrichment.
+            self._gatherer.add(item.stored, item.date)
 
     def _count(self, item: Item, enrichment: dict[str, Any]) -> None:
-        self.summary.undated += bool(self.view.date_field) and not is_real_date(item.date)
-        if self.on_enriched:
-            self.on_enriched(enrichment, item.date)
-        self._advance()
-
-    def _advance(self) -> None:
+        self.summary.undated += bool(self._office.view.date_field) and not is_real_date(item.date)
         self.summary.documents += 1
-        self.control.progress.advance(1)
+        if self._gatherer:
+            self._gatherer.add(enrichment, item.date)
 
 
 def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -217,3 +199,7 @@ def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 def _texts(batch: Sequence[Item]) -> list[Any]:
     return [item.texts for item in batch]
+
+
+def _characters(items: Sequence[Item]) -> int:
+    return sum(item.size for item in items)

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
-from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
-from ucphrase_index._engine.tasks import Result
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._engine.tasks import Context, Result
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._terms.counting import Census
 from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
@@ -25,22 +25,20 @@ _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabul
 def preview(job: Job) -> dict[str, Any]:
     plan, settings = job.plan, job.plan.settings
     total = job.store.count(plan.selection)
-    size = _SAMPLE // 10 if settings.recipe.needs_torch else _SAMPLE
+    size = _SAMPLE // 10 if job.is_heavy else _SAMPLE
     share = min(1.0, 1.2 * size / max(1, total))
-    sample = [
-        item
-        for item in islice(job.items(replace(plan.selection, share=share)), size)
-        if not item.problem
-    ]
+    with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:
+        items = chain.from_iterable(map(job.destination.items, pages))
+        sample = [item for item in islice(items, size) if not item.problem]
     learnt = snapshot.read_snapshot(job.store, plan.index, settings, total)
     if learnt is None and settings.has_topics and sample:
         learnt = _learnt_from(job, sample)
-    job.use(learnt)
+    context = Context(settings.recipe, learnt)
 
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
-            lambda b: job.workers.enrich([i.texts for i in b], job.context),
+            lambda b: job.workers.enrich([i.texts for i in b], context, briefs=True),
             parts,
             job.workers.depth,
         )
@@ -98,9 +96,14 @@ def _growth(item: Item, result: Result, is_copied: bool) -> int:
 
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:
     """A snapshot of the sample alone. The whole index will have more topics."""
-    lexicon, curation = job.plan.model.lexicon, job.plan.settings.recipe.curation
+    recipe = job.plan.settings.recipe
+    lexicon, curation = job.plan.model.lexicon, recipe.curation
     boilerplate = learn_boilerplate((item.texts for item in sample), lexicon, curation)
-    job.use(Snapshot(boilerplate=boilerplate))
-    census = Census(lexicon, curation)
-    job.new_pass(Summary()).count(sample, census.add, None)
+    census, context = Census(lexicon, curation), Context(recipe, Snapshot(boilerplate=boilerplate))
+    for batch, counted in in_order(
+        lambda own: job.workers.count([item.texts for item in own], context, 1.0, False),
+        text_batches(sample, lambda item: item.size),
+        job.workers.depth,
+    ):
+        census.add(len(batch), counted.counts)
     return census.snapshot(boilerplate)

@@ -1,11 +1,14 @@
-"""Deals slices to Ray actors, on a cluster that other jobs may be using too."""
+"""Keeps Ray actors at work, on a cluster that other jobs may be using too."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any
 
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UCPhraseError
+from ucphrase_index._crew.dealing import StoppedError
 
 _REPLACEMENTS = 5  # For each actor, on average.
 _NOTE_AFTER, _GIVE_UP_AFTER = 20, 300  # Seconds without any actor. An autoscaler needs minutes.
@@ -25,7 +28,8 @@ def actor_needs(
     for node in free:
         spare = int(node.get("CPU", 0))
         if on_gpu:
-            sizes += [1] * min(spare, int(node.get("GPU", 0)))
+            gpus = min(spare, int(node.get("GPU", 0)))
+            sizes += [min(cores, spare // max(1, gpus))] * gpus
         elif spare:
             sizes += [min(cores, spare)] * max(1, spare // cores)
     count = workers or len(sizes) or 1
@@ -37,67 +41,94 @@ class Actors:
     """An actor gets work only once it has answered, so one that finds no room holds up nothing."""
 
     def __init__(
-        self, ray: Any, start: Callable[[Needs], Any], needs: Sequence[Needs], control: Control
+        self,
+        ray: Any,
+        start: Callable[[Needs], tuple[Any, int]],
+        needs: Sequence[Needs],
+        control: Control,
     ) -> None:
+        """`start` gives an actor, and how many tasks it takes at once."""
         self._ray, self._start, self._control = ray, start, control
-        self.size = len(needs)
-        self._replacements = _REPLACEMENTS * self.size
+        self._replacements, self._changed = _REPLACEMENTS * len(needs), threading.Condition()
         self._needs: dict[Any, Needs] = {}
-        self._starting: dict[Any, Any] = {}  # Each actor, by the call that shows it to be placed.
-        self._idle: list[Any] = []
-        for own in needs:
-            self._add(own)
+        self._free: dict[Any, int] = {}  # The seats of each actor that has been placed.
+        self._last_seen, self._has_noted = time.monotonic(), False
+        self._failure: Exception | None = None
+        self.seats = sum(map(self._add, needs))
 
-    def each(self, start: Callable[[Any, tuple[int, int]], Any], slices: int) -> Iterator[Any]:
-        """The result for each slice, as the actors finish them. `start` gives an actor a slice."""
-        waiting, stop = list(range(slices)), self._control.stop
-        running: dict[Any, tuple[Any, int]] = {}
-        last_busy, has_noted = time.monotonic(), False
-        while running or (waiting and not stop.is_set()):
-            while waiting and self._idle and not stop.is_set():
-                actor, number = self._idle.pop(), waiting.pop()
-                running[start(actor, (number, slices))] = actor, number
-            if running:
-                last_busy = time.monotonic()
-            elif (waited := time.monotonic() - last_busy) > _GIVE_UP_AFTER:
-                raise UCPhraseError(
-                    f"Ray found no room for a worker in {_GIVE_UP_AFTER} seconds. See what holds "
-                    "its cores with `ray status`, then run again to do the rest."
-                )
-            elif waited > _NOTE_AFTER and not has_noted:
-                self._control.progress.note("Waiting for Ray to find room for a worker.")
-                has_noted = True
-            if stop.is_set():
-                for actor, _ in running.values():
-                    actor.stop.remote()
-            for call in self._ray.wait([*running, *self._starting], timeout=0.5)[0]:
-                actor, done = running.pop(call, None) or (self._starting.pop(call), None)
-                try:
-                    result = self._ray.get(call)
-                except self._ray.exceptions.RayTaskError as error:
-                    raise error.cause from None
-                except self._ray.exceptions.RayError as error:  # It died, or its node did.
-                    waiting += [] if done is None else [done]
-                    self._replace(actor, error)
-                    continue
-                self._idle.append(actor)
-                if done is not None:
-                    yield result
+    def close(self) -> None:
+        with self._changed:
+            self._failure = StoppedError()
+            self._changed.notify_all()
 
-    def _add(self, needs: Needs) -> None:
-        actor = self._start(needs)
-        self._needs[actor] = needs
-        self._starting[actor.ready.remote()] = actor
+    def call(self, begin: Callable[[Any], Any]) -> Any:
+        """The result of the remote call that `begin` makes on an actor, or on the next if it dies."""
+        while True:
+            actor = self._take()
+            try:
+                return self._ray.get(begin(actor))
+            except self._ray.exceptions.RayTaskError as error:
+                raise error.cause from None
+            except self._ray.exceptions.RayError as error:  # It died, or its node did.
+                self._replace(actor, error)
+            finally:
+                with self._changed:
+                    if actor in self._free:
+                        self._free[actor] += 1
+                    self._changed.notify()
 
-    def _replace(self, actor: Any, error: Exception) -> None:
-        """Ray's own restart would hold the slice for as long as there was no room for it."""
-        self._ray.kill(actor)
-        needs = self._needs.pop(actor)
-        if self._replacements:
-            self._replacements -= 1
-            self._add(needs)
-        elif not self._needs:
+    def _take(self) -> Any:
+        with self._changed:
+            while not any(self._free.values()) or self._failure:
+                if self._failure or self._control.stop.is_set():
+                    raise self._failure or StoppedError
+                self._check_patience()
+                self._changed.wait(0.5)
+            actor = max(self._free, key=self._free.__getitem__)
+            self._free[actor] -= 1
+        return actor
+
+    def _check_patience(self) -> None:
+        waited = 0 if self._free else time.monotonic() - self._last_seen
+        if waited > _GIVE_UP_AFTER:
             raise UCPhraseError(
-                f"Ray lost every worker: {str(error).strip().splitlines()[-1][:300]} Check that "
-                "each node has this version of ucphrase-index and enough memory, then run again."
+                f"Ray found no room for a worker in {_GIVE_UP_AFTER} seconds. See what holds "
+                "its cores with `ray status`, then run again to do the rest."
             )
+        if waited > _NOTE_AFTER and not self._has_noted:
+            self._control.progress.note("Waiting for Ray to find room for a worker.")
+            self._has_noted = True
+
+    def _add(self, needs: Needs) -> int:
+        actor, seats = self._start(needs)
+        self._needs[actor] = needs
+
+        def placed(answer: "Future[None]") -> None:
+            if error := answer.exception():
+                # Ray calls this on its own thread, from which no actor may be started.
+                threading.Thread(target=self._replace, args=(actor, error), daemon=True).start()
+                return
+            with self._changed:
+                self._free[actor] = seats
+                self._changed.notify_all()
+
+        actor.ready.remote().future().add_done_callback(placed)
+        return seats
+
+    def _replace(self, actor: Any, error: BaseException) -> None:
+        """Ray's own restart would hold the tasks for as long as there was no room for it."""
+        with self._changed:
+            if self._failure or not (needs := self._needs.pop(actor, None)):
+                return
+            self._free.pop(actor, None)
+            self._last_seen, is_replaced = time.monotonic(), self._replacements > 0
+            self._replacements -= 1
+            if not is_replaced and not self._needs:
+                self._failure = UCPhraseError(
+                    f"Ray lost every worker: {str(error).strip().splitlines()[-1][:300]} Check "
+                    "that each node has this version of ucphrase-index and enough memory, then "
+                    "run again."
+                )
+        self._ray.kill(actor)
+        if is_replaced:
+            self._add(needs)

@@ -11,7 +11,8 @@ from ucphrase_index._base.results import SCHEMA, Summary
 from ucphrase_index._base.wording import plural, run_enrich
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import Settings, read_settings
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.enrich import enrich
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.preview import preview
 from ucphrase_index._models.phrase_model import SHIPPED, SUPERSEDED
 from ucphrase_index._stores.base import Store
@@ -22,7 +23,7 @@ def upgrade(store: Store, index: str, options: UpgradeOptions, control: Control)
     past = _settings(store, index)
     with Job.planned(store, index, _asked(options, past), control, upgrade=True) as job:
         _announce(job, past)
-        return job.run()
+        return enrich(job)
 
 
 def preview_upgrade(

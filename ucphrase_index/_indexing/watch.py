@@ -10,12 +10,12 @@ from ucphrase_index._base.options.enriching import Schedule
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.neighbours import rivalry
-from ucphrase_index._indexing.enrich import Job
+from ucphrase_index._indexing.enrich import enrich
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.new_terms import LEAST_DOCUMENTS, NewTerms
-from ucphrase_index._stores.base import is_mapped_date
+from ucphrase_index._stores.base import is_mapped_date, listing_of
 from ucphrase_index._stores.errors import NotNowError
 from ucphrase_index._trends.table import keep_trends
-from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _MOST_PHRASES = 300_000
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
@@ -47,16 +47,17 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     job.begin()
     full_due, trouble, new_terms, version = 0.0, "", NewTerms(job), None
     while not job.control.stop.is_set():
+        job.shelf.clear()
         try:
             if job.look_again().lost:
                 full_due = 0.0
             now = _mark(job, schedule)
             total = job.store.count(job.plan.selection)
             if version != (version := snapshot.version_of(job.store, job.plan.index)):
-                job.use(snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings))
+                job.snapshot = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
             outgrown = not job.snapshot or snapshot.is_outgrown(job.snapshot, total)
             if outgrown or time.monotonic() >= full_due:
-                summary, full_due = job.run(), time.monotonic() + schedule.full_every
+                summary, full_due = enrich(job), time.monotonic() + schedule.full_every
                 job.options = replace(job.options, force=False, rerank=False)
                 counts = _common_phrases(job)
             else:
@@ -82,14 +83,15 @@ def _mark(job: Job, schedule: Schedule) -> _Mark:
 def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> tuple[Summary, dict[str, int]]:
     """Its summary, and the index's counts of the phrases of the documents that changed."""
     started, summary, plan = time.monotonic(), Summary(), job.plan
+    view = listing_of(plan.view)
     if schedule.modified_field:
         recent = replace(plan.selection, since=(schedule.modified_field, since.time - _CLOCK_SLACK))
-        pages = job.store.scan(recent, plan.view)
+        pages = job.store.scan(recent, view)
     else:
-        pages = job.store.changes(plan.selection, plan.indices, since.shards, plan.view)
-    builder = VocabularyBuilder(job.destination, job.control)
+        pages = job.store.changes(plan.selection, plan.indices, since.shards, view)
+    builder = job.new_builder()
     job.control.progress.begin("Watching", None)
-    job.new_pass(summary, builder).tag_and_write(job.items_of(pages))
+    job.write(pages, None, summary, builder)
     if summary.written:
         job.store.refresh(plan.settings.dest or plan.index)
     summary.vocabulary = builder.patch()

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
+
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._models.folder import Layout
 
 WEIGHTS = "types.safetensors"
+STUDENT = "student.safetensors"
+SPAN_BIAS = "eagerness"  # Its name in a manifest.
 TOKENIZER = "tokenizer.json.gz"
 LAYOUT = Layout(
     "type model",
     "train_types()",
     "types.json",
-    (WEIGHTS, TOKENIZER),
-    format=1,
+    (WEIGHTS, STUDENT, TOKENIZER),
+    format=2,  # The first had no student.
     settings=lambda manifest: [manifest["types"], manifest["network"]],
 )
 
@@ -42,6 +46,10 @@ class TypeModel:
     @property
     def id(self) -> str:
         return str(self.manifest["id"])
+
+    @property
+    def student(self) -> dict[str, Any]:
+        return dict(safetensors.numpy.load(self.files[STUDENT]))
 
     @property
     def names(self) -> tuple[str, ...]:

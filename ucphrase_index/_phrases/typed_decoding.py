@@ -1,12 +1,12 @@
 """From what a network says of each word to spans."""
 
-from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Bools, Floats
+from ucphrase_index._base.arrays import Bools, Floats, runs
+from ucphrase_index._phrases.spans import holds
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.markup import OPAQUE
 from ucphrase_index._text.words import Words
@@ -47,25 +47,22 @@ def decode(
     """
     gains = log_probabilities.positions - log_probabilities.positions[:, :1] + span_bias
     gains[unreadable(words)] = -inf
-    inside = 1 - np.exp(log_probabilities.positions[:, OUTSIDE])
-    has_meaning = words.has(kind.CONTENT | kind.NUMBER)
-    found = []
-    for start, end in pairwise(words.sentences().tolist()):
-        for first, after in _best_spans(gains[start:end].tolist()):
-            own = slice(start + first, start + after)
-            if after - first <= MAX_WORDS and has_meaning[own].any():
-                types = (np.exp(log_probabilities.types[own]) * inside[own, None]).mean(0)
-                found.append(
-                    TypedMention(own.start, own.stop, int(types.argmax()), float(types.max()))
-                )
-    return found
+    gains[words.opens, INSIDE : END + 1] = -inf  # No span runs on into the next sentence.
+    first, after = np.array(_best_spans(gains), int).reshape(-1, 2).T
+    kept = (after - first <= MAX_WORDS) & holds(words, kind.CONTENT | kind.NUMBER, first, after)
+    first, after = first[kept], after[kept]
+    inside = 1 - np.exp(log_probabilities.positions[:, OUTSIDE, None])
+    sizes, each = after - first, (np.exp(log_probabilities.types) * inside)
+    types = np.add.reduceat(each[runs(first, sizes)], np.cumsum(sizes) - sizes) / sizes[:, None]
+    columns = first, after, types.argmax(1), types.max(1)
+    return list(map(TypedMention, *(column.tolist() for column in columns)))
 
 
-def _best_spans(gains: list[list[float]]) -> list[tuple[int, int]]:
+def _best_spans(gains: Floats) -> list[tuple[int, int]]:
     """Viterbi's algorithm with two states: a span is open after this word, or none is."""
     closed, opened, opened_at = 0.0, -inf, 0
     starts: list[int | None] = []  # For each word, the start of the best span to end with it.
-    for number, (_, begin, inside, end, single) in enumerate(gains):
+    for number, (begin, inside, end, single) in enumerate(zip(*gains.T[1:].tolist(), strict=True)):
         best = max(closed, closed + single, opened + end)
         starts.append(None if best == closed else number if best == closed + single else opened_at)
         if closed + begin >= opened + inside:

@@ -3,7 +3,8 @@
 import copy
 import re
 from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from importlib.resources import files
 from typing import Any, NamedTuple, Protocol
@@ -12,6 +13,7 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.results import Failure, is_enrichment
 
 OWN_PREFIX = "ucphrase-"
@@ -178,6 +180,11 @@ class View:
     date_is_mapped: bool = False
     without: tuple[str, ...] = ()  # Parts of `paths` that a store may leave out.
     facets: tuple[str, ...] = ()  # Paths to look up in the index, which may lag the source.
+    is_listing: bool = False  # Read no source, but only what the index itself knows.
+
+
+def listing_of(view: View) -> View:
+    return replace(view, is_listing=True)
 
 
 @dataclass(frozen=True)
@@ -207,8 +214,11 @@ class Tables(Protocol):
     def check(self, name: str) -> None:
         """Raise if `name` is taken by something that this package did not make."""
 
-    def replace(self, name: str, kind: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        """Readers see all of the old rows or all of the new."""
+    def rebuilding(self, name: str, kind: str, size: int) -> AbstractContextManager[str]:
+        """A draft to `fill` with `size` rows. Readers see all of the old rows or all of the new."""
+
+    def fill(self, draft: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Any process may add rows, and the same rows may be added twice."""
 
     def upsert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None: ...
 
@@ -266,6 +276,14 @@ class Counts(Protocol):
 
 
 class Store(Protocol):
+    @property
+    def options(self) -> StoreOptions | None:
+        """How another process can open it, unless it is reached through a user's own client."""
+
+    @property
+    def strain(self) -> int:
+        """How often it has been too busy, too slow or out of reach."""
+
     @property
     def counts(self) -> Counts: ...
 
@@ -353,6 +371,11 @@ class Store(Protocol):
         """A cluster may be set to refuse regular expressions, as too costly."""
 
     def close(self) -> None: ...
+
+
+def replace_table(tables: Tables, name: str, kind: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    with tables.rebuilding(name, kind, len(rows)) as draft:
+        tables.fill(draft, rows)
 
 
 def blocked_reason(problem: str) -> str:

@@ -23,6 +23,6 @@ def open_store(options: StoreOptions, client: Any = None) -> Store:
             "`client` must be an elasticsearch.Elasticsearch, version 8 or later. Or give `url`."
         )
     address = part_of(options, Address)
-    return ClusterStore(
-        Connection.to(address) if client is None else Connection.through(client, address)
-    )
+    if client is not None:
+        return ClusterStore(Connection.through(client, address))
+    return ClusterStore(Connection.to(address), part_of(options, StoreOptions))

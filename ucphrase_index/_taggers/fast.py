@@ -4,31 +4,24 @@
 """
 
 from collections.abc import Mapping
-from typing import Protocol
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Floats, Ints, with_room
+from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._models.phrase_model import FAST, TOKENIZER, Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
-from ucphrase_index._taggers.graph import Graph
+from ucphrase_index._taggers.by_spelling import rows_by_spelling
+from ucphrase_index._taggers.convolving import ROWS, Convolver
+from ucphrase_index._taggers.networks import Network
 from ucphrase_index._taggers.subwords import unpacked_subwords
-from ucphrase_index._taggers.wordforms import WordForms
+from ucphrase_index._taggers.wordforms import CODES, WordForms, split_embeddings
 from ucphrase_index._text.words import Words
-from ucphrase_index._text.wordtable import WordTable
 
 LAYERS = 4
 SPAN_WIDTH = 32
 HALO = LAYERS + MAX_WORDS  # How far from a span's first word its score can depend on a word.
-_ROWS = 512  # Every product has this many rows, so rounding never depends on the batch.
-
-
-class Network(Protocol):
-    def __call__(self, inputs: Floats, present: Floats) -> Floats:
-        """Word vectors to the outputs that spans are scored from, row for row."""
-
-    rows: int
+_OUTPUTS = 2 * SPAN_WIDTH + 2  # A span's start and end, and two ties. The word's own come next.
 
 
 def places(words: Words) -> Ints:
@@ -38,121 +31,72 @@ def places(words: Words) -> Ints:
 
 
 def has_names(weights: Mapping[str, Floats]) -> bool:
-    """The outputs are a span's start and end, two ties, perhaps a name, and a noun."""
-    return len(weights["outputs.bias"]) > 2 * SPAN_WIDTH + 3
+    """A word's own outputs are perhaps a name, and a noun."""
+    return len(weights["outputs.bias"]) > _OUTPUTS + 1
 
 
 class FastTagger:
     def __init__(
-        self, forms: WordForms, weights: Mapping[str, Floats], network: Network | None = None
+        self,
+        forms: WordForms,
+        weights: Mapping[str, Floats],
+        network: Network | None = None,
+        int8: bool = False,
     ) -> None:
-        self._forms, self._weights = forms, weights
-        self._network = network or CpuNetwork(weights)
-        graph = Graph("forms")
-        hidden = graph.node("Relu", graph.linear("forms", *_layer(weights, "word_in")))
-        self._embed = graph.compile(graph.linear(hidden, *_layer(weights, "word_out")))
-        self._has_names = has_names(weights)
-        self._table: WordTable | None = None
-        self._vectors = np.zeros((1, len(weights["word_out.bias"])), np.float32)
-        self._known = np.zeros(1, bool)
+        """With no `network`, it runs on this thread."""
+        self._forms, self._weights, self._has_names = forms, weights, has_names(weights)
+        self._network = network or Convolver(forms, weights, [1] * LAYERS, int8)
 
     def score(self, words: Words) -> Scores:
         first, after = candidates(words, linked=True)
-        rows, size = places(words), self._network.rows
-        step = size - 2 * HALO
-        total = int(rows[-1]) + 1 if len(rows) else 0
-        numbers = np.zeros(total + size + HALO, np.int32)  # 0 is the empty row.
-        numbers[rows + HALO] = words.read + 1
-        self._learn(words)
-        logits, own_logits = (np.zeros((n, 2), np.float32) for n in (len(first), total + step))
-        first_rows, lengths = rows[first], after - first
-        edges = np.searchsorted(first_rows, range(0, total + step, step)).tolist()
-        for start, own in zip(range(0, total, step), map(slice, edges, edges[1:]), strict=True):
-            block = numbers[start : start + size]
-            outputs = self._network(
-                self._vectors.take(block, 0), (block != 0).astype(np.float32)[:, None]
-            )
-            own_logits[start : start + step] = outputs[HALO:-HALO, -2:]
-            logits[own] = self._spans(outputs, first_rows[own] - start + HALO, lengths[own])
-        name, noun = own_logits[rows].T
-        phrase, whole = np.maximum(*logits.T), logits[:, 1]
+        rows = places(words)
+        if not len(words):
+            logits = own = np.zeros((0, 2), np.float32)
+        elif isinstance(self._network, Convolver):
+            logits, own = self._here(self._network, words, rows, rows[first], after - first)
+        else:
+            codes = np.full((rows[-1] + 1, CODES), -1, np.int32)
+            codes[rows] = rows_by_spelling(words, self._forms.codes)[words.read]
+            answer = self._network([codes]).reshape(len(codes), -1, 2)
+            logits, own = answer[rows[first], after - first - 2], answer[rows, -1]
+        (name, noun), phrase, whole = own.T, np.maximum(*logits.T), logits[:, 1]
         return Scores(first, after, phrase, whole, noun, name if self._has_names else None)
 
-    def _spans(self, outputs: Floats, first: Ints, lengths: Ints) -> Floats:
-        hidden = outputs[first, :SPAN_WIDTH] + self._weights["length.weight"].take(lengths, 0)
-        hidden += outputs[first + lengths - 1, SPAN_WIDTH : 2 * SPAN_WIDTH]
-        np.maximum(hidden, 0, out=hidden)
-        logits: Floats = np.einsum("sw,ow->so", hidden, self._weights["span_out.weight"])
+    def _here(
+        self, convolver: Convolver, words: Words, rows: Ints, first: Ints, lengths: Ints
+    ) -> tuple[Floats, Floats]:
+        """The logits of the spans that begin at the rows `first`, and those of each word."""
+        step, weights = ROWS - 2 * HALO, self._weights
+        starts = range(0, int(rows[-1]) + step + 1, step)
+        edges, last = np.searchsorted(first, starts).tolist(), first + lengths - 1
+        logits = np.empty((len(first), 2), np.float32)
+        tails = np.zeros(
+            (starts[-1] + MAX_WORDS, len(weights["outputs.bias"]) - _OUTPUTS + 2), "f4"
+        )
+        blocks = convolver.blocks(words, rows, HALO)
+        for (start, outputs), own in zip(blocks, map(slice, edges, edges[1:]), strict=True):
+            tails[start : start + step] = outputs[HALO:-HALO, _OUTPUTS - 2 :]
+            hidden = weights["length.weight"].take(lengths[own], 0)
+            hidden += outputs[first[own] + (HALO - start), :SPAN_WIDTH]
+            hidden += outputs[last[own] + (HALO - start), SPAN_WIDTH : 2 * SPAN_WIDTH]
+            np.maximum(hidden, 0, out=hidden)
+            np.einsum("sw,ow->so", hidden, weights["span_out.weight"], out=logits[own])
         # Every word after the first adds what it costs to tie it to the word before.
-        ties = outputs[:, 2 * SPAN_WIDTH : 2 * SPAN_WIDTH + 2].copy()
+        ties = np.ascontiguousarray(tails[:, :2])
         sums = np.zeros((MAX_WORDS + 1, len(ties) - MAX_WORDS, 2), np.float32)
         for reach in range(1, MAX_WORDS):
             np.add(sums[reach], ties[reach : reach - MAX_WORDS], out=sums[reach + 1])
-        logits += sums[lengths, first] + self._weights["span_out.bias"]
-        return logits
-
-    def _learn(self, words: Words) -> None:
-        """Compute the vectors of the spellings that are new."""
-        if words.table is not self._table:
-            self._table, self._known = words.table, np.zeros(1, bool)
-            self._vectors = self._vectors[:1].copy()
-        self._known = with_room(self._known, len(words.table))
-        self._vectors = with_room(self._vectors, len(words.table) + 1)
-        new = np.unique(words.read[~self._known[words.read]])
-        self._known[new] = True
-        weights, size = self._weights, _ROWS // 8
-        for start in range(0, len(new), size):
-            numbers = new[start : start + size]
-            forms = self._forms.of([words.table.spellings[number] for number in numbers])
-            inputs = np.zeros((size, weights["word_in.weight"].shape[1]), np.float32)
-            suffix, shape = weights["suffix.weight"], weights["shape.weight"]
-            inputs[: len(numbers)] = np.concatenate(
-                [forms.pieces, suffix[forms.suffix], shape[forms.shape]], 1
-            )
-            self._vectors[numbers + 1] = self._embed([inputs])[: len(numbers)]
-
-
-class CpuNetwork:
-    """Residual convolutions of width three, on blocks that fit the processor's cache."""
-
-    rows = _ROWS
-
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
-        graph, width = Graph("states", "present"), len(weights["word_out.bias"])
-        # ONNX Runtime's fastest convolution is the one for images, so a block is one row of pixels.
-        pixels = graph.reshaped("states", 1, 1, _ROWS, width)
-        image = graph.node("Transpose", pixels, perm=(0, 3, 1, 2))
-        present = graph.reshaped("present", 1, 1, 1, _ROWS)
-        for number in range(LAYERS):
-            weight, bias = _layer(weights, f"convolutions.{number}")
-            kernel = graph.constant(weight.reshape(width, 1, 3, width).transpose(0, 3, 1, 2))
-            change = graph.node("Conv", image, kernel, graph.constant(bias), pads=(0, 1, 0, 1))
-            image = graph.node("Mul", graph.node("Add", image, graph.node("Relu", change)), present)
-        states = graph.reshaped(graph.node("Transpose", image, perm=(0, 2, 3, 1)), _ROWS, width)
-        self._run = graph.compile(graph.linear(states, *_layer(weights, "outputs")))
-
-    def __call__(self, inputs: Floats, present: Floats) -> Floats:
-        return self._run([inputs, present])
-
-
-def _layer(weights: Mapping[str, Floats], name: str) -> tuple[Floats, Floats]:
-    return weights[f"{name}.weight"], weights[f"{name}.bias"]
+        tied = sums.reshape(-1, 2).take(lengths * sums.shape[1] + first, 0)
+        return logits + (tied + weights["span_out.bias"]), tails.take(rows, 0)[:, -2:]
 
 
 def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
     """The frozen embeddings and the trained weights."""
-    arrays = model.arrays(FAST)
-    subwords = unpacked_subwords(model.files[TOKENIZER])
-    frozen = (arrays.pop(f"embedding.{part}") for part in ("rows", "table", "scales"))
-    return WordForms(subwords, *frozen), {k: v.astype("float32") for k, v in arrays.items()}
+    embeddings, weights = split_embeddings(model.arrays(FAST))
+    return WordForms(unpacked_subwords(model.files[TOKENIZER]), *embeddings), weights
 
 
-def load(model: Model, device: DeviceOptions) -> FastTagger:
-    forms, weights = fast_parts(model)
-    if not device.on_gpu:
-        return FastTagger(forms, weights)
-    from ucphrase_index._taggers.torch.precision import find_device
-    from ucphrase_index._taggers.torch.student import Student, TorchNetwork
-
-    network = TorchNetwork(Student.from_weights(weights), find_device(device.devices[0]))
-    return FastTagger(forms, weights, network)
+def load(model: Model, device: DeviceOptions, network: Network | None) -> FastTagger:
+    """A model of the first release keeps the scores that it had, unless int8 is asked for."""
+    int8 = device.precision == "int8" or (device.precision == "auto" and model.lexicon.rules > 1)
+    return FastTagger(*fast_parts(model), network, int8)

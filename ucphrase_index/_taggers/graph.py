@@ -13,8 +13,12 @@ import numpy as np
 from ucphrase_index._base.arrays import Floats
 
 _IR_VERSION, _OPSET = 8, 17
-_ELEMENT_TYPES = {"float32": 1, "int64": 7}
+_ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
 _LIST_OF_INTEGERS = 7
+_EXTENSIONS = "com.microsoft"  # The domain of ONNX Runtime's own operators.
+_ZERO = np.array(128, np.uint8)
+# With weights of seven bits no processor's sums overflow, so they all get the same integers.
+_LARGEST_WEIGHT = 63
 
 
 class Graph:
@@ -36,7 +40,9 @@ class Graph:
         name = f"value{len(self._parts)}"
         wired = b"".join(_field(1, value) for value in inputs)
         settings = b"".join(_field(5, _attribute(*item)) for item in attributes.items())
-        self._parts.append(_field(1, wired + _field(2, name) + _field(4, operator) + settings))
+        domain, _, operator = operator.rpartition(".")
+        kind = _field(4, operator) + _field(7, domain)
+        self._parts.append(_field(1, wired + _field(2, name) + kind + settings))
         return name
 
     def reshaped(self, value: str, *shape: int) -> str:
@@ -44,6 +50,21 @@ class Graph:
 
     def linear(self, inputs: str, weight: Floats, bias: Floats) -> str:
         return self.node("Gemm", inputs, self.constant(weight.T), self.constant(bias))
+
+    def quantised(self, value: str, largest: float) -> tuple[str, str]:
+        """`value` in 8 bits that reach to `largest`, and the size of one step."""
+        step = self.constant(np.array(largest / 127, np.float32))
+        return self.node("QuantizeLinear", value, step, self.constant(_ZERO)), step
+
+    def int8_linear(self, inputs: str, step: str, weight: Floats, bias: Floats) -> str:
+        """As `linear`, for inputs that are `quantised`."""
+        steps = (np.abs(weight).max(1).clip(min=1e-8) / _LARGEST_WEIGHT).astype(np.float32)
+        whole, zero = (
+            self.constant((weight.T / steps).round().astype(np.int8)),
+            self.constant(_ZERO),
+        )
+        arguments = inputs, whole, step, self.constant(steps), zero, "", self.constant(bias)
+        return self.node(f"{_EXTENSIONS}.MatMulIntegerToFloat", *arguments)
 
     def compile(self, output: str) -> Callable[[Sequence[Floats]], Floats]:
         """A function from the inputs, in order, to `output`. It runs on the caller's thread."""
@@ -53,6 +74,7 @@ class Graph:
         onnxruntime.disable_telemetry_events()
         graph = b"".join(self._parts) + _field(12, _float_value(output))
         model = _field(1, _IR_VERSION) + _field(7, graph) + _field(8, _field(2, _OPSET))
+        model += _field(8, _field(1, _EXTENSIONS) + _field(2, 1))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

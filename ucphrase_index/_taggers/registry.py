@@ -1,29 +1,27 @@
 """The taggers that a model may hold. To add one, write its module and list it in `TAGGERS`."""
 
 import importlib
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._base.extras import require
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._models.phrase_model import ATTENTION, FAST, Model
-from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.spans import SpanTagger
-
-if TYPE_CHECKING:
-    from ucphrase_index._taggers.torch.type_tagger import TypeTagger
+from ucphrase_index._taggers.networks import Network
 
 
 class TaggerKind(NamedTuple):
     file: str  # A model has this tagger if it has this file.
-    module: str  # It has a function `load(model, device)`, and is imported on first use.
     needs_torch: bool
 
 
+# Each name is also that of a module with a function `load(model, device, network)`.
 TAGGERS = {  # The fastest comes first.
-    "fast": TaggerKind(FAST, "fast", needs_torch=False),
-    "attention": TaggerKind(ATTENTION, "torch.attention", needs_torch=True),
+    "fast": TaggerKind(FAST, needs_torch=False),
+    "attention": TaggerKind(ATTENTION, needs_torch=True),
 }
+TYPES = "typed"  # The name of a type model's full network.
 
 
 def choose_tagger(model: Model, name: str | None, preferred: str | None = None) -> str:
@@ -34,24 +32,16 @@ def choose_tagger(model: Model, name: str | None, preferred: str | None = None) 
     return name or (preferred if preferred in held else held[0])
 
 
-def check_installed(model: Model, name: str, device: DeviceOptions) -> None:
-    """Raise, without importing anything heavy, if running these would need a missing PyTorch."""
-    if TAGGERS[name].needs_torch:
-        require("torch", f"The {name} tagger")
-    if model.types:
-        require("torch", "A type model")
-    if device.on_gpu:
-        require("torch", "A GPU")
+def load_network(name: str, model: Model, device: DeviceOptions) -> Network:
+    """A tagger's network, or that of `TYPES`, in PyTorch in this process."""
+    module = importlib.import_module(f"{__package__}.torch.{name}")
+    network: Network = module.load_network(model, device)
+    return network
 
 
-def load_tagger(model: Model, name: str, device: DeviceOptions) -> SpanTagger:
-    check_installed(model, name, device)
-    module = importlib.import_module(f"{__package__}.{TAGGERS[name].module}")
-    tagger: SpanTagger = module.load(model, device)
+def load_tagger(
+    model: Model, name: str, device: DeviceOptions, networks: Mapping[str, Network]
+) -> SpanTagger:
+    module = importlib.import_module(f"{__package__}.{name}")
+    tagger: SpanTagger = module.load(model, device, networks.get(name))
     return tagger
-
-
-def load_type_tagger(model: TypeModel, device: DeviceOptions) -> "TypeTagger":
-    from ucphrase_index._taggers.torch.type_tagger import TypeTagger
-
-    return TypeTagger.load(model, device.devices[0], device.precision)

@@ -5,11 +5,14 @@ import os
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._taggers.by_spelling import rows_by_spelling
 from ucphrase_index._text.words import Words
 
 MAX_PIECES = 6
@@ -33,22 +36,23 @@ class Subwords:
         marks: list[int] = list(self.tokenizer.encode("").ids)
         self.opening, self.closing = marks[:2]
 
-    def of_each(self, words: Words) -> list[list[int]]:
-        distinct, inverse = np.unique(words.read, return_inverse=True)
-        known = self.of([words.table.spellings[number] for number in distinct])
-        return [known[position] for position in inverse.tolist()]
+    def of_each(self, words: Words) -> Ints:
+        return rows_by_spelling(words, self.of)[words.read]
 
-    def of(self, words: Sequence[str]) -> list[list[int]]:
-        """One to `MAX_PIECES` ids for each word. A longer word keeps its start and its end."""
+    def of(self, words: Sequence[str]) -> Ints:
+        """A row of `MAX_PIECES` ids for each, filled with -1. A longer word keeps both its ends."""
         texts = [self._prefix + word.encode(errors="replace").decode() for word in words]
-        pieces = []
-        for encoding in self.tokenizer.encode_batch(texts, add_special_tokens=False):
-            ids = list(encoding.ids) or [self.closing]
-            pieces.append(ids if len(ids) <= MAX_PIECES else [*ids[: MAX_PIECES - 1], ids[-1]])
-        return pieces
+        found = [own.ids for own in self.tokenizer.encode_batch(texts, add_special_tokens=False)]
+        counts = np.fromiter(map(len, found), np.intp, len(found))
+        ids = np.fromiter(chain(*found, [self.closing]), np.int32)
+        places = (np.cumsum(counts) - counts)[:, None] + np.arange(MAX_PIECES)
+        places[:, -1] += counts - MAX_PIECES
+        rows = np.where(np.arange(MAX_PIECES) < counts[:, None], ids.take(places, mode="clip"), -1)
+        rows[counts == 0, 0] = self.closing
+        return rows
 
 
-@lru_cache(1)
+@lru_cache(2)
 def unpacked_subwords(file: bytes) -> Subwords:
     """From a model's gzipped tokenizer. It is kept, as parsing it is most of a small job."""
     return Subwords(gzip.decompress(file).decode())

@@ -2,16 +2,17 @@
 
 import unicodedata
 import zlib
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.subwords import MAX_PIECES, Subwords
 
 SUFFIXES = 2048
 SHAPES = 64
+CODES = MAX_PIECES + 2
 
 
 class Forms(NamedTuple):
@@ -28,19 +29,42 @@ class WordForms:
         self.width = 3 * table.shape[1]
 
     def of(self, spellings: Sequence[str]) -> Forms:
+        return self.of_codes(self.codes(spellings))
+
+    def codes(self, spellings: Sequence[str]) -> Ints:
+        """A row for each word: its subwords' ids, its ending and its shape."""
         lowered = [unicodedata.normalize("NFKC", word).lower() for word in spellings]
-        pieces = self._subwords.of([_plain(word) for word in lowered])
-        counts = np.array([len(ids) for ids in pieces])
-        rows = self._rows[[piece for ids in pieces for piece in ids]]
+        codes = np.empty((len(spellings), CODES), np.int32)
+        codes[:, :MAX_PIECES] = self._subwords.of(list(map(_plain, lowered)))
+        codes[:, -2] = [zlib.crc32(w[-3:].encode(errors="replace")) % SUFFIXES for w in lowered]
+        codes[:, -1] = list(map(_shape, spellings))
+        return codes
+
+    def random_codes(self, count: int) -> Ints:
+        """Always the same made-up words, of one subword each."""
+        codes, spread = np.full((count, CODES), -1, np.int32), np.arange(count) * 7919
+        codes[:, 0], codes[:, -2] = spread % len(self._rows), spread % SUFFIXES
+        codes[:, -1] = spread % 3
+        return codes
+
+    def of_codes(self, codes: Ints) -> Forms:
+        is_piece = codes[:, :MAX_PIECES] >= 0
+        counts, rows = is_piece.sum(1), self._rows[codes[:, :MAX_PIECES][is_piece]]
         vectors = self._table[rows] * self._scales[rows, None]
         starts = np.cumsum(counts) - counts
-        mean = np.add.reduceat(vectors, starts) / counts[:, None].astype(np.float32)
-        suffixes = [zlib.crc32(word[-3:].encode(errors="replace")) for word in lowered]
-        return Forms(
-            np.concatenate([vectors[starts], vectors[starts + counts - 1], mean], 1),
-            np.array(suffixes) % SUFFIXES,
-            np.array([_shape(word) for word in spellings]),
-        )
+        total = (first := vectors[starts]).copy()
+        for place in range(1, counts.max(initial=0)):
+            total[counts > place] += vectors[starts[counts > place] + place]
+        mean = total / counts[:, None].astype(np.float32)
+        pieces = np.concatenate([first, vectors[starts + counts - 1], mean], 1)
+        return Forms(pieces, *codes[:, -2:].T.astype(np.int64))
+
+
+def split_embeddings(arrays: Mapping[str, Any]) -> tuple[list[Any], dict[str, Floats]]:
+    """A student's file, as the arguments of `WordForms` and the trained weights."""
+    frozen = [f"embedding.{part}" for part in ("rows", "table", "scales")]
+    weights = {name: own.astype("float32") for name, own in arrays.items() if name not in frozen}
+    return [arrays[name] for name in frozen], weights
 
 
 def _plain(word: str) -> str:

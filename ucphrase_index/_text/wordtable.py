@@ -1,6 +1,7 @@
 """Numbers each distinct spelling, so that all later work on a word is an array look-up."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import regex
@@ -51,6 +52,7 @@ class WordTable(dict[str, int]):
         self._families: dict[str, int] = {}
         self.flags: Ints = np.zeros(1024, np.int32)
         self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
+        self.derived: dict[object, Any] = {}  # What the taggers have worked out for each spelling.
         self._as_written: dict[int, int] = {}
         self._paired = {word for pair in lexicon.content_pairs for word in pair.split()}
         known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))

@@ -8,7 +8,7 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import state_key, trends_table
-from ucphrase_index._stores.base import Store
+from ucphrase_index._stores.base import Store, replace_table
 from ucphrase_index._trends.report import DIRECTIONS, NoComparisonError, find_trends
 
 TABLE_ROWS = 50  # In each direction.
@@ -48,7 +48,7 @@ def keep_trends(store: Store, index: str, mark: bytes, progress: Progress) -> No
 
 def publish(collection: Collection, trends: Sequence[Trend]) -> None:
     """Replace the flat table that dashboards read."""
-    rows = (
+    rows = [
         # With the documents' own name for the phrase, a click in a dashboard filters them too.
         {
             collection.target: {"phrases": trend["phrase"]},
@@ -57,5 +57,5 @@ def publish(collection: Collection, trends: Sequence[Trend]) -> None:
             "doc_count": trend["recent_docs"] + trend["earlier_docs"],
         }
         for rank, trend in enumerate(trends, 1)
-    )
-    collection.store.tables.replace(trends_table(collection.index), "trends", rows)
+    ]
+    replace_table(collection.store.tables, trends_table(collection.index), "trends", rows)

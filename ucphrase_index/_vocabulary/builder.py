@@ -1,61 +1,80 @@
 """Keeps an index's vocabulary in step with its documents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import xxhash
 
 from ucphrase_index._base import jsonio
-from ucphrase_index._base.control import Control
-from ucphrase_index._base.dates import is_real_date
-from ucphrase_index._base.parallel import batches, read_ahead
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.settings import state_key
-from ucphrase_index._vocabulary.tally import Tally, as_topic
-
-
-class _StoppedError(Exception):
-    """Abandons a build, so that the old vocabulary stays."""
+from ucphrase_index._crew.dealing import Dealer, Order, StoppedError
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._crew.slices import Listed, Slicer
+from ucphrase_index._stores.base import Ref, listing_of
+from ucphrase_index._vocabulary import merging
+from ucphrase_index._vocabulary.entries import Ranks, Totals, as_topic, ranked_entries
+from ucphrase_index._vocabulary.gathering import Gathered, gather_stored
 
 
 class VocabularyBuilder:
-    def __init__(self, destination: InPlace, control: Control) -> None:
-        self._destination, self._control = destination, control
-        self._name = destination.settings.vocabulary(destination.index)
-        self._labels = destination.settings.labels
-        self._tally = Tally(self._labels, destination.settings.type_slugs)
-        self.patched: dict[str, int] = {}  # The document counts that `patch` found.
-        self._dated = 0
-        self._digest = 0  # A sum, so that the documents' order does not matter.
+    """The crew does the work, and must have been told of the same `destination`."""
 
-    def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
-        phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
-        date = date if is_real_date(date) else None
-        self._dated += date is not None
-        if phrases and isinstance(evidence, str):
-            facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
-            topics = enrichment.get("topics") or []
-            self._tally.add(phrases, evidence, date, facets, topics)
-            parts = [phrases, evidence, date, *facets.items(), *topics]
-            self._digest += xxhash.xxh3_64_intdigest(jsonio.dumps(parts))
+    def __init__(self, destination: InPlace, dealer: Dealer, rate: float | None = None) -> None:
+        """`rate` limits the documents that are read and the entries that are written."""
+        self._destination, self._dealer, self._control = destination, dealer, dealer.control
+        self._name = destination.settings.vocabulary(destination.index)
+        self._labels, self._shelf = destination.settings.labels, dealer.crew.shelf
+        self._seconds_each = 1 / rate if rate else 0
+        self._page = min(merging.PAGE, max(1, int(rate or merging.PAGE)))
+        self._pile: merging.Pile = []
+        self.patched: dict[str, int] = {}  # The document counts that `patch` found.
+        self._dated = self._digest = 0
+
+    def add(self, gathered: Gathered) -> None:
+        self._pile += [gathered.shelved] if gathered.shelved.rows else []
+        self._dated += gathered.dated
+        self._digest += gathered.digest
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
         self._control.progress.begin("Reading phrases", None)
-        for page in self._control.paced(read_ahead([self._destination.enrichments()]), None, len):
-            for document in page:
-                if isinstance(
-                    stored := document.source.get(self._destination.settings.target), dict
-                ):
-                    self.add(stored, document.date)
-            self._control.progress.advance(len(page))
+        slicer = Slicer()
+        orders = (
+            Order(partial(gather_stored, own), len(own) * self._seconds_each)
+            for own in self._enriched(slicer)
+        )
+        for documents, gathered in self._dealer.each(orders):
+            slicer.saw(documents, gathered.characters)
+            self.add(gathered)
+            self._control.progress.advance(documents)
+
+    def prune(self) -> None:
+        """Forget the documents that were deleted. In place, they took their enrichment along."""
+        if side := self._destination.settings.dest:
+            self._destination.store.refresh(side)
+            slicer = Slicer()
+            for count in self._dealer.each(
+                Order(partial(_prune, o)) for o in self._enriched(slicer)
+            ):
+                slicer.saw(count, 0)
+            self._destination.store.refresh(side)
+
+    def _enriched(self, slicer: Slicer) -> Iterator[list[Listed]]:
+        own = self._destination
+        return slicer.of(own.store.scan(own.enriched, listing_of(own.vocabulary_view)))
 
     @property
     def _mark(self) -> str:
         settings = self._destination.settings
         labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
-        parts = self._name, settings.min_docs, self._digest, labels, *(settings.type_names or ())
+        parts: tuple[Any, ...] = self._name, settings.least_documents, self._digest, labels
+        parts += settings.type_names or ()
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
 
@@ -72,19 +91,42 @@ class VocabularyBuilder:
         """Changes when anything that the trends are made from does."""
         return f"{self._mark} {self._dated} {self._destination.settings.date_field}".encode()
 
-    def publish(self, rate: float | None = None) -> int | None:
+    def publish(self) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
-        store, min_docs = self._destination.store, self._destination.settings.min_docs
+        store = self._destination.store
         key, mark = state_key("vocabulary", self._destination.index), self._mark
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
             store.state.write(key, b"building")  # A run that is killed must leave no false mark.
-            self._control.progress.begin("Building the vocabulary", None, "phrases")
             try:
-                store.tables.replace(self._name, "vocabulary", self._rows(min_docs, rate))
-            except _StoppedError:
+                self._build()
+            except StoppedError:  # The old vocabulary stays.
                 return None
             store.state.write(key, mark.encode())
         return store.tables.size(self._name)
+
+    def _build(self) -> None:
+        progress, settings = self._control.progress, self._destination.settings
+        progress.begin("Adding up phrases", None)
+        pages = self._pages(settings.least_documents, self._weights())
+        ranks = Ranks(self._shelf.get(page.standings) for page in pages)
+        size = sum(page.size for page in pages)
+        progress.begin("Building the vocabulary", size, "phrases")
+        with self._destination.store.tables.rebuilding(self._name, "vocabulary", size) as draft:
+            orders = (
+                Order(
+                    partial(_fill, draft, page.totals, ranks.take(self._shelf.get(page.standings))),
+                    page.size * self._seconds_each,
+                )
+                for page in pages
+            )
+            for count in self._dealer.each(orders):
+                progress.advance(count)
+            if self._control.stop.is_set():
+                raise StoppedError
+
+    def _pages(self, min_docs: int, weights: Mapping[str, float] | None) -> list[merging.Page]:
+        shelved = self._shelf.put(weights)
+        return merging.merged(self._dealer, self._pile, min_docs, shelved, self._page)
 
     def patch(self) -> int | None:
         """Bring only the phrases that were added up to date, at a cost that follows their number.
@@ -98,8 +140,12 @@ class VocabularyBuilder:
             return size
         selection = preflight.select(name, preflight.find_indices(store, name))
         store.state.write(state_key("vocabulary", self._destination.index), b"patched")
-        weights = self._weights()
-        for entries in batches(self._tally.entries(1, weights), 2000):
+        weights, pages = self._weights(), []
+        with suppress(StoppedError):
+            pages = self._pages(1, weights)
+        for page in pages:
+            naming = settings.has_topics, self._labels, settings.type_slugs
+            entries = list(ranked_entries(self._shelf.get(page.totals), *naming))
             phrases = [entry["phrase"] for entry in entries]
             counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)
             topics = (
@@ -113,7 +159,7 @@ class VocabularyBuilder:
                     known.get(entry["phrase"]),
                     counts.get(entry["phrase"], entry["doc_count"]),
                 )
-                if old is None and documents < settings.min_docs:
+                if old is None and documents < settings.least_documents:
                     continue
                 size += old is None
                 row = old or {**entry, "rank": size}
@@ -125,11 +171,14 @@ class VocabularyBuilder:
             store.tables.upsert(self._name, rows)
         return size
 
-    def _rows(self, min_docs: int, rate: float | None) -> Iterator[dict[str, Any]]:
-        for part in self._control.paced(
-            batches(self._tally.entries(min_docs, self._weights()), 1000), rate, len
-        ):
-            yield from part
-            self._control.progress.advance(len(part))
-        if self._control.stop.is_set():
-            raise _StoppedError
+
+def _fill(draft: str, totals: Parcel[Totals], ranks: Ints, desk: Desk) -> int:
+    settings = desk.office.assignment.settings
+    naming = settings.has_topics, settings.labels, settings.type_slugs
+    desk.office.store.tables.fill(draft, desk.shelf.get(totals).entries(ranks, *naming))
+    return len(ranks)
+
+
+def _prune(listed: Sequence[Listed], desk: Desk) -> int:
+    desk.office.destination.prune([Ref._make(own[:-2]) for own in listed])
+    return len(listed)

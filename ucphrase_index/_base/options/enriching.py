@@ -30,7 +30,7 @@ class QueryOption:
 
 @dataclass(kw_only=True)
 class RankingOptions:
-    """How a document's keyphrases and topics are chosen. `Recipe` and `Settings` inherit these."""
+    """What a document's enrichment holds. `Recipe` and `Settings` inherit these."""
 
     ranker: Option[str] = Option(
         "weighted",
@@ -55,6 +55,20 @@ class RankingOptions:
         hashed=True,
         least=1,
         most=MAX_TOP_K,
+    )
+    type_tagger: Option[str] = Option(
+        "fast",
+        "Which of a type model's taggers to run: fast, or the far slower full, which needs PyTorch.",
+        remembered=True,
+        hashed=True,
+        choices=("fast", "full"),
+    )
+    lean: Option[bool] = Option(
+        False,
+        "For those who only facet: store no spans, and list no phrase of one document in the "
+        "vocabulary.",
+        remembered=True,
+        hashed=True,
     )
 
 
@@ -193,12 +207,14 @@ class DeviceOptions:
     """Where and how a tagger runs. None of it is part of a recipe."""
 
     device: Option[str] = Option(
-        "auto", "Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1.", panel=HARDWARE
+        "auto",
+        "Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1. With auto, a GPU is used for "
+        "training, the attention tagger and the full type tagger.",
+        panel=HARDWARE,
     )
     precision: Option[str] = Option(
         "auto",
-        "The number format for training, the attention tagger and types: auto, int8, bf16, fp16 "
-        "or fp32.",
+        "The number format that the networks run in: auto, int8, bf16, fp16 or fp32.",
         choices=("auto", "fp32", "bf16", "fp16", "int8"),
         panel=HARDWARE,
     )

@@ -1,5 +1,6 @@
 """Bulk requests that give every item its own outcome."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -20,9 +21,10 @@ from ucphrase_index._stores.errors import BlockedError
 Check = Callable[[], object] | None
 
 TOO_LARGE = "more than the server or its proxy accepts"
-_MAX_BYTES = 5_000_000
+_LEAST_BYTES, _FIRST_BYTES, _MAX_BYTES = 100_000, 1_000_000, 5_000_000
+_QUICK, _SLOW = 1.0, 5.0  # Seconds for an answer.
 _MAX_ITEMS = 5000
-_DONE = Outcome(Status.DONE)
+_DONE, _NEW = Outcome(Status.DONE), Outcome(Status.DONE, is_new=True)
 
 
 def action(verb: str, ref: Ref, body: bytes | None = None, **options: Any) -> bytes:
@@ -44,9 +46,12 @@ class DeniedError(StoreError):
 
 
 class Bulk:
+    """Requests grow while the answers are quick, and halve when one is slow or says 429."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._limit = _MAX_BYTES  # Shrinks to what the server or a proxy accepts.
+        self._size = _FIRST_BYTES
 
     def send(self, actions: Sequence[bytes], check: Check = None) -> list[Outcome]:
         """Resend the items that the server was too busy for. Raise on a block or a denial.
@@ -58,7 +63,9 @@ class Bulk:
         for attempt in self._connection.attempts():
             if attempt and check:
                 check()
-            parts = batches(waiting, _MAX_ITEMS, self._limit, lambda i: len(actions[i]))
+            parts = batches(
+                waiting, _MAX_ITEMS, min(self._size, self._limit), lambda i: len(actions[i])
+            )
             waiting = []
             for part in parts:
                 items = self._request([actions[i] for i in part], check)
@@ -105,6 +112,7 @@ class Bulk:
     def _request(self, actions: list[bytes], check: Check) -> list[dict[str, Any]]:
         body = b"".join(actions)
         shown = "items.*.status,items.*.error,error"
+        started = time.monotonic()
         reply = self._connection.send("POST", "/_bulk", body, check=check, filter_path=shown)
         if len(actions) > 1 and reply.status == 413:
             self._limit = min(self._limit, len(body) // 2)
@@ -114,13 +122,24 @@ class Bulk:
                 return self._request(actions[:half], check) + self._request(actions[half:], check)
             error = _too_large(body) if reply.status == 413 else reply.problem
             return [{"status": reply.status, "error": error}]
-        items = self._connection.expect(reply, "a bulk write")["items"]
-        return [next(iter(item.values())) for item in items]
+        answers = self._connection.expect(reply, "a bulk write")["items"]
+        items = [next(iter(item.values())) for item in answers]
+        is_busy = reply.attempts > 1 or any(item["status"] in TRANSIENT for item in items)
+        self._resize(len(body), time.monotonic() - started, is_busy)
+        return items
+
+    def _resize(self, sent: int, seconds: float, is_busy: bool) -> None:
+        is_slow = seconds > min(_SLOW, self._connection.address.timeout / 2)
+        self._connection.strain += is_slow
+        if is_busy or is_slow:
+            self._size = max(_LEAST_BYTES, min(self._size, sent) // 2)
+        elif seconds < _QUICK and sent >= self._size:
+            self._size = min(_MAX_BYTES, self._size * 5 // 4)
 
     def _outcome(self, item: dict[str, Any]) -> Outcome:
         status = item["status"]
         if status < 300:
-            return Outcome(Status.DONE, is_new=status == 201)
+            return _NEW if status == 201 else _DONE
         problem = describe(item.get("error"), status)
         if is_block(problem):
             raise BlockedError(problem)

@@ -30,6 +30,7 @@ class Reply(NamedTuple):
     status: int
     body: Any
     data: bytes = b""
+    attempts: int = 1
 
     @property
     def ok(self) -> bool:
@@ -55,6 +56,7 @@ class Connection:
         node = next(iter(transport.node_pool.all())).config
         self.name = f"{node.scheme}://{node.host}:{node.port}"
         self.is_elasticsearch = False
+        self.strain = 0  # How often a request has had to be repeated, or has been slow.
         self._reached = self._owned = False
         self._signer = Signer(address.aws_region) if address.aws_region else None
 
@@ -82,6 +84,7 @@ class Connection:
         """One first try, then each retry after a longer, jittered wait."""
         for attempt in range(1 + (self.address.retries if retries is None else retries)):
             if attempt:
+                self.strain += 1
                 time.sleep(min(_LONGEST_WAIT, _FIRST_WAIT * 2**attempt) * random.uniform(0.5, 1))
             yield attempt
 
@@ -123,7 +126,8 @@ class Connection:
             if attempt and check:
                 check()
             try:
-                return self.send_once(method, path, body, raw=raw, **params)
+                reply = self.send_once(method, path, body, raw=raw, **params)
+                return reply._replace(attempts=attempt + 1)
             except UnavailableError as error:
                 failure = error
         raise failure

@@ -5,16 +5,14 @@ import re
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._base.parallel import batches, in_order
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, mapping
 from ucphrase_index._stores.cluster.bulk import Bulk, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
@@ -25,7 +23,6 @@ FORMAT = 1
 STATE_INDEX = OWN_PREFIX + "state"
 _CHUNK = 24_000  # Small enough for a proxy with a tight limit on requests.
 _ALL_SUGGESTED = 20_000
-_ROWS_A_REQUEST, _WRITERS = 2500, 2
 _SETTINGS = {"auto_expand_replicas": "0-1"}
 _LOADING = {"refresh_interval": "-1", "translog.durability": "async"}
 
@@ -137,20 +134,21 @@ class ClusterTables:
                     "for this. Give `vocab_index` another name."
                 )
 
-    def replace(self, name: str, kind: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    @contextmanager
+    def rebuilding(self, name: str, kind: str, size: int) -> Iterator[str]:
         connection = self._connection
         self.check(name)
         fresh = f"{_stem(name)}{time.time_ns() // 1000:x}{secrets.token_hex(2)}"
         owner = {"kind": kind, "table": name}
         loading = create_index(connection, fresh, owner, mapping(kind), **_LOADING)
         try:
-            written = self._fill(fresh, name, rows)
+            yield fresh
             if loading:
                 connection.call("PUT", path_to(fresh, "_settings"), dict.fromkeys(loading))
             if "translog.durability" in loading:  # Until now, the rows were not sure to last.
                 connection.call("POST", path_to(fresh, "_flush"))
             connection.call("POST", path_to(fresh, "_refresh"))
-            if self.size(fresh) != written:
+            if self.size(fresh) != size:
                 raise StoreError(f"The new {name} lost entries while it was built. Run again.")
             self._swap(name, fresh)
         except BaseException as error:
@@ -161,6 +159,9 @@ class ClusterTables:
             # A newer build that finished first deletes this one from under it.
             if not (isinstance(error, StoreError) and max(holders or [""]) > fresh):
                 raise
+
+    def fill(self, draft: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        self._bulk.send_all([_put(draft, row) for row in rows], draft.rpartition("--")[0])
 
     def upsert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
         self._bulk.send_all([_put(name, row, require_alias=True) for row in rows], name)
@@ -198,15 +199,6 @@ class ClusterTables:
     def drop(self, name: str) -> None:
         for index in self._builds(name):
             drop_index(self._connection, index)
-
-    def _fill(self, index: str, name: str, rows: Iterable[Mapping[str, Any]]) -> int:
-        """Returns how many rows were written."""
-        parts, written = batches((_put(index, row) for row in rows), _ROWS_A_REQUEST), 0
-        with ThreadPoolExecutor(_WRITERS) as writers:
-            send = partial(self._bulk.send_all, what=name)
-            for part, _ in in_order(lambda own: writers.submit(send, own), parts, _WRITERS + 1):
-                written += len(part)
-        return written
 
     def _swap(self, name: str, fresh: str) -> None:
         for _ in self._connection.attempts():

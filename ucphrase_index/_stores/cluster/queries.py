@@ -68,6 +68,8 @@ def scan_body(selection: Selection, view: View) -> dict[str, Any]:
 
 
 def source_filter(view: View) -> dict[str, Any] | bool:
+    if view.is_listing:
+        return False
     includes = [*view.paths, *filter(None, [view.date_field])]
     return {"includes": includes, "excludes": view.without} if view.paths else True
 
@@ -86,7 +88,7 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
     source, date = hit.get("_source") or {}, None
     if view.date_is_mapped:
         date = min(hit.get("fields", {}).get(view.date_field, ()), default=None)
-    elif view.date_field:
+    elif view.date_field and source:
         date = first_date(values_at(source, view.date_field))
     unindexed = frozenset(view.facets).difference(hit.get("matched_queries", ()))
     return Document(ref, source, date, unindexed)

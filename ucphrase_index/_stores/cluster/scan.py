@@ -17,7 +17,7 @@ Body = dict[str, Any]
 Hits = list[dict[str, Any]]
 
 _KEEP_ALIVE = "15m"
-_FIRST_PAGE, _LARGEST_PAGE, _SCROLL_PAGE = 20, 500, 250
+_FIRST_PAGE, _LARGEST_PAGE, _SCROLL_PAGE, _LISTED_PAGE = 20, 500, 250, 2500
 _PAGE_CHARACTERS = 4_000_000
 
 
@@ -128,7 +128,8 @@ def _scroll(connection: Connection, index: str, body: Body, readers: int) -> Ite
     # A scroll's page size is fixed, so look at the documents' length first.
     probe = {key: body[key] for key in ("query", "_source")} | {"size": _FIRST_PAGE}
     first = whole_search(connection, index, probe | {"track_total_hits": False})["hits"]["hits"]
-    size = min(_SCROLL_PAGE, _page_size(first)) if first else _FIRST_PAGE
+    size = _page_size(first) if first else _FIRST_PAGE
+    size = min(size, _SCROLL_PAGE) if body["_source"] else size
 
     def pages(part: Body) -> Iterator[Hits]:
         # A scroll moves on even when its answer is lost, so no request here may be repeated.
@@ -158,6 +159,8 @@ def _in_slices(pages: Callable[[Body], Iterator[Hits]], body: Body, readers: int
 
 def _page_size(hits: Hits) -> int:
     """Fewer documents a page when they are long, so that memory does not depend on them."""
+    if "_source" not in hits[0]:
+        return _LISTED_PAGE
     sample = hits[:: max(1, len(hits) // 10)]
     size = sum(len(repr(hit.get("_source"))) for hit in sample) // len(sample)
     return max(1, min(_LARGEST_PAGE, _PAGE_CHARACTERS // size))

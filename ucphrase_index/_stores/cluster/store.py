@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import (
     UNGUARDED,
@@ -44,14 +45,18 @@ _OWN_PRIVILEGES = ["read", "write", "manage"]
 
 
 class ClusterStore:
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: Connection, options: StoreOptions | None = None) -> None:
+        self.connection, self.options = connection, options
         self._bulk = Bulk(connection)
         self._editor = Editor(connection, self._bulk)
         self.tables = ClusterTables(connection, self._bulk)
         self.counts = ClusterCounts(connection)
         self.state = ClusterState(connection, self._bulk)
         self._allows_patterns: bool | None = None
+
+    @property
+    def strain(self) -> int:
+        return self.connection.strain
 
     def close(self) -> None:
         self.connection.close()
@@ -171,7 +176,7 @@ class ClusterStore:
         # A read by id does not look in the index.
         paths, view = queries.source_filter(view), replace(view, facets=())
         documents: list[Document | None] = []
-        for part in batches(refs, 100):
+        for part in batches(refs, 500):
             wanted = [request_for(ref, ref.index_name) | {"_source": paths} for ref in part]
             docs = get_by_id(self.connection, "/_mget", {"docs": wanted})
             documents += [queries.to_document(d, view) if d.get("found") else None for d in docs]

@@ -1,16 +1,21 @@
 """Remembered state and derived tables in the embedded store."""
 
+import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
 import xxhash
 
 from ucphrase_index._base import jsonio
+from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.embedded.database import Database, marks
 
 _TABLE = "(SELECT id FROM tables WHERE name = ?)"
+_DRAFT = " draft "  # No table's name has a space.
 
 
 class EmbeddedState:
@@ -41,15 +46,31 @@ class EmbeddedTables:
     def check(self, name: str) -> None:
         """Tables have names of their own here, so none can clash with an index."""
 
-    def replace(self, name: str, kind: str, rows: Iterable[Mapping[str, Any]]) -> None:
+    @contextmanager
+    def rebuilding(self, name: str, kind: str, size: int) -> Iterator[str]:
+        """A draft is a table of its own. One that finishes removes those that began before it."""
+        draft = f"{name}{_DRAFT}{time.time_ns():020}"
         with self._database.write() as db:
-            db.execute("INSERT OR IGNORE INTO tables (name) VALUES (?)", (name,))
-            db.execute(f"DELETE FROM entries WHERE table_id = {_TABLE}", (name,))
-            _insert(db, name, rows)
+            db.execute("INSERT INTO tables (name) VALUES (?)", (draft,))
+        try:
+            yield draft
+            with self._database.write() as db:
+                if db.execute(f"SELECT {_TABLE}", (draft,)).fetchone()[0] is not None:
+                    _drop(db, name, draft)
+                    db.execute("UPDATE tables SET name = ? WHERE name = ?", (name, draft))
+        except BaseException:
+            with suppress(StoreError):
+                self.drop(draft)
+            raise
+
+    def fill(self, draft: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        self.upsert(draft, list(rows))
 
     def upsert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        values = [(row["phrase"], row["rank"], row["doc_count"], jsonio.dumps(row)) for row in rows]
         with self._database.write() as db:
-            _insert(db, name, rows)
+            if (id_ := db.execute(f"SELECT {_TABLE}", (name,)).fetchone()[0]) is not None:
+                db.executemany(f"REPLACE INTO entries VALUES ({id_}, ?, ?, ?, ?)", values)
 
     def get(self, name: str, phrases: Sequence[str]) -> list[dict[str, Any]]:
         select = f"SELECT body FROM entries WHERE table_id = {_TABLE} AND phrase IN "
@@ -97,12 +118,14 @@ class EmbeddedTables:
 
     def drop(self, name: str) -> None:
         with self._database.write() as db:
-            db.execute(f"DELETE FROM entries WHERE table_id = {_TABLE}", (name,))
-            db.execute("DELETE FROM tables WHERE name = ?", (name,))
+            _drop(db, name, f"{name}{_DRAFT}~")
 
 
-def _insert(db: Any, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
-    values = (
-        (name, row["phrase"], row["rank"], row["doc_count"], jsonio.dumps(row)) for row in rows
+def _drop(db: sqlite3.Connection, name: str, before: str) -> None:
+    """The table, and its drafts whose names come `before`."""
+    chosen, names = (
+        "FROM tables WHERE name = ? OR name > ? AND name < ?",
+        (name, name + _DRAFT, before),
     )
-    db.executemany(f"REPLACE INTO entries VALUES ({_TABLE}, ?, ?, ?, ?)", values)
+    db.execute(f"DELETE FROM entries WHERE table_id IN (SELECT id {chosen})", names)
+    db.execute(f"DELETE {chosen}", names)

@@ -11,6 +11,7 @@ import xxhash
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import (
     UNGUARDED,
@@ -35,12 +36,16 @@ from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
 from ucphrase_index._stores.embedded.writing import Writer
 from ucphrase_index._text.fields import values_at
 
-_COLUMNS = "d.row, (SELECT name FROM indices WHERE id = d.index_id), d.id, d.seq, d.source"
+_NAME = "(SELECT name FROM indices WHERE id = d.index_id)"
+_COLUMNS = f"d.row, {_NAME}, d.id, d.seq, d.source"
 _PAGE, _PAGE_BYTES = 500, 4_000_000
 
 
 class EmbeddedStore:
+    strain = 0
+
     def __init__(self, path: Path) -> None:
+        self.options = StoreOptions(db=path.absolute())
         self.database = Database(path)
         self.tables = EmbeddedTables(self.database)
         self.counts = EmbeddedCounts(self.database)
@@ -189,11 +194,15 @@ class EmbeddedStore:
         return True
 
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
-        select = f"""SELECT d.row, length(d.source) FROM documents d
+        about = f"d.row, {_NAME}, d.id, d.seq" if view.is_listing else "d.row, length(d.source)"
+        select = f"""SELECT {about} FROM documents d
             WHERE {condition.sql} AND d.row > ? ORDER BY d.row LIMIT {10 * _PAGE}"""
         last = 0
         while sizes := self.database.read(select, *condition.values, last):
             last = sizes[-1][0]
+            if view.is_listing:
+                yield [Document(Ref(index, id_, None, seq, 1), {}) for _, index, id_, seq in sizes]
+                continue
             for page in batches(sizes, _PAGE, _PAGE_BYTES, lambda row: int(row[1])):
                 rows = [row for row, _ in page]
                 wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {marks(rows)}"

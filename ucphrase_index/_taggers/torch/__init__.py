@@ -1,1 +1,1 @@
-"""The taggers that need PyTorch: attention, types, and the fast tagger on a GPU."""
+"""The networks that need PyTorch: attention, types, and the fast tagger on a GPU."""

@@ -18,8 +18,7 @@ _NEVER = -1e4
 def attention_rows(batch: Encoded) -> list[Tensor]:
     """For each window, `[word, side, step, channel]`: each word's row, from both ends inwards."""
     rows = []
-    for window, maps in zip(batch.windows, batch.word_maps(), strict=True):
-        size = window.end - window.start
+    for size, maps in zip(batch.sizes.tolist(), batch.word_maps(), strict=False):
         padded = functional.pad(maps[1 : size + 1, : size + 2], (0, 0, REACH, REACH))
         words = torch.arange(size, device=maps.device)[:, None, None]
         inwards = torch.arange(REACH - 1, -1, -1, device=maps.device)

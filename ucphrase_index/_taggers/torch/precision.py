@@ -3,9 +3,12 @@
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -32,8 +35,21 @@ def find_device(name: str) -> torch.device:
     return device
 
 
-def upload(tensor: Tensor, device: torch.device) -> Tensor:
+def first_gpu() -> str | None:
+    return torch.cuda.get_device_name(0) if torch.cuda.is_available() else None
+
+
+def lanes(name: str) -> list[AbstractContextManager[object]]:
+    """A context for each thread that is to run networks on a device, once they are loaded."""
+    if (device := find_device(name)).type != "cuda":
+        return [nullcontext()]
+    torch.cuda.synchronize(device)  # The weights were copied on another stream.
+    return [torch.cuda.stream(torch.cuda.Stream(device)) for _ in range(2)]
+
+
+def upload(array: NDArray[Any], device: torch.device) -> Tensor:
     """Copy to `device`; on CUDA through pinned memory, so that the host runs ahead."""
+    tensor = torch.from_numpy(array)
     if device.type == "cuda":
         tensor = tensor.pin_memory()
     return tensor.to(device, non_blocking=True)

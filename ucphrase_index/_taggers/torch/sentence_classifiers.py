@@ -4,17 +4,23 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.arrays import Floats, Ints
+from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import batches
+from ucphrase_index._models.phrase_model import ATTENTION, Model
+from ucphrase_index._taggers.passages import Passages, Pieces, Windows, windows_with
 from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch.attention import checkpoint_of
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.labelling import BioCrf, TieOrBreak, attention_rows
-from ucphrase_index._taggers.torch.maps import MapReader, Window, spans_by_window
-from ucphrase_index._taggers.torch.transformer import Pieces, Transformer
+from ucphrase_index._taggers.torch.maps import MapReader
+from ucphrase_index._taggers.torch.precision import find_device
+from ucphrase_index._taggers.torch.transformer import Transformer
 from ucphrase_index._text.words import Words
 
 _WINDOWS_AT_ONCE = 24
@@ -74,22 +80,29 @@ class SentenceClassifier:
                 self._transformer.fix(precision)
         self.trained.to(device).eval()
 
-    def __call__(self, words: Words, first: Ints, after: Ints) -> Tensor:
-        logits = torch.zeros(len(first))
+    @classmethod
+    def load(cls, model: Model, options: DeviceOptions) -> "SentenceClassifier":
+        settings, device = model.manifest["attention"], find_device(options.devices[0])
+        name, checkpoint = settings["classifier"], checkpoint_of(model, options)
+        classifier = cls(name, checkpoint, settings["layers"], device, options.precision)
+        classifier.trained.load_state_dict(safetensors.torch.load(model.files[ATTENTION]))
+        return classifier
+
+    @torch.no_grad()
+    def __call__(self, words: Words, first: Ints, after: Ints) -> Floats:
+        logits = np.zeros(len(first), np.float32)
         for batch in batches(self.sentences(words, first, after), _WINDOWS_AT_ONCE):
-            logits[np.concatenate([sentence.spans for sentence in batch])] = self.logits(
-                batch
-            ).cpu()
+            spans = np.concatenate([sentence.spans for sentence in batch])
+            logits[spans] = self.logits(batch).cpu().numpy()
         return logits
 
     def sentences(self, words: Words, first: Ints, after: Ints) -> Iterator[Sentence]:
         """Those that hold a span, in any order. `first` must be sorted."""
-        spans_of = spans_by_window(words, first)
-        for window, features in self._features(words, list(spans_of)):
-            spans = spans_of[window]
-            yield Sentence(
-                features, spans, first[spans] - window.start, after[spans] - window.start
-            )
+        windows, spans = windows_with(words, first, after)
+        held = np.split(np.arange(len(first)), np.cumsum(spans.counts))
+        for number, features in self._features(words, windows):
+            own = held[number]
+            yield Sentence(features, own, spans.first[own], spans.first[own] + spans.lengths[own])
 
     def logits(self, batch: Sequence[Sentence]) -> Tensor:
         features = [sentence.features for sentence in batch]
@@ -102,23 +115,22 @@ class SentenceClassifier:
         logits: Tensor = self.trained["classifier"](features, *spans)
         return logits
 
-    def _features(self, words: Words, windows: Sequence[Window]) -> Iterator[tuple[Window, Any]]:
+    def _features(self, words: Words, windows: Windows) -> Iterator[tuple[int, Any]]:
+        """Each window's position, and what is read from it."""
         if self._reader:
-            for own, rows in self._reader.each_batch(
-                words, windows, lambda batch: (batch.windows, attention_rows(batch))
+            for chosen, rows in self._reader.each_batch(
+                self._reader.passages(words, windows), lambda own: (own.chosen, attention_rows(own))
             ):
-                yield from zip(own, (row.half() for row in rows), strict=True)
+                yield from zip(chosen, (row.half() for row in rows), strict=True)
             return
-        pieces, subwords = self._subwords.of_each(words), self._subwords
-        for batch in batches(windows, _WINDOWS_AT_ONCE):
-            features: list[Any] = [
-                [[subwords.opening], *pieces[w.start : w.end], [subwords.closing]] for w in batch
-            ]
+        pieces = Pieces(words, self._subwords)
+        for batch in batches(range(len(windows.start)), _WINDOWS_AT_ONCE):
+            features: list[Any] = [pieces.passages(windows.select(slice(n, n + 1))) for n in batch]
             if not self.is_fine_tuned:
                 with torch.no_grad():
                     features = [states.half() for states in self._states(features)]
             yield from zip(batch, features, strict=True)
 
-    def _states(self, passages: Sequence[Pieces]) -> list[Tensor]:
-        states = self._transformer(passages).split([len(passage) for passage in passages])
-        return [own[1:-1] for own in states]
+    def _states(self, each: Sequence[Passages]) -> list[Tensor]:
+        passages = Passages.joined(each)
+        return [own[1:-1] for own in self._transformer(passages).split(passages.lengths.tolist())]

@@ -1,17 +1,21 @@
 """A pretrained encoder's first layers, in a form that can be trained further."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ucphrase_index._base.arrays import runs
+from ucphrase_index._taggers.passages import Passages
+from ucphrase_index._taggers.torch.batches import Batch
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.precision import DTYPES, fastest_precision, make_linear
+from ucphrase_index._taggers.torch.precision import DTYPES, fastest_precision, make_linear, upload
 
-Pieces = Sequence[Sequence[int]]  # The subwords of each word of a sequence.
+Attend = Callable[[Tensor], Tensor]  # From `[subword, (query, key, value), head, :]`.
 _DROPOUT = 0.1
 _PRETRAINED = {
     "mix": "attention.output.dense",
@@ -38,8 +42,6 @@ class Shape:
 
 
 class Transformer(nn.Module):
-    """Sequences lie end to end and attend only to themselves, so no work goes on padding."""
-
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
@@ -79,23 +81,40 @@ class Transformer(nn.Module):
         transformer.load_state_dict(state)
         return transformer
 
-    def forward(self, sequences: Sequence[Pieces], extra: Tensor | None = None) -> Tensor:
-        """Each word's mean state. `extra` has a row for each word, for the first trained layer."""
-        device = self.words.weight.device
-        words = list(chain.from_iterable(sequences))
-        ids = torch.tensor(list(chain.from_iterable(words)), device=device)
-        sizes = torch.tensor(list(map(len, words)), device=device)
-        owners = torch.repeat_interleave(sizes)
-        lengths = [sum(map(len, sequence)) for sequence in sequences]
-        places = torch.cat([torch.arange(length, device=device) for length in lengths])
-        states = self.norm(self.words(ids) + self.positions(places))
+    def forward(self, passages: Passages, extra: Tensor | None = None) -> Tensor:
+        """Each word's mean state. `extra` has a row for each word, for the first trained layer.
+
+        The passages lie end to end, so no work goes on padding.
+        """
+        tokens, device = passages.tokens, self.words.weight.device
+        owners = np.repeat(np.arange(len(passages.sizes)), passages.sizes)
+        columns = np.stack([passages.ids, runs(np.zeros_like(tokens), tokens), owners])
+        ids, places, words = upload(columns, device)
+        attend = partial(_attend_apart, tokens.tolist())
+        states = self._run(
+            ids, places, None if extra is None else extra.index_select(0, words), attend
+        )
+        return _means(states, words, len(passages.sizes))
+
+    def padded(self, batch: Batch, extra: Tensor) -> Tensor:
+        """As `forward`, with one fused attention for all the passages.
+
+        `extra` has a row for each subword. The result has as many, with each passage's words first.
+        """
+        rows, width = batch.ids.shape
+        flat, is_there = torch.arange(rows * width, device=extra.device), batch.owners >= 0
+        places = (flat % width).clamp(max=self.shape.positions - 1)
+        states = self._run(batch.ids.flatten(), places, extra, partial(_attend_together, is_there))
+        words = torch.where(is_there.flatten(), flat - flat % width + batch.owners.flatten(), flat)
+        return _means(states, words, len(flat))
+
+    def _run(self, ids: Tensor, places: Tensor, extra: Tensor | None, attend: Attend) -> Tensor:
+        states: Tensor = self.norm(self.words(ids) + self.positions(places))
         for number, layer in enumerate(self.layers):
             if extra is not None and number == self.shape.frozen:
-                states = states + extra.index_select(0, owners)
-            states = layer(states, lengths)
-        sums = states.new_zeros(len(words), states.shape[1]).index_add_(0, owners, states)
-        means: Tensor = sums / sizes[:, None]
-        return means
+                states = states + extra
+            states = layer(states, attend)
+        return states
 
     def depths(self) -> list[list[nn.Parameter]]:
         """The parameters of each layer that is trained, from the last one back."""
@@ -124,16 +143,32 @@ class _Layer(nn.Module):
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
-        mixed = []
-        for sequence in self.project(states).split(lengths):
-            parts = sequence.view(1, len(sequence), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-            attended = functional.scaled_dot_product_attention(*parts.unbind())
-            mixed.append(attended[0].transpose(0, 1).flatten(1))
-        states = self.mix_norm(states + self.dropout(self.mix(torch.cat(mixed))))
+    def forward(self, states: Tensor, attend: Attend) -> Tensor:
+        mixed = attend(self.project(states).view(len(states), 3, self._heads, -1))
+        states = self.mix_norm(states + self.dropout(self.mix(mixed)))
         change = self.contract(self._activate(self.expand(states)))
         result: Tensor = self.norm(states + self.dropout(change))
         return result
+
+
+def _attend_apart(lengths: list[int], parts: Tensor) -> Tensor:
+    attended = (
+        functional.scaled_dot_product_attention(*own[None].permute(2, 0, 3, 1, 4).unbind())
+        for own in parts.split(lengths)
+    )
+    return torch.cat([own[0].transpose(0, 1).flatten(1) for own in attended])
+
+
+def _attend_together(is_there: Tensor, parts: Tensor) -> Tensor:
+    query, key, value = parts.unflatten(0, is_there.shape).permute(2, 0, 3, 1, 4)
+    attended = functional.scaled_dot_product_attention(query, key, value, is_there[:, None, None])
+    return attended.transpose(1, 2).reshape(len(parts), -1)
+
+
+def _means(states: Tensor, owners: Tensor, size: int) -> Tensor:
+    sums = states.new_zeros(size, states.shape[1]).index_add_(0, owners, states)
+    counts = states.new_zeros(size).index_add_(0, owners, states.new_ones(len(owners)))
+    return sums / counts.clamp(min=1)[:, None]
 
 
 class _Fixed(nn.Module):
@@ -144,4 +179,5 @@ class _Fixed(nn.Module):
         self._dtype = DTYPES[precision]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self._run(inputs.to(self._dtype)).float()
+        """The result keeps the low precision until it is added to the states."""
+        return self._run(inputs.to(self._dtype))

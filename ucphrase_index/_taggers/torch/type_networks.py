@@ -1,7 +1,6 @@
 """The two encoders, and the head that each task puts on one."""
 
-from collections.abc import Sequence
-from itertools import accumulate, chain, groupby
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -10,12 +9,14 @@ from torch.nn import functional
 
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._phrases.typed_decoding import POSITIONS
+from ucphrase_index._taggers.passages import CASES, Passages
+from ucphrase_index._taggers.torch.batches import Batch
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.sequences import CASES, InputSequence
+from ucphrase_index._taggers.torch.precision import upload
 from ucphrase_index._taggers.torch.transformer import Transformer
 
 _LSTM_WIDTH, _LSTM_LAYERS, _DROPOUT = 50, 3, 0.1
-_POSITIONS = 400  # Above the size of any sequence.
+_POSITIONS = 400  # Above the size of any passage.
 
 
 class TransformerEncoder(nn.Module):
@@ -35,11 +36,12 @@ class TransformerEncoder(nn.Module):
             )
         return cls(Transformer.pretrained(checkpoint, checkpoint.layers, checkpoint.layers // 3))
 
-    def forward(self, sequences: Sequence[InputSequence]) -> Tensor:
-        cases = np.concatenate([sequence.cases for sequence in sequences])
-        extra = self.cases(torch.as_tensor(cases, device=self.cases.weight.device))
-        states = self.transformer([sequence.pieces for sequence in sequences], extra)
-        return functional.dropout(states, _DROPOUT, self.training)
+    def forward(self, passages: Passages) -> Tensor:
+        extra = self.cases(upload(passages.cases, self.cases.weight.device))
+        return functional.dropout(self.transformer(passages, extra), _DROPOUT, self.training)
+
+    def padded(self, batch: Batch) -> Tensor:
+        return self.transformer.padded(batch, self.cases(batch.cases.flatten()))
 
 
 class LstmEncoder(nn.Module):
@@ -66,14 +68,12 @@ class LstmEncoder(nn.Module):
                     nn.init.xavier_uniform_(gate)
         return encoder
 
-    def forward(self, sequences: Sequence[InputSequence]) -> Tensor:
-        """Neighbours of one length run together, so sequences are best sorted by length."""
-        device = self.words.weight.device
-        words = [word for sequence in sequences for word in sequence.pieces]
-        ids = torch.tensor(list(chain.from_iterable(words)), device=device)
-        starts = torch.tensor([0, *accumulate(map(len, words))][:-1], device=device)
+    def forward(self, passages: Passages) -> Tensor:
+        """Neighbours of one length run together, so passages are best sorted by length."""
+        columns = passages.ids, np.cumsum(passages.sizes) - passages.sizes
+        ids, starts = (upload(own, self.words.weight.device).long() for own in columns)
         vectors = functional.dropout(self.words(ids, starts), _DROPOUT, self.training)
-        runs = [(n, len(list(run))) for n, run in groupby(len(p.pieces) for p in sequences)]
+        runs = [(length, len(list(run))) for length, run in groupby(passages.lengths.tolist())]
         parts = vectors.split([length * count for length, count in runs])
         states = []
         for part, (length, count) in zip(parts, runs, strict=True):
@@ -92,18 +92,13 @@ class Head(nn.Module):
         super().__init__()
         self.position, self.kind = nn.Linear(width, POSITIONS), nn.Linear(width, types)
 
+    def forward(self, states: Tensor) -> Tensor:
+        return torch.cat([self.position(states), self.kind(states)], 1)
 
-class Network(nn.Module):
+
+class TypeNetwork(nn.Module):
     """What is saved: the shared encoder, and the head of the user's task."""
 
     def __init__(self, encoder: Encoder, types: int) -> None:
         super().__init__()
         self.encoder, self.head = encoder, Head(encoder.width, types)
-
-
-def answered_states(encoder: Encoder, sequences: Sequence[InputSequence]) -> Tensor:
-    """The states of the words that the sequences answer for, in order."""
-    offsets = accumulate((len(sequence.pieces) for sequence in sequences), initial=0)
-    rows = np.concatenate([p.answered() + at for p, at in zip(sequences, offsets, strict=False)])
-    states: Tensor = encoder(sequences)
-    return states.index_select(0, torch.as_tensor(rows, device=states.device))

@@ -7,7 +7,6 @@ from typing import Any
 import safetensors.numpy
 
 from ucphrase_index._base.errors import ModelError
-from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._catalog.sample import Sampled
@@ -16,7 +15,7 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import mixed
 from ucphrase_index._phrases.weights import TITLE_WORDS
-from ucphrase_index._taggers.registry import load_tagger
+from ucphrase_index._taggers.fast import FastTagger, fast_parts
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.phrases.casing import with_names
@@ -39,7 +38,7 @@ def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon
         return start.lexicon
     words = [text_batch.words for text_batch in corpus]
     lexicon = with_names(learn_lexicon(start.lexicon, words), words)
-    tagger = load_tagger(start, "fast", DeviceOptions())
+    tagger = FastTagger(*fast_parts(start))
     linked = bound_phrases(to_text_batches(documents, Splitter(lexicon)), tagger)
     return replace(lexicon, linked_phrases=lexicon.linked_phrases | linked)
 

@@ -11,9 +11,9 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates, decode
+from ucphrase_index._taggers.attention import AttentionTagger
 from ucphrase_index._taggers.fast import FastTagger, fast_parts
 from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.attention import AttentionTagger
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.student import Student
 from ucphrase_index._taggers.wordforms import WordForms

@@ -16,7 +16,7 @@ from ucphrase_index._phrases.names import capitalised_plurals
 from ucphrase_index._taggers.fast import places
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import TASKS, Student
+from ucphrase_index._taggers.torch.student import TASKS, Convolutions, Student
 from ucphrase_index._taggers.wordforms import WordForms
 from ucphrase_index._text.words import Words
 
@@ -59,7 +59,7 @@ def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
     }
 
 
-def student_file(student: Student, embeddings: Mapping[str, Any]) -> bytes:
+def student_file(student: Convolutions, embeddings: Mapping[str, Any]) -> bytes:
     weights = {name: t.detach().cpu().half().numpy() for name, t in student.state_dict().items()}
     return safetensors.numpy.save({**embeddings, **weights})
 

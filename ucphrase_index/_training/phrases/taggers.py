@@ -9,7 +9,7 @@ import torch
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._taggers.torch.attention import AttentionTagger, SpanScorer
+from ucphrase_index._taggers.attention import AttentionTagger, SpanScorer
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.maps import MapReader

@@ -17,7 +17,9 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
-from ucphrase_index._taggers.torch.attention import SpanClassifier, SpanScorer, by_maps
+from ucphrase_index._taggers.attention import SpanScorer, scorer_of
+from ucphrase_index._taggers.passages import windows_with
+from ucphrase_index._taggers.torch.attention import AttentionNetwork, SpanClassifier
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.maps import SIDE, MapReader
 from ucphrase_index._text.lexicon import Lexicon
@@ -133,7 +135,7 @@ def train_teacher(
     )
     weights = {name: tensor.cpu() for name, tensor in classifier.state_dict().items()}
     teacher = Teacher(weights, int(is_core.sum()), *calibrated(outputs, is_core[held]))
-    return teacher, by_maps(reader, classifier)
+    return teacher, scorer_of(AttentionNetwork(reader, classifier))
 
 
 def held_out(groups: Tensor, is_core: Tensor, generator: torch.Generator) -> Tensor:
@@ -207,7 +209,9 @@ def _features(
         count = min(len(labels.first), total - done)
         if count:
             first, after = labels.first[:count], labels.after[:count]
-            maps[done : done + count] = reader.span_maps(words, first, after, lambda m, _: m.half())
+            windows, spans = windows_with(words, first, after)
+            passages = reader.passages(words, windows)
+            maps[done : done + count] = reader.span_maps(passages, spans, lambda m, _: m.half())
             columns.append([after - first, labels.is_core[:count], labels.group[:count]])
             done += count
             progress.advance(count)

@@ -12,8 +12,8 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
 from ucphrase_index._phrases import typed_decoding as decoding
+from ucphrase_index._taggers.passages import Pieces, Windows, long_windows
 from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.sequences import InputSequence, sequences_of
 from ucphrase_index._text.words import Splitter, Words
 
 _FEW_LABELS = 200
@@ -21,9 +21,11 @@ _FEW_LABELS = 200
 
 @dataclass(frozen=True)
 class TaskData:
-    """One task's sequences, and the answers for all their words."""
+    """One task's windows, and the answers for all their words."""
 
-    sequences: list[InputSequence]
+    words: Words
+    pieces: Pieces
+    windows: Windows
     positions: Ints
     types: Ints  # -1 outside a span.
 
@@ -44,11 +46,18 @@ class TaskData:
             positions[first], positions[after - 1] = decoding.BEGIN, decoding.END
             if after - first == 1:
                 positions[first] = decoding.SINGLE
-        return cls(sequences_of(words, subwords, context), positions, kinds)
+        pieces = Pieces(words, subwords)
+        return cls(words, pieces, long_windows(words, pieces, context), positions, kinds)
 
     @property
     def size(self) -> int:
-        return sum(sequence.size for sequence in self.sequences)
+        return int(self._sizes.sum())
+
+    @property
+    def _sizes(self) -> Ints:
+        """Each window's subwords, with the opening and the closing token."""
+        offsets = self.pieces.offsets
+        return np.asarray(offsets[self.windows.end] - offsets[self.windows.start] + 2)
 
     def check(self, progress: Progress) -> None:
         """Raise if the labels lie on nothing that can be read, as in a script that is unknown."""
@@ -60,16 +69,14 @@ class TaskData:
         if count < _FEW_LABELS:
             progress.note(f"Only {count} labels are left to learn from, so expect a weak model.")
 
-    def epoch(
-        self, random: np.random.Generator, size: int, alike: bool
-    ) -> list[list[InputSequence]]:
-        """Batches of about `size` subwords; if `alike`, of sequences with as many words."""
-        sequences = [self.sequences[i] for i in random.permutation(len(self.sequences))]
-        groups: dict[int, list[InputSequence]] = {}
-        for sequence in sequences:
-            groups.setdefault(len(sequence.pieces) if alike else 0, []).append(sequence)
-        cut = [b for g in groups.values() for b in batches(g, size, size, lambda p: p.size)]
-        return [cut[i] for i in random.permutation(len(cut))]
+    def epoch(self, random: np.random.Generator, size: int, alike: bool) -> list[Windows]:
+        """Batches of about `size` subwords; if `alike`, of windows with as many words."""
+        lengths, sizes = (self.windows.end - self.windows.start).tolist(), self._sizes.tolist()
+        groups: dict[int, list[int]] = {}
+        for number in random.permutation(len(sizes)).tolist():
+            groups.setdefault(lengths[number] if alike else 0, []).append(number)
+        cut = [b for g in groups.values() for b in batches(g, size, size, sizes.__getitem__)]
+        return [self.windows.select(np.array(cut[i])) for i in random.permutation(len(cut))]
 
 
 def _in_words(documents: Sequence[Labelled], words: Words) -> Iterator[Mark]:

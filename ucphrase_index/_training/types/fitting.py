@@ -11,13 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.torch.sequences import InputSequence
+from ucphrase_index._taggers.passages import Windows
 from ucphrase_index._taggers.torch.type_networks import (
     Encoder,
     Head,
-    Network,
     TransformerEncoder,
-    answered_states,
+    TypeNetwork,
 )
 from ucphrase_index._training.types.datasets import TaskData
 
@@ -29,7 +28,7 @@ _RATE, _HEAD_RATE, _DEPTH_DECAY, _WARM_UP = 3e-4, 2e-3, 0.85, 0.08
 class Hyperparameters:
     """How one kind of encoder is trained."""
 
-    context: int  # Subwords in a sequence; 0 for one sentence.
+    context: int  # Subwords in a passage; 0 for one sentence.
     batch: int  # Subwords in a step.
     main_share: float  # Of the steps, when there are auxiliary tasks.
     clip: float
@@ -51,7 +50,7 @@ LSTM = Hyperparameters(context=0, batch=256, main_share=0.5, clip=40.0, budget=i
 
 
 def fit(
-    network: Network,
+    network: TypeNetwork,
     main: TaskData,
     auxiliary: Sequence[TaskData],
     epochs: int,
@@ -68,11 +67,11 @@ def fit(
     optimiser = _optimiser(encoder, trained)
     rates = [group["lr"] for group in optimiser.param_groups]
 
-    def endless(task: TaskData) -> Iterator[list[InputSequence]]:
+    def endless(task: TaskData) -> Iterator[Windows]:
         while True:
             yield from task.epoch(random, settings.batch, is_lstm)
 
-    def step(task: TaskData, head: Head, batch: list[InputSequence]) -> None:
+    def step(task: TaskData, head: Head, batch: Windows) -> None:
         loss = _loss(encoder, head, task, batch)
         optimiser.zero_grad()
         torch.autograd.backward(loss if is_lstm else loss / settings.batch)
@@ -132,10 +131,10 @@ def _optimiser(encoder: Encoder, trained: nn.Module) -> torch.optim.Optimizer:
     return torch.optim.AdamW([*groups, {"params": new, "lr": _HEAD_RATE}], fused=True)
 
 
-def _loss(encoder: Encoder, head: Head, task: TaskData, batch: Sequence[InputSequence]) -> Tensor:
+def _loss(encoder: Encoder, head: Head, task: TaskData, batch: Windows) -> Tensor:
     """Cross-entropy, summed over the words."""
-    states = answered_states(encoder, batch)
-    rows = [word for sequence in batch for word in sequence.window.owned]
+    (rows, places), states = batch.answered(), encoder(task.pieces.passages(batch))
+    states = states.index_select(0, torch.as_tensor(places, device=states.device))
     positions, types = (
         torch.as_tensor(answers[rows], device=states.device)
         for answers in (task.positions, task.types)

@@ -6,24 +6,36 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import torch
 
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled
-from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._models.phrase_model import packed
+from ucphrase_index._models.type_model import (
+    LAYOUT,
+    SPAN_BIAS,
+    STUDENT,
+    TOKENIZER,
+    WEIGHTS,
+    TypeModel,
+)
 from ucphrase_index._phrases.typed_decoding import decode
 from ucphrase_index._phrases.typed_spans import typed_spans
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.precision import find_device
-from ucphrase_index._taggers.torch.type_networks import LstmEncoder, Network, TransformerEncoder
-from ucphrase_index._taggers.torch.type_tagger import TypeTagger
+from ucphrase_index._taggers.torch.type_networks import LstmEncoder, TransformerEncoder, TypeNetwork
+from ucphrase_index._taggers.torch.typed import PassageScorer, packed_network
+from ucphrase_index._taggers.type_student import StudentScorer
+from ucphrase_index._taggers.typed import TypeTagger, WordScorer, scorer_of
 from ucphrase_index._text.fields import as_texts
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.types import fitting
 from ucphrase_index._training.types.datasets import TaskData
+from ucphrase_index._training.types.distillation import distil
 
 ENCODER = "intfloat/e5-small-v2"
 BILSTM = "bilstm"
@@ -67,19 +79,22 @@ def train_type_model(
 
     by_epoch: list[tuple[float, TypeScores]] = []
 
-    def validate() -> float:
-        """Score the held-out documents at each span bias, and note the best."""
-        log_probabilities, scores = tagger.log_probabilities(words), {}
+    def best_bias(scorer: WordScorer) -> tuple[float, TypeScores]:
+        """The span bias at which the held-out documents score best, and those scores."""
+        log_probabilities, scores = TypeTagger(scorer).log_probabilities(words), {}
         for bias in _SPAN_BIASES:
             found = typed_spans(texts, words, decode(words, log_probabilities, bias), labels.types)
             scores[bias] = TypeScores.of(labels.held, found)
         best = max(scores, key=lambda bias: _merit(scores[bias]) + _SPAN_BIASES[bias])
-        by_epoch.append((best, scores[best]))
-        return _merit(scores[best])
+        return best, scores[best]
+
+    def validate() -> float:
+        by_epoch.append(best_bias(scorer_of(PassageScorer(network), subwords, context)))
+        return _merit(by_epoch[-1][1])
 
     main = task_data(labels.taught, labels.types)
     main.check(progress)
-    auxiliary = [task for task in map(task_data, labels.auxiliary.values()) if task.sequences]
+    auxiliary = [task for task in map(task_data, labels.auxiliary.values()) if len(task.words)]
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         encoder = (
@@ -87,10 +102,9 @@ def train_type_model(
             if is_lstm
             else TransformerEncoder.pretrained(checkpoint)
         )
-        network = Network(encoder, len(labels.types)).to(
+        network = TypeNetwork(encoder, len(labels.types)).to(
             find_device(options.device.partition(",")[0])
         )
-        tagger = TypeTagger(network, subwords, context)
         best = fitting.fit(
             network,
             main,
@@ -100,16 +114,25 @@ def train_type_model(
             np.random.default_rng(seed),
             progress,
         )
-    tagger.span_bias, scores = by_epoch[best - 1]
+    bias, scores = by_epoch[best - 1]
+    shape, weights = packed_network(network)
+    student = distil(network, main, checkpoint, context, seed, progress)
+    student_bias, student_scores = best_bias(
+        StudentScorer(subwords, safetensors.numpy.load(student))
+    )
     figures: dict[str, Any] = {
         "documents": len(labels.taught),
         "held_out": len(labels.held),
         "epoch": best,
         **scores.scores(),
+        **{f"fast_{name}": score for name, score in student_scores.scores().items()},
     }
     source = Path(checkpoint.name).name if Path(checkpoint.name).is_dir() else checkpoint.name
     facts = {"encoder": source, "auxiliary": list(labels.auxiliary), "seed": seed}
-    return tagger.as_model(labels.types, facts | figures), figures
+    shape |= {"context": context, SPAN_BIAS: bias, "student": {SPAN_BIAS: student_bias}}
+    files = {WEIGHTS: weights, STUDENT: student, TOKENIZER: packed(subwords.json.encode())}
+    entries = {"types": list(labels.types), "network": shape, "training": facts | figures}
+    return TypeModel(LAYOUT.sealed(LAYOUT.format, files, entries), files), figures
 
 
 def _merit(tally: TypeScores) -> float:

@@ -147,7 +147,7 @@ class Profiles:
         )
 
     def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
-        key = recipe.model, recipe.tagger, recipe.types, recipe.thesaurus
+        key = recipe.model, recipe.tagger, recipe.types, recipe.type_tagger, recipe.thesaurus
         with self._starting:
             if key not in self._batchers:
                 with ExitStack() as stack:

@@ -1,0 +1,184 @@
+"""Turns a tally that has all of its phrases' uses into vocabulary entries."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from operator import ne
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ucphrase_index._base.arrays import Floats, Ints, runs
+from ucphrase_index._text.lexicon import fold
+from ucphrase_index._vocabulary.tally import (
+    AS_TOPIC,
+    DOCUMENTS,
+    LOGITS,
+    OCCURRENCES,
+    TAGGED,
+    UNDATED,
+    Tally,
+)
+
+Weights = Mapping[str, float] | None  # Each topic's weight, or None if the index has no topics.
+Standings = NDArray[np.complex128]
+
+_MAX_VARIANTS = 10
+_PHRASE_TERMHOOD = 1.2  # Against a single word.
+
+
+class _Part(NamedTuple):
+    label: str
+    acronym: str
+    types: str
+    occurrences: int
+    documents: int
+
+
+class Totals(NamedTuple):
+    """Some phrases in their order, with the rows of their spellings."""
+
+    rows: Tally
+    sizes: Ints  # From here, each has an entry for each phrase. This is its number of rows.
+    sums: Ints
+    first_seen: Ints
+    quality: Floats
+    termhood: Floats
+
+    @classmethod
+    def of(cls, tally: Tally, min_docs: int, weights: Weights) -> "Totals":
+        rows = tally.sorted()
+        starts = np.flatnonzero(np.fromiter(map(ne, rows.phrases, [None, *rows.phrases]), bool))
+        sums = np.add.reduceat(rows.sums, starts)
+        divisors = sums[:, OCCURRENCES if weights is None else TAGGED].clip(min=1)
+        quality = np.array([round(own, 3) for own in (sums[:, LOGITS] / divisors / 100).tolist()])
+        termhood = np.zeros(len(starts))
+        for n in np.flatnonzero(sums[:, AS_TOPIC]).tolist() if weights is not None else ():
+            as_topics = as_topic(rows.phrases[starts[n]], int(sums[n, AS_TOPIC]), weights or {})
+            termhood[n] = as_topics["termhood"]
+        sizes, first = np.diff(starts, append=len(rows.phrases)), rows.first_seen
+        totals = cls(rows, sizes, sums, np.minimum.reduceat(first, starts), quality, termhood)
+        return totals.select(np.flatnonzero(sums[:, DOCUMENTS] >= min_docs))
+
+    def select(self, chosen: Ints) -> "Totals":
+        rows = runs((np.cumsum(self.sizes) - self.sizes)[chosen], self.sizes[chosen])
+        return Totals._make([self.rows.select(rows), *(column[chosen] for column in self[1:])])
+
+    def standings(self) -> Standings:
+        """The best sort first: by termhood, then by mean logit, and then by documents.
+
+        They are complex because NumPy sorts those by one part and then by the other.
+        """
+        rest = np.round(self.quality * 1000) * 2.0**36 + self.sums[:, DOCUMENTS]
+        return np.asarray(-self.termhood - 1j * rest)
+
+    def entries(
+        self, ranks: Ints, has_topics: bool, labels: Mapping[str, str], types: Mapping[str, str]
+    ) -> Iterator[dict[str, Any]]:
+        """`types` has each type's name, by its slug."""
+        phrases, spellings = self.rows[:2]
+        counts = self.rows.sums[:, [OCCURRENCES, DOCUMENTS]].tolist()
+        columns = np.cumsum(self.sizes) - self.sizes, ranks, *self[1:]
+        for row, rank, size, sums, day, quality, termhood in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
+            phrase, parts = phrases[row], []
+            if size == 1 and not types:  # Most have one spelling.
+                label, acronym, _ = spellings[row].split(";")
+                variants, acronyms = [label := label or phrase], [acronym] if acronym else []
+            else:
+                for own in (own for own in range(row, row + size) if counts[own][1]):
+                    label, acronym, slugs = spellings[own].split(";")
+                    parts.append(_Part(label or phrase, acronym, slugs, *counts[own]))
+                variants = _commonest((part.label, part.occurrences) for part in parts)
+                acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
+                label = _label(phrase, variants, acronyms if has_topics else [])
+            documents, set_aside, occurrences, _, _, topic_count = sums
+            entry = {
+                "phrase": phrase,
+                "label": labels.get(phrase, label),
+                "variants": variants,
+                "acronyms": acronyms,
+                "rank": rank,
+                "quality": quality,
+                "doc_count": documents,
+                "count": occurrences,
+                "first_seen": None if day == UNDATED else _date(day),
+            }
+            if has_topics:
+                entry["termhood"], entry["topic_count"] = termhood, topic_count
+                entry["set_aside"] = set_aside
+            yield entry | _typed(parts, types) if types else entry
+
+
+class Ranks:
+    """Ranks any number of phrases, given how many share each standing and not which they are."""
+
+    def __init__(self, pages: Iterable[Standings]) -> None:
+        distinct, counts = np.zeros(0, np.complex128), np.zeros(0, np.int64)
+        waiting: list[Standings] = []
+        for page in chain(pages, [None]):
+            waiting += [] if page is None else [page]
+            if page is None or sum(map(len, waiting)) > max(200_000, len(distinct)):
+                distinct, group = np.unique(
+                    np.concatenate([distinct, *waiting]), return_inverse=True
+                )
+                known, new = group[: len(counts)], group[len(counts) :]
+                merged = np.bincount(new, minlength=len(distinct))
+                merged[known] += counts
+                counts, waiting = merged, []
+        self._standings, self._next = distinct, np.cumsum(counts) - counts + 1
+
+    def take(self, page: Standings) -> Ints:
+        """Call it for the pages in the order of their phrases, which is how ties are settled."""
+        group = np.searchsorted(self._standings, page)
+        order, ranks = np.argsort(group, kind="stable"), self._next[group]
+        ranks[order] += np.arange(len(order)) - np.searchsorted(group[order], group[order])
+        np.add.at(self._next, group, 1)
+        return ranks
+
+
+def ranked_entries(
+    totals: Totals, has_topics: bool, labels: Mapping[str, str], types: Mapping[str, str]
+) -> Iterator[dict[str, Any]]:
+    """Best first, for phrases that are few enough to be held at once."""
+    best_first = totals.select(np.argsort(totals.standings(), kind="stable"))
+    return best_first.entries(np.arange(len(totals.sizes)) + 1, has_topics, labels, types)
+
+
+def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:
+    """An entry's termhood, from the number of `documents` that have it as a topic."""
+    weight = weights.get(phrase, 1.0) ** 0.75 * (_PHRASE_TERMHOOD if " " in phrase else 1)
+    return {"termhood": round(documents * weight, 2), "topic_count": documents}
+
+
+def _date(day: int) -> str:
+    return f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}"
+
+
+def _label(phrase: str, variants: Sequence[str], acronyms: Sequence[str]) -> str:
+    """The commonest spelling of the acronym if that is the key, and otherwise of the long form."""
+    if not acronyms:
+        return variants[0]
+    short = set(map(fold, acronyms))
+    return next((v for v in variants if (fold(v) in short) == (phrase in short)), variants[0])
+
+
+def _typed(parts: list[_Part], types: Mapping[str, str]) -> dict[str, Any]:
+    documents: Counter[str] = Counter()
+    for part in parts:
+        for slug in part.types.split():
+            documents[types[slug]] += part.documents
+    ranked = sorted(documents, key=lambda name: (-documents[name], name))
+    return {"type": next(iter(ranked), None), "types": {name: documents[name] for name in ranked}}
+
+
+def _commonest(uses: Iterable[tuple[str, int]]) -> list[str]:
+    counts: dict[str, int] = {}
+    for text, count in uses:
+        if text:
+            counts[text] = counts.get(text, 0) + count
+    if len(counts) < 2:
+        return list(counts)
+    return sorted(counts, key=lambda text: (-counts[text], text.swapcase()))[:_MAX_VARIANTS]

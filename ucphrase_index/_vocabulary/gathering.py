@@ -1,0 +1,64 @@
+"""Gathers one slice's part of the vocabulary, from documents as they are written or as stored."""
+
+from collections.abc import Container, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import xxhash
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.dates import is_real_date
+from ucphrase_index._base.shelf import Parcel, Shelf
+from ucphrase_index._crew import slices
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._crew.slices import Listed
+from ucphrase_index._vocabulary.tally import Tally, Use
+
+
+class Shelved(NamedTuple):
+    tally: Parcel[Tally]
+    rows: int
+
+    @classmethod
+    def of(cls, tally: Tally, shelf: Shelf) -> "Shelved":
+        return cls(shelf.put(tally), len(tally.phrases))
+
+
+class Gathered(NamedTuple):
+    shelved: Shelved
+    dated: int  # Documents.
+    digest: int  # A sum, so that the documents' order does not matter.
+    characters: int
+
+
+class Gatherer:
+    def __init__(self, types: Container[str]) -> None:
+        """`types` has the slugs of the index's types."""
+        self._types, self._uses = types, list[Use]()
+        self._dated = self._digest = self._characters = 0
+
+    def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
+        phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
+        date = date if is_real_date(date) else None
+        self._dated += date is not None
+        if phrases and isinstance(evidence, str):
+            facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
+            topics = enrichment.get("topics") or []
+            known = {slug: keys for slug, keys in facets.items() if slug in self._types}
+            self._uses.append(Use(phrases, evidence, date, known, topics))
+            parts = jsonio.dumps([phrases, evidence, date, *facets.items(), *topics])
+            self._digest += xxhash.xxh3_64_intdigest(parts)
+            self._characters += len(parts)
+
+    def shelved(self, shelf: Shelf) -> Gathered:
+        shelved = Shelved.of(Tally.of(self._uses), shelf)
+        return Gathered(shelved, self._dated, self._digest, self._characters)
+
+
+def gather_stored(listed: Sequence[Listed], desk: Desk) -> tuple[int, Gathered]:
+    """How many documents were listed, and their part."""
+    destination = desk.office.destination
+    gatherer, view = Gatherer(destination.settings.type_slugs), destination.vocabulary_view
+    for document in slices.read(destination.store, listed, view):
+        if isinstance(stored := document.source.get(destination.settings.target), dict):
+            gatherer.add(stored, document.date)
+    return len(listed), gatherer.shelved(desk.shelf)
