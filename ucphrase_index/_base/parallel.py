@@ -14,7 +14,7 @@ from ucphrase_index._base.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
-BATCH_DOCUMENTS, BATCH_CHARACTERS = 96, 120_000
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 160, 200_000
 _MOST_THREADS = 4
 HUGE_CHARACTERS = 500_000  # From here, one document may need more memory than all else.
 

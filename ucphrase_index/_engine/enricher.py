@@ -4,6 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine.placing import torch_networks, with_device
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.analysis import Analysis, Tagged, analyse, candidates_of
+from ucphrase_index._phrases.analysing import Tagged, analyse, candidates_of
+from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._phrases.evidence import write_evidence
+from ucphrase_index._phrases.evidence import TermUses, phrases_and_evidence
 from ucphrase_index._phrases.grouping import WordHashes
 from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.names import with_names
@@ -30,7 +32,7 @@ from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._taggers import typed
 from ucphrase_index._taggers.networks import Network
 from ucphrase_index._taggers.registry import TYPES, load_network, load_tagger
-from ucphrase_index._terms.applying import Found, find_terms, join_variants
+from ucphrase_index._terms.applying import apply_terms
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.boilerplate import Boilerplate, set_aside
 from ucphrase_index._text.fields import Text, characters, text_hash
@@ -81,30 +83,28 @@ class Enricher:
     def enrich(
         self, documents: Sequence[Sequence[Text]], snapshot: Snapshot | None = None
     ) -> list[dict[str, Any]]:
-        hashes = [text_hash(texts) for texts in documents]
-        return self.finish(self.analyse(documents, snapshot), hashes, snapshot)
+        return self.finish(self.analyse(documents, snapshot), snapshot)
 
     def analyse(
         self,
         documents: Sequence[Sequence[Text]],
         snapshot: Snapshot | None = None,
         with_types: bool = True,
-    ) -> list[Analysis]:
-        """Counting candidates needs no types, which take far longer than the rest."""
+    ) -> Analysis:
+        """Counting candidates needs no types, which may take far longer than the rest."""
         recipe = self.recipe
         with self._reader() as reader:
             tagged = self._tagged(documents, reader, snapshot)
             is_searched = (snapshot and recipe.has_topics) or self.model.thesaurus
             tokeniser = reader.tokeniser if is_searched else None
-            analyses = analyse(tagged, self._ranker, recipe.curation, tokeniser)
+            is_first_pass = bool(snapshot and not snapshot.statistics)
+            analysis = analyse(tagged, self._ranker, recipe.curation, tokeniser, is_first_pass)
             if self._types and with_types:
                 with self._lock:
                     found = self._types.find(tagged.words)
-                names = self.type_names
-                spans = typed_spans(documents, tagged.words, found, names, recipe.curation)
-                for analysis, own in zip(analyses, spans, strict=True):
-                    analysis.typed_spans = own
-        return analyses
+                names, curation = self.type_names, recipe.curation
+                analysis.typed_spans = typed_spans(documents, tagged.words, found, names, curation)
+        return analysis
 
     def candidates(self, documents: Sequence[Sequence[Text]]) -> tuple[Signs, list[str]]:
         """What a ranker learns from: each candidate's signs, and its key."""
@@ -146,71 +146,74 @@ class Enricher:
     def analyse_all(
         self, documents: Iterable[Sequence[Text]], snapshot: Snapshot | None = None
     ) -> Iterator[Analysis]:
-        """An analysis of each of any number of documents, made a batch at a time."""
-        for batch in text_batches(documents, characters):
-            yield from self.analyse(batch, snapshot)
+        """An analysis of each batch of any number of documents."""
+        return (self.analyse(batch, snapshot) for batch in text_batches(documents, characters))
+
+    def enrich_all(self, documents: Iterable[Sequence[Text]]) -> Iterator[dict[str, Any]]:
+        """Any number of them, with no snapshot."""
+        return chain.from_iterable(map(self.enrich, text_batches(documents, characters)))
 
     def forget_words(self) -> None:
         """Free what is remembered of each spelling, when there is no more to tag."""
         self._readers.clear()
 
     def finish(
-        self,
-        analyses: Sequence[Analysis],
-        text_hashes: Sequence[str],
-        snapshot: Snapshot | None,
-        watch: Watch | None = None,
+        self, analysis: Analysis, snapshot: Snapshot | None, watch: Watch | None = None
     ) -> list[dict[str, Any]]:
         """With no `snapshot`, the model's own statistics rank, and there are no topics."""
-        recipe, model, found = self.recipe, self.model, [Found([], {}) for _ in analyses]
+        recipe, model, uses = self.recipe, self.model, TermUses()
+        topics: list[list[str]] = [[] for _ in analysis.documents]
         if snapshot and len(terms := snapshot.terms):
-            join_variants(analyses, terms, self.spellings)
-            found = find_terms(analyses, terms, self.spellings, recipe.max_topics)
+            analysis, topics, uses = apply_terms(analysis, terms, self.spellings, recipe.max_topics)
         corpus = snapshot.statistics if snapshot else model.collection
-        ranked = rank(analyses, self._ranker, recipe.top_k, model.background, corpus)
-        enrichments, subjects = [], self._subjects(analyses, found, ranked, snapshot, watch)
-        for analysis, keyphrases, (topics, uses), headings, hashed in zip(
-            analyses, ranked, found, subjects, text_hashes, strict=True
-        ):
-            listed = dict.fromkeys((*keyphrases, *analysis.wanted, *uses))
-            others = [key for key in listed if key not in analysis.phrases]
-            enrichments.append(
-                {
-                    **({"topics": topics} if recipe.has_topics else {}),
-                    **headings,
-                    "keyphrases": list(keyphrases),
-                    "keyphrase_scores": list(keyphrases.values()),
-                    "phrases": [*analysis.phrases, *others],
-                    "spans": [] if recipe.lean else analysis.spans,
-                    "evidence": write_evidence(analysis, others, uses),
-                    "unsupported": analysis.unsupported,
-                    "model": recipe.model,
-                    "recipe": recipe.hash if snapshot else recipe.hash_alone,
-                    "text_hash": hashed,
-                    "schema": recipe.schema,
-                }
+        ranked = rank(analysis, self._ranker, recipe.top_k, model.background, corpus)
+        made_by = {"model": recipe.model, "recipe": recipe.hash if snapshot else recipe.hash_alone}
+        enrichments = [
+            {
+                **({"topics": own_topics} if recipe.has_topics else {}),
+                **headings,
+                "keyphrases": list(keyphrases),
+                "keyphrase_scores": list(keyphrases.values()),
+                "phrases": phrases,
+                "spans": own_spans,
+                "evidence": evidence,
+                "unsupported": unsupported,
+                **made_by,
+                "text_hash": text_hash(texts),
+                "schema": recipe.schema,
+            }
+            for texts, own_topics, headings, keyphrases, (
+                phrases,
+                evidence,
+            ), own_spans, unsupported in zip(
+                analysis.documents,
+                topics,
+                self._subjects(analysis, uses, ranked.keyphrases, snapshot, watch),
+                ranked.keyphrases,
+                phrases_and_evidence(analysis, ranked.rows, uses),
+                [[] for _ in topics] if recipe.lean else analysis.spans(),
+                analysis.unsupported.tolist(),
+                strict=True,
             )
-            if (spans := analysis.typed_spans) is not None:
-                enrichments[-1]["typed_spans"] = [] if recipe.lean else spans
-                enrichments[-1]["types"] = facets(spans, self.type_names)
+        ]
+        for enrichment, own in zip(enrichments, analysis.typed_spans or (), strict=False):
+            enrichment["typed_spans"] = [] if recipe.lean else own
+            enrichment["types"] = facets(own, self.type_names)
         return enrichments
 
     def _subjects(
         self,
-        analyses: Sequence[Analysis],
-        found: Sequence[Found],
+        analysis: Analysis,
+        uses: TermUses,
         ranked: Sequence[Mapping[str, float]],
         snapshot: Snapshot | None,
         watch: Watch | None,
     ) -> list[dict[str, list[str]]]:
         """Each enrichment's fields for subjects, if there is a thesaurus."""
-        if not (thesaurus := self.model.thesaurus) or not analyses:
-            return [{} for _ in analyses]
+        if not (thesaurus := self.model.thesaurus) or not len(analysis):
+            return [{} for _ in ranked]
         long_forms = long_forms_of(thesaurus, snapshot.terms) if snapshot else {}
-        documents = [
-            Document.of(analysis, own.uses, keyphrases, long_forms)
-            for analysis, own, keyphrases in zip(analyses, found, ranked, strict=True)
-        ]
+        documents = list(Document.all_of(analysis, uses, ranked, long_forms))
         if watch:
             watch(documents)
         return [

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
 from ucphrase_index._engine.enricher import Enricher, Watch
 from ucphrase_index._terms.counting import Census, counts_of
 from ucphrase_index._terms.repeats import learn_boilerplate
@@ -16,10 +15,10 @@ def enrich_together(
 ) -> tuple[list[dict[str, Any]], Snapshot]:
     lexicon, curation = enricher.model.lexicon, enricher.recipe.curation
     boilerplate = learn_boilerplate(documents, lexicon, curation)
-    analyses = enricher.analyse_all(documents, Snapshot(boilerplate=boilerplate))
-    parts, census = list(batches(analyses, BATCH_DOCUMENTS)), Census(lexicon, curation)
-    for part in parts:
-        census.add(len(part), counts_of(part, enricher.spellings))
+    analyses = list(enricher.analyse_all(documents, Snapshot(boilerplate=boilerplate)))
+    census = Census(lexicon, curation)
+    for analysis in analyses:
+        census.add(len(analysis), counts_of(analysis, enricher.spellings))
     snapshot = census.snapshot(boilerplate)
-    finished = (enricher.finish(part, [""] * len(part), snapshot, watch) for part in parts)
+    finished = (enricher.finish(analysis, snapshot, watch) for analysis in analyses)
     return [enrichment for part in finished for enrichment in part], snapshot

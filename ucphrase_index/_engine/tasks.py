@@ -5,7 +5,7 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ucphrase_index._base import jsonio
 from ucphrase_index._engine.enricher import Enricher, too_many_spans
 from ucphrase_index._engine.recipe import Recipe
+from ucphrase_index._phrases.analysis import Analysis, Hints
 from ucphrase_index._terms.counting import Counts, counts_of
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.fields import Text
@@ -36,7 +37,7 @@ class Result(NamedTuple):
 
 class Counted(NamedTuple):
     counts: Counts
-    analyses: bytes = b""  # Pickled for `finish`, if they were kept.
+    analysis: Analysis | None = None  # For `finish`, if it was kept.
 
 
 # These stand for the results on one document that no worker survives.
@@ -75,27 +76,21 @@ def _read_context(path: str) -> Context:
 
 
 def count(enricher: Enricher, batch: Batch, context: Context, share: float, keep: bool) -> Counted:
-    """The candidates, and with `keep` the analyses, which saves tagging the batch again.
+    """The candidates, and with `keep` the analysis, which saves tagging the batch again.
 
     Terms are learnt from a `share` of the documents.
     """
-    analyses = enricher.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
-    counts = counts_of(analyses, enricher.spellings, share)
-    for analysis in analyses:
-        analysis.hints = []
-    kept = pickle.dumps(analyses, pickle.HIGHEST_PROTOCOL) if keep else b""
-    return Counted(counts, kept)
+    analysis = enricher.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
+    counts = counts_of(analysis, enricher.spellings, share)
+    return Counted(counts, replace(analysis, hints=Hints()) if keep else None)
 
 
-def finish(
-    enricher: Enricher, analyses: bytes, text_hashes: Sequence[str], context: Context
-) -> list[Result]:
-    """The results for the analyses that `count` kept."""
-    if not analyses:
+def finish(enricher: Enricher, analysis: Analysis | None, context: Context) -> list[Result]:
+    """The results for an analysis that `count` kept."""
+    if analysis is None:
         return [TOO_HEAVY]
     enricher.forget_words()
-    enricher = enricher.following(context.recipe)
-    done = enricher.finish(pickle.loads(analyses), text_hashes, context.snapshot)
+    done = enricher.following(context.recipe).finish(analysis, context.snapshot)
     return [_result(enrichment, True) for enrichment in done]
 
 

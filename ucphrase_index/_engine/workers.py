@@ -22,6 +22,7 @@ from ucphrase_index._engine.placing import layout_for, needs_torch, with_device
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import NOT_COUNTED, TOO_HEAVY, Batch, Context, Counted, Result
 from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._text.fields import characters
 
 R = TypeVar("R")
@@ -103,11 +104,11 @@ class Tagging:
         task = partial(tasks.count, batch=batch, context=context, share=share, keep=keep)
         return self._submit(task, NOT_COUNTED if is_one_huge(batch) else None)
 
-    def finish(
-        self, is_huge: bool, analyses: bytes, text_hashes: Sequence[str], context: Context
-    ) -> "Future[list[Result]]":
-        task = partial(tasks.finish, analyses=analyses, text_hashes=text_hashes, context=context)
-        return self._submit(task, [TOO_HEAVY] if is_huge else None)
+    def finish(self, analysis: Analysis | None, context: Context) -> "Future[list[Result]]":
+        task = partial(tasks.finish, analysis=analysis, context=context)
+        return self._submit(
+            task, [TOO_HEAVY] if analysis and is_one_huge(analysis.documents) else None
+        )
 
     def enrich(
         self, batch: Batch, context: Context | None = None, briefs: bool = False

@@ -32,7 +32,8 @@ def evaluate(
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
     if is_tagging:
         analyses = enricher.analyse_all(documents_of(records, ("text",)))
-        spans = ([(span["start"], span["end"]) for span in analysis.spans] for analysis in analyses)
+        found = (own for analysis in analyses for own in analysis.spans())
+        spans = ([(span["start"], span["end"]) for span in own] for own in found)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
     ranked = ranked_keyphrases(enricher, records, own_statistics)
     multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
@@ -47,7 +48,7 @@ def ranked_keyphrases(
     if own_statistics:
         finished, _ = enrich_together(enricher, documents)
     else:
-        finished = enricher.finish(list(enricher.analyse_all(documents)), [""] * len(records), None)
+        finished = list(enricher.enrich_all(documents))
     return [enrichment["keyphrases"] for enrichment in finished]
 
 

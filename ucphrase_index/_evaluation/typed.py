@@ -15,4 +15,4 @@ def score_types(
 ) -> TypeScores:
     documents = respelt(documents, enricher.type_names, progress)
     analyses = enricher.analyse_all(as_texts(document.text) for document in documents)
-    return TypeScores.of(documents, (analysis.typed_spans or [] for analysis in analyses))
+    return TypeScores.of(documents, (own for batch in analyses for own in batch.typed_spans or ()))

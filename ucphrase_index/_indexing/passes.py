@@ -14,7 +14,7 @@ from ucphrase_index._crew import slices
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._crew.slices import Listed
 from ucphrase_index._engine.tasks import Result
-from ucphrase_index._engine.workers import is_one_huge
+from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._stores.base import Status
 from ucphrase_index._terms.counting import Counts
 from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
@@ -30,7 +30,7 @@ _CONFLICT_ROUNDS = 8
 class Analysed(NamedTuple):
     """A slice that waits for the snapshot."""
 
-    batches: list[tuple[list[Item], bytes]]
+    batches: list[tuple[list[Item], Analysis | None]]
     deleted: int
 
 
@@ -57,7 +57,7 @@ def count_slice(listed: Sequence[Listed], share: float, keep: bool, desk: Desk) 
         office.tagging.depth,
     ):
         counts.append((sum(not item.problem for item in batch), counted.counts))
-        kept.append((batch, counted.analyses))
+        kept.append((batch, counted.analysis))
     analysed = desk.shelf.put(Analysed(kept, len(listed) - len(items))) if keep else None
     return CountedSlice(len(listed), _characters(items), desk.shelf.put(counts), analysed)
 
@@ -72,13 +72,8 @@ def write_slice(listed: Sequence[Listed], gathers: bool, desk: Desk) -> WrittenS
 def write_analysed(parcel: Parcel[Analysed], gathers: bool, desk: Desk) -> WrittenSlice:
     office, writing, analysed = desk.office, _Writing(desk, gathers), desk.shelf.get(parcel)
 
-    def finish(entry: tuple[list[Item], bytes]) -> "Future[list[Result]]":
-        items, analyses = entry
-        hashes = [item.text_hash for item in items]
-        return office.tagging.finish(is_one_huge(_texts(items)), analyses, hashes, office.context)
-
     writing.gone(analysed.deleted)
-    done = writing.map(finish, analysed.batches)
+    done = writing.map(lambda own: office.tagging.finish(own[1], office.context), analysed.batches)
     pairs = (pair for (items, _), results in done for pair in zip(items, results, strict=True))
     return writing.write(pairs, 0)
 

@@ -7,10 +7,14 @@ A logit of `0`, with no decimals, means that the tagger marked no use. A count i
 use is in boilerplate or code.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ucphrase_index._base.arrays import Ints, Texts, grouped, text_array
 from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.candidates import pairs_of, rows_of
 
 
 class Evidence(NamedTuple):
@@ -21,30 +25,58 @@ class Evidence(NamedTuple):
     acronym: str
 
 
-def write_evidence(
-    analysis: Analysis, others: Iterable[str], uses: Mapping[str, tuple[int, str]]
-) -> str:
-    """For the analysis's phrases, and then for `others`, which have no span.
+class TermUses(NamedTuple):
+    """A row for each document and known term, tagged or not, in the order of the text."""
 
-    `uses` has the count and a spelling of each known term, tagged or not.
+    document: Ints = np.zeros(0, int)
+    key: Ints = np.zeros(0, int)
+    uses: Ints = np.zeros(0, int)  # Negated if all of them are set aside.
+    spelling: Texts = np.zeros(0, object)
+
+
+def phrases_and_evidence(
+    analysis: Analysis, keyphrases: Ints, terms: TermUses
+) -> Iterator[tuple[list[str], str]]:
+    """For each document: its tagged phrases, and then its keyphrases, wanted nouns and terms.
+
+    `keyphrases` are rows of the candidates.
     """
-    entries = []
-    for key, usage in analysis.phrases.items():
-        count = max(usage.count, uses[key][0]) if key in uses else usage.count
-        entry = f"{count};{usage.logit_sum / usage.count:.2f}"
-        if key in analysis.acronyms:
-            entry += f";{usage.spelling};{analysis.acronyms[key]}"
-        elif usage.spelling != key:
-            entry += f";{usage.spelling}"
-        entries.append(entry)
-    for key in others:
-        count, spelling = uses.get(key, (0, ""))
-        if count <= 0 and (noun := analysis.nouns.get(key)):
-            count, spelling = noun.count, noun.spelling
-        entries.append(
-            f"{count};0" if spelling == key else f"{count};0;{' '.join(spelling.split())}"
-        )
-    return "|".join(entries)
+    own = analysis.candidates
+    listed = np.concatenate(
+        [np.flatnonzero(own.is_phrase), keyphrases, np.flatnonzero(own.is_wanted)]
+    )
+    used = pairs_of(terms.document, terms.key)
+    pairs = np.append(own.pairs[listed], used)
+    pairs = pairs[grouped(pairs)[0]]
+    pairs = pairs[np.argsort(pairs >> 32, kind="stable")]
+    keys, row, use = (
+        analysis.keys[pairs & 0xFFFFFFFF],
+        rows_of(own.pairs, pairs),
+        rows_of(used, pairs),
+    )
+    # The row -1 of these stands for none.
+    is_phrase, tagged = np.append(own.is_phrase, False)[row], np.append(own.uses, 0)[row]
+    found = np.append(terms.uses, 0)[use]
+    is_own = is_phrase | (found <= 0) & (row >= 0)
+    counts = np.where(is_own, np.maximum(tagged, found), found)
+    spellings = np.append(own.spelling, terms.spelling)[np.where(is_own, row, len(own.key) + use)]
+
+    distinct, count = np.unique(counts, return_inverse=True)
+    entries, at = (
+        text_array([f"{n};0" for n in distinct.tolist()])[count],
+        np.flatnonzero(is_phrase),
+    )
+    means = own.logit_sum[row[at]] / tagged[at]
+    entries[at] = list(
+        map("%d;%.2f".__mod__, zip(counts[at].tolist(), means.tolist(), strict=True))
+    )
+    tails, at = np.full(len(pairs), "", object), np.flatnonzero(spellings != keys)
+    tails[at] = [f";{' '.join(spelling.split())}" for spelling in spellings[at].tolist()]
+    defined = np.array([a.document << 32 | a.key for a in analysis.acronyms], np.int64)
+    for place, acronym in zip(rows_of(pairs, defined).tolist(), analysis.acronyms, strict=True):
+        tails[place] = f";{spellings[place]};{acronym.spelling}"
+    phrases, written = keys.tolist(), (entries + tails).tolist()
+    return ((phrases[part], "|".join(written[part])) for part in analysis.parts(pairs >> 32))
 
 
 def read_entry(entry: str) -> tuple[int, float | None, str, str]:

@@ -1,13 +1,12 @@
 """Chooses the places where a text mentions a phrase, from a tagger's scores."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.acronyms import Definition
 from ucphrase_index._phrases.spans import Scores, decode, without_pieces
-from ucphrase_index._text.fields import Text
 
 _DEFINED_LOGIT = 3.0  # A span that its author gave an acronym is a phrase.
 _LINKED_LOGIT = 0.8
@@ -58,16 +57,3 @@ def without_overreach(mentions: Mentions, size: int) -> Mentions:
     reach[mentions.first[mentions.marked]] = mentions.after[mentions.marked]
     is_inside = np.maximum.accumulate(reach)[mentions.after - 1] >= mentions.after
     return Mentions._make(column[is_inside | (mentions.logit > _DOUBTFUL)] for column in mentions)
-
-
-def stored_span(text: Text, start: int, end: int, phrase: str, score: float) -> dict[str, Any]:
-    """A span as a document stores it."""
-    return {
-        "field": text.field,
-        "item": text.item,
-        "start": start,
-        "end": end,
-        "text": text.value[start:end],
-        "phrase": phrase,
-        "score": score,
-    }

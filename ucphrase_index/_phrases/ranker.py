@@ -1,15 +1,16 @@
 """Ranks a document's candidates, by their own scores and the collection's frequencies."""
 
 import heapq
-from collections.abc import Sequence
-from itertools import chain
+from itertools import repeat
+from operator import contains
+from typing import NamedTuple
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.learnt import Ranker
-from ucphrase_index._phrases.statistics import Statistics, hashes_of
+from ucphrase_index._phrases.statistics import Statistics
 
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
 RAREST = 8e-4  # Below this share of documents, rarer is not better.
@@ -19,50 +20,61 @@ SHARED = 0.01  # With a learnt ranker, a share of documents counts from about he
 PHRASE_POWER, WORD_POWER = 0.2, 0.1
 INSIDE = 0.7  # What is left of a score for each better keyphrase that it is inside...
 AROUND = 0.85  # ...and for each that it holds.
+_NEARLY = 1e-9  # Costs that are this close may have been sorted either way.
 
 
-def candidate_hashes(analyses: Sequence[Analysis]) -> Ints:
-    return hashes_of([key for analysis in analyses for key in analysis.frequencies])
+class Ranked(NamedTuple):
+    keyphrases: list[dict[str, float]]  # Each document's, best first, with their scores.
+    rows: Ints  # Theirs among the candidates.
+
+
+def candidate_hashes(analysis: Analysis) -> Ints:
+    return analysis.hashes()[analysis.candidates.key]
 
 
 def rank(
-    analyses: Sequence[Analysis],
+    analysis: Analysis,
     ranker: Ranker | str,
     top_k: int,
     background: Statistics,
     corpus: Statistics | None,
-) -> list[dict[str, float]]:
-    """Each document's keyphrases, best first, with scores whose squares sum to one at most."""
-    tf = np.fromiter(chain.from_iterable(a.frequencies.values() for a in analyses), float)
-    if isinstance(ranker, Ranker):
-        scores = tf * _standing(analyses, corpus) if corpus else tf
-    elif ranker == "tfidf":
-        hashes, known = candidate_hashes(analyses), corpus or background
-        frequencies = known.frequencies(hashes).clip(min=1)
-        scores = tf * (np.log((1 + known.documents) / (1 + frequencies)) + 1)
-    else:
-        hashes = candidate_hashes(analyses)
-        letters = [len(k) / (k.count(" ") + 1) for a in analyses for k in a.frequencies]
-        scores = (
-            tf * _idf(hashes, background, corpus) ** IDF_POWER * np.power(letters, LETTERS_POWER)
-        )
-    sizes = [len(analysis.frequencies) for analysis in analyses]
-    owner = np.repeat(np.arange(len(analyses)), sizes)
-    costs = (-scores / np.sqrt(np.bincount(owner, scores**2))[owner]).tolist()
-    ranked, start = [], 0
-    for analysis, size in zip(analyses, sizes, strict=True):
-        heap = list(zip(costs[start : start + size], analysis.frequencies, [0] * size, strict=True))
-        ranked.append(_best(heap, top_k, ranker != "tfidf"))
-        start += size
-    return ranked
+) -> Ranked:
+    """The squares of a document's scores sum to one at most."""
+    own, scores = analysis.candidates, analysis.candidates.weight
+    if not isinstance(ranker, Ranker):
+        for factor in _by_rarity(analysis, ranker, background, corpus):
+            scores = scores * factor[own.key]
+    elif corpus:
+        scores = scores * _standing(analysis, corpus)[own.key]
+    costs = -scores / np.sqrt(np.bincount(own.document, scores**2))[own.document]
+    order = np.argsort(own.document + costs / 2)
+    least, keys, rows = (c.tolist() for c in (costs[order], analysis.keys[own.key[order]], order))
+    chosen = [
+        _best(least[part], keys[part], rows[part], top_k, ranker != "tfidf")
+        for part in analysis.parts(own.document)
+    ]
+    taken = np.array([row for best in chosen for _, _, row in best], np.intp)
+    return Ranked([{key: round(-cost, 3) for cost, key, _ in best} for best in chosen], taken)
 
 
-def _standing(analyses: Sequence[Analysis], corpus: Statistics) -> Floats:
+def _by_rarity(
+    analysis: Analysis, ranker: str, background: Statistics, corpus: Statistics | None
+) -> list[Floats]:
+    """What the weight of each key is multiplied by, under a ranker that was not learnt."""
+    if ranker == "tfidf":
+        known = corpus or background
+        frequencies = known.frequencies(analysis.hashes()).clip(min=1)
+        return [np.log((1 + known.documents) / (1 + frequencies)) + 1]
+    letters = [len(key) / (key.count(" ") + 1) for key in analysis.keys.tolist()]
+    idf = _idf(analysis.hashes(), background, corpus)
+    return [idf**IDF_POWER, np.power(letters, LETTERS_POWER)]
+
+
+def _standing(analysis: Analysis, corpus: Statistics) -> Floats:
     """What a collection repeats is likely to be one of its subjects."""
-    keys = [key for analysis in analyses for key in analysis.frequencies]
-    others = (corpus.frequencies(hashes_of(keys)) - 1).clip(min=0)
+    others = (corpus.frequencies(analysis.hashes()) - 1).clip(min=0)
     share = others / (corpus.documents + BACKGROUND_DOCUMENTS)
-    is_phrase = np.fromiter((" " in key for key in keys), bool, len(keys))
+    is_phrase = np.fromiter(map(contains, analysis.keys, repeat(" ")), bool, len(share))
     standing: Floats = (1 + share / SHARED) ** np.where(is_phrase, PHRASE_POWER, WORD_POWER)
     return standing
 
@@ -77,13 +89,20 @@ def _idf(hashes: Ints, background: Statistics, corpus: Statistics | None) -> Flo
     return idf
 
 
-def _best(heap: list[tuple[float, str, int]], top_k: int, spread: bool) -> dict[str, float]:
-    """Entries are the negated score, the key, and how many chosen keys it has been held against."""
-    heapq.heapify(heap)
-    chosen: dict[str, float] = {}
+def _best(
+    costs: list[float], keys: list[str], rows: list[int], top_k: int, spread: bool
+) -> list[tuple[float, str, int]]:
+    """A cost is a negated score. They come in order, so only the first few are looked at."""
+    # Each also has how many chosen keys it has been held against.
+    heap: list[tuple[float, str, int, int]] = []
+    chosen: list[tuple[float, str, int]] = []
     padded: list[str] = []
-    while heap and len(chosen) < top_k:
-        cost, key, checked = heapq.heappop(heap)
+    taken, size = 0, len(costs)
+    while len(chosen) < top_k and (heap or taken < size):
+        while taken < size and (not heap or costs[taken] <= heap[0][0] + _NEARLY):
+            heapq.heappush(heap, (costs[taken], keys[taken], 0, rows[taken]))
+            taken += 1
+        cost, key, checked, row = heapq.heappop(heap)
         own, lowered = f" {key} ", cost
         for other in padded[checked:] if spread else ():
             if own in other:
@@ -91,8 +110,8 @@ def _best(heap: list[tuple[float, str, int]], top_k: int, spread: bool) -> dict[
             elif other in own:
                 lowered *= AROUND
         if lowered > cost:
-            heapq.heappush(heap, (lowered, key, len(padded)))
+            heapq.heappush(heap, (lowered, key, len(padded), row))
         else:
-            chosen[key] = round(-cost, 3)
+            chosen.append((cost, key, row))
             padded.append(own)
     return chosen

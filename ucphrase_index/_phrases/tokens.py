@@ -52,7 +52,7 @@ class Tokeniser:
         word = np.repeat(np.arange(len(words)), counts)
         ends = np.concatenate([[0], np.cumsum(counts)])
         nth = np.arange(len(word)) - ends[word]
-        rows = self._rows[self._bounds[words.written][word] + nth]
+        rows = self._rows.take(self._bounds[words.written][word] + nth)
         flags = word_flags[word].astype(np.uint16)
         flags[nth > 0] &= ~np.uint16(OPENS | BEGINS_UNIT)
         flags[nth < counts[word] - 1] &= ~np.uint16(ENDS_UNIT)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._phrases.mentions import stored_span
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._phrases.typed_decoding import TypedMention
 from ucphrase_index._text.fields import Text
@@ -32,8 +31,10 @@ def typed_spans(
         own, text = texts[owner]
         key = words.table.lexicon.key_of_words(folded[first:after])
         if phrase := curation.resolve(key) if curation else key:
-            span = stored_span(text, starts[first], ends[after - 1], phrase, round(score, 3))
-            own.append(span | {"type": names[kind]})
+            start, end = starts[first], ends[after - 1]
+            place = {"field": text.field, "item": text.item, "start": start, "end": end}
+            about = {"phrase": phrase, "score": round(score, 3), "type": names[kind]}
+            own.append({**place, "text": text.value[start:end], **about})
     return spans
 
 

@@ -1,6 +1,6 @@
 """What each document shows of the headings that it matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ import numpy as np
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.candidates import Candidates
+from ucphrase_index._phrases.evidence import TermUses
 from ucphrase_index._subjects import thesaurus as kind
 from ucphrase_index._subjects.matching import Matches, find_matches
 from ucphrase_index._subjects.stems import Row, Stems
@@ -23,17 +25,24 @@ class Document(NamedTuple):
     keyphrases: Mapping[str, float]
 
     @classmethod
-    def of(
+    def all_of(
         cls,
         analysis: Analysis,
-        terms: Mapping[str, tuple[int, str]],
-        ranked: Mapping[str, float],
+        terms: TermUses,
+        ranked: Sequence[Mapping[str, float]],
         long_forms: Mapping[str, str],
-    ) -> "Document":
-        uses = {key: usage.count for key, usage in (analysis.nouns | analysis.phrases).items()}
-        uses |= {key: count for key, (count, _) in terms.items() if count > uses.get(key, 0)}
-        uses |= {long_forms[key]: uses[key] for key in uses.keys() & long_forms.keys()}
-        return cls(analysis.tokens or tokens.Tokens("", b""), uses, ranked)
+    ) -> Iterator["Document"]:
+        def counts(rows: Candidates | TermUses) -> Iterator[dict[str, int]]:
+            keys, uses = analysis.keys[rows.key].tolist(), rows.uses.tolist()
+            return (dict(zip(keys[p], uses[p], strict=True)) for p in analysis.parts(rows.document))
+
+        texts = analysis.tokens or [tokens.Tokens("", b"")] * len(analysis)
+        for text, uses, found, keyphrases in zip(
+            texts, counts(analysis.candidates), counts(terms), ranked, strict=True
+        ):
+            uses |= {key: count for key, count in found.items() if count > uses.get(key, 0)}
+            uses |= {long_forms[key]: uses[key] for key in uses.keys() & long_forms.keys()}
+            yield cls(text, uses, keyphrases)
 
 
 class Signs(NamedTuple):

@@ -1,12 +1,14 @@
 """Applies a collection's terms to tagged documents: one key for all variants, and every use."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from ucphrase_index._base.arrays import Ints, text_array
 from ucphrase_index._phrases import tokens
-from ucphrase_index._phrases.analysis import Analysis, Usage
+from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.evidence import TermUses
 from ucphrase_index._terms.matching import Matches, find_matches
 from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.topics import choose_topics
@@ -14,99 +16,84 @@ from ucphrase_index._terms.uses import Uses, uses_of
 from ucphrase_index._text.spelling import Spellings
 
 
-class Found(NamedTuple):
-    """What one document has of the collection's terms."""
-
-    topics: list[str]
-    # By key: how many uses it has, negated if all of them are set aside, and a spelling.
-    uses: dict[str, tuple[int, str]]
-
-
-def join_variants(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> None:
-    """Give each variant its term's key, and take filler out of the keyphrase candidates."""
-    typed = (span["phrase"] for analysis in analyses for span in analysis.typed_spans or ())
-    keys = list({*typed, *(key for analysis in analyses for key in analysis.frequencies)})
-    numbers = terms.numbers(keys, spellings)
-    known = np.flatnonzero(numbers >= 0)
-    renamed, filler = {}, set()
-    columns = known, numbers[known], terms.columns["is_counted"][numbers[known]]
-    for position, number, is_counted in zip(*(c.tolist() for c in columns), strict=True):
-        if not is_counted:
-            filler.add(keys[position])
-        elif terms.keys[number] != keys[position]:
-            renamed[keys[position]] = terms.keys[number]
-    for analysis in analyses:
-        dropped = filler.intersection(analysis.nouns)
-        for key in dropped if len(dropped) < len(analysis.frequencies) else ():
-            if key not in analysis.phrases and key not in analysis.wanted:
-                del analysis.nouns[key], analysis.frequencies[key]
-        if analysis.typed_spans or not renamed.keys().isdisjoint(analysis.frequencies):
-            _rename(analysis, renamed)
-
-
-def _rename(analysis: Analysis, renamed: Mapping[str, str]) -> None:
-    frequencies: dict[str, float] = {}
-    for key, weight in analysis.frequencies.items():
-        new = renamed.get(key, key)
-        frequencies[new] = frequencies.get(new, 0) + weight
-    analysis.frequencies = frequencies
-    analysis.phrases, analysis.nouns = (
-        _merged(own, renamed) for own in (analysis.phrases, analysis.nouns)
-    )
-    analysis.acronyms = {renamed.get(key, key): short for key, short in analysis.acronyms.items()}
-    analysis.wanted = [renamed.get(key, key) for key in analysis.wanted]
-    for span in (*analysis.spans, *(analysis.typed_spans or ())):
-        span["phrase"] = renamed.get(span["phrase"], span["phrase"])
-
-
-def _merged(usages: Mapping[str, Usage], renamed: Mapping[str, str]) -> dict[str, Usage]:
-    merged: dict[str, Usage] = {}
-    for key, usage in usages.items():
-        if (first := merged.setdefault(renamed.get(key, key), usage)) is not usage:
-            first.count += usage.count
-            first.logit_sum += usage.logit_sum
-    return merged
-
-
-def find_terms(
-    analyses: Sequence[Analysis], terms: Terms, spellings: Spellings, most: int
-) -> list[Found]:
-    """Each document's uses of the terms that are counted, and up to `most` topics."""
-    documents = [analysis.tokens or tokens.Tokens("", b"") for analysis in analyses]
+def apply_terms(
+    analysis: Analysis, terms: Terms, spellings: Spellings, most: int
+) -> tuple[Analysis, list[list[str]], TermUses]:
+    """The analysis in the terms' keys, up to `most` topics each, and every use of a counted term."""
+    analysis, key_of_term = _with_variants_joined(analysis, terms, spellings)
+    documents = analysis.tokens or []
     rows, owner = tokens.joined([document.rows for document in documents])
     matches = find_matches(terms.forms, rows)
-    if redefined := _redefined(analyses, terms, spellings):
+    if redefined := _redefined(analysis, terms, spellings):
         pairs = owner[matches.first] * len(terms) + matches.term
         kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
         matches = Matches(*(column[kept] for column in matches))
     uses = uses_of(matches, rows, owner)
-    found = [Found(topics, {}) for topics in choose_topics(uses, terms, len(documents), most)]
-    owners, numbers, counts, starts, ends = _counted(uses, terms, rows)
-    edges = np.searchsorted(owners, np.arange(len(documents) + 1)).tolist()
-    keys, places = list(map(terms.keys.__getitem__, numbers)), list(map(slice, starts, ends))
-    for document, own, part in zip(documents, found, map(slice, edges, edges[1:]), strict=True):
-        written = map(document.text.__getitem__, places[part])
-        own.uses.update(zip(keys[part], zip(counts[part], written, strict=True), strict=True))
-    return found
+    document, term, counts, starts, ends = _counted(uses, terms, rows)
+    # A term may be used in no way that the tagger found.
+    new = np.unique(term[key_of_term[term] < 0])
+    key_of_term[new] = len(analysis.keys) + np.arange(len(new))
+    keys = np.append(analysis.keys, terms.key_array[new])
+    hashes = np.append(analysis.hashes(), terms.key_hashes[new])
+    texts, places = [own.text for own in documents], (c.tolist() for c in (document, starts, ends))
+    written = text_array([texts[own][start:end] for own, start, end in zip(*places, strict=True)])
+    return (
+        analysis.with_keys(keys, hashes),
+        choose_topics(uses, terms, len(analysis), most),
+        TermUses(document, key_of_term[term], counts, written),
+    )
 
 
-def _counted(uses: Uses, terms: Terms, rows: Any) -> list[list[int]]:
+def _with_variants_joined(
+    analysis: Analysis, terms: Terms, spellings: Spellings
+) -> tuple[Analysis, Ints]:
+    """Give each variant its term's key, and take filler out of the keyphrase candidates.
+
+    Also returns each term's position among the keys, or -1.
+    """
+    term, own = terms.signatures.find(analysis.signatures(spellings)), analysis.candidates
+    is_counted = (term >= 0) & terms.columns["is_counted"][term.clip(min=0)]
+    is_filler = ((term >= 0) & ~is_counted)[own.key] & ~own.is_phrase
+    has_more = np.bincount(own.document, ~is_filler) > 0
+    own = own.select(~(is_filler & ~own.is_wanted & has_more[own.document]))
+    variants, key_of_term = np.flatnonzero(is_counted), np.full(len(terms), -1)
+    key_of_term[term[variants]] = variants
+    joined, keys, hashes = np.arange(len(term)), analysis.keys.copy(), analysis.hashes().copy()
+    joined[variants] = key_of_term[term[variants]]
+    keys[variants], hashes[variants] = (
+        c[term[variants]] for c in (terms.key_array, terms.key_hashes)
+    )
+    _rename_typed(analysis, terms, spellings)
+    analysis = replace(
+        analysis.with_keys(keys, hashes),
+        candidates=own._replace(key=joined[own.key]).merged(),
+        acronyms=[short._replace(key=int(joined[short.key])) for short in analysis.acronyms],
+    )
+    return analysis, key_of_term
+
+
+def _rename_typed(analysis: Analysis, terms: Terms, spellings: Spellings) -> None:
+    spans = [span for own in analysis.typed_spans or () for span in own]
+    term = terms.numbers([span["phrase"] for span in spans], spellings)
+    for position in np.flatnonzero((term >= 0) & terms.columns["is_counted"][term.clip(min=0)]):
+        spans[position]["phrase"] = terms.keys[term[position]]
+
+
+def _counted(uses: Uses, terms: Terms, rows: Any) -> tuple[Ints, ...]:
     """In the order of the text, which does not depend on how the terms are numbered."""
     kept = np.flatnonzero(terms.columns["is_counted"][uses.term])
     kept = kept[np.lexsort((uses.last[kept], uses.first[kept]))]
-    last = rows[uses.last[kept]]
-    counts = np.where(uses.prose, uses.everywhere, -uses.everywhere)
-    columns = uses.document[kept], uses.term[kept], counts[kept]
-    offsets = rows["start"][uses.first[kept]], last["start"] + last["length"]
-    return [column.tolist() for column in (*columns, *offsets)]
+    counts, last = np.where(uses.prose, uses.everywhere, -uses.everywhere), uses.last[kept]
+    offsets = rows["start"][uses.first[kept]], rows["start"][last] + rows["length"][last]
+    return uses.document[kept], uses.term[kept], counts[kept], *offsets
 
 
-def _redefined(analyses: Sequence[Analysis], terms: Terms, spellings: Spellings) -> list[int]:
+def _redefined(analysis: Analysis, terms: Terms, spellings: Spellings) -> list[int]:
     """Each document and term, as one number, where it gives the term's acronym another meaning."""
+    last = {(own.document, own.key): own.spelling for own in analysis.acronyms}
     defined = [
-        (document, key, spellings.lexicon.acronym_key(short))
-        for document, analysis in enumerate(analyses)
-        for key, short in analysis.acronyms.items()
+        (document, analysis.keys[key], spellings.lexicon.acronym_key(short))
+        for (document, key), short in last.items()
     ]
     longs = terms.numbers([key for _, key, _ in defined], spellings).tolist()
     shorts = terms.numbers([short for _, _, short in defined], spellings).tolist()

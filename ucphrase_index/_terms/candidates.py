@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._terms.sample import SampleFile
@@ -38,23 +39,32 @@ def find_candidates(
     samples: SampleFile, counted: Statistics, spellings: Spellings, curation: Curation
 ) -> list[Candidate]:
     """Those that are in `counted`, in the order of their keys."""
+    if not len(counted.hashes):
+        return []
     found: dict[int, Candidate] = {}
     spelt: dict[int, dict[str, int]] = defaultdict(dict)
-    offered = np.zeros(len(counted.hashes), np.int64)
+    offered, usual_documents = np.zeros((2, len(counted.hashes)), np.int64)
+    usual = np.zeros(len(counted.hashes), np.uint64)
     is_named = np.zeros(len(counted.hashes), bool)
     words: dict[int, str] = {}
     definitions: Counter[tuple[str, str]] = Counter()
     lexicon = spellings.lexicon
     for sample in samples:
-        keys, kept = sample.keys.split("\n"), np.flatnonzero(counted.frequencies(sample.key_hashes))
-        columns = kept, sample.key_hashes[kept], sample.key_documents[kept]
-        for number, hashed, documents in zip(*(c.tolist() for c in columns), strict=True):
-            own, key = spelt[hashed], keys[number]
-            own[key] = own.get(key, 0) + documents
-        places = np.searchsorted(counted.hashes, sample.key_hashes[kept])
+        kept, places = _among(counted, sample.key_hashes)
         np.add.at(offered, places, sample.key_hints[kept])
-        kept = np.flatnonzero(counted.frequencies(sample.word_hashes))
-        places, written = np.searchsorted(counted.hashes, sample.word_hashes[kept]), None
+        hashes, documents = sample.spelling_hashes[kept], sample.key_documents[kept]
+        # Most rows have the spelling that their candidate was first seen in, and need no reading.
+        is_usual = usual[places] == hashes
+        np.add.at(usual_documents, places[is_usual], documents[is_usual])
+        keys, columns = sample.keys.split("\n"), (kept, places, hashes, documents)
+        for number, place, hashed, count in zip(
+            *(c[~is_usual].tolist() for c in columns), strict=True
+        ):
+            own, key = spelt[place], keys[number]
+            if not own:
+                usual[place] = hashed
+            own[key] = own.get(key, 0) + count
+        (kept, places), written = _among(counted, sample.word_hashes), None
         for number in kept[~is_named[places]].tolist():
             written = written or sample.words.split("\n")
             hashed, word = int(sample.word_hashes[number]), fold(written[number])
@@ -64,18 +74,28 @@ def find_candidates(
             (spellings.signature(lexicon.acronym_key(short)), spellings.signature(key))
             for key, short in sample.acronyms
         )
-    totals = counted.hashes, counted.counts, offered
-    for hashed, documents, hints in zip(*(c.tolist() for c in totals), strict=True):
-        own = spelt.pop(hashed, {})
+    totals = counted.hashes, counted.counts, offered, usual_documents
+    for place, (hashed, count, hints, more) in enumerate(
+        zip(*(c.tolist() for c in totals), strict=True)
+    ):
+        if own := spelt.pop(place, {}):
+            own[next(iter(own))] += more
         keys = sorted(sorted(own), key=own.__getitem__, reverse=True)[:_MAX_VARIANTS]
         if hashed in words and words[hashed] not in keys:
             keys.append(words[hashed])
         if keys:
-            found[hashed] = Candidate(keys, documents, sum(own.values()), hints)
+            found[hashed] = Candidate(keys, count, sum(own.values()), hints)
     if curation.shaping:
         _curate(found, curation, spellings)
     _join_acronyms(found, definitions, curation)
     return sorted(found.values(), key=lambda candidate: candidate.keys[0])
+
+
+def _among(counted: Statistics, hashes: Ints) -> tuple[Ints, Ints]:
+    """The positions of those that were counted, and their places in `counted`."""
+    places = places_in(counted.hashes, hashes)
+    kept = np.flatnonzero(counted.hashes[places] == hashes)
+    return kept, places[kept]
 
 
 def _curate(found: dict[int, Candidate], curation: Curation, spellings: Spellings) -> None:

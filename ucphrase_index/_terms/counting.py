@@ -1,6 +1,5 @@
 """The first pass: each batch's counts, and their sum, which is a snapshot."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +23,12 @@ class Counts(NamedTuple):
     sample: Sample | None = None
 
 
-def counts_of(analyses: Sequence[Analysis], spellings: Spellings, share: float = 1.0) -> Counts:
+def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> Counts:
     """Terms are learnt from a `share` of the documents, which is chosen by their text."""
-    sampled = [
-        analysis
-        for analysis in analyses
-        if analysis.tokens and token_hash(analysis.tokens.text) < share * 2**64
-    ]
-    return Counts(candidate_hashes(analyses), sample_of(sampled, spellings) if sampled else None)
+    drawn = (token_hash(own.text) < share * 2**64 for own in analysis.tokens or ())
+    is_sampled = np.fromiter(drawn, bool)
+    sample = sample_of(analysis, is_sampled, spellings) if is_sampled.any() else None
+    return Counts(candidate_hashes(analysis), sample)
 
 
 class Census:

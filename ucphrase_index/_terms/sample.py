@@ -1,23 +1,23 @@
 """What the first pass keeps of each batch, so that terms can be learnt without tagging it again."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import repeat
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.arrays import Bools, Ints, grouped
 from ucphrase_index._base.spill import Spill
 from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.analysis import Analysis
-from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter, hashes_of
+from ucphrase_index._phrases.candidates import pairs_of
+from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
 from ucphrase_index._text.spelling import Spellings
 
 
 class Sample(NamedTuple):
     documents: list[bytes]  # The rows of each one's tokens.
     keys: str  # The batch's candidates, a line each.
+    spelling_hashes: Ints  # Of the keys themselves.
     key_hashes: Ints  # Of their signatures.
     phrase_documents: Ints  # How many documents have each phrase in either way. A word has none.
     key_documents: Ints  # How many have each key as a candidate...
@@ -28,34 +28,39 @@ class Sample(NamedTuple):
     acronyms: list[tuple[str, str]]  # Each definition's long form, by its key, and its acronym.
 
 
-def sample_of(analyses: Sequence[Analysis], spellings: Spellings) -> Sample:
-    own = [analysis.tokens for analysis in analyses if analysis.tokens]
-    candidates = Counter(key for analysis in analyses for key in analysis.frequencies)
-    hints = Counter(key for analysis in analyses for key in set(analysis.hints))
-    either = Counter(key for own in analyses for key in {*own.hints} - own.frequencies.keys())
-    either.update(candidates)
-    keys = list(either)
+def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sample:
+    own, size = list(compress(analysis.tokens or (), is_sampled)), len(analysis.keys)
+
+    def documents(pairs: Ints) -> Ints:
+        """How many of the sampled ones have each key."""
+        pairs = np.sort(pairs[is_sampled[pairs >> 32]])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFFFFFF, minlength=size)
+
+    tagged, hinted = analysis.candidates.pairs, pairs_of(*analysis.hints)
+    either = documents(np.append(tagged, hinted))
+    keys = analysis.keys[held := np.flatnonzero(either)].tolist()
     rows, owner = tokens.joined([document.rows for document in own])
     content = np.flatnonzero(rows["flags"] & (tokens.STOP | tokens.SET_ASIDE) == 0)
-    hashes, firsts, word = np.unique(rows["hash"][content], return_index=True, return_inverse=True)
+    firsts, word = grouped(rows["hash"][content])
     pairs = np.sort(word * len(own) + owner[content])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     at = content[firsts]
+    texts = [document.text for document in own]
     places = zip(
         *(a.tolist() for a in (owner[at], rows["start"][at], rows["length"][at])), strict=True
     )
     return Sample(
         [document.rows for document in own],
         "\n".join(keys),
-        hashes_of(spellings.signatures(keys)),
-        np.fromiter(either.values(), np.int32, len(keys))
-        * ~np.fromiter(map(str.isalnum, keys), bool, len(keys)),
-        np.fromiter(map(candidates.get, keys, repeat(0)), np.int32, len(keys)),
-        np.fromiter(map(hints.get, keys, repeat(0)), np.int32, len(keys)),
-        "\n".join(own[number].text[start : start + length] for number, start, length in places),
-        hashes,
+        analysis.hashes()[held],
+        analysis.signatures(spellings)[held],
+        (either[held] * ~np.fromiter(map(str.isalnum, keys), bool, len(keys))).astype(np.int32),
+        documents(tagged)[held].astype(np.int32),
+        documents(hinted)[held].astype(np.int32),
+        "\n".join([texts[number][start : start + length] for number, start, length in places]),
+        rows["hash"][at],
         np.bincount(pairs // max(1, len(own))).astype(np.int32),
-        [pair for analysis in analyses for pair in analysis.acronyms.items()],
+        [(analysis.keys[a.key], a.spelling) for a in analysis.acronyms if is_sampled[a.document]],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ucphrase_index._base.arrays import Ints
+from ucphrase_index._base.arrays import Ints, Texts, text_array
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._terms.matching import Lookup, with_forms
 from ucphrase_index._text.spelling import Spellings
@@ -53,6 +53,14 @@ class Terms:
     def counts(self, key: str) -> bool:
         """Whether every use of the stored `key` is listed in `phrases`."""
         return key in self.keys and bool(self.columns["is_counted"][self.keys.index(key)])
+
+    @cached_property
+    def key_array(self) -> Texts:
+        return text_array(self.keys)
+
+    @cached_property
+    def key_hashes(self) -> Ints:
+        return hashes_of(self.keys)
 
     @cached_property
     def weights(self) -> dict[str, float]:

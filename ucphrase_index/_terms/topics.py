@@ -56,11 +56,11 @@ def claims_of(uses: Uses, credits: Ints) -> Claims:
 def choose_topics(uses: Uses, terms: Terms, documents: int, most: int) -> list[list[str]]:
     """Up to `most` for each document, best first."""
     claims = claims_of(uses, terms.columns["credits"])
-    rows = terms.columns[claims.term]
+    rows = terms.columns.take(claims.term)
     stands_out = claims.in_title | (claims.uses >= claims.chance + _DWELT_ON)
     is_offered = (rows["pull"] > 0) & (stands_out | ~rows["is_minor"])
     claims = Claims(*(column[is_offered] for column in claims))
-    keys = [terms.keys[number] for number in claims.term.tolist()]
+    keys = terms.key_array[claims.term].tolist()
     is_phrase = np.array([" " in key for key in keys], bool)
     scores = (claims.strength(is_phrase) * rows["pull"][is_offered]).round(6).tolist()
     ranked: list[list[tuple[float, str]]] = [[] for _ in range(documents)]

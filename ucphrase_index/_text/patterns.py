@@ -1,4 +1,7 @@
-"""The regular expression that cuts text into words and punctuation."""
+"""The regular expression that cuts text into words and punctuation.
+
+One match may hold several words, with a space between each two.
+"""
 
 import re
 
@@ -48,7 +51,7 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
     elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
     choices = [
         *([f"(?i:{'|'.join(elided)}){_APOSTROPHE}(?={letter})"] if elided else []),
-        f"{letter}++(?= )",  # The commonest case, first for speed.
+        f"{letter}++(?= )(?: {letter}++(?= ))*+",  # Plain words in a row, first for speed.
         rf"(?:(?:{upper}|{lower})\.){{2,8}}(?!{letter})",  # U.S., e.g.
         *initials,
         rf"{opening}{letter}++(?:(?:{'|'.join(joints)}){letter}++)*+(?:{'|'.join(endings)})?",

@@ -12,7 +12,7 @@ from ucphrase_index._text.lexicon import Lexicon
 # A token is what a search engine would index: "BERT-based" has two.
 TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+?|#|(?<=\d)[-\u2212](?!\S))?")
 _REMEMBERED = 40_000
-_BETWEEN_KEYS = "\n"  # No key holds it.
+_BETWEEN_KEYS = "\n"  # No phrase's key holds it.
 _POSSESSIVE = re.compile(r"'s\b")
 _NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _MAYBE_BRITISH = re.compile("our|[iy]s[aei]|re$|ll[eio]|[ao]e|ogue|nce$|mme$|lph")  # Saves time.
@@ -68,9 +68,11 @@ class Spellings:
         """Of many keys at once, which is several times as fast."""
         words = f" {_BETWEEN_KEYS} ".join(keys).split(" ")
         closed = "".join(map(self._closed, words)).split(_BETWEEN_KEYS)
+        if len(closed) > len(keys):  # One of them is a blank line.
+            return list(map(self.signature, keys))
         return [
             key if key[-1:] == "s" and self._is_name(key) else own
-            for key, own in zip(keys, closed, strict=False)
+            for key, own in zip(keys, closed, strict=True)
         ]
 
     def _is_name(self, key: str) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.parallel import batches
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.layout import line_openings
 from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon, fold
@@ -89,9 +90,8 @@ class Splitter:
     def _unicode(self) -> regex.Pattern[str]:
         """It is slow to compile, and many collections never need it."""
         other = rf"[{UNSPACED}]+|\S"
-        return regex.compile(
-            word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other), regex.V1
-        )
+        pattern = word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other)
+        return regex.compile(f"(?V1-f){pattern}")  # Full case folding would triple that time.
 
     def key(self, phrase: str) -> str:
         """The key of a phrase as someone typed it."""
@@ -118,26 +118,43 @@ class Splitter:
 
     def _typed(self, phrase: str) -> list[str]:
         text = unicodedata.normalize("NFKC", to_prose(phrase, self.lexicon).text)
-        return list(self._unicode.findall(text))
+        return _words_in(self._unicode.findall(text))
 
     def split(self, texts: Sequence[str]) -> Words:
         if len(self.table) > _MAX_SPELLINGS:
             self.table = WordTable(self.lexicon)
         prose = [to_prose(text, self.lexicon) for text in texts]
-        numbers: list[Ints] = [np.zeros(0, np.int32)]
-        edges, counts = numbers.copy(), []
-        for item in prose:
-            count = 0
-            for offset, piece in _pieces(item.text):
-                pattern: Any = self._western if _is_western(piece) else self._unicode
-                parts = pattern.split(piece)
-                lengths = np.fromiter(map(len, parts), np.int32, len(parts) - 1)
-                edges.append(lengths.cumsum(dtype=np.int32) + offset)
-                numbers.append(self.table.numbers(parts[1::2]))
-                count += len(parts) // 2
-            counts.append(count)
-        offsets = np.concatenate(edges)
-        return self._sentences(prose, counts, np.concatenate(numbers), offsets[::2], offsets[1::2])
+        pieces = [(number, *own) for number, item in enumerate(prose) for own in _pieces(item.text)]
+        parts = batches(pieces, len(pieces), _PIECE, lambda piece: len(piece[2]))
+        columns = zip([np.zeros(0, np.int32)] * 4, *map(self._cut, parts), strict=True)
+        return self._sentences(prose, *map(np.concatenate, columns))
+
+    def _cut(self, pieces: Sequence[tuple[int, int, str]]) -> tuple[Ints, ...]:
+        """Each word's string, number, start and end, given each piece's string, offset and text.
+
+        A match may be a run of plain words. Cutting those at their spaces is far faster.
+        """
+        parts: list[str] = []  # What lies before each match, and the match.
+        for _, _, text in pieces:
+            pattern: Any = self._western if _is_western(text) else self._unicode
+            own = pattern.split(text)
+            own[0] = parts.pop() + own[0] if parts else own[0]
+            parts += own
+        if not (matches := parts[1::2]):
+            return (np.zeros(0, np.int32),) * 4
+        edges = np.fromiter(map(len, parts), np.int32, len(parts) - 1).cumsum()
+        words = _words_in(matches)
+        lengths = np.fromiter(map(len, words), np.int32, len(words))
+        # Where each word, and then each match, begins when they are joined by spaces.
+        sizes = edges[1::2] - edges[::2] + 1
+        starts, opening = np.cumsum(lengths + 1) - lengths - 1, np.cumsum(sizes) - sizes
+        counts = np.diff(np.searchsorted(starts, opening), append=len(words))
+        starts += np.repeat(edges[::2] - opening, counts)
+        strings, offsets, widths = np.array([(n, at, len(text)) for n, at, text in pieces]).T
+        counts = np.diff(np.searchsorted(starts, np.cumsum(widths)), prepend=0)
+        starts += np.repeat(offsets - np.cumsum(widths) + widths, counts)
+        columns = np.repeat(strings, counts), self.table.numbers(words), starts, starts + lengths
+        return tuple(column.astype(np.int32) for column in columns)
 
     def broken_at(self, words: Words, part: Bools) -> Words:
         """`words`, with a new sentence wherever `part` begins or ends."""
@@ -160,9 +177,8 @@ class Splitter:
         return self._words(prose, bounds, written, ends + 1 - np.concatenate(widths), ends, opens)
 
     def _sentences(
-        self, prose: list[Prose], counts: list[int], written: Ints, starts: Ints, ends: Ints
+        self, prose: list[Prose], owner: Ints, written: Ints, starts: Ints, ends: Ints
     ) -> Words:
-        owner = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         flags = self.table.flags[written]
         before, after = np.roll(flags, 1), np.roll(flags, -1)
         is_initial = (before & kind.INITIAL != 0) & (np.roll(flags, 2) & kind.TITLE != 0)
@@ -180,7 +196,7 @@ class Splitter:
         )
         terminal = flags & kind.TERMINAL != 0
         opens = np.roll(terminal, 1) & ~terminal | (np.diff(owner, prepend=-1) != 0)
-        bounds = np.searchsorted(owner, np.arange(len(counts) + 1))
+        bounds = np.searchsorted(owner, np.arange(len(prose) + 1))
         for number, item in enumerate(prose if self.lexicon.rules > 1 else ()):
             if "\n" in item.text:
                 low, high = bounds[number : number + 2]
@@ -200,8 +216,10 @@ class Splitter:
         flags = self.table.flags[written]
         sentence = np.cumsum(opens, dtype=np.int32) - 1
 
+        openings = np.flatnonzero(opens)
+
         def count(wanted: int) -> Any:
-            return np.bincount(sentence, flags & wanted == wanted)
+            return np.add.reduceat(flags & wanted == wanted, openings, dtype=np.int32)
 
         content = count(kind.CONTENT)
         shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
@@ -230,6 +248,13 @@ class Splitter:
             if f"{table.folded[first]} {table.singles[second]}" in pairs:
                 found.append(place)
         return np.array(found, np.int64)
+
+
+def _words_in(matches: list[str]) -> list[str]:
+    """A blank line is one word, though it may hold spaces."""
+    if "\n" not in (joined := " ".join(matches)):
+        return joined.split(" ") if matches else []
+    return [word for own in matches for word in ((own,) if own[0] == "\n" else own.split(" "))]
 
 
 def _is_western(text: str) -> bool:

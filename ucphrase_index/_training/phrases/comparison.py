@@ -71,6 +71,5 @@ def compare(
 
 
 def _keyphrases(model: Model, documents: Sequence[Sequence[str]]) -> list[list[str]]:
-    enricher = enricher_of(model)
-    analyses = list(enricher.analyse_all(as_texts(*texts) for texts in documents))
-    return [own["keyphrases"] for own in enricher.finish(analyses, [""] * len(analyses), None)]
+    enriched = enricher_of(model).enrich_all(as_texts(*texts) for texts in documents)
+    return [own["keyphrases"] for own in enriched]

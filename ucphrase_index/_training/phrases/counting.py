@@ -22,5 +22,5 @@ def count_phrases(
 ) -> Statistics:
     counter = StatisticsCounter()
     for analysis in enricher_of(model, device).analyse_all(as_texts(*own) for own in documents):
-        counter.add(1, candidate_hashes([analysis]))
+        counter.add(len(analysis), candidate_hashes(analysis))
     return counter.finish()

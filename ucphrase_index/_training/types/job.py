@@ -147,11 +147,11 @@ def _with_phrases(
 ) -> list[Labelled]:
     """The documents, labelled with the attention tagger's spans."""
     recipe = Recipe(model=model.id, tagger="attention", fields=("text",))
-    analyses = Enricher(model, recipe, device).analyse_all(as_texts(d.text) for d in documents)
+    enriched = Enricher(model, recipe, device).enrich_all(as_texts(d.text) for d in documents)
     progress.begin("Labelling with the attention tagger", len(documents), "texts")
     labelled = []
-    for document, analysis in zip(documents, analyses, strict=True):
-        marks = [Mark(span["start"], span["end"], UNTYPED) for span in analysis.spans]
+    for document, enrichment in zip(documents, enriched, strict=True):
+        marks = [Mark(span["start"], span["end"], UNTYPED) for span in enrichment["spans"]]
         labelled.append(Labelled(document.text, marks))
         progress.advance(1)
     if not any(document.marks for document in labelled):
