@@ -31,7 +31,7 @@ settings.load_profile("seeded")
 # These import PyTorch, or a tool that only the server and browser tests need.
 _NEVER_FAST = """
     dashboards ingest training web test_cluster.py test_networks.py test_packaging.py test_ray.py
-    test_security.py""".split()
+    test_security.py test_workers.py""".split()
 
 
 def pytest_addoption(parser):

@@ -9,7 +9,7 @@ import pytest
 from tests.support import corpus
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.preflight import select
-from ucphrase_index._stores.base import Ref, Search, Status, View
+from ucphrase_index._stores.base import Ref, Search, Status, View, replace_table
 from ucphrase_index._stores.embedded import counts as embedded_counts
 
 pytestmark = pytest.mark.every_server
@@ -155,16 +155,15 @@ def test_state_keeps_values_of_any_size(place, size):
 
 def test_table_is_replaced_whole_or_not_at_all(place):
     name, tables = f"ucphrase-vocab-{place.name}", place.store.tables
-    tables.replace(name, "vocabulary", [row("old", 1)])
+    replace_table(tables, name, "vocabulary", [row("old", 1)])
     rows = [row(f"phrase {rank}", rank, rank) for rank in range(1, 251)]
-    tables.replace(name, "vocabulary", reversed(rows))
-
-    def failing():
-        yield row("half", 1)
+    with tables.rebuilding(name, "vocabulary", len(rows)) as draft:
+        for part in (rows[100:], rows[:120]):  # A lost worker's rows are added again.
+            tables.fill(draft, part)
+        assert list(tables.rows(name)) == [row("old", 1)]
+    with pytest.raises(OSError, match="disk"), tables.rebuilding(name, "vocabulary", 2) as draft:
+        tables.fill(draft, [row("half", 1)])
         raise OSError("disk")
-
-    with pytest.raises(OSError, match="disk"):
-        tables.replace(name, "vocabulary", failing())
     assert list(tables.rows(name)) == rows
     assert list(tables.rows(name, min_docs=249)) == rows[-2:]
     tables.upsert(name, [row("phrase 1", 1, 9), row("x" * 300, 251)])
@@ -189,3 +188,11 @@ def test_facets_stay_exact_when_counted_among_the_commonest_terms(embedded, monk
             )
             expected = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:2]
             assert [(facet.phrase, facet.count) for facet in found.facets] == expected
+
+
+def test_of_two_builds_at_once_the_later_one_stays(place):
+    name, tables = f"ucphrase-vocab-{place.name}", place.store.tables
+    with tables.rebuilding(name, "vocabulary", 1) as earlier:
+        tables.fill(earlier, [row("earlier", 1)])
+        replace_table(tables, name, "vocabulary", [row("later", 1)])
+    assert list(tables.rows(name)) == [row("later", 1)]

@@ -7,11 +7,13 @@ import torch
 from tests.support import corpus, run, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
 from ucphrase_index._base.options.enriching import Hardware
+from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._taggers.fast import FastTagger, fast_parts, places
-from ucphrase_index._taggers.registry import load_tagger
+from ucphrase_index._taggers.registry import load_network, load_tagger
+from ucphrase_index._taggers.torch import batches, maps
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
 from ucphrase_index._taggers.torch.encoder import Encoder
-from ucphrase_index._taggers.torch.student import Student, TorchNetwork
+from ucphrase_index._taggers.torch.student import Student
 
 CPU = torch.device("cpu")
 SENTENCES = [
@@ -19,6 +21,17 @@ SENTENCES = [
     "Unsupervised tagging of keyphrases needs no annotators at all.",
 ]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+def tagger_of(model, name, **options):
+    hardware = Hardware(**{"device": "cpu"} | options)
+    is_torch = name == "attention" or hardware.on_gpu
+    networks = {name: load_network(name, model, hardware)} if is_torch else {}
+    return load_tagger(model, name, hardware, networks)
+
+
+def scores_of(model, name, words, **options):
+    return tagger_of(model, name, **options).score(words)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +61,7 @@ def test_attention_maps_match_those_of_transformers(name):
 
 
 def test_running_out_of_memory_halves_the_batch(shipped, words, monkeypatch):
-    tagger = load_tagger(shipped, "attention", Hardware(device="cpu"))
+    tagger = tagger_of(shipped, "attention")
     expected, encode, limit = tagger.score(words).phrase, Encoder.__call__, 100
 
     def cramped(self, ids, present):
@@ -79,8 +92,45 @@ def test_onnx_runtime_and_pytorch_run_the_same_student(shipped, words):
         )
     np.testing.assert_allclose(scores.whole, logits[:, 1], atol=5e-3)
     np.testing.assert_allclose(scores.noun, outputs[rows, -1], atol=1e-3)
-    on_device = FastTagger(forms, weights, TorchNetwork(student, CPU)).score(words)
-    np.testing.assert_allclose(on_device.phrase, scores.phrase, atol=1e-3)
+
+
+def test_int8_marks_nearly_the_same_spans(shipped, words):
+    exact, rough = (scores_of(shipped, "fast", words, precision=own) for own in ("fp32", "auto"))
+    assert 0 < np.abs(exact.phrase - rough.phrase).mean() < 0.15
+    assert ((exact.whole > 0) == (rough.whole > 0)).mean() > 0.99
+
+
+def test_the_first_releases_model_stays_in_floats(words):
+    first = Model.load("shipped:en-1")
+    exact, auto = (scores_of(first, "fast", words, precision=own) for own in ("fp32", "auto"))
+    assert exact.phrase.tolist() == auto.phrase.tolist()
+
+
+def test_a_device_scores_the_fast_taggers_spans_as_the_cpu_does(shipped, words):
+    network = load_network("fast", shipped, Hardware(device="cpu"))
+    here, there = (FastTagger(*fast_parts(shipped), own).score(words) for own in (None, network))
+    for name in ("phrase", "whole", "noun", "name"):
+        np.testing.assert_allclose(getattr(there, name), getattr(here, name), atol=1e-3)
+
+
+def test_a_gpus_few_shapes_give_the_same_scores(shipped, splitter, monkeypatch):
+    words = splitter.split([*SENTENCES, "coral reefs and sea ice " * 30, "Photolithography rocks"])
+    expected, encode, shapes = (
+        scores_of(shipped, "attention", words, precision="fp32"),
+        Encoder.__call__,
+        set(),
+    )
+
+    def noting(self, ids, present):
+        shapes.add(ids.shape)
+        return encode(self, ids, present)
+
+    monkeypatch.setattr(batches, "FIXED_ON", ("cpu",))
+    monkeypatch.setattr(maps, "_FIXED_SPANS", 16)
+    monkeypatch.setattr(Encoder, "__call__", noting)
+    found = scores_of(shipped, "attention", words, precision="fp32")
+    np.testing.assert_allclose(found.phrase, expected.phrase, atol=1e-3)
+    assert shapes == {(6, 16), (1, 64), (4, 96)}
 
 
 def test_a_wrong_encoder_or_device_is_named(tmp_path):
@@ -94,7 +144,7 @@ def test_a_wrong_encoder_or_device_is_named(tmp_path):
 
 
 def test_worker_processes_give_the_in_process_result():
-    file = write_lines("in.jsonl", corpus(300).values())
+    file = write_lines("in.jsonl", corpus(400).values())
     one, two = (
         run("tag", file, "--field", "abstract", "--workers", count).stdout for count in (1, 2)
     )
@@ -104,10 +154,8 @@ def test_worker_processes_give_the_in_process_result():
 @needs_gpu
 @pytest.mark.parametrize("name", ["fast", "attention"])
 def test_cuda_agrees_with_the_cpu(shipped, words, name):
-    cpu, cuda = (
-        load_tagger(shipped, name, h).score(words)
-        for h in (Hardware(device="cpu", precision="fp32"), Hardware(device="cuda"))
-    )
+    cpu = scores_of(shipped, name, words, precision="fp32")
+    cuda = scores_of(shipped, name, words, device="cuda")
     np.testing.assert_allclose(cuda.phrase, cpu.phrase, atol=0.15)
 
 

@@ -190,3 +190,9 @@ def test_decoding_finds_the_best_total(spans):
 
     best = max(map(total, itertools.product([False, True], repeat=len(spans))))
     assert total(decode(first, first + length, gain.astype(float))) == best
+
+
+def test_a_blank_line_with_spaces_leaves_the_words_after_it_as_they_are():
+    text = "Heat pumps save energy. A heat pump moves warmth from cold air into old houses."
+    _, after = Tagger().tag_many(["Notes\n \n", text])
+    assert after == Tagger().tag(text)

@@ -17,9 +17,10 @@ from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_typ
 from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled, Mark
 from ucphrase_index._phrases import typed_decoding as decoding
+from ucphrase_index._taggers.passages import Pieces, long_windows
 from ucphrase_index._taggers.subwords import Subwords
+from ucphrase_index._taggers.torch import batches
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.sequences import sequences_of
 from ucphrase_index._taggers.torch.transformer import Transformer
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.trainer import ENCODER
@@ -37,9 +38,9 @@ def trained(tmp_path_factory):
     return json.loads(done.stdout)
 
 
-@pytest.fixture(scope="module")
-def typed(trained):
-    return Tagger(types=trained["model"], precision="fp32")
+@pytest.fixture(scope="module", params=["fast", "full"])
+def typed(trained, request):
+    return Tagger(types=trained["model"], type_tagger=request.param, precision="fp32")
 
 
 @pytest.fixture(scope="module")
@@ -53,12 +54,13 @@ def found(tagger, text):
     return [(span["phrase"], span["type"]) for span in spans]
 
 
-def test_the_default_model_learns_boundaries_and_types_of_unseen_phrases(trained, typed, tagger):
+def test_the_default_model_learns_boundaries_and_types_of_unseen_phrases(trained, typed):
     assert (trained["types"], trained["documents"], trained["held_out"]) == (sorted(TYPES), 54, 6)
     assert trained["exact_labelled_f1"] > 90
+    assert trained["fast_exact_labelled_f1"] > 90
     text = "\U0001f9ea We study <i>river</i> deltas. It was done by sampling last year."
     assert found(typed, text) == [("river delta", "Subject"), ("sampling", "Method (new)")]
-    plain, result = tagger.tag(text), typed.tag(text)
+    plain, result = Tagger(precision="fp32").tag(text), typed.tag(text)
     assert result.pop("types") == {"subject": ["river delta"], "method__new_": ["sampling"]}
     assert {name for name in result if result[name] != plain.get(name)} == {"recipe", "typed_spans"}
 
@@ -122,19 +124,27 @@ def test_mistakes_are_explained_before_training(trained):
         Tagger(types="copy")
 
 
-def test_the_transformer_is_the_pretrained_one(subwords):
+def test_the_transformer_is_the_pretrained_one_packed_or_padded(splitter, subwords, monkeypatch):
     from transformers import AutoModel
 
-    sequences = [
-        [[subwords.opening], *subwords.of(text.split()), [subwords.closing]]
-        for text in ("owls hunt voles", "photolithography")
-    ]
-    ours = Transformer.pretrained(Checkpoint(ENCODER), 12).eval()(sequences)
-    reference, expected = AutoModel.from_pretrained(ENCODER), []
-    for pieces in sequences:
-        states = reference(torch.tensor([[id_ for word in pieces for id_ in word]]))[0][0]
-        expected += [word.mean(0) for word in states.split(list(map(len, pieces)))]
-    torch.testing.assert_close(ours, torch.stack(expected), atol=1e-4, rtol=1e-3)
+    words = splitter.split(["owls hunt voles", "photolithography"])
+    pieces = Pieces(words, subwords)
+    passages = pieces.passages(long_windows(words, pieces, 0))
+    ours, reference = (
+        Transformer.pretrained(Checkpoint(ENCODER), 12).eval(),
+        AutoModel.from_pretrained(ENCODER),
+    )
+    expected = []
+    for own in (passages.select(np.array([number])) for number in range(2)):
+        states = reference(torch.tensor(own.ids)[None])[0][0]
+        expected += [word.mean(0) for word in states.split(own.sizes.tolist())]
+    torch.testing.assert_close(ours(passages), torch.stack(expected), atol=1e-4, rtol=1e-3)
+
+    monkeypatch.setattr(batches, "FIXED_ON", ("cpu",))
+    [batch] = batches.Batcher(torch.device("cpu"), {"cpu": 1024}, 8).each(passages, lambda b: b)
+    padded = ours.padded(batch, torch.zeros(1)).unflatten(0, (4, 16))
+    found = torch.cat([padded[0, :5], padded[1, :3]])
+    torch.testing.assert_close(found, torch.stack(expected), atol=1e-4, rtol=1e-3)
 
 
 @given(st.lists(st.lists(st.integers(1, 150), max_size=5), max_size=3), st.sampled_from([0, 256]))
@@ -142,11 +152,12 @@ def test_passages_answer_once_for_every_word_and_fit_the_encoder(
     splitter, subwords, sizes, context
 ):
     words = splitter.split(["".join("xqzjvkwxq " * size + ". " for size in own) for own in sizes])
-    sequences = sequences_of(words, subwords, context)
-    assert [word for p in sequences for word in p.window.owned] == list(range(len(words)))
-    for sequence in sequences:
-        assert sequence.size <= 400
-        assert not any(sequence.window.start < edge < sequence.window.end for edge in words.bounds)
+    pieces = Pieces(words, subwords)
+    windows = long_windows(words, pieces, context)
+    assert windows.answered()[0].tolist() == list(range(len(words)))
+    assert all(pieces.passages(windows).tokens <= 400)
+    for start, end in zip(windows.start, windows.end, strict=True):
+        assert not any(start < edge < end for edge in words.bounds)
 
 
 def test_labels_grow_to_words_and_are_cut_at_a_sentences_end(splitter, subwords):
@@ -185,6 +196,6 @@ def test_a_model_trained_on_cuda_runs_on_either_device(encoder):
     labels = write_lines("a.jsonl", labelled_records(400))
     train_types(labels, out="m", encoder=encoder, device="cuda")
     for device in ("cuda", "cpu"):
-        assert found(Tagger(types="m", device=device), "We study sea ice.") == [
+        assert found(Tagger(types="m", type_tagger="full", device=device), "We study sea ice.") == [
             ("sea ice", "Subject")
         ]

@@ -10,6 +10,17 @@ from ucphrase_index._catalog.settings import read_settings, state_key, write_set
 from ucphrase_index._catalog.thesauri import keep_thesaurus
 from ucphrase_index._stores.base import Store
 
+_LARGE = 200_000  # Documents.
+
+
+def lean_advice(store: Store, plan: Plan) -> str | None:
+    if plan.settings.lean or plan.settings.nested_spans or store.count(plan.selection) < _LARGE:
+        return None
+    return (
+        "This is a large index. If you only facet and do not highlight, `lean=True` stores less "
+        "than half as much, and is quicker to write. Changing it later rewrites every document."
+    )
+
 
 def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
     """Returns the plan with its settings as they were stored."""
@@ -26,6 +37,8 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
         note(
             f"New documents are not tagged at ingest until you run: ucphrase-index pipeline {index}"
         )
+    if not past and (advice := lean_advice(store, plan)):
+        note(advice)
     if problem := rivalry(store, index, plan.indices, settings):
         note(problem)
     if settings.scope and not store.count(replace(plan.selection, query=None)):

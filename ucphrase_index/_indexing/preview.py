@@ -11,6 +11,8 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
+from ucphrase_index._catalog.remembering import lean_advice
+from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._engine.tasks import Context, Result
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._terms.counting import Census
@@ -25,6 +27,8 @@ _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabul
 def preview(job: Job) -> dict[str, Any]:
     plan, settings = job.plan, job.plan.settings
     total = job.store.count(plan.selection)
+    if not read_settings(job.store, plan.index) and (advice := lean_advice(job.store, plan)):
+        job.control.progress.note(advice)
     size = _SAMPLE // 10 if job.is_heavy else _SAMPLE
     share = min(1.0, 1.2 * size / max(1, total))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:

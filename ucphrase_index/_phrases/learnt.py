@@ -12,7 +12,6 @@ from ucphrase_index._phrases.signs import Signs, mean_over_words
 LAYERS = ("hidden.weight", "hidden.bias", "output.weight", "direct.weight")
 FLOOR = 3e-4  # Stands in for a share of zero.
 USUAL_REPEAT = 0.3
-_ROWS = 128  # Every product has this many rows, so rounding never depends on the batch.
 
 
 class Table(NamedTuple):
@@ -86,14 +85,13 @@ class Ranker:
 
     def logits_of(self, columns: Sequence[Floats]) -> Floats:
         size = len(columns[0])
-        inputs = np.zeros((len(columns), size + -size % _ROWS), np.float32)
+        inputs = np.zeros((len(columns), size), np.float32)
         for row, column in zip(inputs, columns, strict=True):
-            row[:size] = column
-        blocks = inputs.T.reshape(-1, _ROWS, len(columns))
+            row[:] = column
         weight, bias, output, direct = map(self.layers.__getitem__, LAYERS)
-        hidden = np.maximum(blocks @ weight.T + bias, 0)
-        logits = (hidden * output).sum(2) + np.einsum("brf,f->br", blocks, direct)
-        return np.asarray(logits.ravel()[:size].astype(np.float64).round(3))
+        # In single precision, a product's rounding would depend on the row's place in its batch.
+        sums = np.vstack([weight, direct]).astype(np.float64) @ inputs
+        return np.asarray((output @ np.maximum(sums[:-1] + bias[:, None], 0) + sums[-1]).round(3))
 
 
 _TABLES = ("general.candidates", "general.words", "keywords.candidates", "keywords.words")

@@ -48,16 +48,22 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, tally: Tally, min_docs: int, weights: Weights) -> "Totals":
-        rows = tally.sorted()
-        starts = np.flatnonzero(np.fromiter(map(ne, rows.phrases, [None, *rows.phrases]), bool))
+        lines = tally.lines()[0]
+        order = sorted(range(len(lines)), key=lines.__getitem__)
+        rows, phrases = (
+            tally.select(np.array(order, np.intp)),
+            [lines[n].partition("\t")[0] for n in order],
+        )
+        starts = np.flatnonzero(np.fromiter(map(ne, phrases, [None, *phrases]), bool))
         sums = np.add.reduceat(rows.sums, starts)
         divisors = sums[:, OCCURRENCES if weights is None else TAGGED].clip(min=1)
-        quality = np.array([round(own, 3) for own in (sums[:, LOGITS] / divisors / 100).tolist()])
+        means, mean = np.unique(sums[:, LOGITS] / divisors / 100, return_inverse=True)
+        quality = np.array([round(own, 3) for own in means.tolist()])[mean]
         termhood = np.zeros(len(starts))
         for n in np.flatnonzero(sums[:, AS_TOPIC]).tolist() if weights is not None else ():
-            as_topics = as_topic(rows.phrases[starts[n]], int(sums[n, AS_TOPIC]), weights or {})
+            as_topics = as_topic(phrases[starts[n]], int(sums[n, AS_TOPIC]), weights or {})
             termhood[n] = as_topics["termhood"]
-        sizes, first = np.diff(starts, append=len(rows.phrases)), rows.first_seen
+        sizes, first = np.diff(starts, append=len(phrases)), rows.first_seen
         totals = cls(rows, sizes, sums, np.minimum.reduceat(first, starts), quality, termhood)
         return totals.select(np.flatnonzero(sums[:, DOCUMENTS] >= min_docs))
 
@@ -77,19 +83,20 @@ class Totals(NamedTuple):
         self, ranks: Ints, has_topics: bool, labels: Mapping[str, str], types: Mapping[str, str]
     ) -> Iterator[dict[str, Any]]:
         """`types` has each type's name, by its slug."""
-        phrases, spellings = self.rows[:2]
+        lines, spellings = self.rows.lines()
         counts = self.rows.sums[:, [OCCURRENCES, DOCUMENTS]].tolist()
         columns = np.cumsum(self.sizes) - self.sizes, ranks, *self[1:]
         for row, rank, size, sums, day, quality, termhood in zip(
             *(column.tolist() for column in columns), strict=True
         ):
-            phrase, parts = phrases[row], []
+            phrase, parts = lines[row].partition("\t")[0], []
             if size == 1 and not types:  # Most have one spelling.
-                label, acronym, _ = spellings[row].split(";")
+                label, _, acronym = spellings[row].partition(";")
                 variants, acronyms = [label := label or phrase], [acronym] if acronym else []
             else:
                 for own in (own for own in range(row, row + size) if counts[own][1]):
-                    label, acronym, slugs = spellings[own].split(";")
+                    label, _, acronym = spellings[own].partition(";")
+                    slugs = lines[own].partition("\t")[2]
                     parts.append(_Part(label or phrase, acronym, slugs, *counts[own]))
                 variants = _commonest((part.label, part.occurrences) for part in parts)
                 acronyms = _commonest((part.acronym, part.occurrences) for part in parts)

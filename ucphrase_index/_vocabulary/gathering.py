@@ -20,7 +20,7 @@ class Shelved(NamedTuple):
 
     @classmethod
     def of(cls, tally: Tally, shelf: Shelf) -> "Shelved":
-        return cls(shelf.put(tally), len(tally.phrases))
+        return cls(shelf.put(tally), len(tally.sizes))
 
 
 class Gathered(NamedTuple):

@@ -3,6 +3,7 @@
 The tallies are cut into ranges of phrases, and those again, until a worker can hold one range.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -53,7 +54,7 @@ def _ranges(dealer: Dealer, pile: Pile) -> list[Pile]:
     for parts in dealer.each(Order(partial(_cut, own, cuts)) for own in _handfuls(pile)):
         for own, part in zip(piles, parts, strict=True):
             own += [part] if part.rows else []
-    # One phrase with very many spellings cannot be cut.
+    # Phrases that all begin with the same long run of letters cannot be cut.
     is_stuck = any(sum(part.rows for part in own) == rows for own in piles)
     return [pile] if is_stuck else [part for own in piles for part in _ranges(dealer, own)]
 
@@ -62,16 +63,17 @@ def _handfuls(pile: Pile) -> Iterator[Pile]:
     return batches(pile, len(pile), HELD, lambda own: own.rows)
 
 
-def _cuts(sample: Pile, rows: int, desk: Desk) -> list[str]:
-    phrases: list[str] = []
+def _cuts(sample: Pile, rows: int, desk: Desk) -> list[bytes]:
+    phrases: list[bytes] = []
     for own in sample:
-        phrases += desk.shelf.get(own.tally).phrases[:: 1 + own.rows // _SAMPLED_ROWS]
+        openings = desk.shelf.get(own.tally).openings()[:: 1 + own.rows // _SAMPLED_ROWS]
+        phrases += (re.split(b"[\t\n]", opening)[0] for opening in openings.tolist())
     phrases.sort()
     count = min(_MOST_RANGES, 2 + int(1.2 * rows / HELD))
     return sorted({phrases[len(phrases) * n // count] for n in range(1, count) if phrases})
 
 
-def _cut(pile: Pile, cuts: Sequence[str], desk: Desk) -> Pile:
+def _cut(pile: Pile, cuts: Sequence[bytes], desk: Desk) -> Pile:
     return [Shelved.of(part, desk.shelf) for part in _total(pile, desk).cut(cuts)]
 
 

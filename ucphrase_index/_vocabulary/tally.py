@@ -1,21 +1,28 @@
-"""Sums the documents' evidence, in columns, so that any number of tallies can be added up."""
+"""Sums the documents' evidence, so that any number of tallies can be added up.
 
-from bisect import bisect_right
+A collection has dozens of uses for each document, so the texts stay in one buffer of bytes.
+"""
+
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, count, pairwise, repeat
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
+from numpy.typing import NDArray
 
-from ucphrase_index._base.arrays import Ints
-from ucphrase_index._phrases.evidence import read_entry
+from ucphrase_index._base.arrays import Ints, runs
 
 # The columns of `Tally.sums`. Logits are in hundredths, which add up alike in any order, and
 # `TAGGED` counts the occurrences that have one.
 DOCUMENTS, SET_ASIDE, OCCURRENCES, TAGGED, LOGITS, AS_TOPIC = COLUMNS = range(6)
 UNDATED = 99_999_999
-_AS_TOPIC = "topic"  # Stands in for an entry of `evidence`, none of which is a bare word.
+CUT_BYTES = 32
+
+_EVIDENCE = re.compile(r"(?:-?\d++;-?\d++(?:\.\d++)?+(?:;[^|\n]*+)?+\|)*+", re.ASCII)
+_FACTORS = np.array([xxhash.xxh3_64_intdigest(b"", n) for n in range(4096)], np.uint64)
+_NEWLINE, _SEMICOLON, _BAR, _SPACE = b"\n;| "
 
 
 class Use(NamedTuple):
@@ -29,99 +36,115 @@ class Use(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """A row for each spelling of each phrase."""
+    """A row for each spelling of each phrase.
 
-    phrases: list[str]
-    # Its label unless that is the phrase, its acronym, and its types' slugs. They are joined by
-    # a separator of `evidence`, which no word holds.
-    spellings: list[str]
+    A row's text is two lines. The first is the phrase, with its types' slugs after a tab. The
+    second is what `evidence` says of its spelling and its acronym.
+    """
+
+    text: NDArray[np.uint8]
+    sizes: Ints
+    hashes: Ints
     sums: Ints
     first_seen: Ints  # As 20261231.
 
     @classmethod
     def of(cls, uses: Sequence[Use]) -> "Tally":
-        phrases: list[str] = []
-        entries: list[str] = []
-        ends = [0]
-        for use in uses:
-            own = use.evidence.split("|")[: len(use.phrases)]
-            if use.facets:
-                own = _with_types(use.phrases, own, use.facets)
-            phrases += use.phrases[: len(own)]
-            phrases += use.topics
-            entries += own
-            entries += repeat(_AS_TOPIC, len(use.topics))
-            ends.append(len(entries))
-        # Most entries recur to the letter, so each is read once.
-        distinct, entry = _numbered(entries)
-        read = list(map(_read, distinct))
-        spellings, spelling = _numbered([own for own, _ in read])
-        sums = np.array([own for _, own in read], np.int64).reshape(-1, len(COLUMNS))
+        uses = [use for use in uses if _is_sound(use)]
+        topics = [topic for use in uses for topic in use.topics]
+        lines = _bytes("\n".join([*chain.from_iterable(map(_typed, uses)), *topics, ""]))
+        entries = _bytes("|".join([*(use.evidence for use in uses), *["0;0"] * len(topics), ""]))
+        sums, tails, ends = _read(entries)
+        used = len(sums) - len(topics)
+        sums[used:] = np.arange(len(COLUMNS)) == AS_TOPIC
+        first_seen = np.full(len(sums), UNDATED, np.int32)
         days = [int(use.date.replace("-", "")) if use.date else UNDATED for use in uses]
-        first_seen = np.repeat(np.array(days, np.int32), np.diff(ends))
-        first_seen[sums[entry, AS_TOPIC] > 0] = UNDATED
-        return _summed(_numbered(phrases), (spellings, spelling[entry]), sums[entry], first_seen)
+        first_seen[:used] = np.repeat(days, np.array([len(use.phrases) for use in uses], int))
+        # Each row takes its phrase's line, and then the tail of its entry.
+        edges = np.append(0, np.flatnonzero(lines == _NEWLINE) + 1)
+        starts = np.column_stack([edges[:-1], len(lines) + tails]).ravel()
+        sizes = np.column_stack([np.diff(edges), ends + 1 - tails])
+        text = np.append(lines, np.where(entries == _BAR, _NEWLINE, entries))
+        text, sizes = text[runs(starts, sizes.ravel())], sizes.sum(1)
+        places = runs(np.zeros_like(sizes), sizes) % len(_FACTORS)
+        hashes = np.add.reduceat(_FACTORS[places] * text, np.cumsum(sizes) - sizes)
+        return cls(text, sizes, hashes, sums, first_seen).summed()
 
     @classmethod
     def total(cls, tallies: Sequence["Tally"]) -> "Tally":
-        phrases, spellings, sums, first_seen = zip(*tallies, strict=True)
-        texts = (_numbered(list(chain.from_iterable(own))) for own in (phrases, spellings))
-        return _summed(next(texts), next(texts), np.concatenate(sums), np.concatenate(first_seen))
+        return cls._make(map(np.concatenate, zip(*tallies, strict=True))).summed()
+
+    def summed(self) -> "Tally":
+        order = np.argsort(self.hashes)
+        opens = np.ones(len(order), bool)
+        opens[1:] = np.diff(self.hashes[order]) != 0
+        starts = np.flatnonzero(opens)
+        return self.select(order[starts])._replace(
+            sums=np.add.reduceat(self.sums.take(order, 0), starts),
+            first_seen=np.minimum.reduceat(self.first_seen[order], starts),
+        )
 
     def select(self, rows: Ints) -> "Tally":
-        texts = (list(map(own.__getitem__, rows.tolist())) for own in self[:2])
-        return Tally(next(texts), next(texts), self.sums[rows], self.first_seen[rows])
+        text = self.text[runs(self._starts[rows], self.sizes[rows])]
+        return Tally._make([text, *(column.take(rows, 0) for column in self[1:])])
 
-    def sorted(self) -> "Tally":
-        order = sorted(range(len(self.phrases)), key=self.phrases.__getitem__)
-        return self.select(np.array(order, np.intp))
+    def lines(self) -> tuple[list[str], list[str]]:
+        """Each row's first line, and each one's second."""
+        lines = self.text.tobytes().decode(errors="surrogatepass").split("\n")
+        return lines[:-1:2], lines[1::2]
 
-    def cut(self, cuts: Sequence[str]) -> Iterator["Tally"]:
+    def openings(self) -> NDArray[np.bytes_]:
+        """The first bytes from each row's start, which sort as the phrases do."""
+        padded = np.append(self.text, np.zeros(CUT_BYTES, np.uint8))
+        everywhere = np.ndarray(len(self.text), f"S{CUT_BYTES}", padded, strides=(1,))
+        return np.asarray(everywhere[self._starts])
+
+    def cut(self, cuts: Sequence[bytes]) -> Iterator["Tally"]:
         """The phrases before the first of the sorted `cuts`, those before the second, and so on."""
-        part = np.fromiter(map(partial(bisect_right, cuts), self.phrases), np.intp)
-        order = np.argsort(part, kind="stable")
-        edges = np.searchsorted(part[order], range(len(cuts) + 2))
-        return (self.select(order[low:high]) for low, high in pairwise(edges))
+        part = np.searchsorted(np.array(cuts, f"S{CUT_BYTES}"), self.openings(), "right")
+        whole = self.select(order := np.argsort(part.astype(np.uint16), kind="stable"))
+        offsets = np.append(whole._starts, len(whole.text))
+        for low, high in pairwise(np.searchsorted(part[order], range(len(cuts) + 2))):
+            text = whole.text[offsets[low] : offsets[high]]
+            yield Tally._make([text, *(column[low:high] for column in whole[1:])])
+
+    @property
+    def _starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
 
 
-def _with_types(
-    phrases: Sequence[str], entries: Sequence[str], facets: Mapping[str, Sequence[str]]
-) -> list[str]:
-    types: dict[str, str] = {}
-    for slug, keys in facets.items():
+def _is_sound(use: Use) -> bool:
+    """Someone may have edited a stored enrichment."""
+    written = "".join((*use.phrases, *use.topics))
+    is_paired = use.evidence.count("|") + 1 == len(use.phrases)
+    is_plain = "\n" not in written and "\t" not in written
+    return is_paired and is_plain and bool(_EVIDENCE.fullmatch(f"{use.evidence}|"))
+
+
+def _typed(use: Use) -> Sequence[str]:
+    if not use.facets:
+        return use.phrases
+    typed: dict[str, str] = {}
+    for slug, keys in use.facets.items():
         for key in keys:
-            types[key] = f"{types.get(key, '|')} {slug}"
-    return list(map(str.__add__, entries, map(types.get, phrases, repeat(""))))
+            typed[key] = f"{typed.get(key, key)}\t{slug}"
+    return list(map(typed.get, use.phrases, use.phrases))
 
 
-def _read(typed_entry: str) -> tuple[str, tuple[int, ...]]:
-    """Its spelling, and what it adds to the sums."""
-    if typed_entry == _AS_TOPIC:
-        return ";;", (0, 0, 0, 0, 0, 1)
-    entry, _, types = typed_entry.partition("|")
-    uses, logit, label, acronym = read_entry(entry)
-    tagged = (0, 0) if logit is None else (uses, uses * round(100 * logit))
-    return f"{label};{acronym};{types}", (1, uses < 0, abs(uses) or 1, *tagged, 0)
+def _read(entries: NDArray[np.uint8]) -> tuple[Ints, Ints, Ints]:
+    """What each entry adds to the sums, where its tail begins, and where its bar stands."""
+    marks = np.flatnonzero((entries == _SEMICOLON) | (entries == _BAR))
+    closing = np.flatnonzero(entries[marks] == _BAR)
+    opening, ends = np.append(0, closing + 1)[:-1], marks[closing]
+    after_count, after_logit = marks[opening], marks[opening + 1]
+    numbers = entries.copy()
+    numbers[marks] = numbers[runs(after_logit, ends - after_logit)] = _SPACE
+    uses, logits = np.fromstring(numbers.tobytes(), sep=" ").reshape(-1, 2).T
+    tagged = uses * (after_logit - after_count > len(";0"))
+    columns = 1, uses < 0, np.abs(uses).clip(min=1), tagged, tagged * np.round(100 * logits), 0
+    sums = np.column_stack(np.broadcast_arrays(*columns)).astype(np.int64)
+    return sums, np.minimum(after_logit + 1, ends), ends
 
 
-def _numbered(texts: list[str]) -> tuple[list[str], Ints]:
-    """The distinct texts, and each one's position among them."""
-    firsts: dict[str, int] = {}
-    first = np.fromiter(map(firsts.setdefault, texts, count()), np.intp, len(texts))
-    return list(firsts), (np.cumsum(first == np.arange(len(first))) - 1)[first]
-
-
-def _summed(
-    phrases: tuple[list[str], Ints], spellings: tuple[list[str], Ints], sums: Ints, first_seen: Ints
-) -> Tally:
-    pairs = phrases[1] * len(spellings[0]) + spellings[1]
-    order = np.argsort(pairs)
-    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    texts = (
-        list(map(own.__getitem__, at[order[starts]].tolist())) for own, at in (phrases, spellings)
-    )
-    added, first = (
-        np.add.reduceat(sums[order], starts),
-        np.minimum.reduceat(first_seen[order], starts),
-    )
-    return Tally(next(texts), next(texts), added, first)
+def _bytes(text: str) -> NDArray[np.uint8]:
+    return np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
