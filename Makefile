@@ -38,7 +38,7 @@ lint: .venv/.extra-dev .venv/.extra-ray .venv/.extra-serve
 server: .venv/.extra-dev .venv/.extra-serve
 	$(BIN)/python -m tests.servers $(SERVER)
 
-bench: .venv/.extra-dev .venv/.extra-bench .venv/.extra-serve
+bench: $(if $(filter gpu,$(ARGS)),.venv/.psutil,.venv/.extra-dev .venv/.extra-bench .venv/.extra-serve)
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
 
 model: .venv/.extra-model $(PARSER)
@@ -51,6 +51,10 @@ model: .venv/.extra-model $(PARSER)
 
 .venv/.extra-%: .venv/.base
 	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+.venv/.psutil: .venv/.base
+	$(INSTALL) psutil
 	@touch $@
 
 .venv/.base: pyproject.toml .venv/.uv

@@ -4,10 +4,10 @@ import gzip
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -27,6 +27,7 @@ class Run:
     seconds: float
     peak_mb: int  # The summed proportional set size of the process and its children.
     output: Path
+    parents_share: float  # Of the CPU time of the process and its children.
 
     def json(self):
         return json.loads(self.output.read_text())
@@ -69,11 +70,11 @@ class Bench:
         }
 
     @cache  # noqa: B019 - there is one bench
-    def enriched(self, count):
-        """Loads that many abstracts as the index acl-COUNT and enriches them. Returns the run."""
-        url, records = ["--url", self.node.url], self.abstracts[:count]
-        self.product("load", f"acl-{count}", self.file(records), *url)
-        return self.product("enrich", f"acl-{count}", *FIELDS, *url, "--format", "json")
+    def enriched(self, count, *options, name="acl"):
+        """Loads that many abstracts as the index NAME-COUNT and enriches them. Returns the run."""
+        url, index = ["--url", self.node.url], f"{name}-{count}"
+        self.product("load", index, self.file(self.abstracts[:count]), *url)
+        return self.product("enrich", index, *FIELDS, *options, *url, "--format", "json")
 
     def records(self, name):
         with gzip.open(self.data / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
@@ -113,19 +114,29 @@ class Bench:
             *options,
         )
 
+    def peer_seconds(self, name, count, scaled_to):
+        """A peer's time for some abstracts, with all but its start-up scaled to more."""
+        start_up, whole = (
+            self.peer(name, self.file(self.abstracts[:n]), "--top", 10).seconds for n in (2, count)
+        )
+        return start_up + (whole - start_up) * scaled_to / count
+
     def run(self, *command, threads=None):
         output, log, peak = Path(self.file([])), Path(self.file([])), 0
         env = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
         with output.open("wb") as out, log.open("wb") as errors:
             started = time.perf_counter()
             process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors, env=env)
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_full_info().pss for member in family))
-                with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                    process.wait(0.3 if time.perf_counter() - started < 5 else 2)
-            seconds = time.perf_counter() - started
+            with ThreadPoolExecutor(1) as waiter:
+                # This wait leaves the process's times to be read.
+                ending = waiter.submit(os.waitid, os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+                while not ending.done():
+                    with suppress(psutil.Error):
+                        family = [process, *process.children(recursive=True)]
+                        peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                    wait([ending], 0.3 if time.perf_counter() - started < 5 else 2)
+            seconds, times = time.perf_counter() - started, process.cpu_times()
+            process.wait()
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
-        return Run(seconds, round(peak / 1e6), output)
+        return Run(seconds, round(peak / 1e6), output, sum(times[:2]) / sum(times[:4]))

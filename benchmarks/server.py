@@ -32,21 +32,26 @@ def walkthrough(bench):
 
 
 def server(bench):
-    for count in (len(bench.abstracts), 5000):
-        tag = bench.product("tag", bench.file(bench.abstracts[:count]), *FIELDS)
-        run = bench.enriched(count)
-        again = bench.product("enrich", f"acl-{count}", "--url", bench.node.url)
+    """YAKE runs after each, and writes to no server. The first run warms the server up."""
+    everything = len(bench.abstracts)
+    for name, count, options in (
+        ("acl", 15_000, ()),
+        ("acl", everything, ()),
+        ("lean", everything, ("--lean",)),
+    ):
+        run, index = bench.enriched(count, *options, name=name), f"{name}-{count}"
+        again = bench.product("enrich", index, "--url", bench.node.url)
         yield {
             "abstracts": count,
-            "tag seconds": round(tag.seconds),
-            "tag MB": tag.peak_mb,
-            "enrich seconds": round(run.seconds),
-            "enrich MB": run.peak_mb,
-            "of tag's rate": f"{tag.seconds / run.seconds:.0%}",
+            "options": " ".join(options),
+            "seconds": round(run.seconds),
+            "against YAKE": round(bench.peer_seconds("YAKE", 3000, count) / run.seconds, 1),
+            "the parent's share": f"{run.parents_share:.1%}",
+            "peak MB": run.peak_mb,
             "rerun seconds": round(again.seconds),
             "vocabulary": run.json()["vocabulary"],
-            "index MB": _megabytes(bench.node, f"acl-{count}"),
-            "vocabulary MB": _megabytes(bench.node, f"ucphrase-vocab-acl-{count}"),
+            "index MB": _megabytes(bench.node, index),
+            "vocabulary MB": _megabytes(bench.node, f"ucphrase-vocab-{index}"),
         }
 
 

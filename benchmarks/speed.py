@@ -1,14 +1,23 @@
 """Speed without a server."""
 
 import time
+from collections import Counter
 
 import numpy as np
 
 from benchmarks.bench import FIELDS
 from ucphrase_index._base import jsonio
-from ucphrase_index._base.options.enriching import RecipeOptions
+from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
+from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._phrases.analysing import Tagged, analyse
+from ucphrase_index._phrases.grouping import WordHashes
+from ucphrase_index._taggers.registry import load_tagger
+from ucphrase_index._text.fields import texts_of
+from ucphrase_index._text.words import Splitter
 
-ABSTRACTS = 15_000
+ABSTRACTS, STAGED = 15_000, 7500
 SUBSETS = {
     "YAKE": 3000,
     "spaCy + TF-IDF": 1000,
@@ -20,7 +29,8 @@ SUBSETS = {
 def speed(bench):
     """Raw text to JSON. A slow peer gets fewer abstracts, and its time past start-up is scaled."""
     file = bench.file(bench.abstracts[:ABSTRACTS])
-    ours = bench.product("tag", file, *FIELDS, "--device", bench.device).seconds
+    runs = [bench.product("tag", file, *FIELDS, "--device", bench.device) for _ in range(3)]
+    ours = float(np.median([run.seconds for run in runs]))
     yield {
         "tool": "ucphrase-index",
         "run on": ABSTRACTS,
@@ -28,11 +38,7 @@ def speed(bench):
         "ours is": 1,
     }
     for peer, count in SUBSETS.items():
-        start_up, whole = (
-            bench.peer(peer, bench.file(bench.abstracts[:n]), "--top", 10).seconds
-            for n in (2, count)
-        )
-        seconds = start_up + (whole - start_up) * ABSTRACTS / count
+        seconds = bench.peer_seconds(peer, count, ABSTRACTS)
         yield {
             "tool": peer,
             "run on": count,
@@ -73,51 +79,31 @@ def long_documents(bench):
 
 
 def stages(bench):
-    """Where one core's time goes, beside what the network's arithmetic alone would take."""
-    from ucphrase_index._base.options.enriching import Hardware
-    from ucphrase_index._base.parallel import batches
-    from ucphrase_index._engine.enricher import Enricher
-    from ucphrase_index._engine.recipe import recipe_for
-    from ucphrase_index._phrases.analysis import Tagged, analyse
-    from ucphrase_index._phrases.grouping import WordHashes
-    from ucphrase_index._taggers.fast import fast_parts
-    from ucphrase_index._taggers.registry import load_tagger
-    from ucphrase_index._text.fields import texts_of
-    from ucphrase_index._text.words import Splitter
+    """Where one core's time goes, with the network in int8 and in floats."""
+    for precision in ("int8", "fp32"):
+        seconds = _stages(bench.abstracts[:STAGED], Hardware(device="cpu", precision=precision))
+        seconds["all"] = sum(seconds.values())
+        yield {"ms": precision} | {k: round(v / STAGED * 1000, 2) for k, v in seconds.items()}
 
+
+def _stages(abstracts, hardware):
     model, recipe = recipe_for(RecipeOptions(fields=["title", "abstract"]))
-    enricher, tagger = Enricher(model, recipe, Hardware()), load_tagger(model, "fast", Hardware())
-    splitter, hashes, seconds, rows = Splitter(model.lexicon), WordHashes(), {}, 0
+    enricher, tagger = Enricher(model, recipe, hardware), load_tagger(model, "fast", hardware, {})
+    splitter, hashes, seconds = Splitter(model.lexicon), WordHashes(), Counter()
 
     def timed(stage, function, *arguments):
         started = time.perf_counter()
         result = function(*arguments)
-        seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - started
+        seconds[stage] += time.perf_counter() - started
         return result
 
-    for records in batches(bench.abstracts[:7500], 96):
+    for records in batches(abstracts, BATCH_DOCUMENTS):
         documents = [texts_of(record, recipe.fields) for record in records]
-        words = timed(
-            "words and sentences", splitter.split, [t.value for d in documents for t in d]
-        )
+        texts = [text.value for document in documents for text in document]
+        words = timed("words and sentences", splitter.split, texts)
         scores = timed("candidates and network", tagger.score, words)
         tagged = Tagged(documents, words, scores, None, hashes.of(words.table))
-        analyses = timed("decoding, keys and the ranker's network", analyse, tagged, model.ranker)
-        done = timed("ranking", enricher.finish, analyses, [""] * len(records), None)
+        analysis = timed("decoding, keys and the ranker's network", analyse, tagged, model.ranker)
+        done = timed("ranking and spans", enricher.finish, analysis, None)
         timed("JSON", lambda items: list(map(jsonio.dumps, items)), done)
-        rows += len(words) + int(words.opens.sum())
-    square = np.ones((1500, 1500), np.float32)
-    best = min(_seconds(lambda: square @ square) for _ in range(5))
-    weights = sum(
-        w.size for name, w in fast_parts(model)[1].items() if name.startswith(("conv", "outputs"))
-    )
-    seconds["all"] = sum(seconds.values())
-    seconds["the network's multiplications at this core's peak"] = rows * weights / 1500**3 * best
-    for stage, spent in seconds.items():
-        yield {"stage": stage, "µs an abstract": round(spent / 7500 * 1e6)}
-
-
-def _seconds(function):
-    started = time.perf_counter()
-    function()
-    return time.perf_counter() - started
+    return seconds

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from benchmarks.bench import FIELDS
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.parallel import usable_cores
 from ucphrase_index._base.progress import Progress
@@ -50,37 +49,54 @@ def types_bilstm(bench):
 
 def types_default(bench):
     for name in SETS:
-        _, scores, run = scored(bench, name)
-        yield {"set": name, "seconds": round(run.seconds), "peak MB": run.peak_mb, **scores}
+        model, run = trained(bench, name)
+        for tagger in ("full", "fast"):
+            facts = {
+                "set": name,
+                "tagger": tagger,
+                "seconds": round(run.seconds),
+                "MB": run.peak_mb,
+            }
+            yield facts | scores_of(bench, name, model, tagger)
 
 
 def types_speed(bench):
-    """The typed run has fewer abstracts, so that start-up is a like share of both."""
-    typed = ["--types", scored(bench, SETS[1])[0], "--device", bench.device]
-    rates, url = [], ["--url", bench.node.url]
-    for name, count, options in (("untyped", 5000, []), ("typed", 500, typed)):
-        bench.product("load", name, bench.file(bench.abstracts[:count]), *url)
-        run = bench.product("enrich", name, *FIELDS, *options, *url)
-        rates.append(count / run.seconds)
+    """The full tagger gets fewer abstracts, so that start-up is a like share of all the runs."""
+    typed = "--types", trained(bench, SETS[1])[0], "--device", bench.device
+    bench.enriched(5000)  # This warms the server up.
+    untyped = 15_000 / bench.enriched(15_000, name="untyped").seconds
+    for name, count, options in (
+        ("untyped", 15_000, ()),
+        ("fast", 15_000, typed),
+        ("full", 1000, (*typed, "--type-tagger", "full")),
+    ):
+        run = bench.enriched(count, *options, name=name)
         yield {
             "enrich": name,
             "abstracts": count,
-            "abstracts/s": round(rates[-1], 1),
-            "ratio": round(rates[-1] / rates[0], 3),
+            "abstracts/s": round(count / run.seconds),
+            "ratio": round(count / run.seconds / untyped, 2),
             "peak MB": run.peak_mb,
         }
 
 
 @cache
+def trained(bench, name, *options):
+    """A model's folder, and the training run."""
+    model, threads = f"{bench.file([])}.types", 1 if "bilstm" in options else None
+    options = (*options, "--out", model, "--device", "cpu" if threads else bench.device)
+    return model, bench.product("train-types", splits(bench, name)[0], *options, threads=threads)
+
+
+def scores_of(bench, name, model, tagger):
+    """On the split that the model never saw."""
+    documents = read_labels([Path(splits(bench, name)[1])], Progress())
+    options = RecipeOptions(fields="text", types=model, type_tagger=tagger)
+    return score_types(Enricher(*recipe_for(options), Hardware()), documents, Progress()).details()
+
+
 def scored(bench, name, *options):
-    """A model's folder, its scores on the split that it never saw, and the training run."""
-    (taught, unseen), model = splits(bench, name), f"{bench.file([])}.types"
-    threads = 1 if "bilstm" in options else None
-    device = ["--device", "cpu" if threads else bench.device]
-    run = bench.product("train-types", taught, "--out", model, *options, *device, threads=threads)
-    documents = read_labels([Path(unseen)], Progress())
-    enricher = Enricher(*recipe_for(RecipeOptions(fields="text", types=model)), Hardware())
-    return model, score_types(enricher, documents, Progress()).details(), run
+    return scores_of(bench, name, trained(bench, name, *options)[0], "full")
 
 
 @cache
@@ -112,7 +128,7 @@ def own_text(bench, name):
 
 def _row(runs):
     def over_seeds(figure):
-        values = [run.result()[1][figure] for run in runs]
+        values = [run.result()[figure] for run in runs]
         return statistics.mean(values), statistics.stdev(values)
 
     return {

@@ -107,7 +107,9 @@ def type_model(tmp_path_factory):
     """The folder of a BiLSTM that knows the frames of `tests.labelled`."""
     folder = tmp_path_factory.mktemp("types")
     labels = write_lines(folder / "labels.jsonl", labelled_records(300))
-    return train_types(labels, out=folder / "model", encoder="bilstm").model
+    with pytest.MonkeyPatch.context() as patch:  # The student needs little to learn these.
+        patch.setattr("ucphrase_index._training.types.distillation._VARIANTS", 2)
+        return train_types(labels, out=folder / "model", encoder="bilstm").model
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,7 @@ def test_a_shipped_model_is_at_most_10_mb(name):
     assert sum(path.stat().st_size for path in (ROOT / "models" / name).iterdir()) <= 10_000_000
 
 
-def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
+def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment(type_model):
     source, folder = committed_copy(), Path("empty").resolve()
     env = os.environ | {"UV_SYSTEM_CERTS": "1"}
     subprocess.run([*UV, "build", "--wheel", "-o", ".", source / "slim"], check=True, env=env)
@@ -100,7 +100,10 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment():
     slim("load", "papers", write_lines("in.jsonl", corpus(5).values()))
     enriched = slim("enrich", "papers", "--field", "abstract", "--format", "json")
     assert json.loads(enriched.stdout)["written"] == 5
+    tagged = json.loads(slim("tag", "--text", "We study sea ice.", "--types", type_model).stdout)
+    assert tagged["ucphrase"]["types"]["subject"] == ["sea ice"]
     for extra, *arguments in (
+        ("torch", "enrich", "papers", "--types", type_model, "--type-tagger", "full"),
         ("torch", "train", "papers", "--out", "model"),
         ("torch", "train-types", "in.jsonl", "--out", "model"),
         ("torch", "enrich", "papers", "--tagger", "attention"),

@@ -130,7 +130,7 @@ def test_a_gpus_few_shapes_give_the_same_scores(shipped, splitter, monkeypatch):
     monkeypatch.setattr(Encoder, "__call__", noting)
     found = scores_of(shipped, "attention", words, precision="fp32")
     np.testing.assert_allclose(found.phrase, expected.phrase, atol=1e-3)
-    assert shapes == {(6, 16), (1, 64), (4, 96)}
+    assert shapes == {(6, 16), (3, 32), (1, 64), (4, 96)}
 
 
 def test_a_wrong_encoder_or_device_is_named(tmp_path):

@@ -22,7 +22,7 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._taggers.networks import Network, Request
 from ucphrase_index._taggers.registry import load_network
 
-_MOST_JOINED = 16  # Requests, each of which is one batch of a worker's.
+MOST_JOINED = 16  # Requests, each of which is one batch of a worker's.
 
 
 class _Waiting(NamedTuple):
@@ -119,7 +119,7 @@ class DeviceProcess:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             name = self._waiting[0].network
-            taken = [own for own in self._waiting if own.network == name][:_MOST_JOINED]
+            taken = [own for own in self._waiting if own.network == name][:MOST_JOINED]
             answers = {own.answer for own in taken}
             self._waiting = deque(own for own in self._waiting if own.answer not in answers)
             if not self._running:

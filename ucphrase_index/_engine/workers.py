@@ -18,7 +18,7 @@ from ucphrase_index._engine import tasks
 from ucphrase_index._engine.device import DeviceProcess, Usage
 from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._engine.feeding import Link, RemoteNetwork
-from ucphrase_index._engine.placing import layout_for, needs_torch, with_device
+from ucphrase_index._engine.placing import Layout, layout_for, needs_torch, with_device
 from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.tasks import NOT_COUNTED, TOO_HEAVY, Batch, Context, Counted, Result
 from ucphrase_index._models.phrase_model import Model
@@ -129,12 +129,16 @@ class Workers(Tagging):
         hardware: Hardware,
         progress: Progress | None = None,
         files: Sequence[int] = (),
+        layout: Layout | None = None,
     ) -> None:
-        """The processes inherit the descriptors `files`."""
+        """The processes inherit the descriptors `files`. A `layout` overrules the usual one."""
         self.hardware = hardware = with_device(
             model, recipe, hardware, (progress or Progress()).note
         )
-        layout, bare = layout_for(model, recipe, hardware), replace(model)  # Without its caches.
+        layout, bare = (
+            layout or layout_for(model, recipe, hardware),
+            replace(model),
+        )  # Without its caches.
         self.here = Worker(model, recipe, hardware) if len(layout.workers) == 1 else None
         own = {name: replace(hardware, device=name) for name in layout.workers}
         self._devices = {
