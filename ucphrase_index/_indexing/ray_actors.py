@@ -62,7 +62,7 @@ class Actors:
             self._changed.notify_all()
 
     def call(self, begin: Callable[[Any], Any]) -> Any:
-        """The result of the remote call that `begin` makes on an actor, or on the next if it dies."""
+        """The result of the call that `begin` makes on an actor, or on the next if that dies."""
         while True:
             actor = self._take()
             try:

@@ -19,7 +19,7 @@ from ucphrase_index._text.spelling import Spellings
 def apply_terms(
     analysis: Analysis, terms: Terms, spellings: Spellings, most: int
 ) -> tuple[Analysis, list[list[str]], TermUses]:
-    """The analysis in the terms' keys, up to `most` topics each, and every use of a counted term."""
+    """The analysis in the terms' keys, up to `most` topics each, and the uses of counted terms."""
     analysis, key_of_term = _with_variants_joined(analysis, terms, spellings)
     documents = analysis.tokens or []
     rows, owner = tokens.joined([document.rows for document in documents])

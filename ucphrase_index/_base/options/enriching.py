@@ -58,7 +58,7 @@ class RankingOptions:
     )
     type_tagger: Option[str] = Option(
         "fast",
-        "Which of a type model's taggers to run: fast, or the far slower full, which needs PyTorch.",
+        "Which of a type model's taggers to run: fast, or full, which is slow and needs PyTorch.",
         remembered=True,
         hashed=True,
         choices=("fast", "full"),
@@ -208,8 +208,8 @@ class DeviceOptions:
 
     device: Option[str] = Option(
         "auto",
-        "Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1. With auto, a GPU is used for "
-        "training, the attention tagger and the full type tagger.",
+        "Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1. With auto, a GPU is used "
+        "for training, the attention tagger and the full type tagger.",
         panel=HARDWARE,
     )
     precision: Option[str] = Option(
