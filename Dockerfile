@@ -11,7 +11,7 @@ COPY --from=plugin /ucphrase.zip /tmp/ucphrase.zip
 RUN bin/elasticsearch-plugin install --batch file:///tmp/ucphrase.zip
 
 FROM python:3.11-slim AS service
-# Give `serve,torch` for a service that runs a type model or the attention tagger.
+# Give `serve,torch` for a service that runs the attention tagger or the full type tagger.
 ARG EXTRAS=serve
 COPY constraints.txt NOTICE /source/
 COPY slim /source/slim

@@ -17,8 +17,8 @@ def lean_advice(store: Store, plan: Plan) -> str | None:
     if plan.settings.lean or plan.settings.nested_spans or store.count(plan.selection) < _LARGE:
         return None
     return (
-        "This is a large index. If you only facet and do not highlight, `lean=True` stores less "
-        "than half as much, and is quicker to write. Changing it later rewrites every document."
+        "This is a large index. If you only facet and do not highlight, `lean=True` stores about "
+        "a third less, and is quicker to write. Changing it later rewrites every document."
     )
 
 
