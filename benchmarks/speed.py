@@ -79,9 +79,13 @@ def long_documents(bench):
 
 
 def stages(bench):
-    """Where one core's time goes, with the network in int8 and in floats."""
-    for precision in ("int8", "fp32"):
-        seconds = _stages(bench.abstracts[:STAGED], Hardware(device="cpu", precision=precision))
+    """Where one core's time goes. The precisions take turns, and each stage's least time counts."""
+    runs = {"int8": [], "fp32": []}
+    for precision in [*runs] * 3:
+        hardware = Hardware(device="cpu", precision=precision)
+        runs[precision].append(_stages(bench.abstracts[:STAGED], hardware))
+    for precision, own in runs.items():
+        seconds = {stage: min(run[stage] for run in own) for stage in own[0]}
         seconds["all"] = sum(seconds.values())
         yield {"ms": precision} | {k: round(v / STAGED * 1000, 2) for k, v in seconds.items()}
 
