@@ -30,12 +30,12 @@ def word_states(words: Words, reader: MapReader) -> Tensor:
 
 
 class TagHead(nn.Module):
-    def __init__(self, states: Tensor) -> None:
+    def __init__(self, states: Tensor, classes: int) -> None:
         super().__init__()
         self.mean, self.spread = states.float().mean(0), states.float().std(0)
         self.reduce = nn.Sequential(nn.Dropout(0.15), nn.Linear(768, 192), nn.GELU())
         self.context = nn.LSTM(192, 96, batch_first=True, bidirectional=True)
-        self.output = nn.Linear(192, len(Tag))
+        self.output = nn.Linear(192, classes)
 
     def forward(self, states: Tensor) -> Tensor:
         reduced = self.reduce((states.float() - self.mean) / self.spread)
@@ -48,12 +48,12 @@ class TagHead(nn.Module):
         return result
 
 
-def train_head(states: Sequence[Tensor], tags: Sequence[Ints]) -> TagHead:
+def train_head(states: Sequence[Tensor], tags: Sequence[Ints], classes: int = len(Tag)) -> TagHead:
     """Fit to runs of words. A word's loss is that of the whole set of tags it is allowed."""
     torch.manual_seed(0)
     inputs = torch.cat(list(states))
-    allowed = torch.from_numpy(np.concatenate(tags)[:, None] >> np.arange(len(Tag)) & 1).bool()
-    head = TagHead(inputs[::20])
+    allowed = torch.from_numpy(np.concatenate(tags)[:, None] >> np.arange(classes) & 1).bool()
+    head = TagHead(inputs[::20], classes)
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 3e-3, total_steps=_STEPS, pct_start=0.1

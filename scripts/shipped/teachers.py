@@ -65,7 +65,7 @@ def offsets(words: Words) -> tuple[Ints, Ints]:
 
 
 @cache
-def _reader(encoder: str, layers: int = LAYERS) -> MapReader:
+def reader_of(encoder: str, layers: int = LAYERS) -> MapReader:
     return MapReader(Encoder(Checkpoint(encoder), layers, torch.device("cpu")))
 
 
@@ -78,14 +78,14 @@ def attention_teacher(data: Path, encoder: str, splitter: Splitter, progress: Pr
     # Only the first labels fit in memory, so every field must be among them.
     order = np.random.default_rng(0).permutation(len(documents))
     labelled = draw_labels(to_text_batches([documents[n] for n in order], splitter), 0)
-    return train_teacher(labelled, _reader(encoder), 0, progress)[0]
+    return train_teacher(labelled, reader_of(encoder), 0, progress)[0]
 
 
 def attend(words: Words, teacher: Teacher, encoder: str) -> Attention:
-    classifier = SpanClassifier(_reader(encoder).encoder.channels)
+    classifier = SpanClassifier(reader_of(encoder).encoder.channels)
     classifier.load_state_dict(teacher.weights)
     tagger = AttentionTagger(
-        scorer_of(AttentionNetwork(_reader(encoder), classifier)), teacher.threshold
+        scorer_of(AttentionNetwork(reader_of(encoder), classifier)), teacher.threshold
     )
     (first, after), (starts, ends) = candidates(words, linked=False), offsets(words)
     return Attention(starts[first], ends[after - 1], tagger.logits(words, first, after))
@@ -93,12 +93,12 @@ def attend(words: Words, teacher: Teacher, encoder: str) -> Attention:
 
 def syntax_teacher(samples: Sequence[Sample], encoder: str) -> syntax.TagHead:
     """It learns from the samples whose words people tagged."""
-    reader = _reader(encoder, syntax.LAYERS)
+    reader = reader_of(encoder, syntax.LAYERS)
     tagged = [(own.words, own.tags) for own in samples if own.tags is not None]
     states = [syntax.word_states(words, reader) for words, _ in tagged]
     return syntax.train_head(states, [tags for _, tags in tagged])
 
 
 def tag(words: Words, head: syntax.TagHead, encoder: str) -> Tags:
-    states = syntax.word_states(words, _reader(encoder, syntax.LAYERS))
+    states = syntax.word_states(words, reader_of(encoder, syntax.LAYERS))
     return Tags(offsets(words)[0], head.probabilities(states).astype(np.float16))

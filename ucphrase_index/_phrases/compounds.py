@@ -6,13 +6,14 @@ import numpy as np
 
 from ucphrase_index._phrases.spans import Scores
 from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.lexicon import RULES
 from ucphrase_index._text.words import Words
 
 
 def with_whole_compounds(words: Words, folded: list[str], scores: Scores) -> Scores:
     """Writers also spell "open-source", so "open source work" takes the place of "source work"."""
     lexicon, spans = words.table.lexicon, np.flatnonzero(scores.whole > 0)
-    if lexicon.rules < 2:
+    if lexicon.rules != RULES:
         return scores
     starts = scores.first[spans]
     # A noun before the phrase is the tagger's own choice of where it begins.

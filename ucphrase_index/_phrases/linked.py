@@ -13,6 +13,7 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
 from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.lexicon import RULES
 from ucphrase_index._text.words import Words
 
 _PLAUSIBLE = -2.0
@@ -24,7 +25,8 @@ _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs mo
 def plausible(words: Words, scores: Scores) -> Ints:
     """The positions in `scores` of the linked spans that may be phrases."""
     spans = np.flatnonzero(scores.phrase > _PLAUSIBLE)
-    if words.table.lexicon.head_first:  # There the tagger was taught these like any other.
+    lexicon = words.table.lexicon
+    if lexicon.head_first and lexicon.rules < 2:  # That tagger was taught these like any other.
         return spans[:0]
     return spans[holds(words, kind.LINKER | kind.NUMBER, scores.first[spans], scores.after[spans])]
 
@@ -53,7 +55,7 @@ def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
     In "the Vatican and White House" and "the King of Spain and Ana Holt", a word before "and" is
     a name itself, so there are two.
     """
-    if words.table.lexicon.rules < 2:
+    if words.table.lexicon.rules != RULES:
         return []
     is_capital, found = words.has(kind.TITLE) & words.has(kind.CONTENT), []
     between = np.flatnonzero(words.has(kind.LINKER)[1:-1] & is_capital[:-2] & is_capital[2:]) + 1
@@ -107,7 +109,7 @@ def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: li
 def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:
     """The words of the marked phrases that hold "and", whose parts mean something else."""
     inside = np.zeros(len(words), bool)
-    if words.table.lexicon.rules > 1:
+    if words.table.lexicon.rules == RULES:
         linked = mentions.marked & holds(words, kind.LINKER, mentions.first, mentions.after)
         for first, after in zip(mentions.first[linked], mentions.after[linked], strict=True):
             inside[first:after] = not _CONJUNCTIONS.isdisjoint(folded[first:after])

@@ -1,5 +1,7 @@
 """Finds the names that only look plural, such as AIDS and Bill Gates, so that they stay whole."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints
@@ -15,6 +17,20 @@ def capitalised_plurals(words: Words) -> Bools:
     wanted = kind.CAPITAL | kind.PLURAL
     found: Bools = words.table.flags[words.written] & wanted == wanted
     return found
+
+
+def judged(words: Words) -> Bools:
+    """The words of which a tagger is asked whether they are names."""
+    if words.table.lexicon.capitalises_nouns:
+        return np.asarray(words.table.flags[words.written] & kind.CAPITAL != 0)
+    return capitalised_plurals(words)
+
+
+def without_nouns_capitals(words: Words, logits: Floats | None) -> Words:
+    """Where every noun has a capital, only a name's says anything."""
+    if logits is None or not words.table.lexicon.capitalises_nouns:
+        return words
+    return replace(words, flags=np.where(logits > 0, words.flags, words.flags & ~kind.CAPITAL))
 
 
 def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:

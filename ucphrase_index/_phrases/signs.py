@@ -57,7 +57,8 @@ def read_signs(
     is_outer = mentions.marked | (taken[mentions.after] == taken[mentions.first])
     in_phrase = _covered(mentions, is_outer, size)
     is_last = np.bincount(mentions.after[is_outer] - 1, minlength=size) > 0
-    letters = words.ends - words.starts
+    # A character of Chinese or Japanese says as much as two letters or more.
+    letters = (words.ends - words.starts) * (1 + words.table.lexicon.is_unspaced)
     is_noun = (noun > _NOUN) & words.has(kind.CONTENT) & (letters + words.has(kind.ACRONYM) > 2)
     nouns = np.flatnonzero(is_noun | wanted)
     first, after = np.append(mentions.first, nouns), np.append(mentions.after, nouns + 1)

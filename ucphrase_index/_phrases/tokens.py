@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ucphrase_index._base.arrays import Bools, Ints, with_room
 from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import AS_WRITTEN, fold
+from ucphrase_index._text.lexicon import AS_WRITTEN, RULES
 from ucphrase_index._text.spelling import TOKEN, plain_token, token_hash
 from ucphrase_index._text.words import Words
 from ucphrase_index._text.wordtable import WordTable
@@ -108,14 +108,15 @@ def _pieces(table: WordTable, number: int) -> list[tuple[int, int, int, int]]:
     """A possessive or an ampersand has no token, and punctuation has one that is in no term."""
     spelling, folded = table.spellings[number], table.folded[number]
     if spelling.isalpha() and " " not in folded:
-        is_name = folded.endswith(AS_WRITTEN)
-        plain = folded[:-1] if is_name else plain_token(folded, table.lexicon)
+        word = folded.removesuffix(AS_WRITTEN)
+        is_name = word != folded and table.lexicon.rules == RULES
+        plain = word if is_name else plain_token(word, table.lexicon)
         return [(token_hash(plain), 0, len(spelling), 0)]
     if folded == "'s" or (folded == "&" and folded in table.lexicon.linkers):
         return []
     return [
         (
-            token_hash(plain_token(fold(token[0]), table.lexicon)),
+            token_hash(plain_token(table.lexicon.fold(token[0]), table.lexicon)),
             token.start(),
             len(token[0]),
             NUMBER * token[0].isdigit(),

@@ -1,16 +1,22 @@
 """A language's word lists, as a model stores them, and the phrase keys that follow from them."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import regex
 
-RULES = 2  # The newest rules for words and keys. A model keeps those that it was made with.
+from ucphrase_index._base.memo import Memo
+from ucphrase_index._text import segmenting
+from ucphrase_index._text.agreement import Agreement, recased
+
+# The newest rules for words and keys. A model keeps those that it was made with.
+RULES, INFLECTING = 2, 3  # For English, and for a language that has tables of endings.
 AS_WRITTEN = "\u2060"  # Follows a folded word that is a name, and so has no singular.
-_SINCE_RULES_2 = ("rules", "names", "content_pairs")
+_SINCE_RULES = {"rules": 2, "names": 2, "content_pairs": 2, "nouns": 3, "adjectives": 3}
+_WITH_CASES = ("de", "pl", "ru")
 
 _MARKS = str.maketrans(
     {"\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2019": "'", "\u02bc": "'", "\u0307": None}
@@ -32,6 +38,14 @@ def fold(word: str) -> str:
     word = unicodedata.normalize("NFKC", word.casefold().translate(_MARKS))
     word = _LETTER_HYPHEN.sub(" ", word)
     return _LOCANTS.sub(r"\1-", word) if "," in word else word  # N,N-dimethyl keeps its hyphen.
+
+
+def fold_lightly(word: str) -> str:
+    """Outside English a key keeps its hyphens, and letters such as the German sharp s."""
+    if word.isascii() and word.islower():
+        return word
+    word = _PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", word))
+    return word.lower().translate(_MARKS).replace("\u0451", "\u0435")  # Russian's dots are optional.
 
 
 def regular_singular(word: str) -> str:
@@ -62,9 +76,11 @@ class Lexicon:
     rules: int = 1
     names: frozenset[str] = frozenset()  # Words whose capital is their own, even in a heading.
     content_pairs: frozenset[str] = frozenset()  # A stop word is none in these: "vitamin a".
+    nouns: dict[str, str] = field(default_factory=dict)  # These two are tables of `endings`.
+    adjectives: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        names = [f.name for f in fields(self) if self.rules > 1 or f.name not in _SINCE_RULES_2]
+        names = [f.name for f in fields(self) if self.rules >= _SINCE_RULES.get(f.name, 1)]
         values = {name: getattr(self, name) for name in names}
         return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in values.items()}
 
@@ -75,10 +91,31 @@ class Lexicon:
         }
         return cls(**values)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what it has remembered."""
+        return {f.name: getattr(self, f.name) for f in fields(self)}
+
+    @property
+    def is_unspaced(self) -> bool:
+        return self.language in segmenting.LANGUAGES
+
+    @property
+    def capitalises_nouns(self) -> bool:
+        return self.rules == INFLECTING and self.language == "de"
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return Agreement(self.language, self.nouns, self.adjectives, self.stop_words)
+
+    def fold(self, word: str) -> str:
+        return fold_lightly(word) if self.rules == INFLECTING else fold(word)
+
     def key(self, folded: str) -> str:
         """The key of a phrase, given its folded words joined by spaces."""
-        if self.rules > 1:
+        if self.rules == RULES:
             return self._english_key(folded)
+        if self.rules == INFLECTING:
+            return self._inflected_key(folded)
         if "'" in folded:
             folded = (folded + " ").replace(" 's ", "'s ").replace("' ", "'").rstrip()
         if self.head_first:
@@ -96,7 +133,13 @@ class Lexicon:
         return self.key(" ".join(kept))
 
     def acronym_key(self, acronym: str) -> str:
-        return fold(acronym) if self.rules > 1 else self.key(fold(acronym))
+        return self.fold(acronym) if self.rules > 1 else self.key(fold(acronym))
+
+    @cached_property
+    def label(self) -> Callable[[str], str] | None:
+        """From a phrase as it is written to the nominative, in a language that has cases."""
+        has_cases = self.rules == INFLECTING and self.language in _WITH_CASES
+        return Memo(self._nominative, _REMEMBERED).__getitem__ if has_cases else None
 
     def singular(self, word: str) -> str:
         if (known := self._known_singulars.get(word)) is None:
@@ -120,9 +163,40 @@ class Lexicon:
         return {}
 
     def _singular(self, word: str) -> str:
+        if self.rules == INFLECTING:
+            return self.agreement.base(word)
         return self.singulars.get(word) or (
             regular_singular(word) if self.language == "en" else word
         )
+
+    def _inflected_key(self, folded: str) -> str:
+        """A name keeps its number, and in a language that has no cases its whole form."""
+        marked, words = folded.split(" "), folded.replace(AS_WRITTEN, "").split(" ")
+        size = next((n for n in range(1, len(words)) if words[n] in self.stop_words), len(words))
+        is_name = marked[:size] != words[:size]
+        if self.head_first:
+            words[:size] = words[:size] if is_name else self._all_singular(words[:size])
+        elif self.nouns and (not is_name or self.language in _WITH_CASES):
+            words = self.agreement.cited(words, keeps_number=is_name)
+        key = " ".join(words)
+        return key.replace(" 's", "'s").replace("' ", "'") if "'" in key else key
+
+    def _all_singular(self, words: list[str]) -> list[str]:
+        """They have one number, so if one of them may be left in the plural, they all are."""
+        if (singulars := list(map(self.singular, words))) == words:
+            return words
+        looks_plural = "i" if self.language == "it" else "sx"
+        is_left = any(
+            word[-1] in looks_plural and (word == own or "-" in word)
+            for word, own in zip(words, singulars, strict=True)
+        )
+        return words if is_left or singulars[0] == words[0] else singulars
+
+    def _nominative(self, written: str) -> str:
+        words = written.split()
+        cited = self.agreement.cited(list(map(fold_lightly, words)), True) if words else []
+        pairs = zip(words, cited, strict=True)
+        return " ".join(w if own == fold_lightly(w) else recased(w, own) for w, own in pairs)
 
     def _english_key(self, folded: str) -> str:
         if "'" in folded:

@@ -47,7 +47,7 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
             rf"(?<![.'\u2019])(?:{upper}|{lower})\.(?= (?={lower}{{4}}){no_stop_word})",  # E. coli
             rf"(?<={letter} )vs?\.(?= {letter})",  # Roe v. Wade
             rf"(?i:{dotted})(?=[,;)]| (?!{upper}{lower}))",  # Fig. 3, sp. nov.
-        ]
+        ] * (lexicon.language == "en")
     elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
     choices = [
         *([f"(?i:{'|'.join(elided)}){_APOSTROPHE}(?={letter})"] if elided else []),

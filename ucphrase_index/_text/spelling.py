@@ -7,7 +7,7 @@ import regex
 import xxhash
 
 from ucphrase_index._base.memo import Memo
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.lexicon import RULES, Lexicon
 
 # A token is what a search engine would index: "BERT-based" has two.
 TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}_]++(?:\+\+?|#|(?<=\d)[-\u2212](?!\S))?")
@@ -55,7 +55,7 @@ class Spellings:
     def forms(self, key: str) -> list[tuple[str, ...]]:
         """The rows of tokens that spell a key. In a name, a word's token is not its singular."""
         tokens, written = self.tokens(key), TOKEN.findall(_POSSESSIVE.sub("", key))
-        if self.lexicon.rules < 2 or len(written) != len(tokens):
+        if self.lexicon.rules != RULES or len(written) != len(tokens):
             return [tokens]
         plurals = [n for n, word in enumerate(written) if self._is_name(word)]
         return [tokens, *((*tokens[:n], written[n], *tokens[n + 1 :]) for n in plurals)]
@@ -78,7 +78,7 @@ class Spellings:
     def _is_name(self, key: str) -> bool:
         """A key of one word that is still plural is a name, and not the term of its singular."""
         lexicon = self.lexicon
-        is_word = lexicon.rules > 1 and key[-1:] == "s" and key.isalpha()
+        is_word = lexicon.rules == RULES and key[-1:] == "s" and key.isalpha()
         return is_word and lexicon.singular(key) != key
 
     def _tokens_of_word(self, word: str) -> tuple[str, ...]:

@@ -12,9 +12,10 @@ import regex
 
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.parallel import batches
+from ucphrase_index._text import segmenting
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.layout import line_openings
-from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon, fold
+from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon
 from ucphrase_index._text.markup import OPAQUE, Prose, to_prose
 from ucphrase_index._text.patterns import word_pattern
 from ucphrase_index._text.wordtable import UNSPACED, WordTable
@@ -89,20 +90,20 @@ class Splitter:
     @cached_property
     def _unicode(self) -> regex.Pattern[str]:
         """It is slow to compile, and many collections never need it."""
-        other = rf"[{UNSPACED}]+|\S"
+        other = rf"{segmenting.RUN}|\S" if self.lexicon.is_unspaced else rf"[{UNSPACED}]+|\S"
         pattern = word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other)
         return regex.compile(f"(?V1-f){pattern}")  # Full case folding would triple that time.
 
     def key(self, phrase: str) -> str:
         """The key of a phrase as someone typed it."""
-        return self.lexicon.key_of_words(map(fold, self._typed(phrase)))
+        return self.lexicon.key_of_words(map(self.lexicon.fold, self._typed(phrase)))
 
     def readings(self, phrase: str) -> tuple[str, ...]:
         """The keys that a typed phrase may stand for, the likeliest first.
 
         Out of context, "Rolling Stones" may be a name or a heading's plural.
         """
-        words = self._typed(phrase)
+        words, fold = self._typed(phrase), self.lexicon.fold
         key = self.lexicon.key_of_words(map(fold, words))
         name = self.lexicon.key_of_words(
             fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
@@ -118,7 +119,7 @@ class Splitter:
 
     def _typed(self, phrase: str) -> list[str]:
         text = unicodedata.normalize("NFKC", to_prose(phrase, self.lexicon).text)
-        return _words_in(self._unicode.findall(text))
+        return _words_in(self._parts(text, self._unicode)[1::2])
 
     def split(self, texts: Sequence[str]) -> Words:
         if len(self.table) > _MAX_SPELLINGS:
@@ -136,8 +137,7 @@ class Splitter:
         """
         parts: list[str] = []  # What lies before each match, and the match.
         for _, _, text in pieces:
-            pattern: Any = self._western if _is_western(text) else self._unicode
-            own = pattern.split(text)
+            own = self._parts(text, self._western if _is_western(text) else self._unicode)
             own[0] = parts.pop() + own[0] if parts else own[0]
             parts += own
         if not (matches := parts[1::2]):
@@ -155,6 +155,18 @@ class Splitter:
         starts += np.repeat(offsets - np.cumsum(widths) + widths, counts)
         columns = np.repeat(strings, counts), self.table.numbers(words), starts, starts + lengths
         return tuple(column.astype(np.int32) for column in columns)
+
+    def _parts(self, text: str, pattern: Any) -> list[str]:
+        """What lies before each match, the match, and at last what is left."""
+        parts: list[str] = pattern.split(text)
+        if not self.lexicon.is_unspaced:
+            return parts
+        cut, language = parts[:1], self.lexicon.language
+        for match, gap in zip(parts[1::2], parts[2::2], strict=True):
+            for word in segmenting.segments(match, language) if segmenting.IS_RUN(match) else [match]:
+                cut += word, ""
+            cut[-1] = gap
+        return cut
 
     def broken_at(self, words: Words, part: Bools) -> Words:
         """`words`, with a new sentence wherever `part` begins or ends."""

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from ucphrase_index._base.arrays import Ints, with_room
-from ucphrase_index._text.lexicon import AS_WRITTEN, Lexicon, fold
+from ucphrase_index._text.lexicon import AS_WRITTEN, INFLECTING, Lexicon
 from ucphrase_index._text.markup import PARAGRAPH
 
 MAX_WORD_LENGTH = 80
@@ -32,7 +32,7 @@ OPENING = 8192  # An opening parenthesis.
 HYPHENATED = 16384
 KNOWN_NAME = 32768  # The lexicon has it among its names.
 PAIRED = 65536  # A stop word of one of the lexicon's content pairs.
-PLURAL = 131072  # Its key is its singular.
+PLURAL = 131072  # Its key is its singular, or in another case.
 
 _TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
 _LETTER = regex.compile(r"\p{L}")
@@ -56,7 +56,8 @@ class WordTable(dict[str, int]):
         self._as_written: dict[int, int] = {}
         self._paired = {word for pair in lexicon.content_pairs for word in pair.split()}
         known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
-        self._other_script = regex.compile(rf"(?V1)[[\p{{L}}--[{known}\p{{Common}}]]{UNSPACED}]")
+        unread = "" if lexicon.is_unspaced else UNSPACED
+        self._other_script = regex.compile(rf"(?V1)[[\p{{L}}--[{known}\p{{Common}}]]{unread}]")
 
     def numbers(self, spellings: Sequence[str]) -> Ints:
         return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
@@ -73,10 +74,12 @@ class WordTable(dict[str, int]):
 
     def __missing__(self, spelling: str) -> int:
         word = spelling if len(spelling) <= MAX_WORD_LENGTH else spelling[:MAX_WORD_LENGTH] + "~"
-        number = self._add(spelling, word, folded := fold(word))
+        number = self._add(spelling, word, folded := self.lexicon.fold(word))
         flags = self._flags(word, folded)
         if flags & CONTENT and folded[-1] != "'" and self.singles[number] != folded:
             flags |= PLURAL
+        if flags & CONTENT and self.lexicon.rules == INFLECTING:
+            flags |= self._inflecting_flags(flags, folded)
         self.flags[number] = flags
         lowered = self[word.lower()] if flags & CAPITAL else number
         self.lowered[number] = lowered
@@ -120,6 +123,16 @@ class WordTable(dict[str, int]):
             flags |= PAIRED if folded in self._paired else 0
             return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
         return flags | CONTENT
+
+    def _inflecting_flags(self, flags: int, folded: str) -> int:
+        lexicon, agreement = self.lexicon, self.lexicon.agreement
+        # A German noun keeps its capital at the start of a sentence, as a name does.
+        is_noun = flags & TITLE and lexicon.capitalises_nouns and agreement.noun(folded)
+        return (
+            KNOWN_NAME * bool(is_noun and not agreement.adjective(folded))
+            | PLURAL * (lexicon.singular(folded) != folded)
+            | HYPHENATED * ("-" in folded)
+        )
 
     def _is_foreign(self, word: str, folded: str) -> bool:
         others = self._other_script.findall(folded)

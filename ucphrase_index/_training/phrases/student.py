@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._phrases.names import capitalised_plurals
+from ucphrase_index._phrases.names import judged
 from ucphrase_index._taggers.fast import places
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
@@ -36,7 +36,7 @@ class SoftLabels:
     spans: Floats  # [span, (phrase, whole)]
     noun: Floats
     tasks: Mapping[str, Floats] = field(default_factory=dict)  # [word, class]; zeros: unlabelled.
-    name: Floats | None = None  # For each word. Only capitalised plurals are taught.
+    name: Floats | None = None  # For each word. Only those that are `judged` are taught.
 
 
 def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -44,12 +44,15 @@ def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
     tokenizer = Subwords(checkpoint.tokenizer_json).tokenizer
     weights = checkpoint["embeddings.word_embeddings.weight"][: tokenizer.get_vocab_size()]
     spellings = [tokenizer.decode([i], False) for i in range(len(weights))]
-    used = torch.tensor([text == text.lower() for text in spellings])
+    return reduced_rows(weights, torch.tensor([text == text.lower() for text in spellings]))
+
+
+def reduced_rows(weights: Tensor, used: Tensor, dimensions: int = _DIMENSIONS) -> dict[str, Any]:
     parts = torch.where(used)[0].split(8192)
     mean = sum(weights[part].sum(0) for part in parts) / used.sum()
     covariance = sum((weights[part] - mean).T @ (weights[part] - mean) for part in parts)
     variances, axes = torch.linalg.eigh(covariance / used.sum())
-    axes = (axes / variances.clamp(min=1e-12).sqrt())[:, -_DIMENSIONS:]
+    axes = (axes / variances.clamp(min=1e-12).sqrt())[:, -dimensions:]
     reduced = torch.cat([(weights[part] - mean) @ axes for part in parts])
     scales = reduced.abs().amax(1).clamp(min=1e-6) / 127
     return {
@@ -125,7 +128,7 @@ class TrainingSet:
             own = [numbers.setdefault(words.table.spellings[n], len(numbers)) for n in distinct]
             self._spelling[rows] = np.array(own)[inverse]
             tasks = [labels.tasks.get(k, np.zeros((len(words), n))) for k, n in TASKS.items()]
-            is_asked = capitalised_plurals(words) & (labels.name is not None)
+            is_asked = judged(words) & (labels.name is not None)
             name = is_asked * (0 if labels.name is None else labels.name)
             self._targets[rows] = np.column_stack([labels.noun, name, is_asked, *tasks])
             firsts.append(rows[labels.first])

@@ -1,0 +1,1 @@
+"""The steps that build the shipped model for ten languages."""

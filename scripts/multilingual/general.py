@@ -1,0 +1,66 @@
+"""What a language's text is like in any field: how common each word is, and how often repeated."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from scripts.multilingual.sources import fields, frequencies
+from ucphrase_index._phrases.learnt import General, Table
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._terms.usage import USUAL_REPEAT
+from ucphrase_index._text import wordtable as kind
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.words import Splitter
+from ucphrase_index._training.phrases.corpus import to_text_batches
+
+_FORMS, _WORDS, _CANDIDATES = 150_000, 30_000, 4000
+_PASSAGE, _FIELD = 150, 1_200_000  # In words, and in characters.
+_MOST_SAY, _PRIOR = 12, 8  # In passages: one field's weight in a repeat rate, and the prior's.
+_SPREAD = 30  # By English's table, the share of passages that use a word, over its frequency.
+
+
+def zipfs_of(lexicon: Lexicon) -> dict[str, float]:
+    """Of the form that stands for all of a word's, the commonest first."""
+    totals: Counter[str] = Counter()
+    for word, frequency in islice(frequencies(lexicon.language).items(), _FORMS):
+        totals[lexicon.singular(word)] += frequency  # type: ignore[assignment]
+    # The list has "ss" for the German sharp s.
+    sharp = {w.replace("ss", "\u00df"): w for w in totals if "ss" in w and lexicon.language == "de"}
+    totals.update({lexicon.singular(word): totals[own] for word, own in sharp.items()})
+    return {word: 9 + float(np.log10(total)) for word, total in totals.most_common(_WORDS)}
+
+
+def general_tables(data: Path, lexicon: Lexicon) -> General:
+    zipfs = zipfs_of(lexicon)
+    words, zipf = list(zipfs), np.array(list(zipfs.values()))
+    share = -np.expm1(-_SPREAD * 10 ** (zipf - 9))
+    counted = [_passages(own, lexicon, words) for own in fields(data, lexicon.language)]
+    used, repeated = np.moveaxis(np.array(counted), 1, 0)
+    say = used.clip(max=_MOST_SAY)
+    rates = (repeated / used.clip(min=1) * say).sum(0)
+    repeat = (rates + _PRIOR * USUAL_REPEAT) / (say.sum(0) + _PRIOR)
+    hashes = hashes_of(words)
+    return General(
+        Table.summed(hashes[:_CANDIDATES], share[:_CANDIDATES, None]),
+        Table.summed(hashes, np.column_stack([zipf, share, repeat])),
+    )
+
+
+def _passages(
+    documents: Sequence[Sequence[str]], lexicon: Lexicon, words: Sequence[str]
+) -> list[list[int]]:
+    """How many passages use each of `words`, and how many repeat it."""
+    sizes = np.cumsum([len(text) for _, text in documents])
+    using, repeating = Counter[str](), Counter[str]()
+    for batch in to_text_batches(documents[: 1 + np.searchsorted(sizes, _FIELD)], Splitter(lexicon)):
+        place = np.arange(len(batch.words)) - np.searchsorted(batch.document_of, batch.document_of)
+        own = map(lexicon.singular, batch.words.folded())
+        rows = zip(batch.document_of.tolist(), (place // _PASSAGE).tolist(), own, strict=True)
+        content = batch.words.has(kind.CONTENT)
+        counts = Counter(row for row, is_content in zip(rows, content, strict=True) if is_content)
+        using.update(word for *_, word in counts)
+        repeating.update(word for (*_, word), count in counts.items() if count > 1)
+    return [[counts[word] for word in words] for counts in (using, repeating)]
