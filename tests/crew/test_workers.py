@@ -13,6 +13,7 @@ from tests.servers.proxy import Proxy
 from tests.support import FIELD_FLAGS, FIELDS, corpus, run, start, wait_for
 from ucphrase_index import Index, UsageError
 from ucphrase_index._catalog import remembering
+from ucphrase_index._vocabulary import builder
 
 
 def enrichments(place, name=None):
@@ -39,7 +40,9 @@ def test_a_lost_workers_slices_are_done_again_and_no_worker_outlives_its_parent(
     process = start(*command, "--max-rate", 300, "--format", "json")
     wait_for(lambda: elastic.index.status().current)
     psutil.Process(process.pid).children()[0].kill()
-    summary = json.loads(process.communicate()[0])
+    output, notes = process.communicate()
+    summary = json.loads(output)
+    assert notes.count("A worker ended") == 1
     assert (summary["written"] + summary["unchanged"], summary["documents"]) == (900, 900)
     elastic.assert_enriched(documents)
     counts = {entry["phrase"]: entry["doc_count"] for entry in elastic.index.vocab(top=None)}
@@ -122,3 +125,18 @@ def test_lean_is_suggested_once_for_a_large_index(embedded, monkeypatch, caplog)
     for _ in range(2):
         embedded.enrich()
     assert caplog.text.count("`lean=True`") == 1
+
+
+def test_work_that_was_left_undone_is_reported(embedded, monkeypatch, caplog):
+    embedded.add(corpus(30))
+    embedded.enrich(step="statistics")
+    written = embedded.enrich(slice="0/2", top_k=3).written
+    assert "every slice must run again" in caplog.text
+    embedded.enrich(step="vocabulary")
+    assert f"{30 - written} documents have no enrichment" in caplog.text
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(builder, "Ranks", lambda _: 1 / 0)
+        embedded.enrich()
+    assert "vocabulary is being built" in embedded.index.status().problems[0]
+    assert embedded.enrich(type_tagger="full").written == 0
+    assert not embedded.index.status().problems

@@ -22,7 +22,7 @@ def lean_advice(store: Store, plan: Plan) -> str | None:
     )
 
 
-def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
+def remember(store: Store, plan: Plan, note: Callable[[str], None], is_slice: bool = False) -> Plan:
     """Returns the plan with its settings as they were stored."""
     index, past = plan.index, read_settings(store, plan.index)
     # Another run may have written to other names since this one was planned.
@@ -32,6 +32,8 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None]) -> Plan:
     keep_thesaurus(store, index, settings, plan.model.thesaurus)
     if past != settings:
         write_settings(store, index, settings)
+    if is_slice and past and past.recipe.hash != settings.recipe.hash:
+        note("These options change the whole index's settings, so every slice must run again.")
     has_moved = past and (past.fields, past.target) != (settings.fields, settings.target)
     if has_moved and store.state.read(state_key("pipeline", index)):
         note(

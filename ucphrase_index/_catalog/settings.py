@@ -19,6 +19,7 @@ FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 # What is remembered beside the settings.
 DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "vocabulary", "trends")
+BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 # Every release stores these keys, in this order. Any other is stored only when it is in use.
 _ALWAYS_STORED = """
     fields model model_id tagger ranker top_k target date_field nested_spans vocab_index min_docs

@@ -11,7 +11,7 @@ from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._catalog.plan import view_of
-from ucphrase_index._catalog.settings import read_settings
+from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
 from ucphrase_index._catalog.target import facet_problem
 from ucphrase_index._stores.base import Store
 from ucphrase_index._text.boilerplate import Boilerplate
@@ -73,6 +73,10 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         problems.append(
             "The index's terms have changed, and not every document has been compared with them. "
             "`enrich` does that, and writes only those that change."
+        )
+    if store.state.read(state_key("vocabulary", index)) == BUILDING:
+        problems.append(
+            "The vocabulary is being built, or a run was stopped while it was. `enrich` finishes it."
         )
     learnt = snapshot.read_terms(store, index, settings)
     hidden = ("past_", "rules", "cleaning", "thesaurus_digest")

@@ -50,7 +50,10 @@ class Recipe(RankingOptions):
         parts += [{"schema": self.schema}] if self.has_topics else []
         for option in sorted(declared(self), key=lambda option: option.name):
             value = getattr(self, option.name)
-            if option.hashed and option.name not in _FIRST_OPTIONS and value != option.default:
+            is_idle = option.name in _FIRST_OPTIONS or (
+                option.name == "type_tagger" and not self.types
+            )
+            if option.hashed and not is_idle and value != option.default:
                 parts.append({option.name: value})
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
 

@@ -54,6 +54,8 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
         job.store.refresh(settings.dest or job.plan.index)
     if not builds:
         return
+    if steps == ("vocabulary",):
+        _warn_of_missing(job)
     job.assign()
     job.new_builder().prune()
     if not builder:
@@ -64,6 +66,17 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
         summary.vocabulary = builder.publish()
     if settings.date_field and not stop.is_set():
         keep_trends(job.store, job.plan.index, builder.trends_mark, job.control.progress)
+
+
+def _warn_of_missing(job: Job) -> None:
+    """A slice may have been forgotten, or may still be running."""
+    enriched = replace(job.destination.enriched, enriched=job.plan.settings.target)
+    missing = job.store.count(replace(job.plan.selection, query=None)) - job.store.count(enriched)
+    if missing > 0:
+        job.control.progress.note(
+            f"{plural(missing, 'document has', 'documents have')} no enrichment, so the vocabulary "
+            "leaves that text out. If a slice is missing, run it and then this step again."
+        )
 
 
 def _cover(

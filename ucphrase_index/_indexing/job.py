@@ -137,7 +137,8 @@ class Job:
             self._has_begun = True
             self._guards.callback(self.store.release, self.plan.index)
             self.destination.prepare()
-            self.adopt(remember(self.store, self.plan, self.control.progress.note))
+            note, is_slice = self.control.progress.note, bool(self.options.part)
+            self.adopt(remember(self.store, self.plan, note, is_slice))
         self.store.refresh(self.plan.index)
 
     def adopt(self, plan: Plan) -> None:

@@ -12,7 +12,7 @@ from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import InPlace
-from ucphrase_index._catalog.settings import state_key
+from ucphrase_index._catalog.settings import BUILDING, state_key
 from ucphrase_index._crew.dealing import Dealer, Order, StoppedError
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._crew.slices import Listed, Slicer
@@ -96,7 +96,7 @@ class VocabularyBuilder:
         store = self._destination.store
         key, mark = state_key("vocabulary", self._destination.index), self._mark
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
-            store.state.write(key, b"building")  # A run that is killed must leave no false mark.
+            store.state.write(key, BUILDING)  # A run that is killed must leave no false mark.
             try:
                 self._build()
             except StoppedError:  # The old vocabulary stays.
