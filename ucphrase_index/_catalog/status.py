@@ -76,7 +76,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         )
     if store.state.read(state_key("vocabulary", index)) == BUILDING:
         problems.append(
-            "The vocabulary is being built, or a run was stopped while it was. `enrich` finishes it."
+            "The vocabulary is being built, or its run was stopped. `enrich` finishes it."
         )
     learnt = snapshot.read_terms(store, index, settings)
     hidden = ("past_", "rules", "cleaning", "thesaurus_digest")
