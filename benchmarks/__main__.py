@@ -12,7 +12,8 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch is not affected.
 
 MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of their packages.
-    "accuracy": "accuracy peers french",
+    "accuracy": "accuracy peers",
+    "languages": "languages language_spans detection language_speed detection_cost",
     "speed": "speed stages long_documents models",
     "adapting": "training keywords acter",
     "topics": "topics term_counts",

@@ -1,11 +1,13 @@
 """The UCPhrase paper's Tables 3 to 5: supervision and features, layers, and classifiers."""
 
 from ucphrase_index._base.options.enriching import MAX_TOP_K, Hardware, RecipeOptions
-from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._engine.in_memory import enrich_together
 from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._evaluation.gold import evaluate, ranked_keyphrases
+from ucphrase_index._engine.router import Router
+from ucphrase_index._evaluation.gold import evaluate
 from ucphrase_index._evaluation.measures import keyphrase_scores
 from ucphrase_index._formats.source import Record
+from ucphrase_index._text.fields import texts_of
 
 ABSTRACTS, FOR_A_GAZETTEER = 500, 2000  # A list of general terms matches few of their phrases.
 SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.
@@ -57,13 +59,14 @@ def _scores(bench, model):
             top_k=MAX_TOP_K,
         )
     )
-    enricher, scores = Enricher(loaded, recipe, Hardware(device=bench.device)), {}
+    router, scores = Router(loaded, recipe, Hardware(device=bench.device)), {}
     for name, count in SCORED.items():
         gold = bench.records(f"{name}/dev")[:count]
-        ranked = ranked_keyphrases(enricher, [Record(r, name, 0) for r in gold], True)
+        done, _ = enrich_together(router, [texts_of(r, recipe.fields) for r in gold])
+        ranked = [enrichment["keyphrases"] for enrichment in done]
         everything = keyphrase_scores(ranked, gold, multiword=True, top=MAX_TOP_K)
         scores[f"{name} recall"] = everything["recall"]
         scores[f"{name} F1@10"] = keyphrase_scores(ranked, gold, multiword=True)["f1"]
     sentences = [Record(record, "tagging", 0) for record in bench.records("kp20k-tagging/dev")]
-    tagging = evaluate(enricher, sentences, None, False)
+    tagging = evaluate(router, sentences, None, False)
     return scores | {f"tagging {name}": tagging[name] for name in ("precision", "recall", "f1")}

@@ -1,4 +1,4 @@
-"""Accuracy beside the peers, after training, and in French."""
+"""Accuracy in English, beside the peers."""
 
 import re
 
@@ -23,18 +23,23 @@ def scored_records(bench, name):
     return [record for record in bench.records(name) if not is_open or is_kept_back(record)]
 
 
-def peer_f1(bench, peer, name, language="en"):
-    """The peer's best score over several limits on phrase length, chosen on the scored data."""
+def peer_f1(bench, peer, name):
     records = scored_records(bench, name)[:: 5 if peer in SAMPLED else 1]
-    ranked = bench.peer(peer, bench.file(records), "--language", language).lines()
+    ranked = bench.peer(peer, bench.file(records)).lines()
+    return best_f1(ranked, records, "en", name.startswith("kp20k"))
+
+
+def best_f1(ranked, records, language, multiword=False):
+    """A peer's best score over several limits on phrase length, chosen on the scored data."""
+    lengths = LENGTHS if language == "en" else (*LENGTHS, (1, 1))
     return max(
         keyphrase_scores(
             ([p for p in own if least <= len(re.split("[ -]", p)) <= most] for own in ranked),
             records,
             language,
-            name.startswith("kp20k"),
+            multiword,
         )["f1"]
-        for least, most in LENGTHS
+        for least, most in lengths
     )
 
 
@@ -66,14 +71,3 @@ def peers(bench):
             "kp20k-tagging": tagging if peer.startswith("spaCy") else None,
             **scores,
         }
-
-
-def french(bench):
-    options = ["--field", "title", "--field", "text", "--language", "fr"]
-    model, facts = bench.trained("taln-fr/dev", *options)
-    for name in ("taln-fr/dev", "wikinews-fr/test"):
-        scores = {
-            "ours": our_f1(bench, name, "--model", model),
-            "YAKE": peer_f1(bench, "YAKE", name, "fr"),
-        }
-        yield {"set": name.split("/")[0], **scores, **facts}

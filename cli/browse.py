@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ucphrase_index._base.languages import counted
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.reading import SearchOptions
 from ucphrase_index._base.results import SearchResult
@@ -68,6 +69,7 @@ def status(
     boilerplate = record["boilerplate"]
     if form is not Format.JSON:
         record["boilerplate"] = len(boilerplate) if record["topics"] is not None else None
+        record["languages"] = counted(record["languages"]) or None
         record |= record.pop("settings") or {}
         del record["problems"]
         if not record.get("scope"):

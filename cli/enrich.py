@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.languages import counted
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import given
 from ucphrase_index._base.options.enriching import RUNNING, EnrichOptions, Schedule, UpgradeOptions
@@ -156,6 +157,7 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         show_json(plan)
     else:
         samples = plan.pop("samples")
+        plan["languages"] = counted(plan.get("languages", {})) or None
         show_record(plan, form)
         if form is Format.TABLE:
             names = "id", "topics", "subjects", "keyphrases", "types"

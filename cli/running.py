@@ -15,7 +15,9 @@ import typer
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
-from ucphrase_index._base.errors import reason
+from ucphrase_index._base.errors import UsageError, reason
+from ucphrase_index._base.extras import require
+from ucphrase_index._base.languages import NAMES, counted
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Failure, Summary
@@ -156,6 +158,8 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
     if form is Format.TABLE:
         always = ("documents", "written", "seconds")
         record = {name: value for name, value in record.items() if value or name in always}
+        if "languages" in record:
+            record["languages"] = counted(summary.languages)
         if summary.seconds and summary.documents:
             record["documents_a_second"] = round(summary.documents / summary.seconds)
     show_record(record, form)
@@ -164,11 +168,17 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
 
 def warn_of(summary: Summary) -> None:
     if summary.unsupported:
+        others = counted({k: v for k, v in summary.languages.items() if k not in NAMES})
         say(
-            f"{plural(summary.unsupported, 'document is', 'documents are')} largely in a script "
-            "that this model does not support, and that text got no phrases. "
-            "`train --language` makes a model for most others."
+            f"{plural(summary.unsupported, 'document is', 'documents are')} in a language or a "
+            f"script that has no model{f' ({others})' * bool(others)}, and that text got no phrases. "
+            "`train --language` makes a model for most others, and --language overrules detection."
         )
+    if {"zh", "ja"} & summary.languages.keys() and summary.unsupported:
+        try:
+            require("cjk", "Chinese or Japanese")
+        except UsageError as error:
+            say(f"{error}\nThe next run then tags those documents.")
     if summary.undated:
         say(
             f"{plural(summary.undated, 'document has', 'documents have')} no readable date, or a "

@@ -92,7 +92,9 @@ def _romance(language: str, common: Sequence[str], sentences: Sequence[Sentence]
         own = frequency(word, language)
         options = [word[: -len(a)] + b for a, b in _PLURALS[language] if word.endswith(a)]
         options = [option for option in options if len(option) > 2 and option in lemmas]
-        if is_italian := language == "it":  # Its singulars end as plurals do, so the dictionary must agree.
+        if (
+            is_italian := language == "it"
+        ):  # Its singulars end as plurals do, so the dictionary must agree.
             kin = [o for o in options if known != word and known in (o, lemmas[o])]
             options = [lemma] if lemma in options else kin or options * (use == "plural")
         # A form that is far rarer than the word is not its singular.
@@ -100,7 +102,10 @@ def _romance(language: str, common: Sequence[str], sentences: Sequence[Sentence]
         options = [option for option in options if frequency(option, language) >= least]
         is_loan = use != "plural" and frequency(word, "en") > own
         if options and use != "singular" and lemma != word and not is_loan:
-            singular = max(options, key=lambda o: (o == lemma, is_italian and o == known, frequency(o, language)))
+            singular = max(
+                options,
+                key=lambda o: (o == lemma, is_italian and o == known, frequency(o, language)),
+            )
             found[word] = Entry(Inflected("", (singular, "")))
         elif known or use or word.title() in lemmas:
             found[word] = Entry()
@@ -158,7 +163,9 @@ def _dutch(common: Sequence[str], sentences: Sequence[Sentence]) -> Entries:
     )
     plurals = _usual(
         sentences,
-        lambda t: t.lemma.lower().replace("_", "") if "Plur" in t.features and t.tag == "NOUN" else None,
+        lambda t: (
+            t.lemma.lower().replace("_", "") if "Plur" in t.features and t.tag == "NOUN" else None
+        ),
     )
     by_ending: dict[str, Counter[str]] = defaultdict(Counter)
     for word, gender in genders.items():

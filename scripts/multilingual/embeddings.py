@@ -39,5 +39,8 @@ def shared_embeddings(checkpoint: Checkpoint) -> tuple[str, dict[str, Any]]:
 
 def _is_sign(piece: str) -> bool:
     """Punctuation or a digit, which the lists of words lack."""
-    is_marks = all(ord(c) < 0x180 or c in "\u2013\u2014\u3001\u3002\u300a\u300b\u300c\u300d\u30fb" for c in piece)
+    is_marks = all(
+        ord(c) < 0x180 or c in "\u2013\u2014\u3001\u3002\u300a\u300b\u300c\u300d\u30fb"
+        for c in piece
+    )
     return len(piece) < 3 and is_marks and not piece.isalpha()

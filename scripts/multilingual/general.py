@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 
 from scripts.multilingual.sources import fields, frequencies
-from ucphrase_index._phrases.learnt import General, Table
-from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._models.phrase_model import RANKER, Model
+from ucphrase_index._phrases.learnt import General, Ranker, Table
+from ucphrase_index._phrases.statistics import Statistics, hashes_of, mixed
 from ucphrase_index._terms.usage import USUAL_REPEAT
 from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.phrases.corpus import to_text_batches
+from ucphrase_index._training.phrases.counting import count_phrases
 
 _FORMS, _WORDS, _CANDIDATES = 150_000, 30_000, 4000
 _PASSAGE, _FIELD = 150, 1_200_000  # In words, and in characters.
 _MOST_SAY, _PRIOR = 12, 8  # In passages: one field's weight in a repeat rate, and the prior's.
+_DOCUMENTS, _EXCERPT = 200, 1500
 _SPREAD = 30  # By English's table, the share of passages that use a word, over its frequency.
 
 
@@ -49,13 +54,27 @@ def general_tables(data: Path, lexicon: Lexicon) -> General:
     )
 
 
+def background_of(data: Path, model: Model, ranker: Ranker) -> Statistics:
+    """The commonest keys of its text, for plain TF-IDF where there is no collection."""
+    ranked = replace(
+        model, files={**model.files, RANKER: safetensors.numpy.save(ranker.to_arrays())}
+    )
+    counted = [
+        count_phrases(ranked, [[text[:_EXCERPT]] for _, text in documents[:_DOCUMENTS]])
+        for documents in fields(data, model.lexicon.language)
+    ]
+    return mixed(counted, _CANDIDATES)
+
+
 def _passages(
     documents: Sequence[Sequence[str]], lexicon: Lexicon, words: Sequence[str]
 ) -> list[list[int]]:
     """How many passages use each of `words`, and how many repeat it."""
     sizes = np.cumsum([len(text) for _, text in documents])
     using, repeating = Counter[str](), Counter[str]()
-    for batch in to_text_batches(documents[: 1 + np.searchsorted(sizes, _FIELD)], Splitter(lexicon)):
+    for batch in to_text_batches(
+        documents[: 1 + np.searchsorted(sizes, _FIELD)], Splitter(lexicon)
+    ):
         place = np.arange(len(batch.words)) - np.searchsorted(batch.document_of, batch.document_of)
         own = map(lexicon.singular, batch.words.folded())
         rows = zip(batch.document_of.tolist(), (place // _PASSAGE).tolist(), own, strict=True)

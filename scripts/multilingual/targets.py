@@ -13,7 +13,13 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.student import SoftLabels
 
-_LOOSE = {"pl": 0.55, "ru": 0.55, "ja": 0.08, "de": 0.15, "nl": 0.12}  # What a loose joint is worth.
+_LOOSE = {
+    "pl": 0.55,
+    "ru": 0.55,
+    "ja": 0.08,
+    "de": 0.15,
+    "nl": 0.12,
+}  # What a loose joint is worth.
 _LOOSE_ELSEWHERE, _LOOSE_IN_A_NAME = 0.22, 0.85
 _EVERYDAY = 5.3  # An adjective with this Zipf frequency, in all its forms, is kept half the time.
 _NESTED, _ATTENTION, _COMMON_HEAD = 0.62, 0.6, 0.7

@@ -12,8 +12,9 @@ from ucphrase_index._base.options.declaring import ListOption, PathOption, part_
 from ucphrase_index._base.options.enriching import DeviceOptions, Hardware, RecipeOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.results import Enrichment
-from ucphrase_index._engine.enricher import Enricher, too_many_spans
+from ucphrase_index._engine.enricher import too_many_spans
 from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._engine.router import Router
 from ucphrase_index._engine.tasks import Batch
 from ucphrase_index._engine.workers import Workers, is_one_huge
 from ucphrase_index._text.fields import Text, characters, texts_of
@@ -32,7 +33,7 @@ class Tagger:
     @takes(_TaggerArguments, remembers=False)
     def __init__(self, options: _TaggerArguments) -> None:
         device = part_of(options, DeviceOptions, device=options.devices[0])
-        self._enricher = Enricher(*recipe_for(options), device)
+        self._router = Router(*recipe_for(options), device)
 
     def tag(self, document: str | Mapping[str, Any]) -> Enrichment:
         """A string is taken for the value of the first field."""
@@ -46,7 +47,7 @@ class Tagger:
         if isinstance(documents, str | Mapping):
             raise UsageError("tag_many takes a list of documents. Use tag for one.")
         for batch in text_batches(map(self._texts, documents), characters):
-            enrich = self._enrich_apart if is_one_huge(batch) else self._enricher.enrich
+            enrich = self._enrich_apart if is_one_huge(batch) else self._router.enrich
             for enrichment in enrich(batch):
                 if problem := too_many_spans(enrichment):
                     raise _refusal(problem)
@@ -54,7 +55,7 @@ class Tagger:
 
     def _enrich_apart(self, batch: Batch) -> list[dict[str, Any]]:
         """In a worker process, so that running out of memory does not end the caller's."""
-        own = self._enricher
+        own = self._router.main
         with Workers(own.model, own.recipe, part_of(own.device, Hardware, workers=1)) as workers:
             [result] = workers.enrich(batch).result()
         if result.problem:
@@ -64,7 +65,7 @@ class Tagger:
     def _texts(self, document: str | Mapping[str, Any]) -> list[Text]:
         if not isinstance(document, str | Mapping):
             raise UsageError(f"A document is a string or a mapping, not {type(document).__name__}.")
-        fields = self._enricher.recipe.fields
+        fields = self._router.recipe.fields
         source = {fields[0]: document} if isinstance(document, str) else document
         try:
             return texts_of(source, fields)

@@ -34,6 +34,7 @@ class Enrichment(TypedDict):
     spans: list[Span]
     evidence: str
     unsupported: bool
+    language: NotRequired[str]  # An ISO 639-1 code, unless the index is from before `language`.
     model: str
     recipe: str
     text_hash: str
@@ -118,7 +119,8 @@ class Summary:
     deleted: int = 0  # By someone else, between the read and the write.
     failed: int = 0
     empty: int = 0  # Written with no phrase.
-    unsupported: int = 0  # Written, and largely in a script that the model cannot read.
+    unsupported: int = 0  # Written, and in a language or largely in a script that has no model.
+    languages: dict[str, int] = field(default_factory=dict)  # Of those that were written.
     undated: int = 0  # With no readable date, when there is a date field.
     vocabulary: int | None = None  # Its entries, if this job built or checked it.
     seconds: float = 0.0
@@ -136,7 +138,7 @@ class TrainingReport:
     held_out_f1: float | None
     agreement: float | None  # F1 between the fast tagger's spans and the attention tagger's.
     seconds: float
-    # The rest compares an English model with the shipped one, on documents that were held out.
+    # The rest compares a model with the shipped one of its language, on documents that were held out.
     changed: float | None = None  # The share of their keyphrases.
     scored_on: str | None = None  # Their `keywords` or their `titles`, if enough have either.
     held_out: int | None = None
@@ -208,3 +210,4 @@ class IndexStatus:
     topics: int | None = None  # How many of the index's terms are topics. None before schema 2.
     # What is set aside: each one's `text`, and the `share` of documents that have it.
     boilerplate: list[dict[str, Any]] = field(default_factory=list)
+    languages: dict[str, int] = field(default_factory=dict)  # Of the enriched documents.

@@ -1,12 +1,13 @@
 """An enriched index as its readers see it: where its enrichments are, its dates and its keys."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base.dates import real_dates
-from ucphrase_index._base.errors import ModelError, StoreError, UsageError
+from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.languages import codes_of
 from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
@@ -29,6 +30,7 @@ from ucphrase_index._stores.base import (
 )
 
 if TYPE_CHECKING:
+    from ucphrase_index._catalog.readings import Reading
     from ucphrase_index._text.words import Splitter
 
 
@@ -170,33 +172,59 @@ class Collection:
         """Each phrase as it is if that is a key in the index, or else its key."""
         if not phrases:
             return ()
-        names = [self.splitter.readings(phrase)[-1] for phrase in phrases]
-        keys = list(map(self.key, phrases))
-        asked = list(dict.fromkeys((*phrases, *names, *keys)))
+        options = [
+            dict.fromkeys((phrase, *self._keys_of(phrase), self.splitter.readings(phrase)[-1]))
+            for phrase in phrases
+        ]
+        asked = list(dict.fromkeys(key for own in options for key in own))
         known = self.store.counts.of(self.selection, self.path(slug), asked)
         # "Rolling Stones" is taken for a name only if the index has that, and not the singular.
         return tuple(
-            phrase if phrase in known else name if name in known and key not in known else key
-            for phrase, name, key in zip(phrases, names, keys, strict=True)
+            next((key for key in own if key in known), self.key(phrase))
+            for phrase, own in zip(phrases, options, strict=True)
         )
 
     def key(self, phrase: str) -> str:
-        """By the index's model, its curation, and the variants that its terms have."""
-        key = self.splitter.readings(phrase)[0]
-        if rules := self.settings.rules if self.settings else None:
-            labelled = (name for name, label in rules["labels"].items() if label == phrase)
-            key = str(next(labelled, rules["merge"].get(key, key)))
-        return self._term_key(key)
+        """By the index's models, its curation, and the variants that its terms have."""
+        return self._keys_of(phrase)[0]
+
+    def _keys_of(self, phrase: str) -> list[str]:
+        """In each of the index's languages. Those in which it is a term come first."""
+        from ucphrase_index._text.segmenting import closed
+
+        rules, found = self.settings.rules if self.settings else None, []
+        for splitter, spellings, terms in self._languages:
+            key = splitter.readings(phrase)[0]
+            if rules:
+                labelled = (name for name, label in rules["labels"].items() if label == phrase)
+                key = str(next(labelled, rules["merge"].get(key, key)))
+            number = terms.numbers([key], spellings)[0] if len(terms) else -1
+            found.append((number < 0, closed(terms.keys[number] if number >= 0 else key)))
+        return [key for _, key in sorted(found, key=lambda pair: pair[0])]
 
     @cached_property
-    def _term_key(self) -> Callable[[str], str]:
-        from ucphrase_index._catalog.snapshot import cached_terms
-        from ucphrase_index._text.spelling import Spellings
+    def _languages(self) -> "list[Reading]":
+        from ucphrase_index._catalog.readings import readings_of
 
-        if not (terms := cached_terms(self.store, self.index, self.settings)):
-            return str
-        spellings = Spellings(self.splitter.lexicon)
-        return lambda key: terms.keys[n] if (n := terms.numbers([key], spellings)[0]) >= 0 else key
+        return readings_of(self.store, self.index, self.settings)
+
+    def languages(self, selection: Selection) -> list[tuple[str, int]]:
+        """Each one's documents, the commonest first."""
+        path = f"{self.target}.language"
+        if not any(path in info.fields for info in self.indices):
+            return []
+        counts = self.store.counts.frequent(selection, path, 1)
+        return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+    def in_language(self, code: str) -> tuple[str, str]:
+        """A value for `filtered`."""
+        if self.settings and not self.settings.language:
+            raise UsageError(
+                f"'{self.index}' has no languages. Run `Index(\"{self.index}\").upgrade()`."
+            )
+        if len(codes := codes_of(code)) != 1:
+            raise UsageError(f"Give `language` one code, such as de; not '{code}'.")
+        return "language", codes[0]
 
     @property
     def has_topics(self) -> bool:
@@ -248,23 +276,17 @@ class Collection:
         having = ((f"{self.target}.{name}", value) for name, value in values)
         return replace(selection, having=(*selection.having, *having))
 
+    def splitter_for(self, text: str) -> "Splitter":
+        """The commonest language's, unless another can read the script and that cannot."""
+        from ucphrase_index._text.wordtable import FOREIGN
+
+        splitters = [own.splitter for own in self._languages]
+        return min(splitters, key=lambda own: own.split([text]).has(FOREIGN).sum())
+
     @property
     def splitter(self) -> "Splitter":
-        return _splitter(
-            *((self.settings.model, self.settings.model_id) if self.settings else (None, None))
-        )
-
-
-@lru_cache(4)
-def _splitter(location: str | None, _id: str | None) -> "Splitter":
-    from ucphrase_index._models.phrase_model import SHIPPED, Model
-    from ucphrase_index._text.words import Splitter
-
-    try:
-        model = Model.load(location or SHIPPED)
-    except ModelError:  # Reading should not need the machine that enriched.
-        model = Model.load(SHIPPED)
-    return Splitter(model.lexicon)
+        """That of the commonest language."""
+        return self._languages[0].splitter
 
 
 def _evident_date_field(indices: Sequence[IndexInfo]) -> str | None:

@@ -55,6 +55,7 @@ def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     paths = (*settings.fields, settings.target)
     facets = facet_paths(settings.target, settings.type_slugs, settings.has_topics)
     facets += (f"{settings.target}.subjects",) * bool(settings.thesaurus_id)
+    facets += (f"{settings.target}.language",) * bool(settings.language)
     return View(
         paths,
         settings.date_field,
@@ -86,8 +87,9 @@ def make_plan(
             f"Name the text to tag with `fields`. '{index}' has not been enriched before."
         )
     preflight.check_readable(store, index, indices, allow_empty or bool(options.like))
-    model, changes = models(index, options, past)
-    changes |= remembered_options(options) | curation_rules(options, past, model)
+    model, changes = models(index, options, past, is_renewed=SCHEMA > 1 and (upgrade or not past))
+    changes = remembered_options(options) | changes
+    changes |= curation_rules(options, past, model, changes["language"])
     thesaurus, named = thesauri.resolved(
         store, options.like or index, options.thesaurus, past, model
     )
@@ -95,7 +97,7 @@ def make_plan(
     changes |= field_names(store, index, indices, options, past) | {"cleaning": False}
     if upgrade or not past:
         changes["schema"] = SCHEMA
-    elif not past.has_topics and ("max_topics" in changes or thesaurus):
+    elif not past.has_topics and ("max_topics" in changes or thesaurus or options.language):
         raise UsageError(f"'{index}' has no topics yet. First run `Index(\"{index}\").upgrade()`.")
     settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
     plan = Plan(index, indices, settings, model, options.query, options.like)

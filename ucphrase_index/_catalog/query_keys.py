@@ -48,7 +48,7 @@ def query_keys(collection: Collection, query: str) -> list[QueryKey]:
 def _stretches(collection: Collection, query: str) -> list[tuple[int, int]]:
     """The offsets of each run of tokens that holds no punctuation but what joins a word."""
     with _SPLITTING:
-        words = collection.splitter.split([query])
+        words = collection.splitter_for(query).split([query])
     runs: list[list[tuple[int, int]]] = [[]]
     for start, end, flags in zip(
         *(a.tolist() for a in (*words.stored_offsets(), words.flags)), strict=True

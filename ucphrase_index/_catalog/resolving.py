@@ -11,7 +11,8 @@ from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._engine.recipe import load_curation
-from ucphrase_index._models.phrase_model import SHIPPED, Model, locate
+from ucphrase_index._models.choosing import follows_language, language_for, location_for
+from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._stores.base import IndexInfo, Store
 from ucphrase_index._taggers.registry import choose_tagger
@@ -47,7 +48,9 @@ def field_names(
     return changes
 
 
-def curation_rules(options: EnrichOptions, past: Settings | None, model: Model) -> dict[str, Any]:
+def curation_rules(
+    options: EnrichOptions, past: Settings | None, model: Model, language: str | None
+) -> dict[str, Any]:
     """The file and its rules. A remembered file is read again if it is on this machine."""
     if options.curation == "":
         return {"curation": None, "rules": None}
@@ -57,23 +60,26 @@ def curation_rules(options: EnrichOptions, past: Settings | None, model: Model) 
         path = past.curation
     else:
         return {}
-    return {"curation": path, "rules": load_curation(path, model).to_json()}
+    return {"curation": path, "rules": load_curation(path, model, language).to_json()}
 
 
 def models(
-    index: str, options: EnrichOptions, past: Settings | None
+    index: str, options: EnrichOptions, past: Settings | None, is_renewed: bool
 ) -> tuple[Model, dict[str, Any]]:
-    """The model to run, with its type model, and the settings that name them."""
-    if past and not options.model:
+    """The main model, with its type model, and the settings that name them and the languages."""
+    language = options.language or (past.language if past and options.language is None else None)
+    if past and not options.model and not (options.language and follows_language(past.model)):
         location = past.model
         model = _remembered(index, Model.load, location, past.model_id, "model")
     else:
-        location = locate(options.model) if options.model else SHIPPED
+        location = location_for(options.model, language)
         model = Model.load(location)
     types_location, types = _type_model(index, past, options.types)
     return replace(model, types=types), {
         "model": location,
         "model_id": model.id,
+        # An index from before there were languages has none, until it is given one or upgraded.
+        "language": language_for(model, language) if language or is_renewed else None,
         "tagger": choose_tagger(model, options.tagger or None, past.tagger if past else None),
         "types": types_location,
         "types_id": types.id if types else None,

@@ -17,6 +17,7 @@ def search(collection: Collection, options: SearchOptions) -> SearchResult:
         *collection.faceted(options.phrases, options.facet),
         *(("phrases", key) for key in collection.keys(options.mentions)),
         *((f"types.{slug}", key) for slug, key in typed),
+        *([collection.in_language(options.language)] if options.language else []),
     ]
     asked = Search(
         collection.target, options.size, options.facets, facet_field=facet, type_facets=counted

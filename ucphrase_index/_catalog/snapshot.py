@@ -7,12 +7,12 @@ from ucphrase_index._catalog.settings import Settings, state_key
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._stores.base import Store
 from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._terms.table import MAX_TERMS, Terms
+from ucphrase_index._terms.table import MAX_TERMS
 
 SAMPLE = 100_000
 EVERY_TERM = "*"  # Among the pending keys: the terms were learnt again.
 _CACHED = 16
-_cache: dict[tuple[bytes | None, str], Terms] = {}  # A version follows from the content.
+_cache: dict[tuple[bytes | None, str], Snapshot] = {}  # A version follows from the content.
 
 
 def read_snapshot(
@@ -35,7 +35,7 @@ def read_terms(store: Store, index: str, settings: Settings | None) -> Snapshot 
     return Snapshot.from_bytes(data) if data else None
 
 
-def cached_terms(store: Store, index: str, settings: Settings | None) -> Terms | None:
+def cached_terms(store: Store, index: str, settings: Settings | None) -> Snapshot | None:
     """For readers, which ask again with every request."""
     if not settings or not settings.has_topics:
         return None
@@ -43,7 +43,7 @@ def cached_terms(store: Store, index: str, settings: Settings | None) -> Terms |
     if (terms := _cache.get(version)) is None and (learnt := read_terms(store, index, settings)):
         if len(_cache) >= _CACHED:
             _cache.clear()
-        terms = _cache[version] = learnt.terms
+        terms = _cache[version] = learnt
     return terms
 
 
@@ -54,8 +54,8 @@ def version_of(store: Store, index: str) -> tuple[bytes | None, ...]:
 
 def is_outgrown(snapshot: Snapshot, documents: int) -> bool:
     """The index has doubled since a full count, or `--watch` has added many terms."""
-    counted = snapshot.statistics.documents if snapshot.statistics else 0
-    return min(documents, SAMPLE) > 2 * counted or len(snapshot.terms) > 1.5 * MAX_TERMS
+    terms = max(len(own.terms) for own in snapshot.parts)
+    return min(documents, SAMPLE) > 2 * snapshot.documents or terms > 1.5 * MAX_TERMS
 
 
 def write_snapshot(store: Store, index: str, settings: Settings, snapshot: Snapshot) -> None:

@@ -42,6 +42,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
     destination = destination_for(store, index, indices, settings)
     counts: Counter[str] = Counter()
     blocked: Counter[str] = Counter()
+    languages: Counter[str | None] = Counter()
     progress.begin("Comparing", in_scope)
     for page in read_ahead([store.scan(selection, view_of(settings, indices))]):
         for item in destination.items(page):
@@ -49,6 +50,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
             is_current = item.is_current and is_usable
             counts["current" if is_current else "stale" if item.stored else "missing"] += 1
             counts["unsupported"] += bool(item.stored and item.stored.get("unsupported"))
+            languages[(item.stored and item.stored.get("language")) or None] += 1
             counts["unindexed"] += item.is_unindexed and is_usable
             if not is_current and destination.block_on(item.ref):
                 blocked[item.ref.index_name] += 1
@@ -90,8 +92,9 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         settings={k: v for k, v in settings.to_json().items() if not k.startswith(hidden)},
         out_of_scope=max(0, total - in_scope),
         problems=problems,
-        topics=len(learnt.terms.weights) if learnt else 0 if settings.has_topics else None,
+        topics=len(learnt.weights) if learnt else 0 if settings.has_topics else None,
         boilerplate=_listed(learnt.boilerplate) if learnt else [],
+        languages={code: count for code, count in languages.most_common() if code},
     )
 
 

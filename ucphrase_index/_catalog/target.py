@@ -33,7 +33,7 @@ def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> st
     wanted = {target: "object"} | {
         path: "keyword" for path in facet_paths(target, slugs, True) if path != f"{target}.recipe"
     }
-    wanted[f"{target}.subjects"] = "keyword"
+    wanted |= {f"{target}.{name}": "keyword" for name in ("subjects", "language")}
     for path, kind in wanted.items():
         found = info.fields.get(path, kind)
         if found != kind or path in info.uncountable:

@@ -56,7 +56,7 @@ class Threads:
         self._workers.start(count)
 
     def assign(self, assignment: Assignment) -> None:
-        office = Office(assignment, self._store, self._workers, lambda: self._model.lexicon)
+        office = Office(assignment, self._store, self._workers, self._model)
         self._desk = Desk(office, self.shelf)
 
     def submit(self, task: Task[R], tags: bool) -> "Future[tuple[R, bool]]":
@@ -112,7 +112,7 @@ class _Seat:
                 self._store, self._shelf = open_store(store), Shelf(os.fdopen(file, "r+b"), True)
             if number != self._number:
                 tagging, own = Tagging(worker.submit, worker.size), self._shelf.get(assignment)
-                office = Office(own, self._store, tagging, lambda: worker.model.lexicon)
+                office = Office(own, self._store, tagging, worker.model)
                 self._desk, self._number = Desk(office, self._shelf), number
             desk = self._desk
         return attend(task, desk)

@@ -10,11 +10,12 @@ from ucphrase_index._base.shelf import Shelf
 from ucphrase_index._catalog.destination import InPlace, destination_for
 from ucphrase_index._catalog.plan import view_of
 from ucphrase_index._catalog.settings import Settings
+from ucphrase_index._engine.languages import Languages
 from ucphrase_index._engine.tasks import Context
 from ucphrase_index._engine.workers import Tagging
+from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._stores.base import IndexInfo, Store, View
 from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._text.lexicon import Lexicon
 
 R = TypeVar("R")
 
@@ -37,7 +38,11 @@ class Office:
     assignment: Assignment
     store: Store
     tagging: Tagging
-    lexicon: Callable[[], Lexicon]
+    model: Model
+
+    @cached_property
+    def languages(self) -> Languages:
+        return Languages(self.model, self.assignment.settings.recipe)
 
     @cached_property
     def destination(self) -> InPlace:

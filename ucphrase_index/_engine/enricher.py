@@ -1,9 +1,10 @@
-"""The one way from a document's strings to its enrichment. Every command goes through it."""
+"""The one way from a document's strings to its enrichment, in one model's language."""
 
 import copy
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,11 +18,12 @@ from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.analysing import Tagged, analyse, candidates_of
 from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.closing import with_closed_keys
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.evidence import TermUses, phrases_and_evidence
 from ucphrase_index._phrases.grouping import WordHashes
 from ucphrase_index._phrases.learnt import Ranker
-from ucphrase_index._phrases.names import with_names
+from ucphrase_index._phrases.names import with_names, without_nouns_capitals
 from ucphrase_index._phrases.ranker import rank
 from ucphrase_index._phrases.signs import Signs
 from ucphrase_index._phrases.tokens import Tokeniser
@@ -29,6 +31,7 @@ from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._subjects.choosing import choose_subjects
 from ucphrase_index._subjects.signs import Document, long_forms_of
 from ucphrase_index._subjects.stems import Stems
+from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._taggers import typed
 from ucphrase_index._taggers.networks import Network
 from ucphrase_index._taggers.registry import TYPES, load_network, load_tagger
@@ -40,6 +43,7 @@ from ucphrase_index._text.spelling import Spellings
 from ucphrase_index._text.words import Splitter
 
 MAX_SPANS = 500_000
+_MOST_HEADINGS = 50_000  # A larger thesaurus takes too long to read again for each language.
 
 Watch = Callable[[Sequence[Document]], None]  # Training is shown what subjects are chosen from.
 
@@ -78,6 +82,23 @@ class Enricher:
         """An enricher for another recipe with the same models. It shares this one's taggers."""
         other = copy.copy(self)
         other.recipe = recipe
+        return other
+
+    def for_model(self, model: Model) -> "Enricher":
+        """For another language's fast tagger, on the CPU. It shares this one's type model."""
+        thesaurus = self.model.thesaurus
+        is_small = thesaurus and len(thesaurus) <= _MOST_HEADINGS
+        if thesaurus and is_small:
+            headings = list(map(thesaurus.heading, range(len(thesaurus))))
+            thesaurus = Thesaurus.of(headings, model.lexicon)
+        device = DeviceOptions(
+            device="cpu", precision="auto" if self.device.on_gpu else self.device.precision
+        )
+        other = Enricher(
+            replace(model, thesaurus=thesaurus), replace(self.recipe, tagger="fast"), device
+        )
+        other._types, other.type_names, other._lock = self._types, self.type_names, self._lock
+        other._stems = other._stems if is_small else self._stems
         return other
 
     def enrich(
@@ -126,6 +147,7 @@ class Enricher:
             return Tagged(documents, words, scores, aside, None)
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
         words = with_names(words, scores.name, np.repeat(owners, np.diff(words.bounds)))
+        words = without_nouns_capitals(words, scores.name)
         return Tagged(documents, words, scores, aside, reader.hashes.of(words.table))
 
     @contextmanager
@@ -158,7 +180,11 @@ class Enricher:
         self._readers.clear()
 
     def finish(
-        self, analysis: Analysis, snapshot: Snapshot | None, watch: Watch | None = None
+        self,
+        analysis: Analysis,
+        snapshot: Snapshot | None,
+        watch: Watch | None = None,
+        recipe_hash: str = "",
     ) -> list[dict[str, Any]]:
         """With no `snapshot`, the model's own statistics rank, and there are no topics."""
         recipe, model, uses = self.recipe, self.model, TermUses()
@@ -167,7 +193,8 @@ class Enricher:
             analysis, topics, uses = apply_terms(analysis, terms, self.spellings, recipe.max_topics)
         corpus = snapshot.statistics if snapshot else model.collection
         ranked = rank(analysis, self._ranker, recipe.top_k, model.background, corpus)
-        made_by = {"model": recipe.model, "recipe": recipe.hash if snapshot else recipe.hash_alone}
+        recipe_hash = recipe_hash or (recipe.hash if snapshot else recipe.hash_alone)
+        made_by = {"model": model.id, "recipe": recipe_hash}
         enrichments = [
             {
                 **({"topics": own_topics} if recipe.has_topics else {}),
@@ -190,7 +217,7 @@ class Enricher:
                 topics,
                 self._subjects(analysis, uses, ranked.keyphrases, snapshot, watch),
                 ranked.keyphrases,
-                phrases_and_evidence(analysis, ranked.rows, uses),
+                phrases_and_evidence(analysis, ranked.rows, uses, model.lexicon.label),
                 [[] for _ in topics] if recipe.lean else analysis.spans(),
                 analysis.unsupported.tolist(),
                 strict=True,
@@ -199,7 +226,9 @@ class Enricher:
         for enrichment, own in zip(enrichments, analysis.typed_spans or (), strict=False):
             enrichment["typed_spans"] = [] if recipe.lean else own
             enrichment["types"] = facets(own, self.type_names)
-        return enrichments
+        return (
+            list(map(with_closed_keys, enrichments)) if model.lexicon.is_unspaced else enrichments
+        )
 
     def _subjects(
         self,

@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ucphrase_index._engine.enricher import Enricher, Watch
-from ucphrase_index._terms.counting import Census, counts_of
-from ucphrase_index._terms.repeats import learn_boilerplate
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._engine.census import Censuses
+from ucphrase_index._engine.enricher import Watch
+from ucphrase_index._engine.router import Router
 from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._text.fields import Text
+from ucphrase_index._text.fields import Text, characters
 
 
 def enrich_together(
-    enricher: Enricher, documents: Sequence[Sequence[Text]], watch: Watch | None = None
+    router: Router, documents: Sequence[Sequence[Text]], watch: Watch | None = None
 ) -> tuple[list[dict[str, Any]], Snapshot]:
-    lexicon, curation = enricher.model.lexicon, enricher.recipe.curation
-    boilerplate = learn_boilerplate(documents, lexicon, curation)
-    analyses = list(enricher.analyse_all(documents, Snapshot(boilerplate=boilerplate)))
-    census = Census(lexicon, curation)
-    for analysis in analyses:
-        census.add(len(analysis), counts_of(analysis, enricher.spellings))
-    snapshot = census.snapshot(boilerplate)
-    finished = (enricher.finish(analysis, snapshot, watch) for analysis in analyses)
+    surveyed, censuses = router.languages.survey(documents), Censuses(router.languages)
+    routed = [router.analyse(batch, surveyed) for batch in text_batches(documents, characters)]
+    for batch in routed:
+        censuses.add(router.counts(batch))
+    snapshot = censuses.snapshot(surveyed)
+    finished = (router.finish(batch, snapshot, watch) for batch in routed)
     return [enrichment for part in finished for enrichment in part], snapshot

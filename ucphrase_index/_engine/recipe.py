@@ -9,16 +9,19 @@ from typing import Any
 import xxhash
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.languages import codes_of
 from ucphrase_index._base.options.declaring import declared, part_of
 from ucphrase_index._base.options.enriching import RankingOptions, RecipeOptions
 from ucphrase_index._base.results import SCHEMA
-from ucphrase_index._formats.curation import read_curation
+from ucphrase_index._formats.curation import curation_of, read_rules
 from ucphrase_index._formats.headings import read_headings
+from ucphrase_index._models.choosing import language_for, location_for
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._taggers.registry import choose_tagger
+from ucphrase_index._text.lexicon import fold_lightly
 from ucphrase_index._text.words import Splitter
 
 _FIRST_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
@@ -27,7 +30,7 @@ _FIRST_RULES = 1  # It hashed this too. A model's id now covers its rules for ke
 
 @dataclass(kw_only=True)
 class Recipe(RankingOptions):
-    model: str  # Its id, which covers its language.
+    model: str  # The id of the main one. The shipped ones take any other language.
     tagger: str
     fields: tuple[str, ...]
     curation: Curation | None = None
@@ -67,16 +70,18 @@ def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:
     """The model and the recipe for work outside a store, where nothing is remembered."""
     if not options.fields:
         raise UsageError("Name the text to tag with `fields`.")
-    model = Model.named(options.model)
+    model = Model.load(location_for(options.model, options.language))
+    language = language_for(model, options.language)
     types = TypeModel.load(os.path.expanduser(options.types)) if options.types else None
     thesaurus = load_thesaurus(options.thesaurus, model) if options.thesaurus else None
     recipe = part_of(
         options,
         Recipe,
         model=model.id,
+        language=language,
         tagger=choose_tagger(model, options.tagger),
         fields=tuple(dict.fromkeys(options.fields)),
-        curation=load_curation(options.curation, model) if options.curation else None,
+        curation=load_curation(options.curation, model, language) if options.curation else None,
         types=types.id if types else None,
         thesaurus=thesaurus.id if thesaurus else None,
     )
@@ -88,5 +93,15 @@ def load_thesaurus(path: str, model: Model) -> Thesaurus:
     return Thesaurus.of(headings, model.lexicon)
 
 
-def load_curation(path: str, model: Model) -> Curation:
-    return read_curation(path, lru_cache(None)(Splitter(model.lexicon).readings))
+def load_curation(path: str, model: Model, language: str | None = None) -> Curation:
+    """In the main model's keys. Where there may be other languages, it keeps its rules for them."""
+    rules = read_rules(path)
+    curation = curation_of(rules, lru_cache(None)(Splitter(model.lexicon).readings))
+    if not language or len(codes_of(language)) == 1:
+        return curation
+    # English makes another key of some words than their own language does.
+    relabelled = (rule for rule in rules if rule.action == "relabel")
+    labels = {" ".join(map(fold_lightly, rule.phrase.split())): rule.to for rule in relabelled}
+    return replace(
+        curation, labels={**labels, **curation.labels}, written=tuple(rule[:3] for rule in rules)
+    )

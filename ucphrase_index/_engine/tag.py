@@ -44,9 +44,7 @@ def tag_records(
                 control.fail(summary, place.failure(problem))
                 yield _with_id(record) + b"\n"
                 continue
-            summary.written += 1
-            summary.empty += result.is_empty
-            summary.unsupported += result.is_unsupported
+            result.count_in(summary)
             put = splice.with_member if target in record.values else splice.with_new_member
             yield put(_with_id(record), target, result.data) + b"\n"
         summary.documents += len(group)

@@ -5,16 +5,17 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ucphrase_index._base import jsonio
-from ucphrase_index._engine.enricher import Enricher, too_many_spans
+from ucphrase_index._base.results import Summary
+from ucphrase_index._engine.enricher import too_many_spans
 from ucphrase_index._engine.recipe import Recipe
-from ucphrase_index._phrases.analysis import Analysis, Hints
-from ucphrase_index._terms.counting import Counts, counts_of
+from ucphrase_index._engine.router import Routed, Router
+from ucphrase_index._terms.counting import Counts
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.fields import Text
 
@@ -29,19 +30,28 @@ class Result(NamedTuple):
     problem: str | None = None
     is_empty: bool = False
     is_unsupported: bool = False
+    language: str | None = None
 
     @classmethod
     def failed(cls, problem: str) -> "Result":
         return cls(b"", {}, problem)
 
+    def count_in(self, summary: Summary) -> None:
+        """As one that was written."""
+        summary.written += 1
+        summary.empty += self.is_empty
+        summary.unsupported += self.is_unsupported
+        if self.language:
+            summary.languages[self.language] = summary.languages.get(self.language, 0) + 1
+
 
 class Counted(NamedTuple):
-    counts: Counts
-    analysis: Analysis | None = None  # For `finish`, if it was kept.
+    counts: dict[str, Counts]  # By language.
+    analysis: Routed | None = None  # For `finish`, if it was kept.
 
 
 # These stand for the results on one document that no worker survives.
-NOT_COUNTED = Counted(Counts())
+NOT_COUNTED = Counted({})
 TOO_HEAVY = Result.failed(
     "a worker ran out of memory on it twice; split it into several documents, or allow more memory"
 )
@@ -75,29 +85,28 @@ def _read_context(path: str) -> Context:
     return Context(*pickle.loads(Path(path).read_bytes()))
 
 
-def count(enricher: Enricher, batch: Batch, context: Context, share: float, keep: bool) -> Counted:
+def count(router: Router, batch: Batch, context: Context, share: float, keep: bool) -> Counted:
     """The candidates, and with `keep` the analysis, which saves tagging the batch again.
 
     Terms are learnt from a `share` of the documents.
     """
-    analysis = enricher.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
-    counts = counts_of(analysis, enricher.spellings, share)
-    return Counted(counts, replace(analysis, hints=Hints()) if keep else None)
+    analysis = router.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
+    return Counted(router.counts(analysis, share), analysis.without_hints() if keep else None)
 
 
-def finish(enricher: Enricher, analysis: Analysis | None, context: Context) -> list[Result]:
+def finish(router: Router, analysis: Routed | None, context: Context) -> list[Result]:
     """The results for an analysis that `count` kept."""
     if analysis is None:
         return [TOO_HEAVY]
-    enricher.forget_words()
-    done = enricher.following(context.recipe).finish(analysis, context.snapshot)
+    router.forget_words()
+    done = router.following(context.recipe).finish(analysis, context.snapshot)
     return [_result(enrichment, True) for enrichment in done]
 
 
-def enrich(enricher: Enricher, batch: Batch, context: Context | None, briefs: bool) -> list[Result]:
-    """Without a context, the enricher's own recipe and its model's statistics are used."""
-    enricher = enricher.following(context.recipe) if context else enricher
-    done = enricher.enrich(batch, context.snapshot if context else None)
+def enrich(router: Router, batch: Batch, context: Context | None, briefs: bool) -> list[Result]:
+    """Without a context, the router's own recipe and its model's statistics are used."""
+    router = router.following(context.recipe) if context else enricher
+    done = router.enrich(batch, context.snapshot if context else None)
     return [_result(enrichment, briefs) for enrichment in done]
 
 
@@ -107,4 +116,5 @@ def _result(enrichment: dict[str, Any], has_brief: bool) -> Result:
     data, brief = jsonio.dumps(enrichment), enrichment if has_brief else {}
     del enrichment["spans"]
     enrichment.pop("typed_spans", None)
-    return Result(data, brief, None, not enrichment["phrases"], enrichment["unsupported"])
+    facts = not enrichment["phrases"], enrichment["unsupported"], enrichment.get("language")
+    return Result(data, brief, None, *facts)

@@ -18,17 +18,16 @@ from ucphrase_index._base.processes import Child, LostError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine import tasks
 from ucphrase_index._engine.device import DeviceProcess, Usage
-from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._engine.feeding import Link, RemoteNetwork
 from ucphrase_index._engine.placing import Layout, layout_for, needs_torch, with_device
 from ucphrase_index._engine.recipe import Recipe
+from ucphrase_index._engine.router import Routed, Router
 from ucphrase_index._engine.tasks import NOT_COUNTED, TOO_HEAVY, Batch, Context, Counted, Result
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._text.fields import characters
 
 R = TypeVar("R")
-Task = Callable[[Enricher], R]  # It must pickle, as a `partial` of a function in `tasks` does.
+Task = Callable[[Router], R]  # It must pickle, as a `partial` of a function in `tasks` does.
 
 _CALLS_A_PROCESS = 4
 _QUIET_SECONDS = 30  # A lost worker takes several tasks with it, and is reported once.
@@ -42,13 +41,13 @@ _VARIABLES = {
 
 
 class Worker:
-    """One process's enricher, which is loaded when it is first needed."""
+    """One process's router, which is loaded when it is first needed."""
 
     def __init__(
         self, model: Model, recipe: Recipe, hardware: Hardware, is_apart: bool = False
     ) -> None:
         self.model, self._setup, self._loading = model, (recipe, hardware), threading.Lock()
-        self._enricher: Enricher | None = None
+        self._router: Router | None = None
         self.link: Link | None = None  # To the process that runs its networks, if one does.
         # A second thread splits and ranks while the first waits for a network.
         self.size = 2 if needs_torch(model, recipe) or hardware.on_gpu else 1
@@ -76,13 +75,13 @@ class Worker:
                 return apart.call(partial(_linked, self.link, partial(_tagging, task, None)))
         return if_lost
 
-    def _loaded(self) -> Enricher:
+    def _loaded(self) -> Router:
         with self._loading:
-            if self._enricher is None:
+            if self._router is None:
                 names = self.link.networks if self.link else ()
                 remote = {name: RemoteNetwork(name, self._current_link) for name in names}
-                self._enricher = Enricher(self.model, *self._setup, remote)
-        return self._enricher
+                self._router = Router(self.model, *self._setup, remote)
+        return self._router
 
     def _current_link(self) -> Link:
         assert self.link
@@ -109,7 +108,7 @@ class Tagging:
         task = partial(tasks.count, batch=batch, context=context, share=share, keep=keep)
         return self._submit(task, NOT_COUNTED if is_one_huge(batch) else None)
 
-    def finish(self, analysis: Analysis | None, context: Context) -> "Future[list[Result]]":
+    def finish(self, analysis: Routed | None, context: Context) -> "Future[list[Result]]":
         task = partial(tasks.finish, analysis=analysis, context=context)
         return self._submit(
             task, [TOO_HEAVY] if analysis and is_one_huge(analysis.documents) else None

@@ -1,12 +1,13 @@
 """Runs a model over a gold file, for whichever task its records are labelled for."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._engine.in_memory import enrich_together
+from ucphrase_index._engine.router import Router
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
@@ -25,31 +26,28 @@ def is_gold(file: str) -> bool:
 
 
 def evaluate(
-    enricher: Enricher, records: Sequence[Record], multiword: bool | None, own_statistics: bool
+    router: Router, records: Sequence[Record], multiword: bool | None, own_statistics: bool
 ) -> dict[str, Any]:
     """`multiword` defaults to true for stemmed gold, as the paper scores KP20k."""
     is_tagging = "annotations" in records[0].values
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
     if is_tagging:
-        analyses = enricher.analyse_all(documents_of(records, ("text",)))
-        found = (own for analysis in analyses for own in analysis.spans())
+        found = (own["spans"] for own in router.enrich_all(documents_of(records, ("text",))))
         spans = ([(span["start"], span["end"]) for span in own] for own in found)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
-    ranked = ranked_keyphrases(enricher, records, own_statistics)
+    documents = documents_of(records, router.recipe.fields)
+    done = (
+        enrich_together(router, documents)[0] if own_statistics else [*router.enrich_all(documents)]
+    )
     multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
-    scores = keyphrase_scores(ranked, gold, enricher.model.lexicon.language, multiword)
+    ranked = [enrichment["keyphrases"] for enrichment in done]
+    scores = keyphrase_scores(ranked, gold, commonest_language(done), multiword)
     return {"task": "keyphrases", "documents": len(records), **scores}
 
 
-def ranked_keyphrases(
-    enricher: Enricher, records: Sequence[Record], own_statistics: bool
-) -> list[list[str]]:
-    documents = documents_of(records, enricher.recipe.fields)
-    if own_statistics:
-        finished, _ = enrich_together(enricher, documents)
-    else:
-        finished = list(enricher.enrich_all(documents))
-    return [enrichment["keyphrases"] for enrichment in finished]
+def commonest_language(enrichments: Sequence[Mapping[str, Any]]) -> str:
+    """The one whose stemmer scores them all."""
+    return str(Counter(own["language"] for own in enrichments).most_common(1)[0][0])
 
 
 def documents_of(records: Sequence[Record], fields: Sequence[str]) -> list[list[Text]]:

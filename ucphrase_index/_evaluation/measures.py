@@ -1,6 +1,7 @@
 """Phrase tagging and keyphrase extraction, scored against gold labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import Stemmer
 
 from ucphrase_index._base.errors import UsageError
+from ucphrase_index._text import segmenting
 
 TOP = 10
 _HYPHENS = re.compile("[-\u2010\u2011]")
@@ -67,7 +69,17 @@ def keyphrase_scores(
     return _percentages(*(sum(row[i] for row in rows) / max(1, len(rows)) for i in range(3)))
 
 
+class _Unspaced:
+    """Chinese and Japanese have no endings to take off, and their spaces say nothing."""
+
+    @staticmethod
+    def stemWords(words: Sequence[str]) -> list[str]:
+        return [unicodedata.normalize("NFKC", "".join(words))]
+
+
 def stemmer_for(language: str) -> Any:
+    if language in segmenting.LANGUAGES:
+        return _Unspaced
     try:
         return Stemmer.Stemmer("porter" if language == "en" else language)
     except KeyError:

@@ -11,6 +11,7 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._engine.in_memory import enrich_together
 from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._engine.router import Router
 from ucphrase_index._evaluation import gold, judging, subjects
 from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._facade.handle import OpenIndex
@@ -49,13 +50,13 @@ def score_file_subjects(
     given = [subjects.subjects_of(record.values, field) for record in records]
     if not any(given):
         raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")
-    enricher = Enricher(*recipe_for(replace(options, fields=fields, types=None)), device)
-    enrichments, snapshot = enrich_together(enricher, gold.documents_of(records, fields))
+    router = Router(*recipe_for(replace(options, fields=fields, types=None)), device)
+    enrichments, snapshot = enrich_together(router, gold.documents_of(records, fields))
     uses = [Use(own["phrases"], own["evidence"], topics=own["topics"]) for own in enrichments]
-    totals = Totals.of(Tally.of(uses), 1, snapshot.terms.weights)
+    totals = Totals.of(Tally.of(uses), 1, snapshot.weights)
     entries = [entry["phrase"] for entry in ranked_entries(totals, True, {}, {})]
     values = [own[facet] for own, known in zip(enrichments, given, strict=True) if known]
-    language = enricher.model.lexicon.language
+    language = gold.commonest_language(enrichments)
     found = subjects.scores(values, list(filter(None, given)), entries, language)
     return {"task": "collection", "facet": facet, **found}
 
@@ -81,4 +82,4 @@ def score_file(
     if "sample" in records[0].values:
         return judging.score_sample(records)
     ranking = replace(options, fields=fields, top_k=_RANKED, types=None)
-    return gold.evaluate(Enricher(*recipe_for(ranking), device), records, multiword, own_statistics)
+    return gold.evaluate(Router(*recipe_for(ranking), device), records, multiword, own_statistics)

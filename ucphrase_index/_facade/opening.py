@@ -70,6 +70,7 @@ class Opening:
         self._digest = _digest(files, repr((date, asked.date_order, asked.encoding)))
         self.index, past = self._name(store)
         named = {"thesaurus": asked.thesaurus} if asked.thesaurus else {}
+        named |= {"language": asked.language} if asked.language else {}
         if inherited := {name: path for name, path in past.items() if name not in named}:
             kept = " and ".join(f"the {name} {path}" for name, path in inherited.items())
             self.choice += f"\nThe files have changed, so this is a new collection, with {kept}."

@@ -10,6 +10,7 @@ from ucphrase_index._formats.records import read_records
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._text.boilerplate import segments, wording_of
 from ucphrase_index._text.lexicon import fold
+from ucphrase_index._text.segmenting import closed
 
 FORMAT = 2
 _BY_KEY = ("block", "keep", "merge", "relabel")
@@ -35,12 +36,15 @@ def read_rules(path: str) -> list[Rule]:
 
 
 def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curation:
+    return curation_of(read_rules(path), readings)
+
+
+def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]]) -> Curation:
     """`readings` gives the keys that a phrase may stand for, the likeliest first."""
 
     def key_of(phrase: str) -> str:
         return readings(phrase)[0]
 
-    rules = read_rules(path)
     chosen: dict[str, dict[str, Rule]] = {action: {} for action in _BY_KEY}
     for rule in rules:
         _check(rule, key_of)
@@ -90,7 +94,7 @@ def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curati
         frozenset(blocked),
         frozenset(chosen["keep"]),
         merge,
-        labels,
+        {closed(key): label for key, label in labels.items()},
         frozenset(own for text in given("block-pattern") for own in _patterns(text, key_of)),
         frozenset(part.wording for text in given("boilerplate") for part in segments(text)),
         frozenset(map(wording_of, given("not-boilerplate"))),

@@ -127,8 +127,7 @@ def _pass_over(
             return False
         learnt = _keep(job, learnt, steps, total)
     if "documents" not in steps:
-        counted = learnt.statistics.documents if learnt.statistics else 0
-        progress.note(f"Stored the statistics of {plural(counted, 'document')}.")
+        progress.note(f"Stored the statistics of {plural(learnt.documents, 'document')}.")
         return False
     terms_changed = job.plan.settings.has_topics and bool(
         terms_changed or snapshot.read_pending(job.store, job.plan.index)

@@ -1,5 +1,6 @@
 """A job's plan and its workers, and the passes that it can make over an index's documents."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ from ucphrase_index._crew.crews import Crew, Processes, Threads
 from ucphrase_index._crew.dealing import Dealer, Order
 from ucphrase_index._crew.desk import Assignment
 from ucphrase_index._crew.slices import MOST_DOCUMENTS, Slicer
+from ucphrase_index._engine.languages import Languages
 from ucphrase_index._engine.placing import needs_torch
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._indexing.passes import (
@@ -113,6 +115,10 @@ class Job:
         threads = Threads(self.store, self.plan.model, self.workers, self.shelf)
         self._resources.callback(threads.close)
         return threads
+
+    @property
+    def languages(self) -> Languages:
+        return Languages(self.plan.model, self.plan.settings.recipe)
 
     @property
     def is_heavy(self) -> bool:
@@ -225,6 +231,7 @@ class Job:
             self.dealer.refund(done.unchanged * each * (1 - 1 / _READS_A_WRITE))
             for name in _SUMMED:
                 setattr(summary, name, getattr(summary, name) + getattr(done, name))
+            summary.languages = dict(Counter(summary.languages) + Counter(done.languages))
             for failure in done.failures:
                 self.control.fail(summary, failure)
             if builder and gathered:

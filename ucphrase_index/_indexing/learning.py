@@ -1,4 +1,4 @@
-"""The first pass, which learns an index's snapshot: its boilerplate, statistics and terms."""
+"""The first pass, which learns an index's snapshot: its languages, boilerplate, statistics and terms."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -10,16 +10,15 @@ from ucphrase_index._base.options.enriching import STEPS
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
 from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.boilerplate import sample_boilerplate
+from ucphrase_index._catalog.survey import survey
 from ucphrase_index._crew.desk import Desk
+from ucphrase_index._engine.census import Censuses
 from ucphrase_index._engine.placing import runs_full_types
 from ucphrase_index._indexing.job import FirstPass, Job
 from ucphrase_index._indexing.passes import BatchCounts
 from ucphrase_index._stores.base import Document, Pages, Selection
 from ucphrase_index._taggers.registry import TAGGERS
-from ucphrase_index._terms.counting import Census
 from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._text.boilerplate import Boilerplate
 
 
 def learn(
@@ -34,51 +33,46 @@ def learn(
     share = 1.0 if job.options.rerank else snapshot.sample_share(total)
     documents = round(total * share)
     keep = _may_keep(job, steps, documents) and not is_widened
-    boilerplate = _boilerplate(job, selection, total)
+    surveyed = _surveyed(job, selection, total)
     progress.begin("Tagging" if keep else "Counting phrases", documents)
     listing, sampled = job.listing(replace(selection, share=share), total), set[tuple[Any, ...]]()
     if keep and share < 1:
         listing = _noting(listing, sampled)
     for_terms = snapshot.sample_share(total) / share
-    done = job.count(listing, documents, Snapshot(boilerplate=boilerplate), for_terms, keep)
+    done = job.count(listing, documents, surveyed, for_terms, keep)
     done.sampled = None if keep and share == 1 else sampled
     if job.control.stop.is_set():
         return None, done
-    return job.dealer.crew.near_shelf(partial(snapshot_of, done.counts, boilerplate)), done
+    return job.dealer.crew.near_shelf(partial(snapshot_of, done.counts, surveyed)), done
 
 
-def census_of(counts: Sequence[Parcel[BatchCounts]], desk: Desk) -> Census:
-    census = Census(desk.office.lexicon(), desk.office.assignment.settings.recipe.curation)
+def census_of(counts: Sequence[Parcel[BatchCounts]], desk: Desk) -> Censuses:
+    censuses = Censuses(desk.office.languages)
     for parcel in counts:
         for batch in desk.shelf.get(parcel):
-            census.add(*batch)
-    return census
+            censuses.add(*batch)
+    return censuses
 
 
-def snapshot_of(
-    counts: Sequence[Parcel[BatchCounts]], boilerplate: Boilerplate, desk: Desk
-) -> Snapshot:
-    return census_of(counts, desk).snapshot(boilerplate)
+def snapshot_of(counts: Sequence[Parcel[BatchCounts]], surveyed: Snapshot, desk: Desk) -> Snapshot:
+    return census_of(counts, desk).snapshot(surveyed)
 
 
-def _boilerplate(job: Job, selection: Selection, total: int) -> Boilerplate:
-    """One worker learns it while the others load the model. Only this process can keep a pace."""
+def _surveyed(job: Job, selection: Selection, total: int) -> Snapshot:
+    """One worker does it while the others load the model. Only this process can keep a pace."""
     (crew := job.assign()).start(1 + total // BATCH_DOCUMENTS)
     if not job.light_rate:
-        return crew.near_shelf(partial(_sample_boilerplate, selection, total))
+        return crew.near_shelf(partial(_survey, selection, total))
 
     def paced(pages: Pages) -> Iterator[list[Document]]:
         return job.control.paced(pages, job.light_rate, len)
 
-    plan = job.plan
-    return sample_boilerplate(job.store, plan.settings, plan.model.lexicon, selection, total, paced)
+    return survey(job.store, job.plan.settings, job.languages, selection, total, paced)
 
 
-def _sample_boilerplate(selection: Selection, total: int, desk: Desk) -> Boilerplate:
+def _survey(selection: Selection, total: int, desk: Desk) -> Snapshot:
     own = desk.office
-    return sample_boilerplate(
-        own.store, own.assignment.settings, own.lexicon(), selection, total, iter
-    )
+    return survey(own.store, own.assignment.settings, own.languages, selection, total, iter)
 
 
 def _noting(pages: Pages, identities: set[tuple[Any, ...]]) -> Pages:

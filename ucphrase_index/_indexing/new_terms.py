@@ -11,18 +11,19 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.boilerplate import readable
+from ucphrase_index._catalog.survey import readable
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.learning import census_of
 from ucphrase_index._indexing.passes import BatchCounts
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._stores.base import Document, Mentioning, Selection, View
-from ucphrase_index._terms.repeats import MAX_SENTENCES, learn_boilerplate
+from ucphrase_index._terms.repeats import MAX_SENTENCES
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term
 from ucphrase_index._text.boilerplate import Boilerplate, wording_of
 from ucphrase_index._text.fields import Text
+from ucphrase_index._text.segmenting import closed
 from ucphrase_index._text.spelling import Spellings
 
 LEAST_DOCUMENTS = 5
@@ -34,7 +35,7 @@ class NewTerms:
     """It lasts from cycle to cycle of `--watch`."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._spellings = job, Spellings(job.plan.model.lexicon)
+        self._job = job
         self._weighed: dict[str, int] = {}  # How many documents had a key when it was turned down.
         self._waiting: dict[str, int] = {}
 
@@ -60,46 +61,51 @@ class NewTerms:
 
     def _risen(self, counts: Mapping[str, int], known: Snapshot, total: int) -> dict[str, int]:
         """The keys that are no topics, and whose share has doubled since they were weighed."""
-        keys = [key for key in counts if key not in known.terms.weights]
-        assert known.statistics
-        shares = known.statistics.frequencies(hashes_of(keys)) / max(1, known.statistics.documents)
-        numbers = known.terms.numbers(keys, self._spellings)
-        shares[numbers >= 0] = known.terms.columns["share"][numbers[numbers >= 0]]
+        keys = [key for key in counts if key not in known.weights]
+        shares = np.zeros(len(keys))
+        for code in {self._job.languages.main, *known.others}:
+            if not (spellings := self._spellings(code)):
+                continue
+            own = known.others.get(code, known)
+            assert own.statistics
+            documents = own.statistics.frequencies(hashes_of(keys))
+            numbers = own.terms.numbers(keys, spellings)
+            in_language = own.terms.columns["share"][numbers[numbers >= 0]]
+            documents[numbers >= 0] = in_language * own.statistics.documents
+            shares += documents / max(1, known.documents)
         before = np.maximum(shares * total, [self._weighed.get(key, 0) for key in keys])
         bars = np.maximum(LEAST_DOCUMENTS, 2 * before + 3).tolist()
         return {key: counts[key] for key, bar in zip(keys, bars, strict=True) if counts[key] >= bar}
 
     def _learn(self, keys: Sequence[str], old: Snapshot, total: int) -> None:
         """Weigh `keys` as the first pass would, on their documents and on some others."""
-        job, lexicon = self._job, self._job.plan.model.lexicon
-        settings, curation = job.plan.settings, job.plan.settings.recipe.curation
-        using = self._using(keys)
+        job, settings, using = self._job, self._job.plan.settings, self._using(keys)
         share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
         others = replace(self._selection, share=snapshot.sample_share(total, _BYSTANDERS))
         listed = self._listed([*(replace(own, share=share) for own in using), others])
-        found = learn_boilerplate(self._texts(listed), lexicon, curation)
-        boilerplate, covered = _with_new_wordings(old.boilerplate, found, keys)
-        counts = job.count([listed], len(listed), Snapshot(boilerplate=boilerplate)).counts
+        found = job.languages.survey(self._texts(listed)).boilerplate
+        boilerplate, changed = _with_new_wordings(old.boilerplate, found, keys)
+        surveyed = Snapshot(boilerplate=boilerplate, languages=old.languages)
+        counts = job.count([listed], len(listed), surveyed).counts
         if job.control.stop.is_set():
             return
         size = max(len(listed), round(total * share))
-        terms = self._among(job.dealer.crew.near_shelf(partial(_terms_of, counts, size)), keys)
+        learnt = job.dealer.crew.near_shelf(partial(_terms_of, counts, size, old.languages))
         job.destination.confirm()
         # Another run may have learnt the terms again meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
-        new = replace(
-            old, terms=stored.terms.with_terms(terms, self._spellings), boilerplate=boilerplate
-        )
-        changed = [*covered, *(key for term in terms for key in term.keys)]
+        new = replace(stored, statistics=old.statistics, boilerplate=boilerplate)
+        for code, terms in learnt.items():
+            if (spellings := self._spellings(code)) and (own := _among(terms, keys, spellings)):
+                new = new.with_terms(None if code == job.languages.main else code, own, spellings)
+                changed += [closed(key) for term in own for key in term.keys]
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
             job.snapshot = new
 
-    def _among(self, terms: Iterable[Term], keys: Sequence[str]) -> list[Term]:
-        wanted = set(map(self._spellings.signature, keys))
-        return [
-            term for term in terms if wanted.intersection(map(self._spellings.signature, term.keys))
-        ]
+    def _spellings(self, code: str) -> Spellings | None:
+        model = self._job.languages.model_of(code)
+        return model and Spellings(model.lexicon)
 
     def _apply(self, summary: Summary) -> bool:
         """Enrich again the documents that may use a pending term, and write those that change."""
@@ -143,8 +149,15 @@ class NewTerms:
         return readable((list(filter(None, page)) for page in pages), fields)
 
 
-def _terms_of(counts: Sequence[Parcel[BatchCounts]], documents: int, desk: Desk) -> list[Term]:
-    return census_of(counts, desk).terms(documents)
+def _terms_of(
+    counts: Sequence[Parcel[BatchCounts]], documents: int, shares: Mapping[str, float], desk: Desk
+) -> dict[str, list[Term]]:
+    return census_of(counts, desk).terms(documents, shares)
+
+
+def _among(terms: Iterable[Term], keys: Sequence[str], spellings: Spellings) -> list[Term]:
+    wanted = set(map(spellings.signature, keys))
+    return [term for term in terms if wanted.intersection(map(spellings.signature, term.keys))]
 
 
 def _with_new_wordings(

@@ -66,9 +66,8 @@ class _Actor:
 
         with self._lock:
             if number != self._number:
-                lexicon = self._plan.model.lexicon
                 self._office = Office(
-                    ray.get(assignment[0]), self._store, self._workers, lambda: lexicon
+                    ray.get(assignment[0]), self._store, self._workers, self._plan.model
                 )
                 self._number = number
             desk = Desk(self._office, Shelf(io.BytesIO()))
@@ -164,7 +163,5 @@ class RayJob(Job):
 
     def _desk(self, assignment: Assignment) -> Desk:
         """For the few tasks that this process does itself, none of which tags."""
-        office = Office(
-            assignment, self.store, Tagging(_no_tagging, 0), lambda: self.plan.model.lexicon
-        )
+        office = Office(assignment, self.store, Tagging(_no_tagging, 0), self.plan.model)
         return Desk(office, self.shelf)

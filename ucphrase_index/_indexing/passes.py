@@ -13,8 +13,8 @@ from ucphrase_index._catalog.destination import Item
 from ucphrase_index._crew import slices
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._crew.slices import Listed
+from ucphrase_index._engine.router import Routed
 from ucphrase_index._engine.tasks import Result
-from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._stores.base import Status
 from ucphrase_index._terms.counting import Counts
 from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
@@ -22,7 +22,7 @@ from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
 T = TypeVar("T")
 R = TypeVar("R")
 Pair = tuple[Item, Result]
-BatchCounts = list[tuple[int, Counts]]  # Each batch's size and counts.
+BatchCounts = list[tuple[dict[str, Counts], int]]  # Each batch's, and how many have a problem.
 
 _CONFLICT_ROUNDS = 8
 
@@ -30,7 +30,7 @@ _CONFLICT_ROUNDS = 8
 class Analysed(NamedTuple):
     """A slice that waits for the snapshot."""
 
-    batches: list[tuple[list[Item], Analysis | None]]
+    batches: list[tuple[list[Item], Routed | None]]
     deleted: int
 
 
@@ -56,7 +56,7 @@ def count_slice(listed: Sequence[Listed], share: float, keep: bool, desk: Desk) 
         _batched(items),
         office.tagging.depth,
     ):
-        counts.append((sum(not item.problem for item in batch), counted.counts))
+        counts.append((counted.counts, sum(bool(item.problem) for item in batch)))
         kept.append((batch, counted.analysis))
     analysed = desk.shelf.put(Analysed(kept, len(listed) - len(items))) if keep else None
     return CountedSlice(len(listed), _characters(items), desk.shelf.put(counts), analysed)
@@ -136,7 +136,7 @@ class _Writing:
                 self._fail(item, block)
                 return True
         elif (
-            not item.is_current
+            not (item.is_current or _still_waits(item, result))
             or options.force
             or item.stored is None
             or (
@@ -163,9 +163,7 @@ class _Writing:
         outcomes, conflicts = self._destination.write([(i, r.data) for i, r in due]), []
         for (item, result), outcome in zip(due, outcomes, strict=True):
             if outcome.status is Status.DONE:
-                self.summary.written += 1
-                self.summary.empty += result.is_empty
-                self.summary.unsupported += result.is_unsupported
+                result.count_in(self.summary)
                 self._count(item, result.brief)
             elif outcome.status is Status.CHANGED:
                 conflicts.append(replace(item, texts=[]))
@@ -186,6 +184,13 @@ class _Writing:
         self.summary.documents += 1
         if self._gatherer:
             self._gatherer.add(enrichment, item.date)
+
+
+def _still_waits(item: Item, result: Result | None) -> bool:
+    """Whether it is stale only until a segmenter is installed, and would be written as it is."""
+    if not (result and result.is_unsupported and item.stored) or item.is_unindexed:
+        return False
+    return all(item.stored.get(name) == result.brief[name] for name in ("recipe", "text_hash"))
 
 
 def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:

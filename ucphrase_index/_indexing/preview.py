@@ -1,6 +1,7 @@
 """`enrich --dry-run`: the plan, a sample of results, and estimates, with nothing written."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -13,10 +14,9 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
 from ucphrase_index._catalog.remembering import lean_advice
 from ucphrase_index._catalog.settings import read_settings
+from ucphrase_index._engine.census import Censuses
 from ucphrase_index._engine.tasks import Context, Result
 from ucphrase_index._indexing.job import Job
-from ucphrase_index._terms.counting import Census
-from ucphrase_index._terms.repeats import learn_boilerplate
 from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
@@ -66,6 +66,7 @@ def preview(job: Job) -> dict[str, Any]:
         "fields": list(settings.fields),
         "model": settings.model,
         "tagger": settings.tagger,
+        **({"languages": languages} if (languages := _estimated(results, scale)) else {}),
         **({"types": list(settings.type_names)} if settings.type_names else {}),
         "writes_to": f"{settings.dest or plan.index}: {settings.target}",
         "vocabulary": settings.vocabulary(plan.index),
@@ -85,6 +86,12 @@ def preview(job: Job) -> dict[str, Any]:
     }
 
 
+def _estimated(results: Sequence[Result], scale: float) -> dict[str, int]:
+    """The documents in each language."""
+    counts = Counter(result.language for result in results).most_common()
+    return {code: round(scale * count) for code, count in counts if code}
+
+
 def _growth(item: Item, result: Result, is_copied: bool) -> int:
     """The bytes that a document gains. A stored enrichment is read without its spans."""
     if not item.stored:
@@ -100,14 +107,12 @@ def _growth(item: Item, result: Result, is_copied: bool) -> int:
 
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:
     """A snapshot of the sample alone. The whole index will have more topics."""
-    recipe = job.plan.settings.recipe
-    lexicon, curation = job.plan.model.lexicon, recipe.curation
-    boilerplate = learn_boilerplate((item.texts for item in sample), lexicon, curation)
-    census, context = Census(lexicon, curation), Context(recipe, Snapshot(boilerplate=boilerplate))
-    for batch, counted in in_order(
+    surveyed = job.languages.survey(item.texts for item in sample)
+    censuses, context = Censuses(job.languages), Context(job.plan.settings.recipe, surveyed)
+    for _, counted in in_order(
         lambda own: job.workers.count([item.texts for item in own], context, 1.0, False),
         text_batches(sample, lambda item: item.size),
         job.workers.depth,
     ):
-        census.add(len(batch), counted.counts)
-    return census.snapshot(boilerplate)
+        censuses.add(counted.counts)
+    return censuses.snapshot(surveyed)

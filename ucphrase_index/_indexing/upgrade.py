@@ -54,7 +54,7 @@ def _settings(store: Store, index: str) -> Settings:
 
 def _announce(job: Job, past: Settings) -> None:
     note, plan = job.control.progress.note, job.plan
-    if past.schema == SCHEMA and past.model == plan.settings.model:
+    if past.recipe.hash == plan.settings.recipe.hash:
         note(f"'{plan.index}' has today's defaults. Only new or stale documents will be written.")
         return
     documents = plural(job.store.count(plan.selection), "document")
@@ -68,6 +68,8 @@ def _announce(job: Job, past: Settings) -> None:
             "every known term that it uses. Variants of a term will share one key, and boilerplate "
             "will give no keyphrases."
         )
+    if not past.language:
+        note("Each document's language will be found and stored, and will choose its model.")
     if past.model == plan.settings.model:
         note("The model, the fields and the curation stay.")
         return

@@ -4,7 +4,7 @@ import gzip
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
+from ucphrase_index._base.languages import NAMES
 from ucphrase_index._models.folder import Layout
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.learnt import Ranker
@@ -23,6 +24,7 @@ from ucphrase_index._text.lexicon import Lexicon
 
 SHIPPED_PREFIX = "shipped:"
 SHIPPED = SHIPPED_PREFIX + "en-2"
+MULTILINGUAL = SHIPPED_PREFIX + "multi-1"  # With a slash and a code, it is one language's model.
 SUPERSEDED = (SHIPPED_PREFIX + "en-1",)  # `upgrade` moves an index from these to `SHIPPED`.
 
 MANIFEST = "model.json"
@@ -30,6 +32,7 @@ LEXICON = "lexicon.json.gz"
 BACKGROUND = "background.bin"
 ATTENTION = "attention.safetensors"
 FAST = "fast.safetensors"
+EMBEDDINGS = "embeddings.safetensors"  # From format 4. Before, they are in the file `FAST`.
 TOKENIZER = "tokenizer.json.gz"
 RANKER = "ranker.safetensors"
 COLLECTION = "collection.bin"
@@ -38,8 +41,8 @@ LAYOUT = Layout(
     "model",
     "train()",
     MANIFEST,
-    (LEXICON, BACKGROUND, ATTENTION, FAST, TOKENIZER, RANKER, COLLECTION, SUBJECTS),
-    format=3,
+    (LEXICON, BACKGROUND, ATTENTION, FAST, EMBEDDINGS, TOKENIZER, RANKER, COLLECTION, SUBJECTS),
+    format=4,
     # The encoder counts by its fingerprint, so its folder may be corrected after a move.
     settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
 )
@@ -60,11 +63,14 @@ class Model:
     ) -> "Model":
         """In the oldest format that can hold it, so that earlier releases read what they can."""
         version = 3 if {RANKER, SUBJECTS} & files.keys() else 2 if "classifier" in attention else 1
+        version = 4 if EMBEDDINGS in files else version
         entries = {"attention": attention, "training": training}
         return cls(LAYOUT.sealed(version, files, entries), files)
 
     @classmethod
     def load(cls, location: str) -> "Model":
+        if location.startswith(f"{MULTILINGUAL}/"):
+            return _bundle(MULTILINGUAL).of_language(location.rpartition("/")[2])
         folder = _folder(location)
         if not folder.is_dir():
             raise ModelError(
@@ -73,7 +79,17 @@ class Model:
             )
         if TypeModel.is_in(folder):
             raise ModelError(f"{location} holds a type model. Give it to `types`, not `model`.")
-        return cls(*LAYOUT.read(folder, location))
+        if LEXICON not in (model := cls(*LAYOUT.read(folder, location))).files:
+            raise ModelError(f"{location} holds several languages. Name it as `{MULTILINGUAL}`.")
+        return model
+
+    def of_language(self, code: str) -> "Model":
+        """From a folder of several, where a file that only one has begins with its code."""
+        if f"{code}.{LEXICON}" not in self.files:
+            raise ModelError(f"{MULTILINGUAL} has no language '{code}'.")
+        names = {name.removeprefix(f"{code}."): name for name in self.files}
+        own = {name: self.files[names[name]] for name in LAYOUT.files if name in names}
+        return Model.build(own, self.manifest["attention"], {"language": code})
 
     @classmethod
     def named(cls, name: str | None) -> "Model":
@@ -110,6 +126,18 @@ class Model:
 
     def arrays(self, file: str) -> dict[str, Any]:
         return dict(safetensors.numpy.load(self.files[file]))
+
+
+def shipped_for(language: str) -> str | None:
+    """The location of the language's shipped model, if there is one."""
+    return (
+        SHIPPED if language == "en" else f"{MULTILINGUAL}/{language}" if language in NAMES else None
+    )
+
+
+@lru_cache(1)
+def _bundle(location: str) -> Model:
+    return Model(*LAYOUT.read(_folder(location), location))
 
 
 def packed(content: bytes) -> bytes:

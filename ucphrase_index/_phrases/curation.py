@@ -28,20 +28,24 @@ class Curation:
     patterns: frozenset[str] = frozenset()  # Keys to block, with wildcards.
     boilerplate: frozenset[str] = frozenset()  # These two hold wordings.
     not_boilerplate: frozenset[str] = frozenset()
+    # Each rule's action, phrase and target as they were typed, for other languages to make keys of.
+    written: tuple[tuple[str, str, str], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
             k: sorted(v) if isinstance(v, frozenset) else dict(sorted(v.items()))
             for k, v in asdict(self).items()
-            if v or k not in _ONLY_IF_USED
-        }
+            if k != "written" and (v or k not in _ONLY_IF_USED)
+        } | ({"written": list(map(list, self.written))} if self.written else {})
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Curation":
         values: dict[str, Any] = {
-            k: frozenset(v) if isinstance(v, list | tuple) else v for k, v in data.items()
+            k: frozenset(v) if isinstance(v, list | tuple) else v
+            for k, v in data.items()
+            if k != "written"
         }
-        return cls(**values)
+        return cls(**values | {"written": tuple(map(tuple, data.get("written", ())))})
 
     @cached_property
     def shaping(self) -> list[Any]:

@@ -7,7 +7,7 @@ A logit of `0`, with no decimals, means that the tagger marked no use. A count i
 use is in boilerplate or code.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +35,11 @@ class TermUses(NamedTuple):
 
 
 def phrases_and_evidence(
-    analysis: Analysis, keyphrases: Ints, terms: TermUses
+    analysis: Analysis, keyphrases: Ints, terms: TermUses, label: Callable[[str], str] | None = None
 ) -> Iterator[tuple[list[str], str]]:
     """For each document: its tagged phrases, and then its keyphrases, wanted nouns and terms.
 
-    `keyphrases` are rows of the candidates.
+    `keyphrases` are rows of the candidates. `label` turns a spelling into one that is fit to show.
     """
     own = analysis.candidates
     listed = np.concatenate(
@@ -60,6 +60,8 @@ def phrases_and_evidence(
     is_own = is_phrase | (found <= 0) & (row >= 0)
     counts = np.where(is_own, np.maximum(tagged, found), found)
     spellings = np.append(own.spelling, terms.spelling)[np.where(is_own, row, len(own.key) + use)]
+    if label:
+        spellings = text_array(list(map(label, spellings.tolist())))
 
     distinct, count = np.unique(counts, return_inverse=True)
     entries, at = (

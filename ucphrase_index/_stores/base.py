@@ -426,7 +426,8 @@ def enrichment_mapping(nested_spans: bool, types: Iterable[str], topics: bool) -
     definition = mapping("enrichment")
     properties = definition["properties"]
     if not topics:
-        del properties["topics"], properties["subjects"], properties["subject_ids"]
+        for name in ("topics", "subjects", "subject_ids", "language"):
+            del properties[name]
     if nested_spans:
         properties["spans"] = mapping("nested-spans")
     if facets := {name: mapping("type-facet") for name in types}:

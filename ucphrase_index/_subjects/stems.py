@@ -12,7 +12,8 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.memo import Memo
 from ucphrase_index._phrases import tokens
 from ucphrase_index._terms.shapes import stemming
-from ucphrase_index._text.lexicon import Lexicon, fold
+from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.segmenting import spaced
 from ucphrase_index._text.spelling import TOKEN, plain_token, token_hash
 
 FACTOR = 0x9E3779B97F4A7C15
@@ -47,7 +48,10 @@ class Stems:
     def of_text(self, text: str) -> list[tuple[int, int]]:
         """Each word's hash and its stem's."""
         with self._lock:
-            found = map(self._hashes.__getitem__, TOKEN.findall(_POSSESSIVE.sub("", text)))
+            found = map(
+                self._hashes.__getitem__,
+                TOKEN.findall(spaced(_POSSESSIVE.sub("", text), self._lexicon.language)),
+            )
             return [pair for pair in found if pair[0]]
 
     def of_documents(self, documents: Sequence[tokens.Tokens]) -> Row:
@@ -75,7 +79,7 @@ class Stems:
 
     def _hashes_of(self, word: str) -> tuple[int, int]:
         """Zeros for a link."""
-        if (folded := fold(word)) in self._links:
+        if (folded := self._lexicon.fold(word)) in self._links:
             return 0, 0
         plain = plain_token(folded, self._lexicon)
         if not plain.isascii():

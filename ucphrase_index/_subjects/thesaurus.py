@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._subjects.stems import Stems, in_order
 from ucphrase_index._text.lexicon import Lexicon
 
-FORMAT = 1
+FORMAT = 2
 MAX_WORDS = 6
 OTHER_NAME, ACRONYM, ANY_ORDER, QUALIFIED = 1, 2, 4, 8
 FORM = np.dtype(
@@ -47,7 +48,7 @@ class Thesaurus:
     id: str  # It follows from the headings.
     forms: NDArray[Any]  # Each way of spelling a heading, sorted by `bag`.
     names: Ints  # A hash of each heading, by which a trained model knows it.
-    text: NDArray[np.uint8]  # Each heading and then its id, end to end.
+    text: NDArray[np.uint8]  # Each heading, its id and its other labels, end to end.
     bounds: Ints
 
     def __len__(self) -> int:
@@ -60,7 +61,11 @@ class Thesaurus:
         has_case = 2 * sum(heading.label.isupper() for heading in headings) <= len(headings) + 2
         rows = (row for n, own in enumerate(headings) for row in _forms(n, own, stems, has_case))
         forms = np.fromiter(rows, FORM)
-        parts = [part.encode(errors="replace") for own in headings for part in own[:2]]
+        parts = [
+            part.encode(errors="replace")
+            for label, id_, others in headings
+            for part in (label, id_, "\n".join(others))
+        ]
         return cls(
             xxhash.xxh3_64_hexdigest(jsonio.dumps(list(map(tuple, headings)))),
             forms[np.argsort(forms["bag"], kind="stable")],
@@ -70,9 +75,10 @@ class Thesaurus:
         )
 
     def heading(self, number: int) -> Heading:
-        start, middle, end = self.bounds[2 * number : 2 * number + 3]
-        label, id_ = self.text[start:middle], self.text[middle:end]
-        return Heading(label.tobytes().decode(), id_.tobytes().decode())
+        parts = (len(self.bounds) - 1) // len(self)  # Format 1 has no other labels.
+        edges = pairwise(self.bounds[parts * number : parts * (number + 1) + 1].tolist())
+        label, id_, *others = (self.text[start:end].tobytes().decode() for start, end in edges)
+        return Heading(label, id_, tuple(filter(None, "".join(others).split("\n"))))
 
     @cached_property
     def bags(self) -> Ints:

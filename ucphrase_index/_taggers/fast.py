@@ -4,12 +4,14 @@
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
+import safetensors.numpy
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.options.enriching import DeviceOptions
-from ucphrase_index._models.phrase_model import FAST, TOKENIZER, Model
+from ucphrase_index._models.phrase_model import EMBEDDINGS, FAST, TOKENIZER, Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
 from ucphrase_index._taggers.by_spelling import rows_by_spelling
 from ucphrase_index._taggers.convolving import ROWS, Convolver
@@ -92,8 +94,16 @@ class FastTagger:
 
 def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
     """The frozen embeddings and the trained weights."""
-    embeddings, weights = split_embeddings(model.arrays(FAST))
+    embeddings, weights = split_embeddings(
+        model.arrays(FAST) | _shared(model.files.get(EMBEDDINGS))
+    )
     return WordForms(unpacked_subwords(model.files[TOKENIZER]), *embeddings), weights
+
+
+@lru_cache(1)
+def _shared(file: bytes | None) -> dict[str, Floats]:
+    """Ten languages have the same embeddings, which are held once."""
+    return dict(safetensors.numpy.load(file)) if file else {}
 
 
 def load(model: Model, device: DeviceOptions, network: Network | None) -> FastTagger:

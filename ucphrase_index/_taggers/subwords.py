@@ -52,7 +52,7 @@ class Subwords:
         return rows
 
 
-@lru_cache(2)
+@lru_cache(3)
 def unpacked_subwords(file: bytes) -> Subwords:
     """From a model's gzipped tokenizer. It is kept, as parsing it is most of a small job."""
     return Subwords(gzip.decompress(file).decode())

@@ -9,7 +9,7 @@ from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._terms.sample import SampleFile
-from ucphrase_index._text.lexicon import fold
+from ucphrase_index._text.lexicon import INFLECTING
 from ucphrase_index._text.spelling import Spellings, plain_token, token_hash
 
 _ONE_MEANING = 0.8  # Of an acronym's definitions.
@@ -67,8 +67,11 @@ def find_candidates(
         (kept, places), written = _among(counted, sample.word_hashes), None
         for number in kept[~is_named[places]].tolist():
             written = written or sample.words.split("\n")
-            hashed, word = int(sample.word_hashes[number]), fold(written[number])
-            words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)
+            hashed, word = int(sample.word_hashes[number]), lexicon.fold(written[number])
+            if lexicon.rules == INFLECTING:  # Its token need not be a form that is fit to show.
+                words[hashed] = lexicon.key(word)
+            else:
+                words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)
         is_named[places] = True
         definitions.update(
             (spellings.signature(lexicon.acronym_key(short)), spellings.signature(key))

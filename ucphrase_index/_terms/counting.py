@@ -7,18 +7,20 @@ import numpy as np
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.learnt import General
 from ucphrase_index._phrases.ranker import candidate_hashes
 from ucphrase_index._phrases.statistics import StatisticsCounter
 from ucphrase_index._terms.learning import learn_terms
 from ucphrase_index._terms.sample import Sample, SampleFile, sample_of
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term, Terms
-from ucphrase_index._text.boilerplate import Boilerplate
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.spelling import Spellings, token_hash
 
 
 class Counts(NamedTuple):
+    documents: int = 0
+    empty: int = 0  # Those that have no string.
     hashes: Ints = np.zeros(0, np.uint64)  # Of each document's candidates.
     sample: Sample | None = None
 
@@ -28,28 +30,37 @@ def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> C
     drawn = (token_hash(own.text) < share * 2**64 for own in analysis.tokens or ())
     is_sampled = np.fromiter(drawn, bool)
     sample = sample_of(analysis, is_sampled, spellings) if is_sampled.any() else None
-    return Counts(candidate_hashes(analysis), sample)
+    empty = sum(not texts for texts in analysis.documents)
+    return Counts(len(analysis), empty, candidate_hashes(analysis), sample)
 
 
 class Census:
-    """Sums any number of batches in bounded memory. Their order does not change the result."""
+    """Sums any number of one language's batches in bounded memory. Their order does not matter."""
 
-    def __init__(self, lexicon: Lexicon, curation: Curation | None) -> None:
-        self._spellings, self._curation = Spellings(lexicon), curation
+    def __init__(
+        self, lexicon: Lexicon, curation: Curation | None, general: General | None
+    ) -> None:
+        self._spellings, self._curation, self._general = Spellings(lexicon), curation, general
         self._statistics, self._samples = StatisticsCounter(), SampleFile()
 
-    def add(self, documents: int, counts: Counts) -> None:
-        self._statistics.add(documents, counts.hashes)
+    @property
+    def documents(self) -> int:
+        return self._statistics.documents
+
+    def add(self, counts: Counts) -> None:
+        self._statistics.add(counts.documents, counts.hashes)
         if counts.sample:
             self._samples.add(counts.sample)
 
     def terms(self, documents: int | None = None) -> list[Term]:
         """Call either this or `snapshot`, once. `documents` is as for `learn_terms`."""
         try:
-            return learn_terms(self._samples, self._spellings, self._curation, documents)
+            return learn_terms(
+                self._samples, self._spellings, self._curation, self._general, documents
+            )
         finally:
             self._samples.close()
 
-    def snapshot(self, boilerplate: Boilerplate) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         terms = Terms().with_terms(self.terms(), self._spellings)
-        return Snapshot(self._statistics.finish(), terms, boilerplate)
+        return Snapshot(self._statistics.finish(), terms)

@@ -1,6 +1,6 @@
 """Which candidates are whole nouns and phrases, and which of those could name a topic."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate
 from ucphrase_index._terms.profile import Profile
+from ucphrase_index._text.lexicon import Lexicon
 
 # All of these are shares: of a candidate's documents, or of its uses.
 _TAGGED, _PHRASE_HEAD, _PHRASE_ALONE = 0.1, 0.2, 0.12  # The least for a phrase...
@@ -31,10 +32,11 @@ class Eligibility:
         candidates: Sequence[Candidate],
         tokens: Sequence[Sequence[str]],
         profile: Profile,
-        stop_words: Set[str],
+        lexicon: Lexicon,
     ) -> None:
         self._candidates, self._tokens, self._profile = candidates, tokens, profile
-        self._stop_words = stop_words
+        self._stop_words = stop_words = lexicon.stop_words
+        self._shortest = _ABBREVIATION + (not lexicon.is_unspaced)
         self._keys = [candidate.keys[0] for candidate in candidates]
         self.tagged, self._offered = np.array([(own.tagged, own.offered) for own in candidates]).T
         self.is_phrase = np.array([" " in key for key in self._keys], bool)
@@ -60,7 +62,7 @@ class Eligibility:
             & (profile.documents >= least_documents)
             & (self.is_phrase | (profile.measure < _MEASURE))
             & (self.is_phrase | (profile.label < _LABEL) | (profile.in_title >= _TITLED))
-            & (self._is_name | np.array([len(key) > _ABBREVIATION for key in self._keys], bool))
+            & (self._is_name | np.array([len(key) >= self._shortest for key in self._keys], bool))
             & ~self._fragments()
             & ~shapes.numbered(self._keys)
             & np.array(list(map(_is_well_formed, self._candidates)), bool)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.learnt import General
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate, find_candidates
 from ucphrase_index._terms.eligibility import Eligibility
@@ -29,7 +30,11 @@ _COMMON_NOUN = 0.7  # Of its uses: as a noun, and without a capital.
 
 
 def learn_terms(
-    samples: SampleFile, spellings: Spellings, curation: Curation | None, documents: int | None
+    samples: SampleFile,
+    spellings: Spellings,
+    curation: Curation | None,
+    general: General | None,
+    documents: int | None,
 ) -> list[Term]:
     """Give `documents` if the sample holds all of the uses that matter in a larger collection."""
     counted, curation = samples.commonest(MAX_TERMS), curation or Curation()
@@ -46,7 +51,7 @@ def learn_terms(
     is_kept = np.array([key in curation.wanted for key in keys])
     with closing(UsesFile(samples, forms)) as found:
         profile = measure(found, relative)
-        kinds = Eligibility(candidates, tokens, profile, spellings.lexicon.stop_words)
+        kinds = Eligibility(candidates, tokens, profile, spellings.lexicon)
         is_eligible = is_kept | kinds.for_topics(2 if size < _SMALL else 3)
         is_number = _differs_in_number(keys, relative, profile, spellings.lexicon)
         is_kin = is_number | _keeps_company(relative, profile, size)
@@ -57,7 +62,7 @@ def learn_terms(
             np.array([own.has_acronym for own in candidates]),
             profile.documents / size,
             profile.name,
-            *general_usage(tokens, spellings.lexicon),
+            *general_usage(tokens, spellings.lexicon, general),
             credits,
             kinds.inner,
         )
@@ -71,7 +76,9 @@ def _keeps_company(relative: Ints, profile: Profile, size: int) -> Bools:
     return profile.shared >= np.maximum(_KIN, _KIN_LIFT * profile.documents[relative] / size)
 
 
-def _differs_in_number(keys: Sequence[str], relative: Ints, profile: Profile, lexicon: Lexicon) -> Bools:
+def _differs_in_number(
+    keys: Sequence[str], relative: Ints, profile: Profile, lexicon: Lexicon
+) -> Bools:
     """Whether each is the same common noun as its relative. A model's keys may leave a plural."""
     pairs = zip(keys, map(keys.__getitem__, relative.tolist()), strict=True)
     is_common = (profile.noun >= _COMMON_NOUN) & (profile.name <= 1 - _COMMON_NOUN)

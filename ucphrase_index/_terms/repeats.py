@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 import xxhash
 
-from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._text.boilerplate import Boilerplate, is_title, last_wordings, segments
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.markup import to_prose
+from ucphrase_index._text.segmenting import spaced_letters
 
 MAX_SENTENCES = 5000
 _SAMPLE_CHARACTERS = 2_500_000
@@ -24,16 +24,14 @@ _SIBLINGS = 8
 _EXAMPLE = 200
 
 
-def learn_boilerplate(
-    documents: Iterable[Sequence[Text]], lexicon: Lexicon, curation: Curation | None
-) -> Boilerplate:
-    """From a bounded sample of the documents, which does not depend on their order."""
+def learn_boilerplate(documents: Sequence[Sequence[str]], lexicon: Lexicon) -> Boilerplate:
+    """From those of the `sampled_strings` that are in one language."""
     sample = [
         [
             (prose := to_prose(raw, lexicon).text, is_title(n, len(strings), prose))
             for n, raw in enumerate(strings)
         ]
-        for strings in _sample(documents)
+        for strings in documents
     ]
     examples: dict[str, str] = {}
     wordings: list[set[str]] = []
@@ -62,20 +60,19 @@ def learn_boilerplate(
         if count >= max(_ENDING_DOCUMENTS, _ENDING_SHARE * len(sample))
         and not any(f" {w}".endswith(f" {wording}") for w in repeated if 2 * counts[w] > count)
     ]
-    learnt = Boilerplate(
+    return Boilerplate(
         {w: (examples[w], round(counts[w] / len(sample), 4)) for w in commonest},
         {w: (f"\u2026 {w}", round(last_words[w] / len(sample), 4)) for w in ends},
     )
-    return curation.overruling(learnt) if curation else learnt
 
 
 def _may_be_chance(wording: str, example: str) -> bool:
     """A word or two may stand alone in a few documents by chance, but not as a form's heading."""
-    return wording.count(" ") < 2 and not example.startswith(("#", "**"))
+    return spaced_letters(wording).count(" ") < 2 and not example.startswith(("#", "**"))
 
 
-def _sample(documents: Iterable[Sequence[Text]]) -> list[tuple[str, ...]]:
-    """The distinct documents whose hashes are least, as many as fit."""
+def sampled_strings(documents: Iterable[Sequence[Text]]) -> list[tuple[str, ...]]:
+    """The distinct documents whose hashes are least, as many as fit, whatever their order."""
     heap: list[tuple[int, tuple[str, ...]]] = []
     held: set[int] = set()
     size, limit = 0, 2**64

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ucphrase_index._base.arrays import Ints, Texts, text_array
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._terms.matching import Lookup, with_forms
+from ucphrase_index._text.segmenting import closed
 from ucphrase_index._text.spelling import Spellings
 
 MAX_TERMS = 40_000
@@ -52,7 +53,8 @@ class Terms:
 
     def counts(self, key: str) -> bool:
         """Whether every use of the stored `key` is listed in `phrases`."""
-        return key in self.keys and bool(self.columns["is_counted"][self.keys.index(key)])
+        stored = list(map(closed, self.keys))
+        return key in stored and bool(self.columns["is_counted"][stored.index(key)])
 
     @cached_property
     def key_array(self) -> Texts:

@@ -51,7 +51,9 @@ class Agreement:
         following = self._following(words, head)
         if following is None or ((agreeing or following) and noun.kind in ("", NAME)):
             return cited
-        adjectives = {n: own.forms for n in agreeing + following if (own := self.adjective(words[n]))}
+        adjectives = {
+            n: own.forms for n in agreeing + following if (own := self.adjective(words[n]))
+        }
         if keeps_number and any(words[n] == own[3] not in own[:3] for n, own in adjectives.items()):
             return cited  # The adjective shows a plural that the noun alone does not.
         is_plural = keeps_number and bool(noun.forms[1])

@@ -16,8 +16,9 @@ from ucphrase_index._text.words import Words
 
 _LONGEST_TITLE = 250
 _AFTER_MARK = r"""(?:(?<=[\n\u2029])|(?<![A-Z]\.)[*_"')\]]*+\s)"""
-_SENTENCE_END = re.compile(f"[.!?\n\u2029]{_AFTER_MARK}")
-_SENTENCE_OR_LABEL_END = re.compile(f"[.!?:\n\u2029]{_AFTER_MARK}")
+_WIDE = "\u3002\uff01\uff1f"  # These marks end a sentence with no space after them.
+_SENTENCE_END = re.compile(f"[.!?{_WIDE}\n\u2029](?:{_AFTER_MARK}|(?<=[{_WIDE}]))")
+_SENTENCE_OR_LABEL_END = re.compile(f"[.!?:{_WIDE}\n\u2029](?:{_AFTER_MARK}|(?<=[{_WIDE}]))")
 _TABLE_ROW = re.compile(r"\|([^|\n]*+)\|.*+\n?")
 # An editor's note, or the last part of one. Square brackets around a link or an index are none.
 _NOTE = re.compile(r"(?<![\w\]])\[(?:[^\[\];\n]{0,100}+;)?([^\[\];\n]{1,100}+)\](?![(\[])")
@@ -78,6 +79,19 @@ class Boilerplate:
 
     sentences: Mapping[str, tuple[str, float]] = field(default_factory=dict)
     endings: Mapping[str, tuple[str, float]] = field(default_factory=dict)  # Of whole strings.
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Boilerplate", float]]) -> "Boilerplate":
+        """Each comes with the share of the collection that it was learnt from."""
+        tables: list[dict[str, tuple[str, float]]] = [{}, {}]
+        for own, part in parts:
+            for table, wordings in zip(tables, (own.sentences, own.endings), strict=True):
+                for wording, (example, share) in wordings.items():
+                    table[wording] = (
+                        example,
+                        round(table.get(wording, ("", 0))[1] + part * share, 4),
+                    )
+        return cls(*tables)
 
     def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
         if self._may_be_in(prose):

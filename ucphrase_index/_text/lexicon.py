@@ -45,7 +45,9 @@ def fold_lightly(word: str) -> str:
     if word.isascii() and word.islower():
         return word
     word = _PLURAL_ACRONYM.sub("", unicodedata.normalize("NFKC", word))
-    return word.lower().translate(_MARKS).replace("\u0451", "\u0435")  # Russian's dots are optional.
+    return (
+        word.lower().translate(_MARKS).replace("\u0451", "\u0435")
+    )  # Russian's dots are optional.
 
 
 def regular_singular(word: str) -> str:

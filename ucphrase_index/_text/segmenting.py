@@ -27,6 +27,11 @@ def spaced(text: str, language: str) -> str:
     return _RUNS.sub(lambda run: f" {' '.join(segments(run[0], language))} ", text)
 
 
+def spaced_letters(text: str) -> str:
+    """With a space after each four such letters, which is enough to tell a sentence from a word."""
+    return text if text.isascii() else re.sub(f"[{LETTERS}]{{4}}", r"\g<0> ", text)
+
+
 def closed(key: str) -> str:
     """A key as it is stored. Until then its words have spaces between them, in any language."""
     return key if key.isascii() else _SPACE.sub("", key)

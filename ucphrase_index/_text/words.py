@@ -163,7 +163,9 @@ class Splitter:
             return parts
         cut, language = parts[:1], self.lexicon.language
         for match, gap in zip(parts[1::2], parts[2::2], strict=True):
-            for word in segmenting.segments(match, language) if segmenting.IS_RUN(match) else [match]:
+            for word in (
+                segmenting.segments(match, language) if segmenting.IS_RUN(match) else [match]
+            ):
                 cut += word, ""
             cut[-1] = gap
         return cut

@@ -10,6 +10,7 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._terms import shapes
+from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Terms
 from ucphrase_index._terms.termhood import BAR
 from ucphrase_index._text.spelling import Spellings
@@ -73,13 +74,14 @@ def subjects(changes: Sequence[Change], collection: Collection, since: str) -> l
     for part in batches(changes, 1000):
         entries |= collection.entries([change.phrase for change in part])
     is_numbered = shapes.numbered([change.phrase for change in changes]).tolist()
-    terms = cached_terms(collection.store, collection.index, collection.settings) or Terms()
-    editions, lexicon = shapes.editions(terms.keys), collection.splitter.lexicon
+    learnt = cached_terms(collection.store, collection.index, collection.settings) or Snapshot()
+    terms, lexicon = learnt.terms, collection.splitter.lexicon
+    editions = shapes.editions(key for own in learnt.parts for key in own.terms.keys)
     kept = [
         change
         for change, numbered in zip(changes, is_numbered, strict=True)
         if not (change.phrase in editions and _bears_its_year(change.phrase, entries, since))
-        and _is_a_subject(change, entries.get(change.phrase, {}), terms.weights, numbered)
+        and _is_a_subject(change, entries.get(change.phrase, {}), learnt.weights, numbered)
     ]
     plain_words = {key for key, own in entries.items() if key.isalpha() and own["label"].islower()}
     aspects = _aspects([change.phrase for change in kept], terms, Spellings(lexicon))

@@ -84,7 +84,7 @@ class VocabularyBuilder:
         if not own.settings.has_topics:
             return None
         learnt = snapshot.read_terms(own.store, own.index, own.settings)
-        return learnt.terms.weights if learnt else {}
+        return learnt.weights if learnt else {}
 
     @property
     def trends_mark(self) -> bytes:

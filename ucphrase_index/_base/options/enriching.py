@@ -32,6 +32,13 @@ class QueryOption:
 class RankingOptions:
     """What a document's enrichment holds. `Recipe` and `Settings` inherit these."""
 
+    language: Option[str | None] = Option(
+        None,
+        "The text's language: auto, a code such as de, or several to choose among, as in de,fr. "
+        "Default: auto.",
+        remembered=True,
+        hashed=True,
+    )
     ranker: Option[str] = Option(
         "weighted",
         "How to rank keyphrases: weighted also counts where and how a phrase is used, and tfidf "
@@ -77,7 +84,7 @@ class RecipeOptions(RankingOptions, FieldsOption):
     """All that shapes an enrichment. A folder or a file counts by its content, not its name."""
 
     model: PathOption[str | None] = PathOption(
-        None, "A model folder that `train` wrote. Default: the shipped English model."
+        None, "A model folder that `train` wrote. Default: the shipped model of each language."
     )
     tagger: Option[str | None] = Option(
         None,

@@ -39,6 +39,7 @@ class OpenOptions(EncodingOption):
     )
     date_order: Option[str | None] = LoadOptions.date_order
     thesaurus: PathOption[str | None] = RecipeOptions.thesaurus
+    language: Option[str | None] = RecipeOptions.language
 
 
 @dataclass
@@ -76,6 +77,9 @@ class SearchOptions(FacetOption, _SearchWords):
         "phrase.",
         flag="--type",
         metavar="TYPE[=PHRASE]",
+    )
+    language: Option[str | None] = Option(
+        None, "Find only the documents in this language, by its code."
     )
     size: Option[int] = Option(10, "How many documents to show.", most=MAX_RESULTS)
     facets: Option[int] = Option(

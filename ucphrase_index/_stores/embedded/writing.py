@@ -10,7 +10,7 @@ from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_targ
 from ucphrase_index._stores.embedded import full_text
 from ucphrase_index._text.fields import leaves
 
-_FACETS = ("topics", "subjects", "keyphrases", "phrases", "text_hash")
+_FACETS = ("topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
 _LONGEST_DATE = 60
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 _ADD_TERMS = """

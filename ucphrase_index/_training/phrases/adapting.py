@@ -16,7 +16,7 @@ from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import mixed
 from ucphrase_index._phrases.weights import TITLE_WORDS
 from ucphrase_index._taggers.fast import FastTagger, fast_parts
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.lexicon import RULES, Lexicon
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.phrases.casing import with_names
 from ucphrase_index._training.phrases.comparison import compare, score
@@ -34,7 +34,10 @@ _HELD_SHARE, _MOST_HELD = 0.25, 500
 
 
 def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon:
-    if not (corpus := to_text_batches(documents, Splitter(start.lexicon))):
+    """Only English learns words. Another language's tables of endings hold for new ones too."""
+    if start.lexicon.rules != RULES or not (
+        corpus := to_text_batches(documents, Splitter(start.lexicon))
+    ):
         return start.lexicon
     words = [text_batch.words for text_batch in corpus]
     lexicon = with_names(learn_lexicon(start.lexicon, words), words)

@@ -19,7 +19,8 @@ _LEAST_CHANGE = 0.02
 
 def score(model: Model, documents: Sequence[Sampled]) -> float:
     gold = [{"keyphrases": document.keywords} for document in documents]
-    return keyphrase_scores(_keyphrases(model, [own.texts for own in documents]), gold)["f1"]
+    ranked = _keyphrases(model, [own.texts for own in documents])
+    return keyphrase_scores(ranked, gold, model.lexicon.language)["f1"]
 
 
 def compare(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.extras import require
+from ucphrase_index._base.languages import NAMES, name_of
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TrainingReport
@@ -13,13 +14,18 @@ from ucphrase_index._formats.headings import read_headings
 from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._models.phrase_model import LAYOUT
 from ucphrase_index._stores.base import Store
+from ucphrase_index._text import segmenting
 
 
 def train(store: Store, index: str, options: TrainOptions, progress: Progress) -> TrainingReport:
     require("torch", "Training", also=["spacy", "simplemma"])
     LAYOUT.check_destination(Path(options.out))
-    if options.keywords and options.language != "en":
-        raise UsageError("`keywords` needs a learnt ranker, which only English has. Leave it out.")
+    if options.language in segmenting.LANGUAGES:
+        require("cjk", name_of(options.language))
+    if options.keywords and options.language not in NAMES:
+        raise UsageError(
+            f"`keywords` needs a learnt ranker, which only {', '.join(NAMES)} have. Leave it out."
+        )
     if options.thesaurus and not options.subjects:
         options = replace(options, subjects=options.keywords, keywords=None)
         if not options.subjects:

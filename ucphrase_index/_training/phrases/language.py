@@ -19,7 +19,7 @@ from ucphrase_index._text.lexicon import Lexicon, fold, regular_singular
 from ucphrase_index._text.words import Words
 
 _HEAD_FIRST = frozenset("ar ca es fa fr ga gd he id it ms pt ro sq vi".split())
-_UNSPACED = frozenset("bo ja km lo my th zh".split())
+_UNSPACED = frozenset("bo km lo my th".split())
 _IRREGULAR = (("men", "man"), ("children", "child"), ("eet", "oot"), ("eeth", "ooth"))
 _LATIN = (("ora", "us"), ("ia", "ion"), ("ena", "enon"))
 _MAX_LINKERS = 10

@@ -1,4 +1,4 @@
-"""Trains a model on a collection's documents. An English one starts from the shipped model."""
+"""Trains a model on a collection's documents. It starts from the language's shipped one."""
 
 import time
 from collections.abc import Sequence
@@ -42,10 +42,9 @@ def train_model(
 ) -> TrainingReport:
     started, texts = time.monotonic(), [document.texts for document in documents]
     find_device(options.devices[0])
-    shipped = Model.load(files.SHIPPED)
-    start = shipped if options.language == shipped.lexicon.language else None
-    if options.keywords:
-        check_keywords(shipped, documents, options.keywords)
+    start = Model.load(location) if (location := files.shipped_for(options.language)) else None
+    if start and options.keywords:
+        check_keywords(start, documents, options.keywords)
     catalogue = options.subjects and headings_to_learn(documents, headings, options.subjects)
     progress.begin("Learning the collection's words", None)
     if start:
@@ -64,6 +63,7 @@ def train_model(
     facts |= {name: getattr(taggers, name) for name in ("core_phrases", "held_out_f1", "agreement")}
     if start:
         parts, comparison = adapted(start, taggers, documents, options, progress)
+        parts |= {name: own for name, own in start.files.items() if name == files.EMBEDDINGS}
     else:
         progress.begin("Counting phrases", None)
         own = count_phrases(Model.build(taggers.parts, taggers.attention, {}), texts, options)

@@ -11,6 +11,7 @@ from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._catalog.sample import Sampled
 from ucphrase_index._engine.in_memory import enrich_together
+from ucphrase_index._engine.router import Router
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._subjects.choosing import choose_subjects
@@ -61,7 +62,11 @@ def with_subjects(
     progress.begin("Learning which headings to trust", None)
     thesaurus, stems = Thesaurus.of(headings, model.lexicon), Stems(model.lexicon)
     enricher, documents = enricher_of(replace(model, thesaurus=thesaurus)), list[Document]()
-    enrich_together(enricher, [as_texts(*own.texts) for own in catalogued], documents.extend)
+    enrich_together(
+        Router(enricher.model, enricher.recipe, enricher.device),
+        [as_texts(*own.texts) for own in catalogued],
+        documents.extend,
+    )
     examples = [
         Catalogued(document, np.unique(thesaurus.numbers(name_hashes(own.subjects))))
         for document, own in zip(documents, catalogued, strict=True)

@@ -17,7 +17,10 @@ _PARAMETERS = {
     "keyphrases": "keyphrase",
     "phrases": "mention",
     "subjects": "subject",
+    "language": "language",
 }
+
+NO_KEYS = ("subjects", "language")  # The fields whose values are not in the vocabulary.
 
 Filter = tuple[str, str | None]  # A field of the enrichment, and its value or None for any.
 
@@ -30,6 +33,7 @@ class Parameters(BaseModel):
     mention: list[str] = Field([], max_length=50)
     subject: list[str] = Field([], max_length=50)
     type: list[str] = Field([], max_length=50)
+    language: str = ""
     start: str = ""
     end: str = ""
     enriched: bool = False
@@ -56,6 +60,7 @@ class Asked:
             *(("phrases", key) for key in collection.keys(given.mention)),
             *(("subjects", heading) for heading in given.subject),
             *((f"types.{slug}", key) for slug, key in collection.typed(given.type)),
+            *([collection.in_language(given.language)] if given.language else []),
         )
         start, end = ordered(given.start.strip(), given.end.strip())
         if (start or end or given.sort) and not collection.date_field:

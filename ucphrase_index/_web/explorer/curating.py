@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._formats.curation import Rule, read_curation, read_rules
+from ucphrase_index._formats.curation import Rule, curation_of, read_rules
 from ucphrase_index._formats.curation_editing import add_rule, check_editable, replace_file
 from ucphrase_index._terms.shapes import stemming
 from ucphrase_index._text.words import Splitter
@@ -51,8 +51,7 @@ class Curator:
             "last": last,
             "is_unknown": last and not collection.entries(collection.keys([last.phrase])),
             "command": self._command,
-            "is_pending": bool(rules or applied)
-            and (not rules or read_curation(self.path, splitter.readings).to_json() != applied),
+            "is_pending": bool(rules or applied) and not _are_applied(rules, applied, splitter),
         }
 
     def add(self, collection: Collection, action: str, phrase: str, to: str) -> None:
@@ -102,3 +101,11 @@ class Curator:
 
     def _content(self) -> bytes:
         return Path(self.path).read_bytes() if os.path.isfile(self.path) else b""
+
+
+def _are_applied(rules: list[Rule], applied: dict[str, Any] | None, splitter: Splitter) -> bool:
+    if not rules or not applied:
+        return False
+    if "written" in applied:  # The keys depend on each document's language.
+        return [list(rule[:3]) for rule in rules] == list(map(list, applied["written"]))
+    return curation_of(rules, splitter.readings).to_json() == applied

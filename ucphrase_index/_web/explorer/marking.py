@@ -10,6 +10,7 @@ from ucphrase_index._stores.base import Clause
 from ucphrase_index._text.fields import Text
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.searching import ALIKE, inflections, searched_words
+from ucphrase_index._text.segmenting import LETTERS
 
 _BLOCKS = "p|div|br|li|ul|ol|h[1-6]|sec|title|blockquote|tr|list|list-item"
 _INLINE = "i|b|u|em|strong|sub|sup|inf|span|a|sc|scp|small|font|italic|bold|code|tt|pre|td|th|table"
@@ -20,6 +21,9 @@ _TAG = re.compile(
 )
 _ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _BETWEEN = r"(?:['\u2019]s)?(?:</?[\w:]+>|&\w+;|[^\w<&]|[<&](?!\w))"
+
+
+_SPACED = rf"[^\W{LETTERS}]"  # A letter of a language that puts spaces between its words.
 
 
 class Piece(NamedTuple):
@@ -37,14 +41,19 @@ class Marker:
     ) -> None:
         """`entries` has the vocabulary's entry for each chosen key, or an empty one."""
         self._keys = entries.keys()
-        ways = [_pattern(own.words, f"{_BETWEEN}+") + r"\w*" * own.is_prefix for own in clauses]
+        ways = [
+            _pattern(own.words, f"(?:{_BETWEEN}+|(?<=[{LETTERS}]))") + r"\w*" * own.is_prefix
+            for own in clauses
+        ]
         for key, entry in entries.items():
             for spelling in (key, *entry.get("variants", ())):
                 forms = [inflections(word, lexicon) for word in searched_words(spelling)]
                 ways += [_pattern(forms, f"{_BETWEEN}*")] if forms else []
             ways += [f"(?-i:{re.escape(own)}s?)" for own in entry.get("acronyms", ())]
         longest_first = "|".join(sorted(set(ways), key=lambda way: (-len(way), way)))
-        self._pattern = re.compile(rf"(?i)(?<!\w)(?:{longest_first})(?!\w)") if ways else None
+        self._pattern = (
+            re.compile(rf"(?i)(?<!{_SPACED})(?:{longest_first})(?!{_SPACED})") if ways else None
+        )
 
     def first(self, text: str) -> int | None:
         return next((start for start, _ in self._matches(text, 0, len(text))), None)

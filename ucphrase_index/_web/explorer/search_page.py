@@ -1,11 +1,12 @@
 """The search page, its download, and its suggestions."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import originals
@@ -14,7 +15,7 @@ from ucphrase_index._catalog.settings import ORIGIN, trends_table
 from ucphrase_index._stores.base import Document, Search, Selection
 from ucphrase_index._text.lexicon import fold
 from ucphrase_index._trends.periods import DAY, MONTH, YEAR, in_width, ordinal
-from ucphrase_index._web.explorer.asking import Asked, Filter
+from ucphrase_index._web.explorer.asking import NO_KEYS, Asked, Filter
 from ucphrase_index._web.explorer.charts import Bar, bars_of
 from ucphrase_index._web.explorer.documents import Shown, own_fields, show
 from ucphrase_index._web.explorer.marking import Marker
@@ -22,7 +23,7 @@ from ucphrase_index._web.explorer.names import Names
 
 PAGE = 10
 _FACETS, _TEASED, _SUGGESTED, _CHIPS = 18, 8, 8, 6
-_TYPES, _OF_A_TYPE = 24, 6
+_TYPES, _OF_A_TYPE, _LANGUAGES = 24, 6, 20
 _MOST_MONTHS, _A_REQUEST = 36, 1000
 
 
@@ -53,6 +54,8 @@ def search_page(collection: Collection, asked: Asked, page: int) -> dict[str, An
 
     lists = {facet: unchosen(facet, found.facets)[: 8 if found.types else _FACETS]}
     lists |= {f"types.{k}": unchosen(f"types.{k}", v)[:_OF_A_TYPE] for k, v in found.types.items()}
+    if len(languages := collection.languages(selection)) > 1:
+        lists["language"] = languages[:_LANGUAGES]
     hits = shown_hits(collection, asked, selection, found.hits)
     named = [(field, value) for field, counts in lists.items() for value, _ in counts]
     chips = [chip for hit in hits for chip in hit.chips(facet)[:_CHIPS]]
@@ -86,7 +89,7 @@ def shown_hits(
     hits: Iterable[Document],
     whole: bool = False,
 ) -> list[Shown]:
-    keys = [value for field, value in asked.filters if value and field != "subjects"]
+    keys = [value for field, value in asked.filters if value and field not in NO_KEYS]
     headings = [value for field, value in asked.filters if value and field == "subjects"]
     unknown: dict[str, dict[str, Any]] = {key: {} for key in (*keys, *headings)}
     entries = unknown | collection.entries(keys)
@@ -98,9 +101,10 @@ def shown_hits(
 
 def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, str]:
     """A heading is its own label."""
-    labels = collection.labels(list({key for field, key in values if key and field != "subjects"}))
+    labels = collection.labels(list({key for field, key in values if key and field not in NO_KEYS}))
+    named: dict[str, Callable[[str], str]] = {"subjects": str, "language": name_of}
     return {
-        (field, key): "any" if key is None else key if field == "subjects" else labels[key]
+        (field, key): "any" if key is None else named.get(field, labels.__getitem__)(key)
         for field, key in values
     }
 

@@ -1,0 +1,39 @@
+"""One ranker for the ten languages, made as English's is: a network averaged with a formula."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from scripts.multilingual.sources import KEYWORDED, keyworded
+from scripts.shipped import ranking
+from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.learnt import General, Keywords, Table
+from ucphrase_index._training.phrases.counting import enricher_of
+from ucphrase_index._training.ranking.examples import examples_of, rows_of
+from ucphrase_index._training.ranking.fitting import Layers, Lesson, fit
+
+# Most of the languages have no open keywords to count, so none is given counts.
+_NONE = Table(np.zeros(0, np.uint32), np.zeros((0, 2), np.float32))
+NO_KEYWORDS = Keywords(_NONE, _NONE)
+_WEIGHTS = {"de": 1.0, "fr": 1.0, "zh": 1.0, "es": 0.5, "pl": 0.5}
+_STEPS = 800
+
+
+def lessons_of(
+    data: Path, models: Mapping[str, Model], tables: Mapping[str, General]
+) -> list[Lesson]:
+    lessons = []
+    for code in KEYWORDED:
+        documents = [
+            Sampled([record["title"], record["text"]], record["keyphrases"])
+            for record in keyworded(data, code)
+        ]
+        examples = examples_of(enricher_of(models[code]), documents)
+        lessons.append(Lesson(rows_of(examples, tables[code], [NO_KEYWORDS]), _WEIGHTS[code]))
+    return lessons
+
+
+def ranker_layers(lessons: list[Lesson]) -> Layers:
+    return ranking.blended(fit(lessons, _STEPS, 0), lessons[0].rows.names)

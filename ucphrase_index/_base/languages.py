@@ -1,0 +1,43 @@
+"""The languages that have a shipped model, and how `language` names them."""
+
+import re
+from collections.abc import Mapping
+
+from ucphrase_index._base.errors import UsageError
+
+AUTO = "auto"
+NAMES = {
+    "en": "English",
+    "de": "German",
+    "fr": "French",
+    "es": "Spanish",
+    "pt": "Portuguese",
+    "it": "Italian",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "ru": "Russian",
+    "zh": "Chinese",
+    "ja": "Japanese",
+}
+
+
+def codes_of(option: str | None) -> tuple[str, ...]:
+    """In the order given. `auto` names none."""
+    codes = tuple(dict.fromkeys(re.findall(r"[^\s,]+", (option or "").lower())))
+    if codes == (AUTO,):
+        return ()
+    if not all(re.fullmatch("[a-z]{2,3}", code) for code in codes):
+        raise UsageError(
+            f"`language` must be auto, a code such as de, or several as in de,fr; not '{option}'."
+        )
+    return codes
+
+
+def name_of(code: str) -> str:
+    return NAMES.get(code, code)
+
+
+def counted(languages: Mapping[str, int]) -> str:
+    """For people to read, with the commonest first."""
+    ranked = sorted(languages.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{code} {count:,}" for code, count in ranked)

@@ -1,0 +1,48 @@
+"""Chooses the model and the languages from the options `model` and `language`."""
+
+from ucphrase_index._base.errors import UsageError
+from ucphrase_index._base.extras import require
+from ucphrase_index._base.languages import AUTO, NAMES, codes_of, name_of
+from ucphrase_index._models.phrase_model import MULTILINGUAL, SHIPPED, Model, locate, shipped_for
+from ucphrase_index._text import segmenting
+from ucphrase_index._text.detection import known_languages
+
+
+def follows_language(location: str) -> bool:
+    """Whether it is one of today's shipped models, of which the language picks one."""
+    return location == SHIPPED or location.partition("/")[0] == MULTILINGUAL
+
+
+def location_for(name: str | None, language: str | None) -> str:
+    """The model that was named, or else the shipped one for the first language that has one."""
+    location = locate(name) if name else SHIPPED
+    if not follows_language(location):
+        return location
+    if not (codes := codes_of(language)):
+        return SHIPPED if location == MULTILINGUAL else location
+    if not (found := next(filter(None, map(shipped_for, codes)), None)):
+        raise UsageError(
+            f"No model is shipped for '{language}'. Give `language` one of {', '.join(NAMES)}, or "
+            "give `model` one that `train(language=...)` has made."
+        )
+    return found
+
+
+def language_for(model: Model, language: str | None) -> str:
+    """The option as it is remembered. A model of any other language is taken to be for all."""
+    own = model.lexicon.language
+    if not language:
+        return AUTO if own in NAMES else own
+    if (codes := codes_of(language)) and own not in codes:
+        raise UsageError(
+            f"The model is for {name_of(own)}, and `language` is '{language}'. Add {own} to it, or "
+            "give `model` another."
+        )
+    if len(codes) != 1 and (unknown := {own, *codes} - known_languages()):
+        raise UsageError(
+            f"The language '{min(unknown)}' cannot be detected. Give `language` ISO 639-1 codes, "
+            "or one language alone."
+        )
+    for code in set(codes) & set(segmenting.LANGUAGES):
+        require("cjk", name_of(code))
+    return ",".join(codes) or AUTO
