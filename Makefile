@@ -7,7 +7,7 @@ SLIM := .venv-slim/bin
 # uv otherwise ignores the system's certificates, which a company's mirror may need.
 INSTALL = UV_SYSTEM_CERTS=1 $(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: install demo test-fast test test-full test-versions lint server bench model
+.PHONY: install demo test-fast test test-full test-versions lint server bench model model-multi
 
 install: .venv/.extra-serve
 
@@ -43,6 +43,9 @@ bench: $(if $(filter gpu,$(ARGS)),.venv/.psutil,.venv/.extra-dev .venv/.extra-be
 
 model: .venv/.extra-model $(PARSER)
 	$(BIN)/python -m scripts.build_model $(DATA) --parser $(PARSER)
+
+model-multi: .venv/.extra-model
+	$(BIN)/python -m scripts.build_multilingual $(DATA)
 
 # spaCy's pipelines are not on PyPI. Without micromamba, give PARSER the folder of your own copy.
 .cache/parser/%:

@@ -1,7 +1,7 @@
 """Keeps the part of the encoder's vocabulary that the ten languages use."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,7 @@ _ENGLISH = 0.05  # Its words turn up in any language's technical text.
 
 def shared_embeddings(checkpoint: Checkpoint) -> tuple[str, dict[str, Any]]:
     """The tokenizer as JSON, and the embeddings as a student's file holds them."""
-    tokenizer, uses = Subwords(checkpoint.tokenizer_json).tokenizer, Counter[int]()
+    tokenizer, uses = Subwords(checkpoint.tokenizer_json).tokenizer, defaultdict[int, float](float)
     for language in (*LANGUAGES, "en"):
         words = dict(islice(frequencies(language).items(), _WORDS))
         found = tokenizer.encode_batch(list(words), add_special_tokens=False)
@@ -28,7 +28,7 @@ def shared_embeddings(checkpoint: Checkpoint) -> tuple[str, dict[str, Any]]:
     described = json.loads(checkpoint.tokenizer_json)
     vocabulary = described["model"]["vocab"]
     signs = (n for n, (piece, _) in enumerate(vocabulary) if _is_sign(piece.lstrip("\u2581")))
-    kept = sorted({*range(_MARKS), *signs, *(piece for piece, _ in uses.most_common(_PIECES))})
+    kept = sorted({*range(_MARKS), *signs, *sorted(uses, key=lambda piece: -uses[piece])[:_PIECES]})
     described["model"]["vocab"] = [[vocabulary[n][0], round(vocabulary[n][1], 2)] for n in kept]
     described["added_tokens"] = described["added_tokens"][:_MARKS]
     described["normalizer"] = None  # Words come to it normalised.

@@ -1,6 +1,6 @@
 """What a language's text is like in any field: how common each word is, and how often repeated."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -29,13 +29,14 @@ _SPREAD = 30  # By English's table, the share of passages that use a word, over 
 
 def zipfs_of(lexicon: Lexicon) -> dict[str, float]:
     """Of the form that stands for all of a word's, the commonest first."""
-    totals: Counter[str] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     for word, frequency in islice(frequencies(lexicon.language).items(), _FORMS):
-        totals[lexicon.singular(word)] += frequency  # type: ignore[assignment]
+        totals[lexicon.singular(word)] += frequency
     # The list has "ss" for the German sharp s.
     sharp = {w.replace("ss", "\u00df"): w for w in totals if "ss" in w and lexicon.language == "de"}
-    totals.update({lexicon.singular(word): totals[own] for word, own in sharp.items()})
-    return {word: 9 + float(np.log10(total)) for word, total in totals.most_common(_WORDS)}
+    totals |= {lexicon.singular(word): totals[own] for word, own in sharp.items()}
+    commonest = sorted(totals, key=lambda word: -totals[word])[:_WORDS]
+    return {word: 9 + float(np.log10(totals[word])) for word in commonest}
 
 
 def general_tables(data: Path, lexicon: Lexicon) -> General:
@@ -73,7 +74,7 @@ def _passages(
     sizes = np.cumsum([len(text) for _, text in documents])
     using, repeating = Counter[str](), Counter[str]()
     for batch in to_text_batches(
-        documents[: 1 + np.searchsorted(sizes, _FIELD)], Splitter(lexicon)
+        documents[: 1 + int(np.searchsorted(sizes, _FIELD))], Splitter(lexicon)
     ):
         place = np.arange(len(batch.words)) - np.searchsorted(batch.document_of, batch.document_of)
         own = map(lexicon.singular, batch.words.folded())

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from spacy.util import get_lang_class
 
-from scripts.multilingual.dictionaries import entries
-from scripts.multilingual.sources import Sentence, frequencies, treebank
+from scripts.multilingual.inflection import germanic, romance, slavic
+from scripts.multilingual.inflection.entries import Entries, Entry
+from scripts.multilingual.sources import Sentence, frequencies, frequency, treebank
 from ucphrase_index._text import segmenting
 from ucphrase_index._text.endings import START, Inflected, rule_for
 from ucphrase_index._text.lexicon import INFLECTING, Lexicon, fold_lightly
@@ -30,13 +32,15 @@ _ELIDED = {
 }
 _SCRIPTS = {"ru": ["Cyrillic"], "zh": ["Han"], "ja": ["Han", "Hiragana", "Katakana"]}
 _FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "SCONJ", "DET", "PRON", "PART")
-_COMMON = 30_000
+_COMMON, _INFLECTED = 30_000, 70_000  # Words.
+_ENGLISH = 1e-6  # A word that no dictionary has, and that English uses so often, is a loan.
+_READERS = {"de": germanic.german, "nl": germanic.dutch, "ru": slavic.russian, "pl": slavic.polish}
 
 
 def build_lexicon(data: Path, language: str) -> Lexicon:
     sentences, defaults = treebank(data, language), get_lang_class(language).Defaults
     linkers, is_spaced = LINKERS.get(language, "").split(), language not in segmenting.LANGUAGES
-    known = entries(language, sentences) if is_spaced else {}
+    known = _entries(language, sentences) if is_spaced else {}
     stop_words = _stop_words(language, sentences, defaults.stop_words)
     stop_words |= {*linkers, *(f"{word}'" for word in _ELIDED.get(language, "").split())}
     dotted = [word[:-1] for word in defaults.tokenizer_exceptions if word.endswith(".")]
@@ -52,6 +56,13 @@ def build_lexicon(data: Path, language: str) -> Lexicon:
         nouns=endings_of({word: entry.noun for word, entry in known.items()}),
         adjectives=endings_of({word: entry.adjective for word, entry in known.items()}),
     )
+
+
+def _entries(language: str, sentences: Sequence[Sentence]) -> Entries:
+    common = list(islice(frequencies(language), _INFLECTED))
+    found = _READERS.get(language, partial(romance.romance, language))(common, sentences)
+    loans = (w for w in common if w not in found and frequency(w, "en") > _ENGLISH)
+    return found | dict.fromkeys(loans, Entry())
 
 
 def _stop_words(language: str, sentences: Sequence[Sentence], listed: set[str]) -> set[str]:

@@ -48,7 +48,7 @@ class Sentence(NamedTuple):
 @cache
 def treebank(data: Path, language: str) -> list[Sentence]:
     """The training parts, shuffled, with the least typical treebanks last."""
-    usual, unusual = [], []
+    usual, unusual = list[Sentence](), list[Sentence]()
     for path in sorted(data.glob(f"ud/{language}_*-train.conllu.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as file:
             blocks = file.read().strip().split("\n\n")
@@ -70,7 +70,7 @@ def _sentence(block: str) -> Sentence:
         if last:
             shared_until = int(last)
         else:
-            tokens.append(Token(*row[1:4], row[5], int(row[6]) - 1, row[7], *place))
+            tokens.append(Token(row[1], row[2], row[3], row[5], int(row[6]) - 1, row[7], *place))
     return Sentence(text.rstrip(), tokens)
 
 
@@ -96,7 +96,8 @@ def frequencies(language: str) -> dict[str, float]:
     found: dict[str, float] = {}
     for word, frequency in get_frequency_dict(language, "best").items():
         if word.replace("-", "").isalpha():
-            found[folded] = found.get(folded := fold_lightly(word), 0) + frequency
+            folded = fold_lightly(word)
+            found[folded] = found.get(folded, 0) + frequency
     return found
 
 

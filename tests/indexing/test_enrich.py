@@ -81,7 +81,7 @@ def test_documents_without_phrases_are_counted_and_done_once(place):
         " \n\t",
         None,
         "It is as it was, and it is as it was.",
-        "图书馆保存古代地图。古代地图很珍贵。",
+        "도서관은 오래된 지도를 보관한다.",
     ]
     place.add(
         {str(n): {"abstract": value} for n, value in enumerate(values)} | {"x": {"title": ""}}

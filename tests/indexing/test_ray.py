@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from tests.clinical import clinical_corpus
+from tests.multilingual import documents_in
 from tests.servers.local import free_port
 from tests.servers.recorder import Recorder
 from tests.support import FIELD_FLAGS, FIELDS, ROOT, corpus, run, start, wait_for
@@ -43,7 +44,7 @@ def test_the_recorder_hears_the_library_that_ray_calls_out_with(recorder):
 
 
 def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
-    documents = elastic.add(clinical_corpus(600))
+    documents = elastic.add(clinical_corpus(560) | documents_in("ru", 40))
     twin = Index(f"{elastic.name}-b", **elastic.location)
     elastic.add(documents, twin.name)
     twin.enrich(fields=FIELDS, workers=1)

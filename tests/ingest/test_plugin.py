@@ -13,6 +13,7 @@ from contextlib import closing
 import pytest
 
 from tests.clinical import clinical_corpus
+from tests.multilingual import documents_in
 from tests.servers.downloads import plugin_zip
 from tests.servers.proxy import Proxy
 from tests.servers.releases import RELEASES
@@ -62,6 +63,7 @@ def own_pipelines(site):
 def test_an_indexed_document_is_as_enrich_makes_it_and_an_outage_loses_nothing(site):
     documents = corpus(300) | {"odd": ODD, "empty": {"pages": 1}}
     documents |= {f"clinical-{id_}": source for id_, source in clinical_corpus(50).items()}
+    documents |= documents_in("fr", 10)
     site.create(mappings={"dynamic": False, "properties": {"title": {"type": "text"}}})
     site.add(documents)
     site.enrich()

@@ -102,6 +102,9 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment(type_model):
     assert json.loads(enriched.stdout)["written"] == 5
     tagged = json.loads(slim("tag", "--text", "We study sea ice.", "--types", type_model).stdout)
     assert tagged["ucphrase"]["types"]["subject"] == ["sea ice"]
+    tagged = json.loads(slim("tag", "--text", "Nous étudions les réseaux de neurones.").stdout)
+    assert "réseau de neurones" in tagged["ucphrase"]["phrases"]
+    assert "./slim[cjk]" in slim("tag", "--text", "我们研究神经网络。").stderr
     for extra, *arguments in (
         ("torch", "enrich", "papers", "--types", type_model, "--type-tagger", "full"),
         ("torch", "train", "papers", "--out", "model"),

@@ -170,8 +170,8 @@ def test_single_words_are_keyphrases_only_under_the_default_ranker(tagger):
 @pytest.mark.parametrize(
     "text",
     [
-        "图书馆保存古代地图。古代地图很珍贵。",
-        "Библиотека хранит древние карты.",
+        "도서관은 오래된 지도를 보관한다.",
+        "Бібліотека зберігає стародавні мапи.",
         "ห้องสมุดเก็บแผนที่โบราณ",
     ],
 )

@@ -7,9 +7,9 @@ import pytest
 
 from tests.support import DATA, gold, needs_data, run
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
-from ucphrase_index._engine.enricher import Enricher
 from ucphrase_index._engine.in_memory import enrich_together
 from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._engine.router import Router
 from ucphrase_index._text.fields import texts_of
 
 pytestmark = [needs_data, pytest.mark.slow]
@@ -37,10 +37,8 @@ def test_titles_alone_have_their_commonest_subjects_as_topics(embedded):
 
 def test_the_terms_do_not_depend_on_how_the_documents_are_batched():
     documents = [texts_of(record, ["title", "text"]) for record in gold("collections/inspec")]
-    enricher = Enricher(*recipe_for(RecipeOptions(fields=("title", "text"))), DeviceOptions())
-    forwards, backwards = (
-        enrich_together(enricher, own)[1] for own in (documents, documents[::-1])
-    )
+    router = Router(*recipe_for(RecipeOptions(fields=("title", "text"))), DeviceOptions())
+    forwards, backwards = (enrich_together(router, own)[1] for own in (documents, documents[::-1]))
     assert forwards.terms_to_bytes() == backwards.terms_to_bytes()
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.multilingual import documents_in
 from tests.support import FIELD_FLAGS, FIELDS, TOPICS, corpus, run
 from ucphrase_index import ModelError, StoreError, Tagger, UsageError
 from ucphrase_index._models.phrase_model import Model
@@ -94,6 +95,23 @@ def test_keywords_that_cannot_teach_are_refused_before_training(embedded):
     ):
         with pytest.raises(error, match=message):
             embedded.index.train("model", fields=FIELDS, keywords=field)
-    with pytest.raises(UsageError, match="only English"):
-        embedded.index.train("model", fields=FIELDS, keywords="few", language="fr")
+    with pytest.raises(UsageError, match="needs a learnt ranker"):
+        embedded.index.train("model", fields=FIELDS, keywords="few", language="fi")
     assert not Path("model").exists()
+
+
+def test_another_language_starts_from_its_shipped_model(embedded):
+    documents = documents_in("de", 240)
+    for document in documents.values():
+        document["subjects"] = [document["title"].partition(" im ")[0]]
+        document["abstract"] = f"Die Messung lief {len(document['abstract'])} Tage."
+    embedded.add(documents)
+    with pytest.MonkeyPatch.context() as patch:  # These few frames have too few spellings.
+        patch.setattr("ucphrase_index._training.phrases.trainer._LEAST_TO_ADAPT", 20)
+        report = embedded.index.train("model", fields=FIELDS, keywords="subjects", language="de")
+    assert (report.scored_on, Model.load("model").manifest["format"]) == ("keywords", 4)
+    found = Tagger("model").tag("Die Messung an den Korallenriffen dauerte lange.")
+    assert (found["model"], found["keyphrases"][0]) == (report.model_id, "korallenriff")
+    assert (
+        Tagger("model").tag("The survey of the coral reefs took a long time.")["language"] == "en"
+    )

@@ -53,7 +53,7 @@ def test_bad_options_fail_before_training(embedded):
     embedded.add({"1": {"text": "Owls hunt."}})
     with pytest.raises(ModelError, match="something other than a model"):
         embedded.index.train(".", fields="text")
-    for language, message in (("klingon", "no language"), ("zh", "not separated by spaces")):
+    for language, message in (("klingon", "no language"), ("th", "not separated by spaces")):
         with pytest.raises(UsageError, match=message):
             embedded.index.train("model", fields="text", language=language)
 
@@ -103,7 +103,7 @@ def test_500_abstracts_train_both_taggers(elastic, tagger):
 
 @pytest.mark.long
 @needs_data
-def test_french_gets_a_fresh_student_and_its_own_keys():
+def test_french_starts_from_the_shipped_model_and_keeps_its_keys():
     index = Index("taln")
     index.load(DATA / "taln-fr/dev.jsonl.gz")
     index.train("fr", fields=["title", "text"], language="fr", max_docs=350)
@@ -111,3 +111,15 @@ def test_french_gets_a_fresh_student_and_its_own_keys():
         "Nous utilisons des bases de données pour l’analyse syntaxique et les ressources lexicales."
     )
     assert {"base de données", "analyse syntaxique", "ressource lexicale"} <= set(found["phrases"])
+
+
+@pytest.mark.long
+@needs_data
+def test_a_language_with_no_shipped_model_gets_a_fresh_student():
+    """Catalan's word lists are near enough to Spanish's for its text to stand in."""
+    index = Index("handbook")
+    index.load(DATA / "handbook/es.jsonl.gz")
+    index.train("ca", fields=["title", "text"], language="ca", max_docs=40)
+    found = Tagger("ca").tag("El sistema de archivos guarda los paquetes del sistema operativo.")
+    assert (found["language"], found["unsupported"]) == ("ca", False)
+    assert found["spans"]

@@ -44,5 +44,7 @@ class Censuses:
     def _census(self, code: str) -> Census | None:
         if code not in self._censuses and (model := self._languages.model_of(code)):
             curation, ranker = self._languages.recipe_of(code).curation, model.ranker
-            self._censuses[code] = Census(model.lexicon, curation, ranker and ranker.general)
+            self._censuses[code] = Census(
+                model.lexicon, curation, ranker.general if ranker else None
+            )
         return self._censuses.get(code)

@@ -87,7 +87,9 @@ class Router:
         shares = snapshot.languages if snapshot else {}
         for code, places in self.languages.places(strings, shares).items():
             own, enricher = [documents[place] for place in places], self._enricher(code)
-            analysis = enricher and enricher.analyse(own, self._part(snapshot, code), with_types)
+            analysis = (
+                enricher.analyse(own, self._part(snapshot, code), with_types) if enricher else None
+            )
             parts.append(Part(code, places, analysis))
         return Routed(documents, parts)
 
@@ -139,6 +141,6 @@ class Router:
         with self._loading:
             if code not in self._enrichers:
                 model = self.languages.model_of(code)
-                self._enrichers[code] = model and self.main.for_model(model)
+                self._enrichers[code] = self.main.for_model(model) if model else None
         enricher = self._enrichers[code]
         return enricher and enricher.following(self.languages.recipe_of(code))

@@ -105,7 +105,7 @@ def finish(router: Router, analysis: Routed | None, context: Context) -> list[Re
 
 def enrich(router: Router, batch: Batch, context: Context | None, briefs: bool) -> list[Result]:
     """Without a context, the router's own recipe and its model's statistics are used."""
-    router = router.following(context.recipe) if context else enricher
+    router = router.following(context.recipe) if context else router
     done = router.enrich(batch, context.snapshot if context else None)
     return [_result(enrichment, briefs) for enrichment in done]
 

@@ -105,7 +105,7 @@ class NewTerms:
 
     def _spellings(self, code: str) -> Spellings | None:
         model = self._job.languages.model_of(code)
-        return model and Spellings(model.lexicon)
+        return Spellings(model.lexicon) if model else None
 
     def _apply(self, summary: Summary) -> bool:
         """Enrich again the documents that may use a pending term, and write those that change."""

@@ -80,7 +80,9 @@ class Model:
         if TypeModel.is_in(folder):
             raise ModelError(f"{location} holds a type model. Give it to `types`, not `model`.")
         if LEXICON not in (model := cls(*LAYOUT.read(folder, location))).files:
-            raise ModelError(f"{location} holds several languages. Name it as `{MULTILINGUAL}`.")
+            raise ModelError(
+                f"{location} holds several languages. Name one, as in `{MULTILINGUAL}/de`."
+            )
         return model
 
     def of_language(self, code: str) -> "Model":

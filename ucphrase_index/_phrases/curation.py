@@ -45,7 +45,7 @@ class Curation:
             for k, v in data.items()
             if k != "written"
         }
-        return cls(**values | {"written": tuple(map(tuple, data.get("written", ())))})
+        return cls(**values, written=tuple(map(tuple, data.get("written", ()))))
 
     @cached_property
     def shaping(self) -> list[Any]:

@@ -48,9 +48,9 @@ class Detector:
         text = " ".join(strings)
         middle = max(0, len(text) // 3 - _GLANCE // 2), max(_GLANCE, 3 * len(text) // 4)
         glance = " ".join(text[start : start + _GLANCE] for start in middle)
-        if len(text) > 2 * _GLANCE and _predicted(glance, _PLAIN).keys() == {self._likeliest}:
-            if glance.isascii() or not _UNSPACED.search(glance):
-                return self._likeliest
+        is_enough = len(text) > 2 * _GLANCE and (glance.isascii() or not _UNSPACED.search(glance))
+        if is_enough and _predicted(glance, _PLAIN).keys() == {self._likeliest}:
+            return self._likeliest
         return self._chosen(evidence_of(strings))
 
     def shares(self, documents: Sequence[Sequence[str]]) -> dict[str, float]:

@@ -42,7 +42,7 @@ def _segmenter(language: str) -> Callable[[str], list[str]]:
     if language == "zh":
         import rjieba
 
-        return rjieba.cut  # type: ignore[no-any-return]
+        return rjieba.cut
     import sudachipy
 
     tokenizer, lock = sudachipy.Dictionary(dict="small").create(fields=set()), threading.Lock()

@@ -1,0 +1,1 @@
+"""How each language's common words inflect, from open dictionaries and the treebanks."""

@@ -1,0 +1,40 @@
+"""What a dictionary says of a word."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from scripts.multilingual.sources import Sentence, frequency
+from ucphrase_index._text.endings import Inflected
+from ucphrase_index._text.lexicon import fold_lightly
+
+_MOSTLY_PLURAL = 5  # A plural that is so many times as common as its singular is a noun itself.
+
+
+class Entry(NamedTuple):
+    """A word is an adjective only if that is its likelier reading."""
+
+    noun: Inflected | None = None
+    adjective: Inflected | None = None
+
+
+Entries = dict[str, Entry]
+
+
+def noun_entry(language: str, kind: str, singular: str, plural: str, is_plural: bool) -> Inflected:
+    """`is_plural` if the word as it is written can be nothing else."""
+    singular, plural = fold_lightly(singular), fold_lightly(plural)
+    is_own = frequency(plural, language) > _MOSTLY_PLURAL * frequency(singular, language)
+    if not singular or (is_plural and is_own and kind in "mfn"):
+        return Inflected("p", (plural, plural))
+    return Inflected(kind, (singular, plural if is_plural else ""))
+
+
+def usual(sentences: Iterable[Sentence], read: Callable[[Any], Any]) -> dict[str, Any]:
+    """What `read` most often says of each word's tokens."""
+    seen: dict[str, Counter[Any]] = defaultdict(Counter)
+    for sentence in sentences:
+        for token in sentence.tokens:
+            if (own := read(token)) is not None:
+                seen[fold_lightly(token.form)][own] += 1
+    return {word: counts.most_common(1)[0][0] for word, counts in seen.items()}
