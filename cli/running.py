@@ -171,8 +171,9 @@ def warn_of(summary: Summary) -> None:
         others = counted({k: v for k, v in summary.languages.items() if k not in NAMES})
         say(
             f"{plural(summary.unsupported, 'document is', 'documents are')} in a language or a "
-            f"script that has no model{f' ({others})' * bool(others)}, and that text got no phrases. "
-            "`train --language` makes a model for most others, and --language overrules detection."
+            f"script that has no model{f' ({others})' * bool(others)}, and that text got no "
+            "phrases. `train --language` makes a model for most others, and --language overrules "
+            "detection."
         )
     if {"zh", "ja"} & summary.languages.keys() and summary.unsupported:
         try:

@@ -91,7 +91,8 @@ def test_a_sentence_finds_its_language_and_its_phrases(tagger, text, phrases):
 
 PIECES = st.sampled_from(
     [
-        *"機械学習 神经 网络 の ・ ー 。 ＡＩ l' d’ réseaux Netzen сетей ß İ - <b> &amp; | ; 3".split(),
+        *"機械学習 神经 网络 の ・ ー 。 ＡＩ l' d’ réseaux Netzen сетей ß İ -".split(),
+        *"<b> &amp; | ; 3".split(),
         " ",
         "\n",
     ]

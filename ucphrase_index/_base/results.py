@@ -138,7 +138,7 @@ class TrainingReport:
     held_out_f1: float | None
     agreement: float | None  # F1 between the fast tagger's spans and the attention tagger's.
     seconds: float
-    # The rest compares a model with the shipped one of its language, on documents that were held out.
+    # The rest compares it with its language's shipped model, on documents that were held out.
     changed: float | None = None  # The share of their keyphrases.
     scored_on: str | None = None  # Their `keywords` or their `titles`, if enough have either.
     held_out: int | None = None

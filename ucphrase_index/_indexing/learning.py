@@ -1,4 +1,4 @@
-"""The first pass, which learns an index's snapshot: its languages, boilerplate, statistics and terms."""
+"""The first pass, which learns an index's languages, boilerplate, statistics and terms."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing

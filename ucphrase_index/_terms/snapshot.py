@@ -28,7 +28,7 @@ _NOTHING = Statistics(0, np.zeros(0, np.uint64), np.zeros(0, np.uint32))
 class Snapshot:
     """Its statistics and terms are those of the main model's language.
 
-    During the first pass it has only boilerplate and languages. For schema 1 it has only statistics.
+    During the first pass it has only boilerplate and languages, and for schema 1 only statistics.
     """
 
     statistics: Statistics | None = None

@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
 
 
 class Detector:
-    """A short title goes to a language that is common in its collection, unless it shows another."""
+    """A short title goes to a common language of its collection, unless it shows another."""
 
     def __init__(
         self, shares: Mapping[str, float], with_model: Collection[str], among: Sequence[str] = ()
