@@ -18,7 +18,7 @@ STORED = ROOT / "tests/stored/format-1"
 
 def first_recipe(**options):
     """The hash that an index of the first release has with these options."""
-    return replace(recipe_for(RecipeOptions(**options))[1], schema=1).hash
+    return replace(recipe_for(RecipeOptions(**options))[1], schema=1, language=None).hash
 
 
 def test_the_embedded_store_with_its_config_and_curation_files():

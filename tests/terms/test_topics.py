@@ -9,7 +9,7 @@ import pytest
 from tests.clinical import SUBJECTS, clinical_corpus, newcomers
 from tests.support import FIELD_FLAGS, Place, run, write_lines
 from ucphrase_index import StoreError, UsageError
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._terms.snapshot import FORMAT, Snapshot
 from ucphrase_index._text.spelling import Spellings
 
 
@@ -155,7 +155,7 @@ def test_the_snapshot_keeps_only_the_commonest_terms(embedded, monkeypatch):
     assert 0 < len(Snapshot.from_bytes(stored).terms) <= 120
     assert facet(embedded)["stroke"] == 20
     with pytest.raises(StoreError, match="newer release"):
-        Snapshot.from_bytes(b"2" + stored[1:])
+        Snapshot.from_bytes(b"%d" % (FORMAT + 1) + stored[1:])
 
 
 def test_a_query_is_turned_into_the_indexs_own_keys(clinic):
