@@ -12,6 +12,7 @@ from scripts.multilingual.inflection import germanic, romance, slavic
 from scripts.multilingual.inflection.entries import Entries, Entry
 from scripts.multilingual.sources import Sentence, frequencies, frequency, treebank
 from ucphrase_index._text import segmenting
+from ucphrase_index._text.agreement import NAME
 from ucphrase_index._text.endings import START, Inflected, rule_for
 from ucphrase_index._text.lexicon import INFLECTING, Lexicon, fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
@@ -30,9 +31,21 @@ _ELIDED = {
     "fr": "c d j l m n s t qu jusqu lorsqu puisqu",
     "it": "c d l m n s t v un all dall dell nell sull quest quell",
 }
+# Forms of address and editors' abbreviations, which are no part of a phrase.
+_APPARATUS = {
+    "de": "herr herrn dr prof mr mrs abb vgl bzw ca nr hrsg mio mrd selbe selben",
+    "fr": "mme mlle dr pr mr cf pp fig",
+    "es": "sr sra srta sres dr dra prof pág núm fig",
+    "pt": "sr sra dr dra prof pág fig",
+    "it": "sig sig.ra dott dott.ssa prof avv pag fig",
+    "nl": "dhr mevr mw dr prof drs blz nr bijv",
+    "pl": "prof dr hab inż mgr ks np tzw tj ul godz tys mln mld nr str rys zob m.in",
+    "ru": "г-н г-жа г-на г-жи проф акад ул тыс млн млрд руб стр рис табл гг",
+}
 _SCRIPTS = {"ru": ["Cyrillic"], "zh": ["Han"], "ja": ["Han", "Hiragana", "Katakana"]}
 _FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "SCONJ", "DET", "PRON", "PART")
-_COMMON, _INFLECTED = 30_000, 70_000  # Words.
+_COMMON, _INFLECTED = 30_000, 200_000  # Words.
+_LAST_PART = 4  # Letters. A shorter word ends many others by chance.
 _ENGLISH = 1e-6  # A word that no dictionary has, and that English uses so often, is a loan.
 _READERS = {"de": germanic.german, "nl": germanic.dutch, "ru": slavic.russian, "pl": slavic.polish}
 
@@ -43,7 +56,9 @@ def build_lexicon(data: Path, language: str) -> Lexicon:
     known = _entries(language, sentences) if is_spaced else {}
     stop_words = _stop_words(language, sentences, defaults.stop_words)
     stop_words |= {*linkers, *(f"{word}'" for word in _ELIDED.get(language, "").split())}
+    stop_words |= set(apparatus := _APPARATUS.get(language, "").split())
     dotted = [word[:-1] for word in defaults.tokenizer_exceptions if word.endswith(".")]
+    dotted = dotted or [*apparatus, *map(str.title, apparatus)]  # spaCy lists none for Polish.
     return Lexicon(
         language,
         frozenset(("Latin", *_SCRIPTS.get(language, ()))),
@@ -53,7 +68,7 @@ def build_lexicon(data: Path, language: str) -> Lexicon:
         head_first=language in ("fr", "es", "pt", "it"),
         rules=INFLECTING,
         names=frozenset(_names(language, sentences) - stop_words if is_spaced else ()),
-        nouns=endings_of({word: entry.noun for word, entry in known.items()}),
+        nouns=endings_of({w: own.noun for w, own in known.items()}, language in ("de", "nl")),
         adjectives=endings_of({word: entry.adjective for word, entry in known.items()}),
     )
 
@@ -96,10 +111,11 @@ def _names(language: str, sentences: Sequence[Sentence]) -> set[str]:
     return {name for name in names - plain if name.isalpha() and name not in lemmas}
 
 
-def endings_of(words: Mapping[str, Inflected | None]) -> dict[str, str]:
+def endings_of(words: Mapping[str, Inflected | None], compounds: bool = False) -> dict[str, str]:
     """The few endings from which `inflect` gives each of the words its own rule.
 
     An ending takes the commonest rule among its words, and is listed if a shorter one has another.
+    In a language of `compounds`, an ending that is a word itself takes that word's rule.
     """
     table: dict[str, str] = {}
 
@@ -108,6 +124,8 @@ def endings_of(words: Mapping[str, Inflected | None]) -> dict[str, str]:
         # A rule can only cut off letters that the ending has.
         usable = [r for r in counts if not r or len(r.split("|")[1]) <= len(ending.lstrip(START))]
         best = max(usable, key=lambda rule: (counts[rule], rule == inherited), default=inherited)
+        if compounds and len(ending) >= _LAST_PART and (last := words.get(ending)):
+            best = best if last.kind == NAME else rule_for(ending, last)
         if ending and best != inherited:
             table[ending] = inherited = best
         if counts.keys() != {inherited}:

@@ -19,6 +19,19 @@ _NONE = Table(np.zeros(0, np.uint32), np.zeros((0, 2), np.float32))
 NO_KEYWORDS = Keywords(_NONE, _NONE)
 _WEIGHTS = {"de": 1.0, "fr": 1.0, "zh": 1.0, "es": 0.5, "pl": 0.5}
 _STEPS = 800
+# One word, such as a German compound, often says what takes two in English.
+_FORMULA = ranking.FORMULA | {
+    "weighted": 0.7,
+    "sureness": 0.8,
+    "in_title": 0.2,
+    "rarity": 0.4,
+    "ever_alone": 0.5,
+    "is_triple": -0.1,
+    "linked": -0.2,
+    "is_word": -0.5,
+    "word_capital": 0.6,
+    "word_inside": -1.0,
+}
 
 
 def lessons_of(
@@ -36,4 +49,4 @@ def lessons_of(
 
 
 def ranker_layers(lessons: list[Lesson]) -> Layers:
-    return ranking.blended(fit(lessons, _STEPS, 0), lessons[0].rows.names)
+    return ranking.blended(fit(lessons, _STEPS, 0), lessons[0].rows.names, _FORMULA)

@@ -22,7 +22,7 @@ from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._training.phrases.student import SoftLabels, train_student
 from ucphrase_index._training.phrases.teacher import Teacher
 
-WIDTH, _SHARED_EPOCHS, _OWN_EPOCHS = 96, 4, 6
+WIDTH, _SHARED_EPOCHS, _OWN_EPOCHS = 96, 5, 8
 
 
 class Taught(NamedTuple):

@@ -13,14 +13,9 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.student import SoftLabels
 
-_LOOSE = {
-    "pl": 0.55,
-    "ru": 0.55,
-    "ja": 0.08,
-    "de": 0.15,
-    "nl": 0.12,
-}  # What a loose joint is worth.
-_LOOSE_ELSEWHERE, _LOOSE_IN_A_NAME = 0.22, 0.85
+# What a loose joint is worth. A Slavic genitive does the work of a French "de".
+_LOOSE = {"pl": 0.85, "ru": 0.8, "ja": 0.08, "de": 0.15, "nl": 0.15}
+_LOOSE_ELSEWHERE, _LOOSE_IN_A_NAME, _LOOSE_TO_A_NAME = 0.22, 0.85, 0.45
 _EVERYDAY = 5.3  # An adjective with this Zipf frequency, in all its forms, is kept half the time.
 _NESTED, _ATTENTION, _COMMON_HEAD = 0.62, 0.6, 0.7
 
@@ -40,7 +35,8 @@ def soft_labels(words: Words, answers: Answers, zipfs: dict[str, float]) -> Soft
     _, loose, tight = joints.T * ~words.opens
     usual = _LOOSE.get(lexicon.language, _LOOSE_ELSEWHERE)
     is_one_name = (is_name[first] * is_name[after - 1]).clip(max=1)
-    worth = usual + is_one_name * (_LOOSE_IN_A_NAME - usual)
+    worth = usual - is_name[after - 1].clip(max=1) * max(0, usual - _LOOSE_TO_A_NAME)
+    worth += is_one_name * (_LOOSE_IN_A_NAME - worth)
 
     body, no_noun = opening[first] * closing[after - 1], 1 - noun[first]
     for reach in range(1, MAX_WORDS):

@@ -5,6 +5,7 @@ is several points worse than the formula on their keyphrases; the average is nea
 two on every set.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ FORMULA = {
 
 def build_ranker(data: Path, general: General, enricher: Enricher) -> Ranker:
     lessons, keywords = lessons_of(data, general, enricher)
-    layers = blended(fit(lessons, _STEPS, 0), lessons[0].rows.names)
+    layers = blended(fit(lessons, _STEPS, 0), lessons[0].rows.names, FORMULA)
     return Ranker(layers, general, keywords)
 
 
@@ -80,8 +81,8 @@ def lessons_of(data: Path, general: General, enricher: Enricher) -> tuple[list[L
     return lessons, Keywords(*(table.where(table.values.sum(1) > 1) for table in everything))
 
 
-def blended(layers: Layers, names: list[str]) -> dict[str, Floats]:
-    formula = np.array([FORMULA.get(name, 0) for name in names], np.float32)
+def blended(layers: Layers, names: list[str], weights: Mapping[str, float]) -> dict[str, Floats]:
+    formula = np.array([weights.get(name, 0) for name in names], np.float32)
     return {
         **layers,
         "output.weight": LEARNT * layers["output.weight"],

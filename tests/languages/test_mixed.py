@@ -63,6 +63,8 @@ def test_a_short_title_leans_on_its_collection():
 
     assert [language("Radio", {code: 1}) for code in ("de", "en", "it")] == ["de", "en", "it"]
     assert [language("東京大学", {code: 1}) for code in ("zh", "ja")] == ["zh", "ja"]
+    assert [language("A study of 古代地图", {code: 1}) for code in ("zh", "en")] == ["zh", "en"]
+    assert language("基于BERT的Transformer模型", {"en": 1}) == "zh"
     assert language(SWEDISH["abstract"], {"en": 1}) == "sv"
     assert language(SWEDISH["abstract"], {"en": 1}, ("de", "fr")) in ("de", "fr")
     log = "\n".join(f"  at com.example.Reader.open(Reader.java:{n})" for n in range(40))

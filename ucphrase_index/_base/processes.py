@@ -38,8 +38,10 @@ class Child(Generic[S]):
         make: Callable[[], S],
         variables: Mapping[str, str] | None = None,
         files: Sequence[int] = (),
+        on_loss: Callable[[], None] | None = None,
     ) -> None:
         """`make` gives what the child passes to each task. It inherits the descriptors `files`."""
+        self._on_loss = on_loss
         self._make, self._variables, self._files = make, dict(variables or {}), files
         self._process: subprocess.Popen[bytes] | None = None
         self._waiting: dict[int, Future[Any]] = {}
@@ -91,6 +93,8 @@ class Child(Generic[S]):
             process.kill()
         with self._lock, suppress(OSError, ValueError), process:
             lost, self._waiting, self._process = self._waiting, {}, None
+        if self._on_loss and not self._is_closed:
+            self._on_loss()
         for waiting in lost.values():
             waiting.set_exception(
                 LostError(

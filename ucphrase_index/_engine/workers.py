@@ -1,10 +1,8 @@
 """Runs tasks on every core, and feeds each GPU from them."""
 
-import math
 import os
 import shutil
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -30,7 +28,7 @@ R = TypeVar("R")
 Task = Callable[[Router], R]  # It must pickle, as a `partial` of a function in `tasks` does.
 
 _CALLS_A_PROCESS = 4
-_QUIET_SECONDS = 30  # A lost worker takes several tasks with it, and is reported once.
+_LOST = "A worker ended, perhaps for lack of memory. Another takes over."
 _VARIABLES = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "VECLIB_MAXIMUM_THREADS": "1",
@@ -134,19 +132,20 @@ class Workers(Tagging):
         layout: Layout | None = None,
     ) -> None:
         """The processes inherit the descriptors `files`. A `layout` overrules the usual one."""
-        self._note, self._last_loss = (progress or Progress()).note, -math.inf
-        self.hardware = hardware = with_device(model, recipe, hardware, self._note)
+        note = (progress or Progress()).note
+        self.hardware = hardware = with_device(model, recipe, hardware, note)
+        child = partial(Child, on_loss=partial(note, _LOST))
         layout = layout or layout_for(model, recipe, hardware)
         bare = replace(model)  # Without its caches.
         self.here = Worker(model, recipe, hardware) if len(layout.workers) == 1 else None
         own = {name: replace(hardware, device=name) for name in layout.workers}
         self._devices = {
-            name: Child(partial(DeviceProcess, bare, layout.networks, own[name]))
+            name: child(partial(DeviceProcess, bare, layout.networks, own[name]))
             for name in own
             if layout.networks
         }
         self._processes = [
-            (Child(partial(Worker, bare, recipe, own[name]), _VARIABLES, files), name)
+            (child(partial(Worker, bare, recipe, own[name]), _VARIABLES, files), name)
             for name in layout.workers
             if not self.here
         ]
@@ -164,7 +163,6 @@ class Workers(Tagging):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._last_loss = math.inf  # These are not lost, but stopped.
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self.here:
             self.here.close()
@@ -208,9 +206,6 @@ class Workers(Tagging):
             with suppress(LostError):
                 return call()
             with self._second_try:  # One at a time, in case two tasks were too much together.
-                if time.monotonic() > self._last_loss + _QUIET_SECONDS:
-                    self._last_loss = time.monotonic()
-                    self._note("A worker ended, perhaps for lack of memory. Another takes over.")
                 return call()
         finally:
             with self._choosing:

@@ -8,11 +8,12 @@ from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate
 from ucphrase_index._terms.profile import Profile
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.lexicon import INFLECTING, Lexicon
 
 # All of these are shares: of a candidate's documents, or of its uses.
 _TAGGED, _PHRASE_HEAD, _PHRASE_ALONE = 0.1, 0.2, 0.12  # The least for a phrase...
 _NOUN, _HEAD, _WORD_ALONE = 0.12, 0.22, 0.04  # ...and for a word.
+_SURE_NOUN = 0.7
 NAME_SHARE = 0.7  # Of a name's uses have a capital.
 _BOUND = 0.4  # Of its rarest word's uses: a linked phrase that has as many is no chance.
 _FRAGMENT = 0.85  # One longer term stands in so many of a fragment's documents.
@@ -36,6 +37,7 @@ class Eligibility:
     ) -> None:
         self._candidates, self._tokens, self._profile = candidates, tokens, profile
         self._stop_words = stop_words = lexicon.stop_words
+        self._head_first = lexicon.head_first and lexicon.rules == INFLECTING
         self._shortest = _ABBREVIATION + (not lexicon.is_unspaced)
         self._keys = [candidate.keys[0] for candidate in candidates]
         self.tagged, self._offered = np.array([(own.tagged, own.offered) for own in candidates]).T
@@ -99,6 +101,8 @@ class Eligibility:
         is_modifier = (profile.head < _HEAD) | (opening >= _MODIFIER * profile.uses)
         is_modifier &= profile.alone < _FREE
         is_tail = (profile.alone < _TAIL_ALONE) & (longest >= _TAIL * profile.documents)
+        # Where adjectives follow their nouns, the last word of "Reino Unido" is no head.
+        is_tail |= self._head_first & (profile.noun < _SURE_NOUN) & (profile.alone < _FREE)
         closes = np.array([tokens[n][-1] == tokens[w][0] for n, w in whole.tolist()], bool)
         closing = self._longest(whole[closes])
         is_tail |= (profile.alone < _ECHO_ALONE) & (closing >= _ECHO * profile.documents)

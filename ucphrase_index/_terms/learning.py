@@ -10,7 +10,7 @@ from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.learnt import General
 from ucphrase_index._terms import shapes
 from ucphrase_index._terms.candidates import Candidate, find_candidates
-from ucphrase_index._terms.eligibility import Eligibility
+from ucphrase_index._terms.eligibility import NAME_SHARE, Eligibility
 from ucphrase_index._terms.matching import Lookup, with_forms
 from ucphrase_index._terms.profile import Profile, UsesFile, measure
 from ucphrase_index._terms.sample import SampleFile
@@ -18,7 +18,6 @@ from ucphrase_index._terms.selection import select_topics
 from ucphrase_index._terms.table import MAX_TERMS, Term
 from ucphrase_index._terms.termhood import BAR, Signs, Standing, weigh
 from ucphrase_index._terms.usage import general_usage
-from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.spelling import Spellings
 
 _SMALL = 300  # Documents. In a smaller collection, two make a topic; in a larger one, three.
@@ -53,7 +52,12 @@ def learn_terms(
         profile = measure(found, relative)
         kinds = Eligibility(candidates, tokens, profile, spellings.lexicon)
         is_eligible = is_kept | kinds.for_topics(2 if size < _SMALL else 3)
-        is_number = _differs_in_number(keys, relative, profile, spellings.lexicon)
+        is_number = _differs_in_number(keys, relative, profile)
+        if spellings.lexicon.has_cases:
+            bare = shapes.undeclined(keys, spellings.lexicon.language)
+            is_name = profile.name >= NAME_SHARE
+            is_declined = is_name & is_name[bare] & (bare != np.arange(len(keys)))
+            relative, is_number = np.where(is_declined, bare, relative), is_number | is_declined
         is_kin = is_number | _keeps_company(relative, profile, size)
         credits = np.where(is_kin & is_eligible[relative] & ~is_kept, relative, range(len(keys)))
         signs = Signs(
@@ -76,13 +80,10 @@ def _keeps_company(relative: Ints, profile: Profile, size: int) -> Bools:
     return profile.shared >= np.maximum(_KIN, _KIN_LIFT * profile.documents[relative] / size)
 
 
-def _differs_in_number(
-    keys: Sequence[str], relative: Ints, profile: Profile, lexicon: Lexicon
-) -> Bools:
+def _differs_in_number(keys: Sequence[str], relative: Ints, profile: Profile) -> Bools:
     """Whether each is the same common noun as its relative. A model's keys may leave a plural."""
     pairs = zip(keys, map(keys.__getitem__, relative.tolist()), strict=True)
     is_common = (profile.noun >= _COMMON_NOUN) & (profile.name <= 1 - _COMMON_NOUN)
-    is_common |= lexicon.capitalises_nouns  # In German an s also makes a name's genitive.
     is_number = np.array([own == f"{other}s" or other == f"{own}s" for own, other in pairs])
     found: Bools = is_number & is_common & is_common[relative]
     return found

@@ -17,6 +17,8 @@ _ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # Saves time.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
 _EDITION = re.compile(r"(\w+[^\W\d])['-]?(\d\d)")
 _SERIES = 3
+# Those of a man's name or a town's, which no dictionary can list.
+_CASE_ENDINGS = {"de": "s", "pl": "'?(?:a|owi|em|ego|emu)", "ru": "а|у|е|ом|ем"}
 
 
 def series_of(key: str) -> str:
@@ -68,6 +70,17 @@ def relatives(keys: Sequence[str], standing: Sequence[int], language: str) -> In
     found = np.zeros(len(keys), np.int64)
     for number in np.argsort(-np.array(standing), kind="stable").tolist():
         found[number] = heads.setdefault(stem(keys[number]), number)
+    return found
+
+
+def undeclined(keys: Sequence[str], language: str) -> Ints:
+    """For each key, the one that it seems to be with case endings added, or else itself."""
+    numbers, found = {key: n for n, key in enumerate(keys)}, np.arange(len(keys))
+    ending = re.compile(rf"(?<=\w{{3}})(?:{_CASE_ENDINGS[language]})(?= |$)")
+    for number, key in enumerate(keys):
+        start, space, last = key.rpartition(" ")
+        for bare in (ending.sub("", start) + space + last, ending.sub("", key)):
+            found[number] = numbers.get(bare, found[number]) if bare != key else found[number]
     return found
 
 

@@ -3,6 +3,7 @@
 A phrase that the tables cannot account for is left as it is written, so that its words agree.
 """
 
+import re
 from collections.abc import Callable, Container, Mapping, Sequence
 
 from ucphrase_index._base.memo import Memo
@@ -14,6 +15,10 @@ COLUMNS = "mfnp"  # An adjective's forms.
 NAME = "x"  # The kind of any other name.
 _HEAD_LAST, _ADJECTIVES_FOLLOW = ("de", "nl"), ("pl",)
 _REMEMBERED = 30_000
+# A Slavic adjective with one of these endings cannot belong to a noun of that gender.
+_NOT_FEMININE, _ONLY_FEMININE = ("ого", "его", "ому", "ему", "ego", "emu"), ("ая", "ую", "ą", "ej")
+_CLASHING = {"f": _NOT_FEMININE, "m": _ONLY_FEMININE, "n": _ONLY_FEMININE}
+_SURNAME = re.compile("(.{2,}(?:ов|ев|ин))(?:[ауе]|ым|ой)")  # The usual Russian one, declined.
 
 Lookup = Callable[[str], Inflected | None]
 
@@ -54,6 +59,8 @@ class Agreement:
         adjectives = {
             n: own.forms for n in agreeing + following if (own := self.adjective(words[n]))
         }
+        if any(words[n].endswith(_CLASHING.get(noun.kind.lower(), ())) for n in adjectives):
+            return cited
         if keeps_number and any(words[n] == own[3] not in own[:3] for n, own in adjectives.items()):
             return cited  # The adjective shows a plural that the noun alone does not.
         is_plural = keeps_number and bool(noun.forms[1])
@@ -86,14 +93,24 @@ class Agreement:
         return list(range(head + 1, after))
 
     def _person(self, words: list[str], head: int, first: Inflected) -> list[str]:
-        """Each of a person's names is declined, unless it has the other gender's endings."""
-        gender, words[head] = first.kind.lower(), first.forms[0]
-        for place in range(head + 1, len(words)):
-            if adjective := self.adjective(words[place]):
-                words[place] = adjective.forms[COLUMNS.index(gender)] or words[place]
-            elif (noun := self.noun(words[place])) and gender in ("m", noun.kind.lower()):
-                words[place] = noun.forms[0]
-        return words
+        """All of a person's names are put into the nominative, or none of them is."""
+        if words[head] == first.forms[0]:
+            return words
+        gender = first.kind.lower()
+        others = [self._surname(word, gender) for word in words[head + 1 :]]
+        return [*words[:head], first.forms[0], *others] if all(others) else words
+
+    def _surname(self, word: str, gender: str) -> str:
+        """Empty if its form is in doubt. A woman's that looks like a man's is not declined."""
+        if usual := _SURNAME.fullmatch(word):
+            return usual[1] + "а" * (gender == "f")
+        if adjective := self.adjective(word):
+            return adjective.forms[COLUMNS.index(gender)]
+        if not (noun := self.noun(word)) or (noun.forms[0] == word and word[-1] not in "aа"):
+            return word
+        if gender == "f":
+            return noun.forms[0] if noun.kind.lower() == "f" else word
+        return noun.forms[0] if noun.forms[0] != word else ""
 
 
 def recased(written: str, cited: str) -> str:

@@ -23,6 +23,8 @@ _WITH_MODEL, _WITHOUT = 0.04, 0.002
 _ROUNDS, _LEAST_SHARE = 3, 0.001
 _UNSPACED_SHARE, _KANA_SHARE, _LONGER_THAN_A_TITLE = 0.25, 0.05, 25
 _LETTER, _UNSPACED = re.compile(r"[^\W\d_]"), re.compile(f"[{segmenting.LETTERS}]")
+_NO_WORD = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")  # These hide a word beside them.
+_WORD = re.compile(f"{_LETTER.pattern}+")
 _KANA = re.compile("[\u3041-\u30ff]")
 _NO_LEXICON = Lexicon("", frozenset(), frozenset())
 
@@ -86,12 +88,15 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
         return Evidence({}, 0)
     unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
     if unspaced < _UNSPACED_SHARE * letters:
-        return Evidence(_predicted(text, _UNLIKELY), letters)
+        return Evidence(_predicted(_NO_WORD.sub(" ", text), _UNLIKELY), letters)
+    # A title that is half in another script may only quote them, and is left to its collection.
+    rest = _WORD.findall(_UNSPACED.sub(" ", text))
+    other = _predicted(" ".join(rest), _PLAIN) if 2 * len(rest) >= unspaced else {}
     # The identifier counts words, of which these two seem to have few. Only Japanese has kana.
     if len(_KANA.findall(text)) > _KANA_SHARE * unspaced:
-        return Evidence({"ja": 1.0}, 3 * letters)
+        return Evidence({**other, "ja": 1.0}, 3 * letters)
     japanese = 0.2 if unspaced < _LONGER_THAN_A_TITLE else _UNLIKELY
-    return Evidence({"zh": 1.0, "ja": japanese}, letters)
+    return Evidence({**other, "zh": 1.0, "ja": japanese}, letters)
 
 
 @cache

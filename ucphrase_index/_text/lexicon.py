@@ -105,6 +105,10 @@ class Lexicon:
     def capitalises_nouns(self) -> bool:
         return self.rules == INFLECTING and self.language == "de"
 
+    @property
+    def has_cases(self) -> bool:
+        return self.rules == INFLECTING and self.language in _WITH_CASES
+
     @cached_property
     def agreement(self) -> Agreement:
         return Agreement(self.language, self.nouns, self.adjectives, self.stop_words)
@@ -140,8 +144,7 @@ class Lexicon:
     @cached_property
     def label(self) -> Callable[[str], str] | None:
         """From a phrase as it is written to the nominative, in a language that has cases."""
-        has_cases = self.rules == INFLECTING and self.language in _WITH_CASES
-        return Memo(self._nominative, _REMEMBERED).__getitem__ if has_cases else None
+        return Memo(self._nominative, _REMEMBERED).__getitem__ if self.has_cases else None
 
     def singular(self, word: str) -> str:
         if (known := self._known_singulars.get(word)) is None:
@@ -178,7 +181,7 @@ class Lexicon:
         is_name = marked[:size] != words[:size]
         if self.head_first:
             words[:size] = words[:size] if is_name else self._all_singular(words[:size])
-        elif self.nouns and (not is_name or self.language in _WITH_CASES):
+        elif self.nouns and (not is_name or self.has_cases):
             words = self.agreement.cited(words, keeps_number=is_name)
         key = " ".join(words)
         return key.replace(" 's", "'s").replace("' ", "'") if "'" in key else key

@@ -5,7 +5,7 @@ One match may hold several words, with a space between each two.
 
 import re
 
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._text.lexicon import INFLECTING, Lexicon
 from ucphrase_index._text.markup import PARAGRAPH
 
 _APOSTROPHE = "['\u2019]"
@@ -48,6 +48,10 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
             rf"(?<={letter} )vs?\.(?= {letter})",  # Roe v. Wade
             rf"(?i:{dotted})(?=[,;)]| (?!{upper}{lower}))",  # Fig. 3, sp. nov.
         ] * (lexicon.language == "en")
+        initials += [  # The two words of EE. UU.
+            rf"{upper}{{2}}\.(?= {upper}{{2}}(?!{letter}))",
+            rf"(?<={upper}{{2}}\. ){upper}{{2}}(?!{letter})\.?",
+        ] * (lexicon.language == "es" and lexicon.rules == INFLECTING)
     elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
     choices = [
         *([f"(?i:{'|'.join(elided)}){_APOSTROPHE}(?={letter})"] if elided else []),

@@ -45,7 +45,7 @@ def _segmenter(language: str) -> Callable[[str], list[str]]:
         return rjieba.cut
     import sudachipy
 
-    tokenizer, lock = sudachipy.Dictionary(dict="small").create(fields=set()), threading.Lock()
+    tokenizer, lock = sudachipy.Dictionary(dict="small").tokenizer(fields=set()), threading.Lock()
 
     def cut(run: str) -> list[str]:
         with lock:

@@ -17,6 +17,8 @@ from ucphrase_index._training.phrases.language import dictionary
 def german(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
     lemmas, nouns = dictionary("de"), dict[str, tuple[float, Inflected]]()
     for word, reading, weight in _german_nouns():
+        # Where the two dictionaries agree, that reading is the likelier.
+        weight *= 1 + 4 * (word != reading.forms[0] == lemmas.get(word.title(), "").lower())
         if word not in nouns or weight > nouns[word][0]:
             nouns[word] = weight, reading
     found, wanted = {}, set(common)

@@ -39,7 +39,7 @@ def russian(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
             adjective = Inflected("", forms) if forms[0] else None
         nouns = [own for own in parses if own.tag.POS == "NOUN" and own.score > best.score / 20]
         if nouns and not (own := nouns[0]).tag.grammemes & {"Abbr", "Init"}:
-            kind = genders.get(own.tag.gender, "")
+            kind = genders.get(own.tag.gender, "m" * ("ms-f" in own.tag))
             kind = kind.upper() if "Name" in own.tag else kind
             is_plural = all("plur" in n.tag for n in nouns if n.normal_form == own.normal_form)
             singular = "" if "Pltm" in own.tag else form(own, {"sing"}) or word
@@ -93,7 +93,9 @@ def polish(common: Sequence[str], sentences: Sequence[Sentence]) -> Entries:
                 is_plural &= not any("sg" in own for same, own, _ in readings if same == lemma)
                 kind = kind.upper() if "imię" in classes else kind
                 weight = used(lemma, parts, word) * (2 if "ger" not in parts else 1)
-                weight *= 1 if "nazwa_pospolita" in classes or not classes else 0.1
+                is_name = classes and "nazwa_pospolita" not in classes
+                weight *= 0.1 if is_name else 1
+                weight *= 0.01 if is_name and "sg" not in parts else 1
                 weight *= 0.01 if "nazwisko" in classes and singular == word else 1
                 nouns.append((weight, noun_entry("pl", kind, singular, plural, is_plural)))
         nouns = [own for own in nouns if own[1].forms[0]]
