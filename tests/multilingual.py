@@ -1,4 +1,4 @@
-"""Made-up documents in several languages, each about two of a few subjects."""
+"""Made-up documents in several languages, each about one of a few subjects."""
 
 import random
 

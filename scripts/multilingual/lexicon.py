@@ -31,7 +31,7 @@ _ELIDED = {
     "fr": "c d j l m n s t qu jusqu lorsqu puisqu",
     "it": "c d l m n s t v un all dall dell nell sull quest quell",
 }
-# Forms of address and editors' abbreviations, which are no part of a phrase.
+# Forms of address, editors' abbreviations and pronouns that the treebanks take for nouns.
 _APPARATUS = {
     "de": "herr herrn dr prof mr mrs abb vgl bzw ca nr hrsg mio mrd selbe selben",
     "fr": "mme mlle dr pr mr cf pp fig",
@@ -39,7 +39,7 @@ _APPARATUS = {
     "pt": "sr sra dr dra prof pág fig",
     "it": "sig sig.ra dott dott.ssa prof avv pag fig",
     "nl": "dhr mevr mw dr prof drs blz nr bijv",
-    "pl": "prof dr hab inż mgr ks np tzw tj ul godz tys mln mld nr str rys zob m.in",
+    "pl": "prof dr hab inż mgr ks np tzw tj ul godz tys mln mld nr str rys zob m.in kto co",
     "ru": "г-н г-жа г-на г-жи проф акад ул тыс млн млрд руб стр рис табл гг",
 }
 _SCRIPTS = {"ru": ["Cyrillic"], "zh": ["Han"], "ja": ["Han", "Hiragana", "Katakana"]}
@@ -76,6 +76,7 @@ def build_lexicon(data: Path, language: str) -> Lexicon:
 def _entries(language: str, sentences: Sequence[Sentence]) -> Entries:
     common = list(islice(frequencies(language), _INFLECTED))
     found = _READERS.get(language, partial(romance.romance, language))(common, sentences)
+    found |= slavic.foreign_names(language, common, found)
     loans = (w for w in common if w not in found and frequency(w, "en") > _ENGLISH)
     return found | dict.fromkeys(loans, Entry())
 

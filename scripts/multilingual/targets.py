@@ -31,8 +31,10 @@ def soft_labels(words: Words, answers: Answers, zipfs: dict[str, float]) -> Soft
     kept = modifier * np.maximum(sigmoid(4 * (_EVERYDAY - zipf)), is_name)
     # In a Romance language the adjective that names a kind follows its noun.
     opening = noun + (modifier * is_name if lexicon.head_first else kept)
-    closing = noun + kept * (lexicon.head_first or lexicon.language == "pl")
     _, loose, tight = joints.T * ~words.opens
+    closing = noun + kept * lexicon.head_first
+    if lexicon.language == "pl":  # An adjective may follow its noun, unless it is the next one's.
+        closing = noun + kept * (1 - np.roll(tight * noun, -1))
     usual = _LOOSE.get(lexicon.language, _LOOSE_ELSEWHERE)
     is_one_name = (is_name[first] * is_name[after - 1]).clip(max=1)
     worth = usual - is_name[after - 1].clip(max=1) * max(0, usual - _LOOSE_TO_A_NAME)

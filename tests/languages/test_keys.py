@@ -24,6 +24,7 @@ KEYS = [
     ("pt", "eleição presidencial", "eleições presidenciais"),
     ("it", "banca centrale", "banche centrali"),
     ("it", "ministero dell'interno", "ministeri dell’interno"),
+    ("it", "file di configurazione", "file di configurazione"),
     ("nl", "neuraal netwerk", "neurale netwerken; neurale netwerk"),
     ("nl", "politieke partij", "politieke partijen"),
     ("pl", "sieć neuronowa", "sieci neuronowych; sieciach neuronowych; sieci neuronowe"),
@@ -31,6 +32,7 @@ KEYS = [
     ("ru", "нейронная сеть", "нейронных сетей; нейронную сеть; нейронными сетями"),
     ("ru", "обработка изображений", "обработке изображений"),
     ("ru", "владимир путин", "Владимиром Путиным"),
+    ("ru", "рижский бальзам", "рижского бальзама"),
     ("zh", "神经网络模型", "神经网络模型"),
     ("ja", "機械学習", "機械学習"),
 ]
@@ -52,6 +54,9 @@ def test_a_phrases_forms_share_a_key_whose_words_agree(language, key, forms):
         ("de", "neuronalen Netzes", "neuronales Netz"),
         ("de", "Vereinigten Staaten", "Vereinigte Staaten"),
         ("ru", "Соединённых Штатов", "Соединенные Штаты"),
+        ("ru", "Марии Захаровой", "Мария Захарова"),
+        ("ru", "Владимир Сосульников", "Владимир Сосульников"),
+        ("pl", "Najwyższego Pensylwanii", "Najwyższego Pensylwanii"),
         ("pl", "Unii Europejskiej", "Unia Europejska"),
     ],
 )

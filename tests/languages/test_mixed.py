@@ -27,7 +27,7 @@ def enrichments(place):
     return {id_: source["ucphrase"] for id_, source in place.sources().items()}
 
 
-def test_each_language_gets_its_own_topics_and_one_with_no_model_gets_none(place):
+def test_each_language_gets_its_own_terms_and_one_with_no_model_gets_none(place):
     documents = place.add(mixed())
     summary = place.enrich(workers=2)
     place.assert_enriched(documents)
@@ -38,7 +38,7 @@ def test_each_language_gets_its_own_topics_and_one_with_no_model_gets_none(place
     for language, (subjects, *_) in LANGUAGES.items():
         found = place.index.search(language=language)
         assert found.total == 24
-        assert subjects.keys() <= {facet.phrase for facet in found.facets}
+        assert {facet.phrase for facet in found.facets} <= subjects.keys()
         for key, forms in subjects.items():
             about = sum(forms[0] in d["title"] for d in documents_in(language, 24).values())
             assert place.index.search(phrases=forms[2], language=language).total == about
@@ -77,6 +77,32 @@ def test_news_in_eleven_languages_is_told_apart():
     for field, least in (("text", 0.99), ("title", 0.9)):
         right = [detector.language([r[field]]) == c for c in NAMES for r in gold(f"ntrex/{c}")]
         assert sum(right) >= least * len(right)
+
+
+@needs_data
+@pytest.mark.slow
+def test_each_language_of_real_text_gets_its_own_topics(embedded):
+    wanted = {
+        "de": {"erdbeben", "oberster gerichtshof", "trump"},
+        "es": {"terremoto", "tribunal supremo", "ee. uu."},
+        "fr": {"séisme", "cour suprême"},
+        "it": {"terremoto", "corte suprema"},
+        "pl": {"trzęsienie ziemi", "unia europejska"},
+        "ru": {"землетрясение", "член парламента"},
+        "zh": {"地震", "英国脱欧"},
+        "ja": {"地震", "上院議員"},
+    }
+    embedded.add({f"{c}{r['id']}": r for c in wanted for r in gold(f"ntrex/{c}")})
+    embedded.enrich(fields=["title", "text"])
+    for code, keys in wanted.items():
+        topics = {facet.phrase for facet in embedded.index.search(language=code, facets=60).facets}
+        assert keys <= topics and not {"trumps", "unido", "ee", "kto"} & topics
+
+
+def test_a_phrase_that_ends_in_its_adjective_can_be_a_topic(embedded):
+    embedded.add(documents_in("fr", 24))
+    embedded.enrich()
+    assert "récif corallien" in {facet.phrase for facet in embedded.index.search().facets}
 
 
 def test_language_chooses_the_models_and_a_mistake_is_named(embedded):

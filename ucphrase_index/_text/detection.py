@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 
 from ucphrase_index._text import segmenting
 from ucphrase_index._text.code import code_ranges
+from ucphrase_index._text.common_words import WORD, discounts
 from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.markup import to_prose
 
 _GLANCE, _WINDOW, _WINDOWS, _READ = 80, 120, 10, 40_000  # In characters.
 _PLAIN = 0.75  # So sure a glance at the likeliest language is not checked.
+_SURE = 0.85
 _UNLIKELY = 5e-4  # Stands in for any smaller probability.
+_TINY = 1e-30
 _LETTERS_A_VOTE, _MOST_VOTES = 50, 6  # The longer a text, the less its collection has to say.
 # What a language has besides its share of the collection, if it has a model and if it has none.
 _WITH_MODEL, _WITHOUT = 0.04, 0.002
@@ -24,7 +27,6 @@ _ROUNDS, _LEAST_SHARE = 3, 0.001
 _UNSPACED_SHARE, _KANA_SHARE, _LONGER_THAN_A_TITLE = 0.25, 0.05, 25
 _LETTER, _UNSPACED = re.compile(r"[^\W\d_]"), re.compile(f"[{segmenting.LETTERS}]")
 _NO_WORD = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")  # These hide a word beside them.
-_WORD = re.compile(f"{_LETTER.pattern}+")
 _KANA = re.compile("[\u3041-\u30ff]")
 _NO_LEXICON = Lexicon("", frozenset(), frozenset())
 
@@ -73,7 +75,7 @@ class Detector:
             prior = self._shares.get(code, 0) + (
                 _WITH_MODEL if code in self._with_model else _WITHOUT
             )
-            return votes * math.log(known.get(code, _UNLIKELY)) + math.log(prior)
+            return votes * math.log(known.get(code, _UNLIKELY) + _TINY) + math.log(prior)
 
         return max(self._among or (self._likeliest, *known), key=score)
 
@@ -88,15 +90,23 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
         return Evidence({}, 0)
     unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
     if unspaced < _UNSPACED_SHARE * letters:
-        return Evidence(_predicted(_NO_WORD.sub(" ", text), _UNLIKELY), letters)
+        return Evidence(_spaced(text), letters)
     # A title that is half in another script may only quote them, and is left to its collection.
-    rest = _WORD.findall(_UNSPACED.sub(" ", text))
-    other = _predicted(" ".join(rest), _PLAIN) if 2 * len(rest) >= unspaced else {}
+    rest = WORD.findall(_UNSPACED.sub(" ", text))
+    other = _spaced(" ".join(rest)) if 2 * len(rest) >= unspaced else {}
     # The identifier counts words, of which these two seem to have few. Only Japanese has kana.
     if len(_KANA.findall(text)) > _KANA_SHARE * unspaced:
         return Evidence({**other, "ja": 1.0}, 3 * letters)
     japanese = 0.2 if unspaced < _LONGER_THAN_A_TITLE else _UNLIKELY
     return Evidence({**other, "zh": 1.0, "ja": japanese}, letters)
+
+
+def _spaced(text: str) -> dict[str, float]:
+    """The identifier leans towards English on a few words, so their frequencies have a say too."""
+    found = _predicted(_NO_WORD.sub(" ", text), _UNLIKELY)
+    if len(text) > 2 * _GLANCE or max(found.values(), default=0) >= _SURE:
+        return found
+    return found | {code: found.get(code, _UNLIKELY) * own for code, own in discounts(text).items()}
 
 
 @cache

@@ -112,7 +112,8 @@ class WordTable(dict[str, int]):
             flags |= CAPITAL | (INITIAL if len(word) == 1 else 0)
             if all(part.istitle() or part.islower() for part in word.split("-")):
                 flags |= TITLE | (KNOWN_NAME if folded in self.lexicon.names else 0)
-        if not flags & TITLE and sum(map(str.isupper, word)) >= 2:
+        is_half = len(word) == 3 and word[-1] == "." and self.lexicon.head_first  # EE. UU.
+        if not flags & TITLE and not is_half and sum(map(str.isupper, word)) >= 2:
             flags |= ACRONYM
         if " " in folded:
             flags |= HYPHENATED

@@ -28,7 +28,7 @@ _PLURALS = {
 
 def romance(language: str, common: Sequence[str], sentences: Sequence[Sentence]) -> Entries:
     """Only the number goes, so that an adjective keeps its gender."""
-    lemmas = dictionary(language)
+    lemmas, is_italian = dictionary(language), language == "it"
 
     def read(token: Any) -> tuple[str, str | None] | None:
         if token.tag not in ("NOUN", "ADJ"):
@@ -42,15 +42,15 @@ def romance(language: str, common: Sequence[str], sentences: Sequence[Sentence])
         own = frequency(word, language)
         options = [word[: -len(a)] + b for a, b in _PLURALS[language] if word.endswith(a)]
         options = [option for option in options if len(option) > 2 and option in lemmas]
-        if (
-            is_italian := language == "it"
-        ):  # Its singulars end as plurals do, so the dictionary must agree.
+        if is_italian:  # Its singulars end as plurals do, so the dictionary must agree.
             kin = [o for o in options if known != word and known in (o, lemmas[o])]
             options = [lemma] if lemma in options else kin or options * (use == "plural")
         # A form that is far rarer than the word is not its singular.
         least = own / (200 if use == "plural" else 5 if use == "name" else 30)
         options = [option for option in options if frequency(option, language) >= least]
         is_loan = use != "plural" and frequency(word, "en") > own
+        if is_italian and 3 * frequency(word, "en") > own:  # "File" is commoner than "fila".
+            is_loan |= all(frequency(option, language) < own for option in options)
         if options and use != "singular" and lemma != word and not is_loan:
             singular = max(
                 options,

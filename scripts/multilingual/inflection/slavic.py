@@ -11,6 +11,8 @@ from ucphrase_index._text.endings import Inflected
 from ucphrase_index._text.lexicon import fold_lightly
 
 _POLISH_PARTS = {"subst", "ger", "adj", "ppas", "pact"}
+_MENS_ENDINGS = {"pl": ("a", "owi", "em"), "ru": ("а", "у", "ом")}
+_VOWELS = "aeiouyаеиоуыэюяй"
 _SURNAME = re.compile("(ов|ев|ин)(ой|ую)$")
 
 
@@ -45,6 +47,17 @@ def russian(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
             singular = "" if "Pltm" in own.tag else form(own, {"sing"}) or word
             noun = noun_entry("ru", kind, singular, form(own, {"plur"}), is_plural)
         found[word] = Entry(noun, adjective)
+    return found
+
+
+def foreign_names(language: str, common: Sequence[str], known: Entries) -> Entries:
+    """Men's names that no dictionary has, such as "Brett", which show in their case endings."""
+    endings, listed, found = _MENS_ENDINGS.get(language, ()), set(common), {}
+    for word in common:
+        forms = [own for own in (word + end for end in endings) if own in listed]
+        is_new = forms and known.keys().isdisjoint((word, *forms)) and len(word) > 3
+        if is_new and word[-1] not in _VOWELS:
+            found |= dict.fromkeys((word, *forms), Entry(Inflected("M", (word, ""))))
     return found
 
 

@@ -1,0 +1,19 @@
+"""Rebuilds the detector's lists of common words: python -m scripts.build_common_words."""
+
+from itertools import islice
+from pathlib import Path
+
+from scripts.multilingual.sources import frequencies
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.languages import NAMES
+from ucphrase_index._models.phrase_model import packed
+from ucphrase_index._text import segmenting
+from ucphrase_index._text.common_words import FILE, LISTED
+
+if __name__ == "__main__":
+    lists = {
+        code: " ".join(islice(filter(str.isalpha, frequencies(code)), LISTED))
+        for code in NAMES
+        if code not in segmenting.LANGUAGES
+    }
+    Path("models/usage", FILE).write_bytes(packed(jsonio.dumps(lists)))
