@@ -33,7 +33,9 @@ class Agreement:
     ) -> None:
         def lookup(endings: Mapping[str, str]) -> Lookup:
             def read(word: str) -> Inflected | None:
-                return None if word in stop_words else inflect(word, endings)
+                found = None if word in stop_words else inflect(word, endings)
+                # The Polish "kim" is a form of "who", but a name where it is no stop word.
+                return None if found and found.forms[0] in stop_words else found
 
             return Memo(read, _REMEMBERED).__getitem__
 

@@ -16,7 +16,7 @@ from ucphrase_index._text.lexicon import Lexicon
 from ucphrase_index._text.markup import to_prose
 
 _GLANCE, _WINDOW, _WINDOWS, _READ = 80, 120, 10, 40_000  # In characters.
-_PLAIN = 0.75  # So sure a glance at the likeliest language is not checked.
+_PLAIN = 0.6  # So sure a glance at the likeliest language is not checked.
 _SURE = 0.85
 _UNLIKELY = 5e-4  # Stands in for any smaller probability.
 _TINY = 1e-30

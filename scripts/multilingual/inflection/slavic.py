@@ -52,7 +52,7 @@ def russian(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
 
 def foreign_names(language: str, common: Sequence[str], known: Entries) -> Entries:
     """Men's names that no dictionary has, such as "Brett", which show in their case endings."""
-    endings, listed, found = _MENS_ENDINGS.get(language, ()), set(common), {}
+    endings, listed, found = _MENS_ENDINGS.get(language, ()), set(common), Entries()
     for word in common:
         forms = [own for own in (word + end for end in endings) if own in listed]
         is_new = forms and known.keys().isdisjoint((word, *forms)) and len(word) > 3
