@@ -67,7 +67,9 @@ def test_ray_survives_a_lost_worker_and_gives_the_single_result(elastic):
     assert json.loads(output)["documents"] == 600
     assert not Path(variables["HOME"]).exists()
     assert elastic.sources() == elastic.sources(twin.name)
-    assert all(source["ucphrase"]["topics"] for source in elastic.sources().values())
+    found = [source["ucphrase"] for source in elastic.sources().values()]
+    assert [bool(own["topics"]) for own in found if own["language"] == "en"] == [True] * 560
+    assert any("нейронная сеть" in own["topics"] for own in found)
     assert elastic.index.vocab(top=None) == twin.vocab(top=None)
 
 

@@ -136,7 +136,7 @@ def test_the_two_distributions_hold_the_same_code_and_ranges():
         tomllib.loads((ROOT / folder / "pyproject.toml").read_text()) for folder in (".", "slim")
     )
     extras = slim["project"]["optional-dependencies"]
-    needed = slim["project"]["dependencies"] + extras.pop("torch") + extras.pop("office")
+    needed = sum(map(extras.pop, ("torch", "office", "cjk")), slim["project"]["dependencies"])
     assert sorted(needed) == full["project"]["dependencies"]
     assert extras.items() <= full["project"]["optional-dependencies"].items()
     for name in ("packages", "package-data", "dynamic"):
