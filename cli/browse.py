@@ -15,7 +15,7 @@ from ucphrase_index._base.wording import for_command_line, plural, run_enrich
 from . import options
 from .app import command
 from .output import Format, say, show_json, show_record, show_rows
-from .running import opened
+from .running import opened, say_if_cjk_is_missing
 
 _SHOWN = 15
 
@@ -66,7 +66,7 @@ def status(
     with opened(index, store) as handle:
         record = asdict(handle.status())
     problems = record["problems"] = list(map(for_command_line, record["problems"]))
-    boilerplate = record["boilerplate"]
+    boilerplate, languages = record["boilerplate"], record["languages"]
     if form is not Format.JSON:
         record["boilerplate"] = len(boilerplate) if record["topics"] is not None else None
         record["languages"] = counted(record["languages"]) or None
@@ -83,6 +83,8 @@ def status(
         say(f"There is a newer shipped model. To move to it, run: ucphrase-index upgrade {index}")
     for problem in problems:
         say(problem)
+    if {"zh", "ja"} & languages.keys():
+        say_if_cjk_is_missing()
     if (record["stale"] or record["missing"]) and not problems:
         first = "" if record.get("settings") or record.get("fields") else " --field FIELD"
         say(f"To bring it up to date, run: ucphrase-index enrich {index}{first}")

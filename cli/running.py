@@ -16,7 +16,7 @@ import typer
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UsageError, reason
-from ucphrase_index._base.extras import require
+from ucphrase_index._base.extras import has, require
 from ucphrase_index._base.languages import NAMES, counted
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.progress import Progress
@@ -166,20 +166,31 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
     warn_of(summary)
 
 
+def say_if_cjk_is_missing() -> None:
+    try:
+        require("cjk", "Chinese or Japanese")
+    except UsageError as error:
+        say(f"{error}\nThe next run then tags those documents.")
+
+
 def warn_of(summary: Summary) -> None:
-    if summary.unsupported:
-        others = counted({k: v for k, v in summary.languages.items() if k not in NAMES})
+    waiting = 0 if has("cjk") else sum(summary.languages.get(code, 0) for code in ("zh", "ja"))
+    others = {code: count for code, count in summary.languages.items() if code not in NAMES}
+    if unknown := min(sum(others.values()), summary.unsupported):
         say(
-            f"{plural(summary.unsupported, 'document is', 'documents are')} in a language or a "
-            f"script that has no model{f' ({others})' * bool(others)}, and that text got no "
-            "phrases. `train --language` makes a model for most others, and --language overrules "
-            "detection."
+            f"{plural(unknown, 'document is', 'documents are')} in a language that has no model "
+            f"({counted(others)}), and got no phrases. `train --language` makes a model for most "
+            "others, and --language overrules detection."
         )
-    if {"zh", "ja"} & summary.languages.keys() and summary.unsupported:
-        try:
-            require("cjk", "Chinese or Japanese")
-        except UsageError as error:
-            say(f"{error}\nThe next run then tags those documents.")
+    if (foreign := summary.unsupported - unknown - waiting) > 0:
+        say(
+            f"{plural(foreign, 'document is', 'documents are')} largely in a script that its "
+            "language's model does not read, and that text got no phrases. With --language auto, "
+            "each document finds its own language."
+        )
+    if waiting:
+        say(f"{plural(waiting, 'document waits', 'documents wait')} for a segmenter.")
+        say_if_cjk_is_missing()
     if summary.undated:
         say(
             f"{plural(summary.undated, 'document has', 'documents have')} no readable date, or a "

@@ -46,6 +46,7 @@ _SCRIPTS = {"ru": ["Cyrillic"], "zh": ["Han"], "ja": ["Han", "Hiragana", "Kataka
 _FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "SCONJ", "DET", "PRON", "PART")
 _COMMON, _INFLECTED = 30_000, 200_000  # Words.
 _LAST_PART = 4  # Letters. A shorter word ends many others by chance.
+_WELL_KNOWN, _FAR_COMMONER = 1e-6, 40
 _ENGLISH = 1e-6  # A word that no dictionary has, and that English uses so often, is a loan.
 _READERS = {"de": germanic.german, "nl": germanic.dutch, "ru": slavic.russian, "pl": slavic.polish}
 
@@ -78,7 +79,17 @@ def _entries(language: str, sentences: Sequence[Sentence]) -> Entries:
     found = _READERS.get(language, partial(romance.romance, language))(common, sentences)
     found |= slavic.foreign_names(language, common, found)
     loans = (w for w in common if w not in found and frequency(w, "en") > _ENGLISH)
-    return found | dict.fromkeys(loans, Entry())
+    names = (w for w, own in found.items() if _only_looks_inflected(w, own, language))
+    return found | dict.fromkeys((*loans, *names), Entry())
+
+
+def _only_looks_inflected(word: str, entry: Entry, language: str) -> bool:
+    """A name such as Sony or Tesla, beside the rare noun of which it could be a form."""
+    if language not in ("pl", "ru") or entry.adjective or not entry.noun:
+        return False
+    own, base = frequency(word, language), frequency(entry.noun.forms[0], language)
+    is_english = base < own < 3 * frequency(word, "en")
+    return is_english or (own > _WELL_KNOWN and own > _FAR_COMMONER * base)
 
 
 def _stop_words(language: str, sentences: Sequence[Sentence], listed: set[str]) -> set[str]:

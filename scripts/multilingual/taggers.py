@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import torch
 
 from scripts.multilingual import teachers
+from scripts.multilingual.adjectives import naming_adjectives
 from scripts.multilingual.embeddings import shared_embeddings
 from scripts.multilingual.general import zipfs_of
+from scripts.multilingual.sources import treebank
 from scripts.multilingual.targets import soft_labels
 from scripts.multilingual.teachers import Passage
 from scripts.shipped.teachers import cached
@@ -51,8 +53,8 @@ def teach(
             cache / code / "answers.pt",
             lambda: [teachers.ask(own, teacher, head, encoder) for own in passages],
         )
-        zipfs = zipfs_of(lexicons[code])
-        return [soft_labels(p.words, own, zipfs) for p, own in zip(passages, answers, strict=True)]
+        known = zipfs_of(lexicons[code]), naming_adjectives(treebank(data, code), lexicons[code])
+        return [soft_labels(p.words, own, *known) for p, own in zip(passages, answers, strict=True)]
 
     labels = {code: labels_of(code) for code in lexicons}
     tokenizer, embeddings = cached(

@@ -1,7 +1,7 @@
 """The soft labels, from the teachers' answers.
 
-A phrase is a run of joined words that holds a noun. An everyday adjective at its edge is left off,
-an everyday head lowers it, and the attention tagger raises or lowers each.
+A phrase is a run of joined words that holds a noun. An everyday adjective at its edge is left off
+unless it names a kind. An everyday head lowers it, and the attention tagger raises or lowers each.
 """
 
 import numpy as np
@@ -20,15 +20,19 @@ _EVERYDAY = 5.3  # An adjective with this Zipf frequency, in all its forms, is k
 _NESTED, _ATTENTION, _COMMON_HEAD = 0.62, 0.6, 0.7
 
 
-def soft_labels(words: Words, answers: Answers, zipfs: dict[str, float]) -> SoftLabels:
-    """`zipfs` are by the form that stands for all of a word's."""
+def soft_labels(
+    words: Words, answers: Answers, zipfs: dict[str, float], naming: set[str]
+) -> SoftLabels:
+    """`zipfs` and the `naming` adjectives are by the form that stands for all of a word's."""
     lexicon, classes = words.table.lexicon, answers.classes.astype(np.float32)
     (first, after), tags, joints = candidates(words, linked=True), classes.sum(2), classes.sum(1)
     content, is_capital = words.has(kind.CONTENT), words.has(kind.CAPITAL | kind.ACRONYM)
     noun, modifier = (tags[:, 0] + tags[:, 1]) * content, tags[:, 2] * content
     is_name = is_capital * (tags[:, 1] + modifier if lexicon.capitalises_nouns else 1)
-    zipf = np.array([zipfs.get(lexicon.singular(word), 0) for word in words.folded()])
-    kept = modifier * np.maximum(sigmoid(4 * (_EVERYDAY - zipf)), is_name)
+    bases = list(map(lexicon.singular, words.folded()))
+    zipf = np.array([zipfs.get(word, 0) for word in bases])
+    is_naming = np.maximum(is_name, [word in naming for word in bases])
+    kept = modifier * np.maximum(sigmoid(4 * (_EVERYDAY - zipf)), is_naming)
     # In a Romance language the adjective that names a kind follows its noun.
     opening = noun + (modifier * is_name if lexicon.head_first else kept)
     _, loose, tight = joints.T * ~words.opens

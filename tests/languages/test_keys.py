@@ -20,6 +20,13 @@ KEYS = [
     ("fr", "réseau de neurones", "réseaux de neurones"),
     ("fr", "système d'exploitation", "systèmes d’exploitation"),
     ("fr", "réseau neuronal", "réseaux neuronaux"),
+    ("de", "erneuerbare energie", "erneuerbaren Energien"),
+    ("de", "zweiter weltkrieg", "Zweiten Weltkriegs"),
+    ("de", "kabelloser kopfhörer", "kabellose Kopfhörer"),
+    ("fr", "lunettes de soleil", "lunettes de soleil"),
+    ("it", "cloroplasto", "cloroplasti"),
+    ("pl", "sony", "Sony"),
+    ("ru", "хлоропласт", "хлоропласты"),
     ("es", "red neuronal", "redes neuronales"),
     ("pt", "eleição presidencial", "eleições presidenciais"),
     ("it", "banca centrale", "banche centrali"),
@@ -76,6 +83,9 @@ def test_a_label_is_in_the_nominative_and_keeps_its_number_and_capitals(language
             "nations unies; intelligence artificielle",
         ),
         ("En Estados Unidos se estudian las redes neuronales.", "estados unidos; red neuronal"),
+        ("Las redes sociales y la política en España.", "red social"),
+        ("Histoire de la Révolution française", "révolution française"),
+        ("Die Armee der Vereinigten Staaten bezog Stellung am Rhein.", "vereinigte staaten"),
         ("O governo estuda as energias renováveis.", "energia renovável"),
         ("Il governo discute dell'intelligenza artificiale.", "intelligenza artificiale"),
         ("De regering investeert in neurale netwerken.", "neuraal netwerk"),
@@ -92,6 +102,11 @@ def test_a_sentence_finds_its_language_and_its_phrases(tagger, text, phrases):
     found = tagger.tag(text)
     assert set(phrases.split("; ")) <= {span["phrase"] for span in found["spans"]}
     assert_matches_its_text({"text": text, "ucphrase": found}, ["text"])
+
+
+def test_what_a_product_is_without_is_no_keyphrase(tagger):
+    found = tagger.tag("Os auscultadores sem fio têm uma bateria. O teclado sem fio também.")
+    assert "bateria" in found["keyphrases"] and "fio" not in found["keyphrases"]
 
 
 PIECES = st.sampled_from(

@@ -63,12 +63,26 @@ def test_a_short_title_leans_on_its_collection():
 
     assert [language("Radio", {code: 1}) for code in ("de", "en", "it")] == ["de", "en", "it"]
     assert [language("東京大学", {code: 1}) for code in ("zh", "ja")] == ["zh", "ja"]
-    assert [language("A study of 古代地图", {code: 1}) for code in ("zh", "en")] == ["zh", "en"]
+    assert [language("A short study of 古代地图", {code: 1}) for code in ("zh", "en")] == [
+        "zh",
+        "en",
+    ]
     assert language("基于BERT的Transformer模型", {"en": 1}) == "zh"
+    assert [language(title, {"en": 1}) for title in ("日本経済史", "日本经济史", "臺灣經濟史")] == [
+        "ja",
+        "zh",
+        "zh",
+    ]
+    assert language("Dějiny české literatury", {"en": 0.5}) == "cs"
     assert language(SWEDISH["abstract"], {"en": 1}) == "sv"
     assert language(SWEDISH["abstract"], {"en": 1}, ("de", "fr")) in ("de", "fr")
     log = "\n".join(f"  at com.example.Reader.open(Reader.java:{n})" for n in range(40))
     assert language(f"Das Programm stürzt beim Öffnen der Datei ab.\n{log}", {"en": 1}) == "de"
+    log = "```\n" + "ERROR the connection was refused by the remote server\n" * 6 + "```"
+    assert (
+        language(f"Nach dem Update können sich neue Benutzer nicht anmelden.\n{log}", {"en": 1})
+        == "de"
+    )
 
 
 @needs_data

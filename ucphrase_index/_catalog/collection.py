@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base.dates import real_dates
 from ucphrase_index._base.errors import StoreError, UsageError
-from ucphrase_index._base.languages import codes_of
+from ucphrase_index._base.languages import NAMES
 from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
@@ -189,17 +189,20 @@ class Collection:
         return self._keys_of(phrase)[0]
 
     def _keys_of(self, phrase: str) -> list[str]:
-        """In each of the index's languages. Those in which it is a term come first."""
+        """In each of the index's languages: those where it is a term, then the likeliest."""
+        from ucphrase_index._text.common_words import discounts
         from ucphrase_index._text.segmenting import closed
 
         rules, found = self.settings.rules if self.settings else None, []
+        fits = discounts(phrase) if len(self._languages) > 1 else {}
         for splitter, spellings, terms in self._languages:
             key = splitter.readings(phrase)[0]
             if rules:
                 labelled = (name for name, label in rules["labels"].items() if label == phrase)
                 key = str(next(labelled, rules["merge"].get(key, key)))
             number = terms.numbers([key], spellings)[0] if len(terms) else -1
-            found.append((number < 0, closed(terms.keys[number] if number >= 0 else key)))
+            order = number < 0, -fits.get(splitter.lexicon.language, 0) * (number < 0)
+            found.append((order, closed(terms.keys[number] if number >= 0 else key)))
         return [key for _, key in sorted(found, key=lambda pair: pair[0])]
 
     @cached_property
@@ -222,9 +225,10 @@ class Collection:
             raise UsageError(
                 f"'{self.index}' has no languages. Run `Index(\"{self.index}\").upgrade()`."
             )
-        if len(codes := codes_of(code)) != 1:
-            raise UsageError(f"Give `language` one code, such as de; not '{code}'.")
-        return "language", codes[0]
+        code = code.strip().lower()
+        if code not in NAMES and code not in (known := dict(self.languages(self.selection))):
+            raise UsageError(f"Give `language` one of {', '.join(known or NAMES)}; not '{code}'.")
+        return "language", code
 
     @property
     def has_topics(self) -> bool:

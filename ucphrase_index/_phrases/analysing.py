@@ -14,6 +14,7 @@ from ucphrase_index._phrases.analysis import Analysis, Hints
 from ucphrase_index._phrases.candidates import Candidates
 from ucphrase_index._phrases.compounds import with_whole_compounds
 from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._phrases.denied import without_denied_nouns
 from ucphrase_index._phrases.grouping import Groups
 from ucphrase_index._phrases.keying import Keying
 from ucphrase_index._phrases.learnt import Ranker
@@ -100,6 +101,7 @@ class _Batch:
         self.document_of_text = document_of_text
         self.keying = Keying(words, self.folded, self.text_of, self.document_of, self.curation)
         scores = with_whole_compounds(words, self.folded, scores)
+        scores = without_denied_nouns(words, self.folded, scores)
         if self.curation:
             scores = self.curation.applied_to(scores, words, self.folded)
         self.scores, self.defined = scores, list(definitions(words, self.folded))

@@ -9,7 +9,7 @@ from ucphrase_index._text import wordtable as kind
 from ucphrase_index._text.words import LONGEST_ACRONYM, Words
 
 _KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
-_MANY_CAPITALS, _MOSTLY_CAPITALS = 6, 0.6
+_MANY_CAPITALS, _MOSTLY_CAPITALS, _NEARLY_ALL = 6, 0.6, 0.95
 _RECASED = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
 
 
@@ -66,5 +66,6 @@ def _among_capitals(words: Words) -> Bools:
     capitals = np.bincount(
         sentence, content & (words.table.flags[words.written] & kind.CAPITAL != 0)
     )
-    least = np.maximum(_MANY_CAPITALS, _MOSTLY_CAPITALS * np.bincount(sentence, content))
+    mostly = _NEARLY_ALL if words.table.lexicon.capitalises_nouns else _MOSTLY_CAPITALS
+    least = np.maximum(_MANY_CAPITALS, mostly * np.bincount(sentence, content))
     return np.asarray((capitals >= least)[sentence])

@@ -35,7 +35,8 @@ class Agreement:
             def read(word: str) -> Inflected | None:
                 found = None if word in stop_words else inflect(word, endings)
                 # The Polish "kim" is a form of "who", but a name where it is no stop word.
-                return None if found and found.forms[0] in stop_words else found
+                is_stop = found and endings is nouns and found.forms[0] in stop_words
+                return None if is_stop else found
 
             return Memo(read, _REMEMBERED).__getitem__
 
@@ -62,6 +63,11 @@ class Agreement:
             n: own.forms for n in agreeing + following if (own := self.adjective(words[n]))
         }
         if any(words[n].endswith(_CLASHING.get(noun.kind.lower(), ())) for n in adjectives):
+            return cited
+        # In "Historia Polski" the last word is a noun, though it could be a man's adjective.
+        if words[head] == noun.forms[0] and any(
+            self.noun(words[n]) and words[n] in adjectives[n] for n in following
+        ):
             return cited
         if keeps_number and any(words[n] == own[3] not in own[:3] for n, own in adjectives.items()):
             return cited  # The adjective shows a plural that the noun alone does not.

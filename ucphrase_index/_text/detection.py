@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ucphrase_index._base.languages import NAMES
 from ucphrase_index._text import segmenting
 from ucphrase_index._text.code import code_ranges
 from ucphrase_index._text.common_words import WORD, discounts
@@ -22,11 +23,12 @@ _UNLIKELY = 5e-4  # Stands in for any smaller probability.
 _TINY = 1e-30
 _LETTERS_A_VOTE, _MOST_VOTES = 50, 6  # The longer a text, the less its collection has to say.
 # What a language has besides its share of the collection, if it has a model and if it has none.
-_WITH_MODEL, _WITHOUT = 0.04, 0.002
+_WITH_MODEL, _WITHOUT = 0.04, 0.006
 _ROUNDS, _LEAST_SHARE = 3, 0.001
 _UNSPACED_SHARE, _KANA_SHARE, _LONGER_THAN_A_TITLE = 0.25, 0.05, 25
 _LETTER, _UNSPACED = re.compile(r"[^\W\d_]"), re.compile(f"[{segmenting.LETTERS}]")
 _NO_WORD = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")  # These hide a word beside them.
+_RARE_KANJI = b"\xd0"  # In EUC-JP the old and the rare forms come after this.
 _KANA = re.compile("[\u3041-\u30ff]")
 _NO_LEXICON = Lexicon("", frozenset(), frozenset())
 
@@ -49,13 +51,23 @@ class Detector:
     def language(self, strings: Sequence[str]) -> str:
         if len(self._among) == 1:
             return self._likeliest
-        text = " ".join(strings)
-        middle = max(0, len(text) // 3 - _GLANCE // 2), max(_GLANCE, 3 * len(text) // 4)
-        glance = " ".join(text[start : start + _GLANCE] for start in middle)
-        is_enough = len(text) > 2 * _GLANCE and (glance.isascii() or not _UNSPACED.search(glance))
-        if is_enough and _predicted(glance, _PLAIN).keys() == {self._likeliest}:
+        if self._is_plain(" ".join(strings)):
             return self._likeliest
         return self._chosen(evidence_of(strings))
+
+    def _is_plain(self, text: str) -> bool:
+        """Whether a glance at two places shows the likeliest language, which saves time."""
+        if len(text) <= 2 * _GLANCE:
+            return False
+        early, late = len(text) // 3 - _GLANCE // 2, max(_GLANCE, 3 * len(text) // 4)
+        glances = [text[start : start + _GLANCE] for start in (early, late)]
+        # Lines may be those of a log, so there the opening must agree too.
+        glances = [" ".join(glances), *([text[:_GLANCE]] if "\n" in text else ())]
+        return all(
+            (own.isascii() or not _UNSPACED.search(own))
+            and _predicted(own, _PLAIN).keys() == {self._likeliest}
+            for own in glances
+        )
 
     def shares(self, documents: Sequence[Sequence[str]]) -> dict[str, float]:
         """Of a sample's documents. Each round leans on the shares that the last one found."""
@@ -97,14 +109,22 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
     # The identifier counts words, of which these two seem to have few. Only Japanese has kana.
     if len(_KANA.findall(text)) > _KANA_SHARE * unspaced:
         return Evidence({**other, "ja": 1.0}, 3 * letters)
-    japanese = 0.2 if unspaced < _LONGER_THAN_A_TITLE else _UNLIKELY
-    return Evidence({**other, "zh": 1.0, "ja": japanese}, letters)
+    if unspaced >= _LONGER_THAN_A_TITLE:
+        return Evidence({**other, "zh": 1.0}, letters)
+    # Each country's character set lacks the other's simplified forms.
+    own = "".join(_UNSPACED.findall(text))
+    simplified, traditional = (
+        own.encode(codec, "ignore").decode(codec) == own for codec in ("gb2312", "big5")
+    )
+    japanese = all(b"\xa1" < letter.encode("euc_jp", "ignore") < _RARE_KANJI for letter in own)
+    chinese = 1.0 if simplified or not japanese else 0.3 if traditional else _UNLIKELY
+    return Evidence({**other, "zh": chinese, "ja": 0.5 if japanese else 0.02}, letters)
 
 
 def _spaced(text: str) -> dict[str, float]:
     """The identifier leans towards English on a few words, so their frequencies have a say too."""
     found = _predicted(_NO_WORD.sub(" ", text), _UNLIKELY)
-    if len(text) > 2 * _GLANCE or max(found.values(), default=0) >= _SURE:
+    if len(text) > 2 * _GLANCE or any(found.get(code, 0) >= _SURE for code in NAMES):
         return found
     return found | {code: found.get(code, _UNLIKELY) * own for code, own in discounts(text).items()}
 

@@ -8,7 +8,7 @@ from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._text.endings import Inflected
 from ucphrase_index._text.lexicon import fold_lightly
 
-_MOSTLY_PLURAL = 5  # A plural that is so many times as common as its singular is a noun itself.
+_MOSTLY_PLURAL, _WELL_KNOWN = 5, 1.5e-6
 
 
 class Entry(NamedTuple):
@@ -21,10 +21,16 @@ class Entry(NamedTuple):
 Entries = dict[str, Entry]
 
 
+def is_own_noun(plural: str, singular: str, language: str) -> bool:
+    """Whether it is well known, and far commoner than its singular, as "lunettes" is."""
+    least = max(_WELL_KNOWN, _MOSTLY_PLURAL * frequency(singular, language))
+    return frequency(plural, language) > least
+
+
 def noun_entry(language: str, kind: str, singular: str, plural: str, is_plural: bool) -> Inflected:
     """`is_plural` if the word as it is written can be nothing else."""
     singular, plural = fold_lightly(singular), fold_lightly(plural)
-    is_own = frequency(plural, language) > _MOSTLY_PLURAL * frequency(singular, language)
+    is_own = is_own_noun(plural, singular, language)
     if not singular or (is_plural and is_own and kind in "mfn"):
         return Inflected("p", (plural, plural))
     return Inflected(kind, (singular, plural if is_plural else ""))

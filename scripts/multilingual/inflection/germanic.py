@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from scripts.multilingual.inflection.entries import Entries, Entry, noun_entry, usual
+from scripts.multilingual.inflection.entries import Entries, Entry, is_own_noun, noun_entry, usual
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._text.agreement import NAME
 from ucphrase_index._text.endings import Inflected
 from ucphrase_index._text.lexicon import fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
+
+_SUFFIXES = ("bar", "lich", "isch", "ig", "los", "sam", "haft")  # Of German adjectives.
 
 
 def german(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
@@ -22,16 +24,26 @@ def german(common: Sequence[str], _: Sequence[Sentence]) -> Entries:
         if word not in nouns or weight > nouns[word][0]:
             nouns[word] = weight, reading
     found, wanted = {}, set(common)
-    for word in sorted({*nouns, *(w for w in lemmas if w.islower())}):
+    for word in sorted({*nouns, *common, *(w for w in lemmas if w.islower())}):
         if word.replace("\u00df", "ss") not in wanted:
             continue
         noun, adjective = nouns[word][1] if word in nouns else None, None
         if (stem := re.sub("e[mnrs]?$", "", word)) != word and f"{stem}em" in lemmas:
             own = frequency(f"{stem}em", "de") + frequency(f"{stem}es", "de")
             if f"{stem}er" in lemmas and (not noun or own > frequency(word, "de") / 50):
-                adjective = Inflected("", tuple(stem + end for end in ("er", "e", "es", "e")))
-        found[word] = Entry(noun, adjective)
+                adjective = _declined(stem)
+        # Any other is known by its forms, unless it is a noun that declines like one too.
+        is_free = not noun or (noun.forms[0] == f"{stem}e" and noun.kind in ("", "p"))
+        if is_free and word != stem and len(stem) > 4 and {f"{stem}e{n}" for n in "nr"} <= wanted:
+            is_declined = stem.endswith(_SUFFIXES) or {f"{stem}em", f"{stem}es"} & wanted
+            adjective = _declined(stem) if is_declined and stem not in nouns else adjective
+        if noun or adjective or word in lemmas:
+            found[word] = Entry(noun, adjective)
     return found
+
+
+def _declined(stem: str) -> Inflected:
+    return Inflected("", tuple(stem + end for end in ("er", "e", "es", "e")))
 
 
 def _german_nouns() -> Iterator[tuple[str, Inflected, float]]:
@@ -96,6 +108,7 @@ def dutch(common: Sequence[str], sentences: Sequence[Sentence]) -> Entries:
                 continue
         kin = [o for o in _dutch_singulars(word) if o == lemma or tags.get(o) == "NOUN"]
         singular = plurals.get(word) or (kin[0] if kin and tag not in ("NOUN", "PROPN") else word)
+        singular = word if is_own_noun(word, singular, "nl") else singular
         if singular != word or tag not in (None, "VERB") or not word.endswith("en"):
             found.setdefault(word, Entry(Inflected(gender_of(singular), (singular, ""))))
     return found

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scripts.multilingual.inflection.entries import Entries, Entry, usual
+from scripts.multilingual.inflection.entries import Entries, Entry, is_own_noun, usual
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._text.endings import Inflected
 from ucphrase_index._text.lexicon import fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
 
+_LONG = 7  # Letters. A shorter word that no dictionary has is likely to be a name.
 _PLURALS = {
     "fr": (("s", ""), ("x", ""), ("aux", "al"), ("aux", "ail")),
     "es": (
@@ -41,13 +42,18 @@ def romance(language: str, common: Sequence[str], sentences: Sequence[Sentence])
         (use, lemma), known = attested.get(word, (None, None)), lemmas.get(word)
         own = frequency(word, language)
         options = [word[: -len(a)] + b for a, b in _PLURALS[language] if word.endswith(a)]
-        options = [option for option in options if len(option) > 2 and option in lemmas]
+        is_new = not (known or use or word.title() in lemmas)  # Then only its frequency tells.
+        options = [
+            o for o in options if len(o) > 2 and (o in lemmas or (is_new and len(word) > _LONG))
+        ]
         if is_italian:  # Its singulars end as plurals do, so the dictionary must agree.
-            kin = [o for o in options if known != word and known in (o, lemmas[o])]
+            kin = [o for o in options if is_new or (known != word and known in (o, lemmas.get(o)))]
             options = [lemma] if lemma in options else kin or options * (use == "plural")
         # A form that is far rarer than the word is not its singular.
         least = own / (200 if use == "plural" else 5 if use == "name" else 30)
         options = [option for option in options if frequency(option, language) >= least]
+        if options and all(is_own_noun(word, option, language) for option in options):
+            options = []
         is_loan = use != "plural" and frequency(word, "en") > own
         if is_italian and 3 * frequency(word, "en") > own:  # "File" is commoner than "fila".
             is_loan |= all(frequency(option, language) < own for option in options)

@@ -114,7 +114,7 @@ def polish(common: Sequence[str], sentences: Sequence[Sentence]) -> Entries:
         nouns = [own for own in nouns if own[1].forms[0]]
         noun_weight, noun = max(nouns) if nouns else (-1, None)
         weight, forms = max(adjectives, default=(-1, ()))
-        is_adjective = forms and forms[0] and tags.get(word) != "NOUN"
+        is_adjective = len(set(forms)) > 1 and forms[0] and tags.get(word) != "NOUN"
         is_adjective = is_adjective and (tags.get(word) == "ADJ" or 3 * weight > noun_weight)
         if is_adjective and noun_weight < weight / 5:
             noun = None

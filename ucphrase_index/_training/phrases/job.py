@@ -9,12 +9,15 @@ from ucphrase_index._base.languages import NAMES, name_of
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TrainingReport
-from ucphrase_index._catalog.sample import sample_documents
+from ucphrase_index._catalog.sample import Sampled, sample_documents
 from ucphrase_index._formats.headings import read_headings
 from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._models.phrase_model import LAYOUT
 from ucphrase_index._stores.base import Store
 from ucphrase_index._text import segmenting
+from ucphrase_index._text.detection import Detector
+
+_FEW = 0.02
 
 
 def train(store: Store, index: str, options: TrainOptions, progress: Progress) -> TrainingReport:
@@ -43,7 +46,18 @@ def train(store: Store, index: str, options: TrainOptions, progress: Progress) -
         options.keywords,
         options.subjects,
     )
+    documents = _in_language(documents, options.language, progress)
     # PyTorch takes seconds to import, so a mistake in the options is reported first.
     from ucphrase_index._training.phrases.trainer import train_model
 
     return train_model(documents, terms, headings, options, progress)
+
+
+def _in_language(documents: list[Sampled], language: str, progress: Progress) -> list[Sampled]:
+    """All of them if hardly any seems to be in it, since the detector does not know every one."""
+    detector = Detector({language: 1}, NAMES)
+    own = [document for document in documents if detector.language(document.texts) == language]
+    if not _FEW < len(own) / max(1, len(documents)) < 1 - _FEW:
+        return documents
+    progress.note(f"Using the {len(own):,} sampled documents that are in {name_of(language)}.")
+    return own
