@@ -62,7 +62,7 @@ def test_a_short_title_leans_on_its_collection():
         return Detector(shares, NAMES, among).language([title])
 
     assert [language("Radio", {code: 1}) for code in ("de", "en", "it")] == ["de", "en", "it"]
-    assert [language("東京大学", {code: 1}) for code in ("zh", "ja")] == ["zh", "ja"]
+    assert [language("北京大学", {code: 1}) for code in ("zh", "ja")] == ["zh", "ja"]
     assert [language("A short study of 古代地图", {code: 1}) for code in ("zh", "en")] == [
         "zh",
         "en",
