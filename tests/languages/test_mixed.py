@@ -119,6 +119,14 @@ def test_a_phrase_that_ends_in_its_adjective_can_be_a_topic(embedded):
     assert "récif corallien" in {facet.phrase for facet in embedded.index.search().facets}
 
 
+def test_a_shops_titles_keep_a_linked_phrase_whole(embedded):
+    goods = ("Brosse à dents électrique", "Lunettes de soleil", "Chaussures de course", "Robe")
+    embedded.add({str(n): {"title": f"{goods[n % 4]}, lot de {n}"} for n in range(32)})
+    embedded.enrich(fields=["title"], language="fr")
+    topics = {facet.phrase for facet in embedded.index.search().facets}
+    assert "brosse à dents électrique" in topics and "dent électrique" not in topics
+
+
 def test_language_chooses_the_models_and_a_mistake_is_named(embedded):
     embedded.add(documents_in("de", 5) | {"sv": SWEDISH})
     assert embedded.enrich(language="de").languages == {"de": 6}

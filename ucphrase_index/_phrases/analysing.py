@@ -21,9 +21,9 @@ from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.linked import (
     confirmed,
     coordinated,
-    plausible,
     preferring_whole,
     without_conjuncts,
+    worth_counting,
 )
 from ucphrase_index._phrases.mentions import find_mentions, without_overreach
 from ucphrase_index._phrases.signs import Curated, Layout, Signs, read_signs
@@ -184,7 +184,7 @@ class _Batch:
     def hints(self, noun_weights: Floats) -> Hints:
         """The plausible linked spans, and the names and nouns that are no candidates."""
         words, scores, keying = self.words, self.scores, self.keying
-        spans = plausible(words, scores)
+        spans = worth_counting(words, scores)
         linked = keying.numbered(keying.of_spans(scores.first[spans], scores.after[spans]))
         is_name = words.has(kind.CAPITAL | kind.ACRONYM) & (scores.noun <= 0)
         is_left = is_name | (scores.noun > 0) & (noun_weights == 0)

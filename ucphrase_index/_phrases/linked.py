@@ -13,18 +13,31 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
 from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import RULES
+from ucphrase_index._text.lexicon import INFLECTING, RULES
 from ucphrase_index._text.words import Words
 
-_PLAUSIBLE = -2.0
+_PLAUSIBLE, _WORTH_COUNTING, _MAYBE_A_NOUN = -2.0, -6.0, -1.5
 _CONJUNCTIONS = frozenset(("and", "&"))
 _OF = frozenset(("of", "for"))
 _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
 
 
-def plausible(words: Words, scores: Scores) -> Ints:
+def worth_counting(words: Words, scores: Scores) -> Ints:
+    """Those that a collection may bear out. A Romance title's "sac à dos" often scores low."""
+    lexicon = words.table.lexicon
+    if not (lexicon.head_first and lexicon.rules == INFLECTING):
+        return plausible(words, scores)
+    spans = plausible(words, scores, _WORTH_COUNTING)
+    first = scores.first[spans]
+    # After a preposition it may be the rest of one, as in "à partir de".
+    is_free = words.opens[first] | ~words.has(kind.LINKER)[first - 1]
+    is_free &= scores.noun[first] > _MAYBE_A_NOUN
+    return spans[is_free | (scores.phrase[spans] > _PLAUSIBLE)]
+
+
+def plausible(words: Words, scores: Scores, least: float = _PLAUSIBLE) -> Ints:
     """The positions in `scores` of the linked spans that may be phrases."""
-    spans = np.flatnonzero(scores.phrase > _PLAUSIBLE)
+    spans = np.flatnonzero(scores.phrase > least)
     lexicon = words.table.lexicon
     if lexicon.head_first and lexicon.rules < 2:  # That tagger was taught these like any other.
         return spans[:0]

@@ -50,7 +50,7 @@ class Eligibility:
         has_sign = np.array([not key.replace(" ", "").isalpha() for key in self._keys], bool)
         self._is_noun = (profile.noun >= _NOUN) | self._is_name & has_sign
         if lexicon.rules == INFLECTING:  # A phrase's last word need not be its noun.
-            self._is_noun |= self.is_phrase & self._is_tagged
+            self._is_noun |= self.is_phrase & (self._is_tagged | self._bound())
         # "WHO" is a name, but the "of" of "out-of-domain" is not.
         self._is_noun &= self._is_name | np.array([key not in stop_words for key in self._keys])
         is_offered = self.tagged + self._offered > 0

@@ -26,6 +26,8 @@ _LETTERS_A_VOTE, _MOST_VOTES = 50, 6  # The longer a text, the less its collecti
 _WITH_MODEL, _WITHOUT = 0.04, 0.006
 _ROUNDS, _LEAST_SHARE = 3, 0.001
 _UNSPACED_SHARE, _KANA_SHARE, _LONGER_THAN_A_TITLE = 0.25, 0.05, 25
+_SENTENCE, _SENTENCE_SHARE = 12, 0.1  # So many of their letters outweigh a log or an error message.
+_QUOTED = 0.15  # What is left of their probability where other letters far outnumber theirs.
 _LETTER, _UNSPACED = re.compile(r"[^\W\d_]"), re.compile(f"[{segmenting.LETTERS}]")
 _NO_WORD = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")  # These hide a word beside them.
 _RARE_KANJI = b"\xd0"  # In EUC-JP the old and the rare forms come after this.
@@ -100,25 +102,30 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
         text = " ".join(text[start : start + _WINDOW] for start in starts)
     if not (letters := len(_LETTER.findall(text))):
         return Evidence({}, 0)
-    unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
-    if unspaced < _UNSPACED_SHARE * letters:
+    if text.isascii() or not (own := "".join(_UNSPACED.findall(text))):
         return Evidence(_spaced(text), letters)
-    # A title that is half in another script may only quote them, and is left to its collection.
-    rest = WORD.findall(_UNSPACED.sub(" ", text))
-    other = _spaced(" ".join(rest)) if 2 * len(rest) >= unspaced else {}
-    # The identifier counts words, of which these two seem to have few. Only Japanese has kana.
-    if len(_KANA.findall(text)) > _KANA_SHARE * unspaced:
-        return Evidence({**other, "ja": 1.0}, 3 * letters)
-    if unspaced >= _LONGER_THAN_A_TITLE:
-        return Evidence({**other, "zh": 1.0}, letters)
-    # Each country's character set lacks the other's simplified forms.
-    own = "".join(_UNSPACED.findall(text))
+    # The identifier counts words, of which Chinese and Japanese seem to have few.
+    rest, found = WORD.findall(_UNSPACED.sub(" ", text)), _unspaced(own)
+    is_much = len(own) >= _UNSPACED_SHARE * letters
+    is_sentence = len(own) >= max(_SENTENCE, _SENTENCE_SHARE * letters)
+    if is_sentence or (is_much and 2 * len(rest) < len(own)):
+        return Evidence(found, letters if "zh" in found else 3 * letters)
+    found = {code: share * (1 if is_much else _QUOTED) for code, share in found.items()}
+    return Evidence(_spaced(" ".join(rest)) | found, letters)
+
+
+def _unspaced(letters: str) -> dict[str, float]:
+    """Only Japanese has kana, and each country's character set lacks the other's short forms."""
+    if len(_KANA.findall(letters)) > _KANA_SHARE * len(letters):
+        return {"ja": 1.0}
+    if len(letters) >= _LONGER_THAN_A_TITLE:
+        return {"zh": 1.0}
     simplified, traditional = (
-        own.encode(codec, "ignore").decode(codec) == own for codec in ("gb2312", "big5")
+        letters.encode(codec, "ignore").decode(codec) == letters for codec in ("gb2312", "big5")
     )
-    japanese = all(b"\xa1" < letter.encode("euc_jp", "ignore") < _RARE_KANJI for letter in own)
+    japanese = all(b"\xa1" < letter.encode("euc_jp", "ignore") < _RARE_KANJI for letter in letters)
     chinese = 1.0 if simplified or not japanese else 0.3 if traditional else _UNLIKELY
-    return Evidence({**other, "zh": chinese, "ja": 0.5 if japanese else 0.02}, letters)
+    return {"zh": chinese, "ja": 0.5 if japanese else 0.02}
 
 
 def _spaced(text: str) -> dict[str, float]:
