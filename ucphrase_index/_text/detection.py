@@ -18,9 +18,9 @@ from ucphrase_index._text.markup import to_prose
 
 _GLANCE, _WINDOW, _WINDOWS, _READ = 80, 120, 10, 40_000  # In characters.
 _PLAIN = 0.6  # So sure a glance at the likeliest language is not checked.
-_SURE = 0.85
+_SURE = 0.85  # So sure an answer needs no second opinion.
 _UNLIKELY = 5e-4  # Stands in for any smaller probability.
-_TINY = 1e-30
+_TINY = 1e-30  # Keeps a discounted probability above zero.
 _LETTERS_A_VOTE, _MOST_VOTES = 50, 6  # The longer a text, the less its collection has to say.
 # What a language has besides its share of the collection, if it has a model and if it has none.
 _WITH_MODEL, _WITHOUT = 0.04, 0.006
