@@ -4,7 +4,7 @@ import statistics
 
 from benchmarks.accuracy import best_f1
 from benchmarks.bench import FIELDS
-from scripts.multilingual.sources import KEYWORDED
+from scripts.multilingual.keywords import KEYWORDED
 from scripts.shipped.fields import is_kept_back
 from ucphrase_index._base.languages import NAMES
 from ucphrase_index._text.segmenting import spaced

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scripts.multilingual.sources import KEYWORDED, keyworded
+from scripts.multilingual.keywords import KEYWORDED, keyworded
 from scripts.shipped import ranking
 from ucphrase_index._catalog.sample import Sampled
 from ucphrase_index._models.phrase_model import Model

@@ -6,23 +6,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wordfreq import get_frequency_dict
 
+from scripts.multilingual.keywords import keyworded
 from scripts.shipped.corpora import records
-from scripts.shipped.fields import is_kept_back
 from ucphrase_index._text.lexicon import fold_lightly
 
 LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "pl", "ru", "zh", "ja")
-# A third of each of these is kept back for scoring.
-KEYWORDED = {
-    "de": "dhd/de-train",
-    "fr": "termith/fr-train",
-    "es": "openstax/es-train",
-    "pl": "openstax/pl-train",
-    "zh": "csl/zh-train",
-}
 _ELIDED = re.compile(r"\w'$")  # Some treebanks put a space after such a word.
 _HISTORICAL, _TRADITIONAL, _TWEETS = "pl_mpdt", "zh_pud", "it_twittiro"
 
@@ -72,12 +64,6 @@ def _sentence(block: str) -> Sentence:
         else:
             tokens.append(Token(row[1], row[2], row[3], row[5], int(row[6]) - 1, row[7], *place))
     return Sentence(text.rstrip(), tokens)
-
-
-def keyworded(data: Path, language: str) -> list[dict[str, Any]]:
-    if language not in KEYWORDED:
-        return []
-    return [r for r in records(data / f"{KEYWORDED[language]}.jsonl.gz") if not is_kept_back(r)]
 
 
 def fields(data: Path, language: str) -> Iterator[list[list[str]]]:
