@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -34,7 +35,8 @@ from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._taggers import typed
 from ucphrase_index._taggers.networks import Network
-from ucphrase_index._taggers.registry import TYPES, load_network, load_tagger
+from ucphrase_index._taggers.registry import TAGGERS, TYPES, load_network, load_tagger
+from ucphrase_index._taggers.subwords import unpacked_subwords
 from ucphrase_index._terms.applying import apply_terms
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._text.boilerplate import Boilerplate, set_aside
@@ -71,12 +73,17 @@ class Enricher:
         self.device = device = with_device(model, recipe, device, Progress().note)
         names = torch_networks(model, recipe, device.on_gpu)
         networks = networks or {name: load_network(name, model, device) for name in names}
-        self._tagger = load_tagger(model, recipe.tagger, device, networks)
+        self._tagger = cache(partial(load_tagger, model, recipe.tagger, device, networks))
+        self._may_unload = not TAGGERS[recipe.tagger].needs_torch
         self._types = typed.load(model.types, networks.get(TYPES)) if model.types else None
         self.type_names = model.types.names if model.types else ()
         self._lock = threading.Lock()
         self._readers: list[_Reader] = []
         self.spellings, self._stems = Spellings(model.lexicon), Stems(model.lexicon)
+
+    def load_tagger(self) -> None:
+        """Do so now. It otherwise waits for the first text."""
+        self._tagger()
 
     def following(self, recipe: Recipe) -> "Enricher":
         """An enricher for another recipe with the same models. It shares this one's taggers."""
@@ -142,7 +149,7 @@ class Enricher:
             aside = set_aside(strings, words, self._boilerplate(snapshot))
             words = reader.splitter.broken_at(words, aside)
         with self._lock:
-            scores = self._tagger.score(words)
+            scores = self._tagger().score(words)
         if is_first_rules:
             return Tagged(documents, words, scores, aside, None)
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
@@ -176,8 +183,15 @@ class Enricher:
         return chain.from_iterable(map(self.enrich, text_batches(documents, characters)))
 
     def forget_words(self) -> None:
-        """Free what is remembered of each spelling, when there is no more to tag."""
+        """Free what is known of each spelling, when there is no more to tag.
+
+        A fast tagger goes too, but only once, since a busy index's edits would keep loading it.
+        """
         self._readers.clear()
+        if self._may_unload:
+            self._may_unload = False
+            self._tagger.cache_clear()
+            unpacked_subwords.cache_clear()
 
     def finish(
         self,

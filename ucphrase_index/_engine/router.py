@@ -57,6 +57,7 @@ class Router:
         )
         self._enrichers: dict[str, Enricher | None] = {self.languages.main: self.main}
         self._loading = threading.Lock()
+        self.main.load_tagger()
 
     @property
     def recipe(self) -> Recipe:

@@ -17,6 +17,7 @@ from ucphrase_index._taggers.by_spelling import rows_by_spelling
 from ucphrase_index._taggers.convolving import ROWS, Convolver
 from ucphrase_index._taggers.networks import Network
 from ucphrase_index._taggers.subwords import unpacked_subwords
+from ucphrase_index._taggers.unigram import Unigram
 from ucphrase_index._taggers.wordforms import CODES, WordForms, split_embeddings
 from ucphrase_index._text.words import Words
 
@@ -94,16 +95,19 @@ class FastTagger:
 
 def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
     """The frozen embeddings and the trained weights."""
-    embeddings, weights = split_embeddings(
-        model.arrays(FAST) | _shared(model.files.get(EMBEDDINGS))
+    subwords, shared = (
+        _shared(model.files[TOKENIZER], model.files[EMBEDDINGS])
+        if EMBEDDINGS in model.files
+        else (unpacked_subwords(model.files[TOKENIZER]), {})
     )
-    return WordForms(unpacked_subwords(model.files[TOKENIZER]), *embeddings), weights
+    embeddings, weights = split_embeddings(model.arrays(FAST) | shared)
+    return WordForms(subwords, *embeddings), weights
 
 
 @lru_cache(1)
-def _shared(file: bytes | None) -> dict[str, Floats]:
-    """Ten languages have the same embeddings, which are held once."""
-    return dict(safetensors.numpy.load(file)) if file else {}
+def _shared(tokenizer: bytes, embeddings: bytes) -> tuple[Unigram, dict[str, Floats]]:
+    """Ten languages have the same subwords and embeddings, which are held once."""
+    return Unigram(tokenizer), dict(safetensors.numpy.load(embeddings))
 
 
 def load(model: Model, device: DeviceOptions, network: Network | None) -> FastTagger:

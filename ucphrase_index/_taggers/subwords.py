@@ -43,13 +43,18 @@ class Subwords:
         """A row of `MAX_PIECES` ids for each, filled with -1. A longer word keeps both its ends."""
         texts = [self._prefix + word.encode(errors="replace").decode() for word in words]
         found = [own.ids for own in self.tokenizer.encode_batch(texts, add_special_tokens=False)]
-        counts = np.fromiter(map(len, found), np.intp, len(found))
-        ids = np.fromiter(chain(*found, [self.closing]), np.int32)
-        places = (np.cumsum(counts) - counts)[:, None] + np.arange(MAX_PIECES)
-        places[:, -1] += counts - MAX_PIECES
-        rows = np.where(np.arange(MAX_PIECES) < counts[:, None], ids.take(places, mode="clip"), -1)
-        rows[counts == 0, 0] = self.closing
-        return rows
+        return as_rows(found, self.closing)
+
+
+def as_rows(found: Sequence[Sequence[int]], closing: int) -> Ints:
+    """A word that has no subwords gets the `closing` mark."""
+    counts = np.fromiter(map(len, found), np.intp, len(found))
+    ids = np.fromiter(chain(*found, [closing]), np.int32)
+    places = (np.cumsum(counts) - counts)[:, None] + np.arange(MAX_PIECES)
+    places[:, -1] += counts - MAX_PIECES
+    rows = np.where(np.arange(MAX_PIECES) < counts[:, None], ids.take(places, mode="clip"), -1)
+    rows[counts == 0, 0] = closing
+    return rows
 
 
 @lru_cache(3)

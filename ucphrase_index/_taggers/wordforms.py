@@ -9,6 +9,7 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._taggers.subwords import MAX_PIECES, Subwords
+from ucphrase_index._taggers.unigram import Unigram
 
 SUFFIXES = 2048
 SHAPES = 64
@@ -24,7 +25,9 @@ class Forms(NamedTuple):
 class WordForms:
     """Frozen subword embeddings, reduced and kept as int8, with a word's ending and shape."""
 
-    def __init__(self, subwords: Subwords, rows: Ints, table: Ints, scales: Floats) -> None:
+    def __init__(
+        self, subwords: Subwords | Unigram, rows: Ints, table: Ints, scales: Floats
+    ) -> None:
         self._subwords, self._rows, self._table, self._scales = subwords, rows, table, scales
         self.width = 3 * table.shape[1]
 

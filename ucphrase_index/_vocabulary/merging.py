@@ -4,6 +4,7 @@ The tallies are cut into ranges of phrases, and those again, until a worker can 
 """
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -23,6 +24,8 @@ Pile = list[Shelved]
 HELD = 80_000  # Rows.
 PAGE = 2500  # Phrases.
 _MOST_RANGES, _SAMPLED_TALLIES, _SAMPLED_ROWS = 256, 6, 2000
+# A worker has several tasks in hand. These wait for no server, so together they only take memory.
+_IN_TURN = threading.Lock()
 
 
 class Page(NamedTuple):
@@ -74,14 +77,16 @@ def _cuts(sample: Pile, rows: int, desk: Desk) -> list[bytes]:
 
 
 def _cut(pile: Pile, cuts: Sequence[bytes], desk: Desk) -> Pile:
-    return [Shelved.of(part, desk.shelf) for part in _total(pile, desk).cut(cuts)]
+    with _IN_TURN:
+        return [Shelved.of(part, desk.shelf) for part in _total(pile, desk).cut(cuts)]
 
 
 def _add_up(
     number: int, pile: Pile, min_docs: int, weights: Parcel[Weights], page: int, desk: Desk
 ) -> tuple[int, list[Page]]:
     shelf = desk.shelf
-    totals = Totals.of(_total(pile, desk), min_docs, shelf.get(weights))
+    with _IN_TURN:
+        totals = Totals.of(_total(pile, desk), min_docs, shelf.get(weights))
     parts = (totals.select(np.array(own)) for own in batches(range(len(totals.sizes)), page))
     return number, [Page(shelf.put(p), shelf.put(p.standings()), len(p.sizes)) for p in parts]
 

@@ -20,6 +20,7 @@ DOCUMENTS, SET_ASIDE, OCCURRENCES, TAGGED, LOGITS, AS_TOPIC = COLUMNS = range(6)
 UNDATED = 99_999_999
 CUT_BYTES = 32
 
+_ROWS_AT_ONCE = 4096
 _EVIDENCE = re.compile(r"(?:-?\d++;-?\d++(?:\.\d++)?+(?:;[^|\n]*+)?+\|)*+", re.ASCII)
 _FACTORS = np.array([xxhash.xxh3_64_intdigest(b"", n) for n in range(4096)], np.uint64)
 _NEWLINE, _SEMICOLON, _BAR, _SPACE = b"\n;| "
@@ -85,7 +86,9 @@ class Tally(NamedTuple):
         )
 
     def select(self, rows: Ints) -> "Tally":
-        text = self.text[runs(self._starts[rows], self.sizes[rows])]
+        """A few thousand at a time, since the place of a byte takes eight."""
+        starts, parts = self._starts, np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
+        text = np.concatenate([self.text[runs(starts[own], self.sizes[own])] for own in parts])
         return Tally._make([text, *(column.take(rows, 0) for column in self[1:])])
 
     def lines(self) -> tuple[list[str], list[str]]:
