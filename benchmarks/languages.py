@@ -91,13 +91,17 @@ def detection(bench):
 
 
 def language_speed(bench):
-    """The same news in each language, as many times over, so a rate is of articles."""
+    """The same news in each language, as many times over, so a rate is of articles.
+
+    Each run is paired with an English one beside it, so that a drift in speed falls on both.
+    """
     times = CHARACTERS // sum(len(r["text"]) for r in bench.records("ntrex/en"))
     files = {code: bench.file(bench.records(f"ntrex/{code}") * times) for code in NAMES}
-    seconds = {code: [] for code in NAMES}
-    for code in [*NAMES] * 2:
-        seconds[code].append(bench.product("tag", files[code], *TEXT).seconds)
-    yield {code: round(min(seconds["en"]) / min(own), 2) for code, own in seconds.items()}
+    ratios = {code: [] for code in NAMES if code != "en"}
+    for code in [*ratios] * 3:
+        english, own = (bench.product("tag", files[c], *TEXT).seconds for c in ("en", code))
+        ratios[code].append(english / own)
+    yield {code: round(statistics.median(own), 2) for code, own in ratios.items()}
 
 
 def detection_cost(bench):

@@ -28,10 +28,10 @@ _ROUNDS, _LEAST_SHARE = 3, 0.001
 _UNSPACED_SHARE, _KANA_SHARE, _LONGER_THAN_A_TITLE = 0.25, 0.05, 25
 _SENTENCE, _SENTENCE_SHARE = 12, 0.1  # So many of their letters outweigh a log or an error message.
 _QUOTED = 0.15  # What is left of their probability where other letters far outnumber theirs.
-_LETTER, _UNSPACED = re.compile(r"[^\W\d_]"), re.compile(f"[{segmenting.LETTERS}]")
+_UNSPACED = re.compile(f"[{segmenting.LETTERS}]+")
 _NO_WORD = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")  # These hide a word beside them.
 _RARE_KANJI = b"\xd0"  # In EUC-JP the old and the rare forms come after this.
-_KANA = re.compile("[\u3041-\u30ff]")
+_KANA = re.compile("[\u3041-\u30ff]+")
 _NO_LEXICON = Lexicon("", frozenset(), frozenset())
 
 
@@ -100,7 +100,7 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
     if len(text) > _WINDOW * _WINDOWS:
         starts = range(0, len(text) - _WINDOW + 1, len(text) // _WINDOWS)
         text = " ".join(text[start : start + _WINDOW] for start in starts)
-    if not (letters := len(_LETTER.findall(text))):
+    if not (letters := len("".join(WORD.findall(text)))):
         return Evidence({}, 0)
     if text.isascii() or not (own := "".join(_UNSPACED.findall(text))):
         return Evidence(_spaced(text), letters)
@@ -116,7 +116,7 @@ def evidence_of(strings: Sequence[str]) -> Evidence:
 
 def _unspaced(letters: str) -> dict[str, float]:
     """Only Japanese has kana, and each country's character set lacks the other's short forms."""
-    if len(_KANA.findall(letters)) > _KANA_SHARE * len(letters):
+    if len("".join(_KANA.findall(letters))) > _KANA_SHARE * len(letters):
         return {"ja": 1.0}
     if len(letters) >= _LONGER_THAN_A_TITLE:
         return {"zh": 1.0}
