@@ -26,7 +26,7 @@ def draw(scores, speeds, path):
             color=colour,
             weight=weight,
         )
-    axes.set(xscale="log", xlim=(0.2, 2000), ylim=(0, 30), ylabel="Mean F1@10 on eight gold sets")
+    axes.set(xscale="log", xmargin=0.15, ylim=(0, 30), ylabel="Mean F1@10 on eight gold sets")
     axes.set_xlabel("Abstracts tagged a second on two cores (log scale)")
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,g}"))
     axes.spines[["top", "right"]].set_visible(False)
