@@ -176,6 +176,21 @@ class Place:
             )
         return documents
 
+    def restore(self, folder):
+        """Take on the index "papers" that a release left in one of the folders of `stored`."""
+        if not self.server:
+            self.location["db"].write_bytes(
+                gzip.decompress((folder / "store.sqlite.gz").read_bytes())
+            )
+            self.name, self.index = "papers", Index("papers", **self.location)
+            return self.index
+        dump = json.loads((folder / "cluster.json").read_text().replace("papers", self.name))
+        for name, index in dump.items():
+            self.server.request("PUT", f"/{name}", {k: index[k] for k in ("mappings", "aliases")})
+            if index["documents"]:
+                self.server.add(name, index["documents"])
+        return self.index
+
     def sources(self, name=None):
         name = name or self.name
         if self.server:

@@ -14,6 +14,7 @@ from ucphrase_index._base.options.enriching import RecipeOptions
 from ucphrase_index._engine.recipe import recipe_for
 
 STORED = ROOT / "tests/stored/format-1"
+SECOND = ROOT / "tests/stored/format-2"
 
 
 def first_recipe(**options):
@@ -36,18 +37,68 @@ def test_the_embedded_store_with_its_config_and_curation_files():
 
 
 def test_a_clusters_documents_state_and_vocabulary(elastic):
-    dump = json.loads((STORED / "cluster.json").read_text().replace("papers", elastic.name))
-    for name, index in dump.items():
-        elastic.server.request(
-            "PUT", f"/{name}", {key: index[key] for key in ("mappings", "aliases")}
-        )
-        if index["documents"]:
-            elastic.server.add(name, index["documents"])
+    elastic.restore(STORED)
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
     assert elastic.index.enrich(workers=1).unchanged == 3
     assert elastic.index.upgrade(workers=1).written == 3
     assert elastic.store.describe(elastic.name)[0].fields["ucphrase.topics"] == "keyword"
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
+
+
+def test_the_second_releases_index_with_its_thesaurus_and_curation(place):
+    """Only the store has the rules and the headings: their files are not on this machine."""
+    index = place.restore(SECOND)
+    status = index.status()
+    assert (status.documents, status.languages) == (19, {"en": 17, "de": 2})
+    assert index.search(phrases="Tidal energy", facet="subjects").total == 7
+    assert index.search(phrases="tidal power").total == 7
+    assert index.search(language="de").total == 2
+
+    place.add({"new": {"title": "Tide mills", "abstract": "Tidal power meets pack ice."}})
+    assert index.enrich(workers=1).failed == 0
+    new = place.sources()["new"]["ucphrase"]
+    assert set(new["subjects"]) == {"Tidal energy", "Sea ice"}
+    assert "tidal energy" in new["topics"]
+    assert "Sea Ice" in [entry["label"] for entry in index.vocab()]
+    assert index.search(language="de").total == 2
+    assert (index.status().current, index.status().problems) == (20, [])
+    assert index.clean().written == 20
+
+
+def test_the_second_releases_curation_file_and_thesaurus_keep_their_meaning():
+    files = {"curation": SECOND / "rules.yaml", "thesaurus": SECOND / "headings.csv"}
+    tagger = Tagger(fields=FIELDS, **files)
+    stored = json.loads((SECOND / "cluster.json").read_text())["papers"]["documents"]["18"]
+    new = tagger.tag(stored)
+    assert new["spans"] == stored["ucphrase"]["spans"]
+    assert new["subject_ids"] == stored["ucphrase"]["subject_ids"] == ["https://example.org/1"]
+    assert not any(phrase.startswith("last ") for phrase in new["phrases"])
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "scores"),
+    [
+        (
+            "model-3",
+            "Old reports show neural networks rising.",
+            {"neural network": 0.936, "report": 0.351},
+        ),
+        (
+            "model-4",
+            "Die künstliche Intelligenz verändert den öffentlichen Dienst.",
+            {"künstliche intelligenz": 0.81, "öffentlicher dienst": 0.586},
+        ),
+    ],
+)
+def test_the_second_releases_model_folders(folder, text, scores):
+    """They are the shipped models, cut down to the subwords of these sentences."""
+    found = Tagger(SECOND.parent / folder).tag(text)
+    assert dict(zip(found["keyphrases"], found["keyphrase_scores"], strict=True)) == scores
+
+
+def test_the_second_releases_type_model():
+    found = Tagger(types=SECOND.parent / "types-2").tag("We study sea ice.")
+    assert found["types"] == {"method__new_": [], "subject": ["sea ice"]}
 
 
 def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():

@@ -1,10 +1,13 @@
-"""A program written against the first release keeps working."""
+"""A program written against a release keeps working. Each file lists what its release added."""
+
+import pytest
 
 from tests.support import ROOT
 from tests.surface import surface
 
 
-def test_every_released_name_argument_flag_and_route_is_still_there():
-    released = (ROOT / "tests/stored/surface-1.txt").read_text().splitlines()
-    assert len(released) > 500
+@pytest.mark.parametrize(("release", "facts"), [(1, 789), (2, 268)])
+def test_every_released_name_argument_flag_and_route_is_still_there(release, facts):
+    released = (ROOT / f"tests/stored/surface-{release}.txt").read_text().splitlines()
+    assert len(released) == facts
     assert sorted(set(released) - set(surface())) == []
