@@ -15,6 +15,7 @@ IMAGES = {
     "elasticsearch-9": "elasticsearch:9.5.3",
     "opensearch-3": "opensearchproject/opensearch:3.6.0",
     "opensearch-2": "opensearchproject/opensearch:2.19.6",
+    "opensearch-full": "opensearchproject/opensearch:3.5.0",
 }
 
 

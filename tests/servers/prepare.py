@@ -14,8 +14,8 @@ if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
         subprocess.run(script, shell=True, stdout=subprocess.DEVNULL)
     else:
         print("Install Chromium to test the explorer in a browser.", file=sys.stderr)
-try:
-    for kind, product, version, *_ in (RELEASES | SECURED).values():
+for kind, product, version, *_ in (RELEASES | SECURED).values():
+    try:
         kind.download(product, version)
-except SetupError as error:
-    print(error, file=sys.stderr)
+    except SetupError as error:
+        print(error, file=sys.stderr)

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.servers.from_conda import ServerFromConda
 from tests.servers.from_jars import ServerFromJars
 from tests.servers.local import LocalServer
 from tests.servers.secured import SecuredElasticsearch, SecuredOpenSearch
@@ -14,6 +15,7 @@ RELEASES = {
     "elasticsearch-9": (ServerFromJars, "elasticsearch", "9.5.3", 21, 25),
     "opensearch-3": (LocalServer, "opensearch", "3.6.0", 21, 25),
     "opensearch-2": (LocalServer, "opensearch", "2.19.6", 11, 23),
+    "opensearch-full": (ServerFromConda, "opensearch", "3.5.0", 21, 25),
 }
 SECURED = {
     "secure": (SecuredElasticsearch, "elasticsearch", "8.19.21", 17, 25),
