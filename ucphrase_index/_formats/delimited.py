@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -40,13 +40,11 @@ def read_table(source: Source) -> Iterator[Record]:
         yield from _records(name, rows, titles, fix, source.note)
 
 
-def records_of_rows(name: str, rows: list[list[str]], source: Source) -> Iterator[Record]:
-    """For a sheet whose cells are apart already. A cell may stand under no column name."""
-    width = max(map(len, rows))
-    rows = [row + [""] * (width - len(row)) if row else row for row in rows]
-    sample = list(islice(filter(_filled, rows), _SAMPLE_LINES))
+def records_of_rows(name: str, rows: Mapping[int, list[str]], source: Source) -> Iterator[Record]:
+    """For a sheet's rows by their numbers, all as long. A cell may stand under no column name."""
+    sample = list(islice(filter(_filled, rows.values()), _SAMPLE_LINES))
     titles = _header_position(sample, set(map(loosely, source.wanted)))
-    for record in _records(name, enumerate(rows, 1), titles, "", source.note):
+    for record in _records(name, iter(rows.items()), titles, "", source.note):
         yield record._replace(unit="row")
 
 

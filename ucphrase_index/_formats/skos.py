@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
+from xml.sax.saxutils import XMLFilterBase
 
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._subjects.thesaurus import Heading
@@ -83,12 +84,49 @@ def _parsed(path: str, text: str) -> _Labels:
     graph, labels = rdflib.Graph(), _Labels()
     graph.store.add = labels.add  # type: ignore[method-assign]
     try:
-        graph.parse(
-            data=re.sub(r"\A\s*<\?xml[^>]*>", "", text), format="xml" if is_xml else "turtle"
-        )
+        if is_xml:
+            _parse_xml(re.sub(r"\A\s*<\?xml[^>]*>", "", text), graph)
+        else:
+            graph.parse(data=text, format="turtle")
     except Exception as error:
         raise InputError(
             f"{path} is not valid SKOS ({reason(error).removesuffix(' of <>:')}). Export it "
             "again as Turtle or RDF/XML."
         ) from None
     return labels
+
+
+def _parse_xml(text: str, graph: Any) -> None:
+    from rdflib.parser import StringInputSource
+    from rdflib.plugins.parsers.rdfxml import create_parser
+
+    source = StringInputSource(text)
+    source.setPublicId("")
+    parser, joiner = create_parser(source, graph), _TextJoiner()
+    joiner.setContentHandler(parser.getContentHandler())
+    parser.setContentHandler(joiner)
+    parser.parse(source)
+
+
+class _TextJoiner(XMLFilterBase):
+    """Passes an element's text on whole. rdflib copies all of it again for each line and entity."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: list[str] = []
+
+    def characters(self, content: str) -> None:
+        self._parts.append(content)
+
+    def startElementNS(self, *element: Any) -> None:
+        self._flush()
+        super().startElementNS(*element)
+
+    def endElementNS(self, *element: Any) -> None:
+        self._flush()
+        super().endElementNS(*element)
+
+    def _flush(self) -> None:
+        if self._parts:
+            super().characters("".join(self._parts))
+            self._parts.clear()

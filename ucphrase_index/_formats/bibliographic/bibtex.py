@@ -3,11 +3,11 @@
 import logging
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.latex import to_plain
 from ucphrase_index._formats.source import Record, Source
 
 _VERBATIM = ("url", "doi", "file", "eprint", "pdf")
@@ -42,7 +42,11 @@ def read_bibtex(source: Source) -> Iterator[Record]:
                 "its @ back, move it to a file of its own, or begin its lines with %."
             )
         if isinstance(block, model.Entry):
-            yield Record(_values(block), source.name, line, is_bibliographic=True)
+            try:
+                values = _values(block)
+            except InputError as error:
+                raise InputError(f"{source.name}, line {line}: {error}") from None
+            yield Record(values, source.name, line, is_bibliographic=True)
 
 
 def _unwrapped(block: Any) -> Any:
@@ -59,7 +63,7 @@ def _values(entry: Any) -> dict[str, Any]:
     for field in entry.fields:
         name = field.key.lower()
         written[name] = f"{written[name]}; {field.value}" if name in written else str(field.value)
-    plain = {k: v if k in _VERBATIM else _plain(v) for k, v in written.items()}
+    plain = {k: v if k in _VERBATIM else to_plain(v) for k, v in written.items()}
     year, month, keywords = (plain.get(name, "") for name in ("year", "month", "keywords"))
     return described(
         {"entry_type": entry.entry_type} | {k: v for k, v in plain.items() if k not in _COMMON},
@@ -71,21 +75,6 @@ def _values(entry: Any) -> dict[str, Any]:
             month and f"{year}{'-' if month.isdigit() else ' '}{month}",
             year,
         ],
-        authors=map(_plain, split_multiple_persons_names(written.get("author", ""))),
+        authors=map(to_plain, split_multiple_persons_names(written.get("author", ""))),
         subjects=keywords.split(";" if ";" in keywords else ","),
     )
-
-
-def _plain(latex: str) -> str:
-    """Exports leave %, & and a lone $ as they are, where LaTeX would swallow the text."""
-    if re.search(r"[\\{}~]|--", latex):
-        signs = "%&#" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else "%&#$"
-        latex = _decoder().latex_to_text(re.sub(rf"(?<!\\)[{signs}]", r"\\\g<0>", latex))
-    return " ".join(latex.split())
-
-
-@cache
-def _decoder() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    return LatexNodes2Text(math_mode="verbatim")

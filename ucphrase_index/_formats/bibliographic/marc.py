@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
+import regex
+
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._formats.bibliographic.fields import described
 from ucphrase_index._formats.decoding import codec_named, is_wide_utf_8
@@ -19,7 +21,7 @@ _NAMES = ("100", "110", "111", "700", "710", "711")
 _SUBJECTS = ("600", "610", "611", "630", "647", "648", "650", "651", "653")
 _SUBDIVISIONS = "vxyz"
 # Cataloguers end a field with the mark that leads to the next. An initial keeps its full stop.
-_TRAILING = re.compile(r"(?:[\s/:;,=]|(?<!\b\w)(?<!\.)\.)+$")
+_TRAILING = regex.compile(r"(?:[\s/:;,=]|(?<!\b\w)(?<!\.)\.)*", regex.REVERSE)
 
 
 def read_marc(source: Source) -> Iterator[Record]:
@@ -106,4 +108,5 @@ def _headings(field: Any) -> list[str]:
 
 
 def _trimmed(text: str) -> str:
-    return _TRAILING.sub("", text.strip())
+    trailing = _TRAILING.match(text := text.strip())  # In reverse, it matches at the end.
+    return text[: trailing.start()] if trailing else text

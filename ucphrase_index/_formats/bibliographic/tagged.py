@@ -144,17 +144,17 @@ class _Parser(rispy.RisParser):  # type: ignore[misc]
         return None if line else self.END_TAG, line.strip()
 
     def tags(self, lines: list[str]) -> Tags:
-        unfolded: list[str] = []
+        values: list[list[str]] = []  # The lines of each.
         names = [""]
         for line in lines:
             names += filter(None, [tag := self.parse_line(line)[0]])
             if tag or names[-1] in self._dialect.lists:
-                unfolded.append(line)
+                values.append([line])
             else:
-                unfolded[-1] += f" {line.strip()}"
+                values[-1].append(line.strip())
         self.mapping = {name: name for name in names}
-        self.list_tags = [name for name in names if name != self.START_TAG]
-        [record] = self.parse_lines(iter([*unfolded, ""]))
+        self.list_tags = [name for name in self.mapping if name != self.START_TAG]
+        [record] = self.parse_lines(iter([*map(" ".join, values), ""]))
         found = {k: [v] if isinstance(v, str) else v for k, v in record.items()}
         return {tag: kept for tag, values in found.items() if (kept := list(filter(None, values)))}
 
