@@ -14,6 +14,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 
 import numpy as np
 import psutil
+import torch
 
 from benchmarks import made_up
 from ucphrase_index._base.options.enriching import Hardware
@@ -25,7 +26,7 @@ from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._engine.workers import Workers
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._taggers.registry import load_network
-from ucphrase_index._taggers.torch.precision import first_gpu
+from ucphrase_index._taggers.torch.devices import find_device
 from ucphrase_index._text.words import Splitter
 
 SECONDS, COMPARED, MOST_DOCUMENTS = 15, 60, 120_000
@@ -38,9 +39,9 @@ class Timing(NamedTuple):
 
 
 def gpu(scratch, device=None):
-    device = device or ("cuda:0" if first_gpu() else "cpu")
+    device = device or str(find_device("auto"))
     hardware, shipped = Hardware(device=device, workers=max(2, usable_cores())), Model.named(None)
-    name = first_gpu() if hardware.on_gpu else "the CPU"
+    name = torch.cuda.get_device_name(hardware.devices[0]) if hardware.on_gpu else "the CPU"
     print(f"On {name}, with {hardware.workers} workers.", file=sys.stderr)
     documents = made_up.abstracts(min(MOST_DOCUMENTS, 8000 * hardware.workers))
     words = Splitter(shipped.lexicon).split([text.value for own in documents[:20] for text in own])

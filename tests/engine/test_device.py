@@ -80,7 +80,7 @@ def test_shared_arrays_grow_from_either_end():
 
 @pytest.mark.torch
 def test_auto_takes_a_gpu_only_where_it_helps_and_says_so(monkeypatch):
-    monkeypatch.setattr(placing, "_first_gpu", lambda: "a test card")
+    monkeypatch.setattr(placing, "_first_gpu", lambda note: "a test card")
     monkeypatch.setattr(placing, "usable_cores", lambda: 4)
     fast, attention = (
         recipe_for(RecipeOptions(fields="t", tagger=t)) for t in ("fast", "attention")

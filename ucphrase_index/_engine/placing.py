@@ -50,7 +50,7 @@ def with_device(model: Model, recipe: Recipe, options: D, note: Callable[[str], 
     check_installed(model, recipe, options)
     if options.device != "auto":
         return options
-    if needs_torch(model, recipe) and options.precision != "int8" and (name := _first_gpu()):
+    if needs_torch(model, recipe) and options.precision != "int8" and (name := _first_gpu(note)):
         note(f'Using the GPU cuda:0 ({name}). `device="cpu"` leaves it alone.')
         return replace(options, device="cuda:0")
     return replace(options, device="cpu")
@@ -79,9 +79,10 @@ def _reads_sentences(model: Model, recipe: Recipe) -> bool:
     return recipe.tagger == "attention" and "classifier" in model.manifest["attention"]
 
 
-def _first_gpu() -> str | None:
+def _first_gpu(note: Callable[[str], None]) -> str | None:
+    """Its name, if PyTorch can run on it."""
     if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
         return None  # PyTorch takes seconds to import.
-    from ucphrase_index._taggers.torch.precision import first_gpu
+    from ucphrase_index._taggers.torch.devices import first_gpu
 
-    return first_gpu()
+    return first_gpu(note)

@@ -2,10 +2,12 @@
 
 import importlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._base.progress import Progress
 from ucphrase_index._models.phrase_model import ATTENTION, FAST, Model
 from ucphrase_index._phrases.spans import SpanTagger
 from ucphrase_index._taggers.networks import Network
@@ -34,9 +36,14 @@ def choose_tagger(model: Model, name: str | None, preferred: str | None = None) 
 
 def load_network(name: str, model: Model, device: DeviceOptions) -> Network:
     """A tagger's network, or that of `TYPES`, in PyTorch in this process."""
-    module = importlib.import_module(f"{__package__}.torch.{name}")
-    network: Network = module.load_network(model, device)
-    return network
+    from ucphrase_index._taggers.torch.devices import with_cpu_fallback
+
+    def load_on(place: str) -> Network:
+        module = importlib.import_module(f"{__package__}.torch.{name}")
+        network: Network = module.load_network(model, replace(device, device=place))
+        return network
+
+    return with_cpu_fallback(load_on, device.devices[0], Progress().note)
 
 
 def load_tagger(

@@ -12,9 +12,9 @@ from ucphrase_index._models.phrase_model import ATTENTION, Model
 from ucphrase_index._taggers.networks import Request
 from ucphrase_index._taggers.passages import Passages, Spans
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.devices import find_device
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.maps import SIDE, MapReader
-from ucphrase_index._taggers.torch.precision import find_device
 
 _FILTERS = 32
 

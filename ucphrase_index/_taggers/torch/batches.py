@@ -8,9 +8,8 @@ import torch
 from torch import Tensor
 
 from ucphrase_index._base.arrays import Ints, runs
-from ucphrase_index._base.errors import ModelError
 from ucphrase_index._taggers.passages import Passages
-from ucphrase_index._taggers.torch.precision import upload
+from ucphrase_index._taggers.torch.devices import no_memory_left, upload
 
 T = TypeVar("T")
 
@@ -18,6 +17,7 @@ T = TypeVar("T")
 FIXED_ON = ("cuda",)
 _WIDTHS = np.array([16, 32, 48, 64, 96, 128, 192, 256, 400])
 _FRACTIONS = (16, 4, 1)  # Of a full batch's rows, for the last one.
+_BATCHES_TO_GROW = 50  # In a row without a failure, after which a halved budget doubles.
 
 
 class Batch(NamedTuple):
@@ -31,12 +31,13 @@ class Batch(NamedTuple):
 
 
 class Batcher:
-    """Keeps within a budget of subwords, which halves when memory runs out."""
+    """Keeps within a budget of subwords. It halves when memory runs out, and later grows back."""
 
     def __init__(self, device: torch.device, budgets: dict[str, int], step: int) -> None:
         """On a CPU, widths are multiples of `step`."""
         self.device, self.budget, self._step = device, budgets[device.type], step
         self.is_fixed = device.type in FIXED_ON
+        self._full_budget, self._successes = self.budget, 0
 
     def each(self, passages: Passages, use: Callable[[Batch], T]) -> Iterator[T]:
         # Padding depends on the passage alone, so that its batch cannot change its result.
@@ -45,21 +46,22 @@ class Batcher:
             widths = _WIDTHS[np.searchsorted(_WIDTHS, passages.tokens)]
         for width in np.unique(widths).tolist():
             waiting = np.flatnonzero(widths == width)
-            alike, done = passages.select(waiting), 0
+            alike, done, most_rows = passages.select(waiting), 0, self._full_budget
             while done < len(waiting):
-                rows = self._rows(len(waiting) - done, width)
+                rows = min(most_rows, self._rows(len(waiting) - done, width))
                 own = np.arange(done, min(done + rows, len(waiting)))
                 try:
                     result = use(self._padded(waiting[own], alike.select(own), rows, width))
                 except torch.OutOfMemoryError:
                     if rows == 1:
-                        raise ModelError(
-                            f"{self.device} has no memory left for even one sentence. "
-                            'Free some, or use `device="cpu"`.'
-                        ) from None
-                    self.budget = rows * width // 2
+                        raise no_memory_left(self.device) from None
+                    most_rows, self._successes = rows // 2, 0
+                    if 2 * rows * width > self.budget:  # A small batch says nothing of the budget.
+                        self.budget //= 2
                     continue
-                done += rows
+                done, self._successes = done + rows, self._successes + 1
+                if self._successes % _BATCHES_TO_GROW == 0:
+                    self.budget = min(self._full_budget, 2 * self.budget)
                 yield result
 
     def _rows(self, waiting: int, width: int) -> int:

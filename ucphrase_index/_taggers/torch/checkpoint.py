@@ -1,6 +1,7 @@
 """Finds a pretrained encoder and reads only the weights that are asked for."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,7 @@ class Checkpoint:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        _turn_off_telemetry()
         try:
             config = json.loads(self._file("config.json").read_text(encoding="utf-8"))
             family = config.get("model_type")
@@ -125,6 +127,14 @@ class Checkpoint:
 
         with safe_open(path, "pt") as file:
             return {key: reader(key) for key in file.keys()}  # noqa: SIM118
+
+
+def _turn_off_telemetry() -> None:
+    """The hub's library reads the variable only on import, which a program may have done."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
 
 
 def _usual_name(key: str) -> str:

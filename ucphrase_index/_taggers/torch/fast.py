@@ -1,7 +1,12 @@
 """The fast tagger's network on a PyTorch device, from subwords to the scores of every span."""
 
+from bisect import bisect_left
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ucphrase_index._base.arrays import Floats
@@ -11,7 +16,7 @@ from ucphrase_index._phrases.spans import MAX_WORDS
 from ucphrase_index._taggers.fast import HALO, SPAN_WIDTH
 from ucphrase_index._taggers.networks import Request
 from ucphrase_index._taggers.subwords import MAX_PIECES
-from ucphrase_index._taggers.torch.precision import find_device, upload
+from ucphrase_index._taggers.torch.devices import find_device, no_memory_left, upload
 from ucphrase_index._taggers.torch.student import Student
 from ucphrase_index._taggers.wordforms import split_embeddings
 
@@ -35,12 +40,20 @@ class FastNetwork:
     @torch.no_grad()
     def __call__(self, request: Request) -> Floats:
         (codes,), sizes = request, _BLOCKS[self._device.type]
-        size = next((own for own in sizes if own >= len(codes) + 2 * HALO), sizes[-1])
+        fitting = bisect_left(sizes, len(codes) + 2 * HALO)
+        for size in reversed(sizes[: fitting + 1]):
+            with suppress(torch.OutOfMemoryError):
+                return self._in_blocks(codes, size)
+        raise no_memory_left(self._device)
+
+    def _in_blocks(self, codes: NDArray[Any], size: int) -> Floats:
         step = size - 2 * HALO
         padded = np.pad(codes, ((HALO, HALO + -len(codes) % step), (0, 0)), constant_values=-1)
-        rows = upload(padded, self._device).long()
-        blocks = [self._block(rows[start : start + size]) for start in range(0, len(codes), step)]
-        return np.asarray(torch.cat(blocks)[: len(codes)].cpu().numpy())
+        blocks = [
+            self._block(upload(padded[start : start + size], self._device).long()).cpu().numpy()
+            for start in range(0, len(codes), step)
+        ]
+        return np.concatenate(blocks)[: len(codes)]
 
     def _block(self, codes: Tensor) -> Tensor:
         student, is_piece = self._student, codes[:, :MAX_PIECES] >= 0

@@ -14,8 +14,8 @@ from ucphrase_index._phrases.spans import MAX_WORDS
 from ucphrase_index._taggers.passages import WINDOW, Passages, Pieces, Spans, Windows
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.batches import Batch, Batcher
+from ucphrase_index._taggers.torch.devices import upload
 from ucphrase_index._taggers.torch.encoder import Encoder
-from ucphrase_index._taggers.torch.precision import upload
 from ucphrase_index._text.words import Words
 
 SIDE = MAX_WORDS + 2  # A span's map has one word of context on each side.

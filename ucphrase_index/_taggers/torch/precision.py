@@ -1,18 +1,13 @@
-"""Devices, and linear layers at the fastest precision that each one has."""
+"""Linear layers at the fastest precision that each device has."""
 
 import time
 import warnings
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-
-from ucphrase_index._base.errors import UsageError
 
 Linear = Callable[[Tensor], Tensor]
 DTYPES = {
@@ -21,38 +16,6 @@ DTYPES = {
     "bf16": torch.bfloat16,
     "fp16": torch.float16,
 }
-
-
-def find_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise UsageError(
-            f"There is no device {name}: PyTorch sees {torch.cuda.device_count()} GPUs. "
-            'Use `device="cpu"`, or install a CUDA build of PyTorch on a machine with a GPU.'
-        )
-    return device
-
-
-def first_gpu() -> str | None:
-    return torch.cuda.get_device_name(0) if torch.cuda.is_available() else None
-
-
-def lanes(name: str) -> list[AbstractContextManager[object]]:
-    """A context for each thread that is to run networks on a device, once they are loaded."""
-    if (device := find_device(name)).type != "cuda":
-        return [nullcontext()]
-    torch.cuda.synchronize(device)  # The weights were copied on another stream.
-    return [torch.cuda.stream(torch.cuda.Stream(device)) for _ in range(2)]
-
-
-def upload(array: NDArray[Any], device: torch.device) -> Tensor:
-    """Copy to `device`; on CUDA through pinned memory, so that the host runs ahead."""
-    tensor = torch.from_numpy(array)
-    if device.type == "cuda":
-        tensor = tensor.pin_memory()
-    return tensor.to(device, non_blocking=True)
 
 
 def make_linear(weight: Tensor, bias: Tensor, precision: str, device: torch.device) -> Linear:

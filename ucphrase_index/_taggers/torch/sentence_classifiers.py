@@ -16,10 +16,10 @@ from ucphrase_index._taggers.passages import Passages, Pieces, Windows, windows_
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.attention import checkpoint_of
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._taggers.torch.devices import find_device
 from ucphrase_index._taggers.torch.encoder import Encoder
 from ucphrase_index._taggers.torch.labelling import BioCrf, TieOrBreak, attention_rows
 from ucphrase_index._taggers.torch.maps import MapReader
-from ucphrase_index._taggers.torch.precision import find_device
 from ucphrase_index._taggers.torch.transformer import Transformer
 from ucphrase_index._text.words import Words
 

@@ -13,7 +13,8 @@ from ucphrase_index._base.arrays import runs
 from ucphrase_index._taggers.passages import Passages
 from ucphrase_index._taggers.torch.batches import Batch
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.precision import DTYPES, fastest_precision, make_linear, upload
+from ucphrase_index._taggers.torch.devices import upload
+from ucphrase_index._taggers.torch.precision import DTYPES, fastest_precision, make_linear
 
 Attend = Callable[[Tensor], Tensor]  # From `[subword, (query, key, value), head, :]`.
 _DROPOUT = 0.1

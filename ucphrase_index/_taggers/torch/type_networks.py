@@ -12,7 +12,7 @@ from ucphrase_index._phrases.typed_decoding import POSITIONS
 from ucphrase_index._taggers.passages import CASES, Passages
 from ucphrase_index._taggers.torch.batches import Batch
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.precision import upload
+from ucphrase_index._taggers.torch.devices import upload
 from ucphrase_index._taggers.torch.transformer import Transformer
 
 _LSTM_WIDTH, _LSTM_LAYERS, _DROPOUT = 50, 3, 0.1

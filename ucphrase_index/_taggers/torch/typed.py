@@ -16,7 +16,7 @@ from ucphrase_index._models.type_model import WEIGHTS
 from ucphrase_index._taggers.networks import Request
 from ucphrase_index._taggers.passages import Passages
 from ucphrase_index._taggers.torch.batches import Batch, Batcher
-from ucphrase_index._taggers.torch.precision import find_device, upload
+from ucphrase_index._taggers.torch.devices import find_device, upload
 from ucphrase_index._taggers.torch.transformer import Shape, Transformer
 from ucphrase_index._taggers.torch.type_networks import (
     Encoder,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.statistics import mixed
 from ucphrase_index._subjects.thesaurus import Heading
-from ucphrase_index._taggers.torch.precision import find_device
+from ucphrase_index._taggers.torch.devices import deterministic, find_device, with_cpu_fallback
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._training.phrases.adapting import (
     BACKGROUND_KEYS,
@@ -40,8 +41,22 @@ def train_model(
     options: TrainOptions,
     progress: Progress,
 ) -> TrainingReport:
+    def train_on(device: str) -> TrainingReport:
+        with deterministic(device):
+            return _train(documents, gazetteer, headings, replace(options, device=device), progress)
+
+    device = str(find_device(options.devices[0], progress.note))
+    return with_cpu_fallback(train_on, device, progress.note)
+
+
+def _train(
+    documents: Sequence[Sampled],
+    gazetteer: Sequence[str] | None,
+    headings: Sequence[Heading] | None,
+    options: TrainOptions,
+    progress: Progress,
+) -> TrainingReport:
     started, texts = time.monotonic(), [document.texts for document in documents]
-    find_device(options.devices[0])
     start = Model.load(location) if (location := files.shipped_for(options.language)) else None
     if start and options.keywords:
         check_keywords(start, documents, options.keywords)

@@ -1,7 +1,7 @@
 """Trains a type model on labelled documents."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from ucphrase_index._phrases.typed_decoding import decode
 from ucphrase_index._phrases.typed_spans import typed_spans
 from ucphrase_index._taggers.subwords import Subwords
 from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.precision import find_device
+from ucphrase_index._taggers.torch.devices import deterministic, find_device, with_cpu_fallback
 from ucphrase_index._taggers.torch.type_networks import LstmEncoder, TransformerEncoder, TypeNetwork
 from ucphrase_index._taggers.torch.typed import PassageScorer, packed_network
 from ucphrase_index._taggers.type_student import StudentScorer
@@ -66,6 +66,24 @@ def train_type_model(
     progress: Progress,
 ) -> tuple[TypeModel, dict[str, Any]]:
     """The model, and the figures for its report."""
+
+    def train_on(device: str) -> tuple[TypeModel, dict[str, Any]]:
+        with deterministic(device):
+            moved = replace(options, device=device)
+            return _train(labels, splitter, checkpoint, is_lstm, moved, progress)
+
+    device = str(find_device(options.device.partition(",")[0], progress.note))
+    return with_cpu_fallback(train_on, device, progress.note)
+
+
+def _train(
+    labels: Labels,
+    splitter: Splitter,
+    checkpoint: Checkpoint,
+    is_lstm: bool,
+    options: TypeTrainOptions,
+    progress: Progress,
+) -> tuple[TypeModel, dict[str, Any]]:
     subwords, seed = Subwords(checkpoint.tokenizer_json), options.seed
     settings = fitting.LSTM if is_lstm else fitting.TRANSFORMER
     words = splitter.split([document.text for document in labels.held])
@@ -102,9 +120,7 @@ def train_type_model(
             if is_lstm
             else TransformerEncoder.pretrained(checkpoint)
         )
-        network = TypeNetwork(encoder, len(labels.types)).to(
-            find_device(options.device.partition(",")[0])
-        )
+        network = TypeNetwork(encoder, len(labels.types)).to(options.device)
         best = fitting.fit(
             network,
             main,
