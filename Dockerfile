@@ -13,7 +13,7 @@ RUN bin/elasticsearch-plugin install --batch file:///tmp/ucphrase.zip
 FROM python:3.11-slim AS service
 # Give `serve,torch` for a service that runs the attention tagger or the full type tagger.
 ARG EXTRAS=serve
-COPY constraints.txt NOTICE /source/
+COPY constraints.txt /source/
 COPY slim /source/slim
 COPY ucphrase_index /source/ucphrase_index
 COPY cli /source/cli

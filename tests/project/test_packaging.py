@@ -24,6 +24,7 @@ def committed_copy():
         ".*", "__pycache__", "*.egg-info", "target", "*.db*", "ucphrase-demo"
     )
     folder = shutil.copytree(ROOT, Path("source").resolve(), symlinks=True, ignore=ignored)
+    shutil.copy(ROOT / ".gitattributes", folder)
     for build in ("build", "slim/build"):
         shutil.rmtree(folder / build, ignore_errors=True)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
@@ -145,3 +146,12 @@ def test_the_two_distributions_hold_the_same_code_and_ranges():
     assert {".".join(folder.parts) for folder in folders} <= {
         *full["tool"]["setuptools"]["packages"]
     }
+
+
+def test_a_checkout_made_as_on_windows_has_the_same_files():
+    """Git there turns line ends into CRLF, and links into stubs."""
+    source = committed_copy()
+    settings = ["-c", "core.autocrlf=true", "-c", "core.symlinks=false"]
+    subprocess.run(["git", *settings, "clone", "--quiet", source, "clone"], check=True)
+    assert Path("clone/plugin/build").read_bytes() == (ROOT / "plugin/build").read_bytes()
+    assert Path("clone/slim/NOTICE").read_bytes() == (ROOT / "NOTICE").read_bytes()

@@ -78,7 +78,9 @@ class Child(Generic[S]):
             stdout=subprocess.PIPE,
             env=os.environ | self._variables,
             pass_fds=self._files,
-            start_new_session=True,  # Ctrl-C is for the parent, which drains its children.
+            # Ctrl-C is for the parent, which drains its children. The second line is for Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         threading.Thread(target=self._listen, args=(self._process,), daemon=True).start()
 
