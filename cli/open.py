@@ -47,20 +47,21 @@ def open_files(
         require("serve", "The explorer")
     store = StoreOptions(db=db.expanduser().absolute())
     with controlled(None) as control:
-        opening = Opening(files, asked, store, control)
+        opening = Opening(files, asked, control)
         say(opening.choice)
-        with opened(opening.index, store, control) as index:
-            if loaded := opening.load(index):
-                finish(loaded)
+        name, loaded = opening.load(store)
+        if loaded:
+            finish(loaded)
+        with opened(name, store, control) as index:
             summary = index.enrich(**given(opening.enriching))
     warn_of(summary)
     if summary.interrupted or not summary.failed < summary.documents:
         finish(summary)
-    again = shlex.join(["ucphrase-index", "explore", opening.index, "--db", str(db)])
+    again = shlex.join(["ucphrase-index", "explore", name, "--db", str(db)])
     say(f"{plural(summary.documents, 'record is', 'records are')} ready. Next time, run: {again}")
     if open_explorer:
         port = _usual_or_free() if port is None else port
-        serve_pages(opening.index, port, None, store, "" if curate else None, _visit)
+        serve_pages(name, port, None, store, "" if curate else None, _visit)
     finish(summary)
 
 

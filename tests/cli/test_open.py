@@ -1,17 +1,25 @@
 """`open`: from a file to the explorer, with nothing to configure."""
 
 import csv
+import gzip
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.dated import dated_corpus
 from tests.servers.service import serving
-from tests.support import run
+from tests.support import ROOT, corpus, run, start, write_lines
 from ucphrase_index import Index
 from ucphrase_index._formats import proposing
 from ucphrase_index._formats.source import Record
+
+STORED = ROOT / "tests/stored/format-2"
+
+
+def opened(file):
+    return run("open", file, "--no-explore").stderr
 
 
 def rows():
@@ -47,7 +55,7 @@ def test_the_text_and_the_date_are_told_from_names_codes_and_numbers():
 
 
 @pytest.mark.slow
-def test_it_says_what_it_chose_and_never_mixes_two_files():
+def test_it_says_what_it_chose_and_follows_the_file_as_it_changes():
     write_table("My Export.csv", rows())
     with serving("open", "My Export.csv", "--port", 0) as explorer:
         assert "The text is in 'Title' and 'Summary'. The date is in 'Year'." in explorer.log
@@ -58,9 +66,57 @@ def test_it_says_what_it_chose_and_never_mixes_two_files():
     Path("rules.yaml").write_text("block: [sea ice]")
     Index("my-export").enrich(curation="rules.yaml", workers=1)
     write_table("My Export.csv", rows()[:7])
-    assert "explore my-export-2" in run("open", "My Export.csv", "--no-explore").stderr
-    assert Index("my-export-2").status().settings["curation"].endswith("rules.yaml")
-    assert [Index(name).search().total for name in ("my-export", "my-export-2")] == [456, 7]
+    assert "replace the records of 'my-export'" in opened("My Export.csv")
+    assert Index("my-export").status().settings["curation"].endswith("rules.yaml")
+    assert Index("my-export").search().total == 7
+    assert b"quantum" not in Path("ucphrase.db").read_bytes()
+
+
+@pytest.mark.slow
+def test_two_files_of_one_name_that_are_opened_at_once_get_a_collection_each():
+    for folder, table in (("a", rows()[:300]), ("b", rows()[300:])):
+        Path(folder).mkdir()
+        write_table(f"{folder}/export.csv", table)
+    processes = [start("open", f"{folder}/export.csv", "--no-explore") for folder in "ab"]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert sorted(Index(name).search().total for name in ("export", "export-2")) == [156, 300]
+
+
+@pytest.mark.slow
+def test_a_folder_is_followed_by_the_files_that_are_read():
+    def ids():
+        return sorted(hit.id for hit in Index("notes").search().hits)
+
+    Path("notes").mkdir()
+    for name in "abc":
+        Path(f"notes/{name}.txt").write_text(f"Sea ice melts in region {name}. " * 20)
+    opened("notes")
+    Path("notes/.DS_Store").write_bytes(b"\0")
+    assert "Loading" not in opened("notes")
+    Index("notes").load(write_lines("more.jsonl", [{"id": "loaded", "text": "Peat bogs"}]))
+    Path("notes/a.txt").rename("notes/d.txt")
+    opened("notes")
+    assert ids() == ["b.txt", "c.txt", "d.txt", "loaded"]
+    Path("notes/b.txt").unlink()
+    Path("notes/bad.jsonl").write_text(
+        '{"text": "Sea ice melts in the long summer days of the far north."}\n' * 600 + "{"
+    )
+    assert (
+        "bad.jsonl, line 601"
+        in run("open", "notes", "--field", "text", "--no-explore", code=1).stderr
+    )
+    assert ids() == ["b.txt", "c.txt", "d.txt", "loaded"]
+
+
+@pytest.mark.slow
+def test_a_collection_that_the_second_release_opened_is_found_and_passes_on_its_curation():
+    Path("ucphrase.db").write_bytes(gzip.decompress((STORED / "opened.sqlite.gz").read_bytes()))
+    shutil.copy(STORED / "records.jsonl", ".")
+    assert "Loading" not in opened("records.jsonl")
+    Index("records").enrich(curation=STORED / "rules.yaml", workers=1)
+    write_lines("records.jsonl", corpus(5).values())
+    assert "with the curation" in opened("records.jsonl")
+    assert [Index(name).search().total for name in ("records", "records-2")] == [19, 5]
 
 
 @pytest.mark.slow

@@ -41,7 +41,8 @@ class Running:
             text = reply.read().decode()
         finally:
             connection.close()
-        return reply.status, json.loads(text) if "json" in reply.getheader("content-type") else text
+        is_json = "json" in reply.getheader("content-type", "")
+        return reply.status, json.loads(text) if is_json else text
 
 
 @contextmanager

@@ -2,14 +2,18 @@
 
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.servers.service import serving
 from tests.support import corpus, run
+from ucphrase_index._formats.curation import read_rules
 
 RULES = "# Agreed in March\nblock:\n  - rare books  # not ours\n"
 
@@ -76,3 +80,19 @@ def test_changes_are_taken_only_from_its_own_pages(explorer):
     ):
         assert explorer.request("/curate", body, **headers)[0] == 403
     assert Path("rules.yaml").read_text() == RULES
+
+
+def test_two_explorers_on_one_file_save_every_rule_that_they_accept(explorer, embedded):
+    def block(running, phrase):
+        token = re.search(r'name="token" value="([^"]+)"', running.request("/curate")[1])[1]
+        form = urlencode({"token": token, "action": "block", "phrase": phrase, "to": ""}).encode()
+        headers = {"origin": running.url, "content-type": "application/x-www-form-urlencoded"}
+        return running.request("/curate", form, **headers)[0]
+
+    phrases = [f"phrase number {number}" for number in range(30)]
+    with (
+        serving("explore", embedded.name, "--curate", "--port", 0, *embedded.flags) as second,
+        ThreadPoolExecutor(6) as threads,
+    ):
+        assert set(threads.map(block, cycle([explorer, second]), phrases)) == {303}
+    assert {rule.phrase for rule in read_rules("rules.yaml")} == {"rare books", *phrases}

@@ -8,8 +8,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 import trustme
 
@@ -158,3 +160,18 @@ def test_stalled_uploads_show_in_the_health_and_are_then_cut_off(service):
         assert {upload.recv(12) for upload in uploads} == {b"HTTP/1.1 408"}
     assert service.request("/tag", body)[0] == 200
     assert service.request("/health")[1]["status"] == "ok"
+
+
+def test_the_workers_of_a_replaced_thesaurus_are_stopped(embedded):
+    def subjects():
+        request = {"index": embedded.name, "text": "Sea ice and coral reefs"}
+        return service.request("/tag", request)[1]["enrichment"].get("subjects")
+
+    embedded.add(corpus(5))
+    with serving("serve", "--port", 0, "--workers", 2, *embedded.flags) as service:
+        for heading in ("Sea ice", "Coral reefs"):
+            Path("headings.txt").write_text(heading)
+            embedded.enrich(thesaurus="headings.txt")
+            wait_for(lambda: subjects() == [heading])  # noqa: B023
+            # Two for requests that name no index, and two for this one.
+            wait_for(lambda: len(psutil.Process(service.process.pid).children()) == 4, 10)

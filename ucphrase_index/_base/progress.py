@@ -14,3 +14,10 @@ class Progress:
 
     def note(self, message: str) -> None:
         _log.warning("%s", message)
+
+
+class Silent(Progress):
+    """For a first look at files that will be read again, and commented on then."""
+
+    def note(self, message: str) -> None:
+        pass

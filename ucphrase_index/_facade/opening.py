@@ -1,49 +1,35 @@
-"""`open`: chooses the fields and a name for some files, and loads them if they are new."""
+"""`open`: chooses the fields of some files, and loads the files if they are new or changed."""
 
-import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from itertools import count, islice
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 from os.path import exists
-from pathlib import Path
 from typing import Any
-
-import xxhash
 
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import InputError, UsageError
+from ucphrase_index._base.locks import lock_for
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._base.options.reading import LoadOptions, OpenOptions
-from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.progress import Silent
 from ucphrase_index._base.results import Summary
-from ucphrase_index._catalog.settings import read_settings, state_key
-from ucphrase_index._facade.handle import OpenIndex
+from ucphrase_index._catalog.settings import Settings, read_settings
+from ucphrase_index._facade.mirror import Mirror
 from ucphrase_index._formats import proposing
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
-from ucphrase_index._indexing.load import load
 from ucphrase_index._stores.opening import open_store
 
 _SAMPLED, _SAMPLED_CHARACTERS = 500, 2_000_000
-_UNFINISHED = b"?"
 _INHERITED = ("thesaurus", "curation", "model")
 _MOST_WARNED = 20  # Files.
 
 
-class _Silent(Progress):
-    """`load` reads the files again, and says then what there is to say."""
-
-    def note(self, message: str) -> None:
-        pass
-
-
 class Opening:
-    def __init__(
-        self, files: Sequence[str], asked: OpenOptions, store: StoreOptions, control: Control
-    ) -> None:
+    def __init__(self, files: Sequence[str], asked: OpenOptions, control: Control) -> None:
         if "-" in files:
             raise UsageError("`open` reads its files twice, so it cannot take standard input.")
         self._files, self._control, samples = files, control, _samples(files, asked)
@@ -67,45 +53,30 @@ class Opening:
             self.choice += f"\nTo choose others, give `fields` or `date_field`: {_some(others)}."
         if len(samples) > 1 and not asked.fields:
             self.choice += "".join(_left_out(samples, [*fields, date]))
-        self._digest = _digest(files, repr((date, asked.date_order, asked.encoding)))
-        self.index, past = self._name(store)
-        named = {"thesaurus": asked.thesaurus} if asked.thesaurus else {}
-        named |= {"language": asked.language} if asked.language else {}
-        if inherited := {name: path for name, path in past.items() if name not in named}:
-            kept = " and ".join(f"the {name} {path}" for name, path in inherited.items())
-            self.choice += f"\nThe files have changed, so this is a new collection, with {kept}."
-        chosen: dict[str, Any] = inherited | named
-        self.enriching = EnrichOptions(fields=fields, date_field=date or "", **chosen)
+        self.enriching = EnrichOptions(
+            fields=fields, date_field=date or "", thesaurus=asked.thesaurus, language=asked.language
+        )
 
-    def load(self, index: OpenIndex) -> Summary | None:
-        """None if these very files are there already."""
-        state, key = index.store.state, state_key("opened", self.index)
-        if state.read(key) == self._digest and index.store.describe(self.index):
-            return None
-        state.write(key, self._digest + _UNFINISHED)
-        summary = load(index.store, self.index, self._files, self._loading, self._control, True)
-        if not summary.interrupted:
-            state.write(key, self._digest)
-        return summary
+    def load(self, options: StoreOptions) -> tuple[str, Summary | None]:
+        """The collection's name, and what was loaded: None if these files were there already."""
+        assert options.db
+        with lock_for(options.db), closing(open_store(options)) as store:
+            mirror, note = Mirror(store, self._files, self._loading), self._control.progress.note
+            if mirror.has_changed:
+                note(f"The files have changed, so they replace the records of '{mirror.name}'.")
+                self.enriching = replace(self.enriching, force=True)
+            summary = mirror.update(self._control)
+            if summary and mirror.predecessor and not mirror.has_changed:
+                self._inherit(read_settings(store, mirror.predecessor))
+        return mirror.name, summary
 
-    def _name(self, options: StoreOptions) -> tuple[str, dict[str, str]]:
-        """After the first file. A collection of other records is never added to or replaced.
-
-        A new collection comes with the files that the last one of that name was enriched with.
-        """
-        stem = Path(self._files[0]).resolve().name.lower().partition(".")[0]
-        stem = re.sub(r"[\W_]+", "-", stem).strip("-").removeprefix("ucphrase-")[:40] or "records"
-        past = None
-        with closing(open_store(options)) as store:
-            for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
-                opened = store.state.read(state_key("opened", name)) or b""
-                if opened.startswith(self._digest):
-                    return name, {}
-                if not store.describe(name):
-                    break
-                past = read_settings(store, name) if opened else past
-        paths = {option: getattr(past, option, None) for option in _INHERITED}
-        return name, {option: path for option, path in paths.items() if path and exists(path)}
+    def _inherit(self, past: Settings | None) -> None:
+        """A collection that does not record its file may be an older state of this one."""
+        paths = {k: getattr(past, k, None) for k in _INHERITED if not getattr(self.enriching, k)}
+        if inherited := {option: path for option, path in paths.items() if path and exists(path)}:
+            kept = " and ".join(f"the {option} {path}" for option, path in inherited.items())
+            self._control.progress.note(f"This is a new collection, with {kept}.")
+            self.enriching = replace(self.enriching, **inherited)
 
 
 def _samples(files: Sequence[str], asked: OpenOptions) -> dict[str, list[Record]]:
@@ -114,7 +85,7 @@ def _samples(files: Sequence[str], asked: OpenOptions) -> dict[str, list[Record]
     size = 0
     for file in files:
         for record in islice(
-            read_records([file], asked.fields, asked.encoding, _Silent()), _SAMPLED
+            read_records([file], asked.fields, asked.encoding, Silent()), _SAMPLED
         ):
             samples[record.file].append(record)
             if (size := size + len(record.to_json())) > _SAMPLED_CHARACTERS:
@@ -131,16 +102,6 @@ def _left_out(samples: Mapping[str, Sequence[Record]], chosen: Sequence[Any]) ->
                 f"\n{file} has {' and '.join(missed)}, which will not be used. Give its columns "
                 "the names above, or open it by itself."
             )
-
-
-def _digest(files: Sequence[str], options: str) -> bytes:
-    """Of the files' contents, so that a copy or a new download of the same records is no change."""
-    digest = xxhash.xxh3_64(options.encode())
-    for path in (own for file in files for own in (Path(file), *sorted(Path(file).rglob("*")))):
-        if path.is_file() and not re.search(r"\.db(-\w+)?$|-rules\.yaml$", path.name):
-            with suppress(OSError), path.open("rb") as content:  # `load` reports such a file.
-                digest.update(hashlib.file_digest(content, "sha256").digest())
-    return digest.hexdigest().encode()
 
 
 def _some(names: Sequence[str]) -> str:

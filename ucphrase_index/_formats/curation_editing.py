@@ -7,13 +7,15 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._base.locks import lock_for
 from ucphrase_index._formats.curation import Rule, is_yaml, read_curation, read_rules
 from ucphrase_index._formats.decoding import lines_of, open_text
 from ucphrase_index._formats.delimited import loosely
@@ -26,6 +28,16 @@ def check_editable(path: str) -> None:
         raise InputError(f"Rules can be added only to YAML or CSV, and {path} is neither.")
     if not Path(path).parent.is_dir():
         raise InputError(f"There is no folder {Path(path).parent} for the curation file. Make it.")
+
+
+@contextmanager
+def editing(path: str) -> Iterator[None]:
+    """Wait until no other thread or process is editing the file, and keep them out."""
+    try:
+        with lock_for(path):
+            yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {reason(error)}. Check its permissions.") from None
 
 
 def add_rule(path: str, rule: Rule, readings: Callable[[str], Sequence[str]]) -> None:
@@ -52,7 +64,7 @@ def add_rule(path: str, rule: Rule, readings: Callable[[str], Sequence[str]]) ->
 
 
 def replace_file(path: str, content: bytes, check: Callable[[str], None] | None = None) -> None:
-    """Write beside it and then rename, so that no reader finds half a file."""
+    """Write beside it and then rename, so that no reader finds half a file. Use in `editing`."""
     real = Path(path).resolve()
     try:
         if real.exists() and not os.access(real, os.W_OK):
@@ -64,8 +76,6 @@ def replace_file(path: str, content: bytes, check: Callable[[str], None] | None 
             if real.exists():
                 shutil.copymode(real, draft)
             draft.replace(real)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {reason(error)}. Check its permissions.") from None
     except InputError as error:
         raise InputError(str(error).replace(str(draft), path)) from None
 

@@ -68,12 +68,15 @@ def read_records(
         if name != "-" and not Path(name).exists():
             raise InputError(f"There is no file or folder {name}. Check the path.")
     for name in names:
-        for file, id_ in (
-            _folder(Path(name), progress) if Path(name).is_dir() else [(name, Path(name).name)]
-        ):
+        for file, id_ in files_at(name, progress):
             label = "standard input" if file == "-" else file
             with open_binary(file) as stream, unzipped(label, stream) as content:
                 yield from read_source(Source(label, content, id_, wanted, encoding, progress.note))
+
+
+def files_at(name: str, progress: Progress) -> list[tuple[str, str]]:
+    """The path and the id of a file, or of each file in a folder that is read."""
+    return _folder(Path(name), progress) if Path(name).is_dir() else [(name, Path(name).name)]
 
 
 def read_source(source: Source) -> Iterator[Record]:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -35,8 +35,12 @@ def load(
     options: LoadOptions,
     control: Control,
     is_lenient: bool = False,
+    before_writing: Callable[[list[str]], None] | None = None,
 ) -> Summary:
-    """If it `is_lenient`, a value of the date field that is no date only gets a note."""
+    """If it `is_lenient`, a value of the date field that is no date only gets a note.
+
+    `before_writing` is given the records' ids, once all the files are known to be readable.
+    """
     started, summary, id_field = time.monotonic(), Summary(), options.id_field
     check_name(index)
     existing = store.describe(index)
@@ -48,6 +52,8 @@ def load(
         records = read_records(files, (id_field, dates.field), options.encoding, control.progress)
         total, types = _check(control.paced(records, None, len), spool, id_field, dates, control)
         if not control.stop.is_set():
+            if before_writing:
+                before_writing([id_ for (id_,) in spool.execute("SELECT id FROM records")])
             if not existing:
                 store.create(index, lax_date=dates.lax_field, other_dates=not dates.are_common)
             for info in () if types is None else store.describe(index):

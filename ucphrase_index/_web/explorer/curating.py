@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import threading
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._formats.curation import Rule, curation_of, read_rules
-from ucphrase_index._formats.curation_editing import add_rule, check_editable, replace_file
+from ucphrase_index._formats.curation_editing import add_rule, check_editable, editing, replace_file
 from ucphrase_index._terms.shapes import stemming
 from ucphrase_index._text.words import Splitter
 from ucphrase_index._vocabulary.suggestions import suggest
@@ -33,7 +32,6 @@ class Curator:
         # Only this explorer's own pages hold it, so no other site can send a change.
         self.token = secrets.token_urlsafe()
         self._changes: list[_Change] = []
-        self._lock = threading.Lock()
 
     def page(self, collection: Collection, phrase: str) -> dict[str, Any]:
         splitter, tables = Splitter(collection.splitter.lexicon), collection.store.tables
@@ -73,7 +71,7 @@ class Curator:
 
         rule = Rule(action, named(phrase), named(to) if action == "merge" else to, "")
         self._check(collection, splitter, rule)
-        with self._lock:
+        with editing(self.path):
             before = self._content()
             add_rule(self.path, rule, splitter.readings)
             if (after := self._content()) != before:
@@ -92,7 +90,7 @@ class Curator:
                 )
 
     def undo(self) -> None:
-        with self._lock:
+        with editing(self.path):
             if not self._changes or self._changes[-1].after != self._content():
                 self._changes.clear()
                 raise InputError(f"{self.path} has been edited since, so nothing was undone.")

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -39,7 +40,10 @@ class Profile:
 
 
 class Profiles:
-    """Workers are shared by all the indices that have the same models, tagger and thesaurus."""
+    """Workers are shared by all the indices that have the same models, tagger and thesaurus.
+
+    They are stopped when no index's profile and no running request refers to their batcher.
+    """
 
     def __init__(
         self,
@@ -53,8 +57,9 @@ class Profiles:
         self._store, self._is_cluster, self._hardware = store, is_cluster, hardware
         self._on_batch, self._note = on_batch, note
         self._model, self._recipe = default
-        self._resources, self._starting = ExitStack(), threading.Lock()
-        self._batchers: dict[tuple[str | None, ...], Batcher] = {}
+        self._starting = threading.Lock()
+        self._batchers = weakref.WeakValueDictionary[tuple[str | None, ...], Batcher]()
+        self._stoppers: list[weakref.finalize[[], Batcher]] = []
         self._known: dict[str, tuple[Profile, float]] = {}
         self._loading: dict[str, asyncio.Task[Profile | None]] = {}
         self.problems: dict[str, str] = {}  # Why an index cannot be followed.
@@ -62,7 +67,8 @@ class Profiles:
         self._default = lru_cache(64)(self._without_index)
 
     def close(self) -> None:
-        self._resources.close()
+        for stop in self._stoppers:
+            stop()
 
     async def find(self, request: TagRequest) -> Profile:
         index = request.index
@@ -149,13 +155,14 @@ class Profiles:
     def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
         key = recipe.model, recipe.tagger, recipe.types, recipe.type_tagger, recipe.thesaurus
         with self._starting:
-            if key not in self._batchers:
+            if (batcher := self._batchers.get(key)) is None:
                 with ExitStack() as stack:
                     workers = stack.enter_context(Workers(model(), recipe, self._hardware))
                     workers.warm()
-                    self._resources.push(stack.pop_all())
-                self._batchers[key] = Batcher(workers, self._on_batch)
-        return self._batchers[key]
+                    batcher = self._batchers[key] = Batcher(workers, self._on_batch)
+                    stop = weakref.finalize(batcher, stack.pop_all().close)
+                self._stoppers = [*(other for other in self._stoppers if other.alive), stop]
+        return batcher
 
 
 def _found(
