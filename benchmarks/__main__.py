@@ -19,7 +19,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "topics": "topics term_counts",
     "subjects": "subjects large_thesaurus",
     "attention": "attention attention_memory",
-    "server": "walkthrough server faults",
+    "server": "walkthrough server stores faults",
     "ingest": "ingest",
     "trends": "emerging browsing",
     "typed": "types_default types_speed types_bilstm",

@@ -7,6 +7,7 @@ from benchmarks.bench import FIELDS, PRODUCT, SMALL_TRAINING
 from tests.servers.proxy import Proxy, Storm
 from tests.servers.writer import Editor
 from tests.support import assert_matches_its_text, wait_for, without_enrichment
+from ucphrase_index import Index
 
 
 def _check(server, index, records):
@@ -52,6 +53,34 @@ def server(bench):
             "vocabulary": run.json()["vocabulary"],
             "index MB": _megabytes(bench.node, index),
             "vocabulary MB": _megabytes(bench.node, f"ucphrase-vocab-{index}"),
+        }
+
+
+def stores(bench):
+    """The same 20,000 abstracts in a cluster and in the embedded store."""
+    file, answers = bench.file(bench.abstracts[:20_000]), []
+    for option, place in (("url", bench.node.url), ("db", f"{file}.db")):
+        bench.product("load", "twin", file, f"--{option}", place)
+        bench.product("enrich", "twin", *FIELDS, "--date-field", "date", f"--{option}", place)
+        with Index("twin", **{option: place}) as index:
+            trends = [
+                t for way in ("emerging", "fading") for t in index.trends(direction=way, top=50)
+            ]
+            answers.append(
+                {
+                    "values of the facet": index.search(facets=1000).facets,
+                    "values for a query": index.search(phrases="dialogue", facets=100).facets,
+                    "vocabulary entries": index.vocab(top=None),
+                    "trends": trends,
+                }
+            )
+    for name, on_cluster in answers[0].items():
+        same = sum(a == b for a, b in zip(on_cluster, answers[1][name], strict=False))
+        yield {
+            "answer": name,
+            "cluster": len(on_cluster),
+            "embedded": len(answers[1][name]),
+            "identical": same,
         }
 
 

@@ -9,7 +9,7 @@ from tests.labelled import labelled_records
 from tests.servers.choice import is_local, running, server_names
 from tests.servers.downloads import SetupError
 from tests.servers.releases import RELEASES, SECURED, local_server
-from tests.support import Place, write_lines
+from tests.support import FULL_SERVER, Place, write_lines
 from ucphrase_index import Tagger, train_types
 from ucphrase_index._models.phrase_model import SHIPPED, Model
 from ucphrase_index._text.words import Splitter
@@ -30,8 +30,8 @@ settings.load_profile("seeded")
 
 # These import PyTorch, or a tool that only the server and browser tests need.
 _NEVER_FAST = """
-    dashboards ingest training web test_cluster.py test_networks.py test_packaging.py test_ray.py
-    test_security.py test_workers.py""".split()
+    dashboards ingest training web test_cluster.py test_devices.py test_networks.py
+    test_packaging.py test_ray.py test_security.py test_workers.py""".split()
 
 
 def pytest_addoption(parser):
@@ -69,6 +69,8 @@ def _servers_of(item):
 def _is_usual(item):
     """What does not depend on the server runs on the first one, to keep `make test` short."""
     is_on_another = set(_servers_of(item)) - {server_names()[0], "secure"}
+    if FULL_SERVER in is_on_another:
+        return bool(item.get_closest_marker("full_server"))
     return not item.get_closest_marker("long") and (
         not is_on_another or item.get_closest_marker("every_server")
     )

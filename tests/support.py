@@ -29,6 +29,7 @@ from ucphrase_index._text.fields import text_hash, texts_of
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("UCPHRASE_TEST_DATA", ROOT.parent / "shared/data"))
 COMMAND = [sys.executable, "-m", "ucphrase_index"]
+FULL_SERVER = "opensearch-full"
 FIELDS = ["title", "abstract"]
 FIELD_FLAGS = ["--field", "title", "--field", "abstract"]
 
@@ -41,6 +42,11 @@ def only_on(*names):
     return lambda test: pytest.mark.every_server(
         pytest.mark.parametrize("cluster", chosen, indirect=True)(test)
     )
+
+
+def on_the_full_server(test):
+    """Runs a test that takes `cluster` on the server that has analysers, joins and scripts."""
+    return pytest.mark.full_server(only_on(FULL_SERVER)(test))
 
 
 TOPICS = (

@@ -11,6 +11,7 @@ import pytest
 from tests.support import FIELDS, ROOT, run
 from ucphrase_index import Index, Tagger
 from ucphrase_index._base.options.enriching import RecipeOptions
+from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._engine.recipe import recipe_for
 
 STORED = ROOT / "tests/stored/format-1"
@@ -39,7 +40,11 @@ def test_the_embedded_store_with_its_config_and_curation_files():
 def test_a_clusters_documents_state_and_vocabulary(elastic):
     elastic.restore(STORED)
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
+    assert elastic.index.status().current == 3
+    assert elastic.index.enrich(workers=1).written == 3  # To hide their bookkeeping from searches.
     assert elastic.index.enrich(workers=1).unchanged == 3
+    [problem] = elastic.index.status().problems
+    assert "ucphrase.schema, ucphrase.unsupported. That mapping cannot change. Reindex" in problem
     assert elastic.index.upgrade(workers=1).written == 3
     assert elastic.store.describe(elastic.name)[0].fields["ucphrase.topics"] == "keyword"
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
@@ -63,6 +68,39 @@ def test_the_second_releases_index_with_its_thesaurus_and_curation(place):
     assert index.search(language="de").total == 2
     assert (index.status().current, index.status().problems) == (20, [])
     assert index.clean().written == 20
+
+
+def test_a_long_form_that_the_second_release_spread_is_taken_back(place):
+    index = place.restore(SECOND)
+    assert "kestrel merger plan" in place.sources()["7"]["ucphrase"]["topics"]
+    assert any("long form" in problem for problem in index.status().problems)
+    before = {facet.phrase for facet in index.search(facets=50).facets}
+    index.enrich(workers=1)
+    assert "kestrel" not in json.dumps(place.sources()["7"])
+    after = {facet.phrase for facet in index.search(facets=50).facets}
+    assert before - after == {"kestrel merger plan"}
+
+
+def test_the_second_releases_mapping_is_repaired(cluster):
+    def found(words):
+        query = {"query": {"query_string": {"query": words}}}
+        return cluster.server("POST", f"/{cluster.name}/_count", query)["count"]
+
+    index = cluster.restore(SECOND)
+    stored = cluster.sources()["0"]["ucphrase"]
+    searches = ["en", "de", *(f"{stored[name][:4]}*" for name in ("model", "recipe", "text_hash"))]
+    assert all(map(found, searches))
+    assert "ucphrase.language" in index.status().problems[0]
+    index.enrich(workers=1)
+    assert not any(map(found, searches))
+    assert cluster.facet(field="_ucphrase_language") == {"en": 17, "de": 2}
+    assert (index.status().problems, index.enrich(workers=1).written) == ([], 0)
+
+
+def test_the_second_releases_embedded_store_gets_its_dates_in_utc(embedded):
+    embedded.restore(SECOND)
+    collection = Collection.open(embedded.store, embedded.name)
+    assert collection.store.counts.timeline(collection.dated(), 4).documents["2024"] == 1
 
 
 def test_the_second_releases_curation_file_and_thesaurus_keep_their_meaning():

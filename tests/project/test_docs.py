@@ -14,7 +14,7 @@ from scripts.command_reference import MARK, reference
 from tests.dated import dated_corpus
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/README.md")]
 
 
 def test_the_command_reference_is_current():

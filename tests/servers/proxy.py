@@ -3,6 +3,7 @@
 import http.client
 import json
 import random
+import re
 import socket
 import struct
 import threading
@@ -29,7 +30,7 @@ class Exchange:
         return (
             self.path.startswith("/_bulk")
             and b'"recipe"' in self.body[:200_000]
-            and b'"if_seq_no"' in self.body.partition(b"\n")[0]
+            and re.search(b'"if_seq_no"|"external_gte"', self.body.partition(b"\n")[0]) is not None
         )
 
     @property

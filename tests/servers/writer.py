@@ -7,10 +7,15 @@ from tests.support import TOPICS, assert_matches_its_text, without_enrichment
 
 
 class Editor(threading.Thread):
-    """Keeps `documents` equal to what the index should hold. Holding `lock` pauses it."""
+    """Keeps `documents` equal to what the index should hold. Holding `lock` pauses it.
 
-    def __init__(self, server, index, documents, seed):
+    With `is_versioned`, it numbers each document's writes itself, from the 1 that they began with.
+    """
+
+    def __init__(self, server, index, documents, seed, is_versioned=False):
         super().__init__()
+        self._versions = dict.fromkeys(documents, 1) if is_versioned else None
+        self.refused = []
         self._server, self._index, self._documents = server, index, documents
         self._random, self._done = random.Random(seed), threading.Event()
         self.lock, self.edits = threading.Lock(), 0
@@ -30,6 +35,7 @@ class Editor(threading.Thread):
                 self.edits += 1
 
     def assert_nothing_lost_or_stale(self, sources):
+        assert self.refused == []
         assert without_enrichment(sources) == self._documents
         for source in sources.values():
             if "ucphrase" in source:
@@ -38,12 +44,21 @@ class Editor(threading.Thread):
     def _edit(self):
         id_, chance = self._random.choice(list(self._documents)), self._random.random()
         if chance < 0.2:
-            self._server("DELETE", f"/{self._index}/_doc/{id_}")
+            self._send("DELETE", id_)
             del self._documents[id_]
             return
         source = self._documents[id_] | {
             "abstract": f"Edit {self.edits} is on {self._random.choice(TOPICS)}."
         }
-        id_ = f"added-{self.edits}" if chance > 0.8 else id_
-        self._server("PUT", f"/{self._index}/_doc/{id_}", source)
+        id_ = f"added-{self.name}-{self.edits}" if chance > 0.8 else id_
+        self._send("PUT", id_, source)
         self._documents[id_] = source
+
+    def _send(self, method, id_, source=None):
+        path = f"/{self._index}/_doc/{id_}"
+        if self._versions is not None:
+            self._versions[id_] = self._versions.get(id_, 0) + 1
+            path += f"?version={self._versions[id_]}&version_type=external"
+        status, answer = self._server.request(method, path, source)
+        if status >= 300:
+            self.refused.append(answer)

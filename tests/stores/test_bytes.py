@@ -16,6 +16,7 @@ from ucphrase_index._stores.cluster.partial import changed_number
 
 pytestmark = pytest.mark.every_server
 
+SEMANTIC = {"type": "semantic_text"}
 NUMBERS = (
     "12345678901234567.89 1e400 -1E-400 1.10 1700000000.5 -0 -0.0 0.1000000000000000055 1E+2 1e2 "
     "123456789012345678901234567890 100000000.0 0.00001 2.50e-3 9007199254740993 0 1.5 1.0E7"
@@ -192,7 +193,10 @@ def test_vectors_survive_whether_or_not_they_are_in_the_source(cluster):
 
 
 @pytest.mark.parametrize(("legacy", "verb"), [("true", "index"), ("false", "update")])
-def test_semantic_text_gets_the_one_kind_of_write_that_its_format_allows(elastic, legacy, verb):
+@pytest.mark.parametrize("field", [SEMANTIC, {"type": "text", "fields": {"semantic": SEMANTIC}}])
+def test_semantic_text_gets_the_one_kind_of_write_that_its_format_allows(
+    elastic, legacy, verb, field
+):
     """No test server has the field, so the proxy claims it and refuses as documented."""
     elastic.add(corpus(3))
     verbs = set()
@@ -201,7 +205,7 @@ def test_semantic_text_gets_the_one_kind_of_write_that_its_format_allows(elastic
         if exchange.path.startswith(f"/{elastic.name}?"):
             status, found = exchange.forward()
             index = found[elastic.name]
-            index["mappings"]["properties"]["meaning"] = {"type": "semantic_text"}
+            index["mappings"]["properties"]["meaning"] = field
             index["settings"]["index.mapping.semantic_text.use_legacy_format"] = legacy
             return status, found
         if exchange.is_update:

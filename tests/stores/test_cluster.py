@@ -175,11 +175,3 @@ def test_the_callers_own_client_is_used_and_left_open(cluster):
             with Index(cluster.name, client=client) as index:
                 assert index.enrich(fields=FIELDS, workers=1).written == written
     cluster.assert_enriched(documents)
-
-
-def test_a_search_that_names_no_field_does_not_match_the_bookkeeping(cluster):
-    cluster.add({"a": {"title": "Coral reefs"}, "b": {"title": "It is false in 1 case"}})
-    cluster.enrich(fields="title")
-    for word in ("false", "1"):
-        query = {"query": {"simple_query_string": {"query": word}}}
-        assert cluster.server("POST", f"/{cluster.name}/_count", query)["count"] == 1

@@ -156,9 +156,12 @@ def test_two_runs_at_once_and_a_reader_of_the_vocabulary(cluster):
     cluster.assert_enriched(documents)
 
 
-def test_every_fault_with_a_concurrent_writer_and_kill_9(elastic):
+def test_every_fault_with_concurrent_writers_and_kill_9(elastic):
+    """One writer leaves versions to the server, and the other numbers its own in steps of one."""
     elastic.create(shards=2)
-    documents = elastic.add(corpus(3000))
+    documents = elastic.add(corpus(2700))
+    versioned = {f"v{id_}": source for id_, source in corpus(300, seed=1).items()}
+    elastic.server.add(elastic.name, versioned, version=1, version_type="external")
     storm = Storm(seed=7, chance=0.05, stall=5, max_bytes=150_000)
     with Proxy(elastic.server.url, storm) as proxy:
         command = [
@@ -172,19 +175,24 @@ def test_every_fault_with_a_concurrent_writer_and_kill_9(elastic):
             "--format",
             "json",
         ]
-        with Editor(elastic.server, elastic.name, documents, seed=7) as editor:
+        with (
+            Editor(elastic.server, elastic.name, documents, seed=7) as editor,
+            Editor(elastic.server, elastic.name, versioned, seed=8, is_versioned=True) as connector,
+        ):
             process = start(*command, "--max-rate", 400)
             wait_for(lambda: enriched_count(elastic) > 300)
             process.kill()
             process.communicate()
             assert json.loads(run(*command).stdout)["unchanged"] > 200
         # Each edit drops the enrichment, so one that is there was written for the present text.
-        editor.assert_nothing_lost_or_stale(elastic.sources())
+        sources = elastic.sources()
+        connector.assert_nothing_lost_or_stale({id_: sources.pop(id_) for id_ in versioned})
+        editor.assert_nothing_lost_or_stale(sources)
         run(*command)
     assert set(storm.seen) == storm.kinds
-    assert editor.edits > 10
+    assert min(editor.edits, connector.edits) > 10
     assert elastic.server("GET", f"/{elastic.name}")[elastic.name]["aliases"] == {}
-    elastic.assert_enriched(documents)
+    elastic.assert_enriched(documents | versioned)
 
 
 def test_an_unreachable_server_and_a_page_that_is_no_server():

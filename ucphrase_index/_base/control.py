@@ -10,7 +10,7 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Failure, Summary
 
 T = TypeVar("T")
-_KEPT_FAILURES = 100
+KEPT_FAILURES = 100
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Control:
 
     def fail(self, summary: Summary, failure: Failure) -> None:
         summary.failed += 1
-        if len(summary.failures) < _KEPT_FAILURES:
+        if len(summary.failures) < KEPT_FAILURES:
             summary.failures.append(failure)
         if self.on_failure:
             self.on_failure(failure)

@@ -1,6 +1,7 @@
 """Reads dates as people spell them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ YEARS_AHEAD = 2  # Real dates end where the year that is so far ahead begins.
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)(?:T.*)?"
 )
+_WITH_OFFSET = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d[\d:.,]*[+-]\d\d(?::?\d\d)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:[T ,].*)?")
 _MONTH_NAME = re.compile(r"(?i)(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -106,14 +108,22 @@ def from_date_parts(value: Any) -> str | None:
 
 
 def first_date(values: list[Any]) -> str | None:
-    """The earliest of a field's values that can be read."""
+    """The earliest of a field's values that can be read. A time with a zone gives its UTC day."""
     dates = []
     for value in values:
         try:
-            dates.append(to_iso_date(value))
+            dates.append(to_iso_date(_in_utc(value)))
         except ValueError:
             continue
     return min(dates, default=None)
+
+
+def _in_utc(value: Any) -> Any:
+    """A cluster keeps a date in UTC and forgets its zone, so every store counts it that way."""
+    if isinstance(value, str) and _WITH_OFFSET.fullmatch(value):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(value).astimezone(UTC).isoformat()
+    return value
 
 
 def real_dates() -> tuple[str, str]:

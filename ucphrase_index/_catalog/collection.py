@@ -28,6 +28,7 @@ from ucphrase_index._stores.base import (
     is_mapped,
     mapped_types,
 )
+from ucphrase_index._stores.bookkeeping import indexed_as
 
 if TYPE_CHECKING:
     from ucphrase_index._catalog.readings import Reading
@@ -83,7 +84,8 @@ class Collection:
     def dated(self, selection: Selection | None = None, until: str = "") -> Selection:
         """The documents that trends count: enriched, and with a real date or one before `until`."""
         dates = replace(self.dates, end=max(self.dates.end or "", until))
-        return replace(selection or self.selection, dates=dates, enriched=self.target)
+        scope = self.settings.scope if self.settings and not self.settings.dest else None
+        return replace(selection or self.selection, dates=dates, enriched=self.target, scope=scope)
 
     def require_facets(self) -> None:
         for info in self.indices:
@@ -213,7 +215,7 @@ class Collection:
 
     def languages(self, selection: Selection) -> list[tuple[str, int]]:
         """Each one's documents, the commonest first."""
-        path = f"{self.target}.language"
+        path = self.indexed_path("language")
         if not any(path in info.fields for info in self.indices):
             return []
         counts = self.store.counts.frequent(selection, path, 1)
@@ -277,8 +279,13 @@ class Collection:
 
     def filtered(self, selection: Selection, values: Iterable[tuple[str, str | None]]) -> Selection:
         """Each of `values` is a field of the enrichment, and what it must hold or None for any."""
-        having = ((f"{self.target}.{name}", value) for name, value in values)
+        having = ((self.indexed_path(name), value) for name, value in values)
         return replace(selection, having=(*selection.having, *having))
+
+    def indexed_path(self, name: str) -> str:
+        """The field to query for a part of the enrichment, which on a cluster may be a copy."""
+        copy = indexed_as(path := f"{self.target}.{name}")
+        return copy if any(copy in info.fields for info in self.indices) else path
 
     def splitter_for(self, text: str) -> "Splitter":
         """The commonest language's, unless another can read the script and that cannot."""

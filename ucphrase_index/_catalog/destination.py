@@ -1,7 +1,7 @@
 """Where enrichments are kept: in the documents themselves, or in a side index."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import xxhash
@@ -13,10 +13,12 @@ from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import ORIGIN, CleanedError, Settings, SettingsWatch
 from ucphrase_index._catalog.target import map_targets
 from ucphrase_index._stores.base import (
+    BOOKKEEPING,
     Document,
     Guard,
     IndexInfo,
     Outcome,
+    Pages,
     Ref,
     Selection,
     Status,
@@ -24,7 +26,9 @@ from ucphrase_index._stores.base import (
     View,
     blocked_reason,
     is_mapped_date,
+    listing_of,
     own_field,
+    selected_among,
     span_paths,
     writable,
 )
@@ -104,23 +108,33 @@ class InPlace:
         written = [document.ref for document in found if is_enrichment(document.source.get(target))]
         self.store.unset(target, written, self._guard)
 
-    def prune(self, copies: Sequence[Ref]) -> None:
-        """Delete those of a side index's documents whose originals are gone."""
+    @property
+    def in_scope(self) -> Selection:
+        """The user's documents that are to have an enrichment."""
+        return replace(preflight.select(self.index, self.indices), scope=self.settings.scope)
 
     @property
     def enriched(self) -> Selection:
         """The documents that hold the enrichments."""
-        return preflight.select(self.index, self.indices)
+        return self.in_scope
+
+    def holding(self, facet: str, key: str) -> Pages:
+        """A listing of the user's documents whose enrichment has `key` in a facet."""
+        selection = replace(self.enriched, having=((f"{self.settings.target}.{facet}", key),))
+        return self._listing(selection)
+
+    def _listing(self, selection: Selection) -> Pages:
+        return self.store.scan(selection, listing_of(self.vocabulary_view))
 
     @property
     def vocabulary_view(self) -> View:
-        """Their phrases, evidence, topics, types and date."""
+        """Their phrases, evidence, topics, types, text hash and date."""
         date_field = self.settings.date_field
         return View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
 
     @property
     def _vocabulary_paths(self) -> tuple[str, ...]:
-        names = "phrases", "evidence", "topics", "types"
+        names = "phrases", "evidence", "topics", "types", "text_hash"
         return tuple(f"{self.settings.target}.{name}" for name in names)
 
     def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
@@ -138,7 +152,10 @@ class InPlace:
         item = Item(document.ref, document.date, texts, text_hash(texts), stored, False)
         if stored and (stored["recipe"], stored["text_hash"]) == (self._recipe, item.text_hash):
             # A reindex can copy an enrichment into a mapping that does not index it.
-            item.is_unindexed = any(values_at(holder, path) for path in document.unindexed)
+            unindexed = document.unindexed
+            if document.ref.index_name in self._blocks:  # An earlier release's mapping must do.
+                unindexed -= {f"{target}.{name}" for name in BOOKKEEPING}
+            item.is_unindexed = any(values_at(holder, path) for path in unindexed)
             item.is_current = not item.is_unindexed
         return item
 
@@ -185,14 +202,15 @@ class SideIndex(InPlace):
             records.append((self._side_ref(item.ref), body))
         return self.store.put(records)
 
-    def prune(self, copies: Sequence[Ref]) -> None:
-        names, view = {info.name for info in self.indices}, View((ORIGIN,))
-        page = list(filter(None, self.store.fetch(copies, view)))
-        origins = (copy.source[ORIGIN] for copy in page)
-        refs = [Ref(origin["index"], origin["id"], origin.get("routing")) for origin in origins]
-        found = iter(self.store.fetch([ref for ref in refs if ref.index_name in names], view))
-        pairs = zip(page, refs, strict=True)
-        self.store.delete([c.ref for c, r in pairs if r.index_name not in names or not next(found)])
+    def prune(self, refs: Sequence[Ref]) -> None:
+        """Delete those of these copies whose originals are gone, or are out of scope."""
+        copies = list(filter(None, self.store.fetch(refs, View((ORIGIN,)))))
+        kept = selected_among(self.store, self.in_scope, list(map(_original, copies)))
+        self.store.delete([copy.ref for copy in copies if _original(copy).identity not in kept])
+
+    def _listing(self, selection: Selection) -> Pages:
+        for page in self.store.scan(selection, View((ORIGIN,), f"{ORIGIN}.date")):
+            yield [Document(_original(copy), {}, copy.date) for copy in page]
 
     @property
     def enriched(self) -> Selection:
@@ -213,12 +231,16 @@ def side_id(ref: Ref) -> str:
     return xxhash.xxh3_128_hexdigest(jsonio.dumps(ref.identity))
 
 
+def _original(copy: Document) -> Ref:
+    origin = copy.source[ORIGIN]
+    return Ref(origin["index"], origin["id"], origin.get("routing"))
+
+
 def originals(store: Store, documents: Sequence[Document]) -> list[dict[str, Any]]:
     """Each one's source. For a side index's copy, that of the user's document if it is there."""
-    origins = [own for document in documents if (own := document.source.get(ORIGIN))]
-    if len(origins) < len(documents):
+    if not all(document.source.get(ORIGIN) for document in documents):
         return [document.source for document in documents]
-    found = store.fetch([Ref(o["index"], o["id"], o.get("routing")) for o in origins], View())
+    found = store.fetch(list(map(_original, documents)), View())
     return [(own or copy).source for own, copy in zip(found, documents, strict=True)]
 
 

@@ -86,7 +86,7 @@ def make_plan(
         raise UsageError(
             f"Name the text to tag with `fields`. '{index}' has not been enriched before."
         )
-    preflight.check_readable(store, index, indices, allow_empty or bool(options.like))
+    preflight.check_readable(store, index, indices, allow_empty or bool(past))
     model, changes = models(index, options, past, is_renewed=SCHEMA > 1 and (upgrade or not past))
     changes = remembered_options(options) | changes
     changes |= curation_rules(options, past, model, changes["language"])

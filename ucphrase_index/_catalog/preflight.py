@@ -30,9 +30,7 @@ def find_indices(store: Store, index: str) -> list[IndexInfo]:
 
 
 def select(index: str, indices: Sequence[IndexInfo], query: str | None = None) -> Selection:
-    is_numbered = all(info.has_sequence_numbers for info in indices)
-    names = tuple(info.name for info in indices)
-    return Selection(index, names, query, has_sequence_numbers=is_numbered)
+    return Selection(index, tuple(info.name for info in indices), query)
 
 
 def check_readable(

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 # What is remembered beside the settings.
-DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "vocabulary", "trends")
+DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "pruned", "vocabulary", "trends")
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 # Every release stores these keys, in this order. Any other is stored only when it is in use.
 _ALWAYS_STORED = """

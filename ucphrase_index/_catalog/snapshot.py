@@ -6,7 +6,7 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._catalog.settings import Settings, state_key
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._stores.base import Store
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._terms.snapshot import FORMAT, Snapshot
 from ucphrase_index._terms.table import MAX_TERMS
 
 SAMPLE = 100_000
@@ -53,7 +53,12 @@ def version_of(store: Store, index: str) -> tuple[bytes | None, ...]:
 
 
 def is_outgrown(snapshot: Snapshot, documents: int) -> bool:
-    """The index has doubled since a full count, or `--watch` has added many terms."""
+    """The index has doubled since a full count, or `--watch` has added many terms.
+
+    Terms in an earlier format are learnt again too, since their keys may carry words across.
+    """
+    if snapshot.format < FORMAT:
+        return True
     terms = max(len(own.terms) for own in snapshot.parts)
     return min(documents, SAMPLE) > 2 * snapshot.documents or terms > 1.5 * MAX_TERMS
 

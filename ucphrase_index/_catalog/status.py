@@ -12,8 +12,10 @@ from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._catalog.plan import view_of
 from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
-from ucphrase_index._catalog.target import facet_problem
+from ucphrase_index._catalog.target import exposure_problem, facet_problem
 from ucphrase_index._stores.base import Store
+from ucphrase_index._stores.bookkeeping import indexed_as
+from ucphrase_index._terms.snapshot import FORMAT
 from ucphrase_index._text.boilerplate import Boilerplate
 
 
@@ -43,8 +45,20 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
     counts: Counter[str] = Counter()
     blocked: Counter[str] = Counter()
     languages: Counter[str | None] = Counter()
+    holders, view = (
+        store.describe(settings.dest) if settings.dest else indices,
+        view_of(settings, indices),
+    )
+    exposures = [
+        problem
+        for info in holders
+        if info.name not in broken and (problem := exposure_problem(info, settings.target))
+    ]
+    if exposures:  # Such a mapping has no copies of the bookkeeping for a document to be missing.
+        facets = (path for path in view.facets if indexed_as(path) == path)
+        view = replace(view, facets=tuple(facets))
     progress.begin("Comparing", in_scope)
-    for page in read_ahead([store.scan(selection, view_of(settings, indices))]):
+    for page in read_ahead([store.scan(selection, view)]):
         for item in destination.items(page):
             is_usable = item.ref.index_name not in broken
             is_current = item.is_current and is_usable
@@ -56,7 +70,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
                 blocked[item.ref.index_name] += 1
         progress.advance(len(page))
 
-    problems = list(broken.values())
+    problems = [*broken.values(), *exposures]
     if counts["unindexed"]:
         problems.append(
             f"{counts['unindexed']:,} documents hold an enrichment that the facets do not count, "
@@ -81,6 +95,11 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
             "The vocabulary is being built, or its run was stopped. `enrich` finishes it."
         )
     learnt = snapshot.read_terms(store, index, settings)
+    if learnt and learnt.format < FORMAT:
+        problems.append(
+            "An earlier release learnt the terms, so a document that has only an acronym may have "
+            "been given its long form from another. `enrich` learns them again."
+        )
     hidden = ("past_", "rules", "cleaning", "thesaurus_digest")
     return IndexStatus(
         documents=counts["current"] + counts["stale"] + counts["missing"],

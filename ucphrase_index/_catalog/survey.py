@@ -26,9 +26,19 @@ def survey(
     """What the `total` selected documents have in common. `paced` limits the rate of reading."""
     if not settings.has_topics:
         return Snapshot()
+    return languages.survey(sampled_texts(store, settings, selection, total, paced))
+
+
+def sampled_texts(
+    store: Store,
+    settings: Settings,
+    selection: Selection,
+    total: int,
+    paced: Callable[[Pages], Iterable[Sequence[Document]]],
+) -> Iterator[list[Text]]:
     sample = replace(selection, share=sample_share(total, _SAMPLE))
     with closing(store.scan(sample, View(settings.fields))) as scan:
-        return languages.survey(readable(paced(scan), settings.fields))
+        yield from readable(paced(scan), settings.fields)
 
 
 def readable(pages: Iterable[Sequence[Document]], fields: Sequence[str]) -> Iterator[list[Text]]:

@@ -11,6 +11,7 @@ from ucphrase_index._base.results import Enrichment
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field, writable
+from ucphrase_index._stores.bookkeeping import exposed_fields, hiding_mapping
 
 _FACETS = ("keyphrases", "phrases")
 _PROBED = 2000
@@ -18,7 +19,7 @@ _PROBED = 2000
 
 def facet_paths(target: str, slugs: Iterable[str], topics: bool) -> tuple[str, ...]:
     """The fields that searches and counts depend on."""
-    names = (*_FACETS, *["topics"] * topics, "recipe", *(f"types.{slug}" for slug in slugs))
+    names = (*_FACETS, *["topics"] * topics, "text_hash", *(f"types.{slug}" for slug in slugs))
     return tuple(f"{target}.{name}" for name in names)
 
 
@@ -30,10 +31,13 @@ def mapped_targets(info: IndexInfo) -> set[str]:
 
 def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> str | None:
     """Why the facets cannot work in this index. No run can mend that, as a mapping is for good."""
-    wanted = {target: "object"} | {
-        path: "keyword" for path in facet_paths(target, slugs, True) if path != f"{target}.recipe"
-    }
-    wanted |= {f"{target}.{name}": "keyword" for name in ("subjects", "language")}
+    if info.is_disabled:
+        return (
+            f"The mapping of {info.name} has `enabled: false`, so it indexes no field and no facet "
+            "can work. `dest=INDEX` writes to a side index instead."
+        )
+    facets = (*_FACETS, "topics", "subjects", *(f"types.{slug}" for slug in slugs))
+    wanted = {target: "object"} | {f"{target}.{name}": "keyword" for name in facets}
     for path, kind in wanted.items():
         found = info.fields.get(path, kind)
         if found != kind or path in info.uncountable:
@@ -44,6 +48,25 @@ def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> st
                 "docs/reindexing.md shows, or give `target` another name."
             )
     return None
+
+
+def exposure_problem(info: IndexInfo, target: str) -> str | None:
+    """A warning with its remedy, if a search that names no field can match the bookkeeping."""
+    if not (exposed := exposed_fields(info, target)):
+        return None
+    if info.owner:
+        remedy = "Delete this side index, and `enrich` makes it anew."
+    elif hiding_mapping(info, target):
+        remedy = f"{'Lift its write block, and then ' if info.blocked else ''}`enrich` mends that."
+    else:
+        remedy = (
+            "That mapping cannot change. Reindex into an index that `enrich(like=...)` has "
+            "prepared, as docs/reindexing.md shows."
+        )
+    return (
+        f"A search of {info.name} that names no field also finds documents by "
+        f"{', '.join(exposed)}. {remedy}"
+    )
 
 
 def check_target(

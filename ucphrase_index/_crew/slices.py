@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ucphrase_index._base.parallel import read_ahead
-from ucphrase_index._stores.base import Document, Pages, Ref, Store, View
+from ucphrase_index._stores.base import Document, Pages, Ref, Store, View, with_sources
 
 # A listed document's `Ref`, date and unindexed facets, in a plain tuple, which pickles fastest.
 Listed = tuple[Any, ...]
@@ -40,12 +40,5 @@ def without(pages: Pages, identities: set[tuple[Any, ...]]) -> Pages:
 
 def read(store: Store, listed: Sequence[Listed], view: View) -> list[Document]:
     """The newest version of each that is still there."""
-    refs = [Ref._make(own[:-2]) for own in listed]
-    documents = []
-    for ref, (*_, date, unindexed), found in zip(
-        refs, listed, store.fetch(refs, view), strict=True
-    ):
-        if found:  # A read by id can neither format a date nor look in the index.
-            facets = unindexed if found.ref == ref else frozenset()
-            documents.append(Document(found.ref, found.source, found.date or date, facets))
-    return documents
+    documents = [Document(Ref._make(ref), {}, date, unindexed) for *ref, date, unindexed in listed]
+    return with_sources(store, documents, view)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ucphrase_index._base.dates import YEARS_AHEAD
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import mapping
+from ucphrase_index._stores.bookkeeping import enriched_query
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def panels_for(subject: Subject) -> list[Panel]:
         "@unit": subject.unit,
         "@phrases": phrases,
         "@dated": _dated(subject),
-        "@recipe": f"{subject.target}.recipe",
+        "@enriched": enriched_query(subject.target),
         "@chosen": list(subject.chosen),
     }
 
@@ -97,7 +98,7 @@ def panels_for(subject: Subject) -> list[Panel]:
 def _dated(subject: Subject) -> dict[str, Any]:
     """The documents that trends count. A placeholder such as 9999-12-31 would flatten a chart."""
     days = {"gte": subject.first_day, "lt": f"now+{YEARS_AHEAD}y/y", "format": "strict_date"}
-    enriched = {"exists": {"field": f"{subject.target}.recipe"}}
+    enriched = enriched_query(subject.target)
     return {"bool": {"filter": [enriched, {"range": {subject.date_field: days}}]}}
 
 

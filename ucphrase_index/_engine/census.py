@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from ucphrase_index._engine.languages import Languages
 from ucphrase_index._terms.counting import Census, Counts
+from ucphrase_index._terms.pruning import KeysInUse
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term
 
 
 class Censuses:
-    """Call either `snapshot` or `terms`, once."""
+    """Call one of `snapshot`, `terms` and `pruned`, once."""
 
     def __init__(self, languages: Languages) -> None:
         self._languages, self._unread = languages, 0
@@ -41,10 +44,19 @@ class Censuses:
             for code, own in self._censuses.items()
         }
 
+    def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
+        """`old`, less what these documents do not bear out. A language with no model stays."""
+
+        def prune(code: str, part: Snapshot) -> Snapshot:
+            return census.pruned(part, in_use) if (census := self._census(code)) else part
+
+        others = {code: prune(code, part) for code, part in old.others.items()}
+        return replace(prune(self._languages.main, old), others=others)
+
     def _census(self, code: str) -> Census | None:
         if code not in self._censuses and (model := self._languages.model_of(code)):
             curation, ranker = self._languages.recipe_of(code).curation, model.ranker
-            self._censuses[code] = Census(
-                model.lexicon, curation, ranker.general if ranker else None
-            )
+            headings = model.thesaurus.forms["words"] if model.thesaurus else np.zeros(0, np.uint64)
+            general = ranker.general if ranker else None
+            self._censuses[code] = Census(model.lexicon, curation, general, headings)
         return self._censuses.get(code)

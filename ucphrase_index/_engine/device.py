@@ -64,7 +64,7 @@ class DeviceProcess:
         return self._usage
 
     def _start(self) -> Link:
-        from ucphrase_index._taggers.torch.precision import lanes
+        from ucphrase_index._taggers.torch.devices import lanes
 
         self._networks = {n: load_network(n, self._model, self._options) for n in self._names}
         key = secrets.token_bytes(32)

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.parallel import read_ahead
-from ucphrase_index._base.results import Summary, is_enrichment
+from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.neighbours import Neighbour, neighbours
 from ucphrase_index._catalog.settings import (
@@ -23,18 +23,8 @@ from ucphrase_index._catalog.settings import (
     write_settings,
 )
 from ucphrase_index._catalog.target import mapped_targets
-from ucphrase_index._stores.base import (
-    Document,
-    Guard,
-    IndexInfo,
-    Selection,
-    Status,
-    Store,
-    View,
-    blocked_reason,
-)
-
-_CONFLICT_ROUNDS = 8
+from ucphrase_index._indexing.removal import Removal
+from ucphrase_index._stores.base import Guard, IndexInfo, Selection, Store
 
 
 def clean(store: Store, index: str, target: str | None, control: Control) -> Summary:
@@ -51,7 +41,8 @@ def clean(store: Store, index: str, target: str | None, control: Control) -> Sum
             for name in (
                 sorted(_targets(store, index, indices, settings, target)) if indices else ()
             ):
-                _Removal(store, name, Guard(indices), summary, control).run(index, bool(settings))
+                removal = Removal(store, name, Guard(indices), summary, control)
+                _remove_all(removal, index, bool(settings))
         finally:
             store.release(index)
     summary.interrupted = control.stop.is_set()
@@ -118,59 +109,19 @@ def _none_of(queries: Sequence[Any]) -> str | None:
     return jsonio.dumps({"bool": {"must_not": queries}}).decode() if queries else None
 
 
-@dataclass
-class _Removal:
-    """Takes one field out of the documents. A reindex may have left it there and unmapped."""
-
-    store: Store
-    target: str
-    guard: Guard
-    summary: Summary
-    control: Control
-
-    def run(self, index: str, is_remembered: bool) -> None:
-        """A name with no settings was never one of two, so all that it stands for is cleaned."""
-        indices, progress = self.guard.indices, self.control.progress
-        others = list(neighbours(self.store, index, indices, self.target))
-        if not is_remembered and not any(info.aliases.get(index) for info in indices):
-            others = []
-        for name in dict.fromkeys(other.name for other in others):
-            progress.note(f"The documents of '{name}' keep their enrichments until it is cleaned.")
-        self.store.refresh(index)
-        for selection in _selections(index, indices, self.target, others):
-            progress.begin("Cleaning", self.store.count(selection))
-            pages = read_ahead([self.store.scan(selection, self._view)])
-            for page in self.control.paced(pages, None, len):
-                self._unset(page)
-                self.summary.documents += len(page)
-                progress.advance(len(page))
-        self.store.refresh(index)
-
-    @property
-    def _view(self) -> View:
-        return View(tuple(f"{self.target}.{name}" for name in ("recipe", "text_hash", "schema")))
-
-    def _unset(self, page: list[Document]) -> None:
-        summary = self.summary
-        for _ in range(_CONFLICT_ROUNDS):
-            refs = [d.ref for d in page if is_enrichment(d.source.get(self.target))]
-            summary.unchanged += len(page) - len(refs)
-            conflicts = []
-            outcomes = self.store.unset(self.target, refs, self.guard)
-            for ref, outcome in zip(refs, outcomes, strict=True):
-                summary.written += outcome.status is Status.DONE
-                summary.deleted += outcome.status is Status.GONE
-                if outcome.status is Status.CHANGED:
-                    conflicts.append(ref)
-                elif outcome.status is Status.BLOCKED:
-                    self.control.fail(summary, ref.failure(blocked_reason(outcome.reason)))
-                elif outcome.status is Status.FAILED:
-                    self.control.fail(summary, ref.failure(outcome.reason))
-            page = list(filter(None, self.store.fetch(conflicts, self._view)))
-            summary.deleted += len(conflicts) - len(page)
-            if not page:
-                return
-        for document in page:
-            self.control.fail(
-                summary, document.ref.failure("it kept being edited; run `clean` again")
-            )
+def _remove_all(removal: Removal, index: str, is_remembered: bool) -> None:
+    """A name with no settings was never one of two, so all that it stands for is cleaned."""
+    store, indices, progress = removal.store, removal.guard.indices, removal.control.progress
+    others = list(neighbours(store, index, indices, removal.target))
+    if not is_remembered and not any(info.aliases.get(index) for info in indices):
+        others = []
+    for name in dict.fromkeys(other.name for other in others):
+        progress.note(f"The documents of '{name}' keep their enrichments until it is cleaned.")
+    store.refresh(index)
+    for selection in _selections(index, indices, removal.target, others):
+        progress.begin("Cleaning", store.count(selection))
+        pages = read_ahead([store.scan(selection, removal.view)])
+        for page in removal.control.paced(pages, None, len):
+            removal.unset(page)
+            progress.advance(len(page))
+    store.refresh(index)

@@ -10,8 +10,10 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.settings import CleanedError
 from ucphrase_index._crew.slices import without
 from ucphrase_index._indexing.clean import drop_derived
+from ucphrase_index._indexing.erasing import erase_lost_text
 from ucphrase_index._indexing.job import FirstPass, Job
 from ucphrase_index._indexing.learning import learn
+from ucphrase_index._indexing.scope import prune_side_index, remove_out_of_scope
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._stores.errors import MissingIndexError, NotNowError
 from ucphrase_index._terms.snapshot import Snapshot
@@ -44,9 +46,8 @@ def enrich(job: Job) -> Summary:
 def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
     settings, stop = job.plan.settings, job.control.stop
     # A pass that sees every document gathers the vocabulary on its way.
-    builder = (
-        job.new_builder() if steps == STEPS and not (job.plan.query or settings.scope) else None
-    )
+    builder = job.new_builder() if steps == STEPS and not job.plan.query else None
+    job.has_learnt = False
     if steps != ("vocabulary",) and not _cover(job, summary, steps, builder):
         builder = None
     builds = "vocabulary" in steps and not stop.is_set()
@@ -54,18 +55,25 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
         job.store.refresh(settings.dest or job.plan.index)
     if not builds:
         return
+    job.assign()
+    remove_out_of_scope(job, summary)
+    prune_side_index(job)
     if steps == ("vocabulary",):
         _warn_of_missing(job)
-    job.assign()
-    job.new_builder().prune()
-    if not builder:
-        builder = job.new_builder()
-        builder.add_stored()
+    builder = builder or _from_stored(job)
+    if not stop.is_set() and erase_lost_text(job, builder, summary):
+        builder = _from_stored(job)
     job.destination.confirm()
     if not stop.is_set():
         summary.vocabulary = builder.publish()
-    if settings.date_field and not stop.is_set():
+    if not stop.is_set():
         keep_trends(job.store, job.plan.index, builder.trends_mark, job.control.progress)
+
+
+def _from_stored(job: Job) -> VocabularyBuilder:
+    builder = job.new_builder()
+    builder.add_stored()
+    return builder
 
 
 def _warn_of_missing(job: Job) -> None:
@@ -153,4 +161,5 @@ def _keep(job: Job, counted: Snapshot, steps: tuple[str, ...], total: int) -> Sn
         return stored
     job.destination.confirm()
     snapshot.write_snapshot(job.store, job.plan.index, job.plan.settings, counted)
+    job.has_learnt = True
     return counted

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
-from ucphrase_index._base.control import Control
+from ucphrase_index._base.control import KEPT_FAILURES, Control
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import EnrichOptions, Hardware, RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
@@ -64,6 +64,7 @@ class Job:
         self.options, self.hardware = part_of(options, RunOptions), part_of(options, Hardware)
         self.adopt(plan)
         self.snapshot: Snapshot | None = None  # The one to enrich with.
+        self.has_learnt = False  # Whether the present run made that snapshot.
         self._resources, self._guards = ExitStack(), ExitStack()
         self._has_begun = False
 
@@ -256,6 +257,13 @@ class Job:
         if rate := self.options.max_rate:  # Those in flight must not make a burst.
             most = min(most, max(1, int(rate / max(4, size))))
         return Slicer(most)
+
+
+def add_failures(summary: Summary, other: Summary) -> None:
+    """Count in `summary` the documents that a further pass, with its own summary, failed on."""
+    summary.documents += other.failed
+    summary.failed += other.failed
+    summary.failures += other.failures[: KEPT_FAILURES - len(summary.failures)]
 
 
 def _in_flight(documents: int | None) -> int | None:

@@ -1,5 +1,6 @@
 """Adds the terms that have arisen since the snapshot, and rewrites the documents that use them."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ from ucphrase_index._text.spelling import Spellings
 LEAST_DOCUMENTS = 5
 _KEYS_AT_ONCE, _KEYS_A_QUERY, _READ_AT_ONCE = 100, 10, 50
 _WITNESSES, _BYSTANDERS = 2000, 1000  # The documents that use the new keys, and that do not.
+_SAMPLE_SECONDS = 6 * 3600
 
 
 class NewTerms:
@@ -38,6 +40,8 @@ class NewTerms:
         self._job = job
         self._weighed: dict[str, int] = {}  # How many documents had a key when it was turned down.
         self._waiting: dict[str, int] = {}
+        self._sample: list[Document] = []
+        self._sampled_until = 0.0
 
     def take_in(self, counts: Mapping[str, int], summary: Summary) -> bool:
         """`counts` are of documents, for keys in `phrases`. Returns whether any term changed."""
@@ -81,8 +85,8 @@ class NewTerms:
         """Weigh `keys` as the first pass would, on their documents and on some others."""
         job, settings, using = self._job, self._job.plan.settings, self._using(keys)
         share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
-        others = replace(self._selection, share=snapshot.sample_share(total, _BYSTANDERS))
-        listed = self._listed([*(replace(own, share=share) for own in using), others])
+        listed = self._listed(replace(own, share=share) for own in using)
+        listed = list({d.ref.identity: d for d in (*self._bystanders(total), *listed)}.values())
         found = job.languages.survey(self._texts(listed)).boilerplate
         boilerplate, changed = _with_new_wordings(old.boilerplate, found, keys)
         surveyed = Snapshot(boilerplate=boilerplate, languages=old.languages)
@@ -102,6 +106,14 @@ class NewTerms:
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
             job.snapshot = new
+
+    def _bystanders(self, total: int) -> list[Document]:
+        """A sample of the whole index. Drawing one lists every id, so it is kept for a while."""
+        if time.monotonic() > self._sampled_until or total <= _BYSTANDERS * 10:
+            share = snapshot.sample_share(total, _BYSTANDERS)
+            self._sample = self._listed([replace(self._selection, share=share)])
+            self._sampled_until = time.monotonic() + _SAMPLE_SECONDS
+        return self._sample
 
     def _spellings(self, code: str) -> Spellings | None:
         model = self._job.languages.model_of(code)

@@ -183,7 +183,8 @@ class _Writing:
         self.summary.undated += bool(self._office.view.date_field) and not is_real_date(item.date)
         self.summary.documents += 1
         if self._gatherer:
-            self._gatherer.add(enrichment, item.date)
+            is_new = (item.stored or {}).get("text_hash") != enrichment["text_hash"]
+            self._gatherer.add(enrichment, item.date, is_new)
 
 
 def _still_waits(item: Item, result: Result | None) -> bool:

@@ -20,6 +20,7 @@ from ucphrase_index._indexing.job import Job
 from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
+_MOST_LISTED = 200_000  # A larger index is sampled from its start, to keep a dry run quick.
 _GROWING = ("topics", "subjects", "subject_ids", "keyphrases", "phrases", "evidence")
 _WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
 
@@ -30,7 +31,7 @@ def preview(job: Job) -> dict[str, Any]:
     if not read_settings(job.store, plan.index) and (advice := lean_advice(job.store, plan)):
         job.control.progress.note(advice)
     size = _SAMPLE // 10 if job.is_heavy else _SAMPLE
-    share = min(1.0, 1.2 * size / max(1, total))
+    share = min(1.0, 1.2 * size / max(1, min(total, _MOST_LISTED)))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:
         items = chain.from_iterable(map(job.destination.items, pages))
         sample = [item for item in islice(items, size) if not item.problem]

@@ -13,6 +13,7 @@ from ucphrase_index._catalog.neighbours import rivalry
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.new_terms import LEAST_DOCUMENTS, NewTerms
+from ucphrase_index._indexing.scope import remove_out_of_scope
 from ucphrase_index._stores.base import is_mapped_date, listing_of
 from ucphrase_index._stores.errors import NotNowError
 from ucphrase_index._trends.table import keep_trends
@@ -36,7 +37,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
         )
     if problem := rivalry(job.store, job.plan.index, job.plan.indices, job.plan.settings):
         raise StoreError(problem)  # Two watchers would rewrite the documents without end.
-    if not schedule.modified_field and not job.plan.selection.has_sequence_numbers:
+    if not schedule.modified_field and not all(i.has_sequence_numbers for i in job.plan.indices):
         job.control.progress.note(
             "An index has no sequence numbers, so every cycle reads all of it. Give "
             "--modified-field to read only what has changed."
@@ -63,7 +64,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
             else:
                 summary, counts = _catch_up(job, schedule, older)
             if not job.control.stop.is_set() and new_terms.take_in(counts, summary):
-                _refresh_trends(job)
+                keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)
         except NotNowError as error:
             if str(error) != trouble:
                 job.control.progress.note(f"{error} --watch keeps trying.")
@@ -92,6 +93,7 @@ def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> tuple[Summary, dict
     builder = job.new_builder()
     job.control.progress.begin("Watching", None)
     job.write(pages, None, summary, builder)
+    remove_out_of_scope(job, summary)
     if summary.written:
         job.store.refresh(plan.settings.dest or plan.index)
     summary.vocabulary = builder.patch()
@@ -105,8 +107,3 @@ def _common_phrases(job: Job) -> dict[str, int]:
         return {}
     rows = islice(job.store.tables.rows(name, LEAST_DOCUMENTS), _MOST_PHRASES)
     return {row["phrase"]: row["doc_count"] for row in rows}
-
-
-def _refresh_trends(job: Job) -> None:
-    if job.plan.settings.date_field:
-        keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)

@@ -39,6 +39,12 @@ class Statistics:
         places = places_in(self.hashes, hashes)
         return np.where(self.hashes[places] == hashes, self.counts[places], 0.0)
 
+    def within(self, other: "Statistics") -> "Statistics":
+        """These, with no key and no count that `other` does not bear out."""
+        counts = np.minimum(self.counts, other.frequencies(self.hashes)).astype(np.uint32)
+        documents = min(self.documents, other.documents)
+        return Statistics(documents, self.hashes[counts > 0], counts[counts > 0])
+
     def to_bytes(self) -> bytes:
         body = self.hashes.astype("<u8").tobytes() + self.counts.astype("<u4").tobytes()
         return _HEADER.pack(FORMAT, self.documents, len(self.hashes)) + zlib.compress(body, 1)

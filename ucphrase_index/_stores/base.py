@@ -19,6 +19,8 @@ from ucphrase_index._base.results import Failure, is_enrichment
 OWN_PREFIX = "ucphrase-"
 # Query syntax that only a cluster's --query reads: a field, an operator or a minus.
 OPERATORS = re.compile(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w")
+# The parts of an enrichment that say nothing of its text, and so must not match a search.
+BOOKKEEPING = ("language", "model", "recipe", "text_hash", "schema", "unsupported")
 _DATE_TYPES = ("date", "date_nanos")
 _PLAIN_NAME = re.compile(r"[^\sA-Z\\/*?\"<>|,#:_+.-][^\sA-Z\\/*?\"<>|,#:]{0,179}")
 
@@ -81,9 +83,16 @@ class IndexInfo:
     default_pipeline: str | None = None
     blocked: str | None = None  # Why it takes no writes for now.
     needs_partial: str | None = None  # Why a document cannot be indexed again without harm.
+    needs_sequence_guard: bool = False  # As a data stream does, which has no external versions.
+    tombstone_seconds: float = 60  # How long it remembers the version of a deleted document.
+    has_semantic_text: bool = False
     has_sequence_numbers: bool = True
+    dynamic_objects: frozenset[str] = frozenset()  # The paths of those that map new fields.
+    is_disabled: bool = False  # Its mapping indexes no field at all.
     uncountable: frozenset[str] = frozenset()  # Mapped, but disabled or without doc values.
     aliases: Mapping[str, Any] = field(default_factory=dict)  # Each one's filter, or None.
+    # The mapping of each field that is named like a part of an enrichment's `BOOKKEEPING`.
+    bookkeeping: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Guard(NamedTuple):
@@ -158,17 +167,24 @@ class Selection:
     within: tuple[str, ...]  # The concrete indices behind it that were checked.
     query: str | None = None
     part: tuple[int, int] = (0, 1)  # This slice, from zero, and the number of slices.
-    share: float = 1.0  # A seeded random sample.
+    share: float = 1.0  # A scan returns only a sample of about this share.
     seed: int = 0
     since: tuple[str, float] | None = None  # A date field, and the earliest time in seconds.
     dates: Dates | None = None
     enriched: str | None = None  # Only those that have an enrichment in this field.
     scope: str | None = None  # A second query, which must match too.
+    excluding: str | None = None  # A query that must not match.
     mentioning: Mentioning | None = None
-    has_sequence_numbers: bool = True  # Without them, a cluster's sample ignores the seed.
     clauses: tuple[Clause, ...] = ()  # A search ranks by these.
     having: tuple[tuple[str, str | None], ...] = ()  # A facet's path, and a value or None for any.
     ids: tuple[str, ...] = ()
+
+    def sample_of(self, documents: list[Document]) -> list[Document]:
+        """A hash of the id decides, so every store draws the same documents."""
+        if self.share >= 1:
+            return documents
+        seed, limit = self.seed % 2**32, self.share * 2**32
+        return [d for d in documents if xxhash.xxh32_intdigest(d.ref.id.encode(), seed) < limit]
 
 
 @dataclass(frozen=True)
@@ -195,7 +211,7 @@ class Search:
     offset: int = 0
     facet_field: str = "keyphrases"
     type_facets: tuple[str, ...] = ()  # The slugs of the types to count too.
-    by_hash: bool = False  # In an arbitrary order that is the same in every store.
+    by_keyword: str | None = None  # In the order of this field's values.
     by_date: Dates | None = None  # The undated come last.
     newest_first: bool = True
 
@@ -248,6 +264,9 @@ class State(Protocol):
     def write(self, key: str, value: bytes) -> None: ...
 
     def delete(self, key: str) -> None: ...
+
+    def sweep(self, keys: Sequence[str]) -> None:
+        """Remove what the store still holds of these keys' old values, and of deleted text."""
 
 
 class Counts(Protocol):
@@ -371,6 +390,25 @@ class Store(Protocol):
         """A cluster may be set to refuse regular expressions, as too costly."""
 
     def close(self) -> None: ...
+
+
+def with_sources(store: Store, listed: Sequence[Document], view: View) -> list[Document]:
+    """The newest version of each listed document that is still there."""
+    documents = []
+    for entry, found in zip(listed, store.fetch([d.ref for d in listed], view), strict=True):
+        if found:  # A read by id can neither format a date nor look in the index.
+            unindexed = entry.unindexed if found.ref == entry.ref else frozenset()
+            documents.append(Document(found.ref, found.source, found.date or entry.date, unindexed))
+    return documents
+
+
+def selected_among(
+    store: Store, selection: Selection, refs: Sequence[Ref]
+) -> set[tuple[str, str, str | None]]:
+    """The identities of the documents in `selection` that have the id of one of `refs`."""
+    ids = tuple({ref.id for ref in refs})
+    pages = store.scan(replace(selection, ids=ids), View(is_listing=True)) if ids else ()
+    return {document.ref.identity for page in pages for document in page}
 
 
 def replace_table(tables: Tables, name: str, kind: str, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._terms.acronyms import KnownAcronyms
 from ucphrase_index._terms.sample import SampleFile
 from ucphrase_index._text.lexicon import INFLECTING
 from ucphrase_index._text.spelling import Spellings, plain_token, token_hash
@@ -16,6 +17,8 @@ _ONE_MEANING = 0.8  # Of an acronym's definitions.
 _DEFINED = 0.02  # Of the documents that use it. Below that, the others may mean anything.
 _FIRM, _PEER = 3, 0.2  # So many definitions do too, if the long form has this share of its uses.
 _BETTER_KNOWN = 3  # An acronym that is so many times as common as its long form is the key.
+# An acronym is often alone if this many documents, or this share of a term's, do not define it.
+_ALONE_DOCUMENTS, _ALONE_SHARE = 5, 0.25
 _MAX_VARIANTS = 6
 
 
@@ -25,8 +28,9 @@ class Candidate:
     documents: int = 0  # About how many use it.
     tagged: int = 0  # How many have it as a keyphrase candidate.
     offered: int = 0  # How many have it among their hints.
-    has_acronym: bool = False
+    acronym: str = ""  # The one of its keys that is an acronym of another.
     is_ambiguous: bool = False  # An acronym with several meanings.
+    safe_keys: list[str] = field(default_factory=list)  # To store in place of `keys`, if any.
 
     def absorb(self, other: "Candidate") -> None:
         self.keys += other.keys
@@ -36,7 +40,11 @@ class Candidate:
 
 
 def find_candidates(
-    samples: SampleFile, counted: Statistics, spellings: Spellings, curation: Curation
+    samples: SampleFile,
+    counted: Statistics,
+    spellings: Spellings,
+    curation: Curation,
+    known: KnownAcronyms,
 ) -> list[Candidate]:
     """Those that are in `counted`, in the order of their keys."""
     if not len(counted.hashes):
@@ -74,7 +82,7 @@ def find_candidates(
                 words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)
         is_named[places] = True
         definitions.update(
-            (spellings.signature(lexicon.acronym_key(short)), spellings.signature(key))
+            (spellings.acronym_signature(short), spellings.signature(key))
             for key, short in sample.acronyms
         )
     totals = counted.hashes, counted.counts, offered, usual_documents
@@ -90,7 +98,7 @@ def find_candidates(
             found[hashed] = Candidate(keys, count, sum(own.values()), hints)
     if curation.shaping:
         _curate(found, curation, spellings)
-    _join_acronyms(found, definitions, curation)
+    _join_acronyms(found, definitions, curation, known)
     return sorted(found.values(), key=lambda candidate: candidate.keys[0])
 
 
@@ -117,7 +125,10 @@ def _curate(found: dict[int, Candidate], curation: Curation, spellings: Spelling
 
 
 def _join_acronyms(
-    found: dict[int, Candidate], definitions: Counter[tuple[str, str]], curation: Curation
+    found: dict[int, Candidate],
+    definitions: Counter[tuple[str, str]],
+    curation: Curation,
+    known: KnownAcronyms,
 ) -> None:
     """An acronym that has one meaning becomes one term with its long form."""
     totals: Counter[str] = Counter()
@@ -125,21 +136,33 @@ def _join_acronyms(
         totals[short] += count
     for (short, long), count in sorted(definitions.items(), key=lambda item: (-item[1], item[0])):
         acronym, term = found.get(token_hash(short)), found.get(token_hash(long))
-        if not acronym or acronym is term or acronym.has_acronym or acronym.is_ambiguous:
+        if not acronym or acronym is term or acronym.acronym or acronym.is_ambiguous:
             continue
         if count < _ONE_MEANING * totals[short]:
             acronym.is_ambiguous = totals[short] >= _DEFINED * 5 * acronym.documents
-        elif term and not term.has_acronym and _is_borne_out(acronym, term, count):
+        elif term and not term.acronym and _is_borne_out(acronym, term, count):
             is_kept = [own.keys[0] in curation.wanted for own in (acronym, term)]
             if all(is_kept):
                 continue
             is_better_known = acronym.documents > _BETTER_KNOWN * term.documents
             is_key = is_kept[0] or (is_better_known and not is_kept[1])
             first, second = (acronym, term) if is_key else (term, acronym)
+            if not is_key and not known.has(acronym.keys[0], term.keys[0]):
+                term.safe_keys = _safe_keys(acronym, term, count)
+            first.acronym = acronym.keys[0]
             first.absorb(second)
-            first.has_acronym = True
             found[token_hash(long)] = first
             del found[token_hash(short)]
+
+
+def _safe_keys(acronym: Candidate, term: Candidate, definitions: int) -> list[str]:
+    """Keys that give no document a long form which only other documents spell out.
+
+    If documents often have the acronym alone, it becomes the key. If not, it is left out.
+    """
+    alone = acronym.documents - definitions
+    is_needed = alone >= min(_ALONE_DOCUMENTS, _ALONE_SHARE * (term.documents + alone))
+    return [*acronym.keys, *term.keys] if is_needed else list(term.keys)
 
 
 def _is_borne_out(acronym: Candidate, term: Candidate, definitions: int) -> bool:

@@ -1,5 +1,7 @@
 """The first pass: each batch's counts, and their sum, which is a snapshot."""
 
+from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,9 @@ from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.learnt import General
 from ucphrase_index._phrases.ranker import candidate_hashes
 from ucphrase_index._phrases.statistics import StatisticsCounter
+from ucphrase_index._terms.acronyms import KnownAcronyms
 from ucphrase_index._terms.learning import learn_terms
+from ucphrase_index._terms.pruning import KeysInUse, pruned_terms
 from ucphrase_index._terms.sample import Sample, SampleFile, sample_of
 from ucphrase_index._terms.snapshot import Snapshot
 from ucphrase_index._terms.table import Term, Terms
@@ -38,9 +42,11 @@ class Census:
     """Sums any number of one language's batches in bounded memory. Their order does not matter."""
 
     def __init__(
-        self, lexicon: Lexicon, curation: Curation | None, general: General | None
+        self, lexicon: Lexicon, curation: Curation | None, general: General | None, headings: Ints
     ) -> None:
-        self._spellings, self._curation, self._general = Spellings(lexicon), curation, general
+        """`headings` has a hash of the words of each label of the user's thesaurus."""
+        self._spellings, self._curation = Spellings(lexicon), curation or Curation()
+        self._general, self._headings = general, headings
         self._statistics, self._samples = StatisticsCounter(), SampleFile()
 
     @property
@@ -53,13 +59,19 @@ class Census:
             self._samples.add(counts.sample)
 
     def terms(self, documents: int | None = None) -> list[Term]:
-        """Call either this or `snapshot`, once. `documents` is as for `learn_terms`."""
-        try:
-            return learn_terms(
-                self._samples, self._spellings, self._curation, self._general, documents
-            )
-        finally:
-            self._samples.close()
+        """Call one of this, `snapshot` and `pruned`, once. `documents` is as for `learn_terms`."""
+        spellings, curation = self._spellings, self._curation
+        known = KnownAcronyms(spellings, curation, self._headings)
+        with closing(self._samples):
+            return learn_terms(self._samples, spellings, curation, self._general, known, documents)
+
+    def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
+        """`old`, less the terms and the statistics that these documents do not bear out."""
+        assert old.statistics
+        with closing(self._samples):
+            terms = pruned_terms(old.terms, self._samples, self._spellings, self._curation, in_use)
+        statistics = old.statistics.within(self._statistics.finish())
+        return replace(old, statistics=statistics, terms=terms)
 
     def snapshot(self) -> Snapshot:
         terms = Terms().with_terms(self.terms(), self._spellings)

@@ -9,6 +9,7 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.learnt import General
 from ucphrase_index._terms import shapes
+from ucphrase_index._terms.acronyms import KnownAcronyms
 from ucphrase_index._terms.candidates import Candidate, find_candidates
 from ucphrase_index._terms.eligibility import NAME_SHARE, Eligibility
 from ucphrase_index._terms.matching import Lookup, with_forms
@@ -31,13 +32,14 @@ _COMMON_NOUN = 0.7  # Of its uses: as a noun, and without a capital.
 def learn_terms(
     samples: SampleFile,
     spellings: Spellings,
-    curation: Curation | None,
+    curation: Curation,
     general: General | None,
+    known: KnownAcronyms,
     documents: int | None,
 ) -> list[Term]:
     """Give `documents` if the sample holds all of the uses that matter in a larger collection."""
-    counted, curation = samples.commonest(MAX_TERMS), curation or Curation()
-    if not (candidates := find_candidates(samples, counted, spellings, curation)):
+    counted = samples.commonest(MAX_TERMS)
+    if not (candidates := find_candidates(samples, counted, spellings, curation, known)):
         return []
     size, keys = documents or counted.documents, [own.keys[0] for own in candidates]
     spelt = [[form for key in own.keys for form in spellings.forms(key)] for own in candidates]
@@ -63,7 +65,7 @@ def learn_terms(
         signs = Signs(
             is_eligible & (credits == np.arange(len(keys))),
             kinds.is_phrase,
-            np.array([own.has_acronym for own in candidates]),
+            np.array([bool(candidate.acronym) for candidate in candidates]),
             profile.documents / size,
             profile.name,
             *general_usage(tokens, spellings.lexicon, general),
@@ -119,9 +121,11 @@ def _terms(
     is_counted |= ~is_word & (kinds.tagged >= np.maximum(_OFTEN, _OFTEN_SHARE * signs.share * size))
     # Filler stays in the table, so that it is kept out of `phrases` and not counted in part.
     is_listed = is_counted | is_filler & (kinds.tagged > 0) | (credits != own)
+    keys = [candidate.safe_keys or candidate.keys for candidate in candidates]
+    acronyms = [c.acronym * (c.acronym in kept) for c, kept in zip(candidates, keys, strict=True)]
     columns = own, signs.share, weight, pull, is_minor, credits, is_counted
     return [
-        Term(candidates[n].keys, share, weight, pull, minor, candidates[credited].keys[0], counted)
+        Term(keys[n], share, weight, pull, minor, keys[credited][0], counted, acronyms[n])
         for n, share, weight, pull, minor, credited, counted in zip(
             *(column[is_listed].tolist() for column in columns), strict=True
         )

@@ -66,6 +66,25 @@ def learn_boilerplate(documents: Sequence[Sequence[str]], lexicon: Lexicon) -> B
     )
 
 
+def remaining_boilerplate(
+    old: Boilerplate, documents: Iterable[Sequence[Text]], lexicon: Lexicon
+) -> Boilerplate:
+    """The wordings that some document still has, each with an example from such a document."""
+    examples: dict[str, str] = {}
+    endings: set[str] = set()
+    for texts in documents:
+        for prose in (to_prose(text.value, lexicon).text for text in texts):
+            endings |= old.endings.keys() & last_wordings(prose)
+            for start, end, wording in segments(prose):
+                if wording in old.sentences:
+                    example = " ".join(prose[start:end].split())[:_EXAMPLE]
+                    examples[wording] = min(example, examples.get(wording, example))
+    return Boilerplate(
+        {w: (examples[w], share) for w, (_, share) in old.sentences.items() if w in examples},
+        {wording: about for wording, about in old.endings.items() if wording in endings},
+    )
+
+
 def _may_be_chance(wording: str, example: str) -> bool:
     """A word or two may stand alone in a few documents by chance, but not as a form's heading."""
     return spaced_letters(wording).count(" ") < 2 and not example.startswith(("#", "**"))

@@ -18,7 +18,7 @@ from ucphrase_index._text.boilerplate import Boilerplate
 from ucphrase_index._text.segmenting import closed
 from ucphrase_index._text.spelling import Spellings
 
-FORMAT = 2  # It adds the other languages.
+FORMAT = 3  # Version 2 added the other languages, and 3 each term's variants and acronym.
 _TYPES: tuple[DTypeLike, ...] = (COLUMNS, "<u8", "<i4", "<u8", "<i4")
 _OF_STATISTICS: tuple[DTypeLike, ...] = ("<u8", "<u4")
 _NOTHING = Statistics(0, np.zeros(0, np.uint64), np.zeros(0, np.uint32))
@@ -37,6 +37,7 @@ class Snapshot:
     languages: Mapping[str, float] = field(default_factory=dict)  # Shares, the largest first.
     others: Mapping[str, "Snapshot"] = field(default_factory=dict)  # By language.
     unread: int = 0  # The documents that were counted, and whose language has no model.
+    format: int = FORMAT  # Of the stored terms that it was read from.
 
     def of(self, language: str) -> "Snapshot":
         """For another language than the main one."""
@@ -81,11 +82,11 @@ class Snapshot:
             assert own.statistics
             counted = own.statistics.hashes, own.statistics.counts
             arrays += [*_arrays(own.terms), *map(np.ndarray.astype, counted, _OF_STATISTICS)]
-            others[code] = {"keys": own.terms.keys, "documents": own.statistics.documents}
-        head = {"keys": self.terms.keys, "sizes": list(map(len, arrays))} | asdict(self.boilerplate)
+            others[code] = _names(own.terms) | {"documents": own.statistics.documents}
+        head = _names(self.terms) | {"sizes": list(map(len, arrays))} | asdict(self.boilerplate)
         head |= {"languages": self.languages, "others": others, "unread": self.unread}
         body = b"".join(array.tobytes() for array in arrays)
-        return b"%d\n" % FORMAT + zlib.compress(jsonio.dumps(head) + b"\n" + body, 1)
+        return b"%d\n" % self.format + zlib.compress(jsonio.dumps(head) + b"\n" + body, 1)
 
     @classmethod
     def from_bytes(cls, terms: bytes, statistics: Statistics | None = None) -> "Snapshot":
@@ -102,17 +103,23 @@ class Snapshot:
             offset += found.nbytes
             return found
 
-        def table(keys: list[str]) -> Terms:
-            arrays = list(map(array, _TYPES))
-            return Terms(keys, arrays[0], Lookup(*arrays[1:3]), Lookup(*arrays[3:]))
+        def table(names: dict[str, Any]) -> Terms:
+            columns, *arrays = map(array, _TYPES)
+            lookups = Lookup(*arrays[:2]), Lookup(*arrays[2:])
+            variants, acronyms = names.get("variants", {}), names.get("acronyms", {})
+            return Terms(names["keys"], columns, *lookups, variants, acronyms)
 
-        main, others = table(head["keys"]), {}
+        main, others = table(head), {}
         for code, own in head.get("others", {}).items():
-            found = table(own["keys"])
+            found = table(own)
             others[code] = cls(Statistics(own["documents"], *map(array, _OF_STATISTICS)), found)
         boilerplate = Boilerplate(head["sentences"], head["endings"])
         languages, unread = head.get("languages", {}), head.get("unread", 0)
-        return cls(statistics, main, boilerplate, languages, others, unread)
+        return cls(statistics, main, boilerplate, languages, others, unread, int(version))
+
+
+def _names(terms: Terms) -> dict[str, Any]:
+    return {"keys": terms.keys, "variants": terms.variants, "acronyms": terms.acronyms}
 
 
 def _arrays(terms: Terms) -> Iterator[NDArray[Any]]:

@@ -1,6 +1,6 @@
 """A collection's terms, in arrays that are small to store and quick to load."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -35,6 +35,7 @@ class Term(NamedTuple):
     is_minor: bool  # It is so often said in passing that it is a topic only where it stands out.
     credits: str  # The key of the topic that its uses speak for: "baking" for "baked".
     is_counted: bool  # Every use is listed in `phrases`. If not, it is filler or a verb.
+    acronym: str = ""  # The one of its keys that documents define as short for another.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,14 @@ class Terms:
     columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
     forms: Lookup = field(default_factory=lambda: Lookup.of({}))  # By their rows of tokens.
     signatures: Lookup = field(default_factory=lambda: Lookup.of({}))
+    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each key's others.
+    acronyms: Mapping[str, str] = field(default_factory=dict)  # By key, where a term has one.
+
+    def __iter__(self) -> Iterator[Term]:
+        for key, row in zip(self.keys, self.columns.tolist(), strict=True):
+            share, weight, pull, is_minor, credits, is_counted = row
+            keys, acronym = [key, *self.variants.get(key, ())], self.acronyms.get(key, "")
+            yield Term(keys, share, weight, pull, is_minor, self.keys[credits], is_counted, acronym)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -92,4 +101,10 @@ class Terms:
         spelt = list(map(spellings.forms, variants))
         owners = [n for own, n in zip(spelt, owners, strict=True) for _ in own]
         forms = with_forms(self.forms, [form for own in spelt for form in own], owners)
-        return Terms(keys, columns, forms, signatures)
+        others, acronyms = dict(self.variants), dict(self.acronyms)
+        for term, key in zip(terms, map(keys.__getitem__, numbers), strict=True):
+            if known := [k for k in dict.fromkeys((*others.get(key, ()), *term.keys)) if k != key]:
+                others[key] = known
+            if term.acronym:
+                acronyms[key] = term.acronym
+        return Terms(keys, columns, forms, signatures, others, acronyms)

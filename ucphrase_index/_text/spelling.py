@@ -64,6 +64,10 @@ class Spellings:
         """The same for "pre trained" and "pretrained", but not for 3.10 and 31.0."""
         return key if self._is_name(key) else "".join(map(self._closed, key.split(" ")))
 
+    def acronym_signature(self, acronym: str) -> str:
+        """Of an acronym as a text writes it, such as "LLMs"."""
+        return self.signature(self.lexicon.acronym_key(acronym))
+
     def signatures(self, keys: Sequence[str]) -> list[str]:
         """Of many keys at once, which is several times as fast."""
         words = f" {_BETWEEN_KEYS} ".join(keys).split(" ")

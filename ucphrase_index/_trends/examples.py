@@ -24,7 +24,8 @@ def sample(
 ) -> tuple[list[dict[str, str]], bool]:
     """Examples, and whether most of the documents have the phrase in the very same sentence."""
     selection = collection.filtered(selection, [(field, phrase)])
-    search = Search(collection.target, _SAMPLED, facets=0, by_hash=True)
+    by_hash = collection.indexed_path("text_hash")  # An arbitrary order, the same in every store.
+    search = Search(collection.target, _SAMPLED, facets=0, by_keyword=by_hash)
     spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
     pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
     if field == "subjects":  # A heading need not be in the text, so a document's start is shown.

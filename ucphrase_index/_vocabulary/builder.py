@@ -1,6 +1,6 @@
 """Keeps an index's vocabulary in step with its documents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,13 +10,13 @@ import xxhash
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.shelf import Parcel
-from ucphrase_index._catalog import preflight, snapshot
+from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.settings import BUILDING, state_key
 from ucphrase_index._crew.dealing import Dealer, Order, StoppedError
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._crew.slices import Listed, Slicer
-from ucphrase_index._stores.base import Ref, listing_of
+from ucphrase_index._stores.base import listing_of
 from ucphrase_index._vocabulary import merging
 from ucphrase_index._vocabulary.entries import Ranks, Totals, as_topic, ranked_entries
 from ucphrase_index._vocabulary.gathering import Gathered, gather_stored
@@ -34,12 +34,15 @@ class VocabularyBuilder:
         self._page = min(merging.PAGE, max(1, int(rate or merging.PAGE)))
         self._pile: merging.Pile = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
+        self.texts = self.new_texts = 0  # The sums that `Gathered` describes.
         self._dated = self._digest = 0
 
     def add(self, gathered: Gathered) -> None:
         self._pile += [gathered.shelved] if gathered.shelved.rows else []
         self._dated += gathered.dated
         self._digest += gathered.digest
+        self.texts += gathered.texts
+        self.new_texts += gathered.new_texts
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
@@ -53,17 +56,6 @@ class VocabularyBuilder:
             slicer.saw(documents, gathered.characters)
             self.add(gathered)
             self._control.progress.advance(documents)
-
-    def prune(self) -> None:
-        """Forget the documents that were deleted. In place, they took their enrichment along."""
-        if side := self._destination.settings.dest:
-            self._destination.store.refresh(side)
-            slicer = Slicer()
-            for count in self._dealer.each(
-                Order(partial(_prune, o)) for o in self._enriched(slicer)
-            ):
-                slicer.saw(count, 0)
-            self._destination.store.refresh(side)
 
     def _enriched(self, slicer: Slicer) -> Iterator[list[Listed]]:
         own = self._destination
@@ -135,10 +127,10 @@ class VocabularyBuilder:
         estimated, and a new phrase goes last, until the next `publish`.
         """
         store, settings = self._destination.store, self._destination.settings
-        size, name = store.tables.size(self._name), settings.dest or self._destination.index
+        size = store.tables.size(self._name)
         if size is None or not self._digest:
             return size
-        selection = preflight.select(name, preflight.find_indices(store, name))
+        selection = self._destination.enriched
         store.state.write(state_key("vocabulary", self._destination.index), b"patched")
         weights, pages = self._weights(), []
         with suppress(StoppedError):
@@ -177,8 +169,3 @@ def _fill(draft: str, totals: Parcel[Totals], ranks: Ints, desk: Desk) -> int:
     naming = settings.has_topics, settings.labels, settings.type_slugs
     desk.office.store.tables.fill(draft, desk.shelf.get(totals).entries(ranks, *naming))
     return len(ranks)
-
-
-def _prune(listed: Sequence[Listed], desk: Desk) -> int:
-    desk.office.destination.prune([Ref._make(own[:-2]) for own in listed])
-    return len(listed)

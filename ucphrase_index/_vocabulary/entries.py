@@ -25,6 +25,7 @@ Weights = Mapping[str, float] | None  # Each topic's weight, or None if the inde
 Standings = NDArray[np.complex128]
 
 _MAX_VARIANTS = 10
+_ACRONYM_LEAD = 2  # An acronym is the label if it has this many times the long form's documents.
 _PHRASE_TERMHOOD = 1.2  # Against a single word.
 
 
@@ -100,7 +101,7 @@ class Totals(NamedTuple):
                     parts.append(_Part(label or phrase, acronym, slugs, *counts[own]))
                 variants = _commonest((part.label, part.occurrences) for part in parts)
                 acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
-                label = _label(phrase, variants, acronyms if has_topics else [])
+                label = _label(phrase, variants, parts) if has_topics else variants[0]
             documents, set_aside, occurrences, _, _, topic_count = sums
             entry = {
                 "phrase": phrase,
@@ -164,12 +165,15 @@ def _date(day: int) -> str:
     return f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}"
 
 
-def _label(phrase: str, variants: Sequence[str], acronyms: Sequence[str]) -> str:
-    """The commonest spelling of the acronym if that is the key, and otherwise of the long form."""
-    if not acronyms:
+def _label(phrase: str, variants: Sequence[str], parts: Sequence[_Part]) -> str:
+    """The commonest spelling of the long form, unless an acronym is the key and better known."""
+    if not (short := {fold(part.acronym) for part in parts if part.acronym}):
         return variants[0]
-    short = set(map(fold, acronyms))
-    return next((v for v in variants if (fold(v) in short) == (phrase in short)), variants[0])
+    documents: Counter[bool] = Counter()
+    for part in parts:
+        documents[fold(part.label) in short] += part.documents
+    is_short = phrase in short and documents[True] > _ACRONYM_LEAD * documents[False]
+    return next((v for v in variants if (fold(v) in short) == is_short), variants[0])
 
 
 def _typed(parts: list[_Part], types: Mapping[str, str]) -> dict[str, Any]:

@@ -28,15 +28,20 @@ class Gathered(NamedTuple):
     dated: int  # Documents.
     digest: int  # A sum, so that the documents' order does not matter.
     characters: int
+    texts: int  # The sum of the documents' text hashes.
+    new_texts: int  # The part of that sum from text that had not been enriched before.
 
 
 class Gatherer:
     def __init__(self, types: Container[str]) -> None:
         """`types` has the slugs of the index's types."""
         self._types, self._uses = types, list[Use]()
-        self._dated = self._digest = self._characters = 0
+        self._dated = self._digest = self._characters = self._texts = self._new_texts = 0
 
-    def add(self, enrichment: Mapping[str, Any], date: str | None) -> None:
+    def add(self, enrichment: Mapping[str, Any], date: str | None, is_new: bool = False) -> None:
+        text = xxhash.xxh3_64_intdigest(str(enrichment.get("text_hash")).encode())
+        self._texts += text
+        self._new_texts += text * is_new
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
         date = date if is_real_date(date) else None
         self._dated += date is not None
@@ -51,7 +56,8 @@ class Gatherer:
 
     def shelved(self, shelf: Shelf) -> Gathered:
         shelved = Shelved.of(Tally.of(self._uses), shelf)
-        return Gathered(shelved, self._dated, self._digest, self._characters)
+        sums = self._dated, self._digest, self._characters, self._texts, self._new_texts
+        return Gathered(shelved, *sums)
 
 
 def gather_stored(listed: Sequence[Listed], desk: Desk) -> tuple[int, Gathered]:

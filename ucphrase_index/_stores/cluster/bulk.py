@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ucphrase_index._base import jsonio
@@ -27,16 +27,26 @@ _MAX_ITEMS = 5000
 _DONE, _NEW = Outcome(Status.DONE), Outcome(Status.DONE, is_new=True)
 
 
-def action(verb: str, ref: Ref, body: bytes | None = None, **options: Any) -> bytes:
-    """One item, guarded if `ref` has a sequence number."""
-    meta = {"_index": ref.index_name, "_id": ref.id, **_conditions(ref), **options}
+class IndexRequest(NamedTuple):
+    ref: Ref
+    source: bytes
+    version: int | None = None
+
+
+def action(
+    verb: str, ref: Ref, body: bytes | None = None, version: int | None = None, **options: Any
+) -> bytes:
+    """One item, guarded by a `version` if one is given, or else by `ref`'s sequence number."""
+    meta = {"_index": ref.index_name, "_id": ref.id, **_conditions(ref, version), **options}
     line = jsonio.dumps({verb: meta}) + b"\n"
     return line if body is None else b"%b%b\n" % (line, body)
 
 
-def _conditions(ref: Ref) -> dict[str, Any]:
+def _conditions(ref: Ref, version: int | None) -> dict[str, Any]:
     found: dict[str, Any] = {} if ref.routing is None else {"routing": ref.routing}
-    if ref.seq_no is not None:
+    if version is not None:  # The document keeps this version, and a higher one refuses the write.
+        found["version"], found["version_type"] = version, "external_gte"
+    elif ref.seq_no is not None:
         found["if_seq_no"], found["if_primary_term"] = ref.seq_no, ref.primary_term
     return found
 
@@ -78,19 +88,19 @@ class Bulk:
         return outcomes
 
     def index(
-        self, records: Sequence[tuple[Ref, bytes]], check: Check = None, **options: Any
+        self, records: Sequence[IndexRequest], check: Check = None, **options: Any
     ) -> list[Outcome]:
         """Write whole documents. A bulk request cannot hold a line break, so those go singly."""
-        is_single = [b"\n" in source or b"\r" in source for _, source in records]
+        is_single = [b"\n" in source or b"\r" in source for _, source, _ in records]
         actions = [
-            action("index", ref, source, **options)
-            for (ref, source), single in zip(records, is_single, strict=True)
+            action("index", *record, **options)
+            for record, single in zip(records, is_single, strict=True)
             if not single
         ]
         together = iter(self.send(actions, check))
         return [
-            self._index_one(ref, source, check, options) if single else next(together)
-            for (ref, source), single in zip(records, is_single, strict=True)
+            self._index_one(record, check, options) if single else next(together)
+            for record, single in zip(records, is_single, strict=True)
         ]
 
     def send_all(self, actions: Sequence[bytes], what: str) -> None:
@@ -99,8 +109,9 @@ class Bulk:
             if outcome.status is not Status.DONE:
                 raise StoreError(f"Cannot write {what}: {outcome.reason}. Run the command again.")
 
-    def _index_one(self, ref: Ref, source: bytes, check: Check, options: dict[str, Any]) -> Outcome:
-        params = _conditions(ref)
+    def _index_one(self, record: IndexRequest, check: Check, options: dict[str, Any]) -> Outcome:
+        ref, source, version = record
+        params = _conditions(ref, version)
         params.update((k, "true" if v is True else v) for k, v in options.items())
         name = quote(ref.id, safe="", errors="surrogatepass")
         name = name.replace(".", "%2E") if name in (".", "..") else name

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ucphrase_index._base.dates import first_date
@@ -79,7 +80,9 @@ class ClusterCounts:
 
     def timeline(self, selection: Selection, width: int) -> Timeline:
         assert selection.dates
-        found = self._search(selection, _by_period(selection.dates, width))["aggregations"]
+        found, aggs = self._periods(selection, selection.dates, width)
+        if "by_earliest" in aggs:
+            found = self._search(selection, aggs)["aggregations"]
         return _timeline(found, selection.dates, width)
 
     def timelines(
@@ -87,11 +90,27 @@ class ClusterCounts:
     ) -> dict[str, Timeline]:
         dates = selection.dates
         assert dates
-        periods = len(dates.spellings or self.timeline(selection, width).documents)
-        found = self._each(
-            selection, path, phrases, _BUCKETS // (periods + 1), _by_period(dates, width)
-        )
+        overall, aggs = self._periods(selection, dates, width)
+        buckets = len(aggs) * len(overall["periods"]["buckets"]) + 1
+        found = self._each(selection, path, phrases, _BUCKETS // buckets, aggs)
         return {phrase: _timeline(bucket, dates, width) for phrase, bucket in found.items()}
+
+    def _periods(
+        self, selection: Selection, dates: Dates, width: int
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A histogram of the dates, and the aggregations that count each document only once.
+
+        A histogram counts every date. Only where a document has several is a slower way needed.
+        """
+        aggs = _by_period(dates, width)
+        sizes = {
+            "values": {"value_count": {"field": dates.field}},
+            "documents": {"filter": {"exists": {"field": dates.field}}},
+        }
+        found = self._search(selection, aggs | sizes)["aggregations"]
+        if found["values"]["value"] > found["documents"]["doc_count"]:
+            aggs |= _by_earliest(dates, list(_timeline(found, dates, width).documents))
+        return found, aggs
 
     def _each(
         self,
@@ -121,6 +140,17 @@ def _by_period(dates: Dates, width: int) -> dict[str, Any]:
     return {"periods": {"date_histogram": periods}, "first": {"min": by_day}}
 
 
+def _by_earliest(dates: Dates, periods: Sequence[str]) -> dict[str, Any]:
+    """`periods` are all that have any date, in order. A later date may lie past `dates.end`."""
+    starts = [f"{period}-01-01"[:10] for period in periods]
+    starts = [start for start in starts if start < (dates.end or "~")]
+    filters = {
+        period: queries.dates_query(replace(dates, start=start, end=end))
+        for period, start, end in zip(periods, starts, [*starts[1:], dates.end], strict=False)
+    }
+    return {"by_earliest": {"filters": {"filters": filters}}} if filters else {}
+
+
 def _timeline(found: dict[str, Any], dates: Dates, width: int) -> Timeline:
     documents: Counter[str] = Counter()
     days = []
@@ -133,5 +163,8 @@ def _timeline(found: dict[str, Any], dates: Dates, width: int) -> Timeline:
         if day:
             documents[day[:width]] += bucket["doc_count"]
             days.append(day)
+    if "by_earliest" in found:
+        buckets = found["by_earliest"]["buckets"].items()
+        documents = +Counter({period: bucket["doc_count"] for period, bucket in buckets})
     first = found["first"].get("value_as_string") if "first" in found else min(days, default=None)
     return Timeline(dict(sorted(documents.items())), first)

@@ -5,18 +5,21 @@ that would run a pipeline or lose vectors, a partial update is used if it would 
 """
 
 import secrets
+import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
 
-from ucphrase_index._base import jsonio, splice
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, is_mapped, own_field
-from ucphrase_index._stores.cluster import partial
-from ucphrase_index._stores.cluster.bulk import TOO_LARGE, Bulk, DeniedError, action
-from ucphrase_index._stores.cluster.connection import Connection
+from ucphrase_index._stores.cluster.bulk import Bulk, DeniedError, action
+from ucphrase_index._stores.cluster.connection import Connection, UnavailableError
+from ucphrase_index._stores.cluster.dynamic import newly_mapped
 from ucphrase_index._stores.cluster.indices import describe_indices
 from ucphrase_index._stores.cluster.pins import Pins
+from ucphrase_index._stores.cluster.scan import whole_search
+from ucphrase_index._stores.cluster.sending import Sender, Write, is_external_version
 from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_patiently, read_stored
 from ucphrase_index._stores.errors import BlockedError
 from ucphrase_index._text.fields import text_hash, texts_of
@@ -25,6 +28,7 @@ Edit = tuple[Ref, bytes | None]  # A value of None removes the field.
 
 _FIRST_PAGE, _LARGEST_PAGE, _PAGE_BYTES = 20, 500, 4_000_000
 _PIN_TRIES = 4  # Another run that ends takes the pin away, and this one makes it again.
+_VERSIONS_CHECKED = 1000
 _CHANGED, _GONE = Outcome(Status.CHANGED), Outcome(Status.GONE)
 _REPLACED_IN_FLIGHT = (
     "its index was deleted while it was being written. If the index was filled again at that "
@@ -36,14 +40,8 @@ class _ReplacedError(Exception):
     """The index has been deleted, and perhaps made again."""
 
 
-class _Write(NamedTuple):
-    stored: Stored
-    value: bytes | None
-
-    def spliced(self, target: str) -> bytes:
-        if self.value is None or target in self.stored.values:
-            return splice.with_member(self.stored.data, target, self.value)
-        return splice.with_new_member(self.stored.data, target, self.value)
+class _StaleReadError(Exception):
+    """The page was read so long ago that the server may forget a deletion made since."""
 
 
 class Editor:
@@ -93,13 +91,38 @@ class Editor:
                 "without them, or `dest=INDEX` to write to a side index."
             )
 
+    def check_versions(self, info: IndexInfo) -> None:
+        """Raise if the index needs partial updates, and its documents have external versions."""
+        if not info.needs_partial:
+            return
+        oldest = {"sort": ["_seq_no"], "size": _VERSIONS_CHECKED, "_source": False, "version": True}
+        hits = whole_search(self._connection, info.name, oldest)["hits"]["hits"]
+        if any(is_external_version(hit["_version"], hit["sort"][0]) for hit in hits):
+            raise StoreError(
+                f"Will not write to {info.name}: its documents have external versions, and an "
+                "update would take the one that your application's next write needs. They cannot "
+                f"be indexed again instead, because {info.needs_partial}. `dest=INDEX` writes to "
+                "a side index."
+            )
+
     def _edit_page(
+        self, known: IndexInfo, target: str, edits: Sequence[Edit], fields: Sequence[str]
+    ) -> list[Outcome]:
+        for _ in self._connection.attempts():
+            with suppress(_StaleReadError):
+                return self._read_and_write(known, target, edits, fields)
+        raise UnavailableError(
+            f"{self._connection.name} stayed too busy to take a write. Run again later; "
+            "`max_rate` lightens the load."
+        )
+
+    def _read_and_write(
         self, known: IndexInfo, target: str, edits: Sequence[Edit], fields: Sequence[str]
     ) -> list[Outcome]:
         for tries_left in reversed(range(_PIN_TRIES)):
             if not tries_left:
                 self.pins.do_without(known)
-            address = self.pins.address(known)
+            address, read_at = self.pins.address(known), time.monotonic()
             found = self._read(known, address, [ref for ref, _ in edits])
             # What the index is like is asked after the read, so that it holds for what was read.
             info = self._same(known)
@@ -115,15 +138,15 @@ class Editor:
         else:
             raise _ReplacedError
         verdicts = [
-            _verdict(stored, edit, target, () if info.uuid else fields)
+            _verdict(info, stored, edit, target, () if info.uuid else fields)
             for stored, edit in zip(found, edits, strict=True)
         ]
         writes = [
-            _Write(stored, value)
+            Write(stored, value)
             for stored, (_, value), verdict in zip(found, edits, verdicts, strict=True)
             if verdict is None
         ]
-        done = iter(self._write(info, address, target, writes))
+        done = iter(self._write(info, address, target, writes, read_at))
         return [verdict or next(done) for verdict in verdicts]
 
     def _read(self, info: IndexInfo, address: str, refs: Sequence[Ref]) -> list[Stored] | None:
@@ -153,19 +176,17 @@ class Editor:
         return True
 
     def _write(
-        self, info: IndexInfo, address: str, target: str, writes: Sequence[_Write]
+        self, info: IndexInfo, address: str, target: str, writes: Sequence[Write], read_at: float
     ) -> list[Outcome]:
         is_pinned = address != info.name
-        sender = _Sender(self._bulk, address, is_pinned, lambda: is_pinned or self._same(info))
-        if info.needs_partial:
-            outcomes = sender.partially(info, target, writes, info.needs_partial)
-        else:
-            outcomes = sender.whole(target, writes)
-            # A document that is mostly not text may be too large to send whole.
-            large = [i for i, outcome in enumerate(outcomes) if TOO_LARGE in outcome.reason]
-            again = sender.partially(info, target, [writes[i] for i in large], f"it is {TOO_LARGE}")
-            for i, outcome in zip(large, again, strict=True):
-                outcomes[i] = outcome
+
+        def check() -> None:
+            if time.monotonic() > read_at + info.tombstone_seconds / 2:
+                raise _StaleReadError
+            if not is_pinned:
+                self._same(info)
+
+        outcomes = Sender(self._bulk, info, address, target, check).send(writes)
         if is_pinned:  # If the pin has gone, reading the documents again will show why.
             return [_CHANGED if "index_not_found" in o.reason else o for o in outcomes]
         try:
@@ -185,56 +206,9 @@ class Editor:
         return next((i for i in describe_indices(self._connection, name) if i.name == name), None)
 
 
-class _Sender(NamedTuple):
-    """Sends the writes of one page. `check` is called before any is sent a second time."""
-
-    bulk: Bulk
-    address: str
-    is_pinned: bool
-    check: Callable[[], object]
-
-    def whole(self, target: str, writes: Sequence[_Write]) -> list[Outcome]:
-        records = [(self._ref(write), write.spliced(target)) for write in writes]
-        return self.bulk.index(records, self.check, pipeline="_none", **self._options)
-
-    def partially(
-        self, info: IndexInfo, target: str, writes: Sequence[_Write], why: str
-    ) -> list[Outcome]:
-        outcomes = [_GONE] * len(writes)
-        scripts, merges = {}, {}
-        for i, (stored, data) in enumerate(writes):
-            value, old = data and jsonio.loads(data), stored.values.get(target)
-            if number := partial.changed_number(stored.data, target):
-                outcomes[i] = Outcome(
-                    Status.FAILED,
-                    f"it cannot be indexed again, because {why}, and an update would rewrite "
-                    f"its number {number[:40]}; use `dest`",
-                )
-                continue
-            merges[i] = partial.merging(target, value, old)
-            # An index with semantic_text takes no scripts in bulk.
-            if partial.needs_script(value, old) and "semantic_text" not in info.fields.values():
-                scripts[i] = partial.scripted(target, value)
-        for bodies in (scripts, merges):
-            actions = [
-                action("update", self._ref(writes[i]), body, **self._options)
-                for i, body in bodies.items()
-            ]
-            for i, outcome in zip(list(bodies), self.bulk.send(actions, self.check), strict=True):
-                outcomes[i] = outcome
-                if not (outcome.status is Status.FAILED and "script" in outcome.reason):
-                    del merges[i]
-        return outcomes
-
-    @property
-    def _options(self) -> dict[str, Any]:
-        return {"require_alias": True} if self.is_pinned else {}
-
-    def _ref(self, write: _Write) -> Ref:
-        return write.stored.ref._replace(index_name=self.address)
-
-
-def _verdict(stored: Stored, edit: Edit, target: str, fields: Sequence[str]) -> Outcome | None:
+def _verdict(
+    info: IndexInfo, stored: Stored, edit: Edit, target: str, fields: Sequence[str]
+) -> Outcome | None:
     """Why this document must not be written. With `fields`, its text is compared too."""
     ref, value = edit
     if stored.problem:
@@ -243,6 +217,12 @@ def _verdict(stored: Stored, edit: Edit, target: str, fields: Sequence[str]) -> 
         return _GONE
     if stored.ref != ref or ref.seq_no is None:
         return _CHANGED
+    if field := newly_mapped(info, {k: v for k, v in stored.values.items() if k != target}):
+        return Outcome(
+            Status.FAILED,
+            f"writing it would add its field '{field}' to the mapping, since `dynamic` has been "
+            "turned on; map that field yourself, or use `dest`",
+        )
     if value is None:
         return None
     if fields and text_hash(texts_of(stored.values, fields)) != jsonio.loads(value)["text_hash"]:

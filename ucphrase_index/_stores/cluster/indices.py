@@ -1,11 +1,13 @@
 """Reads a cluster's mappings and settings for what would make an update fail or do harm."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._stores.base import IndexInfo
+from ucphrase_index._stores.base import BOOKKEEPING, IndexInfo
 from ucphrase_index._stores.cluster.connection import Connection, path_to
+from ucphrase_index._stores.cluster.dynamic import dynamic_objects
 from ucphrase_index._stores.cluster.queries import expression
 from ucphrase_index._stores.errors import NotNowError
 
@@ -14,6 +16,8 @@ _STORING_MODES = ("standard", "lookup", "vectordb_document")  # The others rebui
 _VECTORS = {"dense_vector", "sparse_vector", "rank_vectors"}
 # The Elasticsearch index versions from which vectors, and semantic_text's, are kept out of _source.
 _VECTORS_APART, _INFERENCE_APART = 9_035_000, 8_524_000
+_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_LEAST_TOMBSTONE_SECONDS = 10
 
 
 def describe_indices(connection: Connection, index: str) -> list[IndexInfo]:
@@ -39,7 +43,9 @@ def index_info(name: str, definition: Mapping[str, Any]) -> IndexInfo:
         derived.update(f"{path}.{sub}" for sub in field.get("fields", ()))
         copies = field.get("copy_to", ())
         derived.update([copies] if isinstance(copies, str) else copies)
-    source = mappings.get("_source", {})
+    multi_fields = (sub for f in definitions.values() for sub in f.get("fields", {}).values())
+    types = {*fields.values(), *(sub["type"] for sub in multi_fields)}
+    source, is_stream = mappings.get("_source", {}), "data_stream" in definition
     unreadable = "its _source is disabled, so there is no text to read"
     return IndexInfo(
         name,
@@ -48,20 +54,26 @@ def index_info(name: str, definition: Mapping[str, Any]) -> IndexInfo:
         unreadable
         if source.get("enabled") is False or _source_mode(source, settings) == "disabled"
         else None,
-        _unwritable(source, settings),
+        _unwritable(source, settings, is_stream),
         mappings.get("_meta", {}).get("ucphrase_index"),
         settings.get("index.uuid", ""),
         int(settings.get("index.number_of_shards", 0)),
         _pipeline(settings, "default"),
         next((f"index.blocks.{b} is on" for b in _BLOCKS if _is_on(settings, f"blocks.{b}")), None),
-        _needs_partial(set(fields.values()), settings),
-        _has_sequence_numbers(settings),
-        frozenset(
+        needs_partial=_needs_partial(types, settings),
+        needs_sequence_guard=is_stream,
+        tombstone_seconds=_tombstone_seconds(settings),
+        has_semantic_text="semantic_text" in types,
+        has_sequence_numbers=_has_sequence_numbers(settings),
+        dynamic_objects=frozenset(dynamic_objects(mappings)),
+        is_disabled=mappings.get("enabled") is False,
+        uncountable=frozenset(
             path
             for path, field in definitions.items()
             if False in (field.get("enabled"), field.get("doc_values"))
         ),
-        {alias: own.get("filter") for alias, own in definition.get("aliases", {}).items()},
+        aliases={k: alias.get("filter") for k, alias in definition.get("aliases", {}).items()},
+        bookkeeping={k: v for k, v in definitions.items() if k.partition(".")[2] in BOOKKEEPING},
     )
 
 
@@ -95,7 +107,15 @@ def _has_sequence_numbers(settings: Mapping[str, Any]) -> bool:
     return not _is_on(settings, "disable_sequence_numbers", not is_usual)
 
 
-def _unwritable(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str | None:
+def _tombstone_seconds(settings: Mapping[str, Any]) -> float:
+    duration = re.match(r"(-?\d+)\s*(\w*)", settings.get("index.gc_deletes", "60s").lower())
+    assert duration
+    return int(duration[1]) * (0.001 if duration[2] == "ms" else _SECONDS.get(duration[2], 0))
+
+
+def _unwritable(
+    source: Mapping[str, Any], settings: Mapping[str, Any], is_stream: bool
+) -> str | None:
     if source.get("includes") or source.get("excludes"):
         return (
             "its _source is pruned (includes or excludes), so an update would erase the fields "
@@ -109,6 +129,11 @@ def _unwritable(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str |
         return "it takes no guarded updates (index.append_only.enabled)"
     if not _has_sequence_numbers(settings):
         return "it takes no guarded updates (index.disable_sequence_numbers)"
+    if not is_stream and _tombstone_seconds(settings) < _LEAST_TOMBSTONE_SECONDS:
+        return (
+            f"its index.gc_deletes is under {_LEAST_TOMBSTONE_SECONDS} seconds, so a write could "
+            "bring back a document that was just deleted"
+        )
     return None
 
 

@@ -108,10 +108,19 @@ class ClusterState:
         """Also drop the index once it is empty."""
         if head := self._head(key):
             self._remove([key, *head["chunks"]])
-            self._connection.call("POST", path_to(STATE_INDEX, "_refresh"))
+            self.sweep([key])
             others = {"query": {"bool": {"must_not": {"term": {"key": key}}}}, "size": 1}
             if not whole_search(self._connection, STATE_INDEX, others)["hits"]["hits"]:
                 drop_index(self._connection, STATE_INDEX)
+
+    def sweep(self, keys: Sequence[str]) -> None:
+        """A write that is killed may leave chunks that no head names."""
+        self._connection.call("POST", path_to(STATE_INDEX, "_refresh"))
+        listing = {"query": {"terms": {"key": keys}}, "size": 10_000, "_source": False}
+        hits = whole_search(self._connection, STATE_INDEX, listing)["hits"]["hits"]
+        heads = sources_of(self._connection, STATE_INDEX, keys)
+        in_use = {*keys, *(chunk for head in heads for chunk in head["chunks"])}
+        self._remove([hit["_id"] for hit in hits if hit["_id"] not in in_use])
 
     def _head(self, key: str) -> dict[str, Any] | None:
         return next(iter(sources_of(self._connection, STATE_INDEX, [key])), None)

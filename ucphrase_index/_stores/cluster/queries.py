@@ -16,6 +16,7 @@ from ucphrase_index._stores.base import (
     Selection,
     View,
 )
+from ucphrase_index._stores.bookkeeping import enriched_query, indexed_as
 from ucphrase_index._stores.cluster.clauses import clause_queries
 from ucphrase_index._text.fields import values_at
 
@@ -38,16 +39,13 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
         field, seconds = selection.since
         filters.append({"range": {field: {"gte": int(1000 * seconds), "format": "epoch_millis"}}})
     if selection.dates:
-        filters.append(_within(selection.dates))
+        filters.append(dates_query(selection.dates))
+    if selection.excluding:
+        filters.append({"bool": {"must_not": _user_query(selection.excluding)}})
     if selection.enriched:
-        filters.append({"exists": {"field": f"{selection.enriched}.recipe"}})
+        filters.append(enriched_query(selection.enriched))
     if selection.mentioning:
         filters.append(_mentioning(selection.mentioning))
-    if selection.share < 1:
-        seeded = {"seed": selection.seed, "field": "_seq_no"}
-        random = seeded if selection.has_sequence_numbers else {}
-        sample = {"random_score": random, "boost_mode": "replace", "min_score": 1 - selection.share}
-        filters.append({"function_score": sample})
     return {"bool": {"filter": filters}}
 
 
@@ -55,7 +53,9 @@ def viewed_query(selection: Selection, view: View, *more: dict[str, Any]) -> dic
     """Each hit also names those of the view's facets in which it has a term."""
     query = selection_query(selection, *more)
     if view.facets:
-        query["bool"]["should"] = [{"exists": {"field": f, "_name": f}} for f in view.facets]
+        query["bool"]["should"] = [
+            {"exists": {"field": indexed_as(path), "_name": path}} for path in view.facets
+        ]
     return query
 
 
@@ -98,8 +98,8 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
     query = selection_query(replace(selection, clauses=()))
     query["bool"]["must"] = clause_queries(selection.clauses)
     body = {"query": query, "size": search.size, "from": search.offset, "track_total_hits": True}
-    if search.by_hash:
-        body["sort"] = [{f"{search.target}.text_hash": {"unmapped_type": "keyword"}}]
+    if search.by_keyword:
+        body["sort"] = [{search.by_keyword: {"unmapped_type": "keyword"}}]
     if dates := search.by_date:
         order = "desc" if search.newest_first else "asc"
         body["sort"] = [{dates.field: {"order": order, "mode": "min", "unmapped_type": "date"}}]
@@ -131,7 +131,15 @@ def _having(path: str, key: str | None) -> dict[str, Any]:
     return {"exists": {"field": path}} if key is None else {"term": {path: key}}
 
 
-def _within(dates: Dates) -> dict[str, Any]:
+def dates_query(dates: Dates) -> dict[str, Any]:
+    """A document that has several dates goes by its earliest."""
+    query = {"filter": _any_date_in(dates)}
+    if dates.start:
+        query["must_not"] = _any_date_in(replace(dates, start=None, end=dates.start))
+    return {"bool": query}
+
+
+def _any_date_in(dates: Dates) -> dict[str, Any]:
     if dates.spellings is not None:
         start, end = dates.start or "", dates.end or "~"
         return {

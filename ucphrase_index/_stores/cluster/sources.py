@@ -21,6 +21,7 @@ class Stored(NamedTuple):
     data: bytes = b""
     values: Any = None
     problem: str = ""
+    version: int | None = None
 
 
 def request_for(ref: Ref, address: str) -> dict[str, Any]:
@@ -80,4 +81,5 @@ def _stored(ref: Ref, text: str, members: Sequence[splice.Member]) -> Stored:
     ref = ref._replace(seq_no=parts.get("_seq_no"), primary_term=parts.get("_primary_term"))
     if not (source := next((member for member in members if member.name == "_source"), None)):
         return Stored(ref)
-    return Stored(ref, splice.to_bytes(text[source.after_colon : source.stop]), source.value)
+    data = splice.to_bytes(text[source.after_colon : source.stop])
+    return Stored(ref, data, source.value, version=parts["_version"])

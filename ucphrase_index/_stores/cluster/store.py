@@ -22,10 +22,13 @@ from ucphrase_index._stores.base import (
     Selection,
     View,
     enrichment_mapping,
+    listing_of,
     mapping,
+    with_sources,
 )
+from ucphrase_index._stores.bookkeeping import exposed_fields, hiding_mapping
 from ucphrase_index._stores.cluster import queries
-from ucphrase_index._stores.cluster.bulk import Bulk, action
+from ucphrase_index._stores.cluster.bulk import Bulk, IndexRequest, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.counts import ClusterCounts
 from ucphrase_index._stores.cluster.editing import Editor
@@ -42,6 +45,7 @@ from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
 from ucphrase_index._stores.cluster.sources import get_by_id, request_for
 
 _OWN_PRIVILEGES = ["read", "write", "manage"]
+_SAMPLED_PAGE = 100
 
 
 class ClusterStore:
@@ -87,6 +91,8 @@ class ClusterStore:
                     f"These credentials lack the privileges: {', '.join(missing)}. "
                     "docs/platforms.md has a role that is enough."
                 )
+        for info in indices:
+            self._editor.check_versions(info)
         for info in indices if probe else ():
             self._editor.probe(info.name)
 
@@ -114,20 +120,33 @@ class ClusterStore:
         topics: bool = True,
     ) -> None:
         if unmapped := _unmapped(enrichment_mapping(nested_spans, types, topics), target, info):
-            body = {"properties": {target: unmapped}}
-            reply = self.connection.send("PUT", path_to(info.name, "_mapping"), body)
-            self.connection.expect(
-                reply, f"adding the field {target} to the mapping of {info.name}"
-            )
+            self._add_to_mapping(info, target, {target: unmapped})
+        # The documents of a side index are not written again, so a repair would leave them out.
+        if info.owner and exposed_fields(info, target):
+            return
+        for mapped in describe_indices(self.connection, info.name):
+            if hiding := hiding_mapping(mapped, target):
+                self._add_to_mapping(info, target, hiding)
+
+    def _add_to_mapping(self, info: IndexInfo, target: str, properties: dict[str, Any]) -> None:
+        body = {"properties": properties}
+        reply = self.connection.send("PUT", path_to(info.name, "_mapping"), body)
+        self.connection.expect(reply, f"adding the field {target} to the mapping of {info.name}")
 
     def count(self, selection: Selection) -> int:
         body = {"query": queries.selection_query(selection), "size": 0, "track_total_hits": True}
         return int(self._search(selection, body)["hits"]["total"]["value"])
 
     def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
-        index, body = queries.expression(selection.index), queries.scan_body(selection, view)
+        # A server cannot choose by a hash of the id, so a sample is listed first and then read.
+        scanned = listing_of(view) if selection.share < 1 else view
+        index, body = queries.expression(selection.index), queries.scan_body(selection, scanned)
         for hits in scan_hits(self.connection, index, body, readers):
-            yield [queries.to_document(hit, view) for hit in hits]
+            page = selection.sample_of([queries.to_document(hit, scanned) for hit in hits])
+            if scanned == view:
+                yield from filter(None, [page])
+            else:
+                yield from (with_sources(self, part, view) for part in batches(page, _SAMPLED_PAGE))
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
         body = {
@@ -183,7 +202,7 @@ class ClusterStore:
         return documents
 
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
-        return self._bulk.index(records)
+        return self._bulk.index([IndexRequest(*record) for record in records])
 
     def update(
         self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED

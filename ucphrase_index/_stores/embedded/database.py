@@ -9,8 +9,9 @@ from typing import Any
 
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._stores.embedded.migrations import migrate
 
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = 0x55435048  # "UCPH"
 _SCHEMA = f"""
 CREATE TABLE indices (
@@ -98,11 +99,11 @@ class Database:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if _format_of(connection) < FORMAT:  # Another process may have been quicker.
-                    full_text.migrate(connection)
+                    migrate(connection, _format_of(connection))
                     connection.execute(f"PRAGMA user_version = {FORMAT}")
         connection.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
-            "PRAGMA wal_autocheckpoint = 16000"
+            "PRAGMA wal_autocheckpoint = 16000; PRAGMA secure_delete = ON"
         )
         return connection
 

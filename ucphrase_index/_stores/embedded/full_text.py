@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from ucphrase_index._base import jsonio
-from ucphrase_index._stores.base import Clause, is_target
-from ucphrase_index._text.fields import leaves
+from ucphrase_index._stores.base import Clause
 from ucphrase_index._text.searching import searched_words
 
 # The text is cut into words before it is stored, so this tokenizer must leave those whole.
@@ -32,21 +30,6 @@ def add(
 
 def remove(db: sqlite3.Connection, row: int) -> None:
     db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", (row << BITS, row + 1 << BITS))
-
-
-def migrate(db: sqlite3.Connection) -> None:
-    """From format 1, which had all of a document's strings in one row."""
-    db.execute(CREATE)
-    fields: dict[int, dict[str, tuple[int]]] = {}
-    for index_id, path, id_ in db.execute("SELECT index_id, path, id FROM fields"):
-        fields.setdefault(index_id, {})[path] = (id_,)
-    for row, index_id, data in db.execute("SELECT row, index_id, source FROM documents ORDER BY 1"):
-        ids = fields.get(index_id, {})
-        own = {
-            name: value for name, value in jsonio.loads(data).items() if not is_target(name, ids)
-        }
-        add(db, row, leaves(own), ids)
-    db.execute("DROP TABLE texts")
 
 
 def expression(clause: Clause) -> str:

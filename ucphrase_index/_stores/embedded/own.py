@@ -37,6 +37,11 @@ class EmbeddedState:
         with self._database.write() as db:
             db.execute("DELETE FROM state WHERE key = ?", (key,))
 
+    def sweep(self, keys: Sequence[str]) -> None:
+        """SQLite overwrites old values itself, but keeps deleted words until they are merged."""
+        with self._database.write() as db:
+            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
 
 class EmbeddedTables:
     def __init__(self, database: Database) -> None:

@@ -45,13 +45,10 @@ def selected(selection: Selection) -> Condition:
         f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
     )
     for query in filter(None, (selection.query, selection.scope)):
-        unquoted = re.sub('"[^"]*"', "", query)
-        if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
-            raise UsageError(
-                "The embedded store's `query` and `scope` take words and quoted phrases. "
-                "Fields, operators and JSON need a cluster (`url`)."
-            )
         condition = reduce(Condition.matching, _as_written(query), condition)
+    if selection.excluding:
+        inside = reduce(Condition.matching, _as_written(selection.excluding), Condition("1", ()))
+        condition = condition.also(f"NOT ({inside.sql})", *inside.values)
     excluded = [[clause] for clause in selection.clauses if clause.is_excluded]
     for choice in choices_of(selection.clauses) + excluded:
         condition = condition.matching(*choice)
@@ -101,6 +98,12 @@ def matches(clauses: Sequence[Clause]) -> Condition:
 
 def _as_written(query: str) -> list[Clause]:
     """A job's query and scope match these very words, in any field."""
+    unquoted = re.sub('"[^"]*"', "", query)
+    if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
+        raise UsageError(
+            "The embedded store's `query` and `scope` take words and quoted phrases. "
+            "Fields, operators and JSON need a cluster (`url`)."
+        )
     parts = ((part, searched_words(part.text)) for part in parts_of(query))
     clauses = [Clause("", tuple(zip(words)), part.is_prefix) for part, words in parts if words]
     return clauses or [Clause("", (("",),))]

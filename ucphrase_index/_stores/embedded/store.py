@@ -6,8 +6,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import xxhash
-
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._base.errors import UsageError
@@ -119,10 +117,8 @@ class EmbeddedStore:
                 "The embedded store tracks changes itself. Leave out --modified-field."
             )
         for page in self._pages(queries.selected(selection), view):
-            if selection.share < 1:
-                page = [d for d in page if _draw(d.ref.id, selection.seed) < selection.share]
-            if page:
-                yield page
+            if sampled := selection.sample_of(page):
+                yield sampled
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
         return {str(id_): seq for id_, seq in self.database.read("SELECT id, seq FROM indices")}
@@ -162,7 +158,8 @@ class EmbeddedStore:
             return [writer.set_field(ref, target, None) for ref in refs]
 
     def release(self, index: str) -> None:
-        """A transaction is guard enough here."""
+        """A transaction is guard enough here. The log is emptied, as it may hold erased text."""
+        self.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
         with self.database.write() as db, Writer(db) as writer:
@@ -214,8 +211,8 @@ def _ranked(selection: Selection, search: Search) -> Condition:
     condition = queries.selected(selection)
     every = f"documents d WHERE {condition.sql} ORDER BY"
     value = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
-    if search.by_hash:
-        return Condition(f"{every} {value}", (*condition.values, f"{search.target}.text_hash"))
+    if search.by_keyword:
+        return Condition(f"{every} {value}", (*condition.values, search.by_keyword))
     if search.by_date:
         order = f"{value} {'DESC' if search.newest_first else 'ASC'} NULLS LAST, d.row"
         return Condition(f"{every} {order}", (*condition.values, search.by_date.field))
@@ -240,7 +237,3 @@ def _document(row: Sequence[Any], view: View) -> Document:
     source = jsonio.loads(data) if view.paths else jsonio.loads_exact(data)
     date = first_date(values_at(source, view.date_field)) if view.date_field else None
     return Document(Ref(index, id_, None, seq, 1), source, date)
-
-
-def _draw(id_: str, seed: int) -> float:
-    return xxhash.xxh32_intdigest(id_.encode(), seed % 2**32) / 2**32

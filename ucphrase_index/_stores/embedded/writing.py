@@ -1,7 +1,7 @@
 """Writes documents in one transaction, keeping their full text, terms and field list in step."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from ucphrase_index._base import jsonio, splice
@@ -17,6 +17,15 @@ _ADD_TERMS = """
     INSERT OR IGNORE INTO terms SELECT document.key, field.key, term.value
     FROM json_each(?) document, json_each(document.value) field, json_each(field.value) term
     WHERE term.type = 'text'"""
+
+
+def earliest_dates(values: Iterable[tuple[str, Any]]) -> dict[str, str]:
+    """The earliest date at each path that has one."""
+    short: dict[str, list[Any]] = {}
+    for path, value in values:
+        if isinstance(value, int) or (isinstance(value, str) and len(value) < _LONGEST_DATE):
+            short.setdefault(path, []).append(value)
+    return {path: day for path, candidates in short.items() if (day := first_date(candidates))}
 
 
 class Writer:
@@ -58,15 +67,13 @@ class Writer:
         for target in [name for name in source if is_target(name, self._mapped(index))]:
             self._add_terms(index, row, target, source.pop(target))
         values = list(leaves(source))
-        short: dict[str, list[Any]] = {}
         for path, value in values:
             self._map(index, path, _TYPES[type(value)])
-            if isinstance(value, int) or (isinstance(value, str) and len(value) < _LONGEST_DATE):
-                short.setdefault(path, []).append(value)
         # Any field may be named as the date field later, so each one's earliest date is a term.
-        dates = ((self._mapped(index)[path][0], first_date(v)) for path, v in short.items())
+        dates = earliest_dates(values).items()
         self._db.executemany(
-            "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", [(row, *d) for d in dates if d[1]]
+            "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)",
+            [(row, self._mapped(index)[path][0], day) for path, day in dates],
         )
         if outcome.status is not Status.GONE:
             full_text.remove(self._db, row)

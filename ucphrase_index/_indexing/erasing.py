@@ -1,0 +1,132 @@
+"""Takes out of the snapshot what only deleted or edited documents said.
+
+The snapshot does not say which document gave it a word. So when any text has gone, the documents
+are counted again, and what they no longer bear out is dropped. Nothing is added or reweighed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from ucphrase_index._base.results import Summary
+from ucphrase_index._base.shelf import Parcel
+from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.settings import state_key
+from ucphrase_index._catalog.survey import sampled_texts
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._indexing.job import Job, add_failures
+from ucphrase_index._indexing.learning import census_of
+from ucphrase_index._indexing.passes import BatchCounts
+from ucphrase_index._stores.base import Document, Pages
+from ucphrase_index._terms.repeats import remaining_boilerplate
+from ucphrase_index._terms.snapshot import FORMAT, Snapshot
+from ucphrase_index._text.boilerplate import Boilerplate
+from ucphrase_index._text.segmenting import closed
+from ucphrase_index._vocabulary.builder import VocabularyBuilder
+
+_SNAPSHOT_KINDS = ("statistics", "terms")
+
+
+def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool:
+    """`seen` has gathered every enrichment. Returns whether any of those has changed since."""
+    state, key, written = job.store.state, state_key("pruned", job.plan.index), 0
+    # The hashes of the texts that were here last time have the same sum, if none has gone.
+    if (last := state.read(key)) != _mark(job, seen.texts - seen.new_texts):
+        if summary.deleted or not job.has_learnt:
+            old = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
+            if old is None or old.format < FORMAT or _is_borrowed(job):
+                return False
+            if (new := _pruned(job, old)) is None:
+                return False
+            written = _adopt(job, old, new, summary)
+        state.sweep([state_key(kind, job.plan.index) for kind in _SNAPSHOT_KINDS])
+    if not job.control.stop.is_set() and (mark := _mark(job, seen.texts)) != last:
+        state.write(key, mark)
+    return bool(written)
+
+
+def _mark(job: Job, texts: int) -> bytes:
+    return f"{texts} {snapshot.version_of(job.store, job.plan.index)}".encode()
+
+
+def _is_borrowed(job: Job) -> bool:
+    """Whether the snapshot is still a copy from an index whose documents may be on their way."""
+    like, read = job.plan.settings.like, job.store.state.read
+    if not like or not job.store.describe(like):
+        return False
+    names = job.plan.index, like
+    return all(len({read(state_key(kind, n)) for n in names}) == 1 for kind in _SNAPSHOT_KINDS)
+
+
+def _pruned(job: Job, old: Snapshot) -> Snapshot | None:
+    """None if the job was stopped."""
+    selection = job.destination.in_scope
+    share = snapshot.sample_share(total := job.store.count(selection))
+    documents = round(total * share)
+    job.control.progress.begin("Checking the terms", documents)
+    surveyed = Snapshot(boilerplate=old.boilerplate, languages=old.languages)
+    counts = job.count(job.listing(replace(selection, share=share), total), documents, surveyed)
+    boilerplate = _remaining_boilerplate(job, old.boilerplate, total)
+    if job.control.stop.is_set():
+        return None
+    new = job.dealer.crew.near_shelf(partial(_prune, counts.counts, old, share < 1))
+    return replace(new, boilerplate=boilerplate)
+
+
+def _prune(
+    counts: Sequence[Parcel[BatchCounts]], old: Snapshot, is_sample: bool, desk: Desk
+) -> Snapshot:
+    destination = desk.office.destination
+
+    def in_use(keys: Sequence[str]) -> list[str]:
+        asked, path = list(map(closed, keys)) * is_sample, f"{destination.settings.target}.phrases"
+        found = destination.store.counts.of(destination.enriched, path, asked)
+        return [key for key in keys if closed(key) in found]
+
+    return census_of(counts, desk).pruned(old, in_use)
+
+
+def _remaining_boilerplate(job: Job, old: Boilerplate, total: int) -> Boilerplate:
+    if not (old.sentences or old.endings):
+        return old
+
+    def paced(pages: Pages) -> Iterator[list[Document]]:
+        return job.control.paced(pages, job.light_rate, len)
+
+    settings = job.plan.settings
+    texts = sampled_texts(job.store, settings, job.destination.in_scope, total, paced)
+    remaining = remaining_boilerplate(old, texts, job.plan.model.lexicon)
+    curation = settings.recipe.curation
+    return curation.overruling(remaining) if curation else remaining
+
+
+def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
+    """Store `new`, and enrich again the documents whose terms it changes. Returns their number."""
+    store, index, destination = job.store, job.plan.index, job.destination
+    destination.confirm()
+    was_pending = bool(snapshot.read_pending(store, index))
+    snapshot.write_snapshot(store, index, job.plan.settings, new)
+    job.snapshot, done = new, Summary()
+    changed = sorted({closed(keys[0]) for keys in _variants(old) - _variants(new)})
+    # A document has a topic but not its phrase where it uses only a related word.
+    listings = (
+        destination.holding(facet, key)
+        for facet in ("phrases", "topics")
+        for key in store.counts.of(
+            destination.enriched, f"{job.plan.settings.target}.{facet}", changed
+        )
+    )
+    job.write(chain.from_iterable(listings), None, done, terms_changed=True)
+    if done.written:
+        store.refresh(job.plan.settings.dest or index)
+    if not (was_pending or done.failed or job.control.stop.is_set()):
+        snapshot.clear_pending(store, index)
+    rewritten = min(done.written, summary.unchanged)
+    summary.written, summary.unchanged = summary.written + rewritten, summary.unchanged - rewritten
+    add_failures(summary, done)
+    return done.written
+
+
+def _variants(learnt: Snapshot) -> set[tuple[str, ...]]:
+    return {tuple(term.keys) for part in learnt.parts for term in part.terms}

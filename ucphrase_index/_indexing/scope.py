@@ -1,0 +1,63 @@
+"""Removes the enrichments of documents that have left the scope, or left a side index behind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ucphrase_index._base.results import Summary
+from ucphrase_index._base.wording import plural
+from ucphrase_index._catalog import preflight
+from ucphrase_index._catalog.destination import SideIndex
+from ucphrase_index._catalog.neighbours import neighbours
+from ucphrase_index._crew.dealing import Order
+from ucphrase_index._crew.desk import Desk
+from ucphrase_index._crew.slices import Listed, Slicer
+from ucphrase_index._indexing.job import Job, add_failures
+from ucphrase_index._indexing.removal import Removal
+from ucphrase_index._stores.base import Guard, Ref, Selection, View, selected_among, writable
+
+
+def remove_out_of_scope(job: Job, summary: Summary) -> None:
+    """A document that is in the scope of another name for the same index keeps its enrichment."""
+    plan, settings, indices = job.plan, job.plan.settings, writable(job.plan.indices)
+    if not settings.scope or settings.dest or not indices:
+        return
+    outside = replace(
+        preflight.select(plan.index, indices), excluding=settings.scope, enriched=settings.target
+    )
+    if not job.store.count(outside):
+        return
+    spared = [
+        Selection(other.name, (other.info.name,), scope=other.settings.scope)
+        for other in neighbours(job.store, plan.index, indices, settings.target)
+    ]
+    removal = Removal(job.store, settings.target, Guard(indices), Summary(), job.control)
+    for page in job.control.paced(job.store.scan(outside, removal.view), job.options.max_rate, len):
+        refs = [document.ref for document in page]
+        kept = {found for scope in spared for found in selected_among(job.store, scope, refs)}
+        job.destination.confirm()
+        removal.unset([document for document in page if document.ref.identity not in kept])
+    add_failures(summary, removal.summary)
+    if removal.summary.written:
+        job.store.refresh(plan.index)
+        documents = plural(removal.summary.written, "document")
+        job.control.progress.note(f"Removed the enrichment of {documents} outside the scope.")
+
+
+def prune_side_index(job: Job) -> None:
+    """Delete the copies of documents that were deleted, or that have left the scope."""
+    if not (side := job.plan.settings.dest):
+        return
+    job.store.refresh(job.plan.index)
+    job.store.refresh(side)
+    slicer = Slicer()
+    copies = slicer.of(job.store.scan(job.destination.enriched, View(is_listing=True)))
+    for count in job.dealer.each(Order(partial(_prune, listed)) for listed in copies):
+        slicer.saw(count, 0)
+    job.store.refresh(side)
+
+
+def _prune(listed: Sequence[Listed], desk: Desk) -> int:
+    assert isinstance(desk.office.destination, SideIndex)
+    desk.office.destination.prune([Ref._make(ref) for *ref, _, _ in listed])
+    return len(listed)

@@ -1,0 +1,38 @@
+"""Converts a SQLite file that an earlier release wrote to today's format."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from ucphrase_index._base import jsonio
+from ucphrase_index._stores.base import is_target
+from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._stores.embedded.writing import earliest_dates
+from ucphrase_index._text.fields import leaves
+
+
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    if version < 2:  # Format 1 had all of a document's strings in one full-text row.
+        db.execute(full_text.CREATE)
+        for row, values, field_ids in _documents(db):
+            full_text.add(db, row, values, field_ids)
+        db.execute("DROP TABLE texts")
+    if version < 3:  # Format 2 took the day of a time as it was written, and not in UTC.
+        for row, values, field_ids in _documents(db):
+            db.executemany(
+                "UPDATE terms SET value = ?1 WHERE row = ?2 AND field_id = ?3 AND value != ?1",
+                [(day, row, *field_ids[path]) for path, day in earliest_dates(values).items()],
+            )
+
+
+def _documents(
+    db: sqlite3.Connection,
+) -> Iterator[tuple[int, list[tuple[str, Any]], dict[str, tuple[int]]]]:
+    """Each document's row, its values outside any enrichment, and its index's field ids."""
+    fields: dict[int, dict[str, tuple[int]]] = {}
+    for index_id, path, id_ in db.execute("SELECT index_id, path, id FROM fields"):
+        fields.setdefault(index_id, {})[path] = (id_,)
+    for row, index_id, data in db.execute("SELECT row, index_id, source FROM documents ORDER BY 1"):
+        field_ids, source = fields.get(index_id, {}), jsonio.loads(data)
+        original = {name: value for name, value in source.items() if not is_target(name, field_ids)}
+        yield row, list(leaves(original)), field_ids
