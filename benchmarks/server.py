@@ -63,9 +63,7 @@ def stores(bench):
         bench.product("load", "twin", file, f"--{option}", place)
         bench.product("enrich", "twin", *FIELDS, "--date-field", "date", f"--{option}", place)
         with Index("twin", **{option: place}) as index:
-            trends = [
-                t for way in ("emerging", "fading") for t in index.trends(direction=way, top=50)
-            ]
+            trends = [t for way in (False, True) for t in index.trends(fading=way, top=50)]
             answers.append(
                 {
                     "values of the facet": index.search(facets=1000).facets,

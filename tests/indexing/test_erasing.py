@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from tests.dated import dated_corpus
-from tests.support import TOPICS, corpus, cycles
-from ucphrase_index import Index
+from tests.support import TOPICS, corpus, cycles, run
+from ucphrase_index import Index, UsageError
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._indexing.job import Job
@@ -263,3 +263,29 @@ def test_two_names_with_scopes_of_their_own_leave_each_other_alone(elastic):
         other.enrich(fields=["title", "abstract"], scope="shelf:1", workers=1)
     elastic.enrich(scope="shelf:0")
     assert {s["shelf"] for s in elastic.sources().values() if "ucphrase" in s} == {0, 1}
+
+
+def test_a_mistyped_scope_removes_nothing_and_a_dry_run_counts_what_one_would(embedded):
+    embedded.add(corpus(10))
+    embedded.enrich()
+    with pytest.raises(UsageError, match="every enrichment would be removed"):
+        embedded.enrich(scope="regionz")
+    said = run("enrich", embedded.name, *embedded.flags, "--scope", '"3 regions"', "--dry-run")
+    assert "9 documents outside the scope would lose" in said.stderr
+    assert embedded.index.status().current == 10
+
+
+def test_a_key_takes_the_spelling_that_remains(embedded):
+    spellings = ["KlinFlux"] * 10 + ["klin flux"] * 4
+    pairs = enumerate(zip(spellings, TOPICS, strict=False))
+    made = {
+        f"k{n}": {"title": name, "abstract": f"A {name} helps {topic}."}
+        for n, (name, topic) in pairs
+    }
+    embedded.add(corpus(30) | made)
+    embedded.enrich(date_field="date")
+    assert "klinflux" in embedded.sources()["k13"]["ucphrase"]["phrases"]
+    delete(embedded, list(made)[:10])
+    assert embedded.index.enrich(workers=1).written == 4
+    assert "klinflux" not in all_that_is_ours(embedded)
+    assert embedded.index.search(mentions="klin flux").total == 4

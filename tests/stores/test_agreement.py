@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.dated import dated_corpus
-from tests.support import corpus
+from tests.support import corpus, write_lines
 from ucphrase_index._catalog import preflight, snapshot, survey
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import View
@@ -36,6 +36,13 @@ def test_a_document_counts_once_on_its_earliest_day_in_utc(place, mapped_as):
     assert "2024-01-01" in counts.timeline(dated, 10).documents
     since_2023 = replace(dated, dates=replace(dated.dates, start="2023-01-01"))
     assert place.store.count(since_2023) == 1
+
+
+def test_seconds_among_written_dates_are_loaded_as_days(place):
+    records = [{"text": "Sea ice", "date": date} for date in ("2024-03-01", 1_700_000_000)]
+    place.index.load(write_lines("a.jsonl", records))
+    place.enrich(fields="text", date_field="date")
+    assert place.index.vocab()[0]["first_seen"] == "2023-11-14"
 
 
 def test_a_sample_is_the_same_documents_with_their_sources_and_dates(elastic, embedded):

@@ -104,6 +104,8 @@ def make_plan(
     _check_names(settings)
     if updates:
         check_plan(store, plan, probe=not dry_run)
+        if own and settings.scope and settings.scope != own.scope:
+            _check_new_scope(store, plan)
         if not own and not settings.dest:
             _check_blocks(store, plan)
     return plan
@@ -127,6 +129,14 @@ def check_plan(store: Store, plan: Plan, probe: bool) -> None:
         store.check_access(writable(plan.indices), [vocabulary], probe)
     store.tables.check(vocabulary)
     store.count(plan.selection)  # A malformed query fails here.
+
+
+def _check_new_scope(store: Store, plan: Plan) -> None:
+    if not store.count(replace(plan.selection, query=None)):
+        raise UsageError(
+            "No document matches the new `scope`, so every enrichment would be removed. Check its "
+            f'spelling. To remove them all, run `Index("{plan.index}").clean()`.'
+        )
 
 
 def _check_blocks(store: Store, plan: Plan) -> None:

@@ -67,6 +67,7 @@ class Opening:
                 self.enriching = replace(self.enriching, force=True)
             summary = mirror.update(self._control)
             if summary and mirror.predecessor and not mirror.has_changed:
+                note(f"'{mirror.predecessor}', which an earlier release opened, stays as it is.")
                 self._inherit(read_settings(store, mirror.predecessor))
         return mirror.name, summary
 

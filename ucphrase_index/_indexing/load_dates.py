@@ -36,12 +36,15 @@ class DateRespeller:
         self._evident: dict[DateOrder, str] = {}
         self._ambiguous = self._unreadable = ""
         self._seen = self._needs_mending = self._any_read = self._is_vague = False
+        self._has_text = self._has_seconds = False
         self.are_common = False  # The records are bibliographic, and have no other date to map.
 
     def look_at(self, record: Record) -> None:
         self.are_common |= record.is_bibliographic
         for value in self._values(record.values):
             self._seen = True
+            self._has_text |= isinstance(value, str)
+            self._has_seconds |= _is_in_seconds(value)
             location = f"{record.location}: '{str(value)[:40]}' in '{self.field}'"
             if order := evident_order(value):
                 self._evident.setdefault(order, location)
@@ -78,6 +81,7 @@ class DateRespeller:
             )
         if self._ambiguous:
             self._order = next(iter(self._evident))
+        self._needs_mending |= self._has_text and self._has_seconds
 
     def mended(self, body: bytes) -> bytes:
         if not self._needs_mending:
@@ -102,8 +106,14 @@ class DateRespeller:
         if isinstance(value, str) and re.fullmatch(r"\d{5}(\.\d+)?", value):  # A spreadsheet's day.
             return (_SPREADSHEET_EPOCH + datetime.timedelta(int(value[:5]))).isoformat()
         date = to_iso_date(value, self._order)
+        if self._has_text and _is_in_seconds(value):  # A date field would take it for milliseconds.
+            return date
         is_iso = isinstance(value, int) or value.startswith(date)
         return value if is_iso else to_iso_period(value, self._order)
+
+
+def _is_in_seconds(value: Any) -> bool:
+    return isinstance(value, int) and 10**8 <= value < 10**10
 
 
 def _has_parts(value: Any) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batches
+from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
 from ucphrase_index._catalog.remembering import lean_advice
@@ -17,6 +18,7 @@ from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._engine.census import Censuses
 from ucphrase_index._engine.tasks import Context, Result
 from ucphrase_index._indexing.job import Job
+from ucphrase_index._indexing.scope import enriched_out_of_scope
 from ucphrase_index._terms.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
@@ -30,6 +32,9 @@ def preview(job: Job) -> dict[str, Any]:
     total = job.store.count(plan.selection)
     if not read_settings(job.store, plan.index) and (advice := lean_advice(job.store, plan)):
         job.control.progress.note(advice)
+    if (outside := enriched_out_of_scope(plan)) and (count := job.store.count(outside)):
+        documents = plural(count, "document")
+        job.control.progress.note(f"{documents} outside the scope would lose the enrichment.")
     size = _SAMPLE // 10 if job.is_heavy else _SAMPLE
     share = min(1.0, 1.2 * size / max(1, min(total, _MOST_LISTED)))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:

@@ -9,6 +9,7 @@ from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.destination import SideIndex
 from ucphrase_index._catalog.neighbours import neighbours
+from ucphrase_index._catalog.plan import Plan
 from ucphrase_index._crew.dealing import Order
 from ucphrase_index._crew.desk import Desk
 from ucphrase_index._crew.slices import Listed, Slicer
@@ -17,15 +18,19 @@ from ucphrase_index._indexing.removal import Removal
 from ucphrase_index._stores.base import Guard, Ref, Selection, View, selected_among, writable
 
 
+def enriched_out_of_scope(plan: Plan) -> Selection | None:
+    """The documents whose enrichment is to be removed, or None if there can be none."""
+    settings, indices = plan.settings, writable(plan.indices)
+    if not settings.scope or settings.dest or not indices:
+        return None
+    everything = preflight.select(plan.index, indices)
+    return replace(everything, excluding=settings.scope, enriched=settings.target)
+
+
 def remove_out_of_scope(job: Job, summary: Summary) -> None:
     """A document that is in the scope of another name for the same index keeps its enrichment."""
     plan, settings, indices = job.plan, job.plan.settings, writable(job.plan.indices)
-    if not settings.scope or settings.dest or not indices:
-        return
-    outside = replace(
-        preflight.select(plan.index, indices), excluding=settings.scope, enriched=settings.target
-    )
-    if not job.store.count(outside):
+    if not (outside := enriched_out_of_scope(plan)) or not job.store.count(outside):
         return
     spared = [
         Selection(other.name, (other.info.name,), scope=other.settings.scope)
@@ -50,11 +55,14 @@ def prune_side_index(job: Job) -> None:
         return
     job.store.refresh(job.plan.index)
     job.store.refresh(side)
-    slicer = Slicer()
+    slicer, before = Slicer(), job.store.count(job.destination.enriched)
     copies = slicer.of(job.store.scan(job.destination.enriched, View(is_listing=True)))
     for count in job.dealer.each(Order(partial(_prune, listed)) for listed in copies):
         slicer.saw(count, 0)
     job.store.refresh(side)
+    if (removed := before - job.store.count(job.destination.enriched)) > 0:
+        documents = plural(removed, "document")
+        job.control.progress.note(f"Removed from {side} {documents} deleted or outside the scope.")
 
 
 def _prune(listed: Sequence[Listed], desk: Desk) -> int:

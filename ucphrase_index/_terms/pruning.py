@@ -38,23 +38,26 @@ def pruned_terms(
 def _find_in(
     samples: Iterable[Sample], keys: Sequence[str], spellings: Spellings
 ) -> tuple[set[str], set[tuple[str, str]]]:
-    """The `keys` that are used in any spelling, and each defined acronym with its long form."""
-    signatures, number = np.unique(hashes_of(spellings.signatures(keys)), return_inverse=True)
-    spelt = list(map(spellings.forms, keys))
-    owners = np.repeat(number, list(map(len, spelt))).tolist()
-    forms = with_forms(Lookup.of({}), [form for rows in spelt for form in rows], owners)
-    by_signature = Lookup(signatures, np.arange(len(signatures)))
-    is_used, definitions = np.zeros(len(signatures), bool), set[tuple[str, str]]()
+    """The `keys` that are used, and each defined acronym with its long form."""
+    # Keys that differ only in a plural or a British ending have the same tokens, and so one number.
+    numbers = {row: n for n, row in enumerate(dict.fromkeys(map(spellings.tokens, keys)))}
+    owners = [numbers[spellings.tokens(key)] for key in keys]
+    spelt = [
+        (form, n) for key, n in zip(keys, owners, strict=True) for form in spellings.forms(key)
+    ]
+    forms = with_forms(Lookup.of({}), [form for form, _ in spelt], [n for _, n in spelt])
+    by_key = Lookup.of(dict(zip(hashes_of(keys).tolist(), owners, strict=True)))
+    is_used, definitions = np.zeros(len(numbers), bool), set[tuple[str, str]]()
     for sample in samples:
         is_used[find_matches(forms, tokens.joined(sample.documents)[0]).term] = True
         # A tagged phrase may hold punctuation, which no match crosses.
-        tagged = by_signature.find(sample.key_hashes)
+        tagged = by_key.find(sample.spelling_hashes)
         is_used[tagged[tagged >= 0]] = True
         definitions.update(
             (spellings.acronym_signature(acronym), spellings.signature(long_form))
             for long_form, acronym in sample.acronyms
         )
-    return set(compress(keys, is_used[number])), definitions
+    return set(compress(keys, is_used[owners])), definitions
 
 
 def _pruned(

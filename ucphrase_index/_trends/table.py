@@ -38,7 +38,8 @@ def keep_trends(store: Store, index: str, mark: bytes, progress: Progress) -> No
     """
     key, collection = state_key("trends", index), Collection.open(store, index)
     exists = store.tables.size(trends_table(index)) is not None
-    is_dated = bool(collection.settings and collection.settings.date_field)
+    has_date_field = collection.settings and collection.settings.date_field
+    is_dated = bool(has_date_field and store.count(collection.selection))
     mark = b"%d %b" % (_FORMAT, mark)
     if (exists and store.state.read(key) == mark) or not (exists or is_dated):
         return
