@@ -1,13 +1,13 @@
 """The UCPhrase paper's Tables 3 to 5: supervision and features, layers, and classifiers."""
 
+from ucphrase_index._analysis.fields import texts_of
 from ucphrase_index._base.options.enriching import MAX_TOP_K, Hardware, RecipeOptions
-from ucphrase_index._engine.in_memory import enrich_together
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._engine.router import Router
 from ucphrase_index._evaluation.gold import evaluate
 from ucphrase_index._evaluation.measures import keyphrase_scores
 from ucphrase_index._formats.source import Record
-from ucphrase_index._text.fields import texts_of
+from ucphrase_index._pipeline.in_memory import enrich_together
+from ucphrase_index._pipeline.recipe import recipe_for
+from ucphrase_index._pipeline.router import Router
 
 ABSTRACTS, FOR_A_GAZETTEER = 500, 2000  # A list of general terms matches few of their phrases.
 SCORED = {"kp20k": 150, "duc2001": 15}  # The first so many documents of each.

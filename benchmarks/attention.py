@@ -53,11 +53,11 @@ def _plain_rate(records):
     from torch.nn import functional
     from transformers import AutoModel, AutoTokenizer
 
+    from ucphrase_index._analysis.words import Splitter
     from ucphrase_index._models.phrase_model import SHIPPED, Model
     from ucphrase_index._phrases.spans import candidates
-    from ucphrase_index._taggers.torch.attention import SpanClassifier
-    from ucphrase_index._taggers.torch.maps import SIDE
-    from ucphrase_index._text.words import Splitter
+    from ucphrase_index._tagging.torch.attention import SpanClassifier
+    from ucphrase_index._tagging.torch.maps import SIDE
 
     model = Model.load(SHIPPED)
     name, splitter = model.manifest["attention"]["encoder"], Splitter(model.lexicon)

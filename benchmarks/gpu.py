@@ -17,17 +17,17 @@ import psutil
 import torch
 
 from benchmarks import made_up
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, usable_cores
-from ucphrase_index._engine.device import MOST_JOINED, Usage
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.placing import Layout, torch_networks
-from ucphrase_index._engine.recipe import Recipe
-from ucphrase_index._engine.workers import Workers
+from ucphrase_index._execution.device_server import MOST_JOINED, Usage
+from ucphrase_index._execution.workers import Workers
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._taggers.registry import load_network
-from ucphrase_index._taggers.torch.devices import find_device
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._pipeline.device_placement import Layout, torch_networks
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._tagging.registry import load_network
+from ucphrase_index._tagging.torch.devices import find_device
 
 SECONDS, COMPARED, MOST_DOCUMENTS = 15, 60, 120_000
 

@@ -6,8 +6,8 @@ from benchmarks.accuracy import best_f1
 from benchmarks.bench import FIELDS
 from scripts.multilingual.keywords import KEYWORDED
 from scripts.shipped.fields import is_kept_back
+from ucphrase_index._analysis.segmenting import spaced
 from ucphrase_index._base.languages import NAMES
-from ucphrase_index._text.segmenting import spaced
 
 SETS = (
     ("de", "dhd/de-train"),

@@ -11,20 +11,20 @@ import numpy as np
 import safetensors.torch
 import torch
 
+from ucphrase_index._analysis.fields import Text
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._models import type_model
 from ucphrase_index._models.phrase_model import TOKENIZER, Model
 from ucphrase_index._phrases.typed_decoding import decode
-from ucphrase_index._taggers import attention
-from ucphrase_index._taggers.registry import load_network
-from ucphrase_index._taggers.subwords import unpacked_subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.transformer import Shape, Transformer
-from ucphrase_index._taggers.torch.type_networks import TransformerEncoder, TypeNetwork
-from ucphrase_index._taggers.torch.typed import PassageScorer, packed_network
-from ucphrase_index._taggers.typed import TypeTagger, scorer_of
-from ucphrase_index._text.fields import Text
+from ucphrase_index._tagging import attention
+from ucphrase_index._tagging.registry import load_network
+from ucphrase_index._tagging.subwords import unpacked_subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.transformer import Shape, Transformer
+from ucphrase_index._tagging.torch.type_networks import TransformerEncoder, TypeNetwork
+from ucphrase_index._tagging.torch.typed import PassageScorer, packed_network
+from ucphrase_index._tagging.typed import TypeTagger, scorer_of
 
 ROOT = Path(__file__).parents[1]
 VOCABULARY = 50_265  # RoBERTa's, which the shipped model's tokenizer has.

@@ -6,16 +6,16 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.bench import FIELDS
+from ucphrase_index._analysis.fields import texts_of
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._phrases.analysing import Tagged, analyse
 from ucphrase_index._phrases.grouping import WordHashes
-from ucphrase_index._taggers.registry import load_tagger
-from ucphrase_index._text.fields import texts_of
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.recipe import recipe_for
+from ucphrase_index._ranking.extraction import Tagged, analyse
+from ucphrase_index._tagging.registry import load_tagger
 
 ABSTRACTS, STAGED = 15_000, 7500
 SUBSETS = {

@@ -9,11 +9,11 @@ from pathlib import Path
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.parallel import usable_cores
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.recipe import recipe_for
 from ucphrase_index._evaluation.type_scores import LENGTHS, MEASURES
 from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._formats.labels.reading import read_labels
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.recipe import recipe_for
 
 SETS = ("scienceie", "acl-rd-tec")
 SEEDS = (0, 1, 2)

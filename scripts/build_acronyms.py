@@ -7,11 +7,11 @@ from pathlib import Path
 from scripts.build_usage import FIELDS
 from scripts.shipped.corpora import records
 from ucphrase_index import Tagger
+from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._models.phrase_model import SHIPPED, Model, packed
 from ucphrase_index._phrases.evidence import read_evidence
-from ucphrase_index._text.spelling import Spellings
 
 _CORPORA = sorted({*FIELDS, *(f"acl/acl-{year}" for year in range(2016, 2026))})
 

@@ -4,11 +4,11 @@ from itertools import islice
 from pathlib import Path
 
 from scripts.multilingual.sources import frequencies
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis.common_words import FILE, LISTED
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.languages import NAMES
 from ucphrase_index._models.phrase_model import packed
-from ucphrase_index._text import segmenting
-from ucphrase_index._text.common_words import FILE, LISTED
 
 if __name__ == "__main__":
     lists = {

@@ -17,8 +17,8 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.learnt import Ranker
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._ranking.network import Ranker
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._training.phrases.student import student_file
 from ucphrase_index._training.phrases.taggers import MULTILINGUAL_ENCODER
 from ucphrase_index._training.phrases.teacher import attention_parts

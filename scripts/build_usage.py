@@ -10,11 +10,11 @@ import numpy as np
 
 from scripts.shipped.corpora import records
 from scripts.shipped.fields import is_scored
+from ucphrase_index._analysis.lexicon import Lexicon, fold
+from ucphrase_index._analysis.spelling import TOKEN, plain_token
 from ucphrase_index._base import jsonio
 from ucphrase_index._models.phrase_model import Model, packed
-from ucphrase_index._terms.usage import USUAL_REPEAT
-from ucphrase_index._text.lexicon import Lexicon, fold
-from ucphrase_index._text.spelling import TOKEN, plain_token
+from ucphrase_index._topics.usage import USUAL_REPEAT
 
 FIELDS = """
     acl/acl-2020 advisories/en dh/en-train elife/en-train elsevier/fulltext handbook/en

@@ -11,8 +11,8 @@ from tests.servers.downloads import SetupError
 from tests.servers.releases import RELEASES, SECURED, local_server
 from tests.support import FULL_SERVER, Place, write_lines
 from ucphrase_index import Tagger, train_types
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._models.phrase_model import SHIPPED, Model
-from ucphrase_index._text.words import Splitter
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # PyTorch's threads would spin on the other worker's core.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

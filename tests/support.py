@@ -16,6 +16,7 @@ import pytest
 from tests.servers.choice import server_names
 from tests.servers.proxy import Proxy
 from ucphrase_index import Index
+from ucphrase_index._analysis.fields import text_hash, texts_of
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.enriching import EnrichOptions, Schedule
@@ -24,7 +25,6 @@ from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.watch import watch
 from ucphrase_index._stores.base import Ref, View
 from ucphrase_index._stores.opening import open_store
-from ucphrase_index._text.fields import text_hash, texts_of
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("UCPHRASE_TEST_DATA", ROOT.parent / "shared/data"))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scripts.multilingual.sources import Sentence
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 
 # The suffixes that make an adjective of a noun or a place, in the form that stands for all.
 _SUFFIXES = {

@@ -7,9 +7,9 @@ import numpy as np
 
 from scripts.multilingual.sources import Sentence, Token
 from scripts.shipped.corpora import Tag
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Ints
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Words
 
 
 class Joint(IntEnum):

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from scripts.multilingual.sources import LANGUAGES, frequencies
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._training.phrases.student import reduced_rows
 
 _PIECES, _DIMENSIONS, _WORDS, _MARKS = 62_000, 96, 60_000, 4

@@ -10,13 +10,13 @@ import numpy as np
 import safetensors.numpy
 
 from scripts.multilingual.sources import fields, frequencies
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._models.phrase_model import RANKER, Model
-from ucphrase_index._phrases.learnt import General, Ranker, Table
 from ucphrase_index._phrases.statistics import Statistics, hashes_of, mixed
-from ucphrase_index._terms.usage import USUAL_REPEAT
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._ranking.network import General, Ranker, Table
+from ucphrase_index._topics.usage import USUAL_REPEAT
 from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.counting import count_phrases
 

@@ -11,10 +11,10 @@ from spacy.util import get_lang_class
 from scripts.multilingual.inflection import germanic, romance, slavic
 from scripts.multilingual.inflection.entries import Entries, Entry
 from scripts.multilingual.sources import Sentence, frequencies, frequency, treebank
-from ucphrase_index._text import segmenting
-from ucphrase_index._text.agreement import NAME
-from ucphrase_index._text.endings import START, Inflected, rule_for
-from ucphrase_index._text.lexicon import INFLECTING, Lexicon, fold_lightly
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis.agreement import NAME
+from ucphrase_index._analysis.endings import START, Inflected, rule_for
+from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon, fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
 
 # The function words that may stand inside a term.

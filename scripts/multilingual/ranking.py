@@ -7,9 +7,9 @@ import numpy as np
 
 from scripts.multilingual.keywords import KEYWORDED, keyworded
 from scripts.shipped import ranking
-from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.learnt import General, Keywords, Table
+from ucphrase_index._ranking.network import General, Keywords, Table
 from ucphrase_index._training.phrases.counting import enricher_of
 from ucphrase_index._training.ranking.examples import examples_of, rows_of
 from ucphrase_index._training.ranking.fitting import Layers, Lesson, fit

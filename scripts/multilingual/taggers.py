@@ -15,12 +15,12 @@ from scripts.multilingual.sources import treebank
 from scripts.multilingual.targets import soft_labels
 from scripts.multilingual.teachers import Passage
 from scripts.shipped.teachers import cached
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import Student
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.student import Student
+from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.phrases.student import SoftLabels, train_student
 from ucphrase_index._training.phrases.teacher import Teacher
 

@@ -7,10 +7,10 @@ unless it names a kind. An everyday head lowers it, and the attention tagger rai
 import numpy as np
 
 from scripts.multilingual.teachers import Answers
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, sigmoid
 from ucphrase_index._phrases.spans import MAX_WORDS, candidates
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.student import SoftLabels
 
 # What a loose joint is worth. A Slavic genitive does the work of a French "de".

@@ -10,13 +10,13 @@ from scripts.multilingual import chunks
 from scripts.multilingual.sources import fields, treebank
 from scripts.shipped import syntax
 from scripts.shipped.teachers import reader_of
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.attention import AttentionTagger, scorer_of
-from ucphrase_index._taggers.torch.attention import AttentionNetwork, SpanClassifier
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._tagging.attention import AttentionTagger, scorer_of
+from ucphrase_index._tagging.torch.attention import AttentionNetwork, SpanClassifier
 from ucphrase_index._training.phrases.corpus import TextBatch, to_text_batches
 from ucphrase_index._training.phrases.distillation import spread
 from ucphrase_index._training.phrases.silver import core_phrases, with_negatives

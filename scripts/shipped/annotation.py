@@ -9,9 +9,9 @@ from scripts.shipped.corpora import ANY, Tag
 from scripts.shipped.parser import Parse
 from scripts.shipped.teachers import Attention, Tags, offsets
 from scripts.shipped.text import Sample
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import Words
 
 NOUN, NAME, MODIFIER, VERB = range(4)
 _SOFTENING = 0.6  # The parser is surer of its tags than it has reason to be.

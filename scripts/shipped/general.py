@@ -8,13 +8,13 @@ from wordfreq import get_frequency_dict
 
 from scripts import build_usage
 from scripts.shipped.text import Field
+from ucphrase_index._analysis.fields import as_texts
+from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._phrases.learnt import FLOOR, General, Table
 from ucphrase_index._phrases.statistics import Statistics, hashes_of
-from ucphrase_index._text.fields import as_texts
-from ucphrase_index._text.lexicon import fold
-from ucphrase_index._text.spelling import Spellings
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._ranking.network import FLOOR, General, Table
 
 _WORDS = 90_000
 _LEAST_FIELDS = 2

@@ -10,9 +10,9 @@ from wordfreq import get_frequency_dict
 
 from scripts.shipped import corpora
 from scripts.shipped.corpora import Sentence, Tag
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import RULES, Lexicon, regular_singular
-from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import RULES, Lexicon, regular_singular
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._training.phrases.casing import with_names
 from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.language import base_lexicon, dictionary, learn_lexicon

@@ -6,9 +6,9 @@ import numpy as np
 
 from scripts.shipped.annotation import NAME, Annotated
 from scripts.shipped.usage import Usage
+from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._phrases.names import capitalised_plurals
-from ucphrase_index._text import wordtable as kind
 
 PLAUSIBLE = 0.3  # A span that needs more evidence: see `_phrases/linked.py`.
 _NAMED = frozenset("ORG GPE LOC FAC PRODUCT EVENT WORK_OF_ART LAW PERSON".split())

@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 from wordfreq import zipf_frequency
 
-from ucphrase_index._text import wordtable as kind
+from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._training.phrases.corpus import TextBatch
 
 _DEGREES = frozenset(

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scripts.shipped.corpora import Tag, coarse
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._text.words import Words
 
 PIPELINE = "en_core_web_md"
 

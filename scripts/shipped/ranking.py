@@ -12,9 +12,9 @@ import numpy as np
 
 from scripts.shipped.fields import open_records
 from ucphrase_index._base.arrays import Floats
-from ucphrase_index._catalog.sample import Sampled
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._phrases.learnt import General, Keywords, Ranker
+from ucphrase_index._catalog.training_sample import Sampled
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._ranking.network import General, Keywords, Ranker
 from ucphrase_index._training.ranking.examples import (
     FOLDS,
     count_keywords,

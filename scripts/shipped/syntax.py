@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from scripts.shipped.corpora import Tag
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._taggers.passages import windows_of
-from ucphrase_index._taggers.torch.maps import Encoded, MapReader
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.passages import windows_of
+from ucphrase_index._tagging.torch.maps import Encoded, MapReader
 
 LAYERS = 6
 _RUN, _BATCH, _STEPS = 64, 24, 2500

@@ -13,14 +13,14 @@ from scripts.shipped.lexicon import build_lexicon
 from scripts.shipped.teachers import cached
 from scripts.shipped.text import Field
 from scripts.shipped.usage import count_usage
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
-from ucphrase_index._taggers.fast import FastTagger
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import Student
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._tagging.fast import FastTagger
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.student import Student
+from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.linked import bound_phrases
 from ucphrase_index._training.phrases.student import reduce_embeddings, student_file, train_student

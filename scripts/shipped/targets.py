@@ -16,10 +16,10 @@ from scripts.shipped.linked import LinkedSpans, Roles, name_labels
 from scripts.shipped.modifiers import commonness
 from scripts.shipped.text import UNKNOWN, Sample
 from scripts.shipped.usage import Usage
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.spans import MAX_WORDS, candidates, holds
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import Words
 from ucphrase_index._training.phrases.language import of_spans
 from ucphrase_index._training.phrases.student import SoftLabels
 

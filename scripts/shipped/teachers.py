@@ -14,15 +14,15 @@ import torch
 from scripts.shipped import syntax
 from scripts.shipped.fields import FIELDS
 from scripts.shipped.text import Sample, field_excerpts
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._phrases.spans import candidates
-from ucphrase_index._taggers.attention import AttentionTagger, scorer_of
-from ucphrase_index._taggers.torch.attention import AttentionNetwork, SpanClassifier
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.encoder import Encoder
-from ucphrase_index._taggers.torch.maps import MapReader
-from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._tagging.attention import AttentionTagger, scorer_of
+from ucphrase_index._tagging.torch.attention import AttentionNetwork, SpanClassifier
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.encoder import Encoder
+from ucphrase_index._tagging.torch.maps import MapReader
 from ucphrase_index._training.phrases.corpus import to_text_batches
 from ucphrase_index._training.phrases.teacher import Teacher, draw_labels, train_teacher
 

@@ -12,12 +12,12 @@ import numpy as np
 from scripts.shipped import corpora
 from scripts.shipped.corpora import Sentence
 from scripts.shipped.fields import FIELDS, open_records
+from ucphrase_index._analysis.code import code_ranges
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.markup import OPAQUE, PARAGRAPH, to_prose
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._text.code import code_ranges
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.markup import OPAQUE, PARAGRAPH, to_prose
-from ucphrase_index._text.words import Splitter, Words
 
 Field = Sequence[Sequence[str]]  # The strings of each of its documents.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scripts.shipped.modifiers import Modifiers, count_modifiers
-from ucphrase_index._text import wordtable as kind
+from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._training.phrases.casing import Casing, count_casing
 from ucphrase_index._training.phrases.corpus import TextBatch
 

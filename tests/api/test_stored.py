@@ -12,7 +12,7 @@ from tests.support import FIELDS, ROOT, run
 from ucphrase_index import Index, Tagger
 from ucphrase_index._base.options.enriching import RecipeOptions
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._engine.recipe import recipe_for
+from ucphrase_index._pipeline.recipe import recipe_for
 
 STORED = ROOT / "tests/stored/format-1"
 SECOND = ROOT / "tests/stored/format-2"

@@ -12,7 +12,7 @@ from ucphrase_index._base.options.enriching import EnrichOptions, RankingOptions
 from ucphrase_index._base.options.reading import LoadOptions
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._catalog.settings import Settings
-from ucphrase_index._engine.recipe import Recipe
+from ucphrase_index._pipeline.recipe import Recipe
 
 
 @dataclass(kw_only=True)

@@ -16,7 +16,7 @@ from tests.servers.local import free_port
 from tests.servers.recorder import Recorder
 from tests.support import FIELD_FLAGS, FIELDS, ROOT, corpus, run, start, wait_for
 from ucphrase_index import Index
-from ucphrase_index._indexing.ray_actors import actor_needs
+from ucphrase_index._execution.ray_actors import actor_needs
 
 
 @pytest.fixture(autouse=True)

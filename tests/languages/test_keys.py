@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from tests.support import ROOT, assert_matches_its_text
 from ucphrase_index import Tagger
-from ucphrase_index._engine.languages import shipped_model
-from ucphrase_index._text.segmenting import closed
-from ucphrase_index._text.spelling import Spellings
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._analysis.segmenting import closed
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._analysis.words import Splitter
+from ucphrase_index._pipeline.languages import shipped_model
 
 KEYS = [
     ("de", "neuronales netz", "neuronale Netze; neuronalen Netzen; neuronalen Netzes"),

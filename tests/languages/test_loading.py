@@ -5,15 +5,16 @@ from hypothesis import strategies as st
 
 from tests.multilingual import documents_in
 from tests.support import FIELDS, corpus
+from ucphrase_index._analysis.fields import texts_of
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
-from ucphrase_index._engine import enricher, tasks
-from ucphrase_index._engine.languages import shipped_model
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._engine.router import Router
+from ucphrase_index._execution import tagging_tasks as tasks
 from ucphrase_index._models.phrase_model import TOKENIZER
-from ucphrase_index._taggers.subwords import unpacked_subwords
-from ucphrase_index._taggers.unigram import Unigram
-from ucphrase_index._text.fields import texts_of
+from ucphrase_index._pipeline import enricher
+from ucphrase_index._pipeline.languages import shipped_model
+from ucphrase_index._pipeline.recipe import recipe_for
+from ucphrase_index._pipeline.router import Router
+from ucphrase_index._tagging.subwords import unpacked_subwords
+from ucphrase_index._tagging.unigram import Unigram
 
 # Korean and the emoji are not among the subwords, and the block is the mark of a word's start.
 LETTERS = "aeinrstßéł'1. аеинрст機械学習のネット한국😀▁"

@@ -11,9 +11,9 @@ from tests.multilingual import LANGUAGES, SWEDISH, documents_in
 from tests.servers.service import serving
 from tests.support import FIELD_FLAGS, FIELDS, corpus, cycles, gold, needs_data, run, write_lines
 from ucphrase_index import Index, Tagger, UsageError
+from ucphrase_index._analysis.detection import Detector
 from ucphrase_index._base.languages import NAMES
-from ucphrase_index._engine import languages, router
-from ucphrase_index._text.detection import Detector
+from ucphrase_index._pipeline import languages, router
 
 
 def mixed(count=24):

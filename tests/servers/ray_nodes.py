@@ -8,7 +8,7 @@ usage reporting off.
 import sys
 import time
 
-from ucphrase_index._indexing.ray_cluster import LOCAL, ray_session
+from ucphrase_index._execution.ray_cluster import LOCAL, ray_session
 
 _STORE = {"object_store_memory": 100_000_000}
 

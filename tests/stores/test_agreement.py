@@ -6,7 +6,7 @@ import pytest
 
 from tests.dated import dated_corpus
 from tests.support import corpus, write_lines
-from ucphrase_index._catalog import preflight, snapshot, survey
+from ucphrase_index._catalog import preflight, sampling, snapshot
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import View
 
@@ -60,7 +60,7 @@ def test_a_sample_is_the_same_documents_with_their_sources_and_dates(elastic, em
 def test_an_index_larger_than_its_samples_has_the_same_topics_and_trends(
     elastic, embedded, monkeypatch
 ):
-    monkeypatch.setattr(survey, "_SAMPLE", 100)
+    monkeypatch.setattr(sampling, "_SAMPLE", 100)
     monkeypatch.setattr(snapshot.sample_share, "__defaults__", (200,))
     answers = []
     for place in (elastic, embedded):

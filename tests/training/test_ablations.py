@@ -12,7 +12,7 @@ from tests.support import TOPICS, corpus, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
 from ucphrase_index._base.options.training import CLASSIFIERS
 from ucphrase_index._formats.terms import read_terms
-from ucphrase_index._taggers.torch.labelling import REACH, BioCrf
+from ucphrase_index._tagging.torch.labelling import REACH, BioCrf
 from ucphrase_index._training.phrases import ablations, teacher
 from ucphrase_index._training.phrases.silver import listed_phrases
 

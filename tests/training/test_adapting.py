@@ -8,8 +8,8 @@ import pytest
 from tests.multilingual import documents_in
 from tests.support import FIELD_FLAGS, FIELDS, TOPICS, corpus, run
 from ucphrase_index import ModelError, StoreError, Tagger, UsageError
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._text.words import Splitter
 from ucphrase_index.cli.demo import passages
 
 

@@ -17,11 +17,11 @@ from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_typ
 from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.marks import Labelled, Mark
 from ucphrase_index._phrases import typed_decoding as decoding
-from ucphrase_index._taggers.passages import Pieces, long_windows
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch import batches
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.transformer import Transformer
+from ucphrase_index._tagging.passages import Pieces, long_windows
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch import batches
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.transformer import Transformer
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.trainer import ENCODER
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+from ucphrase_index._analysis.fields import Text, characters, texts_of
 from ucphrase_index._api.signatures import takes
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError, UsageError
@@ -12,12 +13,11 @@ from ucphrase_index._base.options.declaring import ListOption, PathOption, part_
 from ucphrase_index._base.options.enriching import DeviceOptions, Hardware, RecipeOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.results import Enrichment
-from ucphrase_index._engine.enricher import too_many_spans
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._engine.router import Router
-from ucphrase_index._engine.tasks import Batch
-from ucphrase_index._engine.workers import Workers, is_one_huge
-from ucphrase_index._text.fields import Text, characters, texts_of
+from ucphrase_index._execution.tagging_tasks import Batch
+from ucphrase_index._execution.workers import Workers, is_one_huge
+from ucphrase_index._pipeline.enricher import too_many_spans
+from ucphrase_index._pipeline.recipe import recipe_for
+from ucphrase_index._pipeline.router import Router
 
 
 @dataclass

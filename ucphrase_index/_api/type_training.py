@@ -10,7 +10,7 @@ from ucphrase_index._base.options.declaring import Location
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._catalog.sample import sample_documents
+from ucphrase_index._catalog.training_sample import sample_documents
 from ucphrase_index._training.types import job
 
 

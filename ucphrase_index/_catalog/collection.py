@@ -31,8 +31,8 @@ from ucphrase_index._stores.base import (
 from ucphrase_index._stores.bookkeeping import indexed_as
 
 if TYPE_CHECKING:
+    from ucphrase_index._analysis.words import Splitter
     from ucphrase_index._catalog.readings import Reading
-    from ucphrase_index._text.words import Splitter
 
 
 @dataclass(frozen=True)
@@ -192,8 +192,8 @@ class Collection:
 
     def _keys_of(self, phrase: str) -> list[str]:
         """In each of the index's languages: those where it is a term, then the likeliest."""
-        from ucphrase_index._text.common_words import discounts
-        from ucphrase_index._text.segmenting import closed
+        from ucphrase_index._analysis.common_words import discounts
+        from ucphrase_index._analysis.segmenting import closed
 
         rules, found = self.settings.rules if self.settings else None, []
         fits = discounts(phrase) if len(self._languages) > 1 else {}
@@ -289,7 +289,7 @@ class Collection:
 
     def splitter_for(self, text: str) -> "Splitter":
         """The commonest language's, unless another can read the script and that cannot."""
-        from ucphrase_index._text.wordtable import FOREIGN
+        from ucphrase_index._analysis.wordtable import FOREIGN
 
         splitters = [own.splitter for own in self._languages]
         return min(splitters, key=lambda own: own.split([text]).has(FOREIGN).sum())

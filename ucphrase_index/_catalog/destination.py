@@ -6,6 +6,7 @@ from typing import Any
 
 import xxhash
 
+from ucphrase_index._analysis.fields import Text, characters, text_hash, texts_of, values_at
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.results import SCHEMA, is_enrichment
@@ -33,7 +34,6 @@ from ucphrase_index._stores.base import (
     writable,
 )
 from ucphrase_index._stores.errors import BlockedError
-from ucphrase_index._text.fields import Text, characters, text_hash, texts_of, values_at
 
 
 @dataclass(slots=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import chain, islice
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._stores.base import OWN_PREFIX, IndexInfo, Selection, Store, View, is_target
 from ucphrase_index._stores.errors import MissingIndexError
-from ucphrase_index._text.fields import values_at
 
 _TEXT_TYPES = frozenset(
     "text keyword match_only_text wildcard search_as_you_type annotated_text semantic_text "

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ucphrase_index._analysis.searching import inflections, parts_of, searched_words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import Clause
-from ucphrase_index._text.searching import inflections, parts_of, searched_words
 
 if TYPE_CHECKING:
     from ucphrase_index._catalog.collection import Collection

@@ -2,12 +2,12 @@
 
 import threading
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.spelling import TOKEN
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.results import QueryKey
 from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.spelling import TOKEN
 
 MAX_CHARACTERS = 1000
 _MAX_TOKENS = 10  # In one term.

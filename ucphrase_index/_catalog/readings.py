@@ -3,16 +3,16 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._catalog.snapshot import cached_terms
-from ucphrase_index._engine.languages import lacks_segmenter
 from ucphrase_index._models.phrase_model import SHIPPED, Model, shipped_for
+from ucphrase_index._pipeline.languages import lacks_segmenter
 from ucphrase_index._stores.base import Store
-from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._terms.table import Terms
-from ucphrase_index._text.spelling import Spellings
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._topics.snapshot import Snapshot
+from ucphrase_index._topics.table import Terms
 
 
 class Reading(NamedTuple):

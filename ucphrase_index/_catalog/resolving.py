@@ -10,12 +10,12 @@ from ucphrase_index._base.options.declaring import declared, given
 from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import Settings
-from ucphrase_index._engine.recipe import load_curation
 from ucphrase_index._models.choosing import follows_language, language_for, location_for
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._pipeline.recipe import load_curation
 from ucphrase_index._stores.base import IndexInfo, Store
-from ucphrase_index._taggers.registry import choose_tagger
+from ucphrase_index._tagging.registry import choose_tagger
 
 M = TypeVar("M", Model, TypeModel)
 

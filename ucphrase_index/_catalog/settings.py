@@ -13,7 +13,7 @@ from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
 
 if TYPE_CHECKING:
-    from ucphrase_index._engine.recipe import Recipe
+    from ucphrase_index._pipeline.recipe import Recipe
 
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
@@ -60,8 +60,8 @@ class Settings(StorageOptions, RankingOptions):
     @cached_property
     def recipe(self) -> "Recipe":
         # These bring in NumPy, which a search does not need.
-        from ucphrase_index._engine.recipe import Recipe
         from ucphrase_index._phrases.curation import Curation
+        from ucphrase_index._pipeline.recipe import Recipe
 
         return part_of(
             self,

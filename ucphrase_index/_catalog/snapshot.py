@@ -6,8 +6,8 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._catalog.settings import Settings, state_key
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._stores.base import Store
-from ucphrase_index._terms.snapshot import FORMAT, Snapshot
-from ucphrase_index._terms.table import MAX_TERMS
+from ucphrase_index._topics.snapshot import FORMAT, Snapshot
+from ucphrase_index._topics.table import MAX_TERMS
 
 SAMPLE = 100_000
 EVERY_TERM = "*"  # Among the pending keys: the terms were learnt again.

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from ucphrase_index._analysis.boilerplate import Boilerplate
 from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import IndexStatus
@@ -15,8 +16,7 @@ from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
 from ucphrase_index._catalog.target import exposure_problem, facet_problem
 from ucphrase_index._stores.base import Store
 from ucphrase_index._stores.bookkeeping import indexed_as
-from ucphrase_index._terms.snapshot import FORMAT
-from ucphrase_index._text.boilerplate import Boilerplate
+from ucphrase_index._topics.snapshot import FORMAT
 
 
 def status(store: Store, index: str, progress: Progress) -> IndexStatus:

@@ -8,8 +8,8 @@ import xxhash
 
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._catalog.settings import Settings, state_key
-from ucphrase_index._engine.recipe import load_thesaurus
 from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._pipeline.recipe import load_thesaurus
 from ucphrase_index._stores.base import Store
 from ucphrase_index._subjects.thesaurus import Thesaurus
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ucphrase_index._analysis.fields import Text, texts_of
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._engine.in_memory import enrich_together
-from ucphrase_index._engine.router import Router
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
-from ucphrase_index._text.fields import Text, texts_of
+from ucphrase_index._pipeline.in_memory import enrich_together
+from ucphrase_index._pipeline.router import Router
 
 
 def is_gold(file: str) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 
 import Stemmer
 
+from ucphrase_index._analysis import segmenting
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._text import segmenting
 
 TOP = 10
 _HYPHENS = re.compile("[-\u2010\u2011]")

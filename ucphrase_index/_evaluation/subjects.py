@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._catalog import preflight, snapshot
@@ -12,7 +13,6 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._evaluation.facets import VOCABULARY_ENTRIES, facet_scores, vocabulary_score
 from ucphrase_index._stores.base import View, span_paths
-from ucphrase_index._text.fields import values_at
 
 
 def subjects_of(source: Mapping[str, Any], field: str) -> set[str]:

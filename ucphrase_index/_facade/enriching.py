@@ -5,10 +5,10 @@ from typing import Any
 
 from ucphrase_index._base.options.enriching import EnrichOptions, Schedule, UpgradeOptions
 from ucphrase_index._base.results import Summary
+from ucphrase_index._execution.ray_executor import RayJob
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
-from ucphrase_index._indexing.on_ray import RayJob
 from ucphrase_index._indexing.preview import preview
 from ucphrase_index._indexing.upgrade import preview_upgrade
 from ucphrase_index._indexing.watch import watch

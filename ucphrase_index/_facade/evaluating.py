@@ -8,15 +8,15 @@ from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
 from ucphrase_index._base.options.reading import VocabularyOptions
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.in_memory import enrich_together
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._engine.router import Router
 from ucphrase_index._evaluation import gold, judging, subjects
 from ucphrase_index._evaluation.typed import score_types
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.records import read_records
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.in_memory import enrich_together
+from ucphrase_index._pipeline.recipe import recipe_for
+from ucphrase_index._pipeline.router import Router
 from ucphrase_index._vocabulary.entries import Totals, ranked_entries
 from ucphrase_index._vocabulary.listing import vocabulary
 from ucphrase_index._vocabulary.tally import Tally, Use

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.options.reading import FACETS, SearchOptions
 from ucphrase_index._base.results import Hit, SearchResult, is_enrichment
 from ucphrase_index._catalog.collection import Collection
@@ -10,7 +11,6 @@ from ucphrase_index._catalog.queries import caveat_of
 from ucphrase_index._catalog.search import search
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._facade.handle import OpenIndex
-from ucphrase_index._text.fields import values_at
 
 _EXCERPT = 90
 

@@ -42,7 +42,7 @@ def serve(
             f"Serving on {listener.host} needs a token. Set UCPHRASE_TOKEN to a long secret."
         )
     require("serve", "The service")
-    from ucphrase_index._engine.recipe import recipe_for
+    from ucphrase_index._pipeline.recipe import recipe_for
     from ucphrase_index._web.service.app import Limits, make_app
     from ucphrase_index._web.service.metrics import Metrics
     from ucphrase_index._web.service.profiles import Profiles

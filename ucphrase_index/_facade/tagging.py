@@ -8,11 +8,11 @@ from typing import BinaryIO
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.results import Summary
-from ucphrase_index._engine.recipe import recipe_for
-from ucphrase_index._engine.tag import tag_records
-from ucphrase_index._engine.workers import Workers
+from ucphrase_index._execution.tag_records import tag_records
+from ucphrase_index._execution.workers import Workers
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
+from ucphrase_index._pipeline.recipe import recipe_for
 
 
 def tag(

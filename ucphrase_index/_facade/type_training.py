@@ -9,7 +9,7 @@ from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._catalog.sample import sample_documents
+from ucphrase_index._catalog.training_sample import sample_documents
 from ucphrase_index._stores.opening import open_store
 from ucphrase_index._training.types import job
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.boilerplate import segments, wording_of
+from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.decoding import open_text
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._text.boilerplate import segments, wording_of
-from ucphrase_index._text.lexicon import fold
-from ucphrase_index._text.segmenting import closed
 
 FORMAT = 2
 _BY_KEY = ("block", "keep", "merge", "relabel")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats import skos
 from ucphrase_index._formats.decoding import lines_of, open_text
@@ -12,7 +13,6 @@ from ucphrase_index._formats.delimited import loosely
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import suffix_of
 from ucphrase_index._subjects.thesaurus import Heading
-from ucphrase_index._text.fields import values_at
 
 _LONGEST = 1000
 _WANTED = ("term", "label", "heading", "subject", "descriptor", "prefLabel", "altLabel", "uri")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ucphrase_index._analysis.fields import TITLE_NAME, leaves
 from ucphrase_index._base.dates import (
     AmbiguousDateError,
     from_date_parts,
@@ -14,7 +15,6 @@ from ucphrase_index._base.dates import (
 )
 from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._formats.source import Record
-from ucphrase_index._text.fields import TITLE_NAME, leaves
 
 _MOST_FIELDS, _PROSE_WORDS = 3, 8
 _BIBLIOGRAPHIC = ("title", "abstract", "contents", "text")

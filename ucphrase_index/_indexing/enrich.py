@@ -8,7 +8,7 @@ from ucphrase_index._base.results import Summary
 from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.settings import CleanedError
-from ucphrase_index._crew.slices import without
+from ucphrase_index._execution.slices import without
 from ucphrase_index._indexing.clean import drop_derived
 from ucphrase_index._indexing.erasing import erase_lost_text
 from ucphrase_index._indexing.job import FirstPass, Job
@@ -16,7 +16,7 @@ from ucphrase_index._indexing.learning import learn
 from ucphrase_index._indexing.scope import prune_side_index, remove_out_of_scope
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._stores.errors import MissingIndexError, NotNowError
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._trends.table import keep_trends
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 

@@ -9,20 +9,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from ucphrase_index._analysis.boilerplate import Boilerplate
+from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.sampling import sampled_texts
 from ucphrase_index._catalog.settings import state_key
-from ucphrase_index._catalog.survey import sampled_texts
-from ucphrase_index._crew.desk import Desk
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.spill_file import Parcel
 from ucphrase_index._indexing.job import Job, add_failures
 from ucphrase_index._indexing.learning import census_of
 from ucphrase_index._indexing.passes import BatchCounts
 from ucphrase_index._stores.base import Document, Pages
-from ucphrase_index._terms.repeats import remaining_boilerplate
-from ucphrase_index._terms.snapshot import FORMAT, Snapshot
-from ucphrase_index._text.boilerplate import Boilerplate
-from ucphrase_index._text.segmenting import closed
+from ucphrase_index._topics.repeats import remaining_boilerplate
+from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _SNAPSHOT_KINDS = ("statistics", "terms")

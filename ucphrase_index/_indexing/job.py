@@ -12,19 +12,17 @@ from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import EnrichOptions, Hardware, RunOptions
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.shelf import CAN_BE_SHARED, Parcel, Shelf
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.changes import Change, change_since
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.plan import Plan, check_plan, make_plan
 from ucphrase_index._catalog.remembering import remember
-from ucphrase_index._crew.crews import Crew, Processes, Threads
-from ucphrase_index._crew.dealing import Dealer, Order
-from ucphrase_index._crew.desk import Assignment
-from ucphrase_index._crew.slices import MOST_DOCUMENTS, Slicer
-from ucphrase_index._engine.languages import Languages
-from ucphrase_index._engine.placing import needs_torch
-from ucphrase_index._engine.workers import Workers
+from ucphrase_index._execution.context import Assignment
+from ucphrase_index._execution.executor import Crew, Processes, Threads
+from ucphrase_index._execution.scheduler import Dealer, Order
+from ucphrase_index._execution.slices import MOST_DOCUMENTS, Slicer
+from ucphrase_index._execution.spill_file import CAN_BE_SHARED, Parcel, Shelf
+from ucphrase_index._execution.workers import Workers
 from ucphrase_index._indexing.passes import (
     Analysed,
     BatchCounts,
@@ -33,8 +31,10 @@ from ucphrase_index._indexing.passes import (
     write_analysed,
     write_slice,
 )
+from ucphrase_index._pipeline.device_placement import needs_torch
+from ucphrase_index._pipeline.languages import Languages
 from ucphrase_index._stores.base import Document, Pages, Selection, Store, listing_of
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.

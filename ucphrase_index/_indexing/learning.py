@@ -8,17 +8,17 @@ from typing import Any
 
 from ucphrase_index._base.options.enriching import STEPS
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
-from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.survey import survey
-from ucphrase_index._crew.desk import Desk
-from ucphrase_index._engine.census import Censuses
-from ucphrase_index._engine.placing import runs_full_types
+from ucphrase_index._catalog.sampling import survey
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.spill_file import Parcel
 from ucphrase_index._indexing.job import FirstPass, Job
 from ucphrase_index._indexing.passes import BatchCounts
+from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._pipeline.device_placement import runs_full_types
 from ucphrase_index._stores.base import Document, Pages, Selection
-from ucphrase_index._taggers.registry import TAGGERS
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._tagging.registry import TAGGERS
+from ucphrase_index._topics.snapshot import Snapshot
 
 
 def learn(

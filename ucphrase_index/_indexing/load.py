@@ -10,6 +10,7 @@ from typing import Any
 
 import xxhash
 
+from ucphrase_index._analysis.fields import MAX_DEPTH, values_at
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import InputError, StoreError
@@ -23,7 +24,6 @@ from ucphrase_index._formats.source import Record
 from ucphrase_index._indexing.load_dates import DateRespeller
 from ucphrase_index._phrases.type_names import MAX_TYPES, type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, Status, Store, check_name
-from ucphrase_index._text.fields import MAX_DEPTH, values_at
 
 _MAX_ID_BYTES = 500
 

@@ -8,24 +8,24 @@ from itertools import chain
 
 import numpy as np
 
+from ucphrase_index._analysis.boilerplate import Boilerplate, wording_of
+from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.segmenting import closed
+from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.survey import readable
-from ucphrase_index._crew.desk import Desk
+from ucphrase_index._catalog.sampling import readable
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.spill_file import Parcel
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.learning import census_of
 from ucphrase_index._indexing.passes import BatchCounts
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._stores.base import Document, Mentioning, Selection, View
-from ucphrase_index._terms.repeats import MAX_SENTENCES
-from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._terms.table import Term
-from ucphrase_index._text.boilerplate import Boilerplate, wording_of
-from ucphrase_index._text.fields import Text
-from ucphrase_index._text.segmenting import closed
-from ucphrase_index._text.spelling import Spellings
+from ucphrase_index._topics.repeats import MAX_SENTENCES
+from ucphrase_index._topics.snapshot import Snapshot
+from ucphrase_index._topics.table import Term
 
 LEAST_DOCUMENTS = 5
 _KEYS_AT_ONCE, _KEYS_A_QUERY, _READ_AT_ONCE = 100, 10, 50

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple, TypeVar
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog.destination import Item
-from ucphrase_index._crew import slices
-from ucphrase_index._crew.desk import Desk
-from ucphrase_index._crew.slices import Listed
-from ucphrase_index._engine.router import Routed
-from ucphrase_index._engine.tasks import Result
+from ucphrase_index._execution import slices
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.slices import Listed
+from ucphrase_index._execution.spill_file import Parcel
+from ucphrase_index._execution.tagging_tasks import Result
+from ucphrase_index._pipeline.router import Routed
 from ucphrase_index._stores.base import Status
-from ucphrase_index._terms.counting import Counts
+from ucphrase_index._topics.counting import Counts
 from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
 
 T = TypeVar("T")

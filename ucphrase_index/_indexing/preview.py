@@ -15,11 +15,11 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
 from ucphrase_index._catalog.remembering import lean_advice
 from ucphrase_index._catalog.settings import read_settings
-from ucphrase_index._engine.census import Censuses
-from ucphrase_index._engine.tasks import Context, Result
+from ucphrase_index._execution.tagging_tasks import Context, Result
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.scope import enriched_out_of_scope
-from ucphrase_index._terms.snapshot import Snapshot
+from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._topics.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
 _MOST_LISTED = 200_000  # A larger index is sampled from its start, to keep a dry run quick.

@@ -10,9 +10,9 @@ from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.destination import SideIndex
 from ucphrase_index._catalog.neighbours import neighbours
 from ucphrase_index._catalog.plan import Plan
-from ucphrase_index._crew.dealing import Order
-from ucphrase_index._crew.desk import Desk
-from ucphrase_index._crew.slices import Listed, Slicer
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.scheduler import Order
+from ucphrase_index._execution.slices import Listed, Slicer
 from ucphrase_index._indexing.job import Job, add_failures
 from ucphrase_index._indexing.removal import Removal
 from ucphrase_index._stores.base import Guard, Ref, Selection, View, selected_among, writable

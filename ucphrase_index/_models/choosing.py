@@ -1,11 +1,11 @@
 """Chooses the model and the languages from the options `model` and `language`."""
 
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis.detection import known_languages
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.extras import require
 from ucphrase_index._base.languages import AUTO, NAMES, codes_of, name_of
 from ucphrase_index._models.phrase_model import MULTILINGUAL, SHIPPED, Model, locate, shipped_for
-from ucphrase_index._text import segmenting
-from ucphrase_index._text.detection import known_languages
 
 
 def follows_language(location: str) -> bool:

@@ -11,16 +11,16 @@ from typing import Any
 
 import safetensors.numpy
 
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.languages import NAMES
 from ucphrase_index._models.folder import Layout
 from ucphrase_index._models.type_model import TypeModel
-from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._ranking.network import Ranker
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._subjects.trust import Trust
-from ucphrase_index._text.lexicon import Lexicon
 
 SHIPPED_PREFIX = "shipped:"
 SHIPPED = SHIPPED_PREFIX + "en-2"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import MAX_WORDS
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import Words
 
 
 class Definition(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.arrays import Bools, Floats, Ints, Texts
 from ucphrase_index._phrases.candidates import Candidates
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._phrases.tokens import Tokens
-from ucphrase_index._text.fields import Text
-from ucphrase_index._text.spelling import Spellings
 
 
 class Marked(NamedTuple):

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import RULES
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import Scores
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import RULES
-from ucphrase_index._text.words import Words
 
 
 def with_whole_compounds(words: Words, folded: list[str], scores: Scores) -> Scores:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ucphrase_index._analysis.boilerplate import Boilerplate
+from ucphrase_index._analysis.lexicon import AS_WRITTEN
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import Scores
-from ucphrase_index._text.boilerplate import Boilerplate
-from ucphrase_index._text.lexicon import AS_WRITTEN
-from ucphrase_index._text.words import Words
 
 _ONLY_IF_USED = ("patterns", "boilerplate", "not_boilerplate")  # The first release has none.
 _KEPT_LOGIT = 6.0

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._analysis.words import Words
+from ucphrase_index._analysis.wordtable import WordTable
 from ucphrase_index._base.arrays import Ints, with_room
 from ucphrase_index._phrases.spans import MAX_WORDS
 from ucphrase_index._phrases.statistics import hashes_of
-from ucphrase_index._text.spelling import Spellings
-from ucphrase_index._text.words import Words
-from ucphrase_index._text.wordtable import WordTable
 
 _FACTOR = np.uint64(0x9E3779B97F4A7C15)
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import INFLECTING, RULES
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import INFLECTING, RULES
-from ucphrase_index._text.words import Words
 
 _PLAUSIBLE, _WORTH_COUNTING, _MAYBE_A_NOUN = -2.0, -6.0, -1.5
 _CONJUNCTIONS = frozenset(("and", "&"))

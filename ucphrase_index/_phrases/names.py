@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import LONGEST_ACRONYM, Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import LONGEST_ACRONYM, Words
 
 _KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
 _MANY_CAPITALS, _MOSTLY_CAPITALS, _NEARLY_ALL = 6, 0.6, 0.95

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.words import Words
 
 MAX_WORDS = 6
 _MAX_LINKERS = 2

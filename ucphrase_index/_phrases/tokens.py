@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import AS_WRITTEN, RULES
+from ucphrase_index._analysis.spelling import TOKEN, plain_token, token_hash
+from ucphrase_index._analysis.words import Words
+from ucphrase_index._analysis.wordtable import WordTable
 from ucphrase_index._base.arrays import Bools, Ints, with_room
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import AS_WRITTEN, RULES
-from ucphrase_index._text.spelling import TOKEN, plain_token, token_hash
-from ucphrase_index._text.words import Words
-from ucphrase_index._text.wordtable import WordTable
 
 OPENS = 1  # No term runs on from the token before.
 TITLE = 2

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.markup import OPAQUE
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, runs
 from ucphrase_index._phrases.spans import holds
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.markup import OPAQUE
-from ucphrase_index._text.words import Words
 
 POSITIONS = 5
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(POSITIONS)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._phrases.typed_decoding import TypedMention
-from ucphrase_index._text.fields import Text
-from ucphrase_index._text.words import Words
 
 
 def typed_spans(

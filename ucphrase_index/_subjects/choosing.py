@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, sigmoid
-from ucphrase_index._subjects.signs import Document, Signs, read_signs
+from ucphrase_index._subjects.features import Document, Signs, read_signs
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Heading, Thesaurus
 from ucphrase_index._subjects.trust import Trust

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.segmenting import spaced
+from ucphrase_index._analysis.spelling import TOKEN, plain_token, token_hash
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.memo import Memo
 from ucphrase_index._phrases import tokens
-from ucphrase_index._terms.shapes import stemming
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.segmenting import spaced
-from ucphrase_index._text.spelling import TOKEN, plain_token, token_hash
+from ucphrase_index._topics.shapes import stemming
 
 FACTOR = 0x9E3779B97F4A7C15
 _REMEMBERED = 200_000

@@ -13,12 +13,12 @@ import safetensors.numpy
 import xxhash
 from numpy.typing import NDArray
 
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._subjects.stems import Stems, in_order
-from ucphrase_index._text.lexicon import Lexicon
 
 FORMAT = 2
 MAX_WORDS = 6

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints, runs
-from ucphrase_index._phrases.learnt import Table
-from ucphrase_index._subjects.signs import Signs
+from ucphrase_index._ranking.network import Table
+from ucphrase_index._subjects.features import Signs
 from ucphrase_index._subjects.stems import FACTOR, Row
 from ucphrase_index._subjects.thesaurus import Thesaurus
 

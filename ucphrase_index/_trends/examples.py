@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Search, Selection
-from ucphrase_index._text.fields import values_at
 
 _SAMPLED, _SHOWN, _AROUND = 8, 3, 160
 _MOSTLY = 0.7

@@ -4,16 +4,16 @@ import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
-from ucphrase_index._terms import shapes
-from ucphrase_index._terms.snapshot import Snapshot
-from ucphrase_index._terms.table import Terms
-from ucphrase_index._terms.termhood import BAR
-from ucphrase_index._text.spelling import Spellings
+from ucphrase_index._topics import shapes
+from ucphrase_index._topics.snapshot import Snapshot
+from ucphrase_index._topics.table import Terms
+from ucphrase_index._topics.termhood import BAR
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 

@@ -9,13 +9,13 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
-from ucphrase_index._base.shelf import Parcel
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.settings import BUILDING, state_key
-from ucphrase_index._crew.dealing import Dealer, Order, StoppedError
-from ucphrase_index._crew.desk import Desk
-from ucphrase_index._crew.slices import Listed, Slicer
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.scheduler import Dealer, Order, StoppedError
+from ucphrase_index._execution.slices import Listed, Slicer
+from ucphrase_index._execution.spill_file import Parcel
 from ucphrase_index._stores.base import listing_of
 from ucphrase_index._vocabulary import merging
 from ucphrase_index._vocabulary.entries import Ranks, Totals, as_topic, ranked_entries

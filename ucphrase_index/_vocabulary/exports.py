@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from ucphrase_index._analysis.lexicon import Lexicon, fold
 from ucphrase_index._base.errors import UsageError
-from ucphrase_index._text.lexicon import Lexicon, fold
 
 Entry = Mapping[str, Any]
 

@@ -7,10 +7,10 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import is_real_date
-from ucphrase_index._base.shelf import Parcel, Shelf
-from ucphrase_index._crew import slices
-from ucphrase_index._crew.desk import Desk
-from ucphrase_index._crew.slices import Listed
+from ucphrase_index._execution import slices
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.slices import Listed
+from ucphrase_index._execution.spill_file import Parcel, Shelf
 from ucphrase_index._vocabulary.tally import Tally, Use
 
 

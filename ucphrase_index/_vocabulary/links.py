@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._subjects import thesaurus as kind
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
-from ucphrase_index._text.lexicon import Lexicon
 
 
 def add_matches(entries: Sequence[dict[str, Any]], thesaurus: Thesaurus, lexicon: Lexicon) -> None:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._base.shelf import Parcel
-from ucphrase_index._crew.dealing import Dealer, Order, StoppedError
-from ucphrase_index._crew.desk import Desk
+from ucphrase_index._execution.context import Desk
+from ucphrase_index._execution.scheduler import Dealer, Order, StoppedError
+from ucphrase_index._execution.spill_file import Parcel
 from ucphrase_index._vocabulary.entries import Standings, Totals, Weights
 from ucphrase_index._vocabulary.gathering import Shelved
 from ucphrase_index._vocabulary.tally import Tally

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
-from ucphrase_index._text.lexicon import Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 
 
 def generalisations(phrase: str, lexicon: Lexicon) -> list[str]:

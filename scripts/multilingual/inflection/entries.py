@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from scripts.multilingual.sources import Sentence, frequency
-from ucphrase_index._text.endings import Inflected
-from ucphrase_index._text.lexicon import fold_lightly
+from ucphrase_index._analysis.endings import Inflected
+from ucphrase_index._analysis.lexicon import fold_lightly
 
 _MOSTLY_PLURAL, _WELL_KNOWN = 5, 1.5e-6
 

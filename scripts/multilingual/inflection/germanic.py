@@ -8,9 +8,9 @@ from importlib.resources import files
 
 from scripts.multilingual.inflection.entries import Entries, Entry, is_own_noun, noun_entry, usual
 from scripts.multilingual.sources import Sentence, frequency
-from ucphrase_index._text.agreement import NAME
-from ucphrase_index._text.endings import Inflected
-from ucphrase_index._text.lexicon import fold_lightly
+from ucphrase_index._analysis.agreement import NAME
+from ucphrase_index._analysis.endings import Inflected
+from ucphrase_index._analysis.lexicon import fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
 
 _SUFFIXES = ("bar", "lich", "isch", "ig", "los", "sam", "haft")  # Of German adjectives.

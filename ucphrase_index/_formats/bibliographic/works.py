@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.dates import from_date_parts
 from ucphrase_index._formats.bibliographic.fields import described
-from ucphrase_index._text.fields import values_at
 
 INVERTED_ABSTRACT = "abstract_inverted_index"
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+from ucphrase_index._analysis.searching import ALIKE
 from ucphrase_index._stores.base import Clause, choices_of
-from ucphrase_index._text.searching import ALIKE
 
 _LONGEST_PATTERN = 1000  # The servers' limit.
 

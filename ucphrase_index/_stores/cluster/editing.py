@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ucphrase_index._analysis.fields import text_hash, texts_of
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, is_mapped, own_field
@@ -22,7 +23,6 @@ from ucphrase_index._stores.cluster.scan import whole_search
 from ucphrase_index._stores.cluster.sending import Sender, Write, is_external_version
 from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_patiently, read_stored
 from ucphrase_index._stores.errors import BlockedError
-from ucphrase_index._text.fields import text_hash, texts_of
 
 Edit = tuple[Ref, bytes | None]  # A value of None removes the field.
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._base.errors import UsageError
@@ -18,7 +19,6 @@ from ucphrase_index._stores.base import (
 )
 from ucphrase_index._stores.bookkeeping import enriched_query, indexed_as
 from ucphrase_index._stores.cluster.clauses import clause_queries
-from ucphrase_index._text.fields import values_at
 
 NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos field can hold.
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
+from ucphrase_index._analysis.searching import searched_words
 from ucphrase_index._stores.base import Clause
-from ucphrase_index._text.searching import searched_words
 
 # The text is cut into words before it is stored, so this tokenizer must leave those whole.
 CREATE = """CREATE VIRTUAL TABLE words USING fts5 (body, tokenize = "ascii tokenchars '_.:,'''")"""

@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
+from ucphrase_index._analysis.fields import leaves
 from ucphrase_index._base import jsonio
 from ucphrase_index._stores.base import is_target
 from ucphrase_index._stores.embedded import full_text
 from ucphrase_index._stores.embedded.writing import earliest_dates
-from ucphrase_index._text.fields import leaves
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.searching import parts_of, searched_words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import OPERATORS, Clause, Mentioning, Selection, choices_of
 from ucphrase_index._stores.embedded import full_text
 from ucphrase_index._stores.embedded.database import marks
 from ucphrase_index._stores.embedded.full_text import BITS
-from ucphrase_index._text.searching import parts_of, searched_words
 
 FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
 

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._base.errors import UsageError
@@ -32,7 +33,6 @@ from ucphrase_index._stores.embedded.full_text import BITS
 from ucphrase_index._stores.embedded.own import EmbeddedState, EmbeddedTables
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
 from ucphrase_index._stores.embedded.writing import Writer
-from ucphrase_index._text.fields import values_at
 
 _NAME = "(SELECT name FROM indices WHERE id = d.index_id)"
 _COLUMNS = f"d.row, {_NAME}, d.id, d.seq, d.source"

@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
+from ucphrase_index._analysis.fields import leaves
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
 from ucphrase_index._stores.embedded import full_text
-from ucphrase_index._text.fields import leaves
 
 _FACETS = ("topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
 _LONGEST_DATE = 60

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.torch.sentence_classifiers import Sentence, SentenceClassifier
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.torch.sentence_classifiers import Sentence, SentenceClassifier
 from ucphrase_index._training.phrases.silver import Labels
 from ucphrase_index._training.phrases.teacher import Teacher, calibrated, held_out, train_until_best
 

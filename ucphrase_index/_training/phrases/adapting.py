@@ -6,18 +6,18 @@ from typing import Any
 
 import safetensors.numpy
 
+from ucphrase_index._analysis.lexicon import RULES, Lexicon
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.learnt import Ranker
 from ucphrase_index._phrases.statistics import mixed
-from ucphrase_index._phrases.weights import TITLE_WORDS
-from ucphrase_index._taggers.fast import FastTagger, fast_parts
-from ucphrase_index._text.lexicon import RULES, Lexicon
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._ranking.formula_weights import TITLE_WORDS
+from ucphrase_index._ranking.network import Ranker
+from ucphrase_index._tagging.fast import FastTagger, fast_parts
 from ucphrase_index._training.phrases.casing import with_names
 from ucphrase_index._training.phrases.comparison import compare, score
 from ucphrase_index._training.phrases.corpus import to_text_batches

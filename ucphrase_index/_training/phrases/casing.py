@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Words
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.words import Words
 
 _LEAST_USES = 3
 _NAME, _NO_NAME = 0.8, 0.5  # Shares of a word's uses that have a capital.

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._analysis.fields import as_texts
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._evaluation.measures import keyphrase_scores
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._text.fields import as_texts
 from ucphrase_index._training.phrases.counting import enricher_of
 
 _EXAMPLES = 8

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.parallel import text_batches
-from ucphrase_index._text.words import Splitter, Words
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from ucphrase_index._analysis.fields import as_texts
 from ucphrase_index._base.options.enriching import DeviceOptions
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._phrases.ranker import candidate_hashes
 from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
-from ucphrase_index._taggers.registry import choose_tagger
-from ucphrase_index._text.fields import as_texts
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._ranking.ranker import candidate_hashes
+from ucphrase_index._tagging.registry import choose_tagger
 
 
 def enricher_of(model: Model, device: DeviceOptions | None = None) -> Enricher:

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import torch
 
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, sigmoid
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates, decode
-from ucphrase_index._taggers.attention import AttentionTagger
-from ucphrase_index._taggers.fast import FastTagger, fast_parts
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import Student
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.attention import AttentionTagger
+from ucphrase_index._tagging.fast import FastTagger, fast_parts
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.student import Student
+from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.student import (
     SoftLabels,

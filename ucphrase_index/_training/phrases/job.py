@@ -3,19 +3,19 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis.detection import Detector
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.extras import require
 from ucphrase_index._base.languages import NAMES, name_of
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TrainingReport
-from ucphrase_index._catalog.sample import Sampled, sample_documents
+from ucphrase_index._catalog.training_sample import Sampled, sample_documents
 from ucphrase_index._formats.headings import read_headings
 from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._models.phrase_model import LAYOUT
 from ucphrase_index._stores.base import Store
-from ucphrase_index._text import segmenting
-from ucphrase_index._text.detection import Detector
 
 _FEW = 0.02
 

@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 import regex
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.lexicon import Lexicon, fold, regular_singular
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._phrases.spans import candidates
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.lexicon import Lexicon, fold, regular_singular
-from ucphrase_index._text.words import Words
 
 _HEAD_FIRST = frozenset("ar ca es fa fr ga gd he id it ms pt ro sq vi".split())
 _UNSPACED = frozenset("bo km lo my th".split())

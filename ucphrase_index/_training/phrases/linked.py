@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._phrases.linked import is_pair, plausible
 from ucphrase_index._phrases.spans import SpanTagger
-from ucphrase_index._text import wordtable as kind
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.language import collocations
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import xxhash
 
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.spans import MAX_WORDS, candidates, decode
-from ucphrase_index._text.words import Words
 
 _GROUPS = 100
 

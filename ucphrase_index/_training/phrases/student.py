@@ -10,15 +10,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._phrases.names import judged
-from ucphrase_index._taggers.fast import places
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import TASKS, Convolutions, Student
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.fast import places
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.student import TASKS, Convolutions, Student
+from ucphrase_index._tagging.wordforms import WordForms
 
 _DIMENSIONS = 128
 _RUN, _RUNS_A_STEP = 128, 12

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._taggers.attention import AttentionTagger, SpanScorer
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.devices import find_device
-from ucphrase_index._taggers.torch.encoder import Encoder
-from ucphrase_index._taggers.torch.maps import MapReader
-from ucphrase_index._taggers.torch.sentence_classifiers import SentenceClassifier
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.attention import AttentionTagger, SpanScorer
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.devices import find_device
+from ucphrase_index._tagging.torch.encoder import Encoder
+from ucphrase_index._tagging.torch.maps import MapReader
+from ucphrase_index._tagging.torch.sentence_classifiers import SentenceClassifier
 from ucphrase_index._training.phrases.ablations import train_sentence_classifier
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.distillation import distil

@@ -13,17 +13,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.words import Words
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._models import phrase_model as files
-from ucphrase_index._taggers.attention import SpanScorer, scorer_of
-from ucphrase_index._taggers.passages import windows_with
-from ucphrase_index._taggers.torch.attention import AttentionNetwork, SpanClassifier
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.maps import SIDE, MapReader
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.words import Words
+from ucphrase_index._tagging.attention import SpanScorer, scorer_of
+from ucphrase_index._tagging.passages import windows_with
+from ucphrase_index._tagging.torch.attention import AttentionNetwork, SpanClassifier
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.maps import SIDE, MapReader
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.silver import (
     Labels,

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.options.training import TrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TrainingReport
-from ucphrase_index._catalog.sample import Sampled
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._formats.terms import forms_of
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.statistics import mixed
 from ucphrase_index._subjects.thesaurus import Heading
-from ucphrase_index._taggers.torch.devices import deterministic, find_device, with_cpu_fallback
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._tagging.torch.devices import deterministic, find_device, with_cpu_fallback
 from ucphrase_index._training.phrases.adapting import (
     BACKGROUND_KEYS,
     adapted,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ucphrase_index._catalog.sample import Sampled
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._phrases.learnt import Keywords, Ranker, Table
+from ucphrase_index._catalog.training_sample import Sampled
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._ranking.network import Keywords, Ranker, Table
 from ucphrase_index._training.ranking.examples import FOLDS, count_keywords, examples_of, rows_of
 from ucphrase_index._training.ranking.fitting import Lesson, added, fit
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis.fields import as_texts
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._base.parallel import text_batches
-from ucphrase_index._catalog.sample import Sampled
-from ucphrase_index._engine.enricher import Enricher
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._evaluation.measures import stemmer_for, words_of
-from ucphrase_index._phrases.learnt import General, Keywords, Table, features
-from ucphrase_index._phrases.signs import Signs
-from ucphrase_index._text.fields import as_texts
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._ranking.features import Signs
+from ucphrase_index._ranking.network import General, Keywords, Table, features
 
 FOLDS = 5
 

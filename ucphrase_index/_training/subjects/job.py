@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from ucphrase_index._analysis.fields import as_texts
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._catalog.sample import Sampled
-from ucphrase_index._engine.in_memory import enrich_together
-from ucphrase_index._engine.router import Router
+from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._models import phrase_model as files
 from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._pipeline.in_memory import enrich_together
+from ucphrase_index._pipeline.router import Router
 from ucphrase_index._subjects.choosing import choose_subjects
-from ucphrase_index._subjects.signs import Document
+from ucphrase_index._subjects.features import Document
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Heading, Thesaurus, name_hashes
 from ucphrase_index._subjects.trust import Trust
-from ucphrase_index._text.fields import as_texts
 from ucphrase_index._training.phrases.counting import enricher_of
 from ucphrase_index._training.subjects.learning import Catalogued, learn_trust
 

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._phrases.learnt import Table
-from ucphrase_index._subjects.signs import Document, read_signs
+from ucphrase_index._ranking.network import Table
+from ucphrase_index._subjects.features import Document, read_signs
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._subjects.trust import Cues, Trust, cues_of

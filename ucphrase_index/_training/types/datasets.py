@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
 from ucphrase_index._phrases import typed_decoding as decoding
-from ucphrase_index._taggers.passages import Pieces, Windows, long_windows
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._tagging.passages import Pieces, Windows, long_windows
+from ucphrase_index._tagging.subwords import Subwords
 
 _FEW_LABELS = 200
 

@@ -11,19 +11,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._phrases.typed_decoding import OUTSIDE, POSITIONS
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.student import Convolutions
-from ucphrase_index._taggers.torch.type_networks import TransformerEncoder, TypeNetwork
-from ucphrase_index._taggers.torch.typed import PassageScorer
-from ucphrase_index._taggers.type_student import REACHES, places
-from ucphrase_index._taggers.typed import WordScorer, scorer_of
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text.words import Splitter, Words
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.student import Convolutions
+from ucphrase_index._tagging.torch.type_networks import TransformerEncoder, TypeNetwork
+from ucphrase_index._tagging.torch.typed import PassageScorer
+from ucphrase_index._tagging.type_student import REACHES, places
+from ucphrase_index._tagging.typed import WordScorer, scorer_of
+from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.phrases.student import reduce_embeddings, student_file
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.variants import Variants

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._taggers.passages import Windows
-from ucphrase_index._taggers.torch.type_networks import (
+from ucphrase_index._tagging.passages import Windows
+from ucphrase_index._tagging.torch.type_networks import (
     Encoder,
     Head,
     TransformerEncoder,

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import xxhash
 
+from ucphrase_index._analysis.fields import as_texts
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._base.extras import require
 from ucphrase_index._base.options.enriching import DeviceOptions
@@ -16,16 +18,14 @@ from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._engine.enricher import Enricher
-from ucphrase_index._engine.recipe import Recipe
 from ucphrase_index._formats.labels.marks import UNTYPED, Labelled, Mark
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.labels.type_names import respelt
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import LAYOUT
 from ucphrase_index._phrases import type_names as names
-from ucphrase_index._text.fields import as_texts
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._pipeline.enricher import Enricher
+from ucphrase_index._pipeline.recipe import Recipe
 
 OWN_PHRASES = "phrases"
 _TASKS = {  # Each one's name, and what else people call it.

@@ -9,6 +9,8 @@ import numpy as np
 import safetensors.numpy
 import torch
 
+from ucphrase_index._analysis.fields import as_texts
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation.type_scores import TypeScores
@@ -24,15 +26,13 @@ from ucphrase_index._models.type_model import (
 )
 from ucphrase_index._phrases.typed_decoding import decode
 from ucphrase_index._phrases.typed_spans import typed_spans
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.torch.checkpoint import Checkpoint
-from ucphrase_index._taggers.torch.devices import deterministic, find_device, with_cpu_fallback
-from ucphrase_index._taggers.torch.type_networks import LstmEncoder, TransformerEncoder, TypeNetwork
-from ucphrase_index._taggers.torch.typed import PassageScorer, packed_network
-from ucphrase_index._taggers.type_student import StudentScorer
-from ucphrase_index._taggers.typed import TypeTagger, WordScorer, scorer_of
-from ucphrase_index._text.fields import as_texts
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.torch.checkpoint import Checkpoint
+from ucphrase_index._tagging.torch.devices import deterministic, find_device, with_cpu_fallback
+from ucphrase_index._tagging.torch.type_networks import LstmEncoder, TransformerEncoder, TypeNetwork
+from ucphrase_index._tagging.torch.typed import PassageScorer, packed_network
+from ucphrase_index._tagging.type_student import StudentScorer
+from ucphrase_index._tagging.typed import TypeTagger, WordScorer, scorer_of
 from ucphrase_index._training.types import fitting
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.distillation import distil

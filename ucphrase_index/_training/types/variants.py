@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.wordtable import WordTable
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._phrases import typed_decoding as decoding
-from ucphrase_index._taggers.subwords import Subwords
-from ucphrase_index._taggers.wordforms import WordForms
-from ucphrase_index._text import wordtable as kind
-from ucphrase_index._text.wordtable import WordTable
+from ucphrase_index._tagging.subwords import Subwords
+from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.types.datasets import TaskData
 
 _NEIGHBOURS = 48

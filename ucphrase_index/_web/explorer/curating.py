@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._formats.curation import Rule, curation_of, read_rules
 from ucphrase_index._formats.curation_editing import add_rule, check_editable, editing, replace_file
-from ucphrase_index._terms.shapes import stemming
-from ucphrase_index._text.words import Splitter
+from ucphrase_index._topics.shapes import stemming
 from ucphrase_index._vocabulary.suggestions import suggest
 
 _ACTIONS = ("block", "merge", "relabel")

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.fields import Text, leaves, title_among, values_at
 from ucphrase_index._base.dates import to_iso_period
 from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Document
-from ucphrase_index._text.fields import Text, leaves, title_among, values_at
 from ucphrase_index._web.explorer.marking import Marker, Piece, is_in_markup, readable
 
 _LEAD, _BEFORE, _EXCERPTS = 480, 120, 2

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.searching import ALIKE, inflections, searched_words
+from ucphrase_index._analysis.segmenting import LETTERS
 from ucphrase_index._stores.base import Clause
-from ucphrase_index._text.fields import Text
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.searching import ALIKE, inflections, searched_words
-from ucphrase_index._text.segmenting import LETTERS
 
 _BLOCKS = "p|div|br|li|ul|ol|h[1-6]|sec|title|blockquote|tr|list|list-item"
 _INLINE = "i|b|u|em|strong|sub|sup|inf|span|a|sc|scp|small|font|italic|bold|code|tt|pre|td|th|table"

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._analysis.searching import searched_words
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._text.lexicon import Lexicon
-from ucphrase_index._text.searching import searched_words
 
 _ALL_UP_TO, _MOST = 50_000, 200_000  # Entries. Past the first, those of one document are left out.
 

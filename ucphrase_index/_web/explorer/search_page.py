@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ucphrase_index._analysis.lexicon import fold
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
@@ -13,7 +14,6 @@ from ucphrase_index._catalog.destination import originals
 from ucphrase_index._catalog.queries import caveat_of
 from ucphrase_index._catalog.settings import ORIGIN, trends_table
 from ucphrase_index._stores.base import Document, Search, Selection
-from ucphrase_index._text.lexicon import fold
 from ucphrase_index._trends.periods import DAY, MONTH, YEAR, in_width, ordinal
 from ucphrase_index._web.explorer.asking import NO_KEYS, Asked, Filter
 from ucphrase_index._web.explorer.charts import Bar, bars_of

@@ -12,12 +12,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from ucphrase_index._analysis.fields import texts_of, values_at
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
 from ucphrase_index._base.version import VERSION
 from ucphrase_index._base.wording import for_command_line
-from ucphrase_index._engine.tasks import Result
-from ucphrase_index._text.fields import texts_of, values_at
+from ucphrase_index._execution.tagging_tasks import Result
 from ucphrase_index._web.listener import names_loopback
 from ucphrase_index._web.service import protocol
 from ucphrase_index._web.service.metrics import Metrics

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ucphrase_index._analysis.fields import Text
 from ucphrase_index._base.parallel import BATCH_CHARACTERS, BATCH_DOCUMENTS
-from ucphrase_index._engine.tasks import Context, Result
-from ucphrase_index._engine.workers import Workers
-from ucphrase_index._text.fields import Text
+from ucphrase_index._execution.tagging_tasks import Context, Result
+from ucphrase_index._execution.workers import Workers
 
 
 @dataclass(slots=True)

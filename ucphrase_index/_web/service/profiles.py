@@ -18,11 +18,11 @@ from ucphrase_index._catalog.query_keys import query_keys
 from ucphrase_index._catalog.resolving import M
 from ucphrase_index._catalog.settings import Settings, read_settings
 from ucphrase_index._catalog.thesauri import read_thesaurus
-from ucphrase_index._engine.recipe import Recipe
-from ucphrase_index._engine.tasks import Context
-from ucphrase_index._engine.workers import Workers
+from ucphrase_index._execution.tagging_tasks import Context
+from ucphrase_index._execution.workers import Workers
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
+from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._stores.base import Selection, Store
 from ucphrase_index._web.service.batching import Batcher
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest

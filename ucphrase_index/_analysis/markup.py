@@ -1,0 +1,125 @@
+"""Removes markup and typesetting debris, keeping a map back to the stored string."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._base.arrays import Ints
+
+PARAGRAPH = "\u2029"
+OPAQUE = "\ufffc"  # Stands for a URL or a formula: no phrase includes or crosses it.
+
+_INLINE_TAGS = frozenset(
+    "a abbr b big bold cite code em font i inf italic mark s sc small span strong sub sup tt u "
+    "underline wbr".split()
+)
+_TEX_STYLES = "emph|underline|mbox|text(?:bf|it|sc|tt|rm|sf|sl)?"
+_TEX_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
+_INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe00-\ufe0f\u00ae\u2122"
+
+# Every repetition is bounded or cannot restart, so that hostile text takes linear time. The
+# first line only saves time: it passes over the places where no alternative can begin.
+_DEBRIS = re.compile(
+    rf"""
+    (?=[<\]&$\\({{\-\u2010{_INVISIBLE}]|(?<![\w.+-])[\w.+-]{{1,64}}+@|\b[hfwd](?:tt|tp|ww|oi))(?:
+    (?P<hidden><!--(?:(?!<!--).){{0,20000}}?-->
+        |<(?P<raw>script|style)\b(?:(?!<(?:script|style)).){{0,200000}}?</(?P=raw)\s*>)
+    |</?(?:[A-Za-z]{{1,20}}:)?(?P<tag>[A-Za-z][A-Za-z0-9-]{{0,30}})
+        (?:\s+[\w:.-]{{1,60}}\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+)
+            (?:\s+[\w-]{{1,30}}(?=[\s>]))*+)*+\s*/?>
+    |(?P<declaration><[?!][A-Za-z][^<>]{{0,300}}>|<!\[CDATA\[|\]\]>)
+    |(?P<entity>&(?:amp;)?(?:[A-Za-z][A-Za-z0-9]{{1,30}}|\#[0-9]{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});)
+    |(?P<opaque>\b(?:(?:https?|ftp)://|www\.|doi:)[^\s<>"]*[^\s<>".,;:!?)\]}}]
+        |(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}})+
+        |\$\$[^$]{{1,2000}}\$\$
+        |\$(?![\s$]|\d[\d.,]*[\s.,;kKmMbB])[^$\n]{{1,300}}(?<!\s)\$(?!\d)
+        |\\\((?:[^\\]|\\[^()]){{1,500}}\\\)|\\\[(?:[^\\]|\\[^\[\]]){{1,2000}}\\\]
+        |\(cid:\d+\))
+    |\\(?:{_TEX_STYLES})\{{(?P<styled>[^{{}}]{{0,300}})\}}
+    |\{{\\(?:em|bf|it|sc|tt)\s(?P<grouped>[^{{}}]{{0,300}})\}}
+    |(?P<brace>\{{)?\\(?P<accent>['`^"~])(?:\{{(?P<braced>[A-Za-z])\}}|(?P<bare>[A-Za-z]))
+        (?(brace)\}})
+    |(?P<command>\\[A-Za-z]{{2,30}}\*?(?:\[[^\[\]]{{0,100}}\])?(?:\{{[^{{}}]{{0,300}}\}})*)
+    |(?<=[^\W\d_])(?P<wrap>[-\u2010\u00ad][ \t]{{0,3}}\r?\n[ \t]{{0,20}})(?=[^\W\d_])
+    |(?P<invisible>[{_INVISIBLE}]+))
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# Three marks and a space are a Python prompt.
+_DEBRIS_OR_QUOTE = re.compile(
+    rf"(?P<quote>(?<![^\n])(?!>>>\ )(?:>[ ]?)++)|{_DEBRIS.pattern}", _DEBRIS.flags
+)
+_SIGNS = ("<", "&", "$", "\\", "@", "://", "www.", "doi:", "(cid:", "\n")
+_INVISIBLE_SIGN = re.compile(f"[{_INVISIBLE}]")
+_LAST_WORD = re.compile(r"[^\W\d_]+\Z")
+_FIRST_WORD = re.compile(r"[^\W\d_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Readable text, and for each character the part of the stored string that it came from."""
+
+    text: str
+    starts: Ints | None = None
+    ends: Ints | None = None
+
+
+def to_prose(raw: str, lexicon: Lexicon) -> Prose:
+    """Strip `raw`. A hyphen at a line's end stays where it makes one of the known compounds."""
+    if not any(sign in raw for sign in _SIGNS) and (
+        raw.isascii() or not _INVISIBLE_SIGN.search(raw)
+    ):
+        return Prose(raw)
+    parts: list[str] = []
+    pieces: list[tuple[int, int, int]] = []  # Raw start, length in the prose, raw width of each.
+    position = 0
+    is_quoted = lexicon.rules > 1 and "\n>" in raw
+    for match in (_DEBRIS_OR_QUOTE if is_quoted else _DEBRIS).finditer(raw):
+        parts.append(raw[position : match.start()])
+        pieces.append((position, match.start() - position, 1))
+        if match.lastgroup in ("styled", "grouped"):
+            text = match[match.lastgroup]
+            pieces.append((match.start(match.lastgroup), len(text), 1))
+        else:
+            text = _replacement(match, lexicon.compounds)[:1]
+            pieces.append((match.start(), len(text), match.end() - match.start()))
+        parts.append(text)
+        position = match.end()
+    if not pieces:
+        return Prose(raw)
+    parts.append(raw[position:])
+    pieces.append((position, len(raw) - position, 1))
+    origins, lengths, widths = np.array(pieces, np.int32).T
+    starts = np.repeat(origins - (np.cumsum(lengths, dtype=np.int32) - lengths), lengths)
+    starts += np.arange(len(starts), dtype=np.int32)
+    return Prose("".join(parts), starts, starts + np.repeat(widths, lengths))
+
+
+def _replacement(match: re.Match[str], compounds: frozenset[str]) -> str:
+    if match["tag"]:
+        return "" if match["tag"].lower() in _INLINE_TAGS else PARAGRAPH
+    if match["hidden"] or match["declaration"]:
+        return PARAGRAPH
+    if match["entity"]:
+        character = html.unescape(html.unescape(match[0]))
+        return _INVISIBLE_SIGN.sub("", character) if len(character) == 1 else OPAQUE
+    if match["accent"]:
+        letter = match["braced"] or match["bare"]
+        return unicodedata.normalize("NFC", letter + _TEX_ACCENTS[match["accent"]])
+    if match["wrap"]:
+        return "-" if _keeps_hyphen(match, compounds) else ""
+    return "" if match.lastgroup in ("invisible", "quote") else OPAQUE
+
+
+def _keeps_hyphen(match: re.Match[str], compounds: frozenset[str]) -> bool:
+    before = _LAST_WORD.search(match.string[max(0, match.start() - 30) : match.start()])
+    after = _FIRST_WORD.match(match.string[match.end() : match.end() + 30])
+    if match[0][0] == "\u00ad" or not before or not after:
+        return False
+    if before[0].isupper() != after[0].isupper() or after[0].istitle():
+        return True
+    return f"{before[0]}-{after[0]}".lower() in compounds

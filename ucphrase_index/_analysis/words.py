@@ -1,0 +1,290 @@
+"""Splits strings into words and sentences, with exact offsets, as flat arrays for a whole batch."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import regex
+
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.layout import line_openings
+from ucphrase_index._analysis.lexicon import AS_WRITTEN, Lexicon
+from ucphrase_index._analysis.markup import OPAQUE, Prose, to_prose
+from ucphrase_index._analysis.patterns import word_pattern
+from ucphrase_index._analysis.wordtable import UNSPACED, WordTable
+from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.parallel import batches
+
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
+_MAX_SPELLINGS = 80_000  # The table starts afresh past this, which keeps memory flat.
+LONGEST_ACRONYM = 5  # A longer word in capitals is more likely to be stressed than spelt out.
+_PIECE = 100_000  # Characters split at a time.
+_CUT = re.compile(r"\S(?=\s)")
+_WESTERN = "".join(map(chr, (*range(0x180), *range(0x2000, 0x2070), ord(OPAQUE))))
+_NOT_WESTERN = re.compile(f"[^{re.escape(_WESTERN)}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """The words and punctuation of several strings. Arrays have one entry for each."""
+
+    table: WordTable
+    prose: Sequence[Prose]
+    bounds: Ints  # Where each string's words begin, and where the last one's end.
+    written: Ints  # Numbers in `table`.
+    read: Ints  # As `written`, with headings and first words in lower case: what models see.
+    flags: Ints  # Those of `read`.
+    starts: Ints  # Offsets into the prose.
+    ends: Ints
+    opens: Bools  # Begins a sentence.
+
+    def __len__(self) -> int:
+        return len(self.written)
+
+    def has(self, flags: int) -> Bools:
+        found: Bools = (self.flags & flags) != 0
+        return found
+
+    def sentences(self) -> Ints:
+        """Where each sentence begins, and where the last one ends."""
+        return np.append(np.flatnonzero(self.opens), len(self))
+
+    def folded(self) -> list[str]:
+        return list(map(self.table.folded.__getitem__, self.written.tolist()))
+
+    def with_names(self, places: Ints) -> "Words":
+        """The words at `places` as names: they keep their capitals, and are no plurals."""
+        if not len(places):
+            return self
+        written, read, flags = self.written.copy(), self.read.copy(), self.flags.copy()
+        written[places] = read[places] = list(map(self.table.as_written, written[places].tolist()))
+        flags[places] = self.table.flags[read[places]]
+        return replace(self, written=written, read=read, flags=flags)
+
+    def stored_offsets(self) -> tuple[Ints, Ints]:
+        """Each word's start and end in the stored string."""
+        starts, ends = self.starts.copy(), self.ends.copy()
+        for position, prose in enumerate(self.prose):
+            if prose.starts is not None and prose.ends is not None:
+                own = slice(self.bounds[position], self.bounds[position + 1])
+                starts[own] = prose.starts[starts[own]]
+                ends[own] = prose.ends[ends[own] - 1]
+        return starts, ends
+
+
+class Splitter:
+    """Splits text by one language's rules. Not thread-safe."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.table = WordTable(lexicon)
+        # `re` is several times faster than `regex`, and is given the same classes for Western text.
+        letters, upper, lower = map(_western_class, (_LETTER, r"\p{Lu}", r"\p{Ll}"))
+        self._western = re.compile(word_pattern(lexicon, letters, upper, lower, r"\S"))
+
+    @cached_property
+    def _unicode(self) -> regex.Pattern[str]:
+        """It is slow to compile, and many collections never need it."""
+        other = rf"{segmenting.RUN}|\S" if self.lexicon.is_unspaced else rf"[{UNSPACED}]+|\S"
+        pattern = word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other)
+        return regex.compile(f"(?V1-f){pattern}")  # Full case folding would triple that time.
+
+    def key(self, phrase: str) -> str:
+        """The key of a phrase as someone typed it."""
+        return self.lexicon.key_of_words(map(self.lexicon.fold, self._typed(phrase)))
+
+    def readings(self, phrase: str) -> tuple[str, ...]:
+        """The keys that a typed phrase may stand for, the likeliest first.
+
+        Out of context, "Rolling Stones" may be a name or a heading's plural.
+        """
+        words, fold = self._typed(phrase), self.lexicon.fold
+        key = self.lexicon.key_of_words(map(fold, words))
+        name = self.lexicon.key_of_words(
+            fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
+            for word in words
+        )
+        if self.lexicon.rules < 2 or name == key:
+            return (key,)
+        last = words[-1]
+        is_acronym = last.isupper() and len(last) <= LONGEST_ACRONYM
+        is_acronym &= len(words) == 1 or not phrase.isupper()
+        is_name = last.istitle() and fold(last) in self.lexicon.names
+        return (name,) if is_acronym or is_name else (key, name)
+
+    def _typed(self, phrase: str) -> list[str]:
+        text = unicodedata.normalize("NFKC", to_prose(phrase, self.lexicon).text)
+        return _words_in(self._parts(text, self._unicode)[1::2])
+
+    def split(self, texts: Sequence[str]) -> Words:
+        if len(self.table) > _MAX_SPELLINGS:
+            self.table = WordTable(self.lexicon)
+        prose = [to_prose(text, self.lexicon) for text in texts]
+        pieces = [(number, *own) for number, item in enumerate(prose) for own in _pieces(item.text)]
+        parts = batches(pieces, len(pieces), _PIECE, lambda piece: len(piece[2]))
+        columns = zip([np.zeros(0, np.int32)] * 4, *map(self._cut, parts), strict=True)
+        return self._sentences(prose, *map(np.concatenate, columns))
+
+    def _cut(self, pieces: Sequence[tuple[int, int, str]]) -> tuple[Ints, ...]:
+        """Each word's string, number, start and end, given each piece's string, offset and text.
+
+        A match may be a run of plain words. Cutting those at their spaces is far faster.
+        """
+        parts: list[str] = []  # What lies before each match, and the match.
+        for _, _, text in pieces:
+            own = self._parts(text, self._western if _is_western(text) else self._unicode)
+            own[0] = parts.pop() + own[0] if parts else own[0]
+            parts += own
+        if not (matches := parts[1::2]):
+            return (np.zeros(0, np.int32),) * 4
+        edges = np.fromiter(map(len, parts), np.int32, len(parts) - 1).cumsum()
+        words = _words_in(matches)
+        lengths = np.fromiter(map(len, words), np.int32, len(words))
+        # Where each word, and then each match, begins when they are joined by spaces.
+        sizes = edges[1::2] - edges[::2] + 1
+        starts, opening = np.cumsum(lengths + 1) - lengths - 1, np.cumsum(sizes) - sizes
+        counts = np.diff(np.searchsorted(starts, opening), append=len(words))
+        starts += np.repeat(edges[::2] - opening, counts)
+        strings, offsets, widths = np.array([(n, at, len(text)) for n, at, text in pieces]).T
+        counts = np.diff(np.searchsorted(starts, np.cumsum(widths)), prepend=0)
+        starts += np.repeat(offsets - np.cumsum(widths) + widths, counts)
+        columns = np.repeat(strings, counts), self.table.numbers(words), starts, starts + lengths
+        return tuple(column.astype(np.int32) for column in columns)
+
+    def _parts(self, text: str, pattern: Any) -> list[str]:
+        """What lies before each match, the match, and at last what is left."""
+        parts: list[str] = pattern.split(text)
+        if not self.lexicon.is_unspaced:
+            return parts
+        cut, language = parts[:1], self.lexicon.language
+        for match, gap in zip(parts[1::2], parts[2::2], strict=True):
+            for word in (
+                segmenting.segments(match, language) if segmenting.IS_RUN(match) else [match]
+            ):
+                cut += word, ""
+            cut[-1] = gap
+        return cut
+
+    def broken_at(self, words: Words, part: Bools) -> Words:
+        """`words`, with a new sentence wherever `part` begins or ends."""
+        opens = words.opens | np.diff(part, prepend=False)
+        if np.array_equal(opens, words.opens):
+            return words
+        columns = words.bounds, words.written, words.starts, words.ends
+        return self._words(list(words.prose), *columns, opens)
+
+    def from_tokens(self, sentences: Sequence[Sequence[str]]) -> Words:
+        """Words that an annotated corpus has already split, kept one for one."""
+        counts = [len(sentence) for sentence in sentences]
+        written = self.table.numbers([token for sentence in sentences for token in sentence])
+        widths = [np.array([len(token) + 1 for token in s], np.int32) for s in sentences]
+        ends = np.concatenate([width.cumsum() - 1 for width in widths])
+        bounds = np.cumsum([0, *counts])
+        opens = np.zeros(len(written), bool)
+        opens[bounds[:-1]] = True
+        prose = [Prose(" ".join(sentence)) for sentence in sentences]
+        return self._words(prose, bounds, written, ends + 1 - np.concatenate(widths), ends, opens)
+
+    def _sentences(
+        self, prose: list[Prose], owner: Ints, written: Ints, starts: Ints, ends: Ints
+    ) -> Words:
+        flags = self.table.flags[written]
+        before, after = np.roll(flags, 1), np.roll(flags, -1)
+        is_initial = (before & kind.INITIAL != 0) & (np.roll(flags, 2) & kind.TITLE != 0)
+        inner_period = (
+            (flags & kind.PERIOD != 0)
+            & (starts == np.roll(ends, 1))
+            & (owner == np.roll(owner, -1))
+            & (starts < np.roll(starts, -1))
+            & (after & (kind.CONTENT | kind.NUMBER) != 0)
+            & ((before & kind.ABBREVIATION != 0) | is_initial & (np.roll(starts, 2) < starts))
+        )
+        keep = ~inner_period
+        written, starts, ends, owner, flags = (
+            array[keep] for array in (written, starts, ends, owner, flags)
+        )
+        terminal = flags & kind.TERMINAL != 0
+        opens = np.roll(terminal, 1) & ~terminal | (np.diff(owner, prepend=-1) != 0)
+        bounds = np.searchsorted(owner, np.arange(len(prose) + 1))
+        for number, item in enumerate(prose if self.lexicon.rules > 1 else ()):
+            if "\n" in item.text:
+                low, high = bounds[number : number + 2]
+                lines = low + np.searchsorted(starts[low:high], line_openings(item.text))
+                opens[lines[lines < high]] = True
+        return self._words(prose, bounds, written, starts, ends, opens)
+
+    def _words(
+        self,
+        prose: list[Prose],
+        bounds: Ints,
+        written: Ints,
+        starts: Ints,
+        ends: Ints,
+        opens: Bools,
+    ) -> Words:
+        flags = self.table.flags[written]
+        sentence = np.cumsum(opens, dtype=np.int32) - 1
+
+        openings = np.flatnonzero(opens)
+
+        def count(wanted: int) -> Any:
+            return np.add.reduceat(flags & wanted == wanted, openings, dtype=np.int32)
+
+        content = count(kind.CONTENT)
+        shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
+        heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
+        if self.lexicon.rules > 1:  # A full stop and a word in lower case show a sentence of names.
+            heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
+        is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
+        lower = shouted[sentence] | is_title & (opens | heading[sentence])
+        read = np.where(lower, self.table.lowered[written], written)
+        flags = self.table.flags[read]
+        words = Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
+        return words.with_names(self._paired(words)) if self.lexicon.content_pairs else words
+
+    def _paired(self, words: Words) -> Ints:
+        """The stop words that are part of a term, as in "hepatitis A" and "Down syndrome"."""
+        table, pairs, found = self.table, self.lexicon.content_pairs, []
+        flags, joins = table.flags[words.written], ~np.append(words.opens, True)
+        places = np.flatnonzero(flags & kind.PAIRED)
+        # A letter is a label of the word before it. Any other stop word opens its pair.
+        is_letter = words.ends[places] - words.starts[places] == 1
+        left = places - is_letter
+        is_possible = joins[left + 1] & (~is_letter | (flags[places] & kind.CAPITAL != 0))
+        places, left = places[is_possible], left[is_possible]
+        columns = places, words.written[left], words.written[left + 1]
+        for place, first, second in zip(*(column.tolist() for column in columns), strict=True):
+            if f"{table.folded[first]} {table.singles[second]}" in pairs:
+                found.append(place)
+        return np.array(found, np.int64)
+
+
+def _words_in(matches: list[str]) -> list[str]:
+    """A blank line is one word, though it may hold spaces."""
+    if "\n" not in (joined := " ".join(matches)):
+        return joined.split(" ") if matches else []
+    return [word for own in matches for word in ((own,) if own[0] == "\n" else own.split(" "))]
+
+
+def _is_western(text: str) -> bool:
+    return text.isascii() or not _NOT_WESTERN.search(text)
+
+
+def _western_class(pattern: str) -> str:
+    """As ranges, which compile far faster than each character by itself."""
+    codes = np.unique([ord(own) for own in regex.findall(pattern, _WESTERN, regex.V1)])
+    runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
+    return f"[{''.join(f'{chr(run[0])}-{chr(run[-1])}' for run in runs)}]"
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    while len(text) - start > _PIECE and (cut := _CUT.search(text, start + _PIECE)):
+        yield start, text[start : cut.end()]
+        start = cut.end()
+    yield start, text[start:]

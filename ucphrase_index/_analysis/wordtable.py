@@ -1,0 +1,143 @@
+"""Numbers each distinct spelling, so that all later work on a word is an array look-up."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import regex
+
+from ucphrase_index._analysis.lexicon import AS_WRITTEN, INFLECTING, Lexicon
+from ucphrase_index._analysis.markup import PARAGRAPH
+from ucphrase_index._base.arrays import Ints, with_room
+
+MAX_WORD_LENGTH = 80
+UNSPACED = "".join(
+    rf"\p{{{script}}}" for script in "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()
+)
+
+CONTENT = 1  # May begin or end a phrase.
+STOP = 2
+LINKER = 4
+NUMBER = 8
+FOREIGN = 16  # In a script that the model does not read.
+TERMINAL = 32  # Ends a sentence.
+PERIOD = 64
+ABBREVIATION = 128
+INITIAL = 256
+CAPITAL = 512  # Begins with a capital.
+TITLE = 1024  # Has capitals only at the start of its parts.
+HAS_LOWER = 2048
+ACRONYM = 4096
+OPENING = 8192  # An opening parenthesis.
+HYPHENATED = 16384
+KNOWN_NAME = 32768  # The lexicon has it among its names.
+PAIRED = 65536  # A stop word of one of the lexicon's content pairs.
+PLURAL = 131072  # Its key is its singular, or in another case.
+
+_TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
+_LETTER = regex.compile(r"\p{L}")
+_GREEK = regex.compile(r"\p{Greek}")
+
+
+class WordTable(dict[str, int]):
+    """Maps a spelling to its number, adding new ones on first sight."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.lexicon = lexicon
+        self.spellings: list[str] = []
+        self.folded: list[str] = []
+        self.singles: list[str] = []  # Each word's key when it stands alone.
+        self.family: Ints = np.zeros(1024, np.int32)  # The same for spellings with the same key.
+        self._families: dict[str, int] = {}
+        self.flags: Ints = np.zeros(1024, np.int32)
+        self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
+        self.derived: dict[object, Any] = {}  # What the taggers have worked out for each spelling.
+        self._as_written: dict[int, int] = {}
+        self._paired = {word for pair in lexicon.content_pairs for word in pair.split()}
+        known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
+        unread = "" if lexicon.is_unspaced else UNSPACED
+        self._other_script = regex.compile(rf"(?V1)[[\p{{L}}--[{known}\p{{Common}}]]{unread}]")
+
+    def numbers(self, spellings: Sequence[str]) -> Ints:
+        return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
+
+    def as_written(self, number: int) -> int:
+        """The number of the same spelling as a name, which is no stop word and no plural."""
+        if (known := self._as_written.get(number)) is None:
+            word, flags = self.spellings[number], int(self.flags[number])
+            folded = self.folded[number] + (AS_WRITTEN if flags & PLURAL else "")
+            known = self._add(word + AS_WRITTEN, word, folded)
+            self.flags[known] = flags & ~(STOP | LINKER | PAIRED | PLURAL) | CONTENT
+            self.lowered[known] = self._as_written[number] = self._as_written[known] = known
+        return known
+
+    def __missing__(self, spelling: str) -> int:
+        word = spelling if len(spelling) <= MAX_WORD_LENGTH else spelling[:MAX_WORD_LENGTH] + "~"
+        number = self._add(spelling, word, folded := self.lexicon.fold(word))
+        flags = self._flags(word, folded)
+        if flags & CONTENT and folded[-1] != "'" and self.singles[number] != folded:
+            flags |= PLURAL
+        if flags & CONTENT and self.lexicon.rules == INFLECTING:
+            flags |= self._inflecting_flags(flags, folded)
+        self.flags[number] = flags
+        lowered = self[word.lower()] if flags & CAPITAL else number
+        self.lowered[number] = lowered
+        return number
+
+    def _add(self, spelling: str, word: str, folded: str) -> int:
+        number = self[spelling] = len(self.spellings)
+        self.spellings.append(word)
+        self.folded.append(folded)
+        self.singles.append(key := self.lexicon.key(folded))
+        if number == len(self.flags):
+            arrays = (self.flags, self.lowered, self.family)
+            self.flags, self.lowered, self.family = (with_room(a, number + 1) for a in arrays)
+        self.family[number] = self._families.setdefault(key, number)
+        return number
+
+    def _flags(self, word: str, folded: str) -> int:
+        if word in _TERMINALS or word[0] == "\n":
+            return TERMINAL | (PERIOD if word == "." else 0)
+        if not word.isascii() and self._is_foreign(word, folded):
+            return FOREIGN
+        if len(word) > MAX_WORD_LENGTH:
+            return 0
+        if not word.isalpha() and not _LETTER.search(word):
+            if word in self.lexicon.linkers:
+                return STOP | LINKER
+            return NUMBER if word[0].isdigit() else OPENING if word == "(" else 0
+        flags = 0 if word.isupper() else HAS_LOWER
+        if word[0].isupper():
+            flags |= CAPITAL | (INITIAL if len(word) == 1 else 0)
+            if all(part.istitle() or part.islower() for part in word.split("-")):
+                flags |= TITLE | (KNOWN_NAME if folded in self.lexicon.names else 0)
+        is_half = len(word) == 3 and word[-1] == "." and self.lexicon.head_first  # EE. UU.
+        if not flags & TITLE and not is_half and sum(map(str.isupper, word)) >= 2:
+            flags |= ACRONYM
+        if " " in folded:
+            flags |= HYPHENATED
+        if word in self.lexicon.abbreviations:
+            flags |= ABBREVIATION
+        # "US", "IT" and "WHO" are names. A sentence in capitals is lowered before this matters.
+        if folded in self.lexicon.stop_words and not (flags & ACRONYM and len(word) <= 3):
+            flags |= PAIRED if folded in self._paired else 0
+            return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
+        return flags | CONTENT
+
+    def _inflecting_flags(self, flags: int, folded: str) -> int:
+        lexicon, agreement = self.lexicon, self.lexicon.agreement
+        # A German noun keeps its capital at the start of a sentence, as a name does.
+        is_noun = flags & TITLE and lexicon.capitalises_nouns and agreement.noun(folded)
+        return (
+            KNOWN_NAME * bool(is_noun and not agreement.adjective(folded))
+            | PLURAL * (lexicon.singular(folded) != folded)
+            | HYPHENATED * ("-" in folded)
+        )
+
+    def _is_foreign(self, word: str, folded: str) -> bool:
+        others = self._other_script.findall(folded)
+        if len(others) <= 2 and all(map(_GREEK.match, others)):
+            # A Greek letter or two is notation, as in "β cells", unless it is a whole word.
+            return len(others) == 2 == len(word)
+        return True

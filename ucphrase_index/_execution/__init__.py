@@ -1,0 +1,1 @@
+"""Runs tagging and jobs on threads, on processes or on Ray, and feeds GPUs."""

@@ -1,0 +1,135 @@
+"""The one process that runs the networks on a device, for all of the workers that feed it."""
+
+import os
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ucphrase_index._base.arrays import Floats
+from ucphrase_index._base.errors import UCPhraseError, reason
+from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._execution.device_client import Link, SharedArrays
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._tagging.networks import Network, Request
+from ucphrase_index._tagging.registry import load_network
+
+MOST_JOINED = 16  # Requests, each of which is one batch of a worker's.
+
+
+class _Waiting(NamedTuple):
+    network: str
+    request: Request
+    answer: "Future[Floats]"
+
+
+class Usage(NamedTuple):
+    """What the networks have done so far."""
+
+    requests: int = 0
+    runs: int = 0  # Each has one request or more.
+    busy_seconds: float = 0.0  # In which any of them was running.
+    cpu_seconds: float = 0.0  # Of this process, in that time.
+
+
+class DeviceProcess:
+    """Joins the requests that are waiting, so that the busier it is, the larger its batches are.
+
+    A GPU has two lanes, each with a stream of its own. One copies while the other computes.
+    """
+
+    def __init__(self, model: Model, names: Sequence[str], options: DeviceOptions) -> None:
+        self._model, self._names, self._options = model, names, options
+        self._networks: dict[str, Network] = {}
+        self._waiting: deque[_Waiting] = deque()
+        self._changed, self._starting = threading.Condition(), threading.Lock()
+        self._link: Link | None = None
+        self._usage, self._running, self._since = Usage(), 0, (0.0, 0.0)
+
+    def link(self) -> Link:
+        """How to reach it. The first call loads the networks."""
+        with self._starting:
+            self._link = self._link or self._start()
+        return self._link
+
+    def usage(self) -> Usage:
+        return self._usage
+
+    def _start(self) -> Link:
+        from ucphrase_index._tagging.torch.devices import lanes
+
+        self._networks = {n: load_network(n, self._model, self._options) for n in self._names}
+        key = secrets.token_bytes(32)
+        listener = Listener(authkey=key, backlog=256)
+        for lane in lanes(self._options.device):
+            threading.Thread(target=self._run, args=(lane,), daemon=True).start()
+        threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
+        return Link(listener.address, key, tuple(self._names))
+
+    def _accept(self, listener: Listener) -> None:
+        while True:
+            with suppress(OSError, EOFError, AuthenticationError):
+                threading.Thread(target=self._serve, args=(listener.accept(),), daemon=True).start()
+
+    def _serve(self, worker: "Connection[Any, Any]") -> None:
+        with suppress(OSError, EOFError), worker:
+            name, path = worker.recv()
+            with open(path, "r+b") as file:
+                memory = SharedArrays(file)
+                worker.send(self._networks[name].tokenizer)
+                while True:
+                    waiting = _Waiting(name, memory.read(worker.recv()), Future())
+                    with self._changed:
+                        self._waiting.append(waiting)
+                        self._changed.notify()
+                    error = waiting.answer.exception()
+                    worker.send(error or memory.write([waiting.answer.result()]))
+
+    def _run(self, lane: AbstractContextManager[object]) -> None:
+        with lane:
+            while True:
+                taken = self._take()
+                try:
+                    joined = list(
+                        map(np.concatenate, zip(*(w.request for w in taken), strict=True))
+                    )
+                    answer = self._networks[taken[0].network](joined)
+                except UCPhraseError as error:
+                    for waiting in taken:
+                        waiting.answer.set_exception(error)
+                except Exception as error:  # After a fault, a GPU is of no more use to a process.
+                    os.write(2, f"{self._options.device} failed: {reason(error)}\n".encode())
+                    os._exit(1)
+                else:
+                    ends = np.cumsum([len(waiting.request[-1]) for waiting in taken])
+                    for waiting, own in zip(taken, np.split(answer, ends[:-1]), strict=True):
+                        waiting.answer.set_result(own)
+                self._note(len(taken))
+
+    def _take(self) -> list[_Waiting]:
+        """The first request that is waiting, and others for the same network."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting)
+            name = self._waiting[0].network
+            taken = [own for own in self._waiting if own.network == name][:MOST_JOINED]
+            answers = {own.answer for own in taken}
+            self._waiting = deque(own for own in self._waiting if own.answer not in answers)
+            if not self._running:
+                self._since = time.perf_counter(), time.process_time()
+            self._running += 1
+        return taken
+
+    def _note(self, requests: int) -> None:
+        with self._changed:
+            self._running -= 1
+            spent = np.subtract((time.perf_counter(), time.process_time()), self._since)
+            more = requests, 1, *(spent * (not self._running)).tolist()
+            self._usage = Usage._make(map(sum, zip(self._usage, more, strict=True)))

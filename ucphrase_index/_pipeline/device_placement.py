@@ -1,0 +1,88 @@
+"""Decides which networks run in PyTorch, on which devices, and fed by how many workers."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from ucphrase_index._base.extras import require
+from ucphrase_index._base.options.enriching import DeviceOptions, Hardware
+from ucphrase_index._base.parallel import usable_cores
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._models.type_model import STUDENT
+from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._tagging.registry import TAGGERS, TYPES
+
+D = TypeVar("D", bound=DeviceOptions)
+
+
+class Layout(NamedTuple):
+    workers: list[str]  # Each one's device. With only one, it is this process.
+    networks: tuple[str, ...] = ()  # Those that one process for each device runs for the workers.
+
+
+def runs_full_types(model: Model, recipe: Recipe) -> bool:
+    """Whether a type model's full network runs, and not its student."""
+    return bool(model.types and (recipe.type_tagger == "full" or STUDENT not in model.types.files))
+
+
+def needs_torch(model: Model, recipe: Recipe) -> bool:
+    return TAGGERS[recipe.tagger].needs_torch or runs_full_types(model, recipe)
+
+
+def check_installed(model: Model, recipe: Recipe, device: DeviceOptions) -> None:
+    """Raise, without importing anything heavy, if running these would need a missing PyTorch."""
+    if TAGGERS[recipe.tagger].needs_torch:
+        require("torch", f"The {recipe.tagger} tagger")
+    if runs_full_types(model, recipe):
+        is_asked = recipe.type_tagger == "full"
+        require("torch", "The full type tagger" if is_asked else "A type model with no student")
+    if device.on_gpu:
+        require("torch", "A GPU")
+
+
+def with_device(model: Model, recipe: Recipe, options: D, note: Callable[[str], None]) -> D:
+    """`options` with a device in place of `auto`.
+
+    A GPU is taken for a transformer, which is nearly all of the work. The fast tagger's network is
+    too small a part of its work to repay the start of one.
+    """
+    check_installed(model, recipe, options)
+    if options.device != "auto":
+        return options
+    if needs_torch(model, recipe) and options.precision != "int8" and (name := _first_gpu(note)):
+        note(f'Using the GPU cuda:0 ({name}). `device="cpu"` leaves it alone.')
+        return replace(options, device="cuda:0")
+    return replace(options, device="cpu")
+
+
+def torch_networks(model: Model, recipe: Recipe, on_gpu: bool) -> tuple[str, ...]:
+    """The names of the networks to run in PyTorch."""
+    is_wanted = on_gpu or TAGGERS[recipe.tagger].needs_torch
+    names = [recipe.tagger] * (is_wanted and not _reads_sentences(model, recipe))
+    return (*names, *[TYPES] * runs_full_types(model, recipe))
+
+
+def layout_for(model: Model, recipe: Recipe, hardware: Hardware) -> Layout:
+    """For a device that is not `auto`."""
+    devices, is_apart = hardware.devices, not _reads_sentences(model, recipe)
+    if hardware.on_gpu:
+        count = max(len(devices), hardware.workers or (usable_cores() if is_apart else 1))
+    else:  # PyTorch uses every core itself.
+        count = hardware.workers or (1 if needs_torch(model, recipe) else usable_cores())
+    networks = torch_networks(model, recipe, hardware.on_gpu) if count > 1 and is_apart else ()
+    return Layout([devices[number % len(devices)] for number in range(count)], networks)
+
+
+def _reads_sentences(model: Model, recipe: Recipe) -> bool:
+    """The classifiers that the paper compares its own with cannot run apart from their worker."""
+    return recipe.tagger == "attention" and "classifier" in model.manifest["attention"]
+
+
+def _first_gpu(note: Callable[[str], None]) -> str | None:
+    """Its name, if PyTorch can run on it."""
+    if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
+        return None  # PyTorch takes seconds to import.
+    from ucphrase_index._tagging.torch.devices import first_gpu
+
+    return first_gpu(note)

@@ -1,0 +1,23 @@
+"""Both passes over documents that are all in memory, as `enrich` would make them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ucphrase_index._analysis.fields import Text, characters
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._pipeline.enricher import Watch
+from ucphrase_index._pipeline.router import Router
+from ucphrase_index._topics.snapshot import Snapshot
+
+
+def enrich_together(
+    router: Router, documents: Sequence[Sequence[Text]], watch: Watch | None = None
+) -> tuple[list[dict[str, Any]], Snapshot]:
+    surveyed, censuses = router.languages.survey(documents), Censuses(router.languages)
+    routed = [router.analyse(batch, surveyed) for batch in text_batches(documents, characters)]
+    for batch in routed:
+        censuses.add(router.counts(batch))
+    snapshot = censuses.snapshot(surveyed)
+    finished = (router.finish(batch, snapshot, watch) for batch in routed)
+    return [enrichment for part in finished for enrichment in part], snapshot

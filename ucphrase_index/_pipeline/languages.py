@@ -1,0 +1,100 @@
+"""Says which language each document is in, and which model and recipe are for it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from ucphrase_index._analysis import segmenting
+from ucphrase_index._analysis.boilerplate import Boilerplate
+from ucphrase_index._analysis.detection import Detector
+from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.words import Splitter
+from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.extras import has
+from ucphrase_index._base.languages import NAMES, codes_of
+from ucphrase_index._formats.curation import Rule, curation_of
+from ucphrase_index._models.phrase_model import Model, shipped_for
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._topics.repeats import learn_boilerplate, sampled_strings
+from ucphrase_index._topics.snapshot import Snapshot
+
+_PRESUMED = 0.5  # The share of the main model's language, where nothing is known of a collection.
+
+
+@dataclass(frozen=True)
+class Languages:
+    """`model` is the main one, for its own language. The shipped ones are for the rest."""
+
+    model: Model
+    recipe: Recipe
+
+    @property
+    def main(self) -> str:
+        return self.model.lexicon.language
+
+    def places(
+        self, documents: Sequence[Sequence[str]], shares: Mapping[str, float]
+    ) -> dict[str, list[int]]:
+        """The positions of each language's documents, in a collection with these `shares`."""
+        if not self.recipe.language:
+            return {self.main: list(range(len(documents)))}
+        places: dict[str, list[int]] = {}
+        for place, code in enumerate(map(self._detector(shares).language, documents)):
+            places.setdefault(code, []).append(place)
+        return places
+
+    def model_of(self, code: str) -> Model | None:
+        if code == self.main:
+            return self.model
+        return None if lacks_segmenter(code) else shipped_model(code)
+
+    def recipe_of(self, code: str) -> Recipe:
+        """Curation goes by keys, which each language makes in its own way."""
+        if code == self.main:
+            return self.recipe
+        curation = self.recipe.curation
+        if curation and curation.written:
+            curation = _curation_in(curation.written, code) or curation
+        return replace(self.recipe, tagger="fast", curation=curation)
+
+    def survey(self, documents: Iterable[Sequence[Text]]) -> Snapshot:
+        """The languages and the boilerplate of a sample, which the first pass starts from."""
+        sample, found = sampled_strings(documents), []
+        is_detected = self.recipe.language and len(codes_of(self.recipe.language)) != 1
+        shares = self._detector({}).shares(sample) if is_detected else {}
+        for code, places in sorted(self.places(sample, shares).items()):
+            if model := self.model_of(code):
+                own = learn_boilerplate([sample[place] for place in places], model.lexicon)
+                found.append((own, len(places) / max(1, len(sample))))
+        boilerplate, curation = Boilerplate.joined(found), self.recipe.curation
+        return Snapshot(
+            boilerplate=curation.overruling(boilerplate) if curation else boilerplate,
+            languages=shares,
+        )
+
+    def _detector(self, shares: Mapping[str, float]) -> Detector:
+        among = codes_of(self.recipe.language)
+        return Detector(shares or {self.main: _PRESUMED}, {self.main, *NAMES}, among)
+
+
+@cache
+def lacks_segmenter(code: str) -> bool:
+    return code in segmenting.LANGUAGES and not has("cjk")
+
+
+@cache
+def shipped_model(code: str) -> Model | None:
+    return Model.load(location) if (location := shipped_for(code)) else None
+
+
+@lru_cache(32)
+def _curation_in(written: tuple[tuple[str, str, str], ...], code: str) -> Curation | None:
+    """None if the rules contradict each other by this language's keys."""
+    model = shipped_model(code)
+    assert model
+    with suppress(InputError):
+        readings = cache(Splitter(model.lexicon).readings)
+        return curation_of([Rule(*rule, "") for rule in written], readings)
+    return None

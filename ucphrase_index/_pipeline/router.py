@@ -1,0 +1,147 @@
+"""Takes each document to the enricher of its language. Every command enriches through this."""
+
+import copy
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+from ucphrase_index._analysis.fields import Text, characters, text_hash
+from ucphrase_index._base.options.enriching import DeviceOptions
+from ucphrase_index._base.parallel import text_batches
+from ucphrase_index._models.phrase_model import Model
+from ucphrase_index._phrases.analysis import Analysis, Hints
+from ucphrase_index._pipeline.enricher import Enricher, Watch
+from ucphrase_index._pipeline.languages import Languages, lacks_segmenter
+from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._tagging.networks import Network
+from ucphrase_index._topics.counting import Counts, counts_of
+from ucphrase_index._topics.snapshot import Snapshot
+
+
+class Part(NamedTuple):
+    """A batch's documents in one language."""
+
+    language: str
+    places: list[int]
+    analysis: Analysis | None  # None if the language has no model.
+
+
+class Routed(NamedTuple):
+    documents: Sequence[Sequence[Text]]
+    parts: list[Part]
+
+    def without_hints(self) -> "Routed":
+        """Only counting reads those."""
+        parts = [
+            part._replace(analysis=part.analysis and replace(part.analysis, hints=Hints()))
+            for part in self.parts
+        ]
+        return Routed(self.documents, parts)
+
+
+class Router:
+    """Safe to share between threads. A language's model is loaded with its first document."""
+
+    def __init__(
+        self,
+        model: Model,
+        recipe: Recipe,
+        device: DeviceOptions,
+        networks: Mapping[str, Network] | None = None,
+    ) -> None:
+        self.main, self.languages = (
+            Enricher(model, recipe, device, networks),
+            Languages(model, recipe),
+        )
+        self._enrichers: dict[str, Enricher | None] = {self.languages.main: self.main}
+        self._loading = threading.Lock()
+        self.main.load_tagger()
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.languages.recipe
+
+    def following(self, recipe: Recipe) -> "Router":
+        """A router for another recipe with the same models. It shares this one's taggers."""
+        other = copy.copy(self)
+        other.languages = replace(self.languages, recipe=recipe)
+        return other
+
+    def enrich(
+        self, documents: Sequence[Sequence[Text]], snapshot: Snapshot | None = None
+    ) -> list[dict[str, Any]]:
+        return self.finish(self.analyse(documents, snapshot), snapshot)
+
+    def enrich_all(self, documents: Iterable[Sequence[Text]]) -> Iterator[dict[str, Any]]:
+        """Any number of them, with no snapshot."""
+        return chain.from_iterable(map(self.enrich, text_batches(documents, characters)))
+
+    def analyse(
+        self,
+        documents: Sequence[Sequence[Text]],
+        snapshot: Snapshot | None,
+        with_types: bool = True,
+    ) -> Routed:
+        strings, parts = [[text.value for text in texts] for texts in documents], []
+        shares = snapshot.languages if snapshot else {}
+        for code, places in self.languages.places(strings, shares).items():
+            own, enricher = [documents[place] for place in places], self._enricher(code)
+            analysis = (
+                enricher.analyse(own, self._part(snapshot, code), with_types) if enricher else None
+            )
+            parts.append(Part(code, places, analysis))
+        return Routed(documents, parts)
+
+    def counts(self, routed: Routed, share: float = 1.0) -> dict[str, Counts]:
+        """Each language's. Terms are learnt from a `share` of the documents."""
+        return {
+            code: counts_of(analysis, enricher.spellings, share)
+            if analysis and (enricher := self._enricher(code))
+            else Counts(len(places))
+            for code, places, analysis in routed.parts
+        }
+
+    def finish(
+        self, routed: Routed, snapshot: Snapshot | None, watch: Watch | None = None
+    ) -> list[dict[str, Any]]:
+        done: dict[int, dict[str, Any]] = {}
+        recipe = self.recipe.hash if snapshot else self.recipe.hash_alone
+        for code, places, analysis in routed.parts:
+            if analysis is not None and (enricher := self._enricher(code)):
+                own = enricher.finish(analysis, self._part(snapshot, code), watch, recipe)
+            else:
+                own = self._unsupported([routed.documents[place] for place in places], code, recipe)
+            for enrichment in own if self.recipe.language else ():
+                enrichment["language"] = code
+            done.update(zip(places, own, strict=True))
+        return [done[place] for place in range(len(done))]
+
+    def forget_words(self) -> None:
+        """Free what is remembered of each spelling, when there is no more to tag."""
+        for enricher in filter(None, list(self._enrichers.values())):
+            enricher.forget_words()
+
+    def _unsupported(
+        self, documents: Sequence[Sequence[Text]], code: str, recipe: str
+    ) -> list[dict[str, Any]]:
+        """One that only lacks its segmenter is stale, so that a run that has it tags it."""
+        main = self.main.following(self.recipe)
+        recipe = self.recipe.hash_alone if lacks_segmenter(code) else recipe
+        empty = main.finish(main.analyse([()] * len(documents)), None, recipe_hash=recipe)
+        return [
+            enrichment | {"unsupported": True, "text_hash": text_hash(texts)}
+            for enrichment, texts in zip(empty, documents, strict=True)
+        ]
+
+    def _part(self, snapshot: Snapshot | None, code: str) -> Snapshot | None:
+        return snapshot.of(code) if snapshot and code != self.languages.main else snapshot
+
+    def _enricher(self, code: str) -> Enricher | None:
+        with self._loading:
+            if code not in self._enrichers:
+                model = self.languages.model_of(code)
+                self._enrichers[code] = self.main.for_model(model) if model else None
+        enricher = self._enrichers[code]
+        return enricher and enricher.following(self.languages.recipe_of(code))

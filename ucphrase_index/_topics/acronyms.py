@@ -1,0 +1,36 @@
+"""Tells whether an acronym's long form is known from outside the collection."""
+
+import gzip
+from functools import cached_property
+from importlib.resources import files
+
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.arrays import Ints
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._topics.matching import Lookup, with_forms
+
+
+class KnownAcronyms:
+    """Those that public text defines, and those whose long form curation or a thesaurus has."""
+
+    def __init__(self, spellings: Spellings, curation: Curation, headings: Ints) -> None:
+        """`headings` has a hash of the words of each of the thesaurus's labels."""
+        self._spellings, self._curation = spellings, curation
+        self._headings = Lookup.of(dict.fromkeys(headings.tolist(), 0))
+
+    def has(self, acronym: str, long_form: str) -> bool:
+        """Both are keys."""
+        signature = self._spellings.signature
+        if long_form in self._curation.wanted:
+            return True
+        if signature(long_form) in self._public.get(signature(acronym), ()):
+            return True
+        form = with_forms(Lookup.of({}), [self._spellings.tokens(long_form)], [0])
+        return bool((self._headings.find(form.hashes[form.terms == 0]) == 0).any())
+
+    @cached_property
+    def _public(self) -> dict[str, list[str]]:
+        name = f"{self._spellings.lexicon.language}-acronyms.json.gz"
+        file = files("ucphrase_index.models") / "usage" / name
+        return jsonio.loads(gzip.decompress(file.read_bytes())) if file.is_file() else {}

@@ -1,0 +1,104 @@
+"""Applies a collection's terms to tagged documents: one key for all variants, and every use."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._base.arrays import Ints, text_array
+from ucphrase_index._phrases import tokens
+from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.evidence import TermUses
+from ucphrase_index._topics.matching import Matches, find_matches
+from ucphrase_index._topics.table import Terms
+from ucphrase_index._topics.topics import choose_topics
+from ucphrase_index._topics.uses import Uses, uses_of
+
+
+def apply_terms(
+    analysis: Analysis, terms: Terms, spellings: Spellings, most: int
+) -> tuple[Analysis, list[list[str]], TermUses]:
+    """The analysis in the terms' keys, up to `most` topics each, and the uses of counted terms."""
+    analysis, key_of_term = _with_variants_joined(analysis, terms, spellings)
+    documents = analysis.tokens or []
+    rows, owner = tokens.joined([document.rows for document in documents])
+    matches = find_matches(terms.forms, rows)
+    if redefined := _redefined(analysis, terms, spellings):
+        pairs = owner[matches.first] * len(terms) + matches.term
+        kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
+        matches = Matches(*(column[kept] for column in matches))
+    uses = uses_of(matches, rows, owner)
+    document, term, counts, starts, ends = _counted(uses, terms, rows)
+    # A term may be used in no way that the tagger found.
+    new = np.unique(term[key_of_term[term] < 0])
+    key_of_term[new] = len(analysis.keys) + np.arange(len(new))
+    keys = np.append(analysis.keys, terms.key_array[new])
+    hashes = np.append(analysis.hashes(), terms.key_hashes[new])
+    texts, places = [own.text for own in documents], (c.tolist() for c in (document, starts, ends))
+    written = text_array([texts[own][start:end] for own, start, end in zip(*places, strict=True)])
+    return (
+        analysis.with_keys(keys, hashes),
+        choose_topics(uses, terms, len(analysis), most),
+        TermUses(document, key_of_term[term], counts, written),
+    )
+
+
+def _with_variants_joined(
+    analysis: Analysis, terms: Terms, spellings: Spellings
+) -> tuple[Analysis, Ints]:
+    """Give each variant its term's key, and take filler out of the keyphrase candidates.
+
+    Also returns each term's position among the keys, or -1.
+    """
+    term, own = terms.signatures.find(analysis.signatures(spellings)), analysis.candidates
+    is_counted = (term >= 0) & terms.columns["is_counted"][term.clip(min=0)]
+    is_filler = ((term >= 0) & ~is_counted)[own.key] & ~own.is_phrase
+    has_more = np.bincount(own.document, ~is_filler) > 0
+    own = own.select(~(is_filler & ~own.is_wanted & has_more[own.document]))
+    variants, key_of_term = np.flatnonzero(is_counted), np.full(len(terms), -1)
+    key_of_term[term[variants]] = variants
+    joined, keys, hashes = np.arange(len(term)), analysis.keys.copy(), analysis.hashes().copy()
+    joined[variants] = key_of_term[term[variants]]
+    keys[variants], hashes[variants] = (
+        c[term[variants]] for c in (terms.key_array, terms.key_hashes)
+    )
+    _rename_typed(analysis, terms, spellings)
+    analysis = replace(
+        analysis.with_keys(keys, hashes),
+        candidates=own._replace(key=joined[own.key]).merged(),
+        acronyms=[short._replace(key=int(joined[short.key])) for short in analysis.acronyms],
+    )
+    return analysis, key_of_term
+
+
+def _rename_typed(analysis: Analysis, terms: Terms, spellings: Spellings) -> None:
+    spans = [span for own in analysis.typed_spans or () for span in own]
+    term = terms.numbers([span["phrase"] for span in spans], spellings)
+    for position in np.flatnonzero((term >= 0) & terms.columns["is_counted"][term.clip(min=0)]):
+        spans[position]["phrase"] = terms.keys[term[position]]
+
+
+def _counted(uses: Uses, terms: Terms, rows: Any) -> tuple[Ints, ...]:
+    """In the order of the text, which does not depend on how the terms are numbered."""
+    kept = np.flatnonzero(terms.columns["is_counted"][uses.term])
+    kept = kept[np.lexsort((uses.last[kept], uses.first[kept]))]
+    counts, last = np.where(uses.prose, uses.everywhere, -uses.everywhere), uses.last[kept]
+    offsets = rows["start"][uses.first[kept]], rows["start"][last] + rows["length"][last]
+    return uses.document[kept], uses.term[kept], counts[kept], *offsets
+
+
+def _redefined(analysis: Analysis, terms: Terms, spellings: Spellings) -> list[int]:
+    """Each document and term, as one number, where it gives the term's acronym another meaning."""
+    last = {(own.document, own.key): own.spelling for own in analysis.acronyms}
+    defined = [
+        (document, analysis.keys[key], spellings.lexicon.acronym_key(short))
+        for (document, key), short in last.items()
+    ]
+    longs = terms.numbers([key for _, key, _ in defined], spellings).tolist()
+    shorts = terms.numbers([short for _, _, short in defined], spellings).tolist()
+    return [
+        document * len(terms) + short
+        for (document, _, key), long, short in zip(defined, longs, shorts, strict=True)
+        if short >= 0 and short != long and terms.keys[short] != key
+    ]

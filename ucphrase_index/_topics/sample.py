@@ -1,0 +1,85 @@
+"""What the first pass keeps of each batch, so that terms can be learnt without tagging it again."""
+
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._base.arrays import Bools, Ints, grouped
+from ucphrase_index._base.spill import Spill
+from ucphrase_index._phrases import tokens
+from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.candidates import pairs_of
+from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
+
+
+class Sample(NamedTuple):
+    documents: list[bytes]  # The rows of each one's tokens.
+    keys: str  # The batch's candidates, a line each.
+    spelling_hashes: Ints  # Of the keys themselves.
+    key_hashes: Ints  # Of their signatures.
+    phrase_documents: Ints  # How many documents have each phrase in either way. A word has none.
+    key_documents: Ints  # How many have each key as a candidate...
+    key_hints: Ints  # ...and how many among their hints.
+    words: str  # The batch's content words, a line each.
+    word_hashes: Ints
+    word_documents: Ints
+    acronyms: list[tuple[str, str]]  # Each definition's long form, by its key, and its acronym.
+
+
+def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sample:
+    own, size = list(compress(analysis.tokens or (), is_sampled)), len(analysis.keys)
+
+    def documents(pairs: Ints) -> Ints:
+        """How many of the sampled ones have each key."""
+        pairs = np.sort(pairs[is_sampled[pairs >> 32]])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFFFFFF, minlength=size)
+
+    tagged, hinted = analysis.candidates.pairs, pairs_of(*analysis.hints)
+    either = documents(np.append(tagged, hinted))
+    keys = analysis.keys[held := np.flatnonzero(either)].tolist()
+    rows, owner = tokens.joined([document.rows for document in own])
+    content = np.flatnonzero(rows["flags"] & (tokens.STOP | tokens.SET_ASIDE) == 0)
+    firsts, word = grouped(rows["hash"][content])
+    pairs = np.sort(word * len(own) + owner[content])
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    at = content[firsts]
+    texts = [document.text for document in own]
+    places = zip(
+        *(a.tolist() for a in (owner[at], rows["start"][at], rows["length"][at])), strict=True
+    )
+    return Sample(
+        [document.rows for document in own],
+        "\n".join(keys),
+        analysis.hashes()[held],
+        analysis.signatures(spellings)[held],
+        (either[held] * ~np.fromiter(map(str.isalnum, keys), bool, len(keys))).astype(np.int32),
+        documents(tagged)[held].astype(np.int32),
+        documents(hinted)[held].astype(np.int32),
+        "\n".join([texts[number][start : start + length] for number, start, length in places]),
+        rows["hash"][at],
+        np.bincount(pairs // max(1, len(own))).astype(np.int32),
+        [(analysis.keys[a.key], a.spelling) for a in analysis.acronyms if is_sampled[a.document]],
+    )
+
+
+class SampleFile(Spill[Sample]):
+    """Holds any number of samples on disk, and counts their signatures."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokens = 0
+        self._counter = StatisticsCounter()
+
+    def add(self, sample: Sample) -> None:
+        self.append(sample)
+        self.tokens += sum(map(len, sample.documents)) // tokens.ROW.itemsize
+        # A word is counted by its tokens, wherever it stands.
+        phrases = np.repeat(sample.key_hashes, sample.phrase_documents)
+        self._counter.add(len(sample.documents), phrases)
+        self._counter.add(0, np.repeat(sample.word_hashes, sample.word_documents))
+
+    def commonest(self, most: int) -> Statistics:
+        """About how many documents have each signature. Call it once."""
+        return self._counter.finish(most)

@@ -1,0 +1,110 @@
+"""A collection's terms, in arrays that are small to store and quick to load."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ucphrase_index._analysis.segmenting import closed
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._base.arrays import Ints, Texts, text_array
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._topics.matching import Lookup, with_forms
+
+MAX_TERMS = 40_000
+COLUMNS = np.dtype(
+    [
+        ("share", "<f4"),
+        ("weight", "<f4"),
+        ("pull", "<f4"),
+        ("is_minor", "?"),
+        ("credits", "<i4"),
+        ("is_counted", "?"),
+    ]
+)
+
+
+class Term(NamedTuple):
+    keys: Sequence[str]  # Its variants. It is stored as the first.
+    share: float  # Of the documents, that use it.
+    weight: float  # As a topic. Zero if it is none.
+    pull: float  # What its strength in a document is multiplied by.
+    is_minor: bool  # It is so often said in passing that it is a topic only where it stands out.
+    credits: str  # The key of the topic that its uses speak for: "baking" for "baked".
+    is_counted: bool  # Every use is listed in `phrases`. If not, it is filler or a verb.
+    acronym: str = ""  # The one of its keys that documents define as short for another.
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    keys: Sequence[str] = ()
+    columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
+    forms: Lookup = field(default_factory=lambda: Lookup.of({}))  # By their rows of tokens.
+    signatures: Lookup = field(default_factory=lambda: Lookup.of({}))
+    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each key's others.
+    acronyms: Mapping[str, str] = field(default_factory=dict)  # By key, where a term has one.
+
+    def __iter__(self) -> Iterator[Term]:
+        for key, row in zip(self.keys, self.columns.tolist(), strict=True):
+            share, weight, pull, is_minor, credits, is_counted = row
+            keys, acronym = [key, *self.variants.get(key, ())], self.acronyms.get(key, "")
+            yield Term(keys, share, weight, pull, is_minor, self.keys[credits], is_counted, acronym)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def numbers(self, keys: Sequence[str], spellings: Spellings) -> Ints:
+        """The term that each key is a variant of, or a negative number."""
+        return self.signatures.find(hashes_of(spellings.signatures(keys)))
+
+    def counts(self, key: str) -> bool:
+        """Whether every use of the stored `key` is listed in `phrases`."""
+        stored = list(map(closed, self.keys))
+        return key in stored and bool(self.columns["is_counted"][stored.index(key)])
+
+    @cached_property
+    def key_array(self) -> Texts:
+        return text_array(self.keys)
+
+    @cached_property
+    def key_hashes(self) -> Ints:
+        return hashes_of(self.keys)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Of the topics, by key."""
+        topics = np.flatnonzero(weights := self.columns["weight"]).tolist()
+        return {self.keys[number]: float(weights[number]) for number in topics}
+
+    def with_terms(self, terms: Sequence[Term], spellings: Spellings) -> "Terms":
+        """These, and `terms`. One that is known already is replaced, and keeps its key."""
+        keys = list(self.keys)
+        numbers = self.numbers([term.keys[0] for term in terms], spellings).tolist()
+        for position, term in enumerate(terms):
+            if numbers[position] < 0:
+                numbers[position] = len(keys)
+                keys.append(term.keys[0])
+        variants = [key for term in terms for key in term.keys]
+        owners = [n for term, n in zip(terms, numbers, strict=True) for _ in term.keys]
+        hashes = hashes_of(spellings.signatures(variants)).tolist()
+        signatures = Lookup.of(self.signatures.to_dict() | dict(zip(hashes, owners, strict=True)))
+        credited = signatures.find(hashes_of(spellings.signatures([t.credits for t in terms])))
+        credits = np.where(credited >= 0, credited, numbers).tolist()
+        columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
+        columns[numbers] = [
+            (term.share, term.weight, term.pull, term.is_minor, own, term.is_counted)
+            for term, own in zip(terms, credits, strict=True)
+        ]
+        spelt = list(map(spellings.forms, variants))
+        owners = [n for own, n in zip(spelt, owners, strict=True) for _ in own]
+        forms = with_forms(self.forms, [form for own in spelt for form in own], owners)
+        others, acronyms = dict(self.variants), dict(self.acronyms)
+        for term, key in zip(terms, map(keys.__getitem__, numbers), strict=True):
+            if known := [k for k in dict.fromkeys((*others.get(key, ()), *term.keys)) if k != key]:
+                others[key] = known
+            if term.acronym:
+                acronyms[key] = term.acronym
+        return Terms(keys, columns, forms, signatures, others, acronyms)

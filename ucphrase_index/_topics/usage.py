@@ -1,0 +1,46 @@
+"""How a language's words are used across many fields, which tells filler from subjects."""
+
+import gzip
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon
+from ucphrase_index._base import jsonio
+from ucphrase_index._base.arrays import Floats
+from ucphrase_index._phrases.statistics import hashes_of
+from ucphrase_index._ranking.network import General
+
+USUAL_REPEAT = 0.25
+_EACH_WORD = 0.5  # Each word past a phrase's second makes it so much rarer.
+_RARE = (0.0, 0.3)  # A word that few fields use is likely to be technical.
+
+
+def general_usage(
+    terms: Sequence[Sequence[str]], lexicon: Lexicon, general: General | None
+) -> tuple[Floats, Floats]:
+    """Two numbers for each row of tokens, both from its most specific word.
+
+    The first is the share of passages that use the word, in any field. The second is how often a
+    passage that uses it repeats it: "protein" is often repeated, and "overview" hardly ever.
+    """
+    usage = _by_word(sorted({word for term in terms for word in term}), lexicon, general)
+    shares, repeats = np.zeros(len(terms)), np.zeros(len(terms))
+    for number, term in enumerate(terms):
+        words = [word for word in term if word not in lexicon.stop_words and not word.isdigit()]
+        own_shares, own_repeats = zip(*(usage.get(w, _RARE) for w in words or [""]), strict=True)
+        shares[number] = min(own_shares) * _EACH_WORD ** max(0, len(words) - 2)
+        repeats[number] = max(own_repeats)
+    return shares, repeats
+
+
+def _by_word(
+    words: list[str], lexicon: Lexicon, general: General | None
+) -> dict[str, Sequence[float]]:
+    """English has a table of its own. Any other language's is that of its model's ranker."""
+    if general and lexicon.rules == INFLECTING:
+        rows = general.words.columns(hashes_of(words)).T.tolist()
+        return {word: row[1:] for word, row in zip(words, rows, strict=True) if row[0]}
+    file = files("ucphrase_index.models") / "usage" / f"{lexicon.language}.json.gz"
+    return jsonio.loads(gzip.decompress(file.read_bytes())) if file.is_file() else {}
