@@ -14,7 +14,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As the command line has it; PyTorch 
 MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of their packages.
     "accuracy": "accuracy peers",
     "languages": "languages language_spans detection language_speed detection_cost",
-    "speed": "speed stages long_documents models",
+    "speed": "speed stages long_documents",
     "adapting": "training keywords acter",
     "topics": "topics term_counts",
     "subjects": "subjects large_thesaurus",

@@ -57,7 +57,6 @@ def accuracy(bench):
     yield our_row(bench, "ucphrase-index", "--own-statistics")
     yield our_row(bench, "as tag ranks")
     yield our_row(bench, "with --ranker tfidf", "--ranker", "tfidf", "--own-statistics")
-    yield our_row(bench, "shipped:en-1", "--model", "shipped:en-1", "--own-statistics")
 
 
 def peers(bench):

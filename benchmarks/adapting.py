@@ -66,7 +66,7 @@ def acter(bench):
             {"text": r["text"][n : n + PART]} for r in own for n in range(0, len(r["text"]), PART)
         ]
         model, _ = _trained(bench, parts, "--field", "text")
-        for label, name in (("en-1", "shipped:en-1"), ("shipped", "shipped"), ("trained", model)):
+        for label, name in (("shipped", "shipped"), ("trained", model)):
             scores = bench.report("eval", bench.file(gold), "--model", name)
             yield {"domain": domain, "model": label} | {
                 measure: scores[measure] for measure in ("precision", "recall", "f1")

@@ -20,22 +20,22 @@ from benchmarks import made_up
 from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches, in_order, usable_cores
-from ucphrase_index._execution.device_server import MOST_JOINED, Usage
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.device_server import MAX_JOINED_REQUESTS, DeviceUsage
+from ucphrase_index._execution.process_executor import ProcessExecutor, local_executor
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._pipeline.device_placement import Layout, torch_networks
+from ucphrase_index._pipeline.device_placement import Placement, torch_networks
 from ucphrase_index._pipeline.enricher import Enricher
 from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._tagging.registry import load_network
 from ucphrase_index._tagging.torch.devices import find_device
 
-SECONDS, COMPARED, MOST_DOCUMENTS = 15, 60, 120_000
+SECONDS, COMPARED, MAX_SLICE_DOCUMENTS = 15, 60, 120_000
 
 
 class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float  # Of every process.
-    usage: Usage
+    usage: DeviceUsage
 
 
 def gpu(scratch, device=None):
@@ -43,7 +43,7 @@ def gpu(scratch, device=None):
     hardware, shipped = Hardware(device=device, workers=max(2, usable_cores())), Model.named(None)
     name = torch.cuda.get_device_name(hardware.devices[0]) if hardware.on_gpu else "the CPU"
     print(f"On {name}, with {hardware.workers} workers.", file=sys.stderr)
-    documents = made_up.abstracts(min(MOST_DOCUMENTS, 8000 * hardware.workers))
+    documents = made_up.abstracts(min(MAX_SLICE_DOCUMENTS, 8000 * hardware.workers))
     words = Splitter(shipped.lexicon).split([text.value for own in documents[:20] for text in own])
     attending, is_real = made_up.with_encoder(shipped, scratch / "encoder", words)
     for tagger, model, weights in (
@@ -58,23 +58,23 @@ def gpu(scratch, device=None):
 
 def _measured(model, recipe, hardware, documents):
     names, devices = torch_networks(model, recipe, on_gpu=True), hardware.devices
-    layout = Layout([devices[n % len(devices)] for n in range(hardware.workers)], names)
+    layout = Placement([devices[n % len(devices)] for n in range(hardware.workers)], names)
     warming = documents[: BATCH_DOCUMENTS * hardware.workers * (8 if hardware.on_gpu else 1)]
-    with Workers(model, recipe, hardware, layout=layout) as workers:
-        workers.warm()
+    with ProcessExecutor(model, recipe, hardware, layout, print) as workers:
+        workers.warm_up()
         found = [json.loads(r.data) for r in workers.enrich(documents[-COMPARED:]).result()]
         rate = len(warming) / _timed(workers, warming).seconds
         timed = documents[len(warming) :][: max(len(warming), int(SECONDS * rate))]
         fed = _timed(workers, timed)
     plain = replace(model, types=None), replace(recipe, tagger="fast")
-    with Workers(*plain, replace(hardware, device="cpu")) as workers:
-        workers.warm()
+    with local_executor(*plain, replace(hardware, device="cpu")) as workers:
+        workers.warm_up()
         _timed(workers, warming)
         on_cpu = _timed(workers, timed)
     # On a GPU, all that the device's process does is the host's work too.
     host = fed.cpu_seconds - (0 if hardware.on_gpu else fed.usage.cpu_seconds)
     exact = Enricher(model, recipe, Hardware(device="cpu", precision="fp32"))
-    joined = documents[: BATCH_DOCUMENTS * MOST_JOINED if hardware.on_gpu else COMPARED]
+    joined = documents[: BATCH_DOCUMENTS * MAX_JOINED_REQUESTS if hardware.on_gpu else COMPARED]
     return {
         "agreement with the CPU": _agreement(found, exact.enrich(documents[-COMPARED:])),
         "documents/s": round(len(timed) / fed.seconds),
@@ -89,14 +89,14 @@ def _measured(model, recipe, hardware, documents):
 def _timed(workers, documents):
     def clocks():
         family = [own := psutil.Process(), *own.children()]
-        usage = np.sum([Usage(), *workers.usage()], 0)
+        usage = np.sum([DeviceUsage(), *workers.device_usage()], 0)
         return np.array([time.perf_counter(), sum(sum(p.cpu_times()[:2]) for p in family), *usage])
 
     before = clocks()
-    for _ in in_order(workers.enrich, batches(documents, BATCH_DOCUMENTS), workers.depth):
+    for _ in in_order(workers.enrich, batches(documents, BATCH_DOCUMENTS), workers.queue_depth):
         pass
     seconds, cpu_seconds, *usage = (clocks() - before).tolist()
-    return Timing(seconds, cpu_seconds, Usage(*usage))
+    return Timing(seconds, cpu_seconds, DeviceUsage(*usage))
 
 
 def _networks_alone(model, recipe, hardware, names, documents):

@@ -47,22 +47,6 @@ def speed(bench):
         }
 
 
-def models(bench):
-    """The shipped models in turn, three times over, so that a drift in speed falls on both."""
-    file, runs = bench.file(bench.abstracts[:ABSTRACTS]), {"shipped:en-1": [], "shipped:en-2": []}
-    for _ in range(3):
-        for name, own in runs.items():
-            own.append(bench.product("tag", file, *FIELDS, "--model", name))
-    seconds = {name: np.median([run.seconds for run in own]) for name, own in runs.items()}
-    for name, own in runs.items():
-        yield {
-            "model": name,
-            "abstracts/s": round(ABSTRACTS / seconds[name]),
-            "against en-1": round(float(seconds["shipped:en-1"] / seconds[name]), 2),
-            "peak MB": max(run.peak_mb for run in own),
-        }
-
-
 def long_documents(bench):
     prose = " ".join(record["abstract"] for record in bench.abstracts[:12_000])
     kinds = {

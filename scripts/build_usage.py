@@ -13,7 +13,7 @@ from scripts.shipped.fields import is_scored
 from ucphrase_index._analysis.lexicon import Lexicon, fold
 from ucphrase_index._analysis.spelling import TOKEN, plain_token
 from ucphrase_index._base import jsonio
-from ucphrase_index._models.phrase_model import Model, packed
+from ucphrase_index._models.phrase_model import SHIPPED, Model, packed
 from ucphrase_index._topics.usage import USUAL_REPEAT
 
 FIELDS = """
@@ -40,7 +40,7 @@ def passages(path: Path, lexicon: Lexicon, scored: bool) -> Iterator[Counter[str
 
 def build(data: Path, scored: bool = True) -> dict[str, tuple[float, float]]:
     """Without `scored`, the documents that keyphrases are scored on are left out."""
-    lexicon, using, repeating, sizes = Model.load("shipped:en-1").lexicon, [], [], []
+    lexicon, using, repeating, sizes = Model.load(SHIPPED).lexicon, [], [], []
     for name in FIELDS:
         counted = list(passages(data / f"{name}.jsonl.gz", lexicon, scored))
         using.append(Counter(word for own in counted for word in own))

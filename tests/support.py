@@ -27,6 +27,8 @@ from ucphrase_index._stores.base import Ref, View
 from ucphrase_index._stores.opening import open_store
 
 ROOT = Path(__file__).parents[1]
+STORED = ROOT / "tests/stored"
+FIRST_MODEL = STORED / "model-1"  # The first shipped model, cut down to the words of these tests.
 DATA = Path(os.environ.get("UCPHRASE_TEST_DATA", ROOT.parent / "shared/data"))
 COMMAND = [sys.executable, "-m", "ucphrase_index"]
 FULL_SERVER = "opensearch-full"
@@ -88,13 +90,6 @@ def cycles(place, name=None, notes=None, options=None, **schedule):
         control.progress.note = notes
     with Job.planned(place.store, name or place.name, options, control) as job:
         yield watch(job, Schedule(interval=0.01, **schedule))
-
-
-def enrich_as_first_release(place, **options):
-    """With no topics, and only the uses that were tagged. Later runs keep to that."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ucphrase_index._catalog.plan.SCHEMA", 1)
-        return place.enrich(model="shipped:en-1", **options)
 
 
 def write_lines(path, records):

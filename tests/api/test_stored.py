@@ -1,37 +1,29 @@
-"""What earlier releases wrote still opens, and still counts as current."""
+"""What earlier releases wrote still opens, and `enrich` brings it up to date."""
 
 import gzip
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.support import FIELDS, ROOT, run
+from tests.support import FIELDS, FIRST_MODEL, ROOT, run
 from ucphrase_index import Index, Tagger
-from ucphrase_index._base.options.enriching import RecipeOptions
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._pipeline.recipe import recipe_for
 
 STORED = ROOT / "tests/stored/format-1"
 SECOND = ROOT / "tests/stored/format-2"
 
 
-def first_recipe(**options):
-    """The hash that an index of the first release has with these options."""
-    return replace(recipe_for(RecipeOptions(**options))[1], schema=1, language=None).hash
-
-
 def test_the_embedded_store_with_its_config_and_curation_files():
     Path("old.db").write_bytes(gzip.decompress((STORED / "store.sqlite.gz").read_bytes()))
     shutil.copy(STORED / "ucphrase.yaml", ".")
-    assert json.loads(run("status", "papers").stdout)["current"] == 3
+    assert json.loads(run("status", "papers").stdout)["stale"] == 3
     with Index("papers", db="old.db") as index:
         assert index.search("tidal", phrases="tidal energy").total == 2
         assert "Sea Ice" in [entry["label"] for entry in index.vocab()]
-        assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 0
-        assert index.upgrade(workers=1).written == 3
+        assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 3
+        assert index.upgrade(workers=1).written == 0
         assert index.search("tidal", phrases="tidal energy").total == 2
         assert index.status().settings["schema"] == 2
         assert index.clean().written == 3
@@ -40,12 +32,11 @@ def test_the_embedded_store_with_its_config_and_curation_files():
 def test_a_clusters_documents_state_and_vocabulary(elastic):
     elastic.restore(STORED)
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
-    assert elastic.index.status().current == 3
-    assert elastic.index.enrich(workers=1).written == 3  # To hide their bookkeeping from searches.
+    assert elastic.index.search(phrases="tidal energy").total == 2
+    assert elastic.index.enrich(workers=1).written == 3
     assert elastic.index.enrich(workers=1).unchanged == 3
     [problem] = elastic.index.status().problems
     assert "ucphrase.schema, ucphrase.unsupported. That mapping cannot change. Reindex" in problem
-    assert elastic.index.upgrade(workers=1).written == 3
     assert elastic.store.describe(elastic.name)[0].fields["ucphrase.topics"] == "keyword"
     assert "Sea Ice" in [entry["label"] for entry in elastic.index.vocab()]
 
@@ -54,7 +45,7 @@ def test_the_second_releases_index_with_its_thesaurus_and_curation(place):
     """Only the store has the rules and the headings: their files are not on this machine."""
     index = place.restore(SECOND)
     status = index.status()
-    assert (status.documents, status.languages) == (19, {"en": 17, "de": 2})
+    assert (status.current, status.languages) == (19, {"en": 17, "de": 2})
     assert index.search(phrases="Tidal energy", facet="subjects").total == 7
     assert index.search(phrases="tidal power").total == 7
     assert index.search(language="de").total == 2
@@ -90,7 +81,7 @@ def test_the_second_releases_mapping_is_repaired(cluster):
     stored = cluster.sources()["0"]["ucphrase"]
     searches = ["en", "de", *(f"{stored[name][:4]}*" for name in ("model", "recipe", "text_hash"))]
     assert all(map(found, searches))
-    assert "ucphrase.language" in index.status().problems[0]
+    assert any("ucphrase.language" in problem for problem in index.status().problems)
     index.enrich(workers=1)
     assert not any(map(found, searches))
     assert cluster.facet(field="_ucphrase_language") == {"en": 17, "de": 2}
@@ -139,24 +130,21 @@ def test_the_second_releases_type_model():
     assert found["types"] == {"method__new_": [], "subject": ["sea ice"]}
 
 
-def test_the_first_shipped_model_gives_the_keys_and_spans_that_it_gave():
-    options = {"model": "shipped:en-1", "fields": FIELDS, "curation": STORED / "rules.yaml"}
+def test_a_model_of_the_first_format_gives_the_keys_and_spans_that_it_gave():
+    options = {"model": FIRST_MODEL, "fields": FIELDS, "curation": STORED / "rules.yaml"}
     tagger = Tagger(**options)
     for source in json.loads((STORED / "cluster.json").read_text())["papers"]["documents"].values():
         old, new = source["ucphrase"], tagger.tag(source)
-        assert (first_recipe(**options), new["text_hash"]) == (old["recipe"], old["text_hash"])
+        assert new["text_hash"] == old["text_hash"]
         assert [s | {"score": 0} for s in new["spans"]] == [s | {"score": 0} for s in old["spans"]]
 
 
-@pytest.mark.parametrize(
-    ("encoder", "recipe"), [("transformer", "be6a83ef62f39b13"), ("bilstm", "6f98f5c55343e48d")]
-)
+@pytest.mark.parametrize("encoder", ["transformer", "bilstm"])
 @pytest.mark.torch
-def test_the_first_type_models(encoder, recipe):
+def test_the_first_type_models(encoder):
     """Tiny ones, over a made-up encoder and the sentences of `tests.labelled`."""
     folder = STORED.parent / "types-1" / encoder
     assert Tagger(types=folder).tag("We study sea ice.")["types"] == {"old": ["sea ice"]}
-    assert first_recipe(model="shipped:en-1", types=folder, fields=["text"]) == recipe
 
 
 @pytest.mark.torch

@@ -97,7 +97,7 @@ def test_wrong_usage_exits_2(arguments):
 
 @pytest.mark.parametrize("damaged", ["model.json", "fast.safetensors", "lexicon.json.gz"])
 def test_a_damaged_model_gets_one_line_and_nothing_is_written(papers, damaged):
-    file = shutil.copytree(ROOT / "models/en-1", Path("model")) / damaged
+    file = shutil.copytree(ROOT / "tests/stored/model-1", Path("model")) / damaged
     file.write_bytes(file.read_bytes()[:100])
     [line] = run(
         "enrich", "papers", "--field", "title", "--model", "model", code=1

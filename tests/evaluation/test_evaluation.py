@@ -34,16 +34,6 @@ def test_stemmed_gold_matches_any_hyphenation_and_single_words_can_be_left_out()
 @needs_data
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("kp20k-tagging", 78.2), ("kp20k", 21.0), ("inspec", 40.1), ("duc2001", 38.1)],
-)
-@pytest.mark.slow
-def test_the_released_model_keeps_its_accuracy(name, least):
-    assert f1_on(f"{name}/dev", "--model", "shipped:en-1") >= least
-
-
-@needs_data
-@pytest.mark.parametrize(
-    ("name", "least"),
     [
         *[("kp20k-tagging/dev", 78.7), ("kp20k/dev", 22), ("inspec/dev", 40.1)],
         *[("duc2001/dev", 37.7), ("pensoft/en-test", 24.6), ("liaad/en-kdd", 15.7)],

@@ -10,10 +10,10 @@ from tests.support import FIELDS, corpus, run
 from ucphrase_index._analysis.fields import texts_of
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._execution.device_client import RemoteNetwork, SharedArrays
-from ucphrase_index._execution.device_server import DeviceProcess
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.device_server import DeviceServer
+from ucphrase_index._execution.process_executor import local_executor
 from ucphrase_index._pipeline import device_placement as placing
-from ucphrase_index._pipeline.device_placement import layout_for, with_device
+from ucphrase_index._pipeline.device_placement import place_workers, with_device
 from ucphrase_index._pipeline.recipe import recipe_for
 
 BATCHES = [[texts_of(d, FIELDS) for d in corpus(size, size).values()] for size in (1, 7, 3, 12, 5)]
@@ -30,12 +30,14 @@ def test_workers_without_pytorch_share_one_copy_that_is_replaced_if_it_ends(type
     import psutil  # The fast tests run without it.
 
     options = RecipeOptions(fields=FIELDS, tagger="attention", types=type_model, type_tagger="full")
-    with Workers(*recipe_for(options), Hardware(device="cpu", precision="fp32")) as alone:
+    with local_executor(*recipe_for(options), Hardware(device="cpu", precision="fp32")) as alone:
         expected = spans(alone)
     before = set(psutil.Process().children())
-    with Workers(*recipe_for(options), Hardware(device="cpu", precision="fp32", workers=2)) as fed:
+    with local_executor(
+        *recipe_for(options), Hardware(device="cpu", precision="fp32", workers=2)
+    ) as fed:
         assert spans(fed) == expected
-        assert fed.usage()[0].requests == 2 * len(BATCHES)
+        assert fed.device_usage()[0].requests == 2 * len(BATCHES)
         children = set(psutil.Process().children()) - before
         [device] = [c for c in children if any("libtorch" in m.path for m in c.memory_maps())]
         assert len(children) == 3
@@ -56,8 +58,8 @@ def test_enrich_through_a_device_and_a_fault_in_loading_it(embedded):
 
 @pytest.mark.torch
 def test_requests_that_wait_together_run_together_and_get_their_own_answers(shipped):
-    process = DeviceProcess(shipped, ["fast"], Hardware(device="cpu"))
-    networks = [RemoteNetwork("fast", process.link) for _ in range(6)]
+    process = DeviceServer(shipped, ["fast"], Hardware(device="cpu"))
+    networks = [RemoteNetwork("fast", process.address) for _ in range(6)]
     requests = [np.random.default_rng(n).integers(60, size=(900 * n + 9, 8)) for n in range(6)]
     for request in requests:
         request[0] = request[-7:] = -1
@@ -89,9 +91,9 @@ def test_auto_takes_a_gpu_only_where_it_helps_and_says_so(monkeypatch):
     assert (with_device(*fast, Hardware(), notes.append).device, notes) == ("cpu", [])
     assert with_device(*attention, Hardware(precision="int8"), notes.append).device == "cpu"
     chosen = with_device(*attention, Hardware(), notes.append)
-    assert layout_for(*attention, chosen) == (["cuda:0"] * 4, ("attention",))
+    assert place_workers(*attention, chosen) == (["cuda:0"] * 4, ("attention",))
     assert notes == ['Using the GPU cuda:0 (a test card). `device="cpu"` leaves it alone.']
-    assert layout_for(*fast, Hardware(device="cuda:0,cuda:1")) == (
+    assert place_workers(*fast, Hardware(device="cuda:0,cuda:1")) == (
         ["cuda:0", "cuda:1"] * 2,
         ("fast",),
     )

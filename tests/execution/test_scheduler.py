@@ -1,55 +1,65 @@
-"""How many tasks are in flight, against a crew whose store can be made to strain at will."""
+"""How many tasks are in flight, against an executor whose store can be made to strain at will."""
 
 from concurrent.futures import Future
+from types import SimpleNamespace
 
 import pytest
 
 from ucphrase_index import StoreError
 from ucphrase_index._base.control import Control
-from ucphrase_index._execution.scheduler import Dealer, Order
+from ucphrase_index._execution.scheduler import ScheduledTask, Scheduler
 
 
-class Crew:
-    """Its tasks are their own results. It notes how many it has in hand as it takes each."""
+class ImmediateExecutor:
+    """It runs each task at once, and notes how many results had not been taken by then."""
 
-    size = 16
+    max_tasks = 16
 
     def __init__(self, is_strained=lambda _: False):
-        self.is_strained, self.in_hand, self.loads = is_strained, 0, []
+        self.is_strained, self.in_flight, self.loads = is_strained, 0, []
 
-    def submit(self, task, tags):
-        self.in_hand += 1
-        self.loads.append(self.in_hand)
+    def submit(self, task, needs_model):
+        self.in_flight += 1
+        self.loads.append(self.in_flight)
         future = Future()
-        if isinstance(task, Exception):
-            future.set_exception(task)
-        else:
-            future.set_result((task, self.is_strained(self.in_hand)))
+        try:
+            future.set_result(task(SimpleNamespace(store=SimpleNamespace(strain=0))))
+        except StoreError as error:
+            future.set_exception(error)
         return future
 
 
-def dealt(crew, tasks, control=None):
-    for result in Dealer(crew, control or Control()).each(map(Order, tasks)):
-        crew.in_hand -= 1
+def scheduled(executor, answers, control=None):
+    def task_giving(answer):
+        def task(worker):
+            if isinstance(answer, Exception):
+                raise answer
+            worker.store.strain += executor.is_strained(executor.in_flight)
+            return answer
+
+        return ScheduledTask(task)
+
+    for result in Scheduler(executor, control or Control()).run(map(task_giving, answers)):
+        executor.in_flight -= 1
         yield result
 
 
-def test_the_tasks_in_flight_rise_to_the_crews_size():
-    assert sorted(dealt(crew := Crew(), range(100))) == list(range(100))
-    assert (crew.loads[:3], max(crew.loads)) == ([1, 1, 2], 16)
+def test_the_tasks_in_flight_rise_to_what_the_executor_takes():
+    assert sorted(scheduled(executor := ImmediateExecutor(), range(100))) == list(range(100))
+    assert (executor.loads[:3], max(executor.loads)) == ([1, 1, 2], 16)
 
 
 def test_they_stay_near_what_a_strained_store_can_take():
-    list(dealt(crew := Crew(lambda in_hand: in_hand > 5), range(400)))
-    assert 5 <= max(crew.loads[100:]) <= 7
+    list(scheduled(executor := ImmediateExecutor(lambda in_flight: in_flight > 5), range(400)))
+    assert 5 <= max(executor.loads[100:]) <= 7
 
 
-def test_a_fault_or_a_stop_ends_the_dealing_after_the_results_in_flight():
-    results, crew = [], Crew()
+def test_a_fault_or_a_stop_ends_the_run_after_the_results_in_flight():
+    results, executor = [], ImmediateExecutor()
     with pytest.raises(StoreError, match="down"):
-        results.extend(dealt(crew, [*range(9), StoreError("down"), *range(10, 100)]))
-    assert len(results) == len(crew.loads) - 1 < 20
+        results.extend(scheduled(executor, [*range(9), StoreError("down"), *range(10, 100)]))
+    assert len(results) == len(executor.loads) - 1 < 20
 
-    control, crew = Control(), Crew()
-    results = [n == 5 and control.stop.set() for n in dealt(crew, range(100), control)]
-    assert len(results) == len(crew.loads) < 10
+    control, executor = Control(), ImmediateExecutor()
+    results = [n == 5 and control.stop.set() for n in scheduled(executor, range(100), control)]
+    assert len(results) == len(executor.loads) < 10

@@ -176,7 +176,7 @@ def test_missing_and_empty_indices(place):
 
 def test_a_bare_run_never_switches_models(embedded, tmp_path, shipped):
     embedded.add(corpus(3))
-    folder = shutil.copytree(ROOT / "models/en-1", tmp_path / "mine")
+    folder = shutil.copytree(ROOT / "tests/stored/model-1", tmp_path / "mine")
     embedded.enrich(model="mine")
     Model.build(shipped.files, {**shipped.manifest["attention"], "threshold": 1}, {}).save(folder)
     with pytest.raises(ModelError, match="now holds"):

@@ -16,7 +16,7 @@ from tests.servers.local import free_port
 from tests.servers.recorder import Recorder
 from tests.support import FIELD_FLAGS, FIELDS, ROOT, corpus, run, start, wait_for
 from ucphrase_index import Index
-from ucphrase_index._execution.ray_actors import actor_needs
+from ucphrase_index._execution.ray_actors import actor_resources
 
 
 @pytest.fixture(autouse=True)
@@ -101,5 +101,5 @@ def test_an_actor_that_cannot_be_placed_on_a_shared_cluster_holds_up_nothing(ela
     ],
 )
 def test_actors_are_sized_to_what_is_free_on_each_node(free, cores, on_gpu, workers, sizes):
-    needs = actor_needs(free, cores, on_gpu, workers)
+    needs = actor_resources(free, cores, on_gpu, workers)
     assert needs == [{"num_cpus": size, "num_gpus": int(on_gpu)} for size in sizes]

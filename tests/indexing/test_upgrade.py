@@ -1,79 +1,86 @@
-"""An index of the first release stays as it is until `upgrade`."""
+"""An index from an earlier release is read as it is, and any `enrich` brings it up to date."""
 
 import json
-import shutil
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
-from tests.clinical import clinical_corpus, newcomers
-from tests.support import FIELDS, ROOT, enrich_as_first_release, run
+from tests.servers.service import serving
+from tests.support import FIELDS, FIRST_MODEL, STORED, assert_matches_its_text, corpus, run
 from ucphrase_index import StoreError, UsageError
+from ucphrase_index._catalog.settings import read_settings, write_settings
 
 
-def test_an_old_index_keeps_its_format_until_it_is_upgraded(place):
-    documents = place.add(clinical_corpus(100))
-    enrich_as_first_release(place, date_field="date")
-    before = place.sources()
-    documents |= place.add(newcomers(2))
-    assert place.enrich().written == 2
-    assert before.items() <= place.sources().items()
-    assert not any("topics" in source["ucphrase"] for source in place.sources().values())
-    assert (place.index.search().facet, place.index.status().topics) == ("keyphrases", None)
-    with pytest.raises(UsageError, match="upgrade"):
-        place.index.search(facet="topics")
+@pytest.fixture
+def old(embedded):
+    """457 documents in enrichment 1, which the first shipped model made."""
+    embedded.restore(STORED / "format-1-dated")
+    return embedded
 
-    assert place.index.upgrade(workers=1).written == 102
-    place.assert_enriched(documents)
-    assert place.index.search(phrases="stroke", facet="topics").total == 10
-    assert place.index.vocab(top=1)[0]["topic_count"] == 10
-    assert list(place.index.status().settings["fields"]) == FIELDS
-    assert place.index.upgrade(workers=1).written == place.enrich().written == 0
+
+def test_it_is_read_before_and_a_plain_enrich_says_what_it_changes(old, caplog):
+    index = old.index
+    assert (index.search().facet, index.search(phrases="quantum sensors").total) == (
+        "keyphrases",
+        50,
+    )
+    with pytest.raises(UsageError, match="has no topics.*enrich"):
+        index.search(facet="topics")
+    assert "no topics" in index.status().problems[0]
+    assert "bill gate" in old.sources()["gift"]["ucphrase"]["phrases"]
+
+    assert index.enrich(workers=1).written == 457
+    assert "has no topics" in caplog.text and "shipped:en-1 is no longer shipped" in caplog.text
+    for source in old.sources().values():
+        assert_matches_its_text(source)
+    assert "bill gates" in old.sources()["gift"]["ucphrase"]["phrases"]
+    assert (index.search().facet, index.search(language="en").total) == ("topics", 457)
+    status = index.status()
+    assert (list(status.settings["fields"]), status.problems) == (FIELDS, [])
+    assert index.upgrade(workers=1).written == 0
 
 
 @pytest.mark.slow
-def test_the_command_says_first_what_it_will_rewrite(embedded):
-    embedded.add(clinical_corpus(50))
-    enrich_as_first_release(embedded)
-    before, command = embedded.sources(), ("upgrade", embedded.name, *embedded.flags)
-    assert "upgrade" in run("status", embedded.name, *embedded.flags).stderr
-    assert "rewrite the field 'ucphrase' of 50 documents" in run(*command, "--dry-run").stderr
+def test_the_dry_run_lists_each_key_that_changes_and_writes_nothing(old):
+    before, command = old.sources(), ("upgrade", old.name, *old.flags)
+    keys = {entry["phrase"] for entry in old.index.vocab(top=None)}
     plan = json.loads(run(*command, "--dry-run", "--format", "json").stdout)
-    assert plan["estimated_added_bytes"] > 50 * len('"topics":[]')
-    assert (embedded.sources(), embedded.index.status().current) == (before, 50)
+    assert plan["estimated_writes"] == 457
+    assert plan["changed_keys"]["bill gate"] == "bill gates"
+    assert (old.sources(), old.index.status().settings["schema"]) == (before, 1)
     run(*command, "--step", "statistics")
-    assert (embedded.sources(), embedded.index.status().stale) == (before, 50)
-    again = run("enrich", embedded.name, "--format", "json", *embedded.flags)
-    assert json.loads(again.stdout)["written"] == 50
-    assert embedded.index.search().facet == "topics"
+    assert old.sources() == before
+    assert old.index.enrich(workers=1).written == 457
+    now = {entry["phrase"] for entry in old.index.vocab(top=None)}
+    assert not now & plan["changed_keys"].keys()
+    assert len(plan["changed_keys"]) < len(keys) / 4
 
 
 @pytest.mark.slow
-def test_an_index_keeps_its_model_and_keys_until_it_is_upgraded(embedded):
-    def keys(id_):
-        return set(embedded.sources()[id_]["ucphrase"]["phrases"])
-
-    document = {"title": "A gift", "abstract": "Bill Gates and Goldman Sachs paid for the clinic."}
-    embedded.add({"old": document})
-    Path("rules.yaml").write_text("block: [Goldman Sachs]")
-    embedded.enrich(model="shipped:en-1", curation="rules.yaml")
-    embedded.add({"new": document})
-    assert embedded.enrich().written == 1
-    assert "bill gate" in keys("old") & keys("new")
-    assert "newer shipped model" in run("status", embedded.name, *embedded.flags).stderr
-    assert "shipped:en-1 to shipped:en-2" in run("upgrade", embedded.name, *embedded.flags).stderr
-    assert "bill gates" in keys("old") & keys("new")
-    assert not [key for key in keys("old") if "goldman sach" in key]
+def test_the_dry_run_lists_a_long_form_that_gives_way_to_its_acronym(embedded):
+    embedded.restore(STORED / "format-2")
+    done = run("upgrade", embedded.name, *embedded.flags, "--dry-run", "--format", "json")
+    assert json.loads(done.stdout)["changed_keys"] == {"kestrel merger plan": "kmp"}
 
 
-def test_upgrading_keeps_a_model_that_the_user_chose(embedded):
-    shutil.copytree(ROOT / "models/en-1", "own")
-    embedded.add(clinical_corpus(5))
-    embedded.enrich(model="own")
-    assert embedded.index.upgrade(workers=1).written == 0
+@pytest.mark.slow
+def test_the_service_tags_for_an_index_that_is_not_upgraded(old):
+    with serving("serve", "--port", 0, "--workers", 1, *old.flags) as service:
+        request = {"index": old.name, "document": {"title": "Sea ice and coral reefs"}}
+        assert "sea ice" in service.request("/tag", request)[1]["enrichment"]["keyphrases"]
+
+
+def test_a_model_that_the_user_trained_from_the_first_one_stays(embedded):
+    embedded.add(corpus(30))
+    embedded.enrich(model=FIRST_MODEL)
+    settings = read_settings(embedded.store, embedded.name)
+    write_settings(embedded.store, embedded.name, replace(settings, schema=1, language=None))
+    assert embedded.index.upgrade(workers=1).failed == 0
+    assert read_settings(embedded.store, embedded.name) == settings
+    assert embedded.index.search(phrases="sea ice", facet="topics").total
 
 
 def test_an_index_that_was_never_enriched_is_not_upgraded(embedded):
-    embedded.add(clinical_corpus(3))
+    embedded.add(corpus(3))
     with pytest.raises(StoreError, match="nothing to upgrade"):
         embedded.index.upgrade()

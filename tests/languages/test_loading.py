@@ -38,7 +38,7 @@ def test_a_worker_that_only_writes_loads_no_tagger_and_one_that_must_tag_again_k
 ):
     model, recipe = recipe_for(RecipeOptions(fields=FIELDS))
     documents = [texts_of(d, recipe.fields) for d in (corpus(3) | documents_in("de", 3)).values()]
-    context, expected = tasks.Context(recipe), Router(model, recipe, Hardware(device="cpu"))
+    context, expected = tasks.TaggingConfig(recipe), Router(model, recipe, Hardware(device="cpu"))
     analysis = tasks.count(expected, documents, context, 1, True).analysis
     results = tasks.enrich(expected, documents, context, True)
     loaded, load = [], enricher.load_tagger

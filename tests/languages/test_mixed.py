@@ -9,7 +9,17 @@ import pytest
 
 from tests.multilingual import LANGUAGES, SWEDISH, documents_in
 from tests.servers.service import serving
-from tests.support import FIELD_FLAGS, FIELDS, corpus, cycles, gold, needs_data, run, write_lines
+from tests.support import (
+    FIELD_FLAGS,
+    FIELDS,
+    FIRST_MODEL,
+    corpus,
+    cycles,
+    gold,
+    needs_data,
+    run,
+    write_lines,
+)
 from ucphrase_index import Index, Tagger, UsageError
 from ucphrase_index._analysis.detection import Detector
 from ucphrase_index._base.languages import NAMES
@@ -137,7 +147,7 @@ def test_language_chooses_the_models_and_a_mistake_is_named(embedded):
         ({"language": "German"}, "a code such as de"),
         ({"language": "sv"}, "No model is shipped"),
         ({"language": "de,qq"}, "cannot be detected"),
-        ({"language": "de", "model": "shipped:en-1"}, "is for English"),
+        ({"language": "de", "model": FIRST_MODEL}, "is for English"),
     ):
         with pytest.raises(UsageError, match=message):
             Tagger(**options)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.servers.service import serving
-from tests.support import assert_matches_its_text, corpus
+from tests.support import FIRST_MODEL, assert_matches_its_text, corpus
 from ucphrase_index import InputError, Tagger
 from ucphrase_index._formats.curation import read_curation
 
@@ -57,9 +57,9 @@ def test_yaml_and_csv_say_the_same(rules, splitter):
     [
         ("shipped", "weighted", ["large language model", "sea ice", "internet of things"]),
         ("shipped", "tfidf", ["large language model", "internet of things", "sea ice"]),
-        # The frequencies of en-1 make the merged phrase a common one, so there it comes last.
-        ("shipped:en-1", "weighted", ["internet of things", "sea ice", "large language model"]),
-        ("shipped:en-1", "tfidf", ["internet of things", "sea ice", "large language model"]),
+        # The first model's frequencies make the merged phrase a common one, so there it comes last.
+        (FIRST_MODEL, "weighted", ["internet of things", "sea ice", "large language model"]),
+        (FIRST_MODEL, "tfidf", ["internet of things", "sea ice", "large language model"]),
     ],
 )
 def test_rules_shape_spans_phrases_and_keyphrases(rules, model, ranker, ranked):

@@ -5,8 +5,7 @@ import pytest
 from tests.support import corpus
 from ucphrase_index import InputError
 from ucphrase_index._base import parallel
-from ucphrase_index._execution import processes
-from ucphrase_index._execution import workers
+from ucphrase_index._execution import processes, tagging_tasks
 from ucphrase_index._pipeline import enricher
 
 TEXT = corpus(1)["0"]["abstract"]
@@ -14,7 +13,7 @@ TEXT = corpus(1)["0"]["abstract"]
 
 @pytest.fixture
 def all_are_huge(monkeypatch):
-    for module in (parallel, workers):
+    for module in (parallel, tagging_tasks):
         monkeypatch.setattr(module, "HUGE_CHARACTERS", 10)
 
 

@@ -71,7 +71,7 @@ def test_an_installed_copy_runs_the_main_job(route, elastic):
         assert (site / "ucphrase_index" / data).exists()
 
 
-@pytest.mark.parametrize("name", ["en-1", "en-2"])
+@pytest.mark.parametrize("name", ["en-2"])
 def test_a_shipped_model_is_at_most_10_mb(name):
     assert sum(path.stat().st_size for path in (ROOT / "models" / name).iterdir()) <= 10_000_000
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.support import corpus, run, write_lines
+from tests.support import FIRST_MODEL, corpus, run, write_lines
 from ucphrase_index import ModelError, Tagger, UsageError
 from ucphrase_index._base.options.enriching import Hardware
 from ucphrase_index._models.phrase_model import Model
@@ -101,7 +101,7 @@ def test_int8_marks_nearly_the_same_spans(shipped, words):
 
 
 def test_the_first_releases_model_stays_in_floats(words):
-    first = Model.load("shipped:en-1")
+    first = Model.load(str(FIRST_MODEL))
     exact, auto = (scores_of(first, "fast", words, precision=own) for own in ("fp32", "auto"))
     assert exact.phrase.tolist() == auto.phrase.tolist()
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.dated import STAMP, dated_corpus
-from tests.support import corpus, enrich_as_first_release, run
+from tests.support import STORED, corpus, run
 from ucphrase_index import StoreError, UsageError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.cluster import counts
@@ -63,8 +63,7 @@ def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatc
 
 
 def test_an_index_that_is_not_upgraded_lists_boilerplate_with_a_flag(embedded):
-    embedded.add(dated_corpus())
-    enrich_as_first_release(embedded, date_field="date")
+    embedded.restore(STORED / "format-1-dated")
     found = by_phrase(embedded.index.trends())
     plain = [phrase for phrase, trend in found.items() if not trend["boilerplate"]]
     assert plain == ["quantum sensor", "lunar greenhouse"]

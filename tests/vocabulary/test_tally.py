@@ -16,7 +16,7 @@ used = st.dictionaries(st.sampled_from(PHRASES), st.sampled_from(ENTRIES), min_s
 
 
 def entries(tally, weights=None, types=None):
-    return list(ranked_entries(Totals.of(tally, 1, weights), weights is not None, {}, types or {}))
+    return list(ranked_entries(Totals.of(tally, 1, weights or {}), {}, types or {}))
 
 
 def test_evidence_is_summed_across_tallies():
@@ -37,6 +37,9 @@ def test_evidence_is_summed_across_tallies():
         "doc_count": 3,
         "count": 5,
         "first_seen": "2020-01-01",
+        "termhood": 0.0,
+        "topic_count": 0,
+        "set_aside": 0,
     }
 
 
@@ -58,8 +61,8 @@ def test_ranges_that_are_ranked_in_turn_give_the_whole_ranking(documents, cuts):
     uses = [Use(list(d), "|".join(d.values()), facets={"t": list(d)[:1]}) for d in documents]
     whole, types = Tally.of(uses), {"t": "T"}
     ranges = [Totals.of(part, 1, None) for part in whole.cut(sorted(c.encode()[:32] for c in cuts))]
-    ranks = Ranks(part.standings() for part in ranges)
-    found = [e for r in ranges for e in r.entries(ranks.take(r.standings()), False, {}, types)]
+    ranks = Ranks(part.sort_keys() for part in ranges)
+    found = [e for r in ranges for e in r.entries(ranks.take(r.sort_keys()), False, {}, types)]
     assert sorted(found, key=lambda entry: entry["rank"]) == entries(whole, types=types)
 
 

@@ -13,8 +13,8 @@ from ucphrase_index._base.options.declaring import ListOption, PathOption, part_
 from ucphrase_index._base.options.enriching import DeviceOptions, Hardware, RecipeOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.results import Enrichment
-from ucphrase_index._execution.tagging_tasks import Batch
-from ucphrase_index._execution.workers import Workers, is_one_huge
+from ucphrase_index._execution.process_executor import local_executor
+from ucphrase_index._execution.tagging_tasks import Batch, is_one_huge_document
 from ucphrase_index._pipeline.enricher import too_many_spans
 from ucphrase_index._pipeline.recipe import recipe_for
 from ucphrase_index._pipeline.router import Router
@@ -47,7 +47,7 @@ class Tagger:
         if isinstance(documents, str | Mapping):
             raise UsageError("tag_many takes a list of documents. Use tag for one.")
         for batch in text_batches(map(self._texts, documents), characters):
-            enrich = self._enrich_apart if is_one_huge(batch) else self._router.enrich
+            enrich = self._enrich_apart if is_one_huge_document(batch) else self._router.enrich
             for enrichment in enrich(batch):
                 if problem := too_many_spans(enrichment):
                     raise _refusal(problem)
@@ -56,7 +56,9 @@ class Tagger:
     def _enrich_apart(self, batch: Batch) -> list[dict[str, Any]]:
         """In a worker process, so that running out of memory does not end the caller's."""
         own = self._router.main
-        with Workers(own.model, own.recipe, part_of(own.device, Hardware, workers=1)) as workers:
+        with local_executor(
+            own.model, own.recipe, part_of(own.device, Hardware, workers=1)
+        ) as workers:
             [result] = workers.enrich(batch).result()
         if result.problem:
             raise _refusal(result.problem)

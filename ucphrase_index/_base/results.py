@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict, TypeGuard
 
-SCHEMA = 2  # Of an enrichment. The first had no topics, and listed only the uses that were tagged.
+SCHEMA = 2  # Of an enrichment. Version 1 had no topics, and listed only the tagged phrases.
 
 
 class Span(TypedDict):

@@ -7,12 +7,12 @@ from ucphrase_index._catalog.plan import Plan
 from ucphrase_index._stores.base import IndexInfo, is_mapped
 
 
-class Change(NamedTuple):
+class IndexChange(NamedTuple):
     new: list[IndexInfo]  # Those that need a pass: new, rebuilt or no longer blocked.
     lost: list[str]  # Those that are not as they were, so that what was counted may not hold.
 
 
-def change_since(plan: Plan, indices: Sequence[IndexInfo]) -> Change:
+def change_since(plan: Plan, indices: Sequence[IndexInfo]) -> IndexChange:
     before = {(info.name, info.uuid): info for info in plan.indices}
 
     def is_new(info: IndexInfo) -> bool:
@@ -23,4 +23,4 @@ def change_since(plan: Plan, indices: Sequence[IndexInfo]) -> Change:
         return is_written and (bool(old.blocked) or not is_mapped(info, plan.settings.target))
 
     kept = {(info.name, info.uuid) for info in indices if not is_new(info)}
-    return Change(list(filter(is_new, indices)), [name for name, _ in before.keys() - kept])
+    return IndexChange(list(filter(is_new, indices)), [name for name, _ in before.keys() - kept])

@@ -225,7 +225,7 @@ class Collection:
         """A value for `filtered`."""
         if self.settings and not self.settings.language:
             raise UsageError(
-                f"'{self.index}' has no languages. Run `Index(\"{self.index}\").upgrade()`."
+                f"'{self.index}' has no languages. Run `Index(\"{self.index}\").enrich()`."
             )
         code = code.strip().lower()
         if code not in NAMES and code not in (known := dict(self.languages(self.selection))):
@@ -249,8 +249,7 @@ class Collection:
             fix = run_enrich(self.index, "thesaurus=FILE")
             raise UsageError(f"'{self.index}' has no subjects. {fix}")
         if asked == "topics" and not self.has_topics:
-            upgrade = f'Run `Index("{self.index}").upgrade()`.'
-            fix = upgrade if self.settings else run_enrich(self.index, "fields=FIELD")
+            fix = run_enrich(self.index, "" if self.settings else "fields=FIELD")
             raise UsageError(f"'{self.index}' has no topics. {fix}")
         return asked or self._default_facet
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import EnrichOptions
 from ucphrase_index._base.results import SCHEMA
-from ucphrase_index._catalog import preflight, thesauri
+from ucphrase_index._catalog import preflight, snapshot, thesauri
 from ucphrase_index._catalog.destination import InPlace
+from ucphrase_index._catalog.migrations import outdated_mappings, outdated_settings
 from ucphrase_index._catalog.resolving import (
     curation_rules,
     field_names,
@@ -29,6 +30,7 @@ from ucphrase_index._stores.base import (
     span_paths,
     writable,
 )
+from ucphrase_index._topics.snapshot import FORMAT as TERMS_FORMAT
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Plan:
     model: Model
     query: str | None = None
     like: str | None = None  # The index whose statistics this one starts with.
+    outdated: Sequence[str] = ()  # What an earlier release left that this plan will change.
 
     @property
     def selection(self) -> Selection:
@@ -53,7 +56,7 @@ class Plan:
 def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
-    facets = facet_paths(settings.target, settings.type_slugs, settings.has_topics)
+    facets = facet_paths(settings.target, settings.type_slugs)
     facets += (f"{settings.target}.subjects",) * bool(settings.thesaurus_id)
     facets += (f"{settings.target}.language",) * bool(settings.language)
     return View(
@@ -73,12 +76,8 @@ def make_plan(
     dry_run: bool = False,
     allow_empty: bool = False,
     updates: bool = True,
-    upgrade: bool = False,
 ) -> Plan:
-    """Without `updates`, the index need not be one that can be updated.
-
-    An index keeps its schema, unless this is an `upgrade`.
-    """
+    """Without `updates`, the index need not be one that can be updated."""
     indices = preflight.find_indices(store, index)
     own = read_settings(store, index)
     past = _borrowed(store, options.like, own, options.dest) if options.like else own
@@ -87,20 +86,18 @@ def make_plan(
             f"Name the text to tag with `fields`. '{index}' has not been enriched before."
         )
     preflight.check_readable(store, index, indices, allow_empty or bool(past))
-    model, changes = models(index, options, past, is_renewed=SCHEMA > 1 and (upgrade or not past))
+    model, changes = models(index, options, past)
     changes = remembered_options(options) | changes
     changes |= curation_rules(options, past, model, changes["language"])
     thesaurus, named = thesauri.resolved(
         store, options.like or index, options.thesaurus, past, model
     )
     model, changes = replace(model, thesaurus=thesaurus), changes | named
-    changes |= field_names(store, index, indices, options, past) | {"cleaning": False}
-    if upgrade or not past:
-        changes["schema"] = SCHEMA
-    elif not past.has_topics and ("max_topics" in changes or thesaurus or options.language):
-        raise UsageError(f"'{index}' has no topics yet. First run `Index(\"{index}\").upgrade()`.")
+    changes |= field_names(store, index, indices, options, past)
+    changes |= {"cleaning": False, "schema": SCHEMA, "retired_model": None}
     settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
-    plan = Plan(index, indices, settings, model, options.query, options.like)
+    outdated = outdated_parts(store, index, indices, own) if own else []
+    plan = Plan(index, indices, settings, model, options.query, options.like, outdated)
     _check_names(settings)
     if updates:
         check_plan(store, plan, probe=not dry_run)
@@ -109,6 +106,15 @@ def make_plan(
         if not own and not settings.dest:
             _check_blocks(store, plan)
     return plan
+
+
+def outdated_parts(
+    store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
+) -> list[str]:
+    """What an earlier release stored for the index that `enrich` will bring up to date."""
+    has_old_terms = snapshot.terms_format(store, index) < TERMS_FORMAT
+    problems = outdated_settings(settings.schema, settings.retired_model, has_old_terms)
+    return problems + outdated_mappings([] if settings.dest else writable(indices), settings.target)
 
 
 def check_plan(store: Store, plan: Plan, probe: bool) -> None:

@@ -64,7 +64,7 @@ def curation_rules(
 
 
 def models(
-    index: str, options: EnrichOptions, past: Settings | None, is_renewed: bool
+    index: str, options: EnrichOptions, past: Settings | None
 ) -> tuple[Model, dict[str, Any]]:
     """The main model, with its type model, and the settings that name them and the languages."""
     language = options.language or (past.language if past and options.language is None else None)
@@ -78,8 +78,7 @@ def models(
     return replace(model, types=types), {
         "model": location,
         "model_id": model.id,
-        # An index from before there were languages has none, until it is given one or upgraded.
-        "language": language_for(model, language) if language or is_renewed else None,
+        "language": language_for(model, language),
         "tagger": choose_tagger(model, options.tagger or None, past.tagger if past else None),
         "types": types_location,
         "types_id": types.id if types else None,

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._base.options.declaring import declared, part_of
+from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import RankingOptions, StorageOptions
 from ucphrase_index._base.results import SCHEMA
+from ucphrase_index._catalog.migrations import migrated_settings
 from ucphrase_index._phrases.type_names import type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Store, slug
 
@@ -20,10 +21,6 @@ ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 # What is remembered beside the settings.
 DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "pruned", "vocabulary", "trends")
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
-# Every release stores these keys, in this order. Any other is stored only when it is in use.
-_ALWAYS_STORED = """
-    fields model model_id tagger ranker top_k target date_field nested_spans vocab_index min_docs
-    dest curation rules past_targets past_vocabularies past_dests""".split()
 
 
 class SettingsChangedError(StoreError):
@@ -50,7 +47,8 @@ class Settings(StorageOptions, RankingOptions):
     thesaurus: str | None = None  # The file. The store keeps what it said.
     thesaurus_id: str | None = None
     thesaurus_digest: str | None = None  # Of the file's bytes.
-    schema: int = 1  # Of its enrichments. An index keeps its own until `upgrade`.
+    schema: int = SCHEMA  # Of the stored enrichments. It is lower until an old index is enriched.
+    retired_model: str | None = None  # The model that `model` stands in for. It is not stored.
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
     past_vocabularies: tuple[str, ...] = ()
@@ -72,11 +70,11 @@ class Settings(StorageOptions, RankingOptions):
             curation=Curation.from_json(self.rules) if self.rules else None,
             types=self.types_id,
             thesaurus=self.thesaurus_id,
-            schema=self.schema,
         )
 
     @property
     def has_topics(self) -> bool:
+        """False only for an index of the first release that has not been enriched since."""
         return self.schema > 1
 
     @property
@@ -94,11 +92,7 @@ class Settings(StorageOptions, RankingOptions):
         return {type_slug(name): name for name in self.type_names or ()}
 
     def to_json(self) -> dict[str, Any]:
-        """A later key is left out at its default, so that an earlier release can read the rest."""
-        defaults = {field.name: field.default for field in fields(self)}
-        defaults |= {option.name: option.default for option in declared(self)}
-        in_use = [name for name, default in defaults.items() if getattr(self, name) != default]
-        return {name: getattr(self, name) for name in (*_ALWAYS_STORED, *in_use)}
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "retired_model"}
 
     @property
     def targets(self) -> set[str]:
@@ -130,7 +124,7 @@ def read_settings(store: Store, index: str) -> Settings | None:
     if is_newer or stored.keys() - {field.name for field in fields(Settings)}:
         raise StoreError(f"A newer release enriched {index}. Upgrade ucphrase-index.")
     values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
-    return Settings(**values)
+    return Settings(**migrated_settings(values))
 
 
 def write_settings(store: Store, index: str, settings: Settings) -> None:

@@ -19,25 +19,22 @@ def read_snapshot(
     store: Store, index: str, settings: Settings, documents: int = 0
 ) -> Snapshot | None:
     """None if there is none for this recipe, or the index has outgrown it."""
-    if (counted := _read(store, "statistics", index, settings)) is None:
+    counted, terms = (_read(store, kind, index, settings) for kind in ("statistics", "terms"))
+    if counted is None or terms is None:
         return None
-    snapshot = Snapshot(Statistics.from_bytes(counted))
-    if settings.has_topics:
-        if (terms := _read(store, "terms", index, settings)) is None:
-            return None
-        snapshot = Snapshot.from_bytes(terms, snapshot.statistics)
+    snapshot = Snapshot.from_bytes(terms, Statistics.from_bytes(counted))
     return None if documents and is_outgrown(snapshot, documents) else snapshot
 
 
 def read_terms(store: Store, index: str, settings: Settings | None) -> Snapshot | None:
     """The snapshot without its statistics, which only ranking needs."""
-    data = _read(store, "terms", index, settings) if settings and settings.has_topics else None
+    data = _read(store, "terms", index, settings) if settings else None
     return Snapshot.from_bytes(data) if data else None
 
 
 def cached_terms(store: Store, index: str, settings: Settings | None) -> Snapshot | None:
     """For readers, which ask again with every request."""
-    if not settings or not settings.has_topics:
+    if not settings:
         return None
     version = store.state.version(state_key("terms", index)), settings.recipe.hash
     if (terms := _cache.get(version)) is None and (learnt := read_terms(store, index, settings)):
@@ -45,6 +42,12 @@ def cached_terms(store: Store, index: str, settings: Settings | None) -> Snapsho
             _cache.clear()
         terms = _cache[version] = learnt
     return terms
+
+
+def terms_format(store: Store, index: str) -> int:
+    """The format of the stored terms, whatever their recipe, or today's if there are none."""
+    data = store.state.read(state_key("terms", index))
+    return int(data.split(b"\n", 2)[1]) if data else FORMAT
 
 
 def version_of(store: Store, index: str) -> tuple[bytes | None, ...]:
@@ -65,8 +68,7 @@ def is_outgrown(snapshot: Snapshot, documents: int) -> bool:
 
 def write_snapshot(store: Store, index: str, settings: Settings, snapshot: Snapshot) -> None:
     assert snapshot.statistics
-    if settings.has_topics:
-        write_terms(store, index, settings, snapshot, [EVERY_TERM])
+    write_terms(store, index, settings, snapshot, [EVERY_TERM])
     _write(store, "statistics", index, settings, snapshot.statistics.to_bytes())
 
 

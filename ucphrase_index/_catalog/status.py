@@ -11,12 +11,11 @@ from ucphrase_index._base.results import IndexStatus
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.neighbours import rivalry
-from ucphrase_index._catalog.plan import view_of
+from ucphrase_index._catalog.plan import outdated_parts, view_of
 from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
 from ucphrase_index._catalog.target import exposure_problem, facet_problem
 from ucphrase_index._stores.base import Store
-from ucphrase_index._stores.bookkeeping import indexed_as
-from ucphrase_index._topics.snapshot import FORMAT
+from ucphrase_index._stores.bookkeeping import exposed_fields, indexed_as
 
 
 def status(store: Store, index: str, progress: Progress) -> IndexStatus:
@@ -54,7 +53,8 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         for info in holders
         if info.name not in broken and (problem := exposure_problem(info, settings.target))
     ]
-    if exposures:  # Such a mapping has no copies of the bookkeeping for a document to be missing.
+    if any(exposed_fields(info, settings.target) for info in holders):
+        # Such a mapping has no copies of the bookkeeping for a document to be missing.
         facets = (path for path in view.facets if indexed_as(path) == path)
         view = replace(view, facets=tuple(facets))
     progress.begin("Comparing", in_scope)
@@ -70,7 +70,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
                 blocked[item.ref.index_name] += 1
         progress.advance(len(page))
 
-    problems = [*broken.values(), *exposures]
+    problems = [*broken.values(), *exposures, *outdated_parts(store, index, indices, settings)]
     if counts["unindexed"]:
         problems.append(
             f"{counts['unindexed']:,} documents hold an enrichment that the facets do not count, "
@@ -85,7 +85,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         problems.append(problem)
     if settings.cleaning:
         problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
-    if settings.has_topics and snapshot.read_pending(store, index):
+    if snapshot.read_pending(store, index):
         problems.append(
             "The index's terms have changed, and not every document has been compared with them. "
             "`enrich` does that, and writes only those that change."
@@ -95,11 +95,6 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
             "The vocabulary is being built, or its run was stopped. `enrich` finishes it."
         )
     learnt = snapshot.read_terms(store, index, settings)
-    if learnt and learnt.format < FORMAT:
-        problems.append(
-            "An earlier release learnt the terms, so a document that has only an acronym may have "
-            "been given its long form from another. `enrich` learns them again."
-        )
     hidden = ("past_", "rules", "cleaning", "thesaurus_digest")
     return IndexStatus(
         documents=counts["current"] + counts["stale"] + counts["missing"],

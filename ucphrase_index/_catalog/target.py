@@ -17,9 +17,9 @@ _FACETS = ("keyphrases", "phrases")
 _PROBED = 2000
 
 
-def facet_paths(target: str, slugs: Iterable[str], topics: bool) -> tuple[str, ...]:
+def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
     """The fields that searches and counts depend on."""
-    names = (*_FACETS, *["topics"] * topics, "text_hash", *(f"types.{slug}" for slug in slugs))
+    names = (*_FACETS, "topics", "text_hash", *(f"types.{slug}" for slug in slugs))
     return tuple(f"{target}.{name}" for name in names)
 
 
@@ -51,13 +51,15 @@ def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> st
 
 
 def exposure_problem(info: IndexInfo, target: str) -> str | None:
-    """A warning with its remedy, if a search that names no field can match the bookkeeping."""
+    """A warning, if searches match the bookkeeping and a plain `enrich` will not mend that."""
     if not (exposed := exposed_fields(info, target)):
         return None
     if info.owner:
         remedy = "Delete this side index, and `enrich` makes it anew."
     elif hiding_mapping(info, target):
-        remedy = f"{'Lift its write block, and then ' if info.blocked else ''}`enrich` mends that."
+        if not info.blocked:
+            return None
+        remedy = "Lift its write block, and then `enrich` mends that."
     else:
         remedy = (
             "That mapping cannot change. Reindex into an index that `enrich(like=...)` has "
@@ -105,9 +107,7 @@ def check_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings
 def map_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) -> None:
     """Add the target to the mapping of each index that takes writes."""
     for info in writable(indices):
-        store.prepare(
-            info, settings.target, settings.nested_spans, settings.type_slugs, settings.has_topics
-        )
+        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
 
 
 def _check_documents(store: Store, info: IndexInfo, target: str) -> None:

@@ -17,53 +17,53 @@ import numpy as np
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._base.errors import UCPhraseError, reason
 from ucphrase_index._base.options.enriching import DeviceOptions
-from ucphrase_index._execution.device_client import Link, SharedArrays
+from ucphrase_index._execution.device_client import DeviceAddress, SharedArrays
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._tagging.networks import Network, Request
 from ucphrase_index._tagging.registry import load_network
 
-MOST_JOINED = 16  # Requests, each of which is one batch of a worker's.
+MAX_JOINED_REQUESTS = 16  # Each request is one batch from one worker.
 
 
-class _Waiting(NamedTuple):
+class _QueuedRequest(NamedTuple):
     network: str
     request: Request
     answer: "Future[Floats]"
 
 
-class Usage(NamedTuple):
-    """What the networks have done so far."""
+class DeviceUsage(NamedTuple):
+    """What a device server has done so far."""
 
     requests: int = 0
-    runs: int = 0  # Each has one request or more.
-    busy_seconds: float = 0.0  # In which any of them was running.
-    cpu_seconds: float = 0.0  # Of this process, in that time.
+    runs: int = 0  # Calls of a network, each of which serves one request or more.
+    busy_seconds: float = 0.0  # The time in which some network was running.
+    cpu_seconds: float = 0.0  # This process's CPU time during those seconds.
 
 
-class DeviceProcess:
+class DeviceServer:
     """Joins the requests that are waiting, so that the busier it is, the larger its batches are.
 
-    A GPU has two lanes, each with a stream of its own. One copies while the other computes.
+    A GPU gets two threads, each with its own CUDA stream, so one copies while the other computes.
     """
 
     def __init__(self, model: Model, names: Sequence[str], options: DeviceOptions) -> None:
         self._model, self._names, self._options = model, names, options
         self._networks: dict[str, Network] = {}
-        self._waiting: deque[_Waiting] = deque()
+        self._waiting: deque[_QueuedRequest] = deque()
         self._changed, self._starting = threading.Condition(), threading.Lock()
-        self._link: Link | None = None
-        self._usage, self._running, self._since = Usage(), 0, (0.0, 0.0)
+        self._address: DeviceAddress | None = None
+        self._usage, self._running, self._since = DeviceUsage(), 0, (0.0, 0.0)
 
-    def link(self) -> Link:
-        """How to reach it. The first call loads the networks."""
+    def address(self) -> DeviceAddress:
+        """The first call loads the networks, and starts listening for workers."""
         with self._starting:
-            self._link = self._link or self._start()
-        return self._link
+            self._address = self._address or self._start()
+        return self._address
 
-    def usage(self) -> Usage:
+    def usage(self) -> DeviceUsage:
         return self._usage
 
-    def _start(self) -> Link:
+    def _start(self) -> DeviceAddress:
         from ucphrase_index._tagging.torch.devices import lanes
 
         self._networks = {n: load_network(n, self._model, self._options) for n in self._names}
@@ -72,7 +72,7 @@ class DeviceProcess:
         for lane in lanes(self._options.device):
             threading.Thread(target=self._run, args=(lane,), daemon=True).start()
         threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
-        return Link(listener.address, key, tuple(self._names))
+        return DeviceAddress(listener.address, key, tuple(self._names))
 
     def _accept(self, listener: Listener) -> None:
         while True:
@@ -86,7 +86,7 @@ class DeviceProcess:
                 memory = SharedArrays(file)
                 worker.send(self._networks[name].tokenizer)
                 while True:
-                    waiting = _Waiting(name, memory.read(worker.recv()), Future())
+                    waiting = _QueuedRequest(name, memory.read(worker.recv()), Future())
                     with self._changed:
                         self._waiting.append(waiting)
                         self._changed.notify()
@@ -105,31 +105,35 @@ class DeviceProcess:
                 except UCPhraseError as error:
                     for waiting in taken:
                         waiting.answer.set_exception(error)
-                except Exception as error:  # After a fault, a GPU is of no more use to a process.
+                except Exception as error:  # A process cannot use a GPU again after a CUDA error.
                     os.write(2, f"{self._options.device} failed: {reason(error)}\n".encode())
                     os._exit(1)
                 else:
                     ends = np.cumsum([len(waiting.request[-1]) for waiting in taken])
-                    for waiting, own in zip(taken, np.split(answer, ends[:-1]), strict=True):
-                        waiting.answer.set_result(own)
-                self._note(len(taken))
+                    for waiting, part in zip(taken, np.split(answer, ends[:-1]), strict=True):
+                        waiting.answer.set_result(part)
+                self._record_usage(len(taken))
 
-    def _take(self) -> list[_Waiting]:
+    def _take(self) -> list[_QueuedRequest]:
         """The first request that is waiting, and others for the same network."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             name = self._waiting[0].network
-            taken = [own for own in self._waiting if own.network == name][:MOST_JOINED]
-            answers = {own.answer for own in taken}
-            self._waiting = deque(own for own in self._waiting if own.answer not in answers)
+            taken = [waiting for waiting in self._waiting if waiting.network == name][
+                :MAX_JOINED_REQUESTS
+            ]
+            answers = {waiting.answer for waiting in taken}
+            self._waiting = deque(
+                waiting for waiting in self._waiting if waiting.answer not in answers
+            )
             if not self._running:
                 self._since = time.perf_counter(), time.process_time()
             self._running += 1
         return taken
 
-    def _note(self, requests: int) -> None:
+    def _record_usage(self, requests: int) -> None:
         with self._changed:
             self._running -= 1
             spent = np.subtract((time.perf_counter(), time.process_time()), self._since)
             more = requests, 1, *(spent * (not self._running)).tolist()
-            self._usage = Usage._make(map(sum, zip(self._usage, more, strict=True)))
+            self._usage = DeviceUsage._make(map(sum, zip(self._usage, more, strict=True)))

@@ -1,121 +1,102 @@
-"""The workers of a job on one machine: processes, or else threads of this one."""
+"""The interface for running tasks, and the back end that runs them on threads of this process."""
 
-import os
-import threading
+from abc import ABC, abstractmethod
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
-from itertools import count
-from typing import Any, Protocol, TypeVar
+from typing import Self, TypeVar
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._execution.context import Assignment, Desk, Office, Task, attend
-from ucphrase_index._execution.spill_file import Parcel, Shelf
-from ucphrase_index._execution.workers import Tagging, Worker, Workers
-from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._stores.base import Store
-from ucphrase_index._stores.opening import open_store
+from ucphrase_index._execution.context import JobConfig, Task, WorkerContext
+from ucphrase_index._execution.spill_file import SpillFile
+from ucphrase_index._execution.tagging_tasks import Batch, TaggingConfig, TaggingResult
 
 R = TypeVar("R")
 
 # While one of a worker's tasks has its core, the others wait for the cluster or for a device.
-TASKS_A_WORKER = 3
+TASKS_PER_WORKER = 3
 
 
-class Crew(Protocol):
-    shelf: Shelf
+class Executor(ABC):
+    """Runs each task with a `WorkerContext`: on threads, on processes or on Ray's actors."""
 
-    @property
-    def size(self) -> int:
-        """How many tasks it can have in hand."""
-
-    def start(self, count: int) -> None:
-        """Let up to `count` workers load the model, and do not wait for them."""
-
-    def assign(self, assignment: Assignment) -> None:
-        """For the tasks from now on."""
-
-    def submit(self, task: Task[R], tags: bool) -> "Future[tuple[R, bool]]":
-        """As `attend` answers. A task that `tags` needs the networks."""
-
-    def near_shelf(self, task: Task[R]) -> R:
-        """Run a task that reads much of the shelf, where that is cheap."""
-
-
-class Threads:
-    """They read and write through the job's own store, and leave the tagging to `workers`."""
-
-    def __init__(self, store: Store, model: Model, workers: Workers, shelf: Shelf) -> None:
-        self._store, self._model, self._workers, self.shelf = store, model, workers, shelf
-        self.size = TASKS_A_WORKER if workers.here else 2 + workers.size
-        self._threads = ThreadPoolExecutor(self.size)
-
-    def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
-
-    def start(self, count: int) -> None:
-        self._workers.start(count)
-
-    def assign(self, assignment: Assignment) -> None:
-        office = Office(assignment, self._store, self._workers, self._model)
-        self._desk = Desk(office, self.shelf)
-
-    def submit(self, task: Task[R], tags: bool) -> "Future[tuple[R, bool]]":
-        return self._threads.submit(attend, task, self._desk)
-
-    def near_shelf(self, task: Task[R]) -> R:
-        return task(self._desk)
-
-
-class Processes:
-    """Each opens the store for itself. Credentials reach it by its pipe, and never by the shelf."""
-
-    def __init__(self, store: StoreOptions, workers: Workers, shelf: Shelf) -> None:
-        self._store, self._workers, self.shelf = store, workers, shelf
-        # The embedded store is never waited for, and its writers must not share a core.
-        waits = store.is_cluster or workers.hardware.on_gpu
-        self.size, self._numbers = workers.size * (TASKS_A_WORKER if waits else 1), count()
-
-    def start(self, count: int) -> None:
-        self._workers.start(count)
-
-    def assign(self, assignment: Assignment) -> None:
-        self._assigned = next(self._numbers), self.shelf.put(assignment)
-
-    def submit(self, task: Task[R], tags: bool) -> "Future[tuple[R, bool]]":
-        place = self._store, self.shelf.file.fileno(), *self._assigned
-        return self._workers.run(partial(_IN_THIS_PROCESS.attend, *place, task), tags)
-
-    def near_shelf(self, task: Task[R]) -> R:
-        return self.submit(task, tags=False).result()[0]
-
-
-class _Seat:
-    """What a worker process keeps from one task to the next."""
+    workers: int  # How many batches it can tag at once.
+    max_tasks: int  # How many of a job's tasks it should be given at once.
+    on_gpu: bool
 
     def __init__(self) -> None:
-        self._lock, self._number = threading.Lock(), -1
+        self.resources = ExitStack()  # Closed when the executor is.
+        self.spill = SpillFile()
+        self.resources.callback(self.spill.close)
 
-    def __reduce__(self) -> str:
-        return "_IN_THIS_PROCESS"
+    def __enter__(self) -> Self:
+        return self
 
-    def attend(
-        self,
-        store: StoreOptions,
-        file: int,
-        number: int,
-        assignment: Parcel[Assignment],
-        task: Task[Any],
-        worker: Worker,
-    ) -> tuple[Any, bool]:
-        with self._lock:
-            if self._number < 0:
-                self._store, self._shelf = open_store(store), Shelf(os.fdopen(file, "r+b"), True)
-            if number != self._number:
-                tagging, own = Tagging(worker.submit, worker.size), self._shelf.get(assignment)
-                office = Office(own, self._store, tagging, worker.model)
-                self._desk, self._number = Desk(office, self._shelf), number
-            desk = self._desk
-        return attend(task, desk)
+    def __exit__(self, *_: object) -> None:
+        self.resources.close()
+
+    @abstractmethod
+    def configure(self, job: JobConfig) -> None:
+        """Set the job config of the tasks that are submitted from now on."""
+
+    @abstractmethod
+    def submit(self, task: Task[R], needs_model: bool = True) -> "Future[R]":
+        """A task that does not need the model can run before a GPU has loaded it."""
+
+    def run_beside_spill(self, task: Task[R]) -> R:
+        """Run a task that reads much of the spill file, on the machine that has the file."""
+        return self.submit(task, needs_model=False).result()
+
+    def enrich(
+        self, batch: Batch, config: TaggingConfig | None = None, with_fields: bool = False
+    ) -> "Future[list[TaggingResult]]":
+        """Tag one batch of documents. The arguments are those of `tagging_tasks.enrich`."""
+        return self.submit(partial(_enrich, batch, config, with_fields))
+
+    @property
+    def queue_depth(self) -> int:
+        """How many batches to submit ahead, so that no worker waits for the next."""
+        return 2 * self.workers + 2
+
+    def start_workers(self, count: int) -> "list[Future[list[TaggingResult]]]":
+        """Let up to `count` workers load the model, and do not wait for them."""
+        return [self.enrich([]) for _ in range(min(count, self.workers))]
+
+    def warm_up(self, count: int | None = None) -> None:
+        """Wait until `count` workers, or all, have loaded the model. Raises if they cannot."""
+        for loading in self.start_workers(count or self.workers):
+            loading.result()
 
 
-_IN_THIS_PROCESS = _Seat()
+class ThreadExecutor(Executor):
+    """Its tasks share one context, and so read and write through the caller's own store."""
+
+    def __init__(self, worker: WorkerContext, on_gpu: bool, tagging_processes: int = 0) -> None:
+        """Give the number of `tagging_processes` if `worker` delegates its tagging."""
+        super().__init__()
+        self.worker, self.on_gpu, worker.spill = worker, on_gpu, self.spill
+        self.workers = tagging_processes or worker.tagging_threads
+        self.max_tasks = TASKS_PER_WORKER + max(0, tagging_processes - 1)
+        self._threads, self._job_number = ThreadPoolExecutor(self.max_tasks), 0
+        self.resources.callback(self._threads.shutdown, cancel_futures=True)
+        self.resources.callback(worker.close)
+
+    def configure(self, job: JobConfig) -> None:
+        self._job_number += 1
+        self.worker.configure(self._job_number, lambda: job)
+
+    def submit(self, task: Task[R], needs_model: bool = True) -> "Future[R]":
+        return self._threads.submit(task, self.worker)
+
+    def run_beside_spill(self, task: Task[R]) -> R:
+        return task(self.worker)
+
+    def enrich(
+        self, batch: Batch, config: TaggingConfig | None = None, with_fields: bool = False
+    ) -> "Future[list[TaggingResult]]":
+        return self.worker.enrich(batch, config, with_fields)
+
+
+def _enrich(
+    batch: Batch, config: TaggingConfig | None, with_fields: bool, worker: WorkerContext
+) -> list[TaggingResult]:
+    return worker.enrich(batch, config, with_fields).result()

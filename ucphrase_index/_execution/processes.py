@@ -1,7 +1,7 @@
-"""A child process that runs tasks for its parent. `python -m` of this module is its other end.
+"""A child process that runs tasks for its parent. The child runs this module with `python -m`.
 
-They are plain processes on pipes. Unlike `multiprocessing`'s, they do not import the caller's main
-module, and they end with their parent even after `kill -9`.
+The standard library's pools would import the caller's main module, outlive a parent that gets
+`kill -9`, and break as a whole when one process runs out of memory.
 """
 
 import gc
@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -23,32 +23,42 @@ from ucphrase_index._base.errors import UCPhraseError
 S = TypeVar("S")
 R = TypeVar("R")
 
-_THREADS = 32  # More than a parent ever asks of one child at once.
+_THREADS = 32  # More than the tasks that a parent ever gives one child at once.
+_SINGLE_THREADED = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",  # Otherwise each thread keeps the memory that it has freed.
+    # A batch's arrays then reuse the memory of the batch before, and need no new pages.
+    **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(16 << 20)),
+}
 
 
-class LostError(UCPhraseError):
-    """A process has ended."""
+class WorkerLostError(UCPhraseError):
+    """A child process ended while it was running a task."""
 
 
-class Child(Generic[S]):
+class ChildProcess(Generic[S]):
     """Starts on its first call, and again if it has ended. Several calls may run at once."""
 
     def __init__(
         self,
         make: Callable[[], S],
-        variables: Mapping[str, str] | None = None,
-        files: Sequence[int] = (),
         on_loss: Callable[[], None] | None = None,
+        files: Sequence[int] = (),
+        is_single_threaded: bool = False,
     ) -> None:
-        """`make` gives what the child passes to each task. It inherits the descriptors `files`."""
-        self._on_loss = on_loss
-        self._make, self._variables, self._files = make, dict(variables or {}), files
+        """The child calls `make` once, and passes its result to every task.
+
+        It inherits the file descriptors `files`. `on_loss` is called if it ends unexpectedly.
+        """
+        self._make, self._on_loss, self._files = make, on_loss, files
+        self._variables = _SINGLE_THREADED if is_single_threaded else {}
         self._process: subprocess.Popen[bytes] | None = None
         self._waiting: dict[int, Future[Any]] = {}
         self._lock, self._numbers, self._is_closed = threading.Lock(), count(), False
 
     def call(self, task: Callable[[S], R]) -> R:
-        """The result of a task that pickles. Raises `LostError` if the process ends first."""
+        """The result of a task that pickles. Raises `WorkerLostError` if the process ends first."""
         number, result = next(self._numbers), Future[R]()
         messages = [pickle.dumps((number, task), pickle.HIGHEST_PROTOCOL)]
         with self._lock:
@@ -60,7 +70,7 @@ class Child(Generic[S]):
                 raise UCPhraseError("The workers have been stopped.")
             assert self._process and self._process.stdin
             self._waiting[number] = result
-            with suppress(OSError):  # If it has ended, `_listen` says so.
+            with suppress(OSError):  # If the child has ended, `_listen` reports that.
                 self._process.stdin.writelines(messages)
                 self._process.stdin.flush()
         return result.result()
@@ -78,7 +88,7 @@ class Child(Generic[S]):
             stdout=subprocess.PIPE,
             env=os.environ | self._variables,
             pass_fds=self._files,
-            # Ctrl-C is for the parent, which drains its children. The second line is for Windows.
+            # Only the parent gets Ctrl-C, so that tasks can finish. The flag is for Windows.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
@@ -91,7 +101,7 @@ class Child(Generic[S]):
                 number, result, error = pickle.load(process.stdout)
                 waiting = self._waiting.pop(number)
                 waiting.set_exception(error) if error else waiting.set_result(result)
-        except Exception:  # Whatever went wrong, nothing more can be read from it.
+        except Exception:  # Whatever went wrong, no more replies can be read.
             process.kill()
         with self._lock, suppress(OSError, ValueError), process:
             lost, self._waiting, self._process = self._waiting, {}, None
@@ -99,7 +109,7 @@ class Child(Generic[S]):
             self._on_loss()
         for waiting in lost.values():
             waiting.set_exception(
-                LostError(
+                WorkerLostError(
                     f"A worker process ended with status {process.wait()}, perhaps for lack of "
                     "memory. Run again, with fewer `workers` if it recurs."
                 )
@@ -123,11 +133,11 @@ def _serve() -> None:
             replies.flush()
 
     while True:
-        threads.submit(_or_end, answer, *pickle.load(requests))
+        threads.submit(_exit_on_error, answer, *pickle.load(requests))
 
 
-def _or_end(function: Callable[..., None], *arguments: Any) -> None:
-    """End the whole process at once, if the parent has gone or the fault is not the user's."""
+def _exit_on_error(function: Callable[..., None], *arguments: Any) -> None:
+    """End this process at once if `function` raises: the parent has gone, or there is a bug."""
     try:
         function(*arguments)
     except BaseException as error:
@@ -137,4 +147,4 @@ def _or_end(function: Callable[..., None], *arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    _or_end(_serve)
+    _exit_on_error(_serve)

@@ -10,19 +10,21 @@ from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UCPhraseError
 from ucphrase_index._execution.scheduler import StoppedError
 
-_REPLACEMENTS = 5  # For each actor, on average.
-_NOTE_AFTER, _GIVE_UP_AFTER = 20, 300  # Seconds without any actor. An autoscaler needs minutes.
+_RESTARTS_PER_ACTOR = 5  # On average: the pool shares its restarts.
+# Seconds without any actor. An autoscaler may take minutes to add a node.
+_NOTE_AFTER = 20
+_GIVE_UP_AFTER = 300
 
-Needs = dict[str, int]  # An actor's `num_cpus` and `num_gpus`.
+Resources = dict[str, int]  # An actor's `num_cpus` and `num_gpus`.
 
 
-def actor_needs(
+def actor_resources(
     free: Sequence[dict[str, float]], cores: int, on_gpu: bool, workers: int | None
-) -> list[Needs]:
-    """As many actors as fit in what is `free` on each node, or else as `workers` asks for.
+) -> list[Resources]:
+    """The resources of each actor to start: `workers` of them, or as many as fit in what is `free`.
 
-    An actor takes `cores`, or fewer on a node that has fewer. There is always one, which may
-    have to wait.
+    An actor takes `cores`, or fewer on a node that has fewer. If nothing is free, one actor is
+    still asked for, and it waits.
     """
     sizes = []
     for node in free:
@@ -37,24 +39,27 @@ def actor_needs(
     return [{"num_cpus": size, "num_gpus": int(on_gpu)} for size in sizes]
 
 
-class Actors:
+class ActorPool:
     """An actor gets work only once it has answered, so one that finds no room holds up nothing."""
 
     def __init__(
         self,
         ray: Any,
-        start: Callable[[Needs], tuple[Any, int]],
-        needs: Sequence[Needs],
+        start: Callable[[Resources], tuple[Any, int]],
+        resources: Sequence[Resources],
         control: Control,
     ) -> None:
         """`start` gives an actor, and how many tasks it takes at once."""
         self._ray, self._start, self._control = ray, start, control
-        self._replacements, self._changed = _REPLACEMENTS * len(needs), threading.Condition()
-        self._needs: dict[Any, Needs] = {}
-        self._free: dict[Any, int] = {}  # The seats of each actor that has been placed.
+        self._restarts_left, self._changed = (
+            _RESTARTS_PER_ACTOR * len(resources),
+            threading.Condition(),
+        )
+        self._resources: dict[Any, Resources] = {}
+        self._free: dict[Any, int] = {}  # For each placed actor, how many more tasks it takes.
         self._last_seen, self._has_noted = time.monotonic(), False
         self._failure: Exception | None = None
-        self.seats = sum(map(self._add, needs))
+        self.slots = sum(map(self._add, resources))
 
     def close(self) -> None:
         with self._changed:
@@ -62,14 +67,14 @@ class Actors:
             self._changed.notify_all()
 
     def call(self, begin: Callable[[Any], Any]) -> Any:
-        """The result of the call that `begin` makes on an actor, or on the next if that dies."""
+        """`begin` starts a remote call on a free actor. If that actor dies, another is tried."""
         while True:
             actor = self._take()
             try:
                 return self._ray.get(begin(actor))
             except self._ray.exceptions.RayTaskError as error:
                 raise error.cause from None
-            except self._ray.exceptions.RayError as error:  # It died, or its node did.
+            except self._ray.exceptions.RayError as error:  # The actor died, or its node did.
                 self._replace(actor, error)
             finally:
                 with self._changed:
@@ -82,13 +87,13 @@ class Actors:
             while not any(self._free.values()) or self._failure:
                 if self._failure or self._control.stop.is_set():
                     raise self._failure or StoppedError
-                self._check_patience()
+                self._check_wait()
                 self._changed.wait(0.5)
             actor = max(self._free, key=self._free.__getitem__)
             self._free[actor] -= 1
         return actor
 
-    def _check_patience(self) -> None:
+    def _check_wait(self) -> None:
         waited = 0 if self._free else time.monotonic() - self._last_seen
         if waited > _GIVE_UP_AFTER:
             raise UCPhraseError(
@@ -99,9 +104,9 @@ class Actors:
             self._control.progress.note("Waiting for Ray to find room for a worker.")
             self._has_noted = True
 
-    def _add(self, needs: Needs) -> int:
-        actor, seats = self._start(needs)
-        self._needs[actor] = needs
+    def _add(self, resources: Resources) -> int:
+        actor, slots = self._start(resources)
+        self._resources[actor] = resources
 
         def placed(answer: "Future[None]") -> None:
             if error := answer.exception():
@@ -109,21 +114,21 @@ class Actors:
                 threading.Thread(target=self._replace, args=(actor, error), daemon=True).start()
                 return
             with self._changed:
-                self._free[actor] = seats
+                self._free[actor] = slots
                 self._changed.notify_all()
 
         actor.ready.remote().future().add_done_callback(placed)
-        return seats
+        return slots
 
     def _replace(self, actor: Any, error: BaseException) -> None:
         """Ray's own restart would hold the tasks for as long as there was no room for it."""
         with self._changed:
-            if self._failure or not (needs := self._needs.pop(actor, None)):
+            if self._failure or not (resources := self._resources.pop(actor, None)):
                 return
             self._free.pop(actor, None)
-            self._last_seen, is_replaced = time.monotonic(), self._replacements > 0
-            self._replacements -= 1
-            if not is_replaced and not self._needs:
+            self._last_seen, is_replaced = time.monotonic(), self._restarts_left > 0
+            self._restarts_left -= 1
+            if not is_replaced and not self._resources:
                 self._failure = UCPhraseError(
                     f"Ray lost every worker: {str(error).strip().splitlines()[-1][:300]} Check "
                     "that each node has this version of ucphrase-index and enough memory, then "
@@ -131,4 +136,4 @@ class Actors:
                 )
         self._ray.kill(actor)
         if is_replaced:
-            self._add(needs)
+            self._add(resources)

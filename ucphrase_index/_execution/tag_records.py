@@ -11,14 +11,14 @@ from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.executor import Executor
 from ucphrase_index._formats.source import Record
 from ucphrase_index._stores.base import Ref, own_field
 
-_PROBED = 2000
+_PROBED = 2000  # This many records are searched for each field before it is called missing.
 
 
-class _Entry(NamedTuple):
+class _RecordTexts(NamedTuple):
     record: Record
     texts: list[Text]
     problem: str | None = None
@@ -28,15 +28,15 @@ def tag_records(
     records: Iterator[Record],
     fields: Sequence[str],
     target: str,
-    workers: Workers,
+    executor: Executor,
     control: Control,
     summary: Summary,
 ) -> Iterator[bytes]:
-    """A JSON line for each record, in order. One that is past a limit comes out as it went in."""
+    """A JSON line for each record, in order. A record that cannot be tagged is left as it is."""
     entries = control.paced(_entries(_checked(records, fields, control), fields), None, len)
     groups = text_batches(entries, lambda entry: characters(entry.texts))
     for group, results in in_order(
-        lambda g: workers.enrich([entry.texts for entry in g]), groups, workers.depth
+        lambda g: executor.enrich([entry.texts for entry in g]), groups, executor.queue_depth
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
             if problem := own_field(record.values, target) or problem or result.problem:
@@ -52,18 +52,18 @@ def tag_records(
 
 
 def _with_id(record: Record) -> bytes:
-    """The id of a hit or of a `_bulk` action stands outside its source."""
+    """The record as JSON, with `id` added if the file had it apart, as a search hit does."""
     if record.id is None or "id" in record.values:
         return record.to_json()
     return splice.with_new_member(record.to_json(), "id", jsonio.dumps(record.id))
 
 
-def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_Entry]:
+def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_RecordTexts]:
     for record in records:
         try:
-            yield _Entry(record, texts_of(record.values, fields))
+            yield _RecordTexts(record, texts_of(record.values, fields))
         except InputError as error:
-            yield _Entry(record, [], str(error))
+            yield _RecordTexts(record, [], str(error))
 
 
 def _checked(

@@ -1,4 +1,4 @@
-"""What a worker does to a batch, with arguments and results that are cheap to send to it."""
+"""The three things that a router can be asked to do to a batch, in forms that pickle cheaply."""
 
 import os
 import pickle
@@ -10,8 +10,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ucphrase_index._analysis.fields import Text
+from ucphrase_index._analysis.fields import Text, characters
 from ucphrase_index._base import jsonio
+from ucphrase_index._base.parallel import HUGE_CHARACTERS
 from ucphrase_index._base.results import Summary
 from ucphrase_index._pipeline.enricher import too_many_spans
 from ucphrase_index._pipeline.recipe import Recipe
@@ -22,22 +23,22 @@ from ucphrase_index._topics.snapshot import Snapshot
 Batch = Sequence[Sequence[Text]]
 
 
-class Result(NamedTuple):
-    """An enrichment as JSON, and the few parts of it that the job looks at."""
+class TaggingResult(NamedTuple):
+    """One document's enrichment as JSON, and the facts about it that a job counts."""
 
     data: bytes
-    brief: dict[str, Any]  # All but its spans, if that was asked for.
+    fields: dict[str, Any]  # The enrichment less its spans. Empty unless it was asked for.
     problem: str | None = None
     is_empty: bool = False
     is_unsupported: bool = False
     language: str | None = None
 
     @classmethod
-    def failed(cls, problem: str) -> "Result":
+    def failed(cls, problem: str) -> "TaggingResult":
         return cls(b"", {}, problem)
 
     def count_in(self, summary: Summary) -> None:
-        """As one that was written."""
+        """Add this document to `summary` as written."""
         summary.written += 1
         summary.empty += self.is_empty
         summary.unsupported += self.is_unsupported
@@ -45,31 +46,31 @@ class Result(NamedTuple):
             summary.languages[self.language] = summary.languages.get(self.language, 0) + 1
 
 
-class Counted(NamedTuple):
+class CountedBatch(NamedTuple):
     counts: dict[str, Counts]  # By language.
-    analysis: Routed | None = None  # For `finish`, if it was kept.
+    analysis: Routed | None = None  # What `finish` needs, if `count` was told to keep it.
 
 
-# These stand for the results on one document that no worker survives.
-NOT_COUNTED = Counted({})
-TOO_HEAVY = Result.failed(
+# The results for a document so large that it ends the process which tags it.
+NOT_COUNTED = CountedBatch({})
+OUT_OF_MEMORY = TaggingResult.failed(
     "a worker ran out of memory on it twice; split it into several documents, or allow more memory"
 )
 
 
 @dataclass(frozen=True, eq=False)
-class Context:
-    """A recipe and a snapshot, which is how they reach every worker.
+class TaggingConfig:
+    """The recipe and the snapshot to tag with.
 
-    It is sent with each batch, so it pickles as the path of a private file. A worker process reads
-    that file once.
+    It is sent with each batch, and a snapshot is large. So it pickles as the path of a private
+    file, which each worker process reads once.
     """
 
     recipe: Recipe
     snapshot: Snapshot | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _read_context, (self._path,)
+        return _read_config, (self._path,)
 
     @cached_property
     def _path(self) -> str:
@@ -81,40 +82,48 @@ class Context:
 
 
 @lru_cache(16)
-def _read_context(path: str) -> Context:
-    return Context(*pickle.loads(Path(path).read_bytes()))
+def _read_config(path: str) -> TaggingConfig:
+    return TaggingConfig(*pickle.loads(Path(path).read_bytes()))
 
 
-def count(router: Router, batch: Batch, context: Context, share: float, keep: bool) -> Counted:
-    """The candidates, and with `keep` the analysis, which saves tagging the batch again.
+def count(
+    router: Router, batch: Batch, config: TaggingConfig, share: float, keep: bool
+) -> CountedBatch:
+    """Count the batch's candidates, and sample a `share` of its documents to learn terms from.
 
-    Terms are learnt from a `share` of the documents.
+    With `keep` the result also has the batch's analysis, so that it need not be tagged again.
     """
-    analysis = router.following(context.recipe).analyse(batch, context.snapshot, with_types=keep)
-    return Counted(router.counts(analysis, share), analysis.without_hints() if keep else None)
+    analysis = router.following(config.recipe).analyse(batch, config.snapshot, with_types=keep)
+    return CountedBatch(router.counts(analysis, share), analysis.without_hints() if keep else None)
 
 
-def finish(router: Router, analysis: Routed | None, context: Context) -> list[Result]:
-    """The results for an analysis that `count` kept."""
+def finish(router: Router, analysis: Routed | None, config: TaggingConfig) -> list[TaggingResult]:
+    """Turn an analysis that `count` kept into enrichments, now that the snapshot is known."""
     if analysis is None:
-        return [TOO_HEAVY]
+        return [OUT_OF_MEMORY]
     router.forget_words()
-    done = router.following(context.recipe).finish(analysis, context.snapshot)
+    done = router.following(config.recipe).finish(analysis, config.snapshot)
     return [_result(enrichment, True) for enrichment in done]
 
 
-def enrich(router: Router, batch: Batch, context: Context | None, briefs: bool) -> list[Result]:
-    """Without a context, the router's own recipe and its model's statistics are used."""
-    router = router.following(context.recipe) if context else router
-    done = router.enrich(batch, context.snapshot if context else None)
-    return [_result(enrichment, briefs) for enrichment in done]
+def enrich(
+    router: Router, batch: Batch, config: TaggingConfig | None, with_fields: bool
+) -> list[TaggingResult]:
+    """Tag a batch in one step. With no `config`, the router's recipe is used, and no snapshot."""
+    router = router.following(config.recipe) if config else router
+    done = router.enrich(batch, config.snapshot if config else None)
+    return [_result(enrichment, with_fields) for enrichment in done]
 
 
-def _result(enrichment: dict[str, Any], has_brief: bool) -> Result:
+def is_one_huge_document(batch: Batch) -> bool:
+    return len(batch) == 1 and characters(batch[0]) >= HUGE_CHARACTERS
+
+
+def _result(enrichment: dict[str, Any], with_fields: bool) -> TaggingResult:
     if problem := too_many_spans(enrichment):
-        return Result.failed(problem)
-    data, brief = jsonio.dumps(enrichment), enrichment if has_brief else {}
+        return TaggingResult.failed(problem)
+    data, fields = jsonio.dumps(enrichment), enrichment if with_fields else {}
     del enrichment["spans"]
     enrichment.pop("typed_spans", None)
     facts = not enrichment["phrases"], enrichment["unsupported"], enrichment.get("language")
-    return Result(data, brief, None, *facts)
+    return TaggingResult(data, fields, None, *facts)

@@ -5,7 +5,6 @@ from typing import Any
 
 from ucphrase_index._base.options.enriching import EnrichOptions, Schedule, UpgradeOptions
 from ucphrase_index._base.results import Summary
-from ucphrase_index._execution.ray_executor import RayJob
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
@@ -28,8 +27,8 @@ def watch_cycles(
 
 
 def enrich_on_ray(index: OpenIndex, options: EnrichOptions, address: str) -> Summary:
-    with RayJob.planned(index.store, index.name, options, index.control) as job:
-        job.connect(address)
+    with Job.planned(index.store, index.name, options, index.control) as job:
+        job.use_ray(address)
         return enrich(job)
 
 

@@ -8,8 +8,8 @@ from typing import BinaryIO
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.results import Summary
+from ucphrase_index._execution.process_executor import local_executor
 from ucphrase_index._execution.tag_records import tag_records
-from ucphrase_index._execution.workers import Workers
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
 from ucphrase_index._pipeline.recipe import recipe_for
@@ -29,7 +29,7 @@ def tag(
     if isinstance(source, str):
         options, hardware = replace(options, fields="text"), replace(hardware, workers=1)
     model, recipe = recipe_for(replace(options, fields=options.fields or "text"))
-    with Workers(model, recipe, hardware, control.progress) as workers:
+    with local_executor(model, recipe, hardware, control.progress) as workers:
         if isinstance(source, str):
             records = iter([Record({"text": source}, "--text", 1)])
         else:

@@ -4,7 +4,7 @@ The snapshot does not say which document gave it a word. So when any text has go
 are counted again, and what they no longer bear out is dropped. Nothing is added or reweighed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -15,12 +15,11 @@ from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.sampling import sampled_texts
 from ucphrase_index._catalog.settings import state_key
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.spill_file import Parcel
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.job import Job, add_failures
-from ucphrase_index._indexing.learning import census_of
-from ucphrase_index._indexing.passes import BatchCounts
-from ucphrase_index._stores.base import Document, Pages
+from ucphrase_index._indexing.learning import sum_counts
+from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._topics.repeats import remaining_boilerplate
 from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
@@ -29,10 +28,10 @@ _SNAPSHOT_KINDS = ("statistics", "terms")
 
 
 def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool:
-    """`seen` has gathered every enrichment. Returns whether any of those has changed since."""
+    """`seen` has tally every enrichment. Returns whether any of those has changed since."""
     state, key, written = job.store.state, state_key("pruned", job.plan.index), 0
     # The hashes of the texts that were here last time have the same sum, if none has gone.
-    if (last := state.read(key)) != _mark(job, seen.texts - seen.new_texts):
+    if (last := state.read(key)) != _fingerprint(job, seen.texts - seen.new_texts):
         if summary.deleted or not job.has_learnt:
             old = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
             if old is None or old.format < FORMAT or _is_borrowed(job):
@@ -41,12 +40,12 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
                 return False
             written = _adopt(job, old, new, summary)
         state.sweep([state_key(kind, job.plan.index) for kind in _SNAPSHOT_KINDS])
-    if not job.control.stop.is_set() and (mark := _mark(job, seen.texts)) != last:
+    if not job.control.stop.is_set() and (mark := _fingerprint(job, seen.texts)) != last:
         state.write(key, mark)
     return bool(written)
 
 
-def _mark(job: Job, texts: int) -> bytes:
+def _fingerprint(job: Job, texts: int) -> bytes:
     return f"{texts} {snapshot.version_of(job.store, job.plan.index)}".encode()
 
 
@@ -65,37 +64,37 @@ def _pruned(job: Job, old: Snapshot) -> Snapshot | None:
     share = snapshot.sample_share(total := job.store.count(selection))
     documents = round(total * share)
     job.control.progress.begin("Checking the terms", documents)
-    surveyed = Snapshot(boilerplate=old.boilerplate, languages=old.languages)
-    counts = job.count(job.listing(replace(selection, share=share), total), documents, surveyed)
+    initial = Snapshot(boilerplate=old.boilerplate, languages=old.languages)
+    counts = job.count(job.listing(replace(selection, share=share), total), documents, initial)
     boilerplate = _remaining_boilerplate(job, old.boilerplate, total)
     if job.control.stop.is_set():
         return None
-    new = job.dealer.crew.near_shelf(partial(_prune, counts.counts, old, share < 1))
+    new = job.executor.run_beside_spill(partial(_prune, counts.counts, old, share < 1))
     return replace(new, boilerplate=boilerplate)
 
 
 def _prune(
-    counts: Sequence[Parcel[BatchCounts]], old: Snapshot, is_sample: bool, desk: Desk
+    counts: Sequence[SpillHandle[SliceCounts]],
+    old: Snapshot,
+    is_sample: bool,
+    worker: WorkerContext,
 ) -> Snapshot:
-    destination = desk.office.destination
+    destination = worker.destination
 
     def in_use(keys: Sequence[str]) -> list[str]:
         asked, path = list(map(closed, keys)) * is_sample, f"{destination.settings.target}.phrases"
         found = destination.store.counts.of(destination.enriched, path, asked)
         return [key for key in keys if closed(key) in found]
 
-    return census_of(counts, desk).pruned(old, in_use)
+    return sum_counts(counts, worker).pruned(old, in_use)
 
 
 def _remaining_boilerplate(job: Job, old: Boilerplate, total: int) -> Boilerplate:
     if not (old.sentences or old.endings):
         return old
 
-    def paced(pages: Pages) -> Iterator[list[Document]]:
-        return job.control.paced(pages, job.light_rate, len)
-
     settings = job.plan.settings
-    texts = sampled_texts(job.store, settings, job.destination.in_scope, total, paced)
+    texts = sampled_texts(job.store, settings, job.destination.in_scope, total, job.paced)
     remaining = remaining_boilerplate(old, texts, job.plan.model.lexicon)
     curation = settings.recipe.curation
     return curation.overruling(remaining) if curation else remaining

@@ -1,8 +1,8 @@
-"""A job's plan and its workers, and the passes that it can make over an index's documents."""
+"""A job: the checked plan for one index, an executor, and the two passes over its documents."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -13,19 +13,20 @@ from ucphrase_index._base.options.enriching import EnrichOptions, Hardware, RunO
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.changes import Change, change_since
+from ucphrase_index._catalog.changes import IndexChange, change_since
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.plan import Plan, check_plan, make_plan
 from ucphrase_index._catalog.remembering import remember
-from ucphrase_index._execution.context import Assignment
-from ucphrase_index._execution.executor import Crew, Processes, Threads
-from ucphrase_index._execution.scheduler import Dealer, Order
-from ucphrase_index._execution.slices import MOST_DOCUMENTS, Slicer
-from ucphrase_index._execution.spill_file import CAN_BE_SHARED, Parcel, Shelf
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.context import JobConfig
+from ucphrase_index._execution.executor import Executor
+from ucphrase_index._execution.process_executor import local_executor
+from ucphrase_index._execution.ray_executor import RayExecutor
+from ucphrase_index._execution.scheduler import ScheduledTask, Scheduler, StoppedError
+from ucphrase_index._execution.slices import MAX_SLICE_DOCUMENTS, Slicer
+from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.passes import (
-    Analysed,
-    BatchCounts,
+    AnalysedSlice,
+    SliceCounts,
     WrittenSlice,
     count_slice,
     write_analysed,
@@ -37,35 +38,40 @@ from ucphrase_index._stores.base import Document, Pages, Selection, Store, listi
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
-_READS_A_WRITE = 10  # Under --max-rate: a read or a vocabulary entry costs a cluster far less.
-_DOCUMENTS_A_READER, _MAX_READERS = 200_000, 4
-_SLOW_SLICE = 48  # Documents, so that a transformer on a CPU can be stopped without a long wait.
+# Under --max-rate, this many reads or vocabulary entries count as one write of a document.
+_READS_PER_WRITE = 10
+# A large index is listed by several requests at once: one for each so many documents.
+_DOCUMENTS_PER_READER = 200_000
+_MAX_READERS = 4
+# A transformer on a CPU gets slices of this many documents, so that Ctrl-C need not wait long.
+_SLOW_SLICE_DOCUMENTS = 48
 _SUMMED = ("documents", "written", "unchanged", "deleted", "empty", "unsupported", "undated")
 
 
 @dataclass
 class FirstPass:
-    """What counting leaves on the shelf."""
+    """What the counting pass has left in the spill file."""
 
-    counts: list[Parcel[BatchCounts]] = field(default_factory=list)
-    analysed: list[tuple[int, Parcel[Analysed]]] = field(default_factory=list)  # With their sizes.
-    # The documents that were analysed, or None if those are all that were selected.
+    counts: list[SpillHandle[SliceCounts]] = field(default_factory=list)
+    # Each slice whose analysis was kept for the writing pass, after its number of documents.
+    analysed: list[tuple[int, SpillHandle[AnalysedSlice]]] = field(default_factory=list)
+    # The identities of the documents in those slices. None means every selected document.
     sampled: set[tuple[Any, ...]] | None = None
 
 
 class Job:
-    """Holds the workers, so that they last from pass to pass.
+    """It keeps its workers from one pass to the next.
 
-    This process only lists the documents and adds up the answers. It never sees their text.
+    This process only lists the documents and adds up the workers' results. It reads no text.
     """
 
     def __init__(self, store: Store, plan: Plan, options: EnrichOptions, control: Control) -> None:
         self.store, self.control = store, control
         self.options, self.hardware = part_of(options, RunOptions), part_of(options, Hardware)
-        self.adopt(plan)
-        self.snapshot: Snapshot | None = None  # The one to enrich with.
+        self.set_plan(plan)
+        self.snapshot: Snapshot | None = None  # What the writing pass enriches with.
         self.has_learnt = False  # Whether the present run made that snapshot.
-        self._resources, self._guards = ExitStack(), ExitStack()
+        self._executors, self._pins = ExitStack(), ExitStack()
         self._has_begun = False
 
     @classmethod
@@ -78,82 +84,76 @@ class Job:
         *,
         dry_run: bool = False,
         allow_empty: bool = False,
-        upgrade: bool = False,
     ) -> Self:
-        """A job whose plan has been checked. Nothing has been written yet."""
-        plan = make_plan(
-            store, index, options, dry_run=dry_run, allow_empty=allow_empty, upgrade=upgrade
-        )
+        """A job whose plan has been checked. It says what an earlier release left out of date."""
+        plan = make_plan(store, index, options, dry_run=dry_run, allow_empty=allow_empty)
+        for problem in plan.outdated:
+            control.progress.note(problem)
         return cls(store, plan, options, control)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._guards:  # A worker that was still writing would put its guards back.
-            self._resources.close()
+        with self._pins:  # These go last, because a worker that still writes would add them again.
+            self._executors.close()
+
+    def use_ray(self, address: str) -> None:
+        """Run the tasks on the Ray cluster at `address`, and not on local processes."""
+        plan = self.plan
+        ray = RayExecutor(plan.model, plan.settings.recipe, self.hardware, self.store, self.control)
+        self.executor = self._executors.enter_context(ray)
+        ray.connect(address)
 
     @cached_property
-    def shelf(self) -> Shelf:
-        self._resources.callback((shelf := Shelf(is_shared=CAN_BE_SHARED)).close)
-        return shelf
+    def executor(self) -> Executor:
+        model, recipe, progress = self.plan.model, self.plan.settings.recipe, self.control.progress
+        executor = local_executor(model, recipe, self.hardware, progress, self.store)
+        return self._executors.enter_context(executor)
 
     @cached_property
-    def workers(self) -> Workers:
-        files = [self.shelf.file.fileno()] * CAN_BE_SHARED
-        recipe, progress = self.plan.settings.recipe, self.control.progress
-        workers = Workers(self.plan.model, recipe, self.hardware, progress, files)
-        return self._resources.enter_context(workers)
-
-    @cached_property
-    def dealer(self) -> Dealer:
-        return Dealer(self.new_crew(), self.control)
-
-    def new_crew(self) -> Crew:
-        """A user's own client cannot be taken to another process."""
-        if self.store.options and CAN_BE_SHARED and not self.workers.here:
-            return Processes(self.store.options, self.workers, self.shelf)
-        threads = Threads(self.store, self.plan.model, self.workers, self.shelf)
-        self._resources.callback(threads.close)
-        return threads
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self.executor, self.control)
 
     @property
     def languages(self) -> Languages:
         return Languages(self.plan.model, self.plan.settings.recipe)
 
     @property
-    def is_heavy(self) -> bool:
+    def needs_torch(self) -> bool:
         return needs_torch(self.plan.model, self.plan.settings.recipe)
 
     @property
-    def on_gpu(self) -> bool:
-        return self.workers.hardware.on_gpu
+    def read_rate(self) -> float | None:
+        """The most documents a second that may be read, if `--max-rate` was given."""
+        return self.options.max_rate and _READS_PER_WRITE * self.options.max_rate
 
-    @property
-    def light_rate(self) -> float | None:
-        return self.options.max_rate and _READS_A_WRITE * self.options.max_rate
+    def paced(self, pages: Iterable[Sequence[Document]]) -> Iterator[Sequence[Document]]:
+        """`pages`, no faster than `read_rate`, until the job is stopped."""
+        return self.control.paced(pages, self.read_rate, len)
 
     def check_tagger(self) -> None:
-        """A missing encoder or GPU should stop the job before it writes anything."""
-        if self.is_heavy or self.hardware.on_gpu:
-            self.workers.warm(1)
+        """Raise now if the encoder or the GPU is missing, before anything has been written."""
+        if self.needs_torch or self.hardware.on_gpu:
+            with suppress(StoppedError):
+                self.executor.warm_up(1)
 
     def begin(self) -> None:
-        """The first writes: the mapping, and the settings that let a bare rerun carry on."""
+        """Map the target field and store the settings, so that a rerun needs no options."""
         if not self._has_begun:
             self._has_begun = True
-            self._guards.callback(self.store.release, self.plan.index)
+            self._pins.callback(self.store.release, self.plan.index)
             self.destination.prepare()
             note, is_slice = self.control.progress.note, bool(self.options.part)
-            self.adopt(remember(self.store, self.plan, note, is_slice))
+            self.set_plan(remember(self.store, self.plan, note, is_slice))
         self.store.refresh(self.plan.index)
 
-    def adopt(self, plan: Plan) -> None:
+    def set_plan(self, plan: Plan) -> None:
         self.plan = plan
         self.destination = destination_for(self.store, plan.index, plan.indices, plan.settings)
 
-    def look_again(self) -> Change:
-        """Take in the indices that a rollover, a swap or a rebuild has put behind the name."""
+    def refresh_indices(self) -> IndexChange:
+        """Find out what the index's name stands for now, after any rollover, swap or rebuild."""
         self.destination.confirm()
         plan, indices = self.plan, preflight.find_indices(self.store, self.plan.index)
         change = change_since(plan, indices)
@@ -161,26 +161,27 @@ class Job:
             preflight.check_readable(self.store, plan.index, change.new, allow_empty=True)
             check_plan(self.store, replace(plan, indices=change.new), probe=True)
         if indices != plan.indices:
-            self.adopt(replace(plan, indices=indices))
+            self.set_plan(replace(plan, indices=indices))
         if change.new:
             self.destination.prepare()
         for name in change.lost:
             self.store.release(name)
         return change
 
-    def assign(self, snapshot: Snapshot | None = None, terms_changed: bool = False) -> Crew:
-        """Tell the crew of the plan as it is now."""
-        plan = self.plan
-        own = plan.index, plan.indices, plan.settings, self.options, snapshot, terms_changed
-        self.dealer.crew.assign(Assignment(*own))
-        return self.dealer.crew
+    def configure_workers(
+        self, snapshot: Snapshot | None = None, terms_changed: bool = False
+    ) -> None:
+        """Send the workers the plan as it is now, with the snapshot for the next tasks."""
+        index, indices, settings = self.plan.index, self.plan.indices, self.plan.settings
+        config = JobConfig(index, indices, settings, self.options, snapshot, terms_changed)
+        self.executor.configure(config)
 
     def new_builder(self) -> VocabularyBuilder:
-        return VocabularyBuilder(self.destination, self.dealer, self.light_rate)
+        return VocabularyBuilder(self.destination, self.scheduler, self.read_rate)
 
     def listing(self, selection: Selection, documents: int = 0) -> Pages:
-        """The selected documents. The more there are, the more parts are listed at once."""
-        readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_A_READER)
+        """The selected documents without their sources. `documents` is about how many there are."""
+        readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_PER_READER)
         return self.store.scan(selection, listing_of(self.plan.view), readers)
 
     def count(
@@ -191,19 +192,21 @@ class Job:
         share: float = 1.0,
         keep: bool = False,
     ) -> FirstPass:
-        """Count the candidates of about so many `documents`, as `count_slice` does."""
-        self.assign(snapshot)
-        done, slicer, rate = FirstPass(), self._slicer(documents), self.light_rate
-        orders = (
-            Order(partial(count_slice, own, share, keep), len(own) / rate if rate else 0, True)
-            for own in slicer.of(listing)
+        """The counting pass: run `count_slice` on a listing of about so many `documents`."""
+        self.configure_workers(snapshot)
+        result, slicer = FirstPass(), self._slicer(documents)
+        seconds_each = 1 / self.read_rate if self.read_rate else 0
+        tasks = (
+            ScheduledTask(partial(count_slice, part, share, keep), len(part) * seconds_each, True)
+            for part in slicer.split(listing)
         )
-        for counted in self.dealer.each(orders, _in_flight(documents)):
-            slicer.saw(counted.documents, counted.characters)
-            done.counts.append(counted.counts)
-            done.analysed += [(counted.documents, counted.analysed)] if counted.analysed else []
+        for counted in self.scheduler.run(tasks, _max_in_flight(documents)):
+            slicer.adapt(counted.documents, counted.characters)
+            result.counts.append(counted.counts)
+            if counted.analysed:
+                result.analysed.append((counted.documents, counted.analysed))
             self.control.progress.advance(counted.documents)
-        return done
+        return result
 
     def write(
         self,
@@ -212,51 +215,57 @@ class Job:
         summary: Summary,
         builder: VocabularyBuilder | None = None,
         terms_changed: bool = False,
-        analysed: Sequence[tuple[int, Parcel[Analysed]]] = (),
+        analysed: Sequence[tuple[int, SpillHandle[AnalysedSlice]]] = (),
     ) -> None:
-        """Write what `count` has `analysed`, and then tag and write the listed documents."""
-        slicer, gathers = self._slicer(documents), builder is not None
-        each = 1 / self.options.max_rate if self.options.max_rate else 0
+        """The writing pass: write the slices that `count` has `analysed`, and then the listed ones.
 
-        def orders() -> Iterator[Order[WrittenSlice]]:
-            for size, parcel in analysed:
-                yield Order(partial(write_analysed, parcel, gathers), size * each, True)
-            for own in slicer.of(listing):
-                yield Order(partial(write_slice, own, gathers), len(own) * each, True)
+        The results are added to `summary`, and the documents' phrases to `builder`.
+        """
+        slicer, tallies = self._slicer(documents), builder is not None
+        seconds_each = 1 / self.options.max_rate if self.options.max_rate else 0
 
-        for done, characters, gathered in self.dealer.each(
-            self._assigned(orders(), terms_changed), _in_flight(documents)
+        def tasks() -> Iterator[ScheduledTask[WrittenSlice]]:
+            for size, kept in analysed:
+                yield ScheduledTask(
+                    partial(write_analysed, kept, tallies), size * seconds_each, True
+                )
+            for part in slicer.split(listing):
+                yield ScheduledTask(
+                    partial(write_slice, part, tallies), len(part) * seconds_each, True
+                )
+
+        def configured_tasks() -> Iterator[ScheduledTask[WrittenSlice]]:
+            """A cycle of `--watch` that finds nothing to do then sends no snapshot to workers."""
+            for number, task in enumerate(tasks()):
+                if number == 0:
+                    self.configure_workers(self.snapshot, terms_changed)
+                yield task
+
+        for done, characters, tally in self.scheduler.run(
+            configured_tasks(), _max_in_flight(documents)
         ):
             if characters or not analysed:
-                slicer.saw(done.documents, characters)
-            self.dealer.refund(done.unchanged * each * (1 - 1 / _READS_A_WRITE))
+                slicer.adapt(done.documents, characters)
+            # An unchanged document was only read, but its task was paced as if it were written.
+            self.scheduler.shorten_delay(done.unchanged * seconds_each * (1 - 1 / _READS_PER_WRITE))
             for name in _SUMMED:
                 setattr(summary, name, getattr(summary, name) + getattr(done, name))
             summary.languages = dict(Counter(summary.languages) + Counter(done.languages))
             for failure in done.failures:
                 self.control.fail(summary, failure)
-            if builder and gathered:
-                builder.add(gathered)
+            if builder and tally:
+                builder.add(tally)
             self.control.progress.advance(done.documents)
 
-    def _assigned(
-        self, orders: Iterator[Order[WrittenSlice]], terms_changed: bool
-    ) -> Iterator[Order[WrittenSlice]]:
-        """A cycle of `--watch` that finds nothing to do need not send the snapshot anywhere."""
-        for number, order in enumerate(orders):
-            if not number:
-                self.assign(self.snapshot, terms_changed)
-            yield order
-
     def _slicer(self, documents: int | None) -> Slicer:
-        size, most = self.dealer.crew.size, MOST_DOCUMENTS
-        if self.is_heavy and not self.on_gpu:
-            most = _SLOW_SLICE
-        if documents:  # Every worker should get some.
-            most = min(most, max(BATCH_DOCUMENTS, documents // size))
-        if rate := self.options.max_rate:  # Those in flight must not make a burst.
-            most = min(most, max(1, int(rate / max(4, size))))
-        return Slicer(most)
+        tasks, size = self.executor.max_tasks, MAX_SLICE_DOCUMENTS
+        if self.needs_torch and not self.executor.on_gpu:
+            size = _SLOW_SLICE_DOCUMENTS
+        if documents:  # Every worker should get a slice.
+            size = min(size, max(BATCH_DOCUMENTS, documents // tasks))
+        if rate := self.options.max_rate:  # The slices in flight hold one second's writes at most.
+            size = min(size, max(1, int(rate / max(4, tasks))))
+        return Slicer(size)
 
 
 def add_failures(summary: Summary, other: Summary) -> None:
@@ -266,6 +275,6 @@ def add_failures(summary: Summary, other: Summary) -> None:
     summary.failures += other.failures[: KEPT_FAILURES - len(summary.failures)]
 
 
-def _in_flight(documents: int | None) -> int | None:
-    """A small job needs only one worker."""
+def _max_in_flight(documents: int | None) -> int | None:
+    """A job of less than a batch gets one task at a time, so that it starts only one worker."""
     return None if documents is None else 1 + documents // BATCH_DOCUMENTS

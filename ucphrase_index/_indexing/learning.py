@@ -1,6 +1,6 @@
-"""The first pass, which learns an index's languages, boilerplate, statistics and terms."""
+"""Learns an index's snapshot: its languages, boilerplate, statistics and terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -9,14 +9,14 @@ from typing import Any
 from ucphrase_index._base.options.enriching import STEPS
 from ucphrase_index._base.parallel import BATCH_DOCUMENTS
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.sampling import survey
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.spill_file import Parcel
+from ucphrase_index._catalog.sampling import sampled_texts
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.job import FirstPass, Job
-from ucphrase_index._indexing.passes import BatchCounts
-from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._indexing.passes import SliceCounts
+from ucphrase_index._pipeline.corpus_counts import CorpusCounts
 from ucphrase_index._pipeline.device_placement import runs_full_types
-from ucphrase_index._stores.base import Document, Pages, Selection
+from ucphrase_index._stores.base import Pages, Selection
 from ucphrase_index._tagging.registry import TAGGERS
 from ucphrase_index._topics.snapshot import Snapshot
 
@@ -24,67 +24,68 @@ from ucphrase_index._topics.snapshot import Snapshot
 def learn(
     job: Job, steps: tuple[str, ...], selection: Selection, total: int
 ) -> tuple[Snapshot | None, FirstPass]:
-    """The snapshot unless the job was stopped, and any analyses that were kept on the way."""
+    """The new snapshot, or None if the job was stopped; and what the counting pass has kept."""
     settings, progress = job.plan.settings, job.control.progress
-    # The terms of a whole index are never given up for those of one query.
-    is_widened = selection.query and snapshot.read_terms(job.store, job.plan.index, settings)
-    if is_widened:
+    # Terms that came from a whole index must not be replaced by those of one query's documents.
+    ignores_query = selection.query and snapshot.read_terms(job.store, job.plan.index, settings)
+    if ignores_query:
         total = job.store.count(selection := replace(selection, query=None))
     share = 1.0 if job.options.rerank else snapshot.sample_share(total)
     documents = round(total * share)
-    keep = _may_keep(job, steps, documents) and not is_widened
-    surveyed = _surveyed(job, selection, total)
+    keep = _may_keep_analyses(job, steps, documents) and not ignores_query
+    start = _languages_and_boilerplate(job, selection, total)
     progress.begin("Tagging" if keep else "Counting phrases", documents)
     listing, sampled = job.listing(replace(selection, share=share), total), set[tuple[Any, ...]]()
     if keep and share < 1:
-        listing = _noting(listing, sampled)
-    for_terms = snapshot.sample_share(total) / share
-    done = job.count(listing, documents, surveyed, for_terms, keep)
-    done.sampled = None if keep and share == 1 else sampled
+        listing = _recording_identities(listing, sampled)
+    share_for_terms = snapshot.sample_share(total) / share
+    counted = job.count(listing, documents, start, share_for_terms, keep)
+    counted.sampled = None if keep and share == 1 else sampled
     if job.control.stop.is_set():
-        return None, done
-    return job.dealer.crew.near_shelf(partial(snapshot_of, done.counts, surveyed)), done
+        return None, counted
+    return job.executor.run_beside_spill(partial(_snapshot_of, counted.counts, start)), counted
 
 
-def census_of(counts: Sequence[Parcel[BatchCounts]], desk: Desk) -> Censuses:
-    censuses = Censuses(desk.office.languages)
-    for parcel in counts:
-        for batch in desk.shelf.get(parcel):
-            censuses.add(*batch)
-    return censuses
+def sum_counts(slices: Sequence[SpillHandle[SliceCounts]], worker: WorkerContext) -> CorpusCounts:
+    total = CorpusCounts(worker.languages)
+    for handle in slices:
+        for batch in worker.spill.get(handle):
+            total.add(*batch)
+    return total
 
 
-def snapshot_of(counts: Sequence[Parcel[BatchCounts]], surveyed: Snapshot, desk: Desk) -> Snapshot:
-    return census_of(counts, desk).snapshot(surveyed)
+def _snapshot_of(
+    slices: Sequence[SpillHandle[SliceCounts]], start: Snapshot, worker: WorkerContext
+) -> Snapshot:
+    return sum_counts(slices, worker).snapshot(start)
 
 
-def _surveyed(job: Job, selection: Selection, total: int) -> Snapshot:
-    """One worker does it while the others load the model. Only this process can keep a pace."""
-    (crew := job.assign()).start(1 + total // BATCH_DOCUMENTS)
-    if not job.light_rate:
-        return crew.near_shelf(partial(_survey, selection, total))
-
-    def paced(pages: Pages) -> Iterator[list[Document]]:
-        return job.control.paced(pages, job.light_rate, len)
-
-    return survey(job.store, job.plan.settings, job.languages, selection, total, paced)
-
-
-def _survey(selection: Selection, total: int, desk: Desk) -> Snapshot:
-    own = desk.office
-    return survey(own.store, own.assignment.settings, own.languages, selection, total, iter)
+def _languages_and_boilerplate(job: Job, selection: Selection, total: int) -> Snapshot:
+    """One worker reads the sample while the others load the model."""
+    job.configure_workers()
+    job.executor.start_workers(1 + total // BATCH_DOCUMENTS)
+    if not job.read_rate:
+        return job.executor.run_beside_spill(partial(_learn_from_sample, selection, total))
+    # Only this process can keep to --max-rate, so it reads the sample itself.
+    texts = sampled_texts(job.store, job.plan.settings, selection, total, job.paced)
+    return job.languages.initial_snapshot(texts)
 
 
-def _noting(pages: Pages, identities: set[tuple[Any, ...]]) -> Pages:
+def _learn_from_sample(selection: Selection, total: int, worker: WorkerContext) -> Snapshot:
+    texts = sampled_texts(worker.store, worker.job.settings, selection, total, iter)
+    return worker.languages.initial_snapshot(texts)
+
+
+def _recording_identities(pages: Pages, identities: set[tuple[Any, ...]]) -> Pages:
     with closing(pages):
         for page in pages:
             identities.update(document.ref.identity for document in page)
             yield page
 
 
-def _may_keep(job: Job, steps: tuple[str, ...], documents: int) -> bool:
-    """Whether to keep the analyses from counting, so that no document is tagged twice."""
+def _may_keep_analyses(job: Job, steps: tuple[str, ...], documents: int) -> bool:
+    """Whether the counting pass should keep its analyses, so that no document is tagged twice."""
     recipe = job.plan.settings.recipe
-    # A full type model takes so much longer than a fast count that each write should keep its work.
+    # A full type model is slow. It runs in the writing pass, where an interruption loses no work.
     is_slow = runs_full_types(job.plan.model, recipe) and not TAGGERS[recipe.tagger].needs_torch
     return steps == STEPS and documents <= snapshot.SAMPLE and not is_slow

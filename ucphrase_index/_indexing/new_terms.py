@@ -16,11 +16,11 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.sampling import readable
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.spill_file import Parcel
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.job import Job
-from ucphrase_index._indexing.learning import census_of
-from ucphrase_index._indexing.passes import BatchCounts
+from ucphrase_index._indexing.learning import sum_counts
+from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._stores.base import Document, Mentioning, Selection, View
 from ucphrase_index._topics.repeats import MAX_SENTENCES
@@ -46,7 +46,7 @@ class NewTerms:
     def take_in(self, counts: Mapping[str, int], summary: Summary) -> bool:
         """`counts` are of documents, for keys in `phrases`. Returns whether any term changed."""
         job, old = self._job, self._job.snapshot
-        if old is None or not job.plan.settings.has_topics:
+        if old is None:
             return False
         total = job.store.count(self._selection)
         waiting = self._risen({**self._waiting, **counts}, old, total)
@@ -87,14 +87,14 @@ class NewTerms:
         share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
         listed = self._listed(replace(own, share=share) for own in using)
         listed = list({d.ref.identity: d for d in (*self._bystanders(total), *listed)}.values())
-        found = job.languages.survey(self._texts(listed)).boilerplate
+        found = job.languages.initial_snapshot(self._texts(listed)).boilerplate
         boilerplate, changed = _with_new_wordings(old.boilerplate, found, keys)
-        surveyed = Snapshot(boilerplate=boilerplate, languages=old.languages)
-        counts = job.count([listed], len(listed), surveyed).counts
+        initial = Snapshot(boilerplate=boilerplate, languages=old.languages)
+        counts = job.count([listed], len(listed), initial).counts
         if job.control.stop.is_set():
             return
         size = max(len(listed), round(total * share))
-        learnt = job.dealer.crew.near_shelf(partial(_terms_of, counts, size, old.languages))
+        learnt = job.executor.run_beside_spill(partial(_terms_of, counts, size, old.languages))
         job.destination.confirm()
         # Another run may have learnt the terms again meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
@@ -156,15 +156,18 @@ class NewTerms:
 
     def _texts(self, listed: Sequence[Document]) -> Iterator[list[Text]]:
         job, fields = self._job, self._job.plan.settings.fields
-        parts = job.control.paced(batches(listed, _READ_AT_ONCE), job.light_rate, len)
+        parts = job.control.paced(batches(listed, _READ_AT_ONCE), job.read_rate, len)
         pages = (job.store.fetch([own.ref for own in part], View(fields)) for part in parts)
         return readable((list(filter(None, page)) for page in pages), fields)
 
 
 def _terms_of(
-    counts: Sequence[Parcel[BatchCounts]], documents: int, shares: Mapping[str, float], desk: Desk
+    counts: Sequence[SpillHandle[SliceCounts]],
+    documents: int,
+    shares: Mapping[str, float],
+    worker: WorkerContext,
 ) -> dict[str, list[Term]]:
-    return census_of(counts, desk).terms(documents, shares)
+    return sum_counts(counts, worker).terms(documents, shares)
 
 
 def _among(terms: Iterable[Term], keys: Sequence[str], spellings: Spellings) -> list[Term]:

@@ -1,197 +1,205 @@
-"""What a worker does with a slice of documents: count their candidates, or tag and write them."""
+"""The tasks of a job. Each takes one slice of documents, and counts them or writes them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog.destination import Item
-from ucphrase_index._execution import slices
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.slices import Listed
-from ucphrase_index._execution.spill_file import Parcel
-from ucphrase_index._execution.tagging_tasks import Result
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.slices import ListedDocument, read_slice
+from ucphrase_index._execution.spill_file import SpillHandle
+from ucphrase_index._execution.tagging_tasks import TaggingResult
 from ucphrase_index._pipeline.router import Routed
 from ucphrase_index._stores.base import Status
 from ucphrase_index._topics.counting import Counts
-from ucphrase_index._vocabulary.gathering import Gathered, Gatherer
+from ucphrase_index._vocabulary.gathering import SliceTally, TallyCollector
 
-T = TypeVar("T")
-R = TypeVar("R")
-Pair = tuple[Item, Result]
-BatchCounts = list[tuple[dict[str, Counts], int]]  # Each batch's, and how many have a problem.
+TaggedItem = tuple[Item, TaggingResult]
+# For each batch: its counts by language, and how many of its documents could not be read.
+SliceCounts = list[tuple[dict[str, Counts], int]]
 
-_CONFLICT_ROUNDS = 8
+_BATCHES_AHEAD = 6  # That are queued for tagging before the first one's result is awaited.
+_MAX_CONFLICT_ROUNDS = 8  # How often a document that keeps being edited is tagged again.
 
 
-class Analysed(NamedTuple):
-    """A slice that waits for the snapshot."""
+class AnalysedSlice(NamedTuple):
+    """A slice that has been tagged, and needs only the snapshot to become enrichments."""
 
     batches: list[tuple[list[Item], Routed | None]]
-    deleted: int
+    deleted: int  # The listed documents that were gone when the slice was read.
 
 
 class CountedSlice(NamedTuple):
     documents: int
     characters: int
-    counts: Parcel[BatchCounts]
-    analysed: Parcel[Analysed] | None
+    counts: SpillHandle[SliceCounts]
+    analysed: SpillHandle[AnalysedSlice] | None
 
 
 class WrittenSlice(NamedTuple):
-    summary: Summary  # It lists every failure.
+    summary: Summary  # Its `failures` are complete, and not yet counted in `failed`.
     characters: int
-    gathered: Gathered | None
+    tally: SliceTally | None
 
 
-def count_slice(listed: Sequence[Listed], share: float, keep: bool, desk: Desk) -> CountedSlice:
-    """Terms are learnt from a `share` of them. With `keep`, they need not be tagged again."""
-    office, counts, kept = desk.office, [], []
-    items = office.destination.items(slices.read(office.store, listed, office.view))
+def count_slice(
+    listed: Sequence[ListedDocument], share: float, keep: bool, worker: WorkerContext
+) -> CountedSlice:
+    """Count the slice's candidates. `share` and `keep` are as for `tagging_tasks.count`."""
+    items = worker.destination.items(read_slice(worker.store, listed, worker.view))
+    counts, analyses = [], []
     for batch, counted in in_order(
-        lambda own: office.tagging.count(_texts(own), office.context, share, keep),
+        lambda batch: worker.count(_texts(batch), worker.tagging_config, share, keep),
         _batched(items),
-        office.tagging.depth,
+        _BATCHES_AHEAD,
     ):
         counts.append((counted.counts, sum(bool(item.problem) for item in batch)))
-        kept.append((batch, counted.analysis))
-    analysed = desk.shelf.put(Analysed(kept, len(listed) - len(items))) if keep else None
-    return CountedSlice(len(listed), _characters(items), desk.shelf.put(counts), analysed)
+        analyses.append((batch, counted.analysis))
+    analysed = worker.spill.put(AnalysedSlice(analyses, len(listed) - len(items))) if keep else None
+    return CountedSlice(len(listed), _characters(items), worker.spill.put(counts), analysed)
 
 
-def write_slice(listed: Sequence[Listed], gathers: bool, desk: Desk) -> WrittenSlice:
-    """If it `gathers`, the result has the slice's part of the vocabulary."""
-    writing = _Writing(desk, gathers)
-    items = writing.read(listed)
-    return writing.write(writing.tagged(items), _characters(items))
+def write_slice(
+    listed: Sequence[ListedDocument], with_tally: bool, worker: WorkerContext
+) -> WrittenSlice:
+    """Read the slice, tag the documents that are new or stale, and write their enrichments."""
+    writer = _SliceWriter(worker, with_tally)
+    items = writer.read(listed)
+    return writer.write(writer.tag(items), _characters(items))
 
 
-def write_analysed(parcel: Parcel[Analysed], gathers: bool, desk: Desk) -> WrittenSlice:
-    office, writing, analysed = desk.office, _Writing(desk, gathers), desk.shelf.get(parcel)
+def write_analysed(
+    kept: SpillHandle[AnalysedSlice], with_tally: bool, worker: WorkerContext
+) -> WrittenSlice:
+    """As `write_slice`, for a slice that the counting pass has already read and tagged."""
+    writer, analysed = _SliceWriter(worker, with_tally), worker.spill.get(kept)
+    writer.count_deleted(analysed.deleted)
+    finished = in_order(
+        lambda batch: worker.finish(batch[1], worker.tagging_config),
+        analysed.batches,
+        _BATCHES_AHEAD,
+    )
+    tagged = (pair for (items, _), results in finished for pair in zip(items, results, strict=True))
+    return writer.write(tagged, 0)
 
-    writing.gone(analysed.deleted)
-    done = writing.map(lambda own: office.tagging.finish(own[1], office.context), analysed.batches)
-    pairs = (pair for (items, _), results in done for pair in zip(items, results, strict=True))
-    return writing.write(pairs, 0)
 
+class _SliceWriter:
+    """Counts each document of a slice exactly once: as written, unchanged, deleted or failed."""
 
-@dataclass
-class _Writing:
-    """Settles each document once: written, unchanged, deleted or failed."""
+    def __init__(self, worker: WorkerContext, with_tally: bool) -> None:
+        self._worker, self._destination, self._job = worker, worker.destination, worker.job
+        self._collector = TallyCollector(self._job.settings.type_slugs) if with_tally else None
+        self._summary = Summary()
 
-    desk: Desk
-    gathers: bool
-    summary: Summary = field(default_factory=Summary)
-
-    def __post_init__(self) -> None:
-        self._office = office = self.desk.office
-        self._destination, self._assignment = office.destination, office.assignment
-        self._gatherer = Gatherer(office.assignment.settings.type_slugs) if self.gathers else None
-
-    def read(self, listed: Sequence[Listed]) -> list[Item]:
-        documents = slices.read(self._office.store, listed, self._office.view)
-        self.gone(len(listed) - len(documents))
+    def read(self, listed: Sequence[ListedDocument]) -> list[Item]:
+        documents = read_slice(self._worker.store, listed, self._worker.view)
+        self.count_deleted(len(listed) - len(documents))
         return self._destination.items(documents)
 
-    def map(
-        self, submit: Callable[[T], "Future[R]"], batches: Iterable[T]
-    ) -> Iterator[tuple[T, R]]:
-        return in_order(submit, batches, self._office.tagging.depth)
-
-    def tagged(self, items: Iterable[Item]) -> Iterator[Pair]:
-        tagging, context = self._office.tagging, self._office.context
-        due = _batched(item for item in items if not self._settled(item, None))
-        for batch, results in self.map(lambda b: tagging.enrich(_texts(b), context, True), due):
+    def tag(self, items: Iterable[Item]) -> Iterator[TaggedItem]:
+        """The items that may need a write, with their new enrichments."""
+        worker, due = self._worker, (item for item in items if not self._skip(item, None))
+        for batch, results in in_order(
+            lambda batch: worker.enrich(_texts(batch), worker.tagging_config, with_fields=True),
+            _batched(due),
+            _BATCHES_AHEAD,
+        ):
             yield from zip(batch, results, strict=True)
 
-    def write(self, pairs: Iterable[Pair], characters: int) -> WrittenSlice:
+    def write(self, tagged: Iterable[TaggedItem], characters: int) -> WrittenSlice:
         """A document that someone has edited since it was read is read and tagged again."""
-        conflicts = self._send(pairs)
-        for _ in range(_CONFLICT_ROUNDS):
+        conflicts = self._send(tagged)
+        for _ in range(_MAX_CONFLICT_ROUNDS):
             if conflicts:
-                conflicts = self._send(self.tagged(self.read(list(map(self._listed, conflicts)))))
+                conflicts = self._send(self.tag(self.read(list(map(self._as_listed, conflicts)))))
         for item in conflicts:
-            self._fail(item, "it was edited again each time it was tagged; run again later")
-        gathered = self._gatherer.shelved(self.desk.shelf) if self._gatherer else None
-        return WrittenSlice(self.summary, characters, gathered)
+            self._count_failed(item, "it was edited again each time it was tagged; run again later")
+        tally = self._collector.finish(self._worker.spill) if self._collector else None
+        return WrittenSlice(self._summary, characters, tally)
 
-    def gone(self, count: int = 1) -> None:
-        self.summary.deleted += count
-        self.summary.documents += count
+    def count_deleted(self, count: int) -> None:
+        self._summary.deleted += count
+        self._summary.documents += count
 
-    def _listed(self, item: Item) -> Listed:
-        return *item.ref, item.date, frozenset(self._office.view.facets * item.is_unindexed)
-
-    def _settled(self, item: Item, result: Result | None) -> bool:
-        """Settle `item` if it needs no write. Without a `result`, only if it needs no tagging."""
-        options = self._assignment.options
-        if problem := item.problem or (result.problem if result else None):
-            self._fail(item, problem)
-            return True
-        if block := self._destination.block_on(item.ref):  # Not even --force can write there.
-            if not item.is_current or item.stored is None:
-                self._fail(item, block)
-                return True
-        elif (
-            not (item.is_current or _still_waits(item, result))
-            or options.force
-            or item.stored is None
-            or (
-                (options.rerank or self._assignment.terms_changed)
-                and (result is None or self._differs(result.brief, item.stored))
-            )
-        ):
-            return False
-        self.summary.unchanged += 1
-        self._count(item, item.stored)
-        return True
-
-    def _differs(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
-        """A ranking that only newer statistics have changed is written only on request."""
-        ranked = ["subjects", "keyphrases", "keyphrase_scores"] * self._assignment.options.rerank
-        return any(new.get(name, []) != old.get(name, []) for name in ("topics", *ranked)) or (
-            set(new["phrases"]) != set(old.get("phrases", ()))
+    def _as_listed(self, item: Item) -> ListedDocument:
+        return (
+            *item.ref,
+            item.date,
+            frozenset(self._worker.view.facets if item.is_unindexed else ()),
         )
 
-    def _send(self, pairs: Iterable[Pair]) -> list[Item]:
-        """Returns those that have been edited."""
-        if not (due := [pair for pair in pairs if not self._settled(*pair)]):
+    def _skip(self, item: Item, result: TaggingResult | None) -> bool:
+        """If `item` is not to be written, count it as failed or unchanged and return True.
+
+        `result` is its new enrichment, or None if it has not been tagged yet.
+        """
+        block = self._destination.block_on(item.ref)
+        problem = item.problem or (result and result.problem) or (not item.is_current and block)
+        if problem:
+            self._count_failed(item, problem)
+            return True
+        # Not even --force can write to an index that has a write block.
+        if item.stored is None or (not block and self._needs_write(item, result)):
+            return False
+        self._summary.unchanged += 1
+        self._count_done(item, item.stored)
+        return True
+
+    def _needs_write(self, item: Item, result: TaggingResult | None) -> bool:
+        options, old = self._job.options, item.stored or {}
+        if options.force or not (item.is_current or _still_lacks_segmenter(item, result)):
+            return True
+        if not (options.rerank or self._job.terms_changed):
+            return False
+        if result is None:  # Only its new enrichment can tell.
+            return True
+        # New statistics reorder many documents' keyphrases, which only --rerank is meant to write.
+        compared = ["topics", *(("subjects", "keyphrases", "keyphrase_scores") * options.rerank)]
+        if any(result.fields.get(name, []) != old.get(name, []) for name in compared):
+            return True
+        return set(result.fields["phrases"]) != set(old.get("phrases", ()))
+
+    def _send(self, tagged: Iterable[TaggedItem]) -> list[Item]:
+        """Write the enrichments. Returns the items that were edited after they were read."""
+        if not (due := [(item, result) for item, result in tagged if not self._skip(item, result)]):
             return []
-        outcomes, conflicts = self._destination.write([(i, r.data) for i, r in due]), []
+        outcomes = self._destination.write([(item, result.data) for item, result in due])
+        conflicts = []
         for (item, result), outcome in zip(due, outcomes, strict=True):
             if outcome.status is Status.DONE:
-                result.count_in(self.summary)
-                self._count(item, result.brief)
+                result.count_in(self._summary)
+                self._count_done(item, result.fields)
             elif outcome.status is Status.CHANGED:
                 conflicts.append(replace(item, texts=[]))
             elif outcome.status is Status.GONE:
-                self.gone()
+                self.count_deleted(1)
             else:
-                self._fail(item, self._destination.block_on(item.ref) or outcome.reason)
+                self._count_failed(item, self._destination.block_on(item.ref) or outcome.reason)
         return conflicts
 
-    def _fail(self, item: Item, reason: str) -> None:
-        self.summary.failures.append(item.ref.failure(reason))
-        self.summary.documents += 1
-        if item.stored and self._gatherer:  # The facets still count its old enrichment.
-            self._gatherer.add(item.stored, item.date)
+    def _count_failed(self, item: Item, reason: str) -> None:
+        self._summary.failures.append(item.ref.failure(reason))
+        self._summary.documents += 1
+        if item.stored and self._collector:  # The facets still count its old enrichment.
+            self._collector.add(item.stored, item.date)
 
-    def _count(self, item: Item, enrichment: dict[str, Any]) -> None:
-        self.summary.undated += bool(self._office.view.date_field) and not is_real_date(item.date)
-        self.summary.documents += 1
-        if self._gatherer:
+    def _count_done(self, item: Item, enrichment: dict[str, Any]) -> None:
+        self._summary.documents += 1
+        if self._worker.view.date_field and not is_real_date(item.date):
+            self._summary.undated += 1
+        if self._collector:
             is_new = (item.stored or {}).get("text_hash") != enrichment["text_hash"]
-            self._gatherer.add(enrichment, item.date, is_new)
+            self._collector.add(enrichment, item.date, is_new)
 
 
-def _still_waits(item: Item, result: Result | None) -> bool:
-    """Whether it is stale only until a segmenter is installed, and would be written as it is."""
+def _still_lacks_segmenter(item: Item, result: TaggingResult | None) -> bool:
+    """Without the `cjk` extra, a Chinese document stays stale, but writing it again is no use."""
     if not (result and result.is_unsupported and item.stored) or item.is_unindexed:
         return False
-    return all(item.stored.get(name) == result.brief[name] for name in ("recipe", "text_hash"))
+    return all(item.stored.get(name) == result.fields[name] for name in ("recipe", "text_hash"))
 
 
 def _batched(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -15,10 +16,16 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
 from ucphrase_index._catalog.remembering import lean_advice
 from ucphrase_index._catalog.settings import read_settings
-from ucphrase_index._execution.tagging_tasks import Context, Result
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.tagging_tasks import (
+    Batch,
+    CountedBatch,
+    TaggingConfig,
+    TaggingResult,
+)
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.scope import enriched_out_of_scope
-from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._pipeline.corpus_counts import CorpusCounts
 from ucphrase_index._topics.snapshot import Snapshot
 
 _SAMPLE, _SHOWN = 500, 5
@@ -35,22 +42,22 @@ def preview(job: Job) -> dict[str, Any]:
     if (outside := enriched_out_of_scope(plan)) and (count := job.store.count(outside)):
         documents = plural(count, "document")
         job.control.progress.note(f"{documents} outside the scope would lose the enrichment.")
-    size = _SAMPLE // 10 if job.is_heavy else _SAMPLE
+    size = _SAMPLE // 10 if job.needs_torch else _SAMPLE
     share = min(1.0, 1.2 * size / max(1, min(total, _MOST_LISTED)))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:
         items = chain.from_iterable(map(job.destination.items, pages))
         sample = [item for item in islice(items, size) if not item.problem]
     learnt = snapshot.read_snapshot(job.store, plan.index, settings, total)
-    if learnt is None and settings.has_topics and sample:
+    if learnt is None and sample:
         learnt = _learnt_from(job, sample)
-    context = Context(settings.recipe, learnt)
+    context = TaggingConfig(settings.recipe, learnt)
 
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
-            lambda b: job.workers.enrich([i.texts for i in b], context, briefs=True),
+            lambda b: job.executor.enrich([i.texts for i in b], context, with_fields=True),
             parts,
-            job.workers.depth,
+            job.executor.queue_depth,
         )
         return [result for _, results in done for result in results]
 
@@ -83,22 +90,22 @@ def preview(job: Job) -> dict[str, Any]:
         ),
         "estimated_added_bytes": round(added),
         "samples": [
-            {"id": item.ref.id, "keyphrases": result.brief.get("keyphrases", [])}
-            | ({"topics": result.brief.get("topics", [])} if settings.has_topics else {})
-            | ({"subjects": result.brief.get("subjects", [])} if settings.thesaurus_id else {})
-            | ({"types": result.brief.get("types", {})} if settings.types else {})
+            {"id": item.ref.id, "keyphrases": result.fields.get("keyphrases", [])}
+            | {"topics": result.fields.get("topics", [])}
+            | ({"subjects": result.fields.get("subjects", [])} if settings.thesaurus_id else {})
+            | ({"types": result.fields.get("types", {})} if settings.types else {})
             for item, result in zip(sample[:_SHOWN], results, strict=False)
         ],
     }
 
 
-def _estimated(results: Sequence[Result], scale: float) -> dict[str, int]:
+def _estimated(results: Sequence[TaggingResult], scale: float) -> dict[str, int]:
     """The documents in each language."""
     counts = Counter(result.language for result in results).most_common()
     return {code: round(scale * count) for code, count in counts if code}
 
 
-def _growth(item: Item, result: Result, is_copied: bool) -> int:
+def _growth(item: Item, result: TaggingResult, is_copied: bool) -> int:
     """The bytes that a document gains. A stored enrichment is read without its spans."""
     if not item.stored:
         return len(result.data) + item.size * is_copied
@@ -106,19 +113,26 @@ def _growth(item: Item, result: Result, is_copied: bool) -> int:
         return 0
     old, new = (
         len(jsonio.dumps([own.get(name) for name in _GROWING]))
-        for own in (item.stored, result.brief)
+        for own in (item.stored, result.fields)
     )
     return max(0, new - old)
 
 
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:
     """A snapshot of the sample alone. The whole index will have more topics."""
-    surveyed = job.languages.survey(item.texts for item in sample)
-    censuses, context = Censuses(job.languages), Context(job.plan.settings.recipe, surveyed)
+    initial = job.languages.initial_snapshot(item.texts for item in sample)
+    corpus_counts, context = (
+        CorpusCounts(job.languages),
+        TaggingConfig(job.plan.settings.recipe, initial),
+    )
     for _, counted in in_order(
-        lambda own: job.workers.count([item.texts for item in own], context, 1.0, False),
+        lambda own: job.executor.submit(partial(_count, [item.texts for item in own], context)),
         text_batches(sample, lambda item: item.size),
-        job.workers.depth,
+        job.executor.queue_depth,
     ):
-        censuses.add(counted.counts)
-    return censuses.snapshot(surveyed)
+        corpus_counts.add(counted.counts)
+    return corpus_counts.snapshot(initial)
+
+
+def _count(batch: Batch, config: TaggingConfig, worker: WorkerContext) -> CountedBatch:
+    return worker.count(batch, config, share=1.0, keep=False).result()

@@ -10,9 +10,9 @@ from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.destination import SideIndex
 from ucphrase_index._catalog.neighbours import neighbours
 from ucphrase_index._catalog.plan import Plan
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.scheduler import Order
-from ucphrase_index._execution.slices import Listed, Slicer
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.scheduler import ScheduledTask
+from ucphrase_index._execution.slices import ListedDocument, Slicer
 from ucphrase_index._indexing.job import Job, add_failures
 from ucphrase_index._indexing.removal import Removal
 from ucphrase_index._stores.base import Guard, Ref, Selection, View, selected_among, writable
@@ -56,16 +56,16 @@ def prune_side_index(job: Job) -> None:
     job.store.refresh(job.plan.index)
     job.store.refresh(side)
     slicer, before = Slicer(), job.store.count(job.destination.enriched)
-    copies = slicer.of(job.store.scan(job.destination.enriched, View(is_listing=True)))
-    for count in job.dealer.each(Order(partial(_prune, listed)) for listed in copies):
-        slicer.saw(count, 0)
+    copies = slicer.split(job.store.scan(job.destination.enriched, View(is_listing=True)))
+    for count in job.scheduler.run(ScheduledTask(partial(_prune, listed)) for listed in copies):
+        slicer.adapt(count, 0)
     job.store.refresh(side)
     if (removed := before - job.store.count(job.destination.enriched)) > 0:
         documents = plural(removed, "document")
         job.control.progress.note(f"Removed from {side} {documents} deleted or outside the scope.")
 
 
-def _prune(listed: Sequence[Listed], desk: Desk) -> int:
-    assert isinstance(desk.office.destination, SideIndex)
-    desk.office.destination.prune([Ref._make(ref) for *ref, _, _ in listed])
+def _prune(listed: Sequence[ListedDocument], worker: WorkerContext) -> int:
+    assert isinstance(worker.destination, SideIndex)
+    worker.destination.prune([Ref._make(ref) for *ref, _, _ in listed])
     return len(listed)

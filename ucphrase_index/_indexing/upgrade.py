@@ -1,84 +1,76 @@
-"""Moves an index that an earlier release enriched to today's defaults."""
+"""`upgrade`: an `enrich` that insists on an enriched index, with a preview of the changed keys."""
 
-import os
 from typing import Any
 
+from ucphrase_index._analysis.segmenting import closed
+from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.options.declaring import given
 from ucphrase_index._base.options.enriching import EnrichOptions, UpgradeOptions
-from ucphrase_index._base.results import SCHEMA, Summary
-from ucphrase_index._base.wording import plural, run_enrich
+from ucphrase_index._base.results import Summary
+from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
-from ucphrase_index._catalog.settings import Settings, read_settings
+from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
+from ucphrase_index._indexing.learning import learn
 from ucphrase_index._indexing.preview import preview
-from ucphrase_index._models.phrase_model import SHIPPED, SUPERSEDED
 from ucphrase_index._stores.base import Store
 
 
 def upgrade(store: Store, index: str, options: UpgradeOptions, control: Control) -> Summary:
-    """It says first what will be rewritten. If it is interrupted, `enrich` does the rest."""
-    past = _settings(store, index)
-    with Job.planned(store, index, _asked(options, past), control, upgrade=True) as job:
-        _announce(job, past)
+    with _planned(store, index, options, control, dry_run=False) as job:
         return enrich(job)
 
 
 def preview_upgrade(
     store: Store, index: str, options: UpgradeOptions, control: Control
 ) -> dict[str, Any]:
-    past = _settings(store, index)
-    with Job.planned(
-        store, index, _asked(options, past), control, dry_run=True, upgrade=True
-    ) as job:
-        _announce(job, past)
-        return preview(job)
+    with _planned(store, index, options, control, dry_run=True) as job:
+        return preview(job) | {"changed_keys": _changed_keys(job) if job.plan.outdated else {}}
 
 
-def _asked(options: UpgradeOptions, past: Settings) -> EnrichOptions:
-    """A model that the user trained stays."""
-    return EnrichOptions(**given(options), model=SHIPPED if past.model in SUPERSEDED else None)
-
-
-def _settings(store: Store, index: str) -> Settings:
+def _planned(
+    store: Store, index: str, options: UpgradeOptions, control: Control, dry_run: bool
+) -> Job:
     preflight.find_indices(store, index)
-    if not (settings := read_settings(store, index)):
+    if not read_settings(store, index):
         raise StoreError(
             f"'{index}' has not been enriched, so there is nothing to upgrade. "
             f"{run_enrich(index, 'fields=FIELD')}"
         )
-    return settings
+    job = Job.planned(store, index, EnrichOptions(**given(options)), control, dry_run=dry_run)
+    if not job.plan.outdated:
+        control.progress.note(f"'{index}' is up to date. Only stale documents will be written.")
+    return job
 
 
-def _announce(job: Job, past: Settings) -> None:
-    note, plan = job.control.progress.note, job.plan
-    if past.recipe.hash == plan.settings.recipe.hash:
-        note(f"'{plan.index}' has today's defaults. Only new or stale documents will be written.")
-        return
-    documents = plural(job.store.count(plan.selection), "document")
-    note(
-        f"This will rewrite the field '{past.target}' of {documents} in "
-        f"{past.dest or plan.index}, and then the vocabulary and the trends."
-    )
-    if past.schema < SCHEMA:
-        note(
-            "Each document gains topics, which become the default facet. Its phrases will hold "
-            "every known term that it uses. Variants of a term will share one key, and boilerplate "
-            "will give no keyphrases."
-        )
-    if not past.language:
-        note("Each document's language will be found and stored, and will choose its model.")
-    if past.model == plan.settings.model:
-        note("The model, the fields and the curation stay.")
-        return
-    note(
-        f"The model changes from {past.model} to {plan.settings.model}, so keyphrases and some "
-        "keys will change: check any saved filters. The fields and the curation stay."
-    )
-    if past.rules and not os.path.isfile(past.curation or ""):
-        note(
-            f"{past.curation} is not on this machine, so its rules keep the old model's keys. "
-            "Give `curation` to `enrich` afterwards, to read them again."
-        )
+def _changed_keys(job: Job) -> dict[str, str]:
+    """The new key of each phrase in the vocabulary that will have another.
+
+    The terms are learnt to find that out, and not stored.
+    """
+    plan, tables = job.plan, job.store.tables
+    past, vocabulary = read_settings(job.store, plan.index), plan.settings.vocabulary(plan.index)
+    learnt, _ = learn(job, ("statistics",), plan.selection, job.store.count(plan.selection))
+    if past is None or learnt is None or tables.size(vocabulary) is None:
+        return {}
+    splitter, changed = Splitter(plan.model.lexicon), {}
+    languages = [
+        (part.terms, Spellings(model.lexicon))
+        for code, part in {job.languages.main: learnt, **learnt.others}.items()
+        if (model := job.languages.model_of(code))
+    ]
+    term_keys = {closed(key) for terms, _ in languages for key in terms.keys}
+    for entry in tables.rows(vocabulary):
+        # Another model may make another key of the same words.
+        key = splitter.readings(entry["variants"][0])[0] if past.retired_model else entry["phrase"]
+        for terms, spellings in () if key in term_keys else languages:
+            if (number := terms.numbers([key], spellings)[0]) >= 0:
+                key = closed(terms.keys[number]) if terms.columns["is_counted"][number] else key
+                break
+        if key != entry["phrase"]:
+            changed[entry["phrase"]] = key
+    return changed

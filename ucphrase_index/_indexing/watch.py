@@ -43,16 +43,16 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
             "--modified-field to read only what has changed."
         )
     # A write can become visible after one with a higher number, so cycles overlap by one.
-    older = newer = _mark(job, schedule)
+    older = newer = _fingerprint(job, schedule)
     job.check_tagger()
     job.begin()
     full_due, trouble, new_terms, version = 0.0, "", NewTerms(job), None
     while not job.control.stop.is_set():
-        job.shelf.clear()
+        job.executor.spill.clear()
         try:
-            if job.look_again().lost:
+            if job.refresh_indices().lost:
                 full_due = 0.0
-            now = _mark(job, schedule)
+            now = _fingerprint(job, schedule)
             total = job.store.count(job.plan.selection)
             if version != (version := snapshot.version_of(job.store, job.plan.index)):
                 job.snapshot = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
@@ -75,7 +75,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
         job.control.stop.wait(schedule.interval)
 
 
-def _mark(job: Job, schedule: Schedule) -> _Mark:
+def _fingerprint(job: Job, schedule: Schedule) -> _Mark:
     return _Mark(
         time.time(), {} if schedule.modified_field else job.store.checkpoint(job.plan.indices)
     )
@@ -103,7 +103,7 @@ def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> tuple[Summary, dict
 
 def _common_phrases(job: Job) -> dict[str, int]:
     name = job.plan.settings.vocabulary(job.plan.index)
-    if not job.plan.settings.has_topics or job.store.tables.size(name) is None:
+    if job.store.tables.size(name) is None:
         return {}
     rows = islice(job.store.tables.rows(name, LEAST_DOCUMENTS), _MOST_PHRASES)
     return {row["phrase"]: row["doc_count"] for row in rows}

@@ -25,7 +25,6 @@ from ucphrase_index._subjects.trust import Trust
 SHIPPED_PREFIX = "shipped:"
 SHIPPED = SHIPPED_PREFIX + "en-2"
 MULTILINGUAL = SHIPPED_PREFIX + "multi-1"  # With a slash and a code, it is one language's model.
-SUPERSEDED = (SHIPPED_PREFIX + "en-1",)  # `upgrade` moves an index from these to `SHIPPED`.
 
 MANIFEST = "model.json"
 LEXICON = "lexicon.json.gz"
@@ -61,11 +60,8 @@ class Model:
     def build(
         cls, files: Mapping[str, bytes], attention: Mapping[str, Any], training: Mapping[str, Any]
     ) -> "Model":
-        """In the oldest format that can hold it, so that earlier releases read what they can."""
-        version = 3 if {RANKER, SUBJECTS} & files.keys() else 2 if "classifier" in attention else 1
-        version = 4 if EMBEDDINGS in files else version
         entries = {"attention": attention, "training": training}
-        return cls(LAYOUT.sealed(version, files, entries), files)
+        return cls(LAYOUT.sealed(LAYOUT.format, files, entries), files)
 
     @classmethod
     def load(cls, location: str) -> "Model":

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from ucphrase_index._pipeline.languages import Languages
-from ucphrase_index._topics.counting import Census, Counts
+from ucphrase_index._topics.counting import Counts, LanguageCounts
 from ucphrase_index._topics.pruning import KeysInUse
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
 
 
-class Censuses:
+class CorpusCounts:
     """Call one of `snapshot`, `terms` and `pruned`, once."""
 
     def __init__(self, languages: Languages) -> None:
         self._languages, self._unread = languages, 0
-        self._censuses: dict[str, Census] = {}
+        self._counters: dict[str, LanguageCounts] = {}
         self._census(languages.main)
 
     def add(self, counts: Mapping[str, Counts], problems: int = 0) -> None:
@@ -30,10 +30,10 @@ class Censuses:
             else:
                 self._unread += own.documents - left_out
 
-    def snapshot(self, surveyed: Snapshot) -> Snapshot:
-        others = {code: own.snapshot() for code, own in sorted(self._censuses.items())}
+    def snapshot(self, initial: Snapshot) -> Snapshot:
+        others = {code: own.snapshot() for code, own in sorted(self._counters.items())}
         main = others.pop(self._languages.main)
-        learnt = replace(surveyed, statistics=main.statistics, terms=main.terms)
+        learnt = replace(initial, statistics=main.statistics, terms=main.terms)
         return replace(learnt, others=others, unread=self._unread)
 
     def terms(self, documents: int, shares: Mapping[str, float]) -> dict[str, list[Term]]:
@@ -41,7 +41,7 @@ class Censuses:
         shares = shares or {self._languages.main: 1}
         return {
             code: own.terms(max(own.documents, round(documents * shares.get(code, 0))))
-            for code, own in self._censuses.items()
+            for code, own in self._counters.items()
         }
 
     def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
@@ -53,10 +53,10 @@ class Censuses:
         others = {code: prune(code, part) for code, part in old.others.items()}
         return replace(prune(self._languages.main, old), others=others)
 
-    def _census(self, code: str) -> Census | None:
-        if code not in self._censuses and (model := self._languages.model_of(code)):
+    def _census(self, code: str) -> LanguageCounts | None:
+        if code not in self._counters and (model := self._languages.model_of(code)):
             curation, ranker = self._languages.recipe_of(code).curation, model.ranker
             headings = model.thesaurus.forms["words"] if model.thesaurus else np.zeros(0, np.uint64)
             general = ranker.general if ranker else None
-            self._censuses[code] = Census(model.lexicon, curation, general, headings)
-        return self._censuses.get(code)
+            self._counters[code] = LanguageCounts(model.lexicon, curation, general, headings)
+        return self._counters.get(code)

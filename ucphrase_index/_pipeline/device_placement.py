@@ -16,9 +16,9 @@ from ucphrase_index._tagging.registry import TAGGERS, TYPES
 D = TypeVar("D", bound=DeviceOptions)
 
 
-class Layout(NamedTuple):
-    workers: list[str]  # Each one's device. With only one, it is this process.
-    networks: tuple[str, ...] = ()  # Those that one process for each device runs for the workers.
+class Placement(NamedTuple):
+    devices: list[str]  # Each worker's device. A lone worker is this process.
+    networks: tuple[str, ...] = ()  # The networks that a device server runs for the workers.
 
 
 def runs_full_types(model: Model, recipe: Recipe) -> bool:
@@ -63,7 +63,7 @@ def torch_networks(model: Model, recipe: Recipe, on_gpu: bool) -> tuple[str, ...
     return (*names, *[TYPES] * runs_full_types(model, recipe))
 
 
-def layout_for(model: Model, recipe: Recipe, hardware: Hardware) -> Layout:
+def place_workers(model: Model, recipe: Recipe, hardware: Hardware) -> Placement:
     """For a device that is not `auto`."""
     devices, is_apart = hardware.devices, not _reads_sentences(model, recipe)
     if hardware.on_gpu:
@@ -71,7 +71,7 @@ def layout_for(model: Model, recipe: Recipe, hardware: Hardware) -> Layout:
     else:  # PyTorch uses every core itself.
         count = hardware.workers or (1 if needs_torch(model, recipe) else usable_cores())
     networks = torch_networks(model, recipe, hardware.on_gpu) if count > 1 and is_apart else ()
-    return Layout([devices[number % len(devices)] for number in range(count)], networks)
+    return Placement([devices[number % len(devices)] for number in range(count)], networks)
 
 
 def _reads_sentences(model: Model, recipe: Recipe) -> bool:

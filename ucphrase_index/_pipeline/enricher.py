@@ -18,6 +18,7 @@ from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import SCHEMA
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.cjk_keys import with_closed_keys
@@ -123,7 +124,7 @@ class Enricher:
         recipe = self.recipe
         with self._reader() as reader:
             tagged = self._tagged(documents, reader, snapshot)
-            is_searched = (snapshot and recipe.has_topics) or self.model.thesaurus
+            is_searched = snapshot or self.model.thesaurus
             tokeniser = reader.tokeniser if is_searched else None
             is_first_pass = bool(snapshot and not snapshot.statistics)
             analysis = analyse(tagged, self._ranker, recipe.curation, tokeniser, is_first_pass)
@@ -144,10 +145,9 @@ class Enricher:
     ) -> Tagged:
         strings = [[text.value for text in texts] for texts in documents]
         words = reader.splitter.split([value for own in strings for value in own])
-        aside, is_first_rules = None, self.model.lexicon.rules < 2
-        if self.recipe.has_topics or not is_first_rules:
-            aside = set_aside(strings, words, self._boilerplate(snapshot))
-            words = reader.splitter.broken_at(words, aside)
+        is_first_rules = self.model.lexicon.rules < 2
+        aside = set_aside(strings, words, self._boilerplate(snapshot))
+        words = reader.splitter.broken_at(words, aside)
         with self._lock:
             scores = self._tagger().score(words)
         if is_first_rules:
@@ -211,7 +211,7 @@ class Enricher:
         made_by = {"model": model.id, "recipe": recipe_hash}
         enrichments = [
             {
-                **({"topics": own_topics} if recipe.has_topics else {}),
+                "topics": own_topics,
                 **headings,
                 "keyphrases": list(keyphrases),
                 "keyphrase_scores": list(keyphrases.values()),
@@ -221,7 +221,7 @@ class Enricher:
                 "unsupported": unsupported,
                 **made_by,
                 "text_hash": text_hash(texts),
-                "schema": recipe.schema,
+                "schema": SCHEMA,
             }
             for texts, own_topics, headings, keyphrases, (
                 phrases,

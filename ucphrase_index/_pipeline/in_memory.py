@@ -5,7 +5,7 @@ from typing import Any
 
 from ucphrase_index._analysis.fields import Text, characters
 from ucphrase_index._base.parallel import text_batches
-from ucphrase_index._pipeline.corpus_counts import Censuses
+from ucphrase_index._pipeline.corpus_counts import CorpusCounts
 from ucphrase_index._pipeline.enricher import Watch
 from ucphrase_index._pipeline.router import Router
 from ucphrase_index._topics.snapshot import Snapshot
@@ -14,10 +14,13 @@ from ucphrase_index._topics.snapshot import Snapshot
 def enrich_together(
     router: Router, documents: Sequence[Sequence[Text]], watch: Watch | None = None
 ) -> tuple[list[dict[str, Any]], Snapshot]:
-    surveyed, censuses = router.languages.survey(documents), Censuses(router.languages)
-    routed = [router.analyse(batch, surveyed) for batch in text_batches(documents, characters)]
+    initial, corpus_counts = (
+        router.languages.initial_snapshot(documents),
+        CorpusCounts(router.languages),
+    )
+    routed = [router.analyse(batch, initial) for batch in text_batches(documents, characters)]
     for batch in routed:
-        censuses.add(router.counts(batch))
-    snapshot = censuses.snapshot(surveyed)
+        corpus_counts.add(router.counts(batch))
+    snapshot = corpus_counts.snapshot(initial)
     finished = (router.finish(batch, snapshot, watch) for batch in routed)
     return [enrichment for part in finished for enrichment in part], snapshot

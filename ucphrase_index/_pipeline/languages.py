@@ -59,7 +59,7 @@ class Languages:
             curation = _curation_in(curation.written, code) or curation
         return replace(self.recipe, tagger="fast", curation=curation)
 
-    def survey(self, documents: Iterable[Sequence[Text]]) -> Snapshot:
+    def initial_snapshot(self, documents: Iterable[Sequence[Text]]) -> Snapshot:
         """The languages and the boilerplate of a sample, which the first pass starts from."""
         sample, found = sampled_strings(documents), []
         is_detected = self.recipe.language and len(codes_of(self.recipe.language)) != 1

@@ -36,11 +36,6 @@ class Recipe(RankingOptions):
     curation: Curation | None = None
     types: str | None = None  # A type model's id.
     thesaurus: str | None = None  # Its id.
-    schema: int = SCHEMA
-
-    @property
-    def has_topics(self) -> bool:
-        return self.schema > 1
 
     @cached_property
     def hash(self) -> str:
@@ -50,7 +45,7 @@ class Recipe(RankingOptions):
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
         parts += [{"thesaurus": self.thesaurus}] if self.thesaurus else []
-        parts += [{"schema": self.schema}] if self.has_topics else []
+        parts += [{"schema": SCHEMA}]
         for option in sorted(declared(self), key=lambda option: option.name):
             value = getattr(self, option.name)
             is_idle = option.name in _FIRST_OPTIONS or (
@@ -63,7 +58,7 @@ class Recipe(RankingOptions):
     @cached_property
     def hash_alone(self) -> str:
         """For a document that is enriched with no snapshot. It has no topics, so it is stale."""
-        return xxhash.xxh3_64_hexdigest(self.hash.encode()) if self.has_topics else self.hash
+        return xxhash.xxh3_64_hexdigest(self.hash.encode())
 
 
 def recipe_for(options: RecipeOptions) -> tuple[Model, Recipe]:

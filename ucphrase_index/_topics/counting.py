@@ -38,7 +38,7 @@ def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> C
     return Counts(len(analysis), empty, candidate_hashes(analysis), sample)
 
 
-class Census:
+class LanguageCounts:
     """Sums any number of one language's batches in bounded memory. Their order does not matter."""
 
     def __init__(

@@ -12,57 +12,63 @@ from ucphrase_index._base.arrays import Ints
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import InPlace
 from ucphrase_index._catalog.settings import BUILDING, state_key
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.scheduler import Dealer, Order, StoppedError
-from ucphrase_index._execution.slices import Listed, Slicer
-from ucphrase_index._execution.spill_file import Parcel
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.scheduler import ScheduledTask, Scheduler, StoppedError
+from ucphrase_index._execution.slices import ListedDocument, Slicer
+from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._stores.base import listing_of
 from ucphrase_index._vocabulary import merging
 from ucphrase_index._vocabulary.entries import Ranks, Totals, as_topic, ranked_entries
-from ucphrase_index._vocabulary.gathering import Gathered, gather_stored
+from ucphrase_index._vocabulary.gathering import SliceTally, gather_stored
 
 
 class VocabularyBuilder:
-    """The crew does the work, and must have been told of the same `destination`."""
+    """The executor does the work, and must have been told of the same `destination`."""
 
-    def __init__(self, destination: InPlace, dealer: Dealer, rate: float | None = None) -> None:
+    def __init__(
+        self, destination: InPlace, scheduler: Scheduler, rate: float | None = None
+    ) -> None:
         """`rate` limits the documents that are read and the entries that are written."""
-        self._destination, self._dealer, self._control = destination, dealer, dealer.control
+        self._destination, self._scheduler, self._control = (
+            destination,
+            scheduler,
+            scheduler.control,
+        )
         self._name = destination.settings.vocabulary(destination.index)
-        self._labels, self._shelf = destination.settings.labels, dealer.crew.shelf
+        self._labels, self._spill = destination.settings.labels, scheduler.executor.spill
         self._seconds_each = 1 / rate if rate else 0
         self._page = min(merging.PAGE, max(1, int(rate or merging.PAGE)))
-        self._pile: merging.Pile = []
+        self._tallies: merging.Tallies = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
-        self.texts = self.new_texts = 0  # The sums that `Gathered` describes.
+        self.texts = self.new_texts = 0  # The sums that `SliceTally` describes.
         self._dated = self._digest = 0
 
-    def add(self, gathered: Gathered) -> None:
-        self._pile += [gathered.shelved] if gathered.shelved.rows else []
-        self._dated += gathered.dated
-        self._digest += gathered.digest
-        self.texts += gathered.texts
-        self.new_texts += gathered.new_texts
+    def add(self, tally: SliceTally) -> None:
+        self._tallies += [tally.spilled] if tally.spilled.rows else []
+        self._dated += tally.dated
+        self._digest += tally.digest
+        self.texts += tally.texts
+        self.new_texts += tally.new_texts
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
         self._control.progress.begin("Reading phrases", None)
         slicer = Slicer()
         orders = (
-            Order(partial(gather_stored, own), len(own) * self._seconds_each)
+            ScheduledTask(partial(gather_stored, own), len(own) * self._seconds_each)
             for own in self._enriched(slicer)
         )
-        for documents, gathered in self._dealer.each(orders):
-            slicer.saw(documents, gathered.characters)
-            self.add(gathered)
+        for documents, tally in self._scheduler.run(orders):
+            slicer.adapt(documents, tally.characters)
+            self.add(tally)
             self._control.progress.advance(documents)
 
-    def _enriched(self, slicer: Slicer) -> Iterator[list[Listed]]:
+    def _enriched(self, slicer: Slicer) -> Iterator[list[ListedDocument]]:
         own = self._destination
-        return slicer.of(own.store.scan(own.enriched, listing_of(own.vocabulary_view)))
+        return slicer.split(own.store.scan(own.enriched, listing_of(own.vocabulary_view)))
 
     @property
-    def _mark(self) -> str:
+    def _fingerprint(self) -> str:
         settings = self._destination.settings
         labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
         parts: tuple[Any, ...] = self._name, settings.least_documents, self._digest, labels
@@ -70,23 +76,21 @@ class VocabularyBuilder:
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
 
-    def _weights(self) -> Mapping[str, float] | None:
-        """Each topic's weight, or None if the index has no topics."""
+    def _weights(self) -> Mapping[str, float]:
+        """Each topic's weight."""
         own = self._destination
-        if not own.settings.has_topics:
-            return None
         learnt = snapshot.read_terms(own.store, own.index, own.settings)
         return learnt.weights if learnt else {}
 
     @property
-    def trends_mark(self) -> bytes:
+    def trends_fingerprint(self) -> bytes:
         """Changes when anything that the trends are made from does."""
-        return f"{self._mark} {self._dated} {self._destination.settings.date_field}".encode()
+        return f"{self._fingerprint} {self._dated} {self._destination.settings.date_field}".encode()
 
     def publish(self) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
         store = self._destination.store
-        key, mark = state_key("vocabulary", self._destination.index), self._mark
+        key, mark = state_key("vocabulary", self._destination.index), self._fingerprint
         if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
             store.state.write(key, BUILDING)  # A run that is killed must leave no false mark.
             try:
@@ -100,25 +104,25 @@ class VocabularyBuilder:
         progress, settings = self._control.progress, self._destination.settings
         progress.begin("Adding up phrases", None)
         pages = self._pages(settings.least_documents, self._weights())
-        ranks = Ranks(self._shelf.get(page.standings) for page in pages)
+        ranks = Ranks(self._spill.get(page.sort_keys) for page in pages)
         size = sum(page.size for page in pages)
         progress.begin("Building the vocabulary", size, "phrases")
         with self._destination.store.tables.rebuilding(self._name, "vocabulary", size) as draft:
             orders = (
-                Order(
-                    partial(_fill, draft, page.totals, ranks.take(self._shelf.get(page.standings))),
+                ScheduledTask(
+                    partial(_fill, draft, page.totals, ranks.take(self._spill.get(page.sort_keys))),
                     page.size * self._seconds_each,
                 )
                 for page in pages
             )
-            for count in self._dealer.each(orders):
+            for count in self._scheduler.run(orders):
                 progress.advance(count)
             if self._control.stop.is_set():
                 raise StoppedError
 
-    def _pages(self, min_docs: int, weights: Mapping[str, float] | None) -> list[merging.Page]:
-        shelved = self._shelf.put(weights)
-        return merging.merged(self._dealer, self._pile, min_docs, shelved, self._page)
+    def _pages(self, min_docs: int, weights: Mapping[str, float]) -> list[merging.Page]:
+        spilled = self._spill.put(weights)
+        return merging.merged(self._scheduler, self._tallies, min_docs, spilled, self._page)
 
     def patch(self) -> int | None:
         """Bring only the phrases that were added up to date, at a cost that follows their number.
@@ -136,8 +140,8 @@ class VocabularyBuilder:
         with suppress(StoppedError):
             pages = self._pages(1, weights)
         for page in pages:
-            naming = settings.has_topics, self._labels, settings.type_slugs
-            entries = list(ranked_entries(self._shelf.get(page.totals), *naming))
+            naming = self._labels, settings.type_slugs
+            entries = list(ranked_entries(self._spill.get(page.totals), *naming))
             phrases = [entry["phrase"] for entry in entries]
             counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)
             topics = (
@@ -158,14 +162,13 @@ class VocabularyBuilder:
                 seen = min(filter(None, (row["first_seen"], entry["first_seen"])), default=None)
                 count = round(row["count"] * documents / row["doc_count"])
                 rows.append(row | {"doc_count": documents, "count": count, "first_seen": seen})
-                if weights is not None:
-                    rows[-1] |= as_topic(row["phrase"], topics.get(row["phrase"], 0), weights)
+                rows[-1] |= as_topic(row["phrase"], topics.get(row["phrase"], 0), weights)
             store.tables.upsert(self._name, rows)
         return size
 
 
-def _fill(draft: str, totals: Parcel[Totals], ranks: Ints, desk: Desk) -> int:
-    settings = desk.office.assignment.settings
-    naming = settings.has_topics, settings.labels, settings.type_slugs
-    desk.office.store.tables.fill(draft, desk.shelf.get(totals).entries(ranks, *naming))
+def _fill(draft: str, totals: SpillHandle[Totals], ranks: Ints, worker: WorkerContext) -> int:
+    settings = worker.job.settings
+    naming = settings.labels, settings.type_slugs
+    worker.store.tables.fill(draft, worker.spill.get(totals).entries(ranks, *naming))
     return len(ranks)

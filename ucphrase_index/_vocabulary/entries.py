@@ -21,8 +21,8 @@ from ucphrase_index._vocabulary.tally import (
     Tally,
 )
 
-Weights = Mapping[str, float] | None  # Each topic's weight, or None if the index has no topics.
-Standings = NDArray[np.complex128]
+Weights = Mapping[str, float]  # Each topic's weight.
+SortKeys = NDArray[np.complex128]
 
 _MAX_VARIANTS = 10
 _ACRONYM_LEAD = 2  # An acronym is the label if it has this many times the long form's documents.
@@ -57,12 +57,12 @@ class Totals(NamedTuple):
         )
         starts = np.flatnonzero(np.fromiter(map(ne, phrases, [None, *phrases]), bool))
         sums = np.add.reduceat(rows.sums, starts)
-        divisors = sums[:, OCCURRENCES if weights is None else TAGGED].clip(min=1)
+        divisors = sums[:, TAGGED].clip(min=1)
         means, mean = np.unique(sums[:, LOGITS] / divisors / 100, return_inverse=True)
         quality = np.array([round(own, 3) for own in means.tolist()])[mean]
         termhood = np.zeros(len(starts))
-        for n in np.flatnonzero(sums[:, AS_TOPIC]).tolist() if weights is not None else ():
-            as_topics = as_topic(phrases[starts[n]], int(sums[n, AS_TOPIC]), weights or {})
+        for n in np.flatnonzero(sums[:, AS_TOPIC]).tolist():
+            as_topics = as_topic(phrases[starts[n]], int(sums[n, AS_TOPIC]), weights)
             termhood[n] = as_topics["termhood"]
         sizes, first = np.diff(starts, append=len(phrases)), rows.first_seen
         totals = cls(rows, sizes, sums, np.minimum.reduceat(first, starts), quality, termhood)
@@ -72,7 +72,7 @@ class Totals(NamedTuple):
         rows = runs((np.cumsum(self.sizes) - self.sizes)[chosen], self.sizes[chosen])
         return Totals._make([self.rows.select(rows), *(column[chosen] for column in self[1:])])
 
-    def standings(self) -> Standings:
+    def sort_keys(self) -> SortKeys:
         """The best sort first: by termhood, then by mean logit, and then by documents.
 
         They are complex because NumPy sorts those by one part and then by the other.
@@ -81,7 +81,7 @@ class Totals(NamedTuple):
         return np.asarray(-self.termhood - 1j * rest)
 
     def entries(
-        self, ranks: Ints, has_topics: bool, labels: Mapping[str, str], types: Mapping[str, str]
+        self, ranks: Ints, labels: Mapping[str, str], types: Mapping[str, str]
     ) -> Iterator[dict[str, Any]]:
         """`types` has each type's name, by its slug."""
         lines, spellings = self.rows.lines()
@@ -101,7 +101,7 @@ class Totals(NamedTuple):
                     parts.append(_Part(label or phrase, acronym, slugs, *counts[own]))
                 variants = _commonest((part.label, part.occurrences) for part in parts)
                 acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
-                label = _label(phrase, variants, parts) if has_topics else variants[0]
+                label = _label(phrase, variants, parts)
             documents, set_aside, occurrences, _, _, topic_count = sums
             entry = {
                 "phrase": phrase,
@@ -113,19 +113,19 @@ class Totals(NamedTuple):
                 "doc_count": documents,
                 "count": occurrences,
                 "first_seen": None if day == UNDATED else _date(day),
+                "termhood": termhood,
+                "topic_count": topic_count,
+                "set_aside": set_aside,
             }
-            if has_topics:
-                entry["termhood"], entry["topic_count"] = termhood, topic_count
-                entry["set_aside"] = set_aside
             yield entry | _typed(parts, types) if types else entry
 
 
 class Ranks:
     """Ranks any number of phrases, given how many share each standing and not which they are."""
 
-    def __init__(self, pages: Iterable[Standings]) -> None:
+    def __init__(self, pages: Iterable[SortKeys]) -> None:
         distinct, counts = np.zeros(0, np.complex128), np.zeros(0, np.int64)
-        waiting: list[Standings] = []
+        waiting: list[SortKeys] = []
         for page in chain(pages, [None]):
             waiting += [] if page is None else [page]
             if page is None or sum(map(len, waiting)) > max(200_000, len(distinct)):
@@ -136,11 +136,11 @@ class Ranks:
                 merged = np.bincount(new, minlength=len(distinct))
                 merged[known] += counts
                 counts, waiting = merged, []
-        self._standings, self._next = distinct, np.cumsum(counts) - counts + 1
+        self._sort_keys, self._next = distinct, np.cumsum(counts) - counts + 1
 
-    def take(self, page: Standings) -> Ints:
+    def take(self, page: SortKeys) -> Ints:
         """Call it for the pages in the order of their phrases, which is how ties are settled."""
-        group = np.searchsorted(self._standings, page)
+        group = np.searchsorted(self._sort_keys, page)
         order, ranks = np.argsort(group, kind="stable"), self._next[group]
         ranks[order] += np.arange(len(order)) - np.searchsorted(group[order], group[order])
         np.add.at(self._next, group, 1)
@@ -148,11 +148,11 @@ class Ranks:
 
 
 def ranked_entries(
-    totals: Totals, has_topics: bool, labels: Mapping[str, str], types: Mapping[str, str]
+    totals: Totals, labels: Mapping[str, str], types: Mapping[str, str]
 ) -> Iterator[dict[str, Any]]:
     """Best first, for phrases that are few enough to be held at once."""
-    best_first = totals.select(np.argsort(totals.standings(), kind="stable"))
-    return best_first.entries(np.arange(len(totals.sizes)) + 1, has_topics, labels, types)
+    best_first = totals.select(np.argsort(totals.sort_keys(), kind="stable"))
+    return best_first.entries(np.arange(len(totals.sizes)) + 1, labels, types)
 
 
 def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:

@@ -7,24 +7,23 @@ import xxhash
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import is_real_date
-from ucphrase_index._execution import slices
-from ucphrase_index._execution.context import Desk
-from ucphrase_index._execution.slices import Listed
-from ucphrase_index._execution.spill_file import Parcel, Shelf
+from ucphrase_index._execution.context import WorkerContext
+from ucphrase_index._execution.slices import ListedDocument, read_slice
+from ucphrase_index._execution.spill_file import SpillFile, SpillHandle
 from ucphrase_index._vocabulary.tally import Tally, Use
 
 
-class Shelved(NamedTuple):
-    tally: Parcel[Tally]
+class SpilledTally(NamedTuple):
+    tally: SpillHandle[Tally]
     rows: int
 
     @classmethod
-    def of(cls, tally: Tally, shelf: Shelf) -> "Shelved":
-        return cls(shelf.put(tally), len(tally.sizes))
+    def of(cls, tally: Tally, spill: SpillFile) -> "SpilledTally":
+        return cls(spill.put(tally), len(tally.sizes))
 
 
-class Gathered(NamedTuple):
-    shelved: Shelved
+class SliceTally(NamedTuple):
+    spilled: SpilledTally
     dated: int  # Documents.
     digest: int  # A sum, so that the documents' order does not matter.
     characters: int
@@ -32,7 +31,7 @@ class Gathered(NamedTuple):
     new_texts: int  # The part of that sum from text that had not been enriched before.
 
 
-class Gatherer:
+class TallyCollector:
     def __init__(self, types: Container[str]) -> None:
         """`types` has the slugs of the index's types."""
         self._types, self._uses = types, list[Use]()
@@ -54,17 +53,19 @@ class Gatherer:
             self._digest += xxhash.xxh3_64_intdigest(parts)
             self._characters += len(parts)
 
-    def shelved(self, shelf: Shelf) -> Gathered:
-        shelved = Shelved.of(Tally.of(self._uses), shelf)
+    def finish(self, spill: SpillFile) -> SliceTally:
+        spilled = SpilledTally.of(Tally.of(self._uses), spill)
         sums = self._dated, self._digest, self._characters, self._texts, self._new_texts
-        return Gathered(shelved, *sums)
+        return SliceTally(spilled, *sums)
 
 
-def gather_stored(listed: Sequence[Listed], desk: Desk) -> tuple[int, Gathered]:
+def gather_stored(
+    listed: Sequence[ListedDocument], worker: WorkerContext
+) -> tuple[int, SliceTally]:
     """How many documents were listed, and their part."""
-    destination = desk.office.destination
-    gatherer, view = Gatherer(destination.settings.type_slugs), destination.vocabulary_view
-    for document in slices.read(destination.store, listed, view):
+    destination = worker.destination
+    collector, view = TallyCollector(destination.settings.type_slugs), destination.vocabulary_view
+    for document in read_slice(destination.store, listed, view):
         if isinstance(stored := document.source.get(destination.settings.target), dict):
-            gatherer.add(stored, document.date)
-    return len(listed), gatherer.shelved(desk.shelf)
+            collector.add(stored, document.date)
+    return len(listed), collector.finish(worker.spill)

@@ -17,7 +17,7 @@ from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
 from ucphrase_index._base.version import VERSION
 from ucphrase_index._base.wording import for_command_line
-from ucphrase_index._execution.tagging_tasks import Result
+from ucphrase_index._execution.tagging_tasks import TaggingResult
 from ucphrase_index._web.listener import names_loopback
 from ucphrase_index._web.service import protocol
 from ucphrase_index._web.service.metrics import Metrics
@@ -142,7 +142,7 @@ class _Service:
             raise RefusalError(422, _sentence(result.problem))
         return result.data
 
-    async def _results(self, request: TagRequest) -> list[Result]:
+    async def _results(self, request: TagRequest) -> list[TaggingResult]:
         count, most = (
             1 if request.documents is None else len(request.documents),
             self._limits.max_queue,
@@ -170,7 +170,7 @@ class _Service:
                 try:
                     texts.append(texts_of(source, fields))
                 except InputError as error:
-                    refused[position] = Result.failed(str(error))
+                    refused[position] = TaggingResult.failed(str(error))
             results = iter(await profile.batcher.tag(profile.context, texts))
             return [refused.get(position) or next(results) for position in range(count)]
         finally:
@@ -215,7 +215,7 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
 
     @app.get("/health")
     async def health(request: Request) -> dict[str, Any]:
-        """Needs no token. With it, also says why it is degraded."""
+        """Resources no token. With it, also says why it is degraded."""
         state = {"status": "degraded" if service.problems else "ok"}
         try:
             service.admit(request)

@@ -9,25 +9,27 @@ from functools import partial
 
 from ucphrase_index._analysis.fields import Text
 from ucphrase_index._base.parallel import BATCH_CHARACTERS, BATCH_DOCUMENTS
-from ucphrase_index._execution.tagging_tasks import Context, Result
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.executor import Executor
+from ucphrase_index._execution.tagging_tasks import TaggingConfig, TaggingResult
 
 
 @dataclass(slots=True)
 class _Waiting:
     texts: Sequence[Text]
-    result: "asyncio.Future[Result]"
+    result: "asyncio.Future[TaggingResult]"
 
 
 class Batcher:
     """Feeds one set of workers, from the event loop. Contexts take turns."""
 
-    def __init__(self, workers: Workers, on_batch: Callable[[int], None]) -> None:
-        self._workers, self._on_batch = workers, on_batch
-        self._queues: dict[Context, deque[_Waiting]] = {}
+    def __init__(self, executor: Executor, on_batch: Callable[[int], None]) -> None:
+        self._executor, self._on_batch = executor, on_batch
+        self._queues: dict[TaggingConfig, deque[_Waiting]] = {}
         self._running = 0
 
-    async def tag(self, context: Context, documents: Sequence[Sequence[Text]]) -> list[Result]:
+    async def tag(
+        self, context: TaggingConfig, documents: Sequence[Sequence[Text]]
+    ) -> list[TaggingResult]:
         loop = asyncio.get_running_loop()
         waiting = [_Waiting(texts, loop.create_future()) for texts in documents]
         if waiting:
@@ -36,7 +38,7 @@ class Batcher:
         return await asyncio.gather(*(item.result for item in waiting))
 
     def _dispatch(self) -> None:
-        while self._queues and self._running < self._workers.size:
+        while self._queues and self._running < self._executor.workers:
             context = next(iter(self._queues))
             queue, size = self._queues.pop(context), 0
             batch: list[_Waiting] = []
@@ -47,10 +49,10 @@ class Batcher:
                 self._queues[context] = queue
             self._running += 1
             self._on_batch(len(batch))
-            done = self._workers.enrich([item.texts for item in batch], context)
+            done = self._executor.enrich([item.texts for item in batch], context)
             asyncio.wrap_future(done).add_done_callback(partial(self._deliver, batch))
 
-    def _deliver(self, batch: list[_Waiting], done: "asyncio.Future[list[Result]]") -> None:
+    def _deliver(self, batch: list[_Waiting], done: "asyncio.Future[list[TaggingResult]]") -> None:
         self._running -= 1
         error = asyncio.CancelledError() if done.cancelled() else done.exception()
         for position, item in enumerate(batch):

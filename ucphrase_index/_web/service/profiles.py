@@ -18,8 +18,8 @@ from ucphrase_index._catalog.query_keys import query_keys
 from ucphrase_index._catalog.resolving import M
 from ucphrase_index._catalog.settings import Settings, read_settings
 from ucphrase_index._catalog.thesauri import read_thesaurus
-from ucphrase_index._execution.tagging_tasks import Context
-from ucphrase_index._execution.workers import Workers
+from ucphrase_index._execution.process_executor import local_executor
+from ucphrase_index._execution.tagging_tasks import TaggingConfig
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._pipeline.recipe import Recipe
@@ -33,7 +33,7 @@ _PATIENCE = 0.5  # After this long, a slow store's last answer is used instead.
 
 @dataclass(frozen=True)
 class Profile:
-    context: Context
+    context: TaggingConfig
     batcher: Batcher
     settings: Settings | None = None
     version: object = None  # Of the snapshot.
@@ -95,7 +95,7 @@ class Profiles:
 
     def _without_index(self, fields: Sequence[str]) -> Profile:
         recipe = replace(self._recipe, fields=tuple(fields))
-        return Profile(Context(recipe, None), self._default_batcher)
+        return Profile(TaggingConfig(recipe, None), self._default_batcher)
 
     async def _current(self, index: str, fresh: float) -> Profile | None:
         known, since = self._known.get(index, (None, 0.0))
@@ -140,7 +140,7 @@ class Profiles:
             return known
         batcher = self._batcher(settings.recipe, lambda: self._model_of(index, settings))
         learnt = snapshot.read_snapshot(self._store, index, settings)
-        return Profile(Context(settings.recipe, learnt), batcher, settings, version)
+        return Profile(TaggingConfig(settings.recipe, learnt), batcher, settings, version)
 
     def _model_of(self, index: str, settings: Settings) -> Model:
         model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
@@ -157,9 +157,9 @@ class Profiles:
         with self._starting:
             if (batcher := self._batchers.get(key)) is None:
                 with ExitStack() as stack:
-                    workers = stack.enter_context(Workers(model(), recipe, self._hardware))
-                    workers.warm()
-                    batcher = self._batchers[key] = Batcher(workers, self._on_batch)
+                    executor = stack.enter_context(local_executor(model(), recipe, self._hardware))
+                    executor.warm_up()
+                    batcher = self._batchers[key] = Batcher(executor, self._on_batch)
                     stop = weakref.finalize(batcher, stack.pop_all().close)
                 self._stoppers = [*(other for other in self._stoppers if other.alive), stop]
         return batcher
