@@ -60,9 +60,9 @@ def test_an_enrichment_that_someone_has_garbled_is_left_out():
 def test_ranges_that_are_ranked_in_turn_give_the_whole_ranking(documents, cuts):
     uses = [Use(list(d), "|".join(d.values()), facets={"t": list(d)[:1]}) for d in documents]
     whole, types = Tally.of(uses), {"t": "T"}
-    ranges = [Totals.of(part, 1, None) for part in whole.cut(sorted(c.encode()[:32] for c in cuts))]
+    ranges = [Totals.of(part, 1, {}) for part in whole.cut(sorted(c.encode()[:32] for c in cuts))]
     ranks = Ranks(part.sort_keys() for part in ranges)
-    found = [e for r in ranges for e in r.entries(ranks.take(r.sort_keys()), False, {}, types)]
+    found = [e for r in ranges for e in r.entries(ranks.take(r.sort_keys()), {}, types)]
     assert sorted(found, key=lambda entry: entry["rank"]) == entries(whole, types=types)
 
 

@@ -54,7 +54,7 @@ def score_file_subjects(
     enrichments, snapshot = enrich_together(router, gold.documents_of(records, fields))
     uses = [Use(own["phrases"], own["evidence"], topics=own["topics"]) for own in enrichments]
     totals = Totals.of(Tally.of(uses), 1, snapshot.weights)
-    entries = [entry["phrase"] for entry in ranked_entries(totals, True, {}, {})]
+    entries = [entry["phrase"] for entry in ranked_entries(totals, {}, {})]
     values = [own[facet] for own, known in zip(enrichments, given, strict=True) if known]
     language = gold.commonest_language(enrichments)
     found = subjects.scores(values, list(filter(None, given)), entries, language)

@@ -17,6 +17,7 @@ from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.learning import learn
 from ucphrase_index._indexing.preview import preview
+from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._stores.base import Store
 
 
@@ -48,7 +49,7 @@ def _planned(
 
 
 def _changed_keys(job: Job) -> dict[str, str]:
-    """The new key of each phrase in the vocabulary that will have another.
+    """The new key of each phrase that two or more documents have, if that key differs.
 
     The terms are learnt to find that out, and not stored.
     """
@@ -64,9 +65,12 @@ def _changed_keys(job: Job) -> dict[str, str]:
         if (model := job.languages.model_of(code))
     ]
     term_keys = {closed(key) for terms, _ in languages for key in terms.keys}
-    for entry in tables.rows(vocabulary):
-        # Another model may make another key of the same words.
-        key = splitter.readings(entry["variants"][0])[0] if past.retired_model else entry["phrase"]
+    assert learnt.statistics
+    for entry in tables.rows(vocabulary, min_docs=2):
+        key = entry["phrase"]
+        if past.retired_model:  # "Bill Gates" can be read as a name or as a plural: count each.
+            readings = splitter.readings(entry["variants"][0])
+            key = readings[learnt.statistics.frequencies(hashes_of(readings)).argmax()]
         for terms, spellings in () if key in term_keys else languages:
             if (number := terms.numbers([key], spellings)[0]) >= 0:
                 key = closed(terms.keys[number]) if terms.columns["is_counted"][number] else key
