@@ -95,7 +95,7 @@ def test_a_write_that_outlasts_a_tombstone_brings_no_document_back(elastic, monk
         time.sleep(1.5)
         return answer
 
-    monkeypatch.setattr(indices, "_LEAST_TOMBSTONE_SECONDS", 1)
+    monkeypatch.setattr(indices, "_MIN_TOMBSTONE_SECONDS", 1)
     elastic.create(gc_deletes="1s")
     documents = elastic.add(corpus(4))
     summary = elastic.enrich_through(once(lambda e: e.is_update, delete_and_stall))

@@ -15,7 +15,7 @@ from tests.servers.rented import AmazonDomain, elastic_serverless
 from tests.support import FIELD_FLAGS, FIELDS, Place, corpus, cycles, only_on, run
 from ucphrase_index import Index, StoreError, UsageError
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._stores.cluster import own
+from ucphrase_index._stores.cluster import state
 
 BOGS = {"title": "Peat bogs"}
 DOMAIN = AmazonDomain("AKIDTEST", "hunter2", "eu-west-1")
@@ -24,7 +24,7 @@ DOMAIN = AmazonDomain("AKIDTEST", "hunter2", "eu-west-1")
 @pytest.fixture(autouse=True)
 def _own_state_index(monkeypatch, cluster):
     """So that each test has to create one, as on a new cluster."""
-    monkeypatch.setattr(own, "STATE_INDEX", f"ucphrase-state-{cluster.name}")
+    monkeypatch.setattr(state, "STATE_INDEX", f"ucphrase-state-{cluster.name}")
 
 
 @pytest.fixture

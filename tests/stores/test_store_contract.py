@@ -177,7 +177,7 @@ def test_table_is_replaced_whole_or_not_at_all(place):
 
 
 def test_facets_stay_exact_when_counted_among_the_commonest_terms(embedded, monkeypatch):
-    monkeypatch.setattr(embedded_counts, "_LEADERS", 6)
+    monkeypatch.setattr(embedded_counts, "_CACHED_TOP_TERMS", 6)
     for seed in (0, 1):
         embedded.add(corpus(120, seed))
         embedded.enrich()

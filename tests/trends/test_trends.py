@@ -32,7 +32,7 @@ def test_both_stores_find_the_planted_trends_alike(cluster, embedded, monkeypatc
         place.add(
             {f"late-{n}": {"abstract": "Quantum sensors", "date": "2019-01-01"} for n in range(50)}
         )
-    monkeypatch.setattr(counts, "_SHARD_BUCKETS", 30)  # As if each shard had too many phrases.
+    monkeypatch.setattr(counts, "_MAX_SHARD_BUCKETS", 30)  # As if each shard had too many phrases.
     for options in (
         {},
         {"fading": True},

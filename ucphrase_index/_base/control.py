@@ -1,4 +1,4 @@
-"""What a caller can do to a running job, and hear from it."""
+"""How a caller stops a running job, and hears of its progress and failures."""
 
 import threading
 import time
@@ -10,13 +10,14 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Failure, Summary
 
 T = TypeVar("T")
-KEPT_FAILURES = 100
+KEPT_FAILURES = 100  # A summary counts every failure, but lists only this many.
 
 
 @dataclass(frozen=True)
 class Control:
     progress: Progress = field(default_factory=Progress)
-    stop: threading.Event = field(default_factory=threading.Event)  # Drain, then end.
+    # Once this is set, the job finishes the work in flight and ends.
+    stop: threading.Event = field(default_factory=threading.Event)
     on_failure: Callable[[Failure], None] | None = None
 
     def fail(self, summary: Summary, failure: Failure) -> None:
@@ -29,7 +30,7 @@ class Control:
     def paced(
         self, items: Iterable[T], rate: float | None, weigh: Callable[[T], int]
     ) -> Iterator[T]:
-        """`items` until the job is stopped, at no more than `rate` of their weight a second."""
+        """Yields `items` until the job is stopped, at up to `rate` units of `weigh` a second."""
         due = time.monotonic()
         for item in items:
             if rate:

@@ -1,4 +1,4 @@
-"""Reads dates as people spell them."""
+"""Parses dates in the many formats that people write."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 DateOrder = Literal["dmy", "mdy"]
 
-YEARS_AHEAD = 2  # Real dates end where the year that is so far ahead begins.
+YEARS_AHEAD = 2  # Dates from 1 January this many years ahead are placeholders. See `real_dates`.
 
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ].*)?)?)?|(\d{4})(\d\d)(\d\d)(?:T.*)?"
@@ -38,7 +38,7 @@ class AmbiguousDateError(ValueError):
 
 
 def evident_order(value: Any) -> DateOrder | None:
-    """The order that `value` must be in, if it allows only one."""
+    """Returns the order of day and month if only one is possible, as in 25/03/2020."""
     if isinstance(value, str) and (match := _YEAR_LAST.fullmatch(value.strip())):
         if int(match[1]) > 12:
             return "dmy"
@@ -48,8 +48,8 @@ def evident_order(value: Any) -> DateOrder | None:
 
 
 def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
-    """`value` as YYYY-MM-DD; a bare year or month gives its first day. Raises `ValueError`."""
-    text = str(value).strip().replace(" @ ", " ")  # Kibana puts the sign before the time.
+    """Returns YYYY-MM-DD, or raises `ValueError`. A bare year or month gives its first day."""
+    text = str(value).strip().replace(" @ ", " ")  # Kibana writes "Mar 1, 2020 @ 12:00".
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = match.groups()[:3] if match[1] else match.groups()[3:]
         return date(int(year), int(month or 1), int(day or 1)).isoformat()
@@ -79,13 +79,13 @@ def to_iso_date(value: Any, order: DateOrder | None = None) -> str:
 
 
 def to_iso_period(value: Any, order: DateOrder | None = None) -> str:
-    """As `to_iso_date`, but YYYY or YYYY-MM if `value` says no more."""
+    """Like `to_iso_date`, but returns YYYY or YYYY-MM if `value` is no more precise."""
     text, day = str(value).strip(), to_iso_date(value, order)
     return day[:7] if _MONTH_ALONE.fullmatch(text) else day[: len(_vague_period(text) or day)]
 
 
 def _vague_period(text: str) -> str | None:
-    """The year of a guess or a season, or the beginning of a span."""
+    """Returns the year of "c1998" or "Summer 2017", or the start of "2016 Dec-2017 Jan"."""
     if match := _YEAR_ALONE.fullmatch(text):
         return match[1]
     if match := _SPAN.fullmatch(text):
@@ -95,12 +95,12 @@ def _vague_period(text: str) -> str | None:
 
 
 def says_undated(value: Any) -> bool:
-    """Such as "n.d.", or "[19--]", which names no year."""
+    """Whether `value` says that the year is unknown, as "n.d." and "[19--]" do."""
     return isinstance(value, str) and bool(_UNDATED.fullmatch(value.strip()))
 
 
 def from_date_parts(value: Any) -> str | None:
-    """The date of Crossref and CSL, as in `{"date-parts": [[2020, 3]]}`."""
+    """Reads a Crossref or CSL date: `{"date-parts": [[2020, 3]]}` gives "2020-03"."""
     match value:
         case {"date-parts": [[year, *rest], *_]} if year:
             return "-".join(f"{part!s:0>2}" for part in (year, *rest))
@@ -108,7 +108,7 @@ def from_date_parts(value: Any) -> str | None:
 
 
 def first_date(values: list[Any]) -> str | None:
-    """The earliest of a field's values that can be read. A time with a zone gives its UTC day."""
+    """Returns the earliest of the values that parse. A time with a zone gives its UTC day."""
     dates = []
     for value in values:
         try:
@@ -119,7 +119,7 @@ def first_date(values: list[Any]) -> str | None:
 
 
 def _in_utc(value: Any) -> Any:
-    """A cluster keeps a date in UTC and forgets its zone, so every store counts it that way."""
+    """Converts a time with an offset to UTC, as a cluster does, so that both stores agree."""
     if isinstance(value, str) and _WITH_OFFSET.fullmatch(value):
         with suppress(ValueError, OverflowError):
             return datetime.fromisoformat(value).astimezone(UTC).isoformat()
@@ -127,7 +127,7 @@ def _in_utc(value: Any) -> Any:
 
 
 def real_dates() -> tuple[str, str]:
-    """The first day that counts as a date, and the day after the last: the end of next year.
+    """Returns the first day that counts as a date, and the day after the last (next year's end).
 
     Databases write 0001-01-01 for "unknown", and 9999-12-31 or 2099-12-31 for "never".
     """

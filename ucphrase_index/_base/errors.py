@@ -22,7 +22,7 @@ class StoreError(UCPhraseError):
 
 
 def reason(error: BaseException) -> str:
-    """A library's exception as one short line."""
+    """Returns a library's exception as one short line."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     lines = str(error).strip().splitlines()

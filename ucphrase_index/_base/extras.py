@@ -1,12 +1,12 @@
-"""Says what to install when a feature needs more than is there."""
+"""Checks for optional dependencies, and says how to install those that are missing."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
 
 from ucphrase_index._base.errors import UsageError
 
-# The modules that every use of an extra needs. The full distribution always has those of "torch",
-# "office" and "cjk".
+# The modules that every use of an extra needs. The full (not slim) distribution always installs the
+# modules of "torch", "office" and "cjk".
 _MODULES = {
     "torch": ("torch",),
     "serve": ("fastapi", "uvicorn", "prometheus_client"),
@@ -29,7 +29,7 @@ def require(extra: str, feature: str, also: Sequence[str] = ()) -> None:
 
 
 def _command(extra: str) -> str:
-    """The two distributions own the same files, so name the one that is installed."""
+    """Returns the pip command for the installed distribution, as full and slim share files."""
     from importlib.metadata import distributions
 
     is_slim = any(distributions(name="ucphrase-index-slim"))

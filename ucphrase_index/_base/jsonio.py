@@ -10,7 +10,7 @@ _LONG_NUMBER = b"0" * 19
 
 
 def loads(data: bytes | str) -> Any:
-    """Parse JSON; raises `ValueError`. Very long integers may come back as floats."""
+    """Parses JSON, or raises `ValueError`. Very long integers may come back as floats."""
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -18,7 +18,7 @@ def loads(data: bytes | str) -> Any:
 
 
 def loads_exact(text: bytes | str) -> Any:
-    """Parse a user's record, which will be written out again and must keep its numbers."""
+    """Parses JSON and keeps long integers exact, for a record that will be written out again."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     return _loads_slowly(text) if _LONG_NUMBER in data.translate(_DIGITS_AS_ZERO) else loads(text)
 

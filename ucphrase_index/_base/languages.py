@@ -22,7 +22,7 @@ NAMES = {
 
 
 def codes_of(option: str | None) -> tuple[str, ...]:
-    """In the order given. `auto` names none."""
+    """Returns the codes in a `language` option such as "de,fr", in order. "auto" gives ()."""
     codes = tuple(dict.fromkeys(re.findall(r"[^\s,]+", (option or "").lower())))
     if codes == (AUTO,):
         return ()
@@ -38,6 +38,6 @@ def name_of(code: str) -> str:
 
 
 def counted(languages: Mapping[str, int]) -> str:
-    """For people to read, with the commonest first."""
+    """Formats counts by language, largest first, as in "en 1,200, de 30"."""
     ranked = sorted(languages.items(), key=lambda item: (-item[1], item[0]))
     return ", ".join(f"{code} {count:,}" for code, count in ranked)

@@ -6,6 +6,6 @@ from filelock import BaseFileLock, FileLock
 
 
 def lock_for(path: str | Path) -> BaseFileLock:
-    """It is a hidden file beside the real one, so that links to that file share it."""
+    """Returns a lock on a hidden file beside the resolved `path`, so symlinks share the lock."""
     real = Path(path).resolve()
     return FileLock(real.with_name(f".{real.name}.lock"))

@@ -8,14 +8,14 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """Works out a missing value by `function`. It starts afresh once it holds `most`."""
+    """A dict that computes missing values with `function`, and empties itself at `max_size`."""
 
-    def __init__(self, function: Callable[[K], V], most: int) -> None:
+    def __init__(self, function: Callable[[K], V], max_size: int) -> None:
         super().__init__()
-        self._function, self._most = function, most
+        self._function, self._max_size = function, max_size
 
     def __missing__(self, key: K) -> V:
-        if len(self) >= self._most:
+        if len(self) >= self._max_size:
             self.clear()
         value = self[key] = self._function(key)
         return value

@@ -14,9 +14,11 @@ from ucphrase_index._base.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
-BATCH_DOCUMENTS, BATCH_CHARACTERS = 160, 200_000
-_MOST_THREADS = 4
-HUGE_CHARACTERS = 500_000  # From here, one document may need more memory than all else.
+BATCH_DOCUMENTS = 160
+BATCH_CHARACTERS = 200_000
+_MAX_THREADS = 4
+# A document of this length may need more memory than the rest of the job.
+HUGE_CHARACTERS = 500_000
 
 
 def batches(
@@ -25,7 +27,7 @@ def batches(
     size: float = float("inf"),
     measure: Callable[[T], int] | None = None,
 ) -> Iterator[list[T]]:
-    """Lists of up to `count` items, closed early once their `measure`s add up to `size`."""
+    """Yields lists of up to `count` items, ending a list once its `measure`s reach `size`."""
     batch: list[T] = []
     total = 0
     try:
@@ -35,7 +37,7 @@ def batches(
             if len(batch) >= count or total >= size:
                 yield batch
                 batch, total = [], 0
-    except InputError:  # What came before a bad line is still good.
+    except InputError:  # The items read before a bad input line are still good.
         if batch:
             yield batch
         raise
@@ -46,7 +48,7 @@ def batches(
 def text_batches(
     documents: Iterable[T], characters: Callable[[T], int], count: int = BATCH_DOCUMENTS
 ) -> Iterator[list[T]]:
-    """As much text as a tagger should be given at once. A huge document goes alone."""
+    """Yields batches of a size that suits a tagger. A huge document gets a batch to itself."""
     for batch in batches(documents, count, BATCH_CHARACTERS, characters):
         is_mixed = len(batch) > 1 and characters(batch[-1]) >= HUGE_CHARACTERS
         yield from (batch[:-1], batch[-1:]) if is_mixed else (batch,)
@@ -55,9 +57,9 @@ def text_batches(
 def in_order(
     submit: Callable[[T], "Future[R]"], items: Iterable[T], depth: int
 ) -> Iterator[tuple[T, R]]:
-    """Each item with its result, with at most `depth` submitted ahead.
+    """Yields each item with its result, in order, with at most `depth` submitted ahead.
 
-    If reading `items` fails, the work already submitted is handed over before the error is.
+    If reading `items` fails, the results already submitted are yielded before the error is raised.
     """
     waiting: deque[tuple[T, Future[R]]] = deque()
     source, failure = iter(items), None
@@ -80,15 +82,15 @@ def in_order(
 
 
 def map_on_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """For NumPy's work, during which other threads can run. Only a few results wait at a time."""
-    threads = min(_MOST_THREADS, usable_cores())
+    """An ordered `map` on threads, for NumPy work that releases the GIL. Few results wait."""
+    threads = min(_MAX_THREADS, usable_cores())
     with ThreadPoolExecutor(threads) as pool:
         for _, result in in_order(lambda item: pool.submit(function, item), items, threads + 1):
             yield result
 
 
 def read_ahead(sources: Sequence[Iterable[T]]) -> Generator[T, None, None]:
-    """The items of all `sources`, each read by its own thread a little ahead of the consumer."""
+    """Yields the items of all `sources`, each read by a thread a little ahead of the consumer."""
     ready: queue.Queue[tuple[str, Any]] = queue.Queue(len(sources))
     closed = threading.Event()
 
@@ -127,7 +129,7 @@ def read_ahead(sources: Sequence[Iterable[T]]) -> Generator[T, None, None]:
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, within its container's quota."""
+    """Returns how many cores this process may use, within its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with suppress(OSError, ValueError):
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())

@@ -1,4 +1,4 @@
-"""How long jobs report on themselves. The library is silent; the command line draws a bar."""
+"""Progress reports from long jobs. The library only logs; the command line draws a bar."""
 
 import logging
 
@@ -17,7 +17,7 @@ class Progress:
 
 
 class Silent(Progress):
-    """For a first look at files that will be read again, and commented on then."""
+    """Drops notes, for a first pass over files whose notes a second pass will give."""
 
     def note(self, message: str) -> None:
         pass

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Spill(Generic[T]):
-    """Append everything first. Then it can be read any number of times, by one reader at a time."""
+    """Append every item first. The list can then be iterated often, by one reader at a time."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - `close` does that

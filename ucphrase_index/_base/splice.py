@@ -18,16 +18,16 @@ _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+[\n\r][ \t\n\r]*+")
 _STRING_OR_CONSTANT = re.compile(r'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
 
 
-class Member(NamedTuple):
-    """A name and its value, with their places in the text."""
+class JsonMember(NamedTuple):
+    """One name and value of a JSON object, with their offsets in the text."""
 
     name: str
     value: Any
-    start: int  # Of the name's opening quote.
+    start: int  # The name's opening quote.
     name_end: int
     after_colon: int
-    end: int  # Of the value.
-    stop: int  # Of the comma or brace that follows.
+    end: int  # Just past the value.
+    stop: int  # The comma or brace that follows the value.
 
 
 def to_text(data: bytes) -> str:
@@ -38,9 +38,9 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def members(text: str, start: int = 0) -> list[Member]:
-    """Those of the object that begins at `start`. Raises `ValueError` if it is not strict JSON."""
-    found: list[Member] = []
+def members(text: str, start: int = 0) -> list[JsonMember]:
+    """Returns the members of the object at `start`. Raises `ValueError` unless strict JSON."""
+    found: list[JsonMember] = []
     position = _skip(text, _after(text, start, "{"))
     while text[position : position + 1] != "}":
         if not (head := (_NEXT_NAME if found else _FIRST_NAME).match(text, position)):
@@ -48,37 +48,40 @@ def members(text: str, start: int = 0) -> list[Member]:
         name = _value(head[1], 0)[0] if "\\" in head[1] else head[1][1:-1]
         value, end = _value(text, head.end())
         position = end if text[end : end + 1] in ",}" else _skip(text, end)
-        found.append(Member(name, value, *head.span(1), head.end(2), end, position))
+        found.append(JsonMember(name, value, *head.span(1), head.end(2), end, position))
     return found
 
 
-def objects_in(text: str, start: int = 0) -> Iterator[tuple[list[Member], str]]:
-    """The members and the text of each object of the array that begins at `start`."""
+def objects_in(text: str, start: int = 0) -> Iterator[tuple[list[JsonMember], str]]:
+    """Yields the members and the text of each object in the array that begins at `start`."""
     position = _skip(text, _after(text, start, "["))
     while text[position : position + 1] != "]":
-        own = members(text, position)
-        end = own[-1].stop + 1 if own else _after(text, position + 1, "}")
-        yield own, text[position:end]
+        found = members(text, position)
+        end = found[-1].stop + 1 if found else _after(text, position + 1, "}")
+        yield found, text[position:end]
         position = _skip(text, end)
-        position = _skip(text, position + text.startswith(",", position))
+        if text.startswith(",", position):
+            position = _skip(text, position + 1)
 
 
 def with_member(data: bytes, name: str, value: bytes | None) -> bytes:
-    """`data` with `name` set to the JSON `value`, or without it for None.
+    """Returns `data` with the member `name` set to the JSON `value`, or removed if that is None.
 
-    A new member goes last. Taking it out again gives back the same bytes.
+    A new member goes last, and removing it again restores the original bytes.
     """
     text = to_text(data)
     found = members(text)
-    own = [position for position, member in enumerate(found) if member.name == name]
-    if value is not None and len(own) == 1:
-        start, end, new = _skip(text, found[own[0]].after_colon), found[own[0]].end, value
-    elif own:  # A name that is there twice is taken out each time before it is set.
-        position = own[-1]
+    matches = [position for position, member in enumerate(found) if member.name == name]
+    if value is not None and len(matches) == 1:
+        start, end, new = _skip(text, found[matches[0]].after_colon), found[matches[0]].end, value
+    # Remove the last match. A duplicate name is removed in turn, until one is left to set or
+    # remove.
+    elif matches:
+        position = matches[-1]
         start = found[position - 1].end if position else found[0].start
         end = found[position].end if position or len(found) == 1 else found[1].start
         rest = to_bytes(text[:start] + text[end:])
-        return rest if len(own) == 1 else with_member(rest, name, value)
+        return rest if len(matches) == 1 else with_member(rest, name, value)
     elif value is None:
         return data
     else:
@@ -87,7 +90,7 @@ def with_member(data: bytes, name: str, value: bytes | None) -> bytes:
 
 
 def with_new_member(data: bytes, name: str, value: bytes) -> bytes:
-    """As `with_member`, with no parsing, for strict JSON that is known to lack `name`."""
+    """Like `with_member` but without parsing, for strict JSON that is known to lack `name`."""
     head = data.rstrip()[:-1].rstrip()
     comma = b"" if head.endswith(b"{") else b","
     return b"%b%b%b:%b%b" % (head, comma, jsonio.dumps(name), value, data[len(head) :])
@@ -102,7 +105,7 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
 
 
 def as_json_line(text: str) -> str:
-    """Without line breaks or their indentation, and with null for NaN, which JSON lacks."""
+    """Removes line breaks and indentation, and writes null for NaN and Infinity."""
     if "NaN" in text or "Infinity" in text:
         text = _STRING_OR_CONSTANT.sub(lambda match: match[1] or "null", text)
     return _LINE_BREAK.sub("", text) if "\n" in text or "\r" in text else text

@@ -1,4 +1,4 @@
-"""Writes CSV in which users' text stays text."""
+"""Writes CSV in which a spreadsheet cannot take users' text for a formula."""
 
 import csv
 import json
@@ -18,11 +18,13 @@ def write_csv(file: TextIO, rows: Iterable[Mapping[str, Any]], columns: Sequence
 def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "; ".join(map(as_text, value))
-    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return "" if value is None else str(value)
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, int | float):
         return value
-    text = as_text(value).replace("\r", "\n")  # The writer would not quote a lone return.
+    text = as_text(value).replace("\r", "\n")  # The writer would not quote a lone \r.
     return f"'{text}" if _FORMULA.match(text) else text

@@ -28,9 +28,9 @@ from ucphrase_index._stores.base import (
     blocked_reason,
     is_mapped_date,
     listing_of,
-    own_field,
     selected_among,
     span_paths,
+    target_conflict,
     writable,
 )
 from ucphrase_index._stores.errors import BlockedError
@@ -142,7 +142,7 @@ class InPlace:
         target = self.settings.target
         stored = holder.get(target)
         try:
-            if problem := own_field(holder, target):
+            if problem := target_conflict(holder, target):
                 raise InputError(problem)
             if stored and stored["schema"] not in range(1, SCHEMA + 1):
                 raise InputError("a newer release enriched it; upgrade ucphrase-index")

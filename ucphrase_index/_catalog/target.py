@@ -10,7 +10,7 @@ from ucphrase_index._base.options.enriching import DEFAULT_TARGET
 from ucphrase_index._base.results import Enrichment
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import Settings
-from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, own_field, writable
+from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, target_conflict, writable
 from ucphrase_index._stores.bookkeeping import exposed_fields, hiding_mapping
 
 _FACETS = ("keyphrases", "phrases")
@@ -105,9 +105,7 @@ def check_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings
 def map_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) -> None:
     """Add the target to the mapping of each index that takes writes."""
     for info in writable(indices):
-        store.prepare(
-            info, settings.target, settings.nested_spans, settings.type_slugs, settings.has_topics
-        )
+        store.prepare(info, settings.target, settings.nested_spans, settings.type_slugs)
 
 
 def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
@@ -131,4 +129,4 @@ def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
 def _is_taken(source: Mapping[str, Any], target: str) -> bool:
     if target == DEFAULT_TARGET:
         return not isinstance(source.get(target), dict | None)
-    return (target in source and source[target] is None) or bool(own_field(source, target))
+    return (target in source and source[target] is None) or bool(target_conflict(source, target))

@@ -1,1 +1,1 @@
-"""Ready dashboards for Kibana and OpenSearch Dashboards."""
+"""Ready-made dashboards for Kibana and OpenSearch Dashboards."""

@@ -1,16 +1,20 @@
-"""The parts of a dashboard that set filters: Kibana's form of each, and OpenSearch Dashboards'."""
+"""The tables and controls that filter a dashboard.
+
+Kibana gets Lens tables and a control group. OpenSearch Dashboards gets classic visualizations.
+"""
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
-from ucphrase_index._dashboards.panels import Terms
+from ucphrase_index._dashboards.panels import TermsTable
 
-_LAYER, _ROWS = "layer", 50
+_LAYER = "layer"
+_TABLE_ROWS = 50
 LENS_REFERENCE = f"indexpattern-datasource-layer-{_LAYER}"
 
 
-def lens_table(terms: Terms, view: Mapping[str, str]) -> dict[str, Any]:
+def lens_table(terms: TermsTable, view: Mapping[str, str]) -> dict[str, Any]:
     order = {"orderBy": {"type": "column", "columnId": "measure"}, "orderDirection": "desc"}
     columns = {
         "phrase": {
@@ -21,7 +25,7 @@ def lens_table(terms: Terms, view: Mapping[str, str]) -> dict[str, Any]:
             "scale": "ordinal",
             "isBucketed": True,
             "customLabel": True,
-            "params": {"size": _ROWS, "otherBucket": False, "missingBucket": False, **order},
+            "params": {"size": _TABLE_ROWS, "otherBucket": False, "missingBucket": False, **order},
         },
         "measure": {
             "label": (terms.by_highest or "documents").title(),
@@ -50,7 +54,7 @@ def lens_table(terms: Terms, view: Mapping[str, str]) -> dict[str, Any]:
     }
 
 
-def table_visualization(terms: Terms) -> dict[str, Any]:
+def table_visualization(terms: TermsTable) -> dict[str, Any]:
     measure = (
         {"type": "max", "params": {"field": terms.by_highest}}
         if terms.by_highest
@@ -60,7 +64,7 @@ def table_visualization(terms: Terms) -> dict[str, Any]:
         "field": terms.field,
         "orderBy": "1",
         "order": "desc",
-        "size": _ROWS,
+        "size": _TABLE_ROWS,
         "otherBucket": False,
         "missingBucket": False,
     }
@@ -80,7 +84,10 @@ def table_visualization(terms: Terms) -> dict[str, Any]:
 
 
 def control_group(fields: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
-    """`fields` gives each its title. Also returns the names of the data view references needed."""
+    """Returns Kibana's controls, and the names of the data view references that they need.
+
+    `fields` maps each field to its control's title.
+    """
     controls = {
         title: {
             "type": "optionsListControl",

@@ -13,7 +13,7 @@ from ucphrase_index._stores.cluster.address import Address
 def import_objects(
     address: Address, product: str, space: str | None, file: bytes, dashboard: str
 ) -> str:
-    """Returns the dashboard's URL. A space is a tenant in OpenSearch Dashboards."""
+    """Imports `file` and returns the dashboard's URL. In OpenSearch, `space` is a tenant."""
     try:
         node, headers = address.node(), address.headers()
     except UsageError as error:
@@ -27,17 +27,18 @@ def import_objects(
         headers["securitytenant"] = quote(space, safe="")
     elif space:
         base += f"/s/{quote(space, safe='')}"
-    trust: dict[str, Any] = {"ca_certs": address.ca_file, "assert_fingerprint": address.fingerprint}
-    trust["cert_reqs"] = "CERT_NONE" if address.insecure or address.fingerprint else "CERT_REQUIRED"
+    tls: dict[str, Any] = {"ca_certs": address.ca_file, "assert_fingerprint": address.fingerprint}
+    tls["cert_reqs"] = "CERT_NONE" if address.insecure or address.fingerprint else "CERT_REQUIRED"
     try:
-        with urllib3.PoolManager(**trust if node.scheme == "https" else {}) as pool:
+        with urllib3.PoolManager(**tls if node.scheme == "https" else {}) as pool:
             reply = pool.request(
                 "POST",
                 f"{base}/api/saved_objects/_import?overwrite=true",
                 fields={"file": ("dashboard.ndjson", file, "application/ndjson")},
                 headers=headers,
                 timeout=address.timeout,
-                retries=False,  # And no redirects, which would carry the credentials elsewhere.
+                # This also turns off redirects, which would carry the credentials elsewhere.
+                retries=False,
             )
     except (urllib3.exceptions.HTTPError, OSError) as error:
         cause = reason(error).split(">: ")[-1]
@@ -50,7 +51,7 @@ def import_objects(
     except (ValueError, TypeError):
         answer = {}
     if reply.status == 200 and answer.get("success") is True:
-        # Outside the first space that it went to, an object is given another id.
+        # Kibana gives an object a new id if another space already has that id.
         ids = {r.get("id"): r.get("destinationId") for r in answer.get("successResults", ())}
         return f"{base}/app/dashboards#/view/{ids.get(dashboard) or dashboard}"
     raise StoreError(f"{base} did not import the dashboard: {_problem(reply.status, answer)}")

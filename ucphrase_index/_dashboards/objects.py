@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ucphrase_index._dashboards import filters
-from ucphrase_index._dashboards.panels import Chart, Panel, Subject, Terms, panels_for
+from ucphrase_index._dashboards.panels import Chart, DashboardConfig, Panel, TermsTable, panels_for
 from ucphrase_index._dashboards.patterns import field_list
 from ucphrase_index._stores.base import OWN_PREFIX, slug
 
 PRODUCTS = ("kibana", "opensearch")
-_STAMPS = {  # The formats written here. Each product migrates them to its own on import.
+# The saved-object versions written here. Each product migrates them on import.
+_MIGRATION_VERSIONS = {
     "kibana": {
         "index-pattern": "8.0.0",
         "search": "8.0.0",
@@ -24,42 +25,43 @@ _STAMPS = {  # The formats written here. Each product migrates them to its own o
         "dashboard": "7.9.3",
     },
 }
-_GRID, _CONTROLS_HEIGHT = 48, 6
+_GRID_COLUMNS = 48
+_CONTROLS_HEIGHT = 6
 _INDEX_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
 
 Reference = dict[str, str]
 
 
-def saved_objects(subject: Subject, product: str) -> list[dict[str, Any]]:
-    """The dashboard is the last."""
-    return _Builder(subject, product).build()
+def saved_objects(config: DashboardConfig, product: str) -> list[dict[str, Any]]:
+    """Returns the dashboard's saved objects, with the dashboard itself last."""
+    return _Builder(config, product).build()
 
 
 class _Builder:
-    def __init__(self, subject: Subject, product: str) -> None:
-        self._subject, self._product, self._is_kibana = subject, product, product == "kibana"
+    def __init__(self, config: DashboardConfig, product: str) -> None:
+        self._config, self._product, self._is_kibana = config, product, product == "kibana"
         self._objects: list[dict[str, Any]] = []
         self._panels: list[dict[str, Any]] = []
         self._references: list[Reference] = []
         self._x = self._y = 0
 
     def build(self) -> list[dict[str, Any]]:
-        subject = self._subject
-        time_field = {"timeFieldName": subject.date_field} if subject.date_field else {}
-        self._save("index-pattern", "documents", self._pattern(subject.index) | time_field)
-        if subject.trends:
-            self._save("index-pattern", "trends", self._pattern(subject.trends))
+        config = self._config
+        time_field = {"timeFieldName": config.date_field} if config.date_field else {}
+        self._save("index-pattern", "documents", self._pattern(config.index) | time_field)
+        if config.trends:
+            self._save("index-pattern", "trends", self._pattern(config.trends))
         controls = self._controls()
-        for panel in panels_for(subject):
+        for panel in panels_for(config):
             self._place(panel, self._content(panel))
         attributes = {
-            "title": f"Phrases: {subject.name}",
+            "title": f"Phrases: {config.name}",
             "description": "Made by ucphrase-index. Save a copy before you change it.",
             "panelsJSON": json.dumps(self._panels),
             "optionsJSON": json.dumps({"useMargins": True, "hidePanelTitles": False}),
             "kibanaSavedObjectMeta": _search_source(),
             "timeRestore": True,
-            "timeFrom": f"{subject.first_day}T00:00:00.000Z",
+            "timeFrom": f"{config.first_day}T00:00:00.000Z",
             "timeTo": "now+10y",
             "version": 1,
         }
@@ -67,20 +69,20 @@ class _Builder:
         return self._objects
 
     def _pattern(self, index: str) -> dict[str, str]:
-        capabilities = self._subject.capabilities.get(index)
+        capabilities = self._config.capabilities.get(index)
         return {"title": index} | ({"fields": field_list(capabilities)} if capabilities else {})
 
     def _controls(self) -> dict[str, Any]:
-        fields = {
-            f"{self._subject.target}.{name}": name.title()
-            for name in ("phrases", self._subject.facet, *["subjects"] * self._subject.has_subjects)
-        }
+        facets = ["phrases", self._config.facet]
+        if self._config.has_subjects:
+            facets.append("subjects")
+        fields = {f"{self._config.target}.{name}": name.title() for name in facets}
         if self._is_kibana:
             group, names = filters.control_group(fields)
             self._references += [self._view("documents", name) for name in names]
             return {"controlGroupInput": group}
         state, names = filters.control_visualization(fields)
-        panel = Panel("controls", "Choose phrases", _GRID, _CONTROLS_HEIGHT, None)
+        panel = Panel("controls", "Choose phrases", _GRID_COLUMNS, _CONTROLS_HEIGHT, None)
         references = [self._view("documents", name) for name in names]
         self._place(panel, self._visualization(panel, state, _search_source(), references))
         return {}
@@ -94,14 +96,14 @@ class _Builder:
                 "params": {"spec": json.dumps(content.spec, indent=2)},
             }
             return self._visualization(panel, state, _search_source(), [])
-        if isinstance(content, Terms) and self._is_kibana:
+        if isinstance(content, TermsTable) and self._is_kibana:
             view = self._view(content.view, filters.LENS_REFERENCE)
             self._references.append(view | {"name": f"{panel.key}:{view['name']}"})
             return {
                 "type": "lens",
                 "embeddableConfig": {"attributes": filters.lens_table(content, view)},
             }
-        if isinstance(content, Terms):
+        if isinstance(content, TermsTable):
             references = [self._view(content.view, _INDEX_REFERENCE)]
             source = _search_source(content.query, indexRefName=_INDEX_REFERENCE)
             return self._visualization(
@@ -110,7 +112,7 @@ class _Builder:
         attributes = {
             "title": self._title(panel),
             "description": "",
-            "columns": [self._subject.fields[0], f"{self._subject.target}.{self._subject.facet}"],
+            "columns": [self._config.fields[0], f"{self._config.target}.{self._config.facet}"],
             "sort": [],
             "kibanaSavedObjectMeta": _search_source(indexRefName=_INDEX_REFERENCE),
         }
@@ -139,31 +141,31 @@ class _Builder:
         name = f"panel_{panel.key if self._is_kibana else len(self._panels)}"
         full_name = f"{panel.key}:{name}" if self._is_kibana else name
         self._references.append({"type": kind, "id": self._id(panel.key), "name": full_name})
-        own = {"type": kind} if self._is_kibana else {"version": "2.0.0"}
-        return {"embeddableConfig": {}, "panelRefName": name, **own}
+        extra = {"type": kind} if self._is_kibana else {"version": "2.0.0"}
+        return {"embeddableConfig": {}, "panelRefName": name, **extra}
 
     def _place(self, panel: Panel, content: dict[str, Any]) -> None:
         grid = {"x": self._x, "y": self._y, "w": panel.width, "h": panel.height, "i": panel.key}
         self._panels.append(
             {"panelIndex": panel.key, "title": panel.title, "gridData": grid, **content}
         )
-        self._x = (self._x + panel.width) % _GRID
+        self._x = (self._x + panel.width) % _GRID_COLUMNS
         self._y += 0 if self._x else panel.height
 
     def _save(
         self, kind: str, key: str, attributes: dict[str, Any], references: Sequence[Reference] = ()
     ) -> None:
-        stamp = _STAMPS[self._product][kind]
-        stamps: dict[str, Any] = {"migrationVersion": {kind: stamp}}
+        version = _MIGRATION_VERSIONS[self._product][kind]
+        version_fields: dict[str, Any] = {"migrationVersion": {kind: version}}
         if self._is_kibana:
-            stamps = {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": stamp}
+            version_fields = {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": version}
         self._objects.append(
             {
                 "type": kind,
                 "id": self._id(key),
                 "attributes": attributes,
                 "references": list(references),
-                **stamps,
+                **version_fields,
             }
         )
 
@@ -171,10 +173,10 @@ class _Builder:
         return {"type": "index-pattern", "id": self._id(key), "name": name}
 
     def _id(self, key: str) -> str:
-        return f"{OWN_PREFIX}{slug(self._subject.name)}-{key}"
+        return f"{OWN_PREFIX}{slug(self._config.name)}-{key}"
 
     def _title(self, panel: Panel) -> str:
-        return f"{panel.title} ({self._subject.name})"
+        return f"{panel.title} ({self._config.name})"
 
 
 def _search_source(query: str = "", **more: str) -> dict[str, str]:

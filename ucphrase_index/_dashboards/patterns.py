@@ -18,14 +18,14 @@ _KIND_OF = {mapped: kind for kind, types in _KINDS.items() for mapped in types.s
 
 
 def field_list(capabilities: Mapping[str, Mapping[str, Any]]) -> str:
-    """From the `fields` of a cluster's `_field_caps`."""
+    """Builds an index pattern's `fields` from the `fields` of a `_field_caps` reply."""
     fields = []
     for name, types in sorted(capabilities.items()):
         is_internal = name.startswith("_") and name not in _KIND_OF
         if is_internal or types.keys() <= {"object", "nested"}:
             continue
         kinds = {_KIND_OF.get(mapped, "unknown") for mapped in types}
-        aggregatable = any(own["aggregatable"] for own in types.values())
+        aggregatable = any(caps["aggregatable"] for caps in types.values())
         fields.append(
             {
                 "name": name,
@@ -33,7 +33,7 @@ def field_list(capabilities: Mapping[str, Mapping[str, Any]]) -> str:
                 "esTypes": sorted(types),
                 "count": 0,
                 "scripted": False,
-                "searchable": any(own["searchable"] for own in types.values()),
+                "searchable": any(caps["searchable"] for caps in types.values()),
                 "aggregatable": aggregatable,
                 "readFromDocValues": aggregatable and name[0] != "_" and "text" not in types,
             }

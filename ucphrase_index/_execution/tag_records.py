@@ -13,7 +13,7 @@ from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._execution.workers import Workers
 from ucphrase_index._formats.source import Record
-from ucphrase_index._stores.base import Ref, own_field
+from ucphrase_index._stores.base import Ref, target_conflict
 
 _PROBED = 2000
 
@@ -39,7 +39,7 @@ def tag_records(
         lambda g: workers.enrich([entry.texts for entry in g]), groups, workers.depth
     ):
         for (record, _, problem), result in zip(group, results, strict=True):
-            if problem := own_field(record.values, target) or problem or result.problem:
+            if problem := target_conflict(record.values, target) or problem or result.problem:
                 place = Ref(record.file, f"{record.unit} {record.line}")
                 control.fail(summary, place.failure(problem))
                 yield _with_id(record) + b"\n"

@@ -9,9 +9,9 @@ from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import trends_table
+from ucphrase_index._dashboards.config import TrendFacts, chosen_keys, config_of, with_fields
 from ucphrase_index._dashboards.importing import import_objects
 from ucphrase_index._dashboards.objects import PRODUCTS, saved_objects
-from ucphrase_index._dashboards.subject import TrendFacts, chosen_keys, subject_of, with_fields
 from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._stores.cluster.address import Address
 from ucphrase_index._stores.cluster.store import ClusterStore
@@ -40,11 +40,11 @@ def make_dashboard(
         )
     collection, connection = index.collection(date_field), index.store.connection
     chosen = chosen_keys(collection, phrases, index.note)
-    subject = subject_of(collection, chosen, _trend_facts(collection, index.note))
+    config = config_of(collection, chosen, _trend_facts(collection, index.note))
     product = product or PRODUCTS[not connection.is_elasticsearch]
     if product != "kibana":
-        subject = with_fields(subject, connection)
-    return Dashboard(product, saved_objects(subject, product))
+        config = with_fields(config, connection)
+    return Dashboard(product, saved_objects(config, product))
 
 
 def import_dashboard(dashboard: Dashboard, url: str, space: str | None, store: StoreOptions) -> str:

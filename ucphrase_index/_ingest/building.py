@@ -14,7 +14,7 @@ _MAJOR_VERSIONS = {"elasticsearch": "[89]", "opensearch": "[23]"}
 
 
 def server_release(connection: Connection) -> tuple[str, str]:
-    """The cluster's product, and the version that all its nodes run."""
+    """Returns the cluster's product, and the version that all its nodes run."""
     reply = connection.send("GET", "/_nodes/_all/process", filter_path="nodes.*.version")
     product = "elasticsearch" if connection.is_elasticsearch else "opensearch"
     versions = sorted(
@@ -30,7 +30,7 @@ def server_release(connection: Connection) -> tuple[str, str]:
 
 
 def build_plugin(product: str, version: str, folder: Path) -> Path:
-    """The zip, in `folder`."""
+    """Builds the plugin, and returns the path of its zip file in `folder`."""
     major = _MAJOR_VERSIONS.get(product)
     if not major or not re.fullmatch(rf"{major}\.\d+\.\d+", version):
         raise UsageError(

@@ -1,4 +1,4 @@
-"""Sends a simulated document along the whole path, and says what is missing."""
+"""Checks the plugin and the service with a simulated document, and says what is missing."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def check_plugin(connection: Connection, index: str, settings: Settings) -> None
 
 
 def check_path(connection: Connection, index: str, settings: Settings) -> list[str]:
-    """The sample's keyphrases."""
+    """Tags a sample document through the plugin and the service, and returns its keyphrases."""
     for _ in range(_TRIES):
         [result] = connection.call(
             "POST", "/_ingest/pipeline/_simulate", _body(index, settings, True)
@@ -44,7 +44,7 @@ def check_path(connection: Connection, index: str, settings: Settings) -> list[s
 
 
 def follows_cluster(connection: Connection, settings: Settings) -> bool:
-    """A service that reads the cluster refuses an index that is not there."""
+    """Whether the service reads this cluster. Such a service refuses an unknown index."""
     body = _body(f"{OWN_PREFIX}no-such-index", settings, True)
     return "error" in connection.call("POST", "/_ingest/pipeline/_simulate", body)["docs"][0]
 

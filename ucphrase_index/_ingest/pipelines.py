@@ -1,7 +1,7 @@
 """Creates, attaches and removes an index's pipelines.
 
-An index that had a default pipeline gets a second one that runs both. Its name ends with the
-name of the first, so the cluster itself records what to restore.
+An index that already has a default pipeline gets a new pipeline that runs the old one and then
+tags. The new name ends with the old name, so the cluster itself records what to restore.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class Pipelines:
         self.name = OWN_PREFIX + slug(index)
 
     def create(self, step: dict[str, Any]) -> None:
-        """Or update, with the pipelines that run it after another."""
+        """Creates or updates the tagging pipeline, and updates the chained pipelines too."""
         self._store.state.write(state_key("pipeline", self._index), self.name.encode())
         self._expect(self._put(self.name, [step]))
         for name in self._definitions(f"{self.name}{_AFTER}*"):
@@ -45,12 +45,13 @@ class Pipelines:
                 self._set_default(info.name, self._chain(current, step) if current else self.name)
 
     def remove(self, indices: Sequence[IndexInfo]) -> bool:
-        """Whether there was anything to remove."""
+        """Detaches and deletes the pipelines, and returns whether there were any."""
         names = [*self._definitions(f"{self.name}{_AFTER}*"), *self._definitions(self.name)]
         for info in indices:
             if (current := info.default_pipeline) and self.owns(current):
                 self._set_default(info.name, self._previous(current))
-        # A write to an index whose default pipeline is gone fails, so look for other users.
+        # A write to an index whose default pipeline is gone fails, so first check that no other
+        # index uses these pipelines.
         others = self._connection.call("GET", f"/*/_settings/{_DEFAULT}", flat_settings="true")
         for name, found in others.items():
             if self.owns(current := found["settings"].get(_DEFAULT)):
@@ -77,13 +78,15 @@ class Pipelines:
         return name.removeprefix(prefix) if name.startswith(prefix) else None
 
     def _chain(self, first: str, step: dict[str, Any]) -> str:
+        """Creates a pipeline that runs the pipeline `first` and then `step`. Returns its name."""
         name = f"{self.name}{_AFTER}{first}"
         if first not in self._definitions(first):
             raise StoreError(
                 f"The default pipeline {first} does not exist. Create it, or clear {_DEFAULT}."
             )
         reply = self._put(name, [{"pipeline": {"name": first}}, step])
-        if lacks_processor(reply, "pipeline"):  # A minimal build cannot call one from another.
+        # A minimal build lacks the `pipeline` processor, so copy the steps instead.
+        if lacks_processor(reply, "pipeline"):
             copied = self._definitions(first).get(first, {})
             reply = self._put(name, [*copied.get("processors", ()), step], copied.get("on_failure"))
         self._expect(reply)

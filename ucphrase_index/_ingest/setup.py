@@ -18,7 +18,7 @@ from ucphrase_index._stores.cluster.store import ClusterStore
 def settings_for(
     store: Store, index: str, fields: Sequence[str] | None, note: Callable[[str], None]
 ) -> Settings:
-    """The remembered ones. An index that was never enriched gets the defaults, with `fields`."""
+    """Returns the index's stored settings or, if never enriched, the defaults with `fields`."""
     indices, settings = preflight.find_indices(store, index), read_settings(store, index)
     if settings is None or (fields and store.state.version(state_key("statistics", index)) is None):
         settings = make_plan(
@@ -43,7 +43,7 @@ def settings_for(
 
 
 def prepare(store: Store, index: str, settings: Settings) -> None:
-    """Map the target before a document brings it, and store the settings for the service."""
+    """Maps the target before dynamic mapping can, and stores the settings for the service."""
     indices = preflight.find_indices(store, index)
     check_targets(store, indices, settings)
     map_targets(store, indices, settings)

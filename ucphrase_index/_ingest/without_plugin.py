@@ -1,4 +1,4 @@
-"""Set-ups that call the service from clusters that take no plugin."""
+"""Configuration that calls the service from clusters on which no plugin can be installed."""
 
 import ipaddress
 import json
@@ -23,7 +23,7 @@ _NOT_RUN = "Not run against a real one."
 def setups_without_plugin(
     store: Store, index: str, settings: Settings, service: str
 ) -> dict[str, str]:
-    """Text to paste, by platform. YOUR_TOKEN stands for the service's token."""
+    """Returns the text to paste for each platform. YOUR_TOKEN stands for the service's token."""
     parts = urlsplit(service)
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]+", parts.netloc):
         raise UsageError("--service must look like https://tagger.example:8642, with no password.")
@@ -35,21 +35,25 @@ def setups_without_plugin(
     }
 
 
-def pipeline_around(step: dict[str, Any], target: str, mark: str | None = None) -> dict[str, Any]:
-    """Both processors take and give one string, so the document travels as JSON. Fails open.
+def pipeline_around(
+    step: dict[str, Any], target: str, overwritten: str | None = None
+) -> dict[str, Any]:
+    """Returns a pipeline that tags with the `inference` or `ml_inference` processor `step`.
 
-    `mark` is a field that `step` writes to, and that a document may have for itself.
+    Both take and return one string, so the document travels as JSON. If tagging fails, the document
+    is indexed untagged. `overwritten` names a field that `step` writes to; the pipeline preserves
+    the document's value of that field.
     """
     scratch = {"remove": {"field": [_INPUT, _OUTPUT], "ignore_missing": True}}
-    # The processors fill in anything that looks like ${name}. This escape means the same in JSON.
+    # The processors substitute anything like ${name}, so write the $ as a JSON escape.
     escape = {"gsub": {"field": _INPUT, "pattern": r"\$\{", "replacement": r"\\u0024{"}}
     called = [step, {"json": {"field": _OUTPUT, "target_field": target}}]
-    if mark:
-        keep = {"rename": {"field": mark, "target_field": _KEPT, "ignore_missing": True}}
-        unmark = {"remove": {"field": mark, "ignore_missing": True}}
-        restore = {"rename": {"field": _KEPT, "target_field": mark, "ignore_missing": True}}
+    if overwritten:
+        keep = {"rename": {"field": overwritten, "target_field": _KEPT, "ignore_missing": True}}
+        discard = {"remove": {"field": overwritten, "ignore_missing": True}}
+        restore = {"rename": {"field": _KEPT, "target_field": overwritten, "ignore_missing": True}}
         [(kind, options)] = step.items()
-        called = [keep, {kind: options | {"ignore_failure": True}}, unmark, restore, called[1]]
+        called = [keep, {kind: options | {"ignore_failure": True}}, discard, restore, called[1]]
     return {
         "processors": [
             {"remove": {"field": target, "ignore_missing": True}},
@@ -63,7 +67,10 @@ def pipeline_around(step: dict[str, Any], target: str, mark: str | None = None) 
 
 
 def _trusted_endpoints(store: Store) -> list[str] | None:
-    """The cluster's present list, which a new value would replace. None if it does not say."""
+    """Returns the cluster's trusted connector endpoints, or None if it does not report them.
+
+    Setting the list replaces it whole, so the new value must repeat these.
+    """
     if not isinstance(store, ClusterStore) or store.connection.is_elasticsearch:
         return None
     reply = store.connection.send(
@@ -76,7 +83,7 @@ def _trusted_endpoints(store: Store) -> list[str] | None:
 
 
 def _is_private(host: str) -> bool:
-    """By its spelling alone: the cluster may resolve a name differently than this machine."""
+    """Judges by spelling alone, as the cluster may resolve a name unlike this machine."""
     try:
         return not ipaddress.ip_address(host).is_global
     except ValueError:

@@ -1,1 +1,1 @@
-"""Where documents live: a cluster or the embedded store. Stores know nothing of tensors."""
+"""Document storage: a search cluster, or the embedded SQLite store. No model code is here."""

@@ -1,4 +1,4 @@
-"""The contract that every store keeps."""
+"""The interface that the cluster store and the embedded store share, and the types it uses."""
 
 import copy
 import re
@@ -16,10 +16,10 @@ from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.results import Failure, is_enrichment
 
-OWN_PREFIX = "ucphrase-"
-# Query syntax that only a cluster's --query reads: a field, an operator or a minus.
+OWN_PREFIX = "ucphrase-"  # Begins the names of the indices and pipelines that this package makes.
+# Query syntax that only a cluster accepts in --query: `title:ice`, AND, OR, NOT or `-word`.
 OPERATORS = re.compile(r"\w:\S|\b(?:OR|AND|NOT)\b|(?<!\S)-\w")
-# The parts of an enrichment that say nothing of its text, and so must not match a search.
+# The metadata fields of an enrichment. They say nothing of the text, so no search may match them.
 BOOKKEEPING = ("language", "model", "recipe", "text_hash", "schema", "unsupported")
 _DATE_TYPES = ("date", "date_nanos")
 _PLAIN_NAME = re.compile(r"[^\sA-Z\\/*?\"<>|,#:_+.-][^\sA-Z\\/*?\"<>|,#:]{0,179}")
@@ -36,7 +36,7 @@ class Ref(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str, str | None]:
-        """The same for every version of the document."""
+        """Identifies the document regardless of its version."""
         return self.index_name, self.id, self.routing
 
     def failure(self, reason: str) -> Failure:
@@ -47,62 +47,73 @@ class Document(NamedTuple):
     ref: Ref
     source: dict[str, Any]
     date: str | None = None
-    unindexed: frozenset[str] = frozenset()  # Those of `View.facets` in which it has no term.
+    # The paths in `View.facets` for which the index holds no term of this document.
+    unindexed: frozenset[str] = frozenset()
 
 
-# A caller that stops early closes it, which frees what a server holds for it.
+# Pages of documents. A caller that stops early closes the generator, which frees the server's
+# scroll or point in time.
 Pages = Generator[list[Document], None, None]
 
 
 class Status(Enum):
     DONE = "done"
-    CHANGED = "changed"  # Someone else wrote to it since it was read.
+    CHANGED = "changed"  # Someone else wrote to the document after it was read.
     GONE = "gone"
-    BLOCKED = "blocked"  # Its index has a write block.
+    BLOCKED = "blocked"  # The document's index has a write block.
     FAILED = "failed"
 
 
 class Outcome(NamedTuple):
+    """The result of writing one document."""
+
     status: Status
     reason: str = ""
-    is_new: bool = False  # A whole document was written where there was none.
+    is_new: bool = False  # The write created the document.
 
 
 @dataclass(frozen=True)
 class IndexInfo:
-    """One concrete index."""
+    """What the mapping and settings of one concrete index (not an alias or pattern) say."""
 
     name: str
-    fields: Mapping[str, str]  # Each path that a document's source can hold, and its type.
-    derived: frozenset[str] = frozenset()  # Searchable, but in no source: `title.keyword`.
-    unreadable: str | None = None  # Why its text cannot be read back exactly.
+    fields: Mapping[str, str]  # The type of each mapped field, by its dotted path.
+    # Fields that are searchable but not in `_source`, such as `title.keyword`.
+    derived: frozenset[str] = frozenset()
+    unreadable: str | None = None  # Why the documents' text cannot be read back.
     unwritable: str | None = None  # Why an update would fail or do harm.
-    owner: Mapping[str, Any] | None = None  # Set on the indices that this package made.
+    # The mapping's `_meta.ucphrase_index`, set only on indices that this package made.
+    owner: Mapping[str, Any] | None = None
     uuid: str = ""  # Empty where the platform hides it.
     shards: int = 1  # Zero where the platform hides it.
     default_pipeline: str | None = None
-    blocked: str | None = None  # Why it takes no writes for now.
-    needs_partial: str | None = None  # Why a document cannot be indexed again without harm.
-    needs_sequence_guard: bool = False  # As a data stream does, which has no external versions.
-    tombstone_seconds: float = 60  # How long it remembers the version of a deleted document.
+    blocked: str | None = None  # The write block that is on, if any.
+    # Why the index needs partial updates: what indexing a whole document again would harm.
+    needs_partial: str | None = None
+    # True of a data stream, which takes no external versions, so writes use `if_seq_no`.
+    needs_sequence_guard: bool = False
+    # `index.gc_deletes`: how long the index remembers the version of a deleted document.
+    tombstone_seconds: float = 60
     has_semantic_text: bool = False
     has_sequence_numbers: bool = True
-    dynamic_objects: frozenset[str] = frozenset()  # The paths of those that map new fields.
-    is_disabled: bool = False  # Its mapping indexes no field at all.
-    uncountable: frozenset[str] = frozenset()  # Mapped, but disabled or without doc values.
-    aliases: Mapping[str, Any] = field(default_factory=dict)  # Each one's filter, or None.
-    # The mapping of each field that is named like a part of an enrichment's `BOOKKEEPING`.
+    # The paths of the objects that add new fields to the mapping. The root's path is "".
+    dynamic_objects: frozenset[str] = frozenset()
+    is_disabled: bool = False  # The mapping has `enabled: false`, so no field is indexed.
+    # Mapped fields that cannot be aggregated, being disabled or without doc values.
+    uncountable: frozenset[str] = frozenset()
+    aliases: Mapping[str, Any] = field(default_factory=dict)  # Each alias's filter, or None.
+    # The mapping of each field such as `ucphrase.language`, whose last part is in `BOOKKEEPING`.
     bookkeeping: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Guard(NamedTuple):
-    """What a job knew when it read the documents that it now writes to."""
+    """What a job knew when it read its documents, so that a write can detect a change since."""
 
     indices: Sequence[IndexInfo] = ()
-    fields: Sequence[str] = ()  # Those that its values were made from.
+    fields: Sequence[str] = ()  # The text fields that the enrichments were made from.
 
 
-UNGUARDED = Guard()  # Only by the documents' own sequence numbers.
+UNGUARDED = Guard()  # Writes are then checked only by each document's sequence number.
 
 
 @dataclass(frozen=True)
@@ -112,47 +123,59 @@ class Dates:
     field: str
     start: str | None = None
     end: str | None = None
-    # On a cluster, for a field that is not mapped as a date: each of its values, and its date.
+    # For a cluster's field that is not mapped as a date: the ISO date of each of its values.
     spellings: Mapping[Any, str] | None = None
-    in_nanoseconds: bool = False  # Such a field refuses to be compared with a distant date.
+    # A `date_nanos` field refuses a range query outside the years 1970 to 2262.
+    in_nanoseconds: bool = False
 
 
 class Timeline(NamedTuple):
-    documents: dict[str, int]  # By period: the first so many characters of an ISO date.
-    first: str | None
+    documents: dict[str, int]  # Document counts by period, such as "2020" or "2020-03".
+    first: str | None  # The earliest date.
 
 
 class Mentioning(NamedTuple):
-    """Every document that may use one of `keys`, and perhaps more."""
+    """A filter for every document that may use one of the phrase `keys`. It may match more."""
 
     keys: tuple[str, ...]
-    fields: tuple[str, ...]  # A document is found by their text...
-    facet: str  # ...or by having the key here.
+    fields: tuple[str, ...]  # A document matches if these text fields hold a key's words...
+    facet: str  # ...or if this facet holds the key.
 
     def stems(self) -> Iterator[list[tuple[str, str]]]:
-        """Each key's words, each with a beginning that its plural has too, or with none."""
+        """Yields each key's words as (word, stem) pairs.
+
+        A stem is a prefix that the plural shares, such as "batter" for "battery". A word of one or
+        two letters has an empty stem.
+        """
         for key in self.keys:
             words = re.findall(r"[^\W_]+", key.replace("'s", ""))
             if words:
-                yield [(word, word[: max(3, len(word) - 1)] * (len(word) > 2)) for word in words]
+                yield [(w, w[: max(3, len(w) - 1)] if len(w) > 2 else "") for w in words]
 
 
 class Clause(NamedTuple):
-    """Words that must stand in a row, in one of the `fields`."""
+    """One word or phrase of a search. Its words must be adjacent, in one of the `fields`."""
 
-    text: str  # As it was typed, for a field that has an analyser of its own.
-    words: tuple[tuple[str, ...], ...]  # For each place, the searched words that may fill it.
-    is_prefix: bool = False  # The last need only begin a word.
-    fields: tuple[str, ...] = ()  # With none, any field will do.
-    with_patterns: tuple[str, ...] = ()  # Those in which a cluster can look past accents.
-    is_alternative: bool = False  # It will do in place of the clause before it.
+    text: str  # As the user typed it, for the field's analyser to read.
+    # For each position, the forms that may match there, such as ("panel", "panels").
+    words: tuple[tuple[str, ...], ...]
+    is_prefix: bool = False  # The last word matches as a prefix.
+    fields: tuple[str, ...] = ()  # Empty means any field.
+    # The fields in which a cluster may use regular expressions to ignore accents.
+    with_patterns: tuple[str, ...] = ()
+    is_alternative: bool = False  # The clause is joined to the one before it by OR.
     is_excluded: bool = False
 
 
 def choices_of(clauses: Sequence[Clause]) -> list[list[Clause]]:
-    """A document must match one clause of each list, and no excluded clause."""
+    """Groups the clauses that are joined by OR, and leaves out excluded clauses.
+
+    A document must match one clause of each group.
+    """
     choices: list[list[Clause]] = []
-    for clause in (own for own in clauses if not own.is_excluded):
+    for clause in clauses:
+        if clause.is_excluded:
+            continue
         if not (clause.is_alternative and choices):
             choices.append([])
         choices[-1].append(clause)
@@ -164,23 +187,25 @@ class Selection:
     """Which documents a scan returns."""
 
     index: str  # As the user named it: an index, alias, pattern or list.
-    within: tuple[str, ...]  # The concrete indices behind it that were checked.
+    within: tuple[str, ...]  # The concrete indices behind `index` that the job has checked.
     query: str | None = None
-    part: tuple[int, int] = (0, 1)  # This slice, from zero, and the number of slices.
-    share: float = 1.0  # A scan returns only a sample of about this share.
+    # The slice to read, counted from zero, and the number of slices.
+    part: tuple[int, int] = (0, 1)
+    share: float = 1.0  # A scan returns a random sample of about this share of the documents.
     seed: int = 0
     since: tuple[str, float] | None = None  # A date field, and the earliest time in seconds.
     dates: Dates | None = None
-    enriched: str | None = None  # Only those that have an enrichment in this field.
+    enriched: str | None = None  # Selects only documents that have an enrichment in this field.
     scope: str | None = None  # A second query, which must match too.
     excluding: str | None = None  # A query that must not match.
     mentioning: Mentioning | None = None
-    clauses: tuple[Clause, ...] = ()  # A search ranks by these.
-    having: tuple[tuple[str, str | None], ...] = ()  # A facet's path, and a value or None for any.
+    clauses: tuple[Clause, ...] = ()  # The user's search, which filters and also ranks.
+    # Facet filters: each is a path and the value that it must hold, or None for any value.
+    having: tuple[tuple[str, str | None], ...] = ()
     ids: tuple[str, ...] = ()
 
     def sample_of(self, documents: list[Document]) -> list[Document]:
-        """A hash of the id decides, so every store draws the same documents."""
+        """Samples by a hash of each id, so that every store draws the same documents."""
         if self.share >= 1:
             return documents
         seed, limit = self.seed % 2**32, self.share * 2**32
@@ -189,14 +214,15 @@ class Selection:
 
 @dataclass(frozen=True)
 class View:
-    """What to read of each document. No `paths` means all of it."""
+    """What to read of each document. Empty `paths` means the whole source."""
 
     paths: tuple[str, ...] = ()
     date_field: str | None = None
     date_is_mapped: bool = False
     without: tuple[str, ...] = ()  # Parts of `paths` that a store may leave out.
-    facets: tuple[str, ...] = ()  # Paths to look up in the index, which may lag the source.
-    is_listing: bool = False  # Read no source, but only what the index itself knows.
+    # Facets to check for `Document.unindexed`. The index may lack terms that the source holds.
+    facets: tuple[str, ...] = ()
+    is_listing: bool = False  # Read no source, only ids, versions and indexed values.
 
 
 def listing_of(view: View) -> View:
@@ -205,19 +231,23 @@ def listing_of(view: View) -> View:
 
 @dataclass(frozen=True)
 class Search:
+    """How to sort and page the hits of a search, and which facets to count."""
+
     target: str
     size: int = 10
-    facets: int = 10
+    facets: int = 10  # How many values of each facet to return.
     offset: int = 0
     facet_field: str = "keyphrases"
-    type_facets: tuple[str, ...] = ()  # The slugs of the types to count too.
-    by_keyword: str | None = None  # In the order of this field's values.
-    by_date: Dates | None = None  # The undated come last.
+    type_facets: tuple[str, ...] = ()  # The slugs of the phrase types whose facets are counted too.
+    by_keyword: str | None = None  # Sort by this keyword field.
+    by_date: Dates | None = None  # Sort by this date field, with undated documents last.
     newest_first: bool = True
 
 
 @dataclass(frozen=True)
 class Found:
+    """The result of a search. `facets` and `types` hold (value, document count) pairs."""
+
     total: int
     hits: list[Document] = field(default_factory=list)
     facets: list[tuple[str, int]] = field(default_factory=list)
@@ -231,10 +261,13 @@ class Tables(Protocol):
         """Raise if `name` is taken by something that this package did not make."""
 
     def rebuilding(self, name: str, kind: str, size: int) -> AbstractContextManager[str]:
-        """A draft to `fill` with `size` rows. Readers see all of the old rows or all of the new."""
+        """Yields the name of a draft to `fill` with `size` rows, which then replaces the table.
+
+        Readers see all of the old rows or all of the new.
+        """
 
     def fill(self, draft: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        """Any process may add rows, and the same rows may be added twice."""
+        """Adds rows to a draft. Any process may do so, and adding a row twice is harmless."""
 
     def upsert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None: ...
 
@@ -243,68 +276,76 @@ class Tables(Protocol):
     def rows(
         self, name: str, min_docs: int = 1, by_quality: bool = False
     ) -> Iterator[dict[str, Any]]:
-        """By rank, or else by `quality` and then `doc_count`, highest first."""
+        """Yields rows by rank or, with `by_quality`, by descending `quality` and `doc_count`."""
 
     def starting_with(self, name: str, prefix: str, size: int) -> list[dict[str, Any]]:
-        """Those in the most documents first."""
+        """Returns the rows whose phrase begins with `prefix`, highest `doc_count` first."""
 
-    def size(self, name: str) -> int | None: ...
+    def size(self, name: str) -> int | None:
+        """Returns the number of rows, or None if there is no such table."""
 
     def drop(self, name: str) -> None: ...
 
 
 class State(Protocol):
-    """Small values that the package remembers."""
+    """A key-value store for what the package remembers, such as an index's settings."""
 
     def read(self, key: str) -> bytes | None: ...
 
     def version(self, key: str) -> bytes | None:
-        """Changes when the value does, and is cheaper to read."""
+        """Returns a digest that changes when the value does, and is cheaper to read."""
 
     def write(self, key: str, value: bytes) -> None: ...
 
     def delete(self, key: str) -> None: ...
 
     def sweep(self, keys: Sequence[str]) -> None:
-        """Remove what the store still holds of these keys' old values, and of deleted text."""
+        """Erases what the store still holds of these keys' old values, and of deleted text."""
 
 
-class Counts(Protocol):
-    """Exact numbers of documents, by the keys in the facet at `path`."""
+class FacetCounts(Protocol):
+    """Exact document counts for the phrases in the facet at `path`."""
 
     def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
-        """For those of `phrases` that are in any."""
+        """Counts the documents of each of `phrases`. A phrase with none is left out."""
 
-    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
-        """For every phrase that is in `least` or more."""
+    def frequent(self, selection: Selection, path: str, min_docs: int) -> dict[str, int]:
+        """Counts the documents of every phrase that is in at least `min_docs` of them."""
 
     def together(
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:
-        """For each two of `phrases`, in sorted order, that share any."""
+        """Counts the documents of each pair of `phrases` that co-occur. Each pair is sorted."""
 
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
-        """All of a field's dates, in the form that this store filters by."""
+        """Returns an unbounded range on `field`, in the form that this store filters by."""
 
     def timeline(self, selection: Selection, width: int) -> Timeline:
-        """Over `selection.dates`, in years (4), months (7) or days (10)."""
+        """Counts the documents in `selection.dates` by period.
+
+        `width` is the length of a period's ISO form: 4 for years, 7 for months and 10 for days.
+        """
 
     def timelines(
         self, selection: Selection, width: int, path: str, phrases: Sequence[str]
-    ) -> dict[str, Timeline]: ...
+    ) -> dict[str, Timeline]:
+        """Returns a `timeline` for each of `phrases` that is in any document."""
 
 
 class Store(Protocol):
     @property
     def options(self) -> StoreOptions | None:
-        """How another process can open it, unless it is reached through a user's own client."""
+        """The options with which another process can open this store.
+
+        None if the store is reached through the user's `elasticsearch` client.
+        """
 
     @property
     def strain(self) -> int:
-        """How often it has been too busy, too slow or out of reach."""
+        """How many requests have been retried or slow. A job backs off when this count rises."""
 
     @property
-    def counts(self) -> Counts: ...
+    def counts(self) -> FacetCounts: ...
 
     @property
     def tables(self) -> Tables: ...
@@ -313,10 +354,15 @@ class Store(Protocol):
     def state(self) -> State: ...
 
     def describe(self, index: str) -> list[IndexInfo]:
-        """The concrete indices behind a name; none if there is no such name."""
+        """Returns the concrete indices behind a name, or [] if the name does not exist."""
 
-    def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
-        """Raise unless `indices` may be read whole and updated, and the indices `own` made."""
+    def check_access(
+        self, indices: Sequence[IndexInfo], to_create: Sequence[str], probe: bool
+    ) -> None:
+        """Raises unless the credentials may read and update `indices`, and create `to_create`.
+
+        With `probe`, a write that changes nothing is tried as well.
+        """
 
     def create(
         self,
@@ -325,30 +371,26 @@ class Store(Protocol):
         lax_date: str | None = None,
         other_dates: bool = True,
     ) -> None:
-        """`lax_date` is a date field in which other values must not get a document refused.
+        """Creates an index.
 
-        Without `other_dates`, no other field is taken for a date by its first value.
+        `owner` marks the index as made by this package. `lax_date` names a date field that ignores
+        malformed values. `other_dates=False` turns off date detection for the other fields.
         """
 
     def drop(self, index: str) -> None: ...
 
     def prepare(
-        self,
-        info: IndexInfo,
-        target: str,
-        nested_spans: bool,
-        types: Iterable[str] = (),
-        topics: bool = True,
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
     ) -> None:
-        """Map the target field, with a facet for each of the slugs `types`."""
+        """Maps the target field, with a facet for each type slug in `types`."""
 
     def count(self, selection: Selection) -> int: ...
 
     def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
-        """Every selected document once, in pages, which a store may read in slices at once."""
+        """Yields every selected document once. A store may read `readers` slices in parallel."""
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
-        """The highest sequence number of each shard."""
+        """Returns the highest sequence number of each shard."""
 
     def changes(
         self,
@@ -357,43 +399,43 @@ class Store(Protocol):
         after: Mapping[str, int],
         view: View,
     ) -> Pages:
-        """The documents written since a checkpoint."""
+        """Yields the documents written since the checkpoint `after`."""
 
     def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
-        """The newest version of each, refreshed or not."""
+        """Returns each document's newest version, even before a refresh, or None if deleted."""
 
     def put(self, records: Sequence[tuple[Ref, bytes]]) -> list[Outcome]:
-        """Write whole documents, given as JSON."""
+        """Writes whole documents, given as JSON."""
 
     def update(
         self, target: str, values: Sequence[tuple[Ref, bytes]], guard: Guard = UNGUARDED
     ) -> list[Outcome]:
-        """Set one field of each document, unless it has changed since its `Ref` was read.
+        """Sets one field of each document, unless it has changed since its `Ref` was read.
 
-        Every other value keeps its bytes. A document whose index has been replaced is gone.
+        Every other value keeps its bytes. A document whose index has been replaced is `GONE`.
         """
 
     def unset(self, target: str, refs: Sequence[Ref], guard: Guard = UNGUARDED) -> list[Outcome]:
-        """Remove one field, in the same way."""
+        """Removes one field of each document, with the same guards as `update`."""
 
     def release(self, index: str) -> None:
-        """Remove what `update` and `unset` put in place to guard their writes."""
+        """Removes what `update` and `unset` put in place to guard their writes."""
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]: ...
 
     def refresh(self, index: str) -> None:
-        """Make the writes so far searchable, as far as the user's privileges allow."""
+        """Makes the writes so far searchable, as far as the user's privileges allow."""
 
     def search(self, selection: Selection, search: Search) -> Found: ...
 
     def allows_patterns(self, selection: Selection, field: str) -> bool:
-        """A cluster may be set to refuse regular expressions, as too costly."""
+        """Whether `regexp` queries are allowed. A cluster may refuse them as too expensive."""
 
     def close(self) -> None: ...
 
 
 def with_sources(store: Store, listed: Sequence[Document], view: View) -> list[Document]:
-    """The newest version of each listed document that is still there."""
+    """Fetches the newest version of each listed document, leaving out deleted documents."""
     documents = []
     for entry, found in zip(listed, store.fetch([d.ref for d in listed], view), strict=True):
         if found:  # A read by id can neither format a date nor look in the index.
@@ -405,7 +447,7 @@ def with_sources(store: Store, listed: Sequence[Document], view: View) -> list[D
 def selected_among(
     store: Store, selection: Selection, refs: Sequence[Ref]
 ) -> set[tuple[str, str, str | None]]:
-    """The identities of the documents in `selection` that have the id of one of `refs`."""
+    """Returns the identities of the documents in `selection` that share an id with `refs`."""
     ids = tuple({ref.id for ref in refs})
     pages = store.scan(replace(selection, ids=ids), View(is_listing=True)) if ids else ()
     return {document.ref.identity for page in pages for document in page}
@@ -420,8 +462,8 @@ def blocked_reason(problem: str) -> str:
     return f"its index has a write block ({problem}); lift it and run again"
 
 
-def own_field(source: Mapping[str, Any], target: str) -> str | None:
-    """The problem to report, if a document has a field of its own with the target's name."""
+def target_conflict(source: Mapping[str, Any], target: str) -> str | None:
+    """Returns the problem to report if a document has a user's field named like the target."""
     is_foreign = source.get(target) is not None and not is_enrichment(source[target])
     if is_foreign or any(name.startswith(f"{target}.") for name in source):
         return f"it has a field '{target}' of its own; use another `target`"
@@ -439,7 +481,7 @@ def is_target(name: str, paths: Container[str]) -> bool:
 
 
 def writable(indices: Iterable[IndexInfo]) -> list[IndexInfo]:
-    """Those that have no write block."""
+    """Returns the indices that have no write block."""
     return [info for info in indices if not info.blocked]
 
 
@@ -456,16 +498,13 @@ def mapped_types(indices: Sequence[IndexInfo], target: str) -> set[str]:
 
 
 def span_paths(target: str) -> tuple[str, ...]:
-    """The bulk of an enrichment, which no job needs to read back."""
+    """The paths of the spans, which are most of an enrichment and which no job reads back."""
     return f"{target}.spans", f"{target}.typed_spans"
 
 
-def enrichment_mapping(nested_spans: bool, types: Iterable[str], topics: bool) -> dict[str, Any]:
+def enrichment_mapping(nested_spans: bool, types: Iterable[str]) -> dict[str, Any]:
     definition = mapping("enrichment")
     properties = definition["properties"]
-    if not topics:
-        for name in ("topics", "subjects", "subject_ids", "language"):
-            del properties[name]
     if nested_spans:
         properties["spans"] = mapping("nested-spans")
     if facets := {name: mapping("type-facet") for name in types}:
@@ -477,7 +516,10 @@ def enrichment_mapping(nested_spans: bool, types: Iterable[str], topics: bool) -
 
 
 def slug(index: str) -> str:
-    """`index`, or for a pattern or a list, a legal name that stands for it."""
+    """Returns `index` if it is a legal index name, or else a legal name derived from it.
+
+    The pattern `logs-*` gives `logs-` and a hash.
+    """
     if _PLAIN_NAME.fullmatch(index) and len(index.encode()) < 180:
         return index
     words = re.sub("[^a-z0-9]+", "-", index.lower()).strip("-")[:60] or "all"
@@ -485,7 +527,7 @@ def slug(index: str) -> str:
 
 
 def check_name(index: str) -> None:
-    """Both stores take the names that a cluster takes, so that an index can move between them."""
+    """Raises unless a cluster would take the name, so that an index can move between stores."""
     if slug(index) != index:
         raise StoreError(
             f"'{index}' cannot name an index. Use lower-case letters, digits, - and _, "
@@ -494,6 +536,7 @@ def check_name(index: str) -> None:
 
 
 def mapping(name: str) -> dict[str, Any]:
+    """Loads a JSON file from the package's `mappings` folder."""
     found: dict[str, Any] = jsonio.loads(
         (files("ucphrase_index.mappings") / f"{name}.json").read_bytes()
     )

@@ -1,7 +1,7 @@
 """Keeps an enrichment's language, hashes and versions out of searches that name no field.
 
-Such a search looks in every searchable field, but for those whose names begin with `_`. So the
-parts are not searchable where they stand, and those that queries need are copied to such fields.
+Such a search looks in every searchable field, except those whose names begin with `_`. So these
+metadata fields are made unsearchable, and the two that queries need are copied to `_` fields.
 """
 
 from collections.abc import Mapping
@@ -22,19 +22,26 @@ def indexed_as(path: str) -> str:
 
 
 def enriched_query(target: str) -> dict[str, Any]:
-    """Where the copies are not mapped, as under an index template, `recipe` shows it."""
+    """Returns a query for the documents that have an enrichment.
+
+    Where the `_` copies are not mapped, as under an index template, the query finds `recipe`
+    instead.
+    """
     fields = indexed_as(f"{target}.text_hash"), f"{target}.recipe"
     return {"bool": {"should": [{"exists": {"field": field}} for field in fields]}}
 
 
 def exposed_fields(info: IndexInfo, target: str) -> list[str]:
-    """The bookkeeping that a search with no field name can match in a new document."""
+    """Returns the metadata fields that a search with no field name can match in a new document."""
     paths = (f"{target}.{name}" for name in BOOKKEEPING)
     return [p for p in paths if p in info.bookkeeping and _is_searchable(info.bookkeeping[p])]
 
 
 def hiding_mapping(info: IndexInfo, target: str) -> dict[str, Any]:
-    """The top-level properties to add to a mapping that has the target. Empty if it needs none."""
+    """Returns the top-level properties that hide the metadata of an already mapped target.
+
+    The result is empty if the mapping needs no change.
+    """
     properties, changed = {}, {}
     for name in BOOKKEEPING:
         if (current := info.bookkeeping.get(path := f"{target}.{name}")) is None:
@@ -52,7 +59,7 @@ def hiding_mapping(info: IndexInfo, target: str) -> dict[str, Any]:
 
 
 def _is_searchable(definition: Mapping[str, Any]) -> bool:
-    """A field that is not indexed is still searched, through its doc values."""
+    """Whether a query can match the field. Doc values are searched even without an index."""
     has_doc_values = definition.get("doc_values", definition.get("type") != "text")
-    is_kept = definition.get("index", True) or has_doc_values
-    return bool(is_kept) and definition.get("ignore_above") != 0
+    is_queryable = definition.get("index", True) or has_doc_values
+    return bool(is_queryable) and definition.get("ignore_above") != 0

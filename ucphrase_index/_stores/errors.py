@@ -1,4 +1,4 @@
-"""The faults of a store that a job tells apart. Each survives the trip back from a Ray actor."""
+"""Store errors that jobs handle specially. Each can be pickled, to return from a Ray actor."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from ucphrase_index._base.errors import StoreError
 
 
 class NotNowError(StoreError):
-    """A fault that may pass by itself, so that a job which goes on for ever should try again."""
+    """A transient fault, after which a long-running job such as `enrich --watch` tries again."""
 
 
 class MissingIndexError(NotNowError):

@@ -10,7 +10,7 @@ from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._stores.base import Counts, Selection, Timeline
+from ucphrase_index._stores.base import FacetCounts, Selection, Timeline
 from ucphrase_index._trends import examples, measures, rows
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, in_width, latest, suitable_width
 from ucphrase_index._trends.rows import Change
@@ -182,7 +182,7 @@ class _Describer:
 
 
 def _changes(
-    counts: Counts, path: str, now: Selection, so_far: Selection, n: int, m: int, least: int
+    counts: FacetCounts, path: str, now: Selection, so_far: Selection, n: int, m: int, least: int
 ) -> list[Change]:
     """The significant ones, strongest first."""
     # The family of tests is chosen without a look at the dates, or the control would not hold.

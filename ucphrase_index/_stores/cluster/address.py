@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Address(StoreOptions):
-    """The store options, as a transport and a request need them."""
+    """The store options, with methods that turn them into a transport node and auth headers."""
 
     def node(self) -> "NodeConfig":
         from elastic_transport import NodeConfig
@@ -66,7 +66,7 @@ class Address(StoreOptions):
         )
 
     def moved_to(self, url: str) -> "Address":
-        """Another server, signed in to alike unless `url` has credentials of its own."""
+        """Returns another server's address, with the same credentials unless `url` has some."""
         username, password = self._login()
         moved = replace(
             self, url=url, cloud_id=None, aws_region=None, username=username, password=password
@@ -92,9 +92,8 @@ class Address(StoreOptions):
 
     def _login(self) -> tuple[str, str]:
         parts = urlsplit(self.url or "")
-        return self.username or unquote(parts.username or ""), self.password or unquote(
-            parts.password or ""
-        )
+        username = self.username or unquote(parts.username or "")
+        return username, self.password or unquote(parts.password or "")
 
 
 def _base64(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Bulk requests that give every item its own outcome."""
+"""Bulk requests that report an outcome for each item."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -21,8 +21,11 @@ from ucphrase_index._stores.errors import BlockedError
 Check = Callable[[], object] | None
 
 TOO_LARGE = "more than the server or its proxy accepts"
-_LEAST_BYTES, _FIRST_BYTES, _MAX_BYTES = 100_000, 1_000_000, 5_000_000
-_QUICK, _SLOW = 1.0, 5.0  # Seconds for an answer.
+_MIN_BYTES = 100_000
+_INITIAL_BYTES = 1_000_000
+_MAX_BYTES = 5_000_000
+_FAST_SECONDS = 1.0  # After a faster reply to a full request, the next request is larger.
+_SLOW_SECONDS = 5.0  # After a slower reply, the next request is half the size.
 _MAX_ITEMS = 5000
 _DONE, _NEW = Outcome(Status.DONE), Outcome(Status.DONE, is_new=True)
 
@@ -36,7 +39,7 @@ class IndexRequest(NamedTuple):
 def action(
     verb: str, ref: Ref, body: bytes | None = None, version: int | None = None, **options: Any
 ) -> bytes:
-    """One item, guarded by a `version` if one is given, or else by `ref`'s sequence number."""
+    """Encodes one bulk item, guarded by `version` if given, or else by `ref`'s sequence number."""
     meta = {"_index": ref.index_name, "_id": ref.id, **_conditions(ref, version), **options}
     line = jsonio.dumps({verb: meta}) + b"\n"
     return line if body is None else b"%b%b\n" % (line, body)
@@ -44,7 +47,8 @@ def action(
 
 def _conditions(ref: Ref, version: int | None) -> dict[str, Any]:
     found: dict[str, Any] = {} if ref.routing is None else {"routing": ref.routing}
-    if version is not None:  # The document keeps this version, and a higher one refuses the write.
+    # The document keeps this version. The write is refused if the stored version is higher.
+    if version is not None:
         found["version"], found["version_type"] = version, "external_gte"
     elif ref.seq_no is not None:
         found["if_seq_no"], found["if_primary_term"] = ref.seq_no, ref.primary_term
@@ -56,17 +60,18 @@ class DeniedError(StoreError):
 
 
 class Bulk:
-    """Requests grow while the answers are quick, and halve when one is slow or says 429."""
+    """Sends bulk requests, which grow while replies are fast and halve on a slow reply or a 429."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._limit = _MAX_BYTES  # Shrinks to what the server or a proxy accepts.
-        self._size = _FIRST_BYTES
+        self._size = _INITIAL_BYTES
 
     def send(self, actions: Sequence[bytes], check: Check = None) -> list[Outcome]:
-        """Resend the items that the server was too busy for. Raise on a block or a denial.
+        """Sends the actions, and retries those that the server was too busy for.
 
-        `check` is called before anything is sent again, and may raise to prevent it.
+        Raises on a write block or a missing privilege. `check` is called before each retry, and may
+        raise to prevent it.
         """
         outcomes = [_DONE] * len(actions)
         waiting = list(range(len(actions)))
@@ -90,7 +95,7 @@ class Bulk:
     def index(
         self, records: Sequence[IndexRequest], check: Check = None, **options: Any
     ) -> list[Outcome]:
-        """Write whole documents. A bulk request cannot hold a line break, so those go singly."""
+        """Writes whole documents. A source with a line break cannot go in bulk, so goes alone."""
         is_single = [b"\n" in source or b"\r" in source for _, source, _ in records]
         actions = [
             action("index", *record, **options)
@@ -104,7 +109,10 @@ class Bulk:
         ]
 
     def send_all(self, actions: Sequence[bytes], what: str) -> None:
-        """For the package's own data, of which no item may be missing."""
+        """Sends actions on the package's indices, and raises if any fails.
+
+        `what` names the data.
+        """
         for outcome in self.send(actions):
             if outcome.status is not Status.DONE:
                 raise StoreError(f"Cannot write {what}: {outcome.reason}. Run the command again.")
@@ -127,7 +135,7 @@ class Bulk:
         reply = self._connection.send("POST", "/_bulk", body, check=check, filter_path=shown)
         if len(actions) > 1 and reply.status == 413:
             self._limit = min(self._limit, len(body) // 2)
-        # A request fails whole with 400 when one item is invalid, so halving isolates that too.
+        # One invalid item fails the whole request with 400, so halving isolates that item too.
         if reply.status in (400, 413):
             if half := len(actions) // 2:
                 return self._request(actions[:half], check) + self._request(actions[half:], check)
@@ -140,11 +148,12 @@ class Bulk:
         return items
 
     def _resize(self, sent: int, seconds: float, is_busy: bool) -> None:
-        is_slow = seconds > min(_SLOW, self._connection.address.timeout / 2)
-        self._connection.strain += is_slow
+        is_slow = seconds > min(_SLOW_SECONDS, self._connection.address.timeout / 2)
+        if is_slow:
+            self._connection.strain += 1
         if is_busy or is_slow:
-            self._size = max(_LEAST_BYTES, min(self._size, sent) // 2)
-        elif seconds < _QUICK and sent >= self._size:
+            self._size = max(_MIN_BYTES, min(self._size, sent) // 2)
+        elif seconds < _FAST_SECONDS and sent >= self._size:
             self._size = min(_MAX_BYTES, self._size * 5 // 4)
 
     def _outcome(self, item: dict[str, Any]) -> Outcome:

@@ -1,4 +1,4 @@
-"""A query's clause as a cluster's query, which needs no analyser for plurals or accents."""
+"""Turns search clauses into queries that match plurals and accents whatever the analyser."""
 
 import re
 from collections.abc import Sequence
@@ -8,30 +8,32 @@ from typing import Any
 from ucphrase_index._analysis.searching import ALIKE
 from ucphrase_index._stores.base import Clause, choices_of
 
-_LONGEST_PATTERN = 1000  # The servers' limit.
+_MAX_PATTERN_LENGTH = 1000  # The default of `index.max_regex_length`.
 
 
 def clause_queries(clauses: Sequence[Clause]) -> list[dict[str, Any]]:
-    """All of these must match."""
-    wanted = [{"bool": {"should": list(map(_query, own))}} for own in choices_of(clauses)]
-    return wanted + [{"bool": {"must_not": [_query(own)]}} for own in clauses if own.is_excluded]
+    """Returns queries that a document must all match."""
+    wanted = [{"bool": {"should": list(map(_query, choice))}} for choice in choices_of(clauses)]
+    excluded = [clause for clause in clauses if clause.is_excluded]
+    return wanted + [{"bool": {"must_not": [_query(clause)]}} for clause in excluded]
 
 
 def _query(clause: Clause) -> dict[str, Any]:
-    """The field's own analyser ranks. The patterns find what it may miss."""
+    """An analysed query gives the score, and regular expressions find what the analyser misses."""
     *leading, last = clause.words
     typed = re.sub(r'["\\*]', " ", clause.text).strip()
     if not clause.is_prefix:
-        query = " | ".join(f'"{own}"' for own in (typed, *(() if leading else last[1:])))
+        query = " | ".join(f'"{text}"' for text in (typed, *(() if leading else last[1:])))
     else:
-        query = " + ".join([*(f'"{own[0]}"' for own in leading), f"{last[0]}*"])
+        query = " + ".join([*(f'"{forms[0]}"' for forms in leading), f"{last[0]}*"])
     fields = {"fields": clause.fields} if clause.fields else {}
     ways: list[dict[str, Any]] = [
         {"simple_query_string": {"query": query, "lenient": True, **fields}}
     ]
-    patterns = [*(_pattern(own, False) for own in leading), _pattern(last, clause.is_prefix)]
-    if clause.with_patterns and max(map(len, patterns)) < _LONGEST_PATTERN:
-        if clause.is_prefix and leading:  # The words above need not stand in a row.
+    patterns = [*(_pattern(forms, False) for forms in leading), _pattern(last, clause.is_prefix)]
+    if clause.with_patterns and max(map(len, patterns)) < _MAX_PATTERN_LENGTH:
+        # The analysed query above does not require the words to be adjacent.
+        if clause.is_prefix and leading:
             ways.clear()
         ways += [_in_a_row(field, patterns) for field in clause.with_patterns]
     return {"bool": {"should": ways}}
@@ -40,15 +42,15 @@ def _query(clause: Clause) -> dict[str, Any]:
 def _in_a_row(field: str, patterns: list[str]) -> dict[str, Any]:
     if len(patterns) == 1:
         return {"regexp": {field: {"value": patterns[0], "boost": 0.01}}}
-    each = [{"regexp": {field: {"value": own, "rewrite": "top_terms_200"}}} for own in patterns]
-    spans = [{"span_multi": {"match": own}} for own in each]
+    regexps = [{"regexp": {field: {"value": p, "rewrite": "top_terms_200"}}} for p in patterns]
+    spans = [{"span_multi": {"match": regexp}} for regexp in regexps]
     return {"span_near": {"clauses": spans, "slop": 0, "in_order": True}}
 
 
 def _pattern(words: tuple[str, ...], is_prefix: bool) -> str:
-    start = "".join(
-        own[0] for own in takewhile(lambda own: len(set(own)) == 1, zip(*words, strict=False))
-    )
+    """Returns a regular expression for any of a word's forms, such as `cit(ies|y)`."""
+    columns = zip(*words, strict=False)
+    start = "".join(column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns))
     endings = sorted(word[len(start) :] for word in words)
     rest = "|".join(_letters(ending) for ending in endings if ending)
     rest = f"({rest}){'' if endings[0] else '?'}" if rest else ""
@@ -56,5 +58,6 @@ def _pattern(words: tuple[str, ...], is_prefix: bool) -> str:
 
 
 def _letters(text: str) -> str:
+    """Turns each letter that has accented variants into a character class of them."""
     alike = ALIKE | {"'": "'\u2019", ".": "."}
-    return "".join(f"[{alike[own]}]" if own in alike else own for own in text)
+    return "".join(f"[{alike[char]}]" if char in alike else char for char in text)

@@ -19,10 +19,11 @@ from ucphrase_index._stores.cluster.signing import Signer
 from ucphrase_index._stores.errors import NotNowError
 
 TRANSIENT = frozenset((429, 502, 503, 504))
-_FIRST_WAIT, _LONGEST_WAIT = 0.25, 30.0
-_FIRST_CONTACT_RETRIES = 2
+_FIRST_WAIT = 0.25  # Seconds. The wait before a retry doubles with each attempt.
+_MAX_WAIT = 30.0
+_FIRST_CONTACT_RETRIES = 2  # Few, so that a wrong `url` fails quickly.
 
-# The transport logs a traceback for each attempt that fails; this module reports the last one.
+# The transport logs a traceback for each failed attempt. This module reports only the last.
 logging.getLogger("elastic_transport").addHandler(logging.NullHandler())
 
 
@@ -39,7 +40,7 @@ class Reply(NamedTuple):
     @property
     def problem(self) -> str:
         body = self.body if isinstance(self.body, dict) else {}
-        # Amazon's gateway answers in a form of its own. Only the first sentence is safe to show,
+        # Amazon's gateway puts its errors in `message`. Only the first sentence is safe to show,
         # because the rest may repeat the request with its session token.
         message = str(body.get("message") or body.get("Message") or "")
         sentence = message.partition("\n")[0].partition(". ")[0].rstrip(".")
@@ -57,7 +58,8 @@ class Connection:
         self.name = f"{node.scheme}://{node.host}:{node.port}"
         self.is_elasticsearch = False
         self.strain = 0  # How often a request has had to be repeated, or has been slow.
-        self._reached = self._owned = False
+        self._reached = False  # Whether the server has ever answered.
+        self._closes_transport = False  # A transport borrowed from a user's client stays open.
         self._signer = Signer(address.aws_region) if address.aws_region else None
 
     @classmethod
@@ -68,31 +70,32 @@ class Connection:
         except (ValueError, OSError) as error:
             raise StoreError(f"Cannot set up TLS: {reason(error)}.") from None
         connection = cls(transport, address.headers(), address)
-        connection._owned = True
+        connection._closes_transport = True
         return connection
 
     @classmethod
     def through(cls, client: Any, address: Address) -> "Connection":
-        """Use an `elasticsearch` client's transport and credentials, but not its product check."""
+        """Uses an `elasticsearch` client's transport and credentials, but not its product check."""
         return cls(client.transport, headers_of(client), address)
 
     def close(self) -> None:
-        if self._owned:
+        if self._closes_transport:
             self._transport.close()
 
     def attempts(self, retries: int | None = None) -> Iterator[int]:
-        """One first try, then each retry after a longer, jittered wait."""
+        """Yields attempt numbers from 0, sleeping with jittered exponential back-off in between."""
         for attempt in range(1 + (self.address.retries if retries is None else retries)):
             if attempt:
                 self.strain += 1
-                time.sleep(min(_LONGEST_WAIT, _FIRST_WAIT * 2**attempt) * random.uniform(0.5, 1))
+                time.sleep(min(_MAX_WAIT, _FIRST_WAIT * 2**attempt) * random.uniform(0.5, 1))
             yield attempt
 
     def call(self, method: str, path: str, body: Any = None, **params: Any) -> Any:
-        """The answer to a request that must succeed."""
+        """Sends a request that must succeed, and returns the reply's body."""
         return self.expect(self.send(method, path, body, **params), f"{method} {path}")
 
     def expect(self, reply: Reply, doing: str) -> Any:
+        """Returns the reply's body, or raises an error that says what `doing` ran into."""
         if reply.status == 403 and "error" not in (reply.body or {"error": None}):
             raise StoreError(
                 f"{self.name} denied {doing}: {reply.problem}. On Amazon OpenSearch Service, check "
@@ -117,9 +120,9 @@ class Connection:
         check: Callable[[], object] | None = None,
         **params: Any,
     ) -> Reply:
-        """The reply to a request that is safe to repeat, once it is not a passing fault.
+        """Sends a request that is safe to repeat, and retries it after transient faults.
 
-        `check` is called before each repeat, and may raise to prevent it.
+        `check` is called before each retry, and may raise to prevent it.
         """
         retries = None if self._reached else min(self.address.retries, _FIRST_CONTACT_RETRIES)
         for attempt in self.attempts(retries):
@@ -135,7 +138,7 @@ class Connection:
     def send_once(
         self, method: str, path: str, body: Any = None, *, raw: bool = False, **params: Any
     ) -> Reply:
-        """With `raw`, a successful reply is left as bytes."""
+        """Sends a request without retries. With `raw`, a successful reply is not parsed."""
         headers = {**self._headers, "accept": "application/json"}
         if body is not None:
             is_lines = path.endswith("/_bulk")
@@ -148,7 +151,7 @@ class Connection:
         is_unread = raw and meta.status < 300 and data.lstrip().startswith(b"{")
         answer = {} if is_unread else _parsed(data)
         reply = Reply(meta.status, answer, data)
-        # Amazon answers 401 to an operation that it does not offer, too.
+        # Amazon also answers 401 to an operation that it does not offer.
         if reply.status == 401 and not reply.problem.startswith("Your request"):
             has_credentials = self._signer or "authorization" in map(str.lower, headers)
             raise StoreError(
@@ -170,7 +173,7 @@ class Connection:
     def _exchange(
         self, method: str, target: str, headers: dict[str, str], body: bytes | None
     ) -> tuple[Any, bytes]:
-        """A node gives the reply's bytes, which the transport above it would parse and drop."""
+        """Calls a node directly, for the reply's bytes, which `Transport` would parse and drop."""
         pool = self._transport.node_pool
         node = pool.get()
         if self._signer:
@@ -228,7 +231,7 @@ def _parsed(data: bytes) -> Any:
 
 
 def describe(error: Any, status: int) -> str:
-    """A server's error object as one line, with its deepest cause."""
+    """Returns a server's error object as one line, with its deepest cause."""
     if not isinstance(error, dict):
         return f"{str(error)[:300]} (HTTP {status})" if error else f"HTTP {status}"
     cause = (error.get("root_cause") or [error])[0]
@@ -239,7 +242,7 @@ def describe(error: Any, status: int) -> str:
 
 
 def is_block(problem: str) -> bool:
-    """An index block lasts until someone lifts it. A cluster that is starting up is not one."""
+    """Whether `problem` is a lasting index block, and not just a cluster that is starting up."""
     return "cluster_block_exception" in problem and "SERVICE_UNAVAILABLE" not in problem
 
 

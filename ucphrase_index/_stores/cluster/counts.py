@@ -11,10 +11,11 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline, is_mapped_date
 from ucphrase_index._stores.cluster import queries
 from ucphrase_index._stores.cluster.connection import Connection
-from ucphrase_index._stores.cluster.scan import whole_search
+from ucphrase_index._stores.cluster.scan import search_all_shards
 
-_BUCKETS = 60_000  # Under the servers' limit for one answer.
-_SHARD_BUCKETS = 400_000  # Over all shards: what one request may make a node hold.
+_MAX_BUCKETS = 60_000  # For one reply: under the default of `search.max_buckets`.
+# The most buckets, summed over all shards, that one request may make a node hold.
+_MAX_SHARD_BUCKETS = 400_000
 _INTERVALS = {4: "year", 7: "month", 10: "day"}
 
 
@@ -23,18 +24,21 @@ class ClusterCounts:
         self._connection = connection
 
     def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
-        found = self._each(selection, path, phrases, 10_000, {})
+        found = self._phrase_buckets(selection, path, phrases, 10_000, {})
         return {phrase: bucket["doc_count"] for phrase, bucket in found.items()}
 
-    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
-        """A top-N list is exact only if no shard cut its own short, so split until none does."""
+    def frequent(self, selection: Selection, path: str, min_docs: int) -> dict[str, int]:
+        """A terms aggregation is exact only if no shard truncated its list.
+
+        So the terms are split into ever more partitions until no list is truncated.
+        """
         shards = self._search(selection, {})["_shards"]["total"]
         terms = {
             "field": path,
-            "min_doc_count": least,
-            "size": min(_BUCKETS, _SHARD_BUCKETS // max(1, shards)),
-            "shard_size": _SHARD_BUCKETS // shards if shards > 1 else _BUCKETS,
-            "shard_min_doc_count": least if shards == 1 else 0,
+            "min_doc_count": min_docs,
+            "size": min(_MAX_BUCKETS, _MAX_SHARD_BUCKETS // max(1, shards)),
+            "shard_size": _MAX_SHARD_BUCKETS // shards if shards > 1 else _MAX_BUCKETS,
+            "shard_min_doc_count": min_docs if shards == 1 else 0,
         }
         counts: dict[str, int] = {}
         waiting = [(0, 1)]
@@ -54,7 +58,9 @@ class ClusterCounts:
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:
         inner = {"b": {"terms": {"field": path, "include": phrases, "size": len(phrases)}}}
-        found = self._each(selection, path, phrases, _BUCKETS // (len(phrases) + 1), inner)
+        found = self._phrase_buckets(
+            selection, path, phrases, _MAX_BUCKETS // (len(phrases) + 1), inner
+        )
         return {
             (phrase, other["key"]): other["doc_count"]
             for phrase, bucket in found.items()
@@ -71,7 +77,7 @@ class ClusterCounts:
             if not any(f"{field}.keyword" in info.derived for info in indices):
                 raise StoreError(f"The cluster cannot count by '{field}'. {fix}")
             field += ".keyword"
-        values = {"a": {"terms": {"field": field, "size": _BUCKETS // 2}}}
+        values = {"a": {"terms": {"field": field, "size": _MAX_BUCKETS // 2}}}
         found = self._search(selection, values)["aggregations"]["a"]
         if found["sum_other_doc_count"]:
             raise StoreError(f"'{field}' has too many values to be read as dates. {fix}")
@@ -92,15 +98,16 @@ class ClusterCounts:
         assert dates
         overall, aggs = self._periods(selection, dates, width)
         buckets = len(aggs) * len(overall["periods"]["buckets"]) + 1
-        found = self._each(selection, path, phrases, _BUCKETS // buckets, aggs)
+        found = self._phrase_buckets(selection, path, phrases, _MAX_BUCKETS // buckets, aggs)
         return {phrase: _timeline(bucket, dates, width) for phrase, bucket in found.items()}
 
     def _periods(
         self, selection: Selection, dates: Dates, width: int
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """A histogram of the dates, and the aggregations that count each document only once.
+        """Returns a date histogram, and the aggregations that count each document only once.
 
-        A histogram counts every date. Only where a document has several is a slower way needed.
+        A histogram counts every date of a document. So if any document has several dates, a slower
+        `by_earliest` aggregation is added.
         """
         aggs = _by_period(dates, width)
         sizes = {
@@ -112,7 +119,7 @@ class ClusterCounts:
             aggs |= _by_earliest(dates, list(_timeline(found, dates, width).documents))
         return found, aggs
 
-    def _each(
+    def _phrase_buckets(
         self,
         selection: Selection,
         path: str,
@@ -120,6 +127,7 @@ class ClusterCounts:
         size: int,
         inner: dict[str, Any],
     ) -> dict[str, Any]:
+        """Returns each phrase's bucket with the `inner` aggregations, `size` phrases a request."""
         found: dict[str, Any] = {}
         for part in batches(phrases, max(1, size)):
             terms = {"terms": {"field": path, "include": part, "size": len(part)}, "aggs": inner}
@@ -129,19 +137,23 @@ class ClusterCounts:
 
     def _search(self, selection: Selection, aggs: dict[str, Any], *filters: dict[str, Any]) -> Any:
         body = {"query": queries.selection_query(selection, *filters), "size": 0, "aggs": aggs}
-        return whole_search(self._connection, queries.expression(selection.index), body)
+        return search_all_shards(self._connection, queries.expression(selection.index), body)
 
 
 def _by_period(dates: Dates, width: int) -> dict[str, Any]:
     if dates.spellings is not None:
-        return {"periods": {"terms": {"field": dates.field, "size": _BUCKETS // 2}}}
+        return {"periods": {"terms": {"field": dates.field, "size": _MAX_BUCKETS // 2}}}
     by_day = {"field": dates.field, "format": "strict_date"}
     periods = by_day | {"calendar_interval": _INTERVALS[width], "min_doc_count": 1}
     return {"periods": {"date_histogram": periods}, "first": {"min": by_day}}
 
 
 def _by_earliest(dates: Dates, periods: Sequence[str]) -> dict[str, Any]:
-    """`periods` are all that have any date, in order. A later date may lie past `dates.end`."""
+    """Returns a `filters` aggregation that counts each document in its earliest date's period.
+
+    `periods` lists, in order, every period that has a date. Some may lie past `dates.end`, since
+    they come from a document's later dates.
+    """
     starts = [f"{period}-01-01"[:10] for period in periods]
     starts = [start for start in starts if start < (dates.end or "~")]
     filters = {

@@ -13,7 +13,7 @@ from ucphrase_index._stores.base import IndexInfo
 def dynamic_objects(
     mapping: Mapping[str, Any], path: str = "", is_on: bool = True
 ) -> Iterator[str]:
-    """The objects that map new fields. The root's path is empty."""
+    """Yields the paths of the objects that add new fields to the mapping. The root's is ""."""
     if mapping.get("enabled") is False or mapping.get("type", "object") not in ("object", "nested"):
         return
     if is_on := str(mapping.get("dynamic", is_on)).lower() in ("true", "runtime"):
@@ -23,7 +23,10 @@ def dynamic_objects(
 
 
 def newly_mapped(info: IndexInfo, value: Any, path: str = "") -> str | None:
-    """The path of the first such field in a source, or in the part of one that is at `path`."""
+    """Returns the path of the first field in `value` that a write would add to the mapping.
+
+    `value` is a document's source, or the part of the source at `path`.
+    """
     if info.fields.get(path, "object") not in ("object", "nested") or path in info.uncountable:
         return None
     if isinstance(value, list):

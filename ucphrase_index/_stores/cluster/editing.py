@@ -13,22 +13,39 @@ from contextlib import suppress
 from ucphrase_index._analysis.fields import text_hash, texts_of
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._stores.base import Guard, IndexInfo, Outcome, Ref, Status, is_mapped, own_field
+from ucphrase_index._stores.base import (
+    Guard,
+    IndexInfo,
+    Outcome,
+    Ref,
+    Status,
+    is_mapped,
+    target_conflict,
+)
 from ucphrase_index._stores.cluster.bulk import Bulk, DeniedError, action
 from ucphrase_index._stores.cluster.connection import Connection, UnavailableError
 from ucphrase_index._stores.cluster.dynamic import newly_mapped
 from ucphrase_index._stores.cluster.indices import describe_indices
 from ucphrase_index._stores.cluster.pins import Pins
-from ucphrase_index._stores.cluster.scan import whole_search
+from ucphrase_index._stores.cluster.scan import search_all_shards
 from ucphrase_index._stores.cluster.sending import Sender, Write, is_external_version
-from ucphrase_index._stores.cluster.sources import NOT_STRICT, Stored, read_patiently, read_stored
+from ucphrase_index._stores.cluster.sources import (
+    NOT_STRICT,
+    Stored,
+    read_stored,
+    read_with_retries,
+)
 from ucphrase_index._stores.errors import BlockedError
 
 Edit = tuple[Ref, bytes | None]  # A value of None removes the field.
 
-_FIRST_PAGE, _LARGEST_PAGE, _PAGE_BYTES = 20, 500, 4_000_000
-_PIN_TRIES = 4  # Another run that ends takes the pin away, and this one makes it again.
-_VERSIONS_CHECKED = 1000
+_INITIAL_PAGE_SIZE = 20
+_MAX_PAGE_SIZE = 500
+_PAGE_BYTES = 4_000_000
+# Runs on one index share its pin (see `pins`). A run that ends removes the pin, and a run that
+# continues must make it again.
+_PIN_TRIES = 4
+_VERSIONS_CHECKED = 1000  # How many of the oldest documents are checked for external versions.
 _CHANGED, _GONE = Outcome(Status.CHANGED), Outcome(Status.GONE)
 _REPLACED_IN_FLIGHT = (
     "its index was deleted while it was being written. If the index was filled again at that "
@@ -41,7 +58,7 @@ class _ReplacedError(Exception):
 
 
 class _StaleReadError(Exception):
-    """The page was read so long ago that the server may forget a deletion made since."""
+    """The page was read so long ago that the server may have forgotten a deletion made since."""
 
 
 class Editor:
@@ -52,14 +69,14 @@ class Editor:
 
     def edit(self, target: str, edits: Sequence[Edit], guard: Guard) -> list[Outcome]:
         known = {info.name: info for info in guard.indices}
-        places = defaultdict(list)
-        for place, (ref, _) in enumerate(edits):
-            places[ref.index_name].append(place)
+        positions = defaultdict(list)
+        for position, (ref, _) in enumerate(edits):
+            positions[ref.index_name].append(position)
         outcomes = [_GONE] * len(edits)
-        for name, waiting in places.items():
+        for name, waiting in positions.items():
             info = known.get(name) or self._describe(name)
             while info and waiting:
-                size = self._page_sizes.get(name, _FIRST_PAGE)
+                size = self._page_sizes.get(name, _INITIAL_PAGE_SIZE)
                 page, waiting = waiting[:size], waiting[size:]
                 try:
                     done = self._edit_page(info, target, [edits[i] for i in page], guard.fields)
@@ -67,15 +84,16 @@ class Editor:
                     done = [Outcome(Status.BLOCKED, error.problem)] * len(page)
                 except _ReplacedError:
                     break
-                for place, outcome in zip(page, done, strict=True):
-                    outcomes[place] = outcome
+                for position, outcome in zip(page, done, strict=True):
+                    outcomes[position] = outcome
         return outcomes
 
     def probe(self, name: str, address: str | None = None) -> None:
-        """Raise unless these credentials may update the index, and see its documents whole.
+        """Raises unless these credentials may update the index, and see its documents whole.
 
-        A document that was read without its hidden fields would lose them when it is written.
-        Servers refuse such a user any update, even this one of a document that cannot exist.
+        A document that was read without its hidden fields would lose them when written back.
+        Servers refuse such a user every update, so this method tries an empty update of a document
+        that cannot exist.
         """
         for routing in (None, "probe"):
             ref = Ref(address or name, secrets.token_hex(16), routing, 0, 1)
@@ -83,7 +101,8 @@ class Editor:
             [outcome] = self._bulk.send([action("update", ref, b'{"doc":{}}', **options)])
             if "routing_missing" not in outcome.reason:
                 break
-        # An old semantic_text field asks for its sources in every update, after security agreed.
+        # An old semantic_text field fails an update that lacks its source fields. That failure
+        # comes after the security check, so the probe has passed.
         if outcome.status is Status.FAILED and "to calculate inference" not in outcome.reason:
             raise StoreError(
                 f"Will not write to {name}, which refuses these credentials an update: "
@@ -92,11 +111,11 @@ class Editor:
             )
 
     def check_versions(self, info: IndexInfo) -> None:
-        """Raise if the index needs partial updates, and its documents have external versions."""
+        """Raises if the index needs partial updates, and its documents have external versions."""
         if not info.needs_partial:
             return
         oldest = {"sort": ["_seq_no"], "size": _VERSIONS_CHECKED, "_source": False, "version": True}
-        hits = whole_search(self._connection, info.name, oldest)["hits"]["hits"]
+        hits = search_all_shards(self._connection, info.name, oldest)["hits"]["hits"]
         if any(is_external_version(hit["_version"], hit["sort"][0]) for hit in hits):
             raise StoreError(
                 f"Will not write to {info.name}: its documents have external versions, and an "
@@ -124,8 +143,9 @@ class Editor:
                 self.pins.do_without(known)
             address, read_at = self.pins.address(known), time.monotonic()
             found = self._read(known, address, [ref for ref, _ in edits])
-            # What the index is like is asked after the read, so that it holds for what was read.
-            info = self._same(known)
+            # The index is described after the read, so that the description holds for what was
+            # read.
+            info = self._require_same_index(known)
             if info.blocked:
                 raise BlockedError(info.blocked)
             if problem := info.unreadable or info.unwritable:
@@ -137,32 +157,35 @@ class Editor:
                 break
         else:
             raise _ReplacedError
-        verdicts = [
-            _verdict(info, stored, edit, target, () if info.uuid else fields)
+        refusals = [
+            _refusal(info, stored, edit, target, () if info.uuid else fields)
             for stored, edit in zip(found, edits, strict=True)
         ]
         writes = [
             Write(stored, value)
-            for stored, (_, value), verdict in zip(found, edits, verdicts, strict=True)
-            if verdict is None
+            for stored, (_, value), refusal in zip(found, edits, refusals, strict=True)
+            if refusal is None
         ]
         done = iter(self._write(info, address, target, writes, read_at))
-        return [verdict or next(done) for verdict in verdicts]
+        return [refusal or next(done) for refusal in refusals]
 
     def _read(self, info: IndexInfo, address: str, refs: Sequence[Ref]) -> list[Stored] | None:
-        """None if `address` is a pin that no longer serves."""
-        pin_faults = "|security_exception|more than one index" * (address != info.name)
-        found = read_patiently(
+        """Reads the stored documents. Returns None if the index or its pin cannot be used."""
+        pin_faults = "|security_exception|more than one index" if address != info.name else ""
+        found = read_with_retries(
             self._connection,
             lambda: read_stored(self._connection, address, refs),
             lambda stored: "" if stored.problem == NOT_STRICT else stored.problem,
             f"index_not_found{pin_faults}",
         )
         if problem := next((s.problem for s in found if s.problem not in ("", NOT_STRICT)), ""):
-            (self.pins.forget if "index_not_found" in problem else self.pins.do_without)(info)
+            if "index_not_found" in problem:
+                self.pins.forget(info)
+            else:
+                self.pins.do_without(info)
             return None
-        each = sum(len(stored.data) for stored in found) // len(found) + 1
-        self._page_sizes[info.name] = max(1, min(_LARGEST_PAGE, _PAGE_BYTES // each))
+        mean_bytes = sum(len(stored.data) for stored in found) // len(found) + 1
+        self._page_sizes[info.name] = max(1, min(_MAX_PAGE_SIZE, _PAGE_BYTES // mean_bytes))
         return found
 
     def _may_write(self, info: IndexInfo, address: str) -> bool:
@@ -184,19 +207,19 @@ class Editor:
             if time.monotonic() > read_at + info.tombstone_seconds / 2:
                 raise _StaleReadError
             if not is_pinned:
-                self._same(info)
+                self._require_same_index(info)
 
         outcomes = Sender(self._bulk, info, address, target, check).send(writes)
         if is_pinned:  # If the pin has gone, reading the documents again will show why.
             return [_CHANGED if "index_not_found" in o.reason else o for o in outcomes]
         try:
-            self._same(info)
+            self._require_same_index(info)
         except _ReplacedError:
             doubt = Outcome(Status.FAILED, _REPLACED_IN_FLIGHT)
             return [doubt if outcome.status is Status.DONE else _GONE for outcome in outcomes]
         return outcomes
 
-    def _same(self, known: IndexInfo) -> IndexInfo:
+    def _require_same_index(self, known: IndexInfo) -> IndexInfo:
         info = self._describe(known.name)
         if info is None or info.uuid != known.uuid:
             raise _ReplacedError
@@ -206,10 +229,13 @@ class Editor:
         return next((i for i in describe_indices(self._connection, name) if i.name == name), None)
 
 
-def _verdict(
+def _refusal(
     info: IndexInfo, stored: Stored, edit: Edit, target: str, fields: Sequence[str]
 ) -> Outcome | None:
-    """Why this document must not be written. With `fields`, its text is compared too."""
+    """Returns an outcome if the document must not be written, or else None.
+
+    With `fields`, the document's text must also match the enrichment's `text_hash`.
+    """
     ref, value = edit
     if stored.problem:
         return Outcome(Status.FAILED, stored.problem)
@@ -227,5 +253,5 @@ def _verdict(
         return None
     if fields and text_hash(texts_of(stored.values, fields)) != jsonio.loads(value)["text_hash"]:
         return _CHANGED
-    problem = own_field(stored.values, target)
+    problem = target_conflict(stored.values, target)
     return Outcome(Status.FAILED, problem) if problem else None

@@ -12,12 +12,14 @@ from ucphrase_index._stores.cluster.queries import expression
 from ucphrase_index._stores.errors import NotNowError
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete")
-_STORING_MODES = ("standard", "lookup", "vectordb_document")  # The others rebuild their source.
+# Index modes that store `_source`. The other modes synthesise it.
+_STORING_MODES = ("standard", "lookup", "vectordb_document")
 _VECTORS = {"dense_vector", "sparse_vector", "rank_vectors"}
-# The Elasticsearch index versions from which vectors, and semantic_text's, are kept out of _source.
-_VECTORS_APART, _INFERENCE_APART = 9_035_000, 8_524_000
+# The Elasticsearch index versions from which embeddings are kept out of `_source` by default.
+_VECTORS_EXCLUDED_VERSION = 9_035_000
+_SEMANTIC_TEXT_EXCLUDED_VERSION = 8_524_000
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
-_LEAST_TOMBSTONE_SECONDS = 10
+_MIN_TOMBSTONE_SECONDS = 10
 
 
 def describe_indices(connection: Connection, index: str) -> list[IndexInfo]:
@@ -33,7 +35,7 @@ def describe_indices(connection: Connection, index: str) -> list[IndexInfo]:
 
 
 def index_info(name: str, definition: Mapping[str, Any]) -> IndexInfo:
-    """The settings in `definition` are flat."""
+    """Reads one index's entry in the reply to `GET /index?flat_settings=true`."""
     mappings, settings = definition.get("mappings", {}), definition["settings"]
     definitions = dict(_definitions(mappings, ""))
     fields = {path: field.get("type", "object") for path, field in definitions.items()}
@@ -102,7 +104,7 @@ def _source_mode(source: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
 
 
 def _has_sequence_numbers(settings: Mapping[str, Any]) -> bool:
-    """Recent time-series and columnar indices go without them, and no setting says so."""
+    """Recent time-series and columnar indices lack sequence numbers, and no setting says so."""
     is_usual = _mode(settings) in (*_STORING_MODES, "logsdb")
     return not _is_on(settings, "disable_sequence_numbers", not is_usual)
 
@@ -129,26 +131,32 @@ def _unwritable(
         return "it takes no guarded updates (index.append_only.enabled)"
     if not _has_sequence_numbers(settings):
         return "it takes no guarded updates (index.disable_sequence_numbers)"
-    if not is_stream and _tombstone_seconds(settings) < _LEAST_TOMBSTONE_SECONDS:
+    if not is_stream and _tombstone_seconds(settings) < _MIN_TOMBSTONE_SECONDS:
         return (
-            f"its index.gc_deletes is under {_LEAST_TOMBSTONE_SECONDS} seconds, so a write could "
+            f"its index.gc_deletes is under {_MIN_TOMBSTONE_SECONDS} seconds, so a write could "
             "bring back a document that was just deleted"
         )
     return None
 
 
 def _needs_partial(types: set[str], settings: Mapping[str, Any]) -> str | None:
-    # A platform that hides the version is a recent one.
-    version = int(settings.get("index.version.created", _VECTORS_APART))
+    # A platform that hides the index version is taken to be recent.
+    version = int(settings.get("index.version.created", _VECTORS_EXCLUDED_VERSION))
     if _pipeline(settings, "final"):
         return "its index's final pipeline would run again"
-    is_apart = _is_on(settings, "mapping.exclude_source_vectors", version >= _VECTORS_APART)
-    if (types & _VECTORS and is_apart) or (
+    is_excluded = _is_on(
+        settings, "mapping.exclude_source_vectors", version >= _VECTORS_EXCLUDED_VERSION
+    )
+    if (types & _VECTORS and is_excluded) or (
         "knn_vector" in types and _is_on(settings, "knn.derived_source.enabled")
     ):
         return "its index keeps vectors out of _source"
-    # The old format has its embeddings in _source, and may refuse a partial update.
-    is_old = _is_on(settings, "mapping.semantic_text.use_legacy_format", version < _INFERENCE_APART)
+    # The legacy semantic_text format keeps embeddings in `_source`, and may refuse partial updates.
+    is_old = _is_on(
+        settings,
+        "mapping.semantic_text.use_legacy_format",
+        version < _SEMANTIC_TEXT_EXCLUDED_VERSION,
+    )
     if ("semantic_text" in types and not is_old) or "semantic" in types:
         return "its semantic field's embeddings would be made again"
     return None

@@ -1,6 +1,7 @@
 """Partial updates, for the indices where writing a whole document again would do harm.
 
-To make one, a server parses the stored document and prints it again, which changes some numbers.
+A server applies a partial update by parsing the stored document and printing it again. That
+changes how some numbers are written: 1.10 becomes 1.1.
 """
 
 import json
@@ -13,7 +14,7 @@ from ucphrase_index._base import jsonio, splice
 
 
 def changed_number(source: bytes, target: str) -> str | None:
-    """A number outside `target` that a server would not print as it is written, if there is one."""
+    """Returns the first number outside `target` that a server would print differently, if any."""
     changed = []
 
     def look_at(written: str) -> None:
@@ -26,12 +27,12 @@ def changed_number(source: bytes, target: str) -> str | None:
 
 
 def merging(target: str, value: Any, old: Any) -> bytes:
-    """An update that merges cannot remove anything, so it sets null for what should go."""
+    """Returns a `doc` update. A merge cannot remove a field, so stale fields are set to null."""
     if value is not None:
         value = _nulls(value, old) | value
         if isinstance(value.get("types"), dict) and isinstance(old, dict):
             value["types"] = _nulls(value["types"], old.get("types")) | value["types"]
-    # An unchanged document must be indexed again too, if its field was not mapped before.
+    # Even an unchanged document must be indexed again, in case the target was not mapped before.
     return jsonio.dumps({"doc": {target: value}, "detect_noop": False})
 
 
@@ -62,4 +63,5 @@ def _as_java_prints(written: str) -> str:
         return repr(number)
     exact = Decimal(repr(number))
     digits = "".join(map(str, exact.as_tuple().digits)).rstrip("0")
-    return f"{'-' * (number < 0)}{digits[0]}.{digits[1:] or 0}E{exact.adjusted()}"
+    sign = "-" if number < 0 else ""
+    return f"{sign}{digits[0]}.{digits[1:] or 0}E{exact.adjusted()}"

@@ -24,7 +24,7 @@ NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos fiel
 
 
 def expression(index: str) -> str:
-    """A pattern, less this package's own indices, which may come and go during a scan."""
+    """Excludes this package's indices from a pattern, as they may come and go during a scan."""
     return f"{index},-{OWN_PREFIX}*" if "*" in index and not index.startswith(OWN_PREFIX) else index
 
 
@@ -50,7 +50,10 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
 
 
 def viewed_query(selection: Selection, view: View, *more: dict[str, Any]) -> dict[str, Any]:
-    """Each hit also names those of the view's facets in which it has a term."""
+    """Returns the selection's query, with a named `exists` clause for each of the view's facets.
+
+    A hit's `matched_queries` then lists the facets in which the hit has a term.
+    """
     query = selection_query(selection, *more)
     if view.facets:
         query["bool"]["should"] = [
@@ -114,12 +117,12 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
 
 
 def _mentioning(mentioning: Mentioning) -> dict[str, Any]:
-    """A word matches as the field's analyser reads it, or by its beginning."""
-    each = (
+    """Matches each word of a key either as the field's analyser reads it, or by its stem."""
+    key_queries = (
         " + ".join(f"({word} | {stem}*)" if stem else f"({word} | {word}s)" for word, stem in words)
         for words in mentioning.stems()
     )
-    words = {"query": " | ".join(f"({own})" for own in each), "fields": mentioning.fields}
+    words = {"query": " | ".join(f"({key})" for key in key_queries), "fields": mentioning.fields}
     ways = [
         {"simple_query_string": words | {"lenient": True}},
         {"terms": {mentioning.facet: mentioning.keys}},
@@ -132,7 +135,7 @@ def _having(path: str, key: str | None) -> dict[str, Any]:
 
 
 def dates_query(dates: Dates) -> dict[str, Any]:
-    """A document that has several dates goes by its earliest."""
+    """Returns a date filter that judges a document with several dates by its earliest."""
     query = {"filter": _any_date_in(dates)}
     if dates.start:
         query["must_not"] = _any_date_in(replace(dates, start=None, end=dates.start))

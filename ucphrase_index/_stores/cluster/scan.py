@@ -17,14 +17,21 @@ Body = dict[str, Any]
 Hits = list[dict[str, Any]]
 
 _KEEP_ALIVE = "15m"
-_FIRST_PAGE, _LARGEST_PAGE, _SCROLL_PAGE, _LISTED_PAGE = 20, 500, 250, 2500
+_INITIAL_PAGE_SIZE = 20
+_MAX_PAGE_SIZE = 500
+_MAX_SCROLL_PAGE_SIZE = 250
+_LISTING_PAGE_SIZE = 2500  # For hits without `_source`.
 _PAGE_CHARACTERS = 4_000_000
 
 
 def scan_hits(connection: Connection, index: str, body: Body, readers: int) -> Iterator[Hits]:
-    """A cursor dies with its context, so after a fault start again and skip what was delivered."""
-    # A point in time slices by position, on which two workers' scans would disagree. A scroll
-    # slices by id.
+    """Yields pages of hits.
+
+    A cursor is lost with its search context, so after a fault the scan starts again. It skips the
+    hits already delivered, whose hashes are kept in a temporary file.
+    """
+    # A point in time slices by position in the index, on which two workers' scans would disagree. A
+    # scroll slices by id.
     pager = _point_in_time if connection.has_point_in_time and "slice" not in body else _scroll
     with tempfile.TemporaryFile() as log:
         attempts, failure = connection.attempts(), None
@@ -35,10 +42,11 @@ def scan_hits(connection: Connection, index: str, body: Body, readers: int) -> I
             log.seek(0, 2)
             try:
                 for hits in pager(connection, index, body, readers):
-                    names = np.array([_identity(hit) for hit in hits], np.uint64)
-                    fresh = seen[np.searchsorted(seen, names).clip(max=len(seen) - 1)] != names
+                    hashes = np.array([_identity(hit) for hit in hits], np.uint64)
+                    fresh = seen[np.searchsorted(seen, hashes).clip(max=len(seen) - 1)] != hashes
                     if fresh.any():
-                        log.write(names[fresh].tobytes())
+                        log.write(hashes[fresh].tobytes())
+                        # Progress was made, so the retries start afresh.
                         attempts = connection.attempts()
                         next(attempts)
                         yield [hit for hit, is_new in zip(hits, fresh, strict=True) if is_new]
@@ -49,18 +57,21 @@ def scan_hits(connection: Connection, index: str, body: Body, readers: int) -> I
         raise failure
 
 
-def whole_search(connection: Connection, index: str, body: dict[str, Any], **params: Any) -> Any:
-    """The answer to one search, from every shard."""
+def search_all_shards(
+    connection: Connection, index: str, body: dict[str, Any], **params: Any
+) -> Any:
+    """Runs one search, and retries until every shard has answered."""
     for _ in connection.attempts():
         try:
             reply = connection.send_once("POST", path_to(index, "_search"), body, **params)
-            return _whole(connection, reply)
+            return _complete_page(connection, reply)
         except UnavailableError as error:
             failure = error
     raise failure
 
 
-def _whole(connection: Connection, reply: Reply) -> Any:
+def _complete_page(connection: Connection, reply: Reply) -> Any:
+    """Returns the reply's body. Raises `UnavailableError` if a retry might get a complete page."""
     lost = "search_context_missing" in reply.problem or "No search context" in reply.problem
     if (
         lost
@@ -92,19 +103,19 @@ def _point_in_time(connection: Connection, index: str, body: Body, readers: int)
     endpoint = "_pit" if elastic else "_search/point_in_time"
     strict: dict[str, Any] = {} if elastic else {"allow_partial_pit_creation": "false"}
     reply = connection.send_once("POST", path_to(index, endpoint), keep_alive=_KEEP_ALIVE, **strict)
-    if reply.status == 403:  # OpenSearch has permissions for it that a role may lack.
+    if reply.status == 403:  # On OpenSearch, a role may lack the point-in-time permissions.
         yield from _scroll(connection, index, body, readers)
         return
     pit = {
-        "id": _whole(connection, reply)["id" if elastic else "pit_id"],
+        "id": _complete_page(connection, reply)["id" if elastic else "pit_id"],
         "keep_alive": _KEEP_ALIVE,
     }
 
     def pages(part: Body) -> Iterator[Hits]:
-        request = {**part, "pit": pit, "sort": [{"_shard_doc": "asc"}], "size": _FIRST_PAGE}
+        request = {**part, "pit": pit, "sort": [{"_shard_doc": "asc"}], "size": _INITIAL_PAGE_SIZE}
         request["track_total_hits"] = False
         while True:
-            page = _whole(connection, connection.send("POST", "/_search", request))
+            page = _complete_page(connection, connection.send("POST", "/_search", request))
             pit["id"] = page.get("pit_id", pit["id"])
             if not (hits := page["hits"]["hits"]):
                 return
@@ -126,10 +137,12 @@ def _scroll(connection: Connection, index: str, body: Body, readers: int) -> Ite
             "Grant the cluster permission indices:data/read/scroll*, as docs/platforms.md shows."
         )
     # A scroll's page size is fixed, so look at the documents' length first.
-    probe = {key: body[key] for key in ("query", "_source")} | {"size": _FIRST_PAGE}
-    first = whole_search(connection, index, probe | {"track_total_hits": False})["hits"]["hits"]
-    size = _page_size(first) if first else _FIRST_PAGE
-    size = min(size, _SCROLL_PAGE) if body["_source"] else size
+    probe = {key: body[key] for key in ("query", "_source")} | {"size": _INITIAL_PAGE_SIZE}
+    first = search_all_shards(connection, index, probe | {"track_total_hits": False})["hits"][
+        "hits"
+    ]
+    size = _page_size(first) if first else _INITIAL_PAGE_SIZE
+    size = min(size, _MAX_SCROLL_PAGE_SIZE) if body["_source"] else size
 
     def pages(part: Body) -> Iterator[Hits]:
         # A scroll moves on even when its answer is lost, so no request here may be repeated.
@@ -138,7 +151,7 @@ def _scroll(connection: Connection, index: str, body: Body, readers: int) -> Ite
         try:
             while True:
                 cursor = reply.body.get("_scroll_id", cursor) if reply.ok else cursor
-                if not (hits := _whole(connection, reply)["hits"]["hits"]):
+                if not (hits := _complete_page(connection, reply)["hits"]["hits"]):
                     return
                 yield hits
                 following = {"scroll": _KEEP_ALIVE, "scroll_id": cursor}
@@ -158,12 +171,12 @@ def _in_slices(pages: Callable[[Body], Iterator[Hits]], body: Body, readers: int
 
 
 def _page_size(hits: Hits) -> int:
-    """Fewer documents a page when they are long, so that memory does not depend on them."""
+    """Returns a page size that is smaller for longer documents, so that memory stays bounded."""
     if "_source" not in hits[0]:
-        return _LISTED_PAGE
+        return _LISTING_PAGE_SIZE
     sample = hits[:: max(1, len(hits) // 10)]
     size = sum(len(repr(hit.get("_source"))) for hit in sample) // len(sample)
-    return max(1, min(_LARGEST_PAGE, _PAGE_CHARACTERS // size))
+    return max(1, min(_MAX_PAGE_SIZE, _PAGE_CHARACTERS // size))
 
 
 def _identity(hit: dict[str, Any]) -> int:

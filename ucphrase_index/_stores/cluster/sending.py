@@ -1,7 +1,7 @@
 """Sends one page of edited documents: whole, or as partial updates.
 
-A whole document is written under the version that it already has, so an application that numbers
-its own versions finds the next number free. A partial update always raises the version.
+A whole document is written under the version that it already has, so an application that uses
+external versions finds its next number free. A partial update always raises the version.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ class Write(NamedTuple):
 
 
 def is_external_version(version: int, seq_no: int) -> bool:
-    """Each write takes a sequence number, so a server's own count of versions cannot be higher."""
+    """Whether the application set `version`: a server's count cannot outrun sequence numbers."""
     return version > seq_no + 1
 
 
@@ -40,7 +40,7 @@ class Sender(NamedTuple):
     info: IndexInfo
     address: str  # The index's pin, or its name.
     target: str
-    check: Callable[[], object]  # Called before anything is sent a second time.
+    check: Callable[[], object]  # Called before each retry, and may raise to prevent it.
 
     def send(self, writes: Sequence[Write]) -> list[Outcome]:
         if self.info.needs_partial:
@@ -69,7 +69,7 @@ class Sender(NamedTuple):
         ]
 
     def _delete_again(self, record: IndexRequest) -> Outcome:
-        """The write came so late that the server had forgotten the document's deletion."""
+        """Undoes a write that arrived after the server had forgotten the document's deletion."""
         with suppress(DeniedError):
             [outcome] = self.bulk.send([action("delete", record.ref, version=record.version)])
             if outcome.status is not Status.FAILED:
@@ -89,6 +89,7 @@ class Sender(NamedTuple):
             # An index with semantic_text takes no scripts in bulk.
             if partial.needs_script(value, old) and not self.info.has_semantic_text:
                 scripts[i] = partial.scripted(self.target, value)
+        # A document whose script the server refuses falls back to a merge.
         for bodies in (scripts, merges):
             actions = [
                 action("update", self._ref(writes[i]), body, **self._options)

@@ -1,4 +1,4 @@
-"""Signs requests to Amazon OpenSearch Service, with AWS's own signer and credential chain."""
+"""Signs requests to Amazon OpenSearch Service, with botocore's signer and credential chain."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ class Signer:
     def signed(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes | None
     ) -> dict[str, str]:
-        """Credentials that expire are renewed here, so a long job outlasts them."""
+        """Returns `headers` with a signature. Expiring credentials are renewed, for long jobs."""
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
         from botocore.exceptions import BotoCoreError, ClientError

@@ -1,4 +1,4 @@
-"""The store contract on Elasticsearch 8 and 9 and OpenSearch 2 and 3."""
+"""The `Store` implementation on Elasticsearch 8 and 9 and OpenSearch 2 and 3."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -32,20 +32,16 @@ from ucphrase_index._stores.cluster.bulk import Bulk, IndexRequest, action
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.counts import ClusterCounts
 from ucphrase_index._stores.cluster.editing import Editor
+from ucphrase_index._stores.cluster.index_admin import create_index, drop_index
 from ucphrase_index._stores.cluster.indices import describe_indices
-from ucphrase_index._stores.cluster.own import (
-    STATE_INDEX,
-    ClusterState,
-    ClusterTables,
-    create_index,
-    drop_index,
-)
 from ucphrase_index._stores.cluster.pins import PIN_PREFIX
-from ucphrase_index._stores.cluster.scan import scan_hits, whole_search
+from ucphrase_index._stores.cluster.scan import scan_hits, search_all_shards
 from ucphrase_index._stores.cluster.sources import get_by_id, request_for
+from ucphrase_index._stores.cluster.state import STATE_INDEX, ClusterState
+from ucphrase_index._stores.cluster.tables import ClusterTables
 
-_OWN_PRIVILEGES = ["read", "write", "manage"]
-_SAMPLED_PAGE = 100
+_OWN_PRIVILEGES = ["read", "write", "manage"]  # Needed on the indices that this package makes.
+_SAMPLE_PAGE_SIZE = 100
 
 
 class ClusterStore:
@@ -71,9 +67,11 @@ class ClusterStore:
             for info in describe_indices(self.connection, index)
         ]
 
-    def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
+    def check_access(
+        self, indices: Sequence[IndexInfo], to_create: Sequence[str], probe: bool
+    ) -> None:
         if self.connection.is_elasticsearch:
-            wanted = [{"names": [STATE_INDEX, *own], "privileges": _OWN_PRIVILEGES}]
+            wanted = [{"names": [STATE_INDEX, *to_create], "privileges": _OWN_PRIVILEGES}]
             # A data stream's privileges are not reported under its backing indices' names.
             if plain := [info.name for info in indices if not info.name.startswith(".ds-")]:
                 wanted.append({"names": plain, "privileges": ["index"]})
@@ -112,16 +110,12 @@ class ClusterStore:
         drop_index(self.connection, index)
 
     def prepare(
-        self,
-        info: IndexInfo,
-        target: str,
-        nested_spans: bool,
-        types: Iterable[str] = (),
-        topics: bool = True,
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
     ) -> None:
-        if unmapped := _unmapped(enrichment_mapping(nested_spans, types, topics), target, info):
+        if unmapped := _unmapped(enrichment_mapping(nested_spans, types), target, info):
             self._add_to_mapping(info, target, {target: unmapped})
-        # The documents of a side index are not written again, so a repair would leave them out.
+        # A side index's documents are not written again, so they would lack the `_` copies that
+        # hiding its metadata fields relies on.
         if info.owner and exposed_fields(info, target):
             return
         for mapped in describe_indices(self.connection, info.name):
@@ -146,7 +140,9 @@ class ClusterStore:
             if scanned == view:
                 yield from filter(None, [page])
             else:
-                yield from (with_sources(self, part, view) for part in batches(page, _SAMPLED_PAGE))
+                yield from (
+                    with_sources(self, part, view) for part in batches(page, _SAMPLE_PAGE_SIZE)
+                )
 
     def checkpoint(self, indices: Sequence[IndexInfo]) -> dict[str, int]:
         body = {
@@ -155,11 +151,13 @@ class ClusterStore:
             "_source": False,
             "track_total_hits": False,
         }
-        marks = {}
+        seq_nos = {}
         for name, info, shard in self._shards(indices):
-            hits = whole_search(self.connection, info.name, body, preference=shard)["hits"]["hits"]
-            marks[name] = hits[0]["sort"][0] if hits else -1
-        return marks
+            hits = search_all_shards(self.connection, info.name, body, preference=shard)["hits"][
+                "hits"
+            ]
+            seq_nos[name] = hits[0]["sort"][0] if hits else -1
+        return seq_nos
 
     def changes(
         self,
@@ -192,7 +190,7 @@ class ClusterStore:
                 yield [queries.to_document(hit, view) for hit in hits]
 
     def fetch(self, refs: Sequence[Ref], view: View) -> list[Document | None]:
-        # A read by id does not look in the index.
+        # A read by id cannot tell which facets are indexed.
         paths, view = queries.source_filter(view), replace(view, facets=())
         documents: list[Document | None] = []
         for part in batches(refs, 500):
@@ -213,12 +211,15 @@ class ClusterStore:
         return self._editor.edit(target, [(ref, None) for ref in refs], guard)
 
     def release(self, index: str) -> None:
-        """Pins that a killed run left go too. One that cannot be removed now waits for the next."""
+        """Removes the index's pins, even a killed run's. After an error, a later run does so."""
         with suppress(StoreError):
             reply = self.connection.send_once("GET", path_to(queries.expression(index), "_alias"))
             found = reply.body.items() if reply.ok else ()
             self._editor.pins.remove(
-                (name, alias) for name, own in found for alias in own["aliases"] if _is_pin(alias)
+                (name, alias)
+                for name, entry in found
+                for alias in entry["aliases"]
+                if _is_pin(alias)
             )
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
@@ -226,7 +227,7 @@ class ClusterStore:
 
     def refresh(self, index: str) -> None:
         if not self.connection.send("POST", path_to(queries.expression(index), "_refresh")).ok:
-            time.sleep(1.1)  # Not permitted: wait out the usual refresh interval.
+            time.sleep(1.1)  # The refresh was refused, so wait out the default interval.
 
     def search(self, selection: Selection, search: Search) -> Found:
         page = self._search(selection, queries.search_body(selection, search))
@@ -251,21 +252,24 @@ class ClusterStore:
         return self._allows_patterns
 
     def _shards(self, indices: Sequence[IndexInfo]) -> Iterator[tuple[str, IndexInfo, str]]:
-        """A name for each shard that has sequence numbers, its index, and how to ask it alone."""
+        """Yields the checkpoint key, index and `preference` of each shard with sequence numbers."""
         nothing = {"size": 0, "track_total_hits": False}
         for info in (info for info in indices if info.has_sequence_numbers):
             count = (
-                info.shards or whole_search(self.connection, info.name, nothing)["_shards"]["total"]
+                info.shards
+                or search_all_shards(self.connection, info.name, nothing)["_shards"]["total"]
             )
             for number in range(count):
                 yield f"{info.uuid or info.name}/{number}", info, f"_shards:{number}"
 
     def _search(self, selection: Selection, body: dict[str, Any], **params: Any) -> Any:
-        return whole_search(self.connection, queries.expression(selection.index), body, **params)
+        return search_all_shards(
+            self.connection, queries.expression(selection.index), body, **params
+        )
 
 
 def _unmapped(definition: dict[str, Any], path: str, info: IndexInfo) -> dict[str, Any] | None:
-    """The part of `definition` that the index lacks. What is mapped already cannot change."""
+    """Returns the part of `definition` that the index lacks. Mapped fields cannot change."""
     if path not in info.fields:
         return definition
     if info.fields[path] != "object" or definition["type"] != "object":

@@ -9,69 +9,80 @@ from operator import itemgetter
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
-from ucphrase_index._stores.embedded.database import Database, marks
+from ucphrase_index._stores.embedded.database import Database, placeholders
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition, selected
 
-_FEW = 0.25  # Below this share of an index, looking each document up beats reading every term.
-_LEADERS, _FEW_FOR_LEADERS, _LIKELY = 300, 0.25, 0.7
+# When less than this share of an index is selected, looking up each document's terms is faster
+# than scanning all terms.
+_MAX_LOOKUP_SHARE = 0.25
+_CACHED_TOP_TERMS = 300  # How many of a facet's most frequent terms in the whole index are cached.
+_MIN_SHARE_FOR_CACHE = 0.25  # The share of the index that a search must match to use that cache.
+# A cached term is a candidate if its count is at least this share of the count needed to be listed.
+_CANDIDATE_MARGIN = 0.7
 _COUNT, _BY_VALUE = "SELECT value, count(*) FROM", "terms INDEXED BY terms_by_value"
 
 
 class EmbeddedCounts:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._leaders = lru_cache(64)(self._find_leaders)
+        self._overall_top = lru_cache(64)(self._find_overall_top)
 
     def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
         counts: dict[str, int] = {}
         for part in batches(phrases, 500):
-            terms = self._of(selection, path, f"value IN {marks(part)}", *part)
+            terms = self._of(selection, path, f"value IN {placeholders(part)}", *part)
             counts |= dict(self._database.read(f"{_COUNT} {terms.sql} GROUP BY 1", *terms.values))
         return counts
 
     def _of(self, selection: Selection, path: str, test: str, *values: str) -> Condition:
-        """The selection's terms that pass `test`. Only an index is read, and no document."""
+        """Returns what follows FROM, for the selection's terms that pass the SQL `test`."""
         whole, condition = _whole(selection), selected(selection)
         found = Condition(f"{_BY_VALUE} WHERE {self._field(whole, path).sql} AND {test}", values)
         rows = f"+row IN (SELECT d.row FROM documents d WHERE {condition.sql})"
         return found if condition == whole else found.also(rows, *condition.values)
 
-    def frequent(self, selection: Selection, path: str, least: int) -> dict[str, int]:
+    def frequent(self, selection: Selection, path: str, min_docs: int) -> dict[str, int]:
         condition, whole = selected(selection), _whole(selection)
-        is_few = self.documents(condition) < _FEW * self.documents(whole)
+        is_few = self.documents(condition) < _MAX_LOOKUP_SHARE * self.documents(whole)
         terms = _terms(self._field(whole, path), condition, is_few)
-        return dict(self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, least))
+        return dict(
+            self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, min_docs)
+        )
 
     def together(
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:
         condition = selected(selection)
-        select = f"SELECT t.row, t.value {_holding(phrases, '')} AND {condition.sql}"
+        select = f"SELECT t.row, t.value {_from_terms(phrases, '')} AND {condition.sql}"
         rows = sorted(self._database.read(select, path, *phrases, *condition.values))
-        each = ([value for _, value in own] for _, own in groupby(rows, itemgetter(0)))
+        each = ([value for _, value in group] for _, group in groupby(rows, itemgetter(0)))
         return Counter(pair for values in each for pair in combinations(values, 2))
 
-    def commonest(
+    def top_terms(
         self, selection: Selection, condition: Condition, matched: int, path: str, size: int
     ) -> list[tuple[str, int]]:
-        """The terms at `path` that most of the `matched` documents of `condition` hold."""
+        """Returns the `size` most frequent terms at `path` in the documents of `condition`.
+
+        `matched` is the number of those documents.
+        """
         whole = _whole(selection)
         field, documents = self._field(whole, path), self.documents(whole)
-        if matched >= _FEW_FOR_LEADERS * documents and size < _LEADERS:
-            leaders = self._leaders(field, self._database.version())
-            if matched == documents or not leaders:
-                return leaders[:size]
-            # Only those that are likely to be among the commonest here too are counted at first.
-            least = _LIKELY * leaders[: size + 1][-1][1] * matched / documents
-            likely = [value for value, count in leaders[:-1] if count >= least]
-            among = Condition(f"{field.sql} AND value IN {marks(likely)}", tuple(likely))
+        if matched >= _MIN_SHARE_FOR_CACHE * documents and size < _CACHED_TOP_TERMS:
+            overall = self._overall_top(field, self._database.version())
+            if matched == documents or not overall:
+                return overall[:size]
+            # Count the likely candidates first. The result is exact if its last term beats the
+            # whole-index count of the best term that was left out.
+            min_count = _CANDIDATE_MARGIN * overall[: size + 1][-1][1] * matched / documents
+            likely = [value for value, count in overall[:-1] if count >= min_count]
+            among = Condition(f"{field.sql} AND value IN {placeholders(likely)}", tuple(likely))
             found = self._top(_terms(among, condition, False), size)
-            if len(found) == size and found[-1][1] > leaders[len(likely)][1]:
+            if len(found) == size and found[-1][1] > overall[len(likely)][1]:
                 return found
-        return self._top(_terms(field, condition, matched < _FEW * documents), size)
+        return self._top(_terms(field, condition, matched < _MAX_LOOKUP_SHARE * documents), size)
 
-    def _find_leaders(self, field: Condition, _version: object) -> list[tuple[str, int]]:
-        return self._top(_terms(field, None, False), _LEADERS)
+    def _find_overall_top(self, field: Condition, _version: object) -> list[tuple[str, int]]:
+        return self._top(_terms(field, None, False), _CACHED_TOP_TERMS)
 
     def _top(self, terms: Condition, size: int) -> list[tuple[str, int]]:
         return self._database.read(
@@ -111,24 +122,29 @@ class EmbeddedCounts:
         for part in batches(phrases, 500):
             for phrase, period, count, first in self._database.read(
                 f"""SELECT t.value, substr(day.value, 1, {width}), count(*), min(day.value)
-                    {_holding(part, dated)} AND {condition.sql} GROUP BY 1, 2""",
+                    {_from_terms(part, dated)} AND {condition.sql} GROUP BY 1, 2""",
                 *(selection.dates.field, path, *part, *condition.values),
             ):
                 found.setdefault(phrase, Timeline({}, first)).documents[period] = count
         return found
 
 
-def _holding(phrases: Sequence[str], join: str) -> str:
+def _from_terms(phrases: Sequence[str], join: str) -> str:
+    """Returns FROM and WHERE clauses whose parameters are a facet's path and `phrases`."""
     return f"""FROM terms t CROSS JOIN documents d ON d.row = t.row {join}
-        WHERE t.field_id IN {FIELD_IDS} AND t.value IN {marks(phrases)}"""
+        WHERE t.field_id IN {FIELD_IDS} AND t.value IN {placeholders(phrases)}"""
 
 
 def _whole(selection: Selection) -> Condition:
+    """Returns the condition for all documents of the selection's indices, with no filter."""
     return selected(Selection(selection.index, selection.within))
 
 
 def _terms(terms: Condition, documents: Condition | None, is_few: bool) -> Condition:
-    """A statement that counts the documents that hold each term."""
+    """Returns a statement that counts the documents that hold each term.
+
+    A `+` before a column stops SQLite from using that column's index.
+    """
     if documents is None:
         return Condition(f"{_COUNT} terms WHERE {terms.sql} GROUP BY value", terms.values)
     rows = f"(SELECT d.row FROM documents d WHERE {documents.sql})"

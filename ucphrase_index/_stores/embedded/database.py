@@ -40,7 +40,7 @@ PRAGMA user_version = {FORMAT}
 
 
 class Database:
-    """One connection that threads take turns on. The file is made by the first write."""
+    """One SQLite connection that threads share under a lock. The first write creates the file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -60,7 +60,7 @@ class Database:
             return connection.execute(statement, values).fetchall()
 
     def version(self) -> object:
-        """Changes with every write, by this connection or another."""
+        """Returns a value that changes with every write, by this connection or another."""
         return tuple(self.read("SELECT data_version, total_changes() FROM pragma_data_version"))
 
     @contextmanager
@@ -98,7 +98,7 @@ class Database:
         if _format_of(connection) < FORMAT:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
-                if _format_of(connection) < FORMAT:  # Another process may have been quicker.
+                if _format_of(connection) < FORMAT:  # Another process may have migrated first.
                     migrate(connection, _format_of(connection))
                     connection.execute(f"PRAGMA user_version = {FORMAT}")
         connection.executescript(
@@ -112,5 +112,6 @@ def _format_of(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def marks(values: Any) -> str:
+def placeholders(values: Any) -> str:
+    """Returns SQL such as "(?, ?, ?)", with one parameter for each value."""
     return f"({', '.join('?' * len(values))})"

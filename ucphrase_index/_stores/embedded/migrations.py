@@ -28,7 +28,7 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
 def _documents(
     db: sqlite3.Connection,
 ) -> Iterator[tuple[int, list[tuple[str, Any]], dict[str, tuple[int]]]]:
-    """Each document's row, its values outside any enrichment, and its index's field ids."""
+    """Yields each document's row, its values outside any enrichment, and its index's field ids."""
     fields: dict[int, dict[str, tuple[int]]] = {}
     for index_id, path, id_ in db.execute("SELECT index_id, path, id FROM fields"):
         fields.setdefault(index_id, {})[path] = (id_,)

@@ -9,7 +9,7 @@ from ucphrase_index._analysis.searching import parts_of, searched_words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import OPERATORS, Clause, Mentioning, Selection, choices_of
 from ucphrase_index._stores.embedded import full_text
-from ucphrase_index._stores.embedded.database import marks
+from ucphrase_index._stores.embedded.database import placeholders
 from ucphrase_index._stores.embedded.full_text import BITS
 
 FIELD_IDS = "(SELECT id FROM fields WHERE path = ?)"
@@ -29,17 +29,17 @@ class Condition(NamedTuple):
         return self.also(f"EXISTS (SELECT * FROM {terms})", path, *values)
 
     def matching(self, *choice: Clause) -> "Condition":
-        """Any one of the clauses will do. An excluded one comes alone."""
+        """Adds the test that any of the clauses matches. An excluded clause is passed alone."""
         found = [matches([clause]) for clause in choice]
-        rows = " UNION ".join(f"SELECT rowid >> {BITS} FROM {own.sql}" for own in found)
+        rows = " UNION ".join(f"SELECT rowid >> {BITS} FROM {match.sql}" for match in found)
         test = "NOT IN" if choice[0].is_excluded else "IN"
-        return self.also(f"d.row {test} ({rows})", *(v for own in found for v in own.values))
+        return self.also(f"d.row {test} ({rows})", *(v for match in found for v in match.values))
 
 
 def selected(selection: Selection) -> Condition:
     ids = (
         "(SELECT id FROM indices WHERE name "
-        f"{'= ?' if len(selection.within) == 1 else 'IN ' + marks(selection.within)})"
+        f"{'= ?' if len(selection.within) == 1 else 'IN ' + placeholders(selection.within)})"
     )
     condition = Condition(
         f"d.index_id {'=' if len(selection.within) == 1 else 'IN'} {ids}", selection.within
@@ -58,10 +58,10 @@ def selected(selection: Selection) -> Condition:
             condition.having(path, "1") if key is None else condition.also(holding, path, key)
         )
     if selection.ids:
-        condition = condition.also(f"d.id IN {marks(selection.ids)}", *selection.ids)
+        condition = condition.also(f"d.id IN {placeholders(selection.ids)}", *selection.ids)
     if dates := selection.dates:
         between, bounds = "value >= ? AND value < ?", (dates.start or "", dates.end or "~")
-        if selection.having:  # Those are few, so each is looked up.
+        if selection.having:  # A facet filter leaves few documents, so look up each one's date.
             condition = condition.having(dates.field, between, *bounds)
         else:
             dated = f"SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND {between}"
@@ -81,23 +81,23 @@ def _mentioning(condition: Condition, mentioning: Mentioning) -> Condition:
         for words in map(searched_words, mentioning.keys)
     )
     in_text = " OR ".join(f"({words})" for words in each if words) or '""'
-    in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {marks(mentioning.keys)}"
+    in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {placeholders(mentioning.keys)}"
     rows = f"SELECT rowid >> {BITS} FROM words(?) UNION SELECT row FROM {in_facet}"
     return condition.also(f"d.row IN ({rows})", in_text, mentioning.facet, *mentioning.keys)
 
 
 def matches(clauses: Sequence[Clause]) -> Condition:
-    """The rows of the full-text table that any of the clauses finds in their fields."""
+    """Returns what follows FROM, for the full-text rows that match any of the clauses."""
     expression = " OR ".join(map(full_text.expression, clauses))
     if not all(clause.fields for clause in clauses):
         return Condition("words(?)", (expression,))
     paths = {path for clause in clauses for path in clause.fields}
-    fields = f"(SELECT id FROM fields WHERE path IN {marks(paths)})"
+    fields = f"(SELECT id FROM fields WHERE path IN {placeholders(paths)})"
     return Condition(f"words(?) WHERE rowid & {2**BITS - 1} IN {fields}", (expression, *paths))
 
 
 def _as_written(query: str) -> list[Clause]:
-    """A job's query and scope match these very words, in any field."""
+    """Parses a job's `query` or `scope`, whose words match in any field without inflection."""
     unquoted = re.sub('"[^"]*"', "", query)
     if unquoted.lstrip().startswith("{") or OPERATORS.search(unquoted):
         raise UsageError(

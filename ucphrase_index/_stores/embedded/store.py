@@ -1,4 +1,4 @@
-"""The store contract on one SQLite file."""
+"""The `Store` implementation on one SQLite file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -28,15 +28,17 @@ from ucphrase_index._stores.base import (
 )
 from ucphrase_index._stores.embedded import queries
 from ucphrase_index._stores.embedded.counts import EmbeddedCounts
-from ucphrase_index._stores.embedded.database import Database, marks
+from ucphrase_index._stores.embedded.database import Database, placeholders
 from ucphrase_index._stores.embedded.full_text import BITS
-from ucphrase_index._stores.embedded.own import EmbeddedState, EmbeddedTables
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
+from ucphrase_index._stores.embedded.state import EmbeddedState
+from ucphrase_index._stores.embedded.tables import EmbeddedTables
 from ucphrase_index._stores.embedded.writing import Writer
 
 _NAME = "(SELECT name FROM indices WHERE id = d.index_id)"
 _COLUMNS = f"d.row, {_NAME}, d.id, d.seq, d.source"
-_PAGE, _PAGE_BYTES = 500, 4_000_000
+_PAGE_DOCUMENTS = 500
+_PAGE_BYTES = 4_000_000
 
 
 class EmbeddedStore:
@@ -69,7 +71,9 @@ class EmbeddedStore:
             if any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
         ]
 
-    def check_access(self, indices: Sequence[IndexInfo], own: Sequence[str], probe: bool) -> None:
+    def check_access(
+        self, indices: Sequence[IndexInfo], to_create: Sequence[str], probe: bool
+    ) -> None:
         if probe:
             with self.database.write() as db:
                 db.execute("DELETE FROM state WHERE 0")
@@ -86,27 +90,20 @@ class EmbeddedStore:
             db.execute("INSERT OR IGNORE INTO indices (name, owner) VALUES (?, ?)", values)
 
     def drop(self, index: str) -> None:
-        own = "index_id = (SELECT id FROM indices WHERE name = ?)"
+        in_index = "index_id = (SELECT id FROM indices WHERE name = ?)"
         with self.database.write() as db:
             for table, column in (("terms", "row"), ("words", f"rowid >> {BITS}")):
-                rows = f"(SELECT row FROM documents WHERE {own})"
+                rows = f"(SELECT row FROM documents WHERE {in_index})"
                 db.execute(f"DELETE FROM {table} WHERE {column} IN {rows}", (index,))
             for table in ("documents", "fields"):
-                db.execute(f"DELETE FROM {table} WHERE {own}", (index,))
+                db.execute(f"DELETE FROM {table} WHERE {in_index}", (index,))
             db.execute("DELETE FROM indices WHERE name = ?", (index,))
 
     def prepare(
-        self,
-        info: IndexInfo,
-        target: str,
-        nested_spans: bool,
-        types: Iterable[str] = (),
-        topics: bool = True,
+        self, info: IndexInfo, target: str, nested_spans: bool, types: Iterable[str] = ()
     ) -> None:
         with self.database.write() as db:
-            Writer(db).map_fields(
-                info.name, target, enrichment_mapping(nested_spans, types, topics)
-            )
+            Writer(db).map_fields(info.name, target, enrichment_mapping(nested_spans, types))
 
     def count(self, selection: Selection) -> int:
         return self.counts.documents(queries.selected(selection))
@@ -158,7 +155,7 @@ class EmbeddedStore:
             return [writer.set_field(ref, target, None) for ref in refs]
 
     def release(self, index: str) -> None:
-        """A transaction is guard enough here. The log is emptied, as it may hold erased text."""
+        """Empties the write-ahead log, which may hold erased text. Writes leave no guards here."""
         self.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
@@ -182,7 +179,7 @@ class EmbeddedStore:
 
         def facet(name: str) -> list[tuple[str, int]]:
             path, size = f"{search.target}.{name}", search.facets
-            return self.counts.commonest(selection, condition, total, path, size) if size else []
+            return self.counts.top_terms(selection, condition, total, path, size) if size else []
 
         types = {name: facet(f"types.{name}") for name in search.type_facets}
         return Found(total, hits, facet(search.facet_field), types)
@@ -191,23 +188,23 @@ class EmbeddedStore:
         return True
 
     def _pages(self, condition: Condition, view: View) -> Iterator[list[Document]]:
-        about = f"d.row, {_NAME}, d.id, d.seq" if view.is_listing else "d.row, length(d.source)"
-        select = f"""SELECT {about} FROM documents d
-            WHERE {condition.sql} AND d.row > ? ORDER BY d.row LIMIT {10 * _PAGE}"""
+        columns = f"d.row, {_NAME}, d.id, d.seq" if view.is_listing else "d.row, length(d.source)"
+        select = f"""SELECT {columns} FROM documents d
+            WHERE {condition.sql} AND d.row > ? ORDER BY d.row LIMIT {10 * _PAGE_DOCUMENTS}"""
         last = 0
         while sizes := self.database.read(select, *condition.values, last):
             last = sizes[-1][0]
             if view.is_listing:
                 yield [Document(Ref(index, id_, None, seq, 1), {}) for _, index, id_, seq in sizes]
                 continue
-            for page in batches(sizes, _PAGE, _PAGE_BYTES, lambda row: int(row[1])):
+            for page in batches(sizes, _PAGE_DOCUMENTS, _PAGE_BYTES, lambda row: int(row[1])):
                 rows = [row for row, _ in page]
-                wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {marks(rows)}"
+                wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {placeholders(rows)}"
                 yield [_document(row, view) for row in self.database.read(wanted, *rows)]
 
 
 def _ranked(selection: Selection, search: Search) -> Condition:
-    """What follows FROM, to give the documents in a search's order."""
+    """Returns what follows FROM, to list the selected documents in the search's order."""
     condition = queries.selected(selection)
     every = f"documents d WHERE {condition.sql} ORDER BY"
     value = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
@@ -218,12 +215,12 @@ def _ranked(selection: Selection, search: Search) -> Condition:
         return Condition(f"{every} {order}", (*condition.values, search.by_date.field))
     if not (wanted := [clause for clause in selection.clauses if not clause.is_excluded]):
         return Condition(f"{every} d.row", condition.values)
-    if len(selection.clauses) == 1:  # The join below is test enough.
+    if len(selection.clauses) == 1:  # The join below already applies a lone clause.
         condition = queries.selected(replace(selection, clauses=()))
     found = queries.matches(wanted)
-    # The limit keeps SQLite from merging this into the sum, where a rank cannot be worked out.
+    # LIMIT -1 stops SQLite from flattening the subquery into the sum, where FTS5 has no `rank`.
     scored = f"(SELECT rowid >> {BITS} AS row, rank FROM {found.sql} LIMIT -1) t"
-    # The index is far smaller than the table, whose rows hold the documents.
+    # The SQL index is far smaller than the table, whose rows hold whole documents.
     documents = "documents d INDEXED BY documents_by_index ON d.row = t.row"
     return Condition(
         f"{scored} CROSS JOIN {documents} WHERE {condition.sql} "

@@ -11,7 +11,7 @@ from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_targ
 from ucphrase_index._stores.embedded import full_text
 
 _FACETS = ("topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
-_LONGEST_DATE = 60
+_MAX_DATE_LENGTH = 60  # A string of this length or more is not tried as a date.
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 _ADD_TERMS = """
     INSERT OR IGNORE INTO terms SELECT document.key, field.key, term.value
@@ -20,30 +20,30 @@ _ADD_TERMS = """
 
 
 def earliest_dates(values: Iterable[tuple[str, Any]]) -> dict[str, str]:
-    """The earliest date at each path that has one."""
+    """Returns the earliest date at each path that holds a date."""
     short: dict[str, list[Any]] = {}
     for path, value in values:
-        if isinstance(value, int) or (isinstance(value, str) and len(value) < _LONGEST_DATE):
+        if isinstance(value, int) or (isinstance(value, str) and len(value) < _MAX_DATE_LENGTH):
             short.setdefault(path, []).append(value)
     return {path: day for path, candidates in short.items() if (day := first_date(candidates))}
 
 
 class Writer:
-    """Use it in a `with` block, at whose end it writes the terms."""
+    """A context manager that writes documents, and adds their facet terms on exit."""
 
     def __init__(self, db: sqlite3.Connection, known: Sequence[IndexInfo] = ()) -> None:
-        """The documents of a `known` index are gone if another has taken its name."""
+        """If an index in `known` has been deleted and made again, its documents count as gone."""
         self._db = db
         self._ids: dict[str, int] = dict(db.execute("SELECT name, id FROM indices"))
         self._ids |= {info.name: int(info.uuid) for info in known}
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
-        self._new_terms: dict[str, dict[str, Any]] = {}  # By row, and then by field.
+        self._new_terms: dict[str, dict[str, Any]] = {}  # By document row, and then by field id.
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        """Add all the new terms by one statement, during which Python's other threads can run."""
+        """Adds all new terms in one statement, during which other Python threads can run."""
         if self._new_terms and error_type is None:
             self._db.execute(_ADD_TERMS, (jsonio.dumps(self._new_terms).decode(),))
 
@@ -69,7 +69,7 @@ class Writer:
         values = list(leaves(source))
         for path, value in values:
             self._map(index, path, _TYPES[type(value)])
-        # Any field may be named as the date field later, so each one's earliest date is a term.
+        # Any field may later be named as the date field, so each field's earliest date is a term.
         dates = earliest_dates(values).items()
         self._db.executemany(
             "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)",
@@ -81,7 +81,7 @@ class Writer:
         return Outcome(Status.DONE, is_new=outcome.status is Status.GONE)
 
     def set_field(self, ref: Ref, target: str, value: bytes | None) -> Outcome:
-        """No `value` removes the field."""
+        """Sets the field `target` to the JSON `value`, or removes the field if `value` is None."""
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
             source = jsonio.loads(data)
@@ -106,6 +106,7 @@ class Writer:
         return outcome
 
     def _find(self, ref: Ref) -> tuple[Any, Any, Outcome]:
+        """Returns the document's row and source, and whether `ref` is its current version."""
         select = "SELECT row, source, seq FROM documents WHERE index_id = ? AND id = ?"
         found = self._db.execute(select, (self._ids.get(ref.index_name), ref.id)).fetchone()
         if found is None:
@@ -131,7 +132,7 @@ class Writer:
         )
 
     def _facets(self, index: str, target: str, value: Any) -> list[tuple[int, Any]]:
-        """The id and the value of each mapped facet of an enrichment."""
+        """Returns the field id and the value of each mapped facet of an enrichment."""
         if not isinstance(value, dict):
             return []
         parts, fields = {f"{target}.{k}": value.get(k) for k in _FACETS}, self._mapped(index)

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._dashboards.panels import Subject
+from ucphrase_index._dashboards.panels import DashboardConfig
 from ucphrase_index._stores.base import is_mapped_date
 from ucphrase_index._stores.cluster.connection import Connection, path_to
 from ucphrase_index._stores.cluster.queries import NANOSECOND_DAYS, expression
 
-_LINES, _MOST_LINES = 5, 20
+_DEFAULT_LINES = 5  # How many emerging phrases are charted when the user names none.
+_MAX_LINES = 20
 
 
 class TrendFacts(NamedTuple):
-    """What a dashboard needs to know of an index's trends. The defaults are for one with none."""
+    """What a dashboard needs to know of an index's trends. The defaults mean no trends."""
 
     unit: str = "year"
     table: str | None = None
@@ -25,9 +26,9 @@ class TrendFacts(NamedTuple):
 def chosen_keys(
     collection: Collection, phrases: Sequence[str], note: Callable[[str], None]
 ) -> list[str]:
-    """The keys of the phrases that the user wants drawn over time."""
-    if len(phrases) > _MOST_LINES:
-        raise UsageError(f"Give --phrase at most {_MOST_LINES} times.")
+    """Returns the keys of the phrases that the user wants charted over time."""
+    if len(phrases) > _MAX_LINES:
+        raise UsageError(f"Give --phrase at most {_MAX_LINES} times.")
     collection.require_enriched()
     chosen = list(collection.keys(phrases))
     known = collection.store.counts.of(collection.selection, collection.path(), chosen)
@@ -36,9 +37,9 @@ def chosen_keys(
     return chosen
 
 
-def subject_of(collection: Collection, chosen: Sequence[str], trends: TrendFacts) -> Subject:
+def config_of(collection: Collection, chosen: Sequence[str], trends: TrendFacts) -> DashboardConfig:
     is_date = is_mapped_date(collection.indices, collection.date_field)
-    subject = Subject(
+    config = DashboardConfig(
         collection.index,
         expression(collection.selection.index),
         collection.target,
@@ -46,19 +47,19 @@ def subject_of(collection: Collection, chosen: Sequence[str], trends: TrendFacts
         collection.date_field if is_date else None,
         trends.unit,
         trends.table,
-        chosen or trends.emerging[:_LINES],
+        chosen or trends.emerging[:_DEFAULT_LINES],
         collection.types,
         facet=collection.facet(),
         has_subjects=collection.has_subjects,
     )
     is_recent_only = is_date and collection.dates.in_nanoseconds
-    return replace(subject, first_day=NANOSECOND_DAYS[0]) if is_recent_only else subject
+    return replace(config, first_day=NANOSECOND_DAYS[0]) if is_recent_only else config
 
 
-def with_fields(subject: Subject, connection: Connection) -> Subject:
-    """`subject` with its indices' fields, which only OpenSearch Dashboards needs to be told."""
+def with_fields(config: DashboardConfig, connection: Connection) -> DashboardConfig:
+    """Adds the indices' field capabilities, which only OpenSearch Dashboards needs."""
     capabilities = {
         name: connection.call("GET", path_to(name, "_field_caps"), fields="*")["fields"]
-        for name in filter(None, (subject.index, subject.trends))
+        for name in filter(None, (config.index, config.trends))
     }
-    return replace(subject, capabilities=capabilities)
+    return replace(config, capabilities=capabilities)

@@ -1,4 +1,4 @@
-"""Remembered state and derived tables in the embedded store."""
+"""Derived tables, such as a vocabulary, in the embedded store."""
 
 import sqlite3
 import time
@@ -7,40 +7,13 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
-import xxhash
-
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._stores.embedded.database import Database, marks
+from ucphrase_index._stores.embedded.database import Database, placeholders
 
 _TABLE = "(SELECT id FROM tables WHERE name = ?)"
-_DRAFT = " draft "  # No table's name has a space.
-
-
-class EmbeddedState:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def read(self, key: str) -> bytes | None:
-        rows = self._database.read("SELECT value FROM state WHERE key = ?", key)
-        return rows[0][0] if rows else None
-
-    def version(self, key: str) -> bytes | None:
-        return None if (value := self.read(key)) is None else xxhash.xxh3_64_digest(value)
-
-    def write(self, key: str, value: bytes) -> None:
-        with self._database.write() as db:
-            db.execute("REPLACE INTO state VALUES (?, ?)", (key, value))
-
-    def delete(self, key: str) -> None:
-        with self._database.write() as db:
-            db.execute("DELETE FROM state WHERE key = ?", (key,))
-
-    def sweep(self, keys: Sequence[str]) -> None:
-        """SQLite overwrites old values itself, but keeps deleted words until they are merged."""
-        with self._database.write() as db:
-            db.execute("INSERT INTO words (words) VALUES ('optimize')")
+_DRAFT = " draft "  # Joins a table's name and a draft's timestamp. No table's name has a space.
 
 
 class EmbeddedTables:
@@ -49,11 +22,11 @@ class EmbeddedTables:
         self._size = lru_cache(16)(self._count)
 
     def check(self, name: str) -> None:
-        """Tables have names of their own here, so none can clash with an index."""
+        """Does nothing: tables and indices have separate namespaces here, so no name clashes."""
 
     @contextmanager
     def rebuilding(self, name: str, kind: str, size: int) -> Iterator[str]:
-        """A draft is a table of its own. One that finishes removes those that began before it."""
+        """A draft is a separate table. A draft that finishes removes the older drafts."""
         draft = f"{name}{_DRAFT}{time.time_ns():020}"
         with self._database.write() as db:
             db.execute("INSERT INTO tables (name) VALUES (?)", (draft,))
@@ -82,13 +55,14 @@ class EmbeddedTables:
         return [
             jsonio.loads(body)
             for part in batches(phrases, 500)
-            for (body,) in self._database.read(select + marks(part), name, *part)
+            for (body,) in self._database.read(select + placeholders(part), name, *part)
         ]
 
     def rows(
         self, name: str, min_docs: int = 1, by_quality: bool = False
     ) -> Iterator[dict[str, Any]]:
-        if by_quality:  # No index holds this order, so it is sorted once.
+        # No SQL index holds this order, so the phrases are sorted once and then read in batches.
+        if by_quality:
             ordered = f"""SELECT phrase FROM entries WHERE table_id = {_TABLE} AND documents >= ?
                 ORDER BY json_extract(CAST(body AS TEXT), '$.quality') DESC,
                     documents DESC, phrase"""
@@ -127,10 +101,8 @@ class EmbeddedTables:
 
 
 def _drop(db: sqlite3.Connection, name: str, before: str) -> None:
-    """The table, and its drafts whose names come `before`."""
-    chosen, names = (
-        "FROM tables WHERE name = ? OR name > ? AND name < ?",
-        (name, name + _DRAFT, before),
-    )
+    """Deletes the table, and those of its drafts whose names sort before `before`."""
+    chosen = "FROM tables WHERE name = ? OR name > ? AND name < ?"
+    names = name, name + _DRAFT, before
     db.execute(f"DELETE FROM entries WHERE table_id IN (SELECT id {chosen})", names)
     db.execute(f"DELETE {chosen}", names)
