@@ -5,8 +5,7 @@ import pytest
 from tests.support import corpus
 from ucphrase_index import InputError
 from ucphrase_index._base import parallel
-from ucphrase_index._execution import processes
-from ucphrase_index._execution import workers
+from ucphrase_index._execution import processes, workers
 from ucphrase_index._pipeline import enricher
 
 TEXT = corpus(1)["0"]["abstract"]

@@ -1,1 +1,1 @@
-"""The paper's three measures."""
+"""Scores tagging, keyphrases, types, facets and vocabularies against human labels."""

@@ -7,33 +7,42 @@ from itertools import islice
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._evaluation.measures import stemmer_for, words_of
 
-_LEAST_DOCUMENTS, _MOST_SHARE = 8, 0.1
-_RECOVERY_VALUES, _FIT_VALUES, _REACH_VALUES = 300, 50, 100
-VOCABULARY_ENTRIES = 200
+# A subject is scored only if it is neither very rare nor very common.
+_MIN_SUBJECT_DOCUMENTS = 8
+_MAX_SUBJECT_SHARE = 0.1
+# How many of the facet's commonest values each measure looks at.
+_RECOVERY_VALUES = 300
+_FIT_VALUES = 50
+_REACH_VALUES = 100
+VOCABULARY_ENTRIES = 200  # The top entries that `vocabulary_score` looks at.
 
 
 def facet_scores(
     values: Sequence[Collection[str]], subjects: Sequence[Collection[str]]
 ) -> dict[str, float]:
-    """Recovery, fit and reach, from each document's distinct values and distinct subjects.
+    """Returns recovery, fit and reach, from each document's values and subjects.
 
-    A value and a subject are compared by their documents, so their names need not match.
+    A value and a subject are compared by the F1 of their sets of documents, so their names need not
+    match. Recovery is the mean of each subject's best F1, and fit is the mean of each top value's
+    best F1. Reach is the percentage of documents that have a top value.
     """
-    counts = Counter(subject for own in subjects for subject in own)
-    most = _MOST_SHARE * len(subjects)
-    scored = {subject: n for subject, n in counts.items() if _LEAST_DOCUMENTS <= n <= most}
+    counts = Counter(subject for given in subjects for subject in given)
+    max_documents = _MAX_SUBJECT_SHARE * len(subjects)
+    scored = {
+        subject: n for subject, n in counts.items() if _MIN_SUBJECT_DOCUMENTS <= n <= max_documents
+    }
     if not scored:
         raise InputError(
-            f"No subject is on {_LEAST_DOCUMENTS} or more documents and at most a tenth of the "
-            f"{len(subjects):,}, so there is nothing to score against. Check `subjects`."
+            f"No subject is on {_MIN_SUBJECT_DOCUMENTS} or more documents and at most a tenth of "
+            f"the {len(subjects):,}, so there is nothing to score against. Check `subjects`."
         )
-    sizes = Counter(value for own in values for value in own)
+    sizes = Counter(value for document_values in values for value in document_values)
     ranked = sorted(sizes, key=lambda value: (-sizes[value], value))
-    first = set(ranked[:_RECOVERY_VALUES])
+    recovery_values = set(ranked[:_RECOVERY_VALUES])
     shared = Counter(
         (value, subject)
-        for own, given in zip(values, subjects, strict=True)
-        for value in first.intersection(own)
+        for document_values, given in zip(values, subjects, strict=True)
+        for value in recovery_values.intersection(document_values)
         for subject in given
         if subject in scored
     )
@@ -43,17 +52,19 @@ def facet_scores(
         recovery[subject] = max(recovery[subject], f1)
         if value in fit:
             fit[value] = max(fit[value], f1)
-    leading = set(ranked[:_REACH_VALUES])
+    reach_values = set(ranked[:_REACH_VALUES])
     return {
         "subjects": len(scored),
         "recovery": _percent(recovery.values()),
         "fit": _percent(fit.values()),
-        "reach": _percent([not leading.isdisjoint(own) for own in values]),
+        "reach": _percent(
+            [not reach_values.isdisjoint(document_values) for document_values in values]
+        ),
     }
 
 
 def vocabulary_score(entries: Iterable[str], subjects: Iterable[str], language: str) -> float:
-    """The share of the first entries that are some document's subject, by stem."""
+    """Returns the percentage of the top entries whose stems equal those of some subject."""
     stemmer = stemmer_for(language)
 
     def stem(phrase: str) -> str:

@@ -15,7 +15,7 @@ from ucphrase_index._pipeline.router import Router
 
 
 def is_gold(file: str) -> bool:
-    """Whether it is labelled for one of the UCPhrase paper's tasks."""
+    """Returns whether the file is labelled for a task of the UCPhrase paper. Stdin ("-") counts."""
     if not Path(file).is_file():
         return file == "-"
     try:
@@ -28,12 +28,16 @@ def is_gold(file: str) -> bool:
 def evaluate(
     router: Router, records: Sequence[Record], multiword: bool | None, own_statistics: bool
 ) -> dict[str, Any]:
-    """`multiword` defaults to true for stemmed gold, as the paper scores KP20k."""
+    """Scores tagging if the records have `annotations`, and otherwise keyphrases.
+
+    `multiword` leaves out single words. It defaults to true for stemmed gold labels, as the paper
+    scores KP20k. `own_statistics` ranks by corpus statistics of these records.
+    """
     is_tagging = "annotations" in records[0].values
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
     if is_tagging:
-        found = (own["spans"] for own in router.enrich_all(documents_of(records, ("text",))))
-        spans = ([(span["start"], span["end"]) for span in own] for own in found)
+        enrichments = router.enrich_all(documents_of(records, ("text",)))
+        spans = ([(span["start"], span["end"]) for span in doc["spans"]] for doc in enrichments)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
     documents = documents_of(records, router.recipe.fields)
     done = (
@@ -46,8 +50,8 @@ def evaluate(
 
 
 def commonest_language(enrichments: Sequence[Mapping[str, Any]]) -> str:
-    """The one whose stemmer scores them all."""
-    return str(Counter(own["language"] for own in enrichments).most_common(1)[0][0])
+    """Returns the commonest language, whose stemmer is used to score every document."""
+    return str(Counter(enrichment["language"] for enrichment in enrichments).most_common(1)[0][0])
 
 
 def documents_of(records: Sequence[Record], fields: Sequence[str]) -> list[list[Text]]:

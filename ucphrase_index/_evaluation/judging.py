@@ -16,14 +16,17 @@ _VERDICTS = dict.fromkeys(("y", "yes", "1", "true", "x"), True) | dict.fromkeys(
 
 
 def draw_sample(entries: Iterable[Mapping[str, Any]], size: int, seed: int) -> list[dict[str, str]]:
-    """`size` phrases from above each cut-off, mixed. `sample` is a code, so as to hide the rank."""
+    """Returns `size` random multi-word phrases from above each rank cut-off, shuffled together.
+
+    The `sample` column encodes the cut-off, so that the judge cannot tell how a phrase ranked.
+    """
     labels = [entry["label"] for entry in islice(entries, max(CUTOFFS)) if " " in entry["phrase"]]
-    chance, rows = random.Random(seed), []
+    rng, rows = random.Random(seed), []
     for cutoff in sorted({min(cutoff, len(labels)) for cutoff in CUTOFFS}):
-        for label in chance.sample(labels[:cutoff], min(size, cutoff)):
-            mask = chance.getrandbits(20)
+        for label in rng.sample(labels[:cutoff], min(size, cutoff)):
+            mask = rng.getrandbits(20)
             rows.append({"phrase": label, "good": "", "sample": f"s{mask:05x}{mask ^ cutoff:05x}"})
-    chance.shuffle(rows)
+    rng.shuffle(rows)
     return rows
 
 

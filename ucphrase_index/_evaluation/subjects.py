@@ -16,9 +16,9 @@ from ucphrase_index._stores.base import View, span_paths
 
 
 def subjects_of(source: Mapping[str, Any], field: str) -> set[str]:
-    """Each value is one subject, exactly as a keyword field would hold it.
+    """Returns a document's subjects. Each value is one subject, as in a keyword field.
 
-    A lone string may hold several, between semicolons or bars, as a spreadsheet's cell does.
+    A string that is not in a list is split at semicolons and bars, as in a spreadsheet's cell.
     """
     values = list(map(str, values_at(source, field)))
     if len(values) == 1 and not isinstance(source.get(field), list):
@@ -43,7 +43,7 @@ def scores(
 def score_index(
     collection: Collection, field: str, facet: str | None, progress: Progress
 ) -> dict[str, Any]:
-    """Over the documents that have a subject, or a sample of them in a large index."""
+    """Scores the facet on documents that have a subject in `field`. A large index is sampled."""
     collection.require_enriched()
     store, index, settings = collection.store, collection.index, collection.settings
     if not settings:
@@ -58,9 +58,9 @@ def score_index(
     progress.begin("Reading", round(total * share))
     for page in store.scan(replace(selection, share=share), view):
         for document, item in zip(page, destination.items(page), strict=True):
-            if own := subjects_of(document.source, field):
+            if document_subjects := subjects_of(document.source, field):
                 values.append((item.stored or {}).get(facet) or [])
-                subjects.append(own)
+                subjects.append(document_subjects)
         progress.advance(len(page))
     if not subjects:
         raise UsageError(f"No document of '{index}' has a value in '{field}'. Check `subjects`.")

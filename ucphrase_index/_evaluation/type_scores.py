@@ -1,4 +1,4 @@
-"""Augenstein and Søgaard's measures, by token, and the stricter one by whole span."""
+"""Scores typed phrases: by token, as Augenstein and Søgaard do, and more strictly by exact span."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -16,7 +16,10 @@ _TOKEN = re.compile(r"\w+|\S")
 
 @dataclass
 class TypeScores:
-    """Counts over all documents. Tokens are runs of letters and digits, and single marks."""
+    """Correct, predicted and gold counts for each measure, summed over documents.
+
+    A token is a run of letters and digits, or one punctuation mark.
+    """
 
     right: Counter[str] = field(default_factory=Counter)
     found: Counter[str] = field(default_factory=Counter)
@@ -38,7 +41,7 @@ class TypeScores:
         return 100 * self.right[measure] / max(1, self.found[measure])
 
     def recall(self, measure: str) -> float:
-        """For one of `LENGTHS`: how many labels of so many words were found with both ends."""
+        """Also accepts one of `LENGTHS`, for the exact recall of labels with that many words."""
         return 100 * self.right[measure] / max(1, self.gold[measure])
 
     def f1(self, measure: str) -> float:
@@ -71,6 +74,7 @@ class TypeScores:
 
 
 def _units(spans: Sequence[Mark]) -> dict[str, set[object]]:
+    """Returns the set of items that each measure compares. `spans` are in token offsets."""
     types = {token: name for first, after, name in spans for token in range(first, after)}
     return {
         "unlabelled": set(types),

@@ -15,4 +15,5 @@ def score_types(
 ) -> TypeScores:
     documents = respelt(documents, enricher.type_names, progress)
     analyses = enricher.analyse_all(as_texts(document.text) for document in documents)
-    return TypeScores.of(documents, (own for batch in analyses for own in batch.typed_spans or ()))
+    typed_spans = (spans for batch in analyses for spans in batch.typed_spans or ())
+    return TypeScores.of(documents, typed_spans)

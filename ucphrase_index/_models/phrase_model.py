@@ -19,8 +19,8 @@ from ucphrase_index._models.folder import Layout
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._ranking.network import Ranker
+from ucphrase_index._subjects.model import SubjectModel
 from ucphrase_index._subjects.thesaurus import Thesaurus
-from ucphrase_index._subjects.trust import Trust
 
 SHIPPED_PREFIX = "shipped:"
 SHIPPED = SHIPPED_PREFIX + "en-2"
@@ -123,8 +123,8 @@ class Model:
         return Ranker.from_arrays(self.arrays(RANKER)) if RANKER in self.files else None
 
     @cached_property
-    def trust(self) -> Trust | None:
-        return Trust.from_arrays(self.arrays(SUBJECTS)) if SUBJECTS in self.files else None
+    def trust(self) -> SubjectModel | None:
+        return SubjectModel.from_arrays(self.arrays(SUBJECTS)) if SUBJECTS in self.files else None
 
     def arrays(self, file: str) -> dict[str, Any]:
         return dict(safetensors.numpy.load(self.files[file]))

@@ -34,7 +34,7 @@ from ucphrase_index._ranking.features import Signs
 from ucphrase_index._ranking.network import Ranker
 from ucphrase_index._ranking.ranker import rank
 from ucphrase_index._subjects.choosing import choose_subjects
-from ucphrase_index._subjects.features import Document, long_forms_of
+from ucphrase_index._subjects.features import AnalysedDocument, long_forms_of
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._tagging import typed
@@ -47,7 +47,8 @@ from ucphrase_index._topics.snapshot import Snapshot
 MAX_SPANS = 500_000
 _MOST_HEADINGS = 50_000  # A larger thesaurus takes too long to read again for each language.
 
-Watch = Callable[[Sequence[Document]], None]  # Training is shown what subjects are chosen from.
+# Training is shown what subjects are chosen from.
+Watch = Callable[[Sequence[AnalysedDocument]], None]
 
 
 class _Reader(NamedTuple):
@@ -256,7 +257,7 @@ class Enricher:
         if not (thesaurus := self.model.thesaurus) or not len(analysis):
             return [{} for _ in ranked]
         long_forms = long_forms_of(thesaurus, snapshot.terms) if snapshot else {}
-        documents = list(Document.all_of(analysis, uses, ranked, long_forms))
+        documents = list(AnalysedDocument.all_of(analysis, uses, ranked, long_forms))
         if watch:
             watch(documents)
         return [

@@ -1,17 +1,18 @@
-"""Chooses each document's headings, by what a model has learnt or else by a formula."""
+"""Chooses each document's headings, with a trained model or else with fixed weights."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, sigmoid
-from ucphrase_index._subjects.features import Document, Signs, read_signs
+from ucphrase_index._subjects.features import AnalysedDocument, HeadingFeatures, extract_features
+from ucphrase_index._subjects.model import SubjectModel
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Heading, Thesaurus
-from ucphrase_index._subjects.trust import Trust
 
 MAX_SUBJECTS = 10
-FORMULA = {
+# The logistic model that is used when none was trained. The keys are the names of features.
+_DEFAULT_WEIGHTS = {
     "uses": 0.5,
     "free": 0.6,
     "in_title": 0.8,
@@ -26,38 +27,53 @@ FORMULA = {
     "qualifier_seen": 0.8,
     "qualifier_unseen": -0.8,
 }
-_USUAL = -3.6
-_LEAST, _LEAST_FOR_FIRST = 0.2, 0.08  # Chances of being right.
+_DEFAULT_INTERCEPT = -3.6
+_MIN_PROBABILITY = 0.2
+_MIN_FIRST_PROBABILITY = 0.08  # A document's best heading is kept at a lower probability.
 
 
 def choose_subjects(
-    thesaurus: Thesaurus, trust: Trust | None, stems: Stems, documents: Sequence[Document]
+    thesaurus: Thesaurus,
+    model: SubjectModel | None,
+    stems: Stems,
+    documents: Sequence[AnalysedDocument],
 ) -> list[list[Heading]]:
-    row = stems.of_documents([document.tokens for document in documents])
-    if not trust:
-        signs = read_signs(thesaurus, stems, documents, row, np.zeros(0, np.int64))
-        return best(thesaurus, signs, _by_formula(signs), len(documents))
-    suggested = trust.suggest(thesaurus, row)
-    signs = read_signs(thesaurus, stems, documents, row, suggested.pairs[suggested.is_leading])
-    chances = sigmoid(trust.logits(trust.inputs(thesaurus, signs, suggested)))
-    return best(thesaurus, signs, chances, len(documents))
+    words = stems.of_documents([document.tokens for document in documents])
+    if not model:
+        features = extract_features(thesaurus, stems, documents, words, np.zeros(0, np.int64))
+        return _top_headings(thesaurus, features, _default_probabilities(features), len(documents))
+    suggested = model.suggest(thesaurus, words)
+    features = extract_features(
+        thesaurus, stems, documents, words, suggested.pairs[suggested.is_leading]
+    )
+    probabilities = sigmoid(model.logits(model.inputs(thesaurus, features, suggested)))
+    return _top_headings(thesaurus, features, probabilities, len(documents))
 
 
-def _by_formula(signs: Signs) -> Floats:
-    """Only sure matches count. Of a word's several senses, the document must show which it has."""
-    values = signs.values
-    logits = _USUAL + sum(weight * values[name] for name, weight in FORMULA.items())
+def _default_probabilities(features: HeadingFeatures) -> Floats:
+    """Scores each pair by the default weights. A heading with only loose matches scores 0.
+
+    So does an ambiguous heading, such as "Mercury (Planet)", if the document lacks its qualifier.
+    """
+    values = features.values
+    logits = _DEFAULT_INTERCEPT + sum(
+        weight * values[name] for name, weight in _DEFAULT_WEIGHTS.items()
+    )
     is_doubtful = values["qualifier_unseen"] * values["is_ambiguous"]
     return np.asarray(sigmoid(np.asarray(logits)) * values["is_sure"] * (1 - is_doubtful))
 
 
-def best(thesaurus: Thesaurus, signs: Signs, chances: Floats, size: int) -> list[list[Heading]]:
-    owner, number = np.divmod(signs.pairs, len(thesaurus))
-    chances = chances.round(4)
+def _top_headings(
+    thesaurus: Thesaurus, features: HeadingFeatures, probabilities: Floats, size: int
+) -> list[list[Heading]]:
+    document, number = np.divmod(features.pairs, len(thesaurus))
+    probabilities = probabilities.round(4)
     chosen: list[dict[str, Heading]] = [{} for _ in range(size)]
-    for row in np.lexsort((number, -chances))[: (chances >= _LEAST_FOR_FIRST).sum()].tolist():
-        own = chosen[owner[row]]
-        if len(own) < (MAX_SUBJECTS if chances[row] >= _LEAST else 1):
-            heading = thesaurus.heading(number[row])
-            own.setdefault(heading.label, heading)
-    return [list(own.values()) for own in chosen]
+    for pair in np.lexsort((number, -probabilities))[
+        : (probabilities >= _MIN_FIRST_PROBABILITY).sum()
+    ].tolist():
+        headings = chosen[document[pair]]
+        if len(headings) < (MAX_SUBJECTS if probabilities[pair] >= _MIN_PROBABILITY else 1):
+            heading = thesaurus.heading(number[pair])
+            headings.setdefault(heading.label, heading)
+    return [list(headings.values()) for headings in chosen]

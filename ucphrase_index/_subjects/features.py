@@ -1,4 +1,8 @@
-"""What each document shows of the headings that it matches."""
+"""Computes the features of each pair of a document and a candidate heading.
+
+A match is sure if it has a label's words in order with no gap. A single word must also match
+exactly, not only by its stem. Any other match is loose.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -12,15 +16,17 @@ from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.candidates import Candidates
 from ucphrase_index._phrases.evidence import TermUses
 from ucphrase_index._subjects import thesaurus as kind
-from ucphrase_index._subjects.matching import Matches, find_matches
-from ucphrase_index._subjects.stems import Row, Stems
+from ucphrase_index._subjects.matching import HeadingMatches, find_matches
+from ucphrase_index._subjects.stems import Stems, WordColumns
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._topics.table import Terms
 
 
-class Document(NamedTuple):
+class AnalysedDocument(NamedTuple):
+    """The parts of an analysed document from which its headings are chosen."""
+
     tokens: tokens.Tokens
-    # By key: its phrases and terms, with the uses of their variants and acronyms too.
+    # The occurrences of each phrase and term, by key, counting its variants and acronyms.
     uses: Mapping[str, int]
     keyphrases: Mapping[str, float]
 
@@ -31,7 +37,7 @@ class Document(NamedTuple):
         terms: TermUses,
         ranked: Sequence[Mapping[str, float]],
         long_forms: Mapping[str, str],
-    ) -> Iterator["Document"]:
+    ) -> Iterator["AnalysedDocument"]:
         def counts(rows: Candidates | TermUses) -> Iterator[dict[str, int]]:
             keys, uses = analysis.keys[rows.key].tolist(), rows.uses.tolist()
             return (dict(zip(keys[p], uses[p], strict=True)) for p in analysis.parts(rows.document))
@@ -45,127 +51,141 @@ class Document(NamedTuple):
             yield cls(text, uses, keyphrases)
 
 
-class Signs(NamedTuple):
-    """A row for each document and heading, in that order."""
+class HeadingFeatures(NamedTuple):
+    """Named feature columns, with a row for each pair, sorted by document and then by heading."""
 
-    pairs: Ints  # The document's number times the thesaurus's size, plus the heading's.
+    pairs: Ints  # Each pair is encoded as `document * len(thesaurus) + heading`.
     values: dict[str, Floats]
 
 
 @lru_cache(4)
 def long_forms_of(thesaurus: Thesaurus, terms: Terms) -> dict[str, str]:
-    """For each term whose key is an acronym, the heading that spells it out."""
+    """Maps each term whose key is an acronym to the label of the heading that spells it out."""
     numbers = terms.forms.find(thesaurus.forms["words"])
     pairs = zip(numbers[numbers >= 0], thesaurus.forms["heading"][numbers >= 0], strict=True)
     named = ((terms.keys[term], thesaurus.heading(heading).label) for term, heading in pairs)
     return {key: label for key, label in named if " " not in key and 2 * len(key) < len(label)}
 
 
-def read_signs(
-    thesaurus: Thesaurus, stems: Stems, documents: Sequence[Document], row: Row, others: Ints
-) -> Signs:
-    """`others` are pairs to give a row though nothing matches."""
-    matches = _with_capitals(thesaurus, documents, row, find_matches(thesaurus, row))
+def extract_features(
+    thesaurus: Thesaurus,
+    stems: Stems,
+    documents: Sequence[AnalysedDocument],
+    words: WordColumns,
+    extra_pairs: Ints,
+) -> HeadingFeatures:
+    """Returns the features of every pair that matches, and of `extra_pairs` even if they do not."""
+    matches = _with_capitals(thesaurus, documents, words, find_matches(thesaurus, words))
     form, first, last, size, is_exact, is_in_order, has_gap = matches
-    forms, document = thesaurus.forms[form], row.document[first]
+    forms, document = thesaurus.forms[form], words.document[first]
     matched = document * len(thesaurus) + forms["heading"]
     keyed, keyed_uses, keyed_scores, keyed_phrases = _by_keys(thesaurus, stems, documents)
-    pairs, rows = np.unique(np.concatenate([matched, keyed, others]), return_inverse=True)
-    own, of_keys = rows[: len(matched)], rows[len(matched) : len(matched) + len(keyed)]
+    pairs, rows = np.unique(np.concatenate([matched, keyed, extra_pairs]), return_inverse=True)
+    match_rows, key_rows = rows[: len(matched)], rows[len(matched) : len(matched) + len(keyed)]
 
-    def total(chosen: Bools) -> Floats:
-        """A place counts once, though several labels of the heading fit it."""
-        places = np.unique(own[chosen] * len(row.stem) + first[chosen])
-        return np.bincount(places // max(1, len(row.stem)), minlength=len(pairs)).astype(float)
+    def count(chosen: Bools) -> Floats:
+        """Counts each pair's `chosen` matches. Several labels at one position count once."""
+        places = np.unique(match_rows[chosen] * len(words.stem) + first[chosen])
+        return np.bincount(places // max(1, len(words.stem)), minlength=len(pairs)).astype(float)
 
-    def most(values: Any, where: Ints = own) -> Floats:
+    def maximum(values: Any, where: Ints = match_rows) -> Floats:
         found = np.zeros(len(pairs))
         np.maximum.at(found, where, values)
         return found
 
     is_close = is_in_order & ~has_gap
     is_sure = is_close & (is_exact | (size > 1))
-    in_title = row.flags[first] & tokens.TITLE != 0
-    ends_unit = row.flags[last] & tokens.ENDS_UNIT != 0
-    is_nested = _is_nested(matches, is_sure, len(row.stem))
-    lengths = np.bincount(row.document, minlength=len(documents))
+    in_title = words.flags[first] & tokens.TITLE != 0
+    ends_unit = words.flags[last] & tokens.ENDS_UNIT != 0
+    is_nested = _is_nested(matches, is_sure, len(words.stem))
+    lengths = np.bincount(words.document, minlength=len(documents))
     place = first - (np.cumsum(lengths) - lengths)[document]
-    has_qualifier = _has_qualifier(row, document, forms["qualifier"])
+    has_qualifier = _has_qualifier(words, document, forms["qualifier"])
     senses = np.searchsorted(thesaurus.bags, forms["bag"], "right")
     senses -= np.searchsorted(thesaurus.bags, forms["bag"])
-    uses = total(is_sure)
+    uses = count(is_sure)
     values = {
-        "is_sure": (uses > 0) | (most(keyed_uses, of_keys) > 0),
-        "uses": np.log1p(np.maximum(uses, most(keyed_uses, of_keys))),
-        "exact": total(is_close & is_exact) > 0,
-        "stemmed": np.log1p(total(is_close & ~is_exact)),
-        "loose": np.log1p(total(~is_close)),
-        "in_title": total(is_sure & in_title) > 0,
-        "loose_in_title": total(~is_sure & in_title) > 0,
-        "free": np.log1p(total(is_sure & ~is_nested)),
-        "alone": total(is_sure & ends_unit & (row.flags[first] & tokens.BEGINS_UNIT != 0)) > 0,
-        "as_head": total(is_sure & ends_unit) > 0,
-        "as_noun": total(row.flags[last] & tokens.NOUN != 0) > 0,
-        "early": most(1 / np.log(place + 3)),
-        "is_phrase": most(size) > 1,
-        "is_long": most(size) > 2,
-        "letters": most(np.log(row.length[last]) * (size == 1)),
-        "acronym": total(forms["flags"] & kind.ACRONYM != 0) > 0,
-        "preferred": total(forms["flags"] & kind.OTHER_NAME == 0) > 0,
-        "qualifier_seen": total(has_qualifier) > 0,
-        "qualifier_unseen": (total(forms["flags"] & kind.QUALIFIED != 0) > 0)
-        & (total(has_qualifier | (forms["flags"] & kind.QUALIFIED == 0)) == 0),
-        "is_ambiguous": (most(senses) > 1) & (total(senses == 1) == 0),
-        "keyphrase": np.sqrt(most(keyed_scores, of_keys)),
+        "is_sure": (uses > 0) | (maximum(keyed_uses, key_rows) > 0),
+        "uses": np.log1p(np.maximum(uses, maximum(keyed_uses, key_rows))),
+        "exact": count(is_close & is_exact) > 0,
+        "stemmed": np.log1p(count(is_close & ~is_exact)),
+        "loose": np.log1p(count(~is_close)),
+        "in_title": count(is_sure & in_title) > 0,
+        "loose_in_title": count(~is_sure & in_title) > 0,
+        "free": np.log1p(count(is_sure & ~is_nested)),
+        "alone": count(is_sure & ends_unit & (words.flags[first] & tokens.BEGINS_UNIT != 0)) > 0,
+        "as_head": count(is_sure & ends_unit) > 0,
+        "as_noun": count(words.flags[last] & tokens.NOUN != 0) > 0,
+        "early": maximum(1 / np.log(place + 3)),
+        "is_phrase": maximum(size) > 1,
+        "is_long": maximum(size) > 2,
+        "letters": maximum(np.log(words.length[last]) * (size == 1)),
+        "acronym": count(forms["flags"] & kind.ACRONYM != 0) > 0,
+        "preferred": count(forms["flags"] & kind.OTHER_NAME == 0) > 0,
+        "qualifier_seen": count(has_qualifier) > 0,
+        "qualifier_unseen": (count(forms["flags"] & kind.QUALIFIED != 0) > 0)
+        & (count(has_qualifier | (forms["flags"] & kind.QUALIFIED == 0)) == 0),
+        "is_ambiguous": (maximum(senses) > 1) & (count(senses == 1) == 0),
+        "keyphrase": np.sqrt(maximum(keyed_scores, key_rows)),
         "size": np.log1p(lengths[pairs // len(thesaurus)]),
     }
     # A variant or an acronym stands for the heading as a whole phrase would.
-    is_variant = (uses == 0) & (most(keyed_uses, of_keys) > 0)
+    is_variant = (uses == 0) & (maximum(keyed_uses, key_rows) > 0)
     values |= {name: values[name] + is_variant > 0 for name in ("alone", "as_head", "as_noun")}
-    values["is_phrase"] = values["is_phrase"] + most(keyed_phrases, of_keys) > 0
+    values["is_phrase"] = values["is_phrase"] + maximum(keyed_phrases, key_rows) > 0
     values["free"] = np.where(is_variant, values["uses"], values["free"])
-    return Signs(pairs, {name: np.asarray(own, float) for name, own in values.items()})
+    return HeadingFeatures(
+        pairs, {name: np.asarray(column, float) for name, column in values.items()}
+    )
 
 
 def _with_capitals(
-    thesaurus: Thesaurus, documents: Sequence[Document], row: Row, matches: Matches
-) -> Matches:
-    """AIDS is not "aids", and "aid" is not AIDS. A stop word alone is no heading either."""
+    thesaurus: Thesaurus,
+    documents: Sequence[AnalysedDocument],
+    words: WordColumns,
+    matches: HeadingMatches,
+) -> HeadingMatches:
+    """Drops matches whose capitals disagree with the heading's, such as "aids" for "AIDS".
+
+    Also drops "AIDS" for the heading "Aid", and any match of a lone stop word or number.
+    """
     is_acronym = thesaurus.forms["flags"][matches.form] & kind.ACRONYM != 0
-    flags = row.flags[matches.first]
+    flags = words.flags[matches.first]
     kept = (matches.size > 1) | (flags & (tokens.STOP | tokens.NUMBER) == 0)
-    is_short = (matches.size == 1) & (row.length[matches.first] <= 5)
+    is_short = (matches.size == 1) & (words.length[matches.first] <= 5)
     for match in np.flatnonzero(kept & (is_acronym | is_short & (flags & tokens.NAME != 0))):
         at = matches.first[match]
-        written = documents[row.document[at]].tokens.text[row.start[at] :][: row.length[at]]
+        written = documents[words.document[at]].tokens.text[words.start[at] :][: words.length[at]]
         is_capitals = kind.is_acronym(written)
         kept[match] = is_capitals if is_acronym[match] else not (is_capitals and written[-1] == "S")
-    return Matches(*(column[kept] for column in matches))
+    return HeadingMatches(*(column[kept] for column in matches))
 
 
-def _is_nested(matches: Matches, is_sure: Bools, words: int) -> Bools:
-    """Whether a longer match covers it, as "neural network" does "network"."""
-    end = np.full(words + kind.MAX_WORDS, -1)  # The furthest, of those that begin at each word.
+def _is_nested(matches: HeadingMatches, is_sure: Bools, word_count: int) -> Bools:
+    """Returns whether a longer sure match covers each match, as "neural network" does "network"."""
+    # For each word, the furthest end among the sure matches that begin at that word.
+    end = np.full(word_count + kind.MAX_WORDS, -1)
     np.maximum.at(end, matches.first[is_sure], matches.last[is_sure])
     earlier = (end[matches.first - back] >= matches.last for back in range(1, kind.MAX_WORDS))
     return np.asarray((end[matches.first] > matches.last) | np.any(list(earlier), 0))
 
 
-def _has_qualifier(row: Row, document: Ints, qualifiers: Ints) -> Bools:
-    """Whether the document also has "planet", for the heading "Mercury (Planet)"."""
-    seen = row.stem + row.document.astype(np.uint64)
+def _has_qualifier(words: WordColumns, document: Ints, qualifiers: Ints) -> Bools:
+    """Returns whether each match's document has the qualifier: "planet" for "Mercury (Planet)"."""
+    seen = words.stem + words.document.astype(np.uint64)
     return np.asarray(np.isin(qualifiers + document.astype(np.uint64)[:, None], seen).any(1))
 
 
 def _by_keys(
-    thesaurus: Thesaurus, stems: Stems, documents: Sequence[Document]
+    thesaurus: Thesaurus, stems: Stems, documents: Sequence[AnalysedDocument]
 ) -> tuple[Ints, Floats, Floats, Floats]:
-    """The pairs where a document's key spells a heading, and of each key: uses, score, is a phrase.
+    """Matches the keys of each document's phrases against the headings.
 
-    This is how "LLM" finds the heading "Large language models", if the collection defines it.
+    Returns four columns: the pair, the key's occurrences, its keyphrase score, and whether it has
+    several words. This is how "LLM" finds "Large language models", if the collection defines it.
     """
-    # The text's capitals judge a short word, which may be an acronym.
-    keys = list({key for own in documents for key in own.uses if len(key) > 6 or " " in key})
+    # A short word may be an acronym, so it is matched only in the text, where capitals are known.
+    keys = list({key for doc in documents for key in doc.uses if len(key) > 6 or " " in key})
     spelt = zip(keys, thesaurus.spelling(list(map(stems.of_text, keys))), strict=True)
     headings = {key: [int(form["heading"]) for form in forms] for key, forms in spelt if forms}
     found = [

@@ -1,4 +1,4 @@
-"""Reads labels and documents alike, as rows of hashed words and their stems."""
+"""Turns labels and documents into hashes of their words and stems, so that they can be compared."""
 
 import re
 import threading
@@ -16,37 +16,41 @@ from ucphrase_index._base.memo import Memo
 from ucphrase_index._phrases import tokens
 from ucphrase_index._topics.shapes import stemming
 
+# The multiplier of the polynomial hash of a sequence of words.
 FACTOR = 0x9E3779B97F4A7C15
-_REMEMBERED = 200_000
-_LINKS = frozenset(("of", "the", "for", "and", "in", "on", "to"))
+_MAX_CACHED_WORDS = 200_000
+_ENGLISH_LINKING_WORDS = frozenset(("of", "the", "for", "and", "in", "on", "to"))
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-class Row(NamedTuple):
-    """The words of a batch, less punctuation, what is set aside, and links such as "of"."""
+class WordColumns(NamedTuple):
+    """The words of a batch of documents, as arrays with one item for each word.
+
+    Punctuation, boilerplate, code and linking words such as "of" are left out.
+    """
 
     document: Ints
-    plain: Ints
+    plain: Ints  # The hash of the normalised word.
     stem: Ints
     flags: Ints
-    start: Ints  # In its document's text.
+    start: Ints  # The word's offset in its document's text.
     length: Ints
     sentence: Ints
-    joined: Bools  # Only links stand between it and the word before.
+    joined: Bools  # Nothing but linking words stands between this word and the previous one.
     after_link: Bools
 
 
 class Stems:
-    """Remembers the words that it has read. It may be shared between threads."""
+    """Hashes words and their stems, with a cache. Thread-safe."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._stem = lexicon, stemming(lexicon.language)
-        self._links = _LINKS if lexicon.language == "en" else lexicon.linkers
-        self._hashes, self._lock = Memo(self._hashes_of, _REMEMBERED), threading.Lock()
+        self._links = _ENGLISH_LINKING_WORDS if lexicon.language == "en" else lexicon.linkers
+        self._hashes, self._lock = Memo(self._hashes_of, _MAX_CACHED_WORDS), threading.Lock()
 
     def of_text(self, text: str) -> list[tuple[int, int]]:
-        """Each word's hash and its stem's."""
+        """Returns (word hash, stem hash) for each word, except for linking words."""
         with self._lock:
             found = map(
                 self._hashes.__getitem__,
@@ -54,10 +58,10 @@ class Stems:
             )
             return [pair for pair in found if pair[0]]
 
-    def of_documents(self, documents: Sequence[tokens.Tokens]) -> Row:
+    def of_documents(self, documents: Sequence[tokens.Tokens]) -> WordColumns:
         rows, owner = tokens.joined([document.rows for document in documents])
         _, firsts, inverse = np.unique(rows["hash"], return_index=True, return_inverse=True)
-        places = (own[firsts].tolist() for own in (owner, rows["start"], rows["length"]))
+        places = (column[firsts].tolist() for column in (owner, rows["start"], rows["length"]))
         written = (documents[n].text[i : i + size] for n, i, size in zip(*places, strict=True))
         with self._lock:
             known = np.array(list(map(self._hashes.__getitem__, written)), np.uint64)
@@ -65,7 +69,7 @@ class Stems:
         opens = rows["flags"] & tokens.OPENS != 0
         is_break = (rows["hash"] == 0) | (rows["flags"] & tokens.SET_ASIDE != 0)
         kept = np.flatnonzero(~is_break & (plain != 0))
-        return Row(
+        return WordColumns(
             owner[kept],
             plain[kept],
             stem[kept],
@@ -78,7 +82,7 @@ class Stems:
         )
 
     def _hashes_of(self, word: str) -> tuple[int, int]:
-        """Zeros for a link."""
+        """Returns the hashes of the word and of its stem, or (0, 0) for a linking word."""
         if (folded := self._lexicon.fold(word)) in self._links:
             return 0, 0
         plain = plain_token(folded, self._lexicon)
@@ -88,8 +92,8 @@ class Stems:
 
 
 def in_order(hashes: Sequence[int]) -> int:
-    """One hash for a row of words. Their plain sum is the same in any order."""
+    """Returns one hash for a sequence of words. Unlike their sum, the hash depends on the order."""
     state = 0
-    for own in hashes:
-        state = (state * FACTOR + own) % 2**64
+    for word_hash in hashes:
+        state = (state * FACTOR + word_hash) % 2**64
     return state

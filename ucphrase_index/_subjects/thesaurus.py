@@ -22,13 +22,18 @@ from ucphrase_index._subjects.stems import Stems, in_order
 
 FORMAT = 2
 MAX_WORDS = 6
-OTHER_NAME, ACRONYM, ANY_ORDER, QUALIFIED = 1, 2, 4, 8
+# The bit flags of a form.
+OTHER_NAME = 1  # The form comes from an alternative or hidden label.
+ACRONYM = 2
+ANY_ORDER = 4  # The label is inverted or subdivided, as "Art, Modern" is.
+QUALIFIED = 8  # The label has a qualifier in brackets, as "Mercury (Planet)" has.
+# A form is one way of spelling a heading.
 FORM = np.dtype(
     [
-        ("bag", "<u8"),  # The sum of its stems' hashes.
-        ("stems", "<u8"),
-        ("words", "<u8"),
-        ("qualifier", "<u8", 2),  # The stems of the first and last word in its brackets.
+        ("bag", "<u8"),  # The sum of the stems' hashes, which is the same in any word order.
+        ("stems", "<u8"),  # The hash of the stems in order.
+        ("words", "<u8"),  # The hash of the words in order.
+        ("qualifier", "<u8", 2),  # The stem hashes of the qualifier's first and last word.
         ("heading", "<i4"),
         ("flags", "u1"),
     ]
@@ -40,16 +45,16 @@ _SUBDIVISION = re.compile(r"\s*(?:--|\u2014|\s[\u2013>/]\s)\s*")
 class Heading(NamedTuple):
     label: str
     id: str = ""
-    others: Sequence[str] = ()  # Its alternative and hidden labels.
+    others: Sequence[str] = ()  # The heading's alternative and hidden labels.
 
 
 @dataclass(frozen=True, eq=False)
 class Thesaurus:
-    id: str  # It follows from the headings.
+    id: str  # A hash of all the headings.
     forms: NDArray[Any]  # Each way of spelling a heading, sorted by `bag`.
-    names: Ints  # A hash of each heading, by which a trained model knows it.
-    text: NDArray[np.uint8]  # Each heading, its id and its other labels, end to end.
-    bounds: Ints
+    names: Ints  # A hash of each heading's label, by which a trained model identifies it.
+    text: NDArray[np.uint8]  # Each heading's label, id and other labels, concatenated.
+    bounds: Ints  # The offsets of those strings in `text`.
 
     def __len__(self) -> int:
         return len(self.names)
@@ -59,7 +64,9 @@ class Thesaurus:
         stems = Stems(lexicon)
         # Some thesauri are all in capitals, and there capitals make no acronym.
         has_case = 2 * sum(heading.label.isupper() for heading in headings) <= len(headings) + 2
-        rows = (row for n, own in enumerate(headings) for row in _forms(n, own, stems, has_case))
+        rows = (
+            row for n, heading in enumerate(headings) for row in _forms(n, heading, stems, has_case)
+        )
         forms = np.fromiter(rows, FORM)
         parts = [
             part.encode(errors="replace")
@@ -85,8 +92,8 @@ class Thesaurus:
         return np.ascontiguousarray(self.forms["bag"])
 
     def spelling(self, phrases: Sequence[Sequence[tuple[int, int]]]) -> list[list[Any]]:
-        """For each phrase, as `Stems.of_text` reads it, the forms that have just its words."""
-        bags = np.array([sum(stem for _, stem in own) % 2**64 for own in phrases], np.uint64)
+        """Returns the forms that spell each phrase exactly. Phrases come from `Stems.of_text`."""
+        bags = np.array([sum(stem for _, stem in phrase) % 2**64 for phrase in phrases], np.uint64)
         lows, highs = (np.searchsorted(self.bags, bags, side) for side in ("left", "right"))
         found: list[list[Any]] = [[] for _ in phrases]
         for n in np.flatnonzero(highs > lows).tolist():
@@ -99,13 +106,13 @@ class Thesaurus:
         return np.argsort(self.names, kind="stable")
 
     def numbers(self, names: Ints) -> Ints:
-        """The heading that has each of these hashes, or -1."""
+        """Returns the number of the heading that has each label hash, or -1 if none has."""
         places = np.searchsorted(self.names, names, sorter=self._by_name).clip(max=len(self) - 1)
         found = self._by_name[places]
         return np.where(self.names[found] == names, found, -1)
 
     def to_bytes(self) -> bytes:
-        """A line with the format and the id, and then the arrays, compressed."""
+        """Returns a line with the format and the id, followed by the compressed arrays."""
         arrays = {"forms": self.forms.view(np.uint8), "names": self.names, "text": self.text}
         body = safetensors.numpy.save(arrays | {"bounds": self.bounds})
         return f"{FORMAT} {self.id}\n".encode() + zlib.compress(body, 1)
@@ -121,13 +128,15 @@ class Thesaurus:
 
 
 def is_acronym(word: str) -> bool:
-    """A short word with a capital past its first letter, as in AIDS, PhDs and dE."""
+    """Returns whether the word is short with a capital after its first letter: AIDS, PhDs, dE."""
     return bool(re.fullmatch(r"(?=.+[A-Z])(?:[A-Z]{2,6}|[A-Za-z]{2,3})s?", word))
 
 
 def name_hashes(labels: Sequence[str]) -> Ints:
-    """Cataloguers vary a heading's case, its spacing and its last full stop."""
-    plain = (" ".join(_SUBDIVISION.sub("--", own).casefold().split()).rstrip(".") for own in labels)
+    """Hashes each label, ignoring what cataloguers vary: case, spacing and a final full stop."""
+    plain = (
+        " ".join(_SUBDIVISION.sub("--", label).casefold().split()).rstrip(".") for label in labels
+    )
     return hashes_of(list(plain))
 
 
@@ -141,7 +150,7 @@ def _forms(
             label, qualifier = _QUALIFIER.sub("", label), (words[0][1], words[-1][1])
             flags |= QUALIFIED
         if has_case and re.fullmatch(r"The [A-Z]\w+", label) and position:
-            continue  # "The Galaxy" is one thing. Without its article it would be any galaxy.
+            continue  # "The Galaxy" would lose its article and match any galaxy.
         if has_case and is_acronym(label):
             flags |= ACRONYM
         parts = _SUBDIVISION.split(label)
@@ -152,7 +161,17 @@ def _forms(
         pair = re.fullmatch(r"([^\W\d]{2,})[ -]([^\W\d]{3,})", label)
         for spelling in (label, *([pair[1] + pair[2]] if pair and not flags & ANY_ORDER else [])):
             words = stems.of_text(spelling)
-            if 0 < len(words) <= MAX_WORDS and (own := in_order([w for w, _ in words])) not in seen:
-                seen.add(own)
-                row = [stem for _, stem in words]
-                yield sum(row) % 2**64, in_order(row), own, qualifier, number, flags
+            if (
+                0 < len(words) <= MAX_WORDS
+                and (words_hash := in_order([w for w, _ in words])) not in seen
+            ):
+                seen.add(words_hash)
+                stem_hashes = [stem for _, stem in words]
+                yield (
+                    sum(stem_hashes) % 2**64,
+                    in_order(stem_hashes),
+                    words_hash,
+                    qualifier,
+                    number,
+                    flags,
+                )

@@ -1,14 +1,19 @@
-"""The statistics. A phrase is in `a` of `n` recent documents and `b` of `m` earlier ones."""
+"""Trend statistics. A phrase is in `a` of `n` recent documents and `b` of `m` earlier ones."""
 
 import math
 from collections.abc import Sequence
 
-_Z = 2.58  # At 95%, the names of one-off events crowd out lasting subjects.
-_BURST_RATE, _BURST_COST = 2.0, 1.0  # Kleinberg's s and gamma.
+# The z-score of a 99% confidence interval. At 95%, one-off events crowd out lasting subjects.
+_Z_SCORE = 2.58
+_BURST_RATE = 2.0  # Kleinberg's s: a burst multiplies the phrase's usual share by this factor.
+_BURST_COST = 1.0  # Kleinberg's gamma: the higher it is, the harder it is to start a burst.
 
 
 def p_value(a: int, n: int, b: int, m: int) -> float:
-    """One-sided, from G2 over all four cells. Yates's correction keeps rare phrases honest."""
+    """Returns the one-sided p-value of a G-test on the 2x2 table.
+
+    Yates's correction keeps a phrase with a few documents from looking significant.
+    """
     share = (a + b) / (n + m)
     excess = max(0.0, abs(a - share * n) - 0.5) * (1 if a > share * n else -1)
     cells = (
@@ -22,43 +27,51 @@ def p_value(a: int, n: int, b: int, m: int) -> float:
 
 
 def q_values(p_values: Sequence[float], tests: int) -> list[float]:
-    """Benjamini and Hochberg's. The tests that are not listed are taken to have found nothing."""
+    """Returns Benjamini-Hochberg q-values for `tests` tests. An unlisted test counts as p = 1."""
     order = sorted(range(len(p_values)), key=p_values.__getitem__)
-    found, least = [1.0] * len(order), 1.0
+    found, running_min = [1.0] * len(order), 1.0
     for rank in range(len(order), 0, -1):
-        least = found[order[rank - 1]] = min(least, p_values[order[rank - 1]] * tests / rank)
+        running_min = found[order[rank - 1]] = min(
+            running_min, p_values[order[rank - 1]] * tests / rank
+        )
     return found
 
 
 def ratio(a: int, n: int, b: int, m: int) -> float:
-    """Of the shares, with half a document standing in for none."""
+    """Returns the recent share divided by the earlier share. A count of 0 is smoothed to 0.5."""
     return (max(a, 0.5) / n) / (max(b, 0.5) / m)
 
 
 def strength(a: int, n: int, b: int, m: int) -> float:
-    """The end of the log2 ratio's 99% interval that is nearer to no change, as a size."""
+    """Returns the lower bound of the 99% confidence interval of the absolute log2 ratio."""
     error = math.sqrt(1 / max(a, 0.5) - 1 / n + 1 / max(b, 0.5) - 1 / m)
-    return (abs(math.log(ratio(a, n, b, m))) - _Z * error) / math.log(2)
+    return (abs(math.log(ratio(a, n, b, m))) - _Z_SCORE * error) / math.log(2)
 
 
 def last_burst(counts: Sequence[int], totals: Sequence[int]) -> tuple[int, int] | None:
-    """The first and last period of the latest burst, by Kleinberg's two states and Viterbi."""
+    """Returns the positions of the first and last period of the latest burst, if there is one.
+
+    Bursts are found by Viterbi decoding of Kleinberg's two-state model.
+    """
     usual = sum(counts) / max(1, sum(totals))
     if not 0 < usual < 1:
         return None
     rates = usual, min(_BURST_RATE * usual, (1 + usual) / 2)
-    entry = _BURST_COST * math.log(len(counts))
-    costs, origins = (0.0, math.inf), []
+    entry_cost = _BURST_COST * math.log(len(counts))
+    costs, backpointers = (0.0, math.inf), []
     for count, total in zip(counts, totals, strict=True):
-        calm, burst = min((costs[0], 0), (costs[1], 1)), min((costs[0] + entry, 0), (costs[1], 1))
+        calm, burst = (
+            min((costs[0], 0), (costs[1], 1)),
+            min((costs[0] + entry_cost, 0), (costs[1], 1)),
+        )
         fit = [-count * math.log(p) - (total - count) * math.log1p(-p) for p in rates]
         costs = calm[0] + fit[0], burst[0] + fit[1]
-        origins.append((calm[1], burst[1]))
+        backpointers.append((calm[1], burst[1]))
     state, periods = int(costs[1] < costs[0]), []
     for period in reversed(range(len(counts))):
         if state:
             periods.append(period)
         elif periods:
             break
-        state = origins[period][state]
+        state = backpointers[period][state]
     return (periods[-1], periods[0]) if periods else None

@@ -1,4 +1,7 @@
-"""Years, months and days, each named by the start of an ISO date."""
+"""Periods: years, months and days, written as "2023", "2023-04" and "2023-04-17".
+
+A period's width is the length of that string, and so identifies its unit.
+"""
 
 import re
 from collections.abc import Mapping
@@ -9,8 +12,9 @@ from ucphrase_index._base.errors import UsageError
 
 YEAR, MONTH, DAY = 4, 7, 10
 WIDTHS = {"year": YEAR, "month": MONTH, "day": DAY}
-_ENOUGH = 4  # Periods, for a series to show anything.
-_UNFINISHED = 0.5
+_MIN_PERIODS = 4  # A series with fewer periods shows no trend, so a shorter unit is used.
+# The last period counts as unfinished if it has under this share of the previous one's documents.
+_MIN_LAST_PERIOD_RATIO = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Range:
 
     @property
     def end(self) -> str:
-        """The day after its last."""
+        """The day after the range's last day, as an exclusive bound."""
         day = _first_day(self.last)
         if len(self.last) == DAY:
             return (day + timedelta(1)).isoformat()
@@ -55,7 +59,7 @@ class Range:
 
     @property
     def before(self) -> str:
-        """The period that ends where this begins."""
+        """The period just before `first`: "2023-03" for a range that starts in "2023-04"."""
         return period_at(ordinal(self.first) - 1, len(self.first))
 
     def overlaps(self, period: str) -> bool:
@@ -63,15 +67,15 @@ class Range:
 
 
 def ordered(start: str, end: str) -> tuple[str, str]:
-    """Two ends as a person chose them, turned round if they were the wrong way. One may be open."""
-    ranges = [Range.parse(own) for own in (start, end) if own]
-    if any(own.first != own.last for own in ranges):
+    """Returns a range's two ends, swapped if they were given in reverse. Either may be empty."""
+    ranges = [Range.parse(period) for period in (start, end) if period]
+    if any(parsed.first != parsed.last for parsed in ranges):
         raise UsageError("Give each end as one year, month or day, such as 2023-04.")
     return (end, start) if ranges[1:] and ranges[0].start >= ranges[1].end else (start, end)
 
 
 def ordinal(period: str) -> int:
-    """Its number among the periods of its width."""
+    """Returns the period's number. Consecutive periods of one unit have consecutive numbers."""
     day = _first_day(period)
     return {YEAR: day.year, MONTH: 12 * day.year + day.month - 1}.get(len(period), day.toordinal())
 
@@ -83,7 +87,7 @@ def period_at(number: int, width: int) -> str:
 
 
 def in_width(documents: Mapping[str, int], width: int) -> dict[str, int]:
-    """The same documents in longer periods."""
+    """Sums document counts into longer periods, such as months into years."""
     periods: dict[str, int] = {}
     for name, count in documents.items():
         periods[name[:width]] = periods.get(name[:width], 0) + count
@@ -91,19 +95,25 @@ def in_width(documents: Mapping[str, int], width: int) -> dict[str, int]:
 
 
 def suitable_width(months: Mapping[str, int], recent: Range | None) -> int:
-    """The longest unit that gives a few periods. A recent period in months asks for months."""
-    if len(months) < _ENOUGH:
+    """Returns the longest unit that gives enough periods for a series.
+
+    The unit is the year only if `recent`, when given, is in whole years too.
+    """
+    if len(months) < _MIN_PERIODS:
         return DAY
-    in_years = len({month[:YEAR] for month in months}) >= _ENOUGH
+    in_years = len({month[:YEAR] for month in months}) >= _MIN_PERIODS
     return (
         YEAR if in_years and (not recent or len(recent.first + recent.last) == 2 * YEAR) else MONTH
     )
 
 
 def latest(documents: Mapping[str, int]) -> Range:
-    """The last period. If it has barely begun, the one before goes with it."""
+    """Returns the last period, together with the previous period if the last looks unfinished."""
     periods = sorted(documents)
-    if len(periods) > 2 and documents[periods[-1]] < _UNFINISHED * documents[periods[-2]]:
+    if (
+        len(periods) > 2
+        and documents[periods[-1]] < _MIN_LAST_PERIOD_RATIO * documents[periods[-2]]
+    ):
         return Range(periods[-2], periods[-1])
     return Range(periods[-1], periods[-1])
 

@@ -13,17 +13,17 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Counts, Selection, Timeline
 from ucphrase_index._trends import examples, measures, rows
 from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, in_width, latest, suitable_width
-from ucphrase_index._trends.rows import Change
+from ucphrase_index._trends.rows import PhraseChange
 
 DIRECTIONS = ("emerging", "fading")
 _COLUMNS = tuple(
     n for n in Trend.__annotations__ if n not in ("series", "examples", "type", "twins")
 )
-_FALSE_DISCOVERIES = 0.05
+_FALSE_DISCOVERY_RATE = 0.05
 
 
 class NoComparisonError(StoreError):
-    """There are no dates, or no documents on one side."""
+    """The collection has no dates, or no documents in the recent period or before it."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Report:
     periods: Mapping[str, int]
     recent_docs: int
     earlier_docs: int
-    left_out: int  # Not enriched, or without a date.
+    left_out: int  # The number of documents that are not enriched or have no date.
     trends: list[Trend]
-    columns: tuple[str, ...] = _COLUMNS  # For a flat table.
-    field: str = "phrases"  # Of the enrichment: the one whose values were counted.
+    columns: tuple[str, ...] = _COLUMNS  # The keys of a trend that a flat table shows.
+    field: str = "phrases"  # The enrichment field whose values were counted.
 
 
 def periods_of(
@@ -44,7 +44,7 @@ def periods_of(
     recent: Range | None = None,
     unit: str | None = None,
 ) -> dict[str, int]:
-    """The counted documents in each period that has any."""
+    """Returns the number of enriched, dated documents in each period that has any."""
     collection.require_enriched()
     counts, is_narrowed = collection.store.counts, selection not in (None, collection.selection)
     selection = collection.dated(selection, recent.end if recent else "")
@@ -73,15 +73,15 @@ def find_trends(
     directions: Sequence[str] = (),
     with_operators: bool = True,
 ) -> Report:
-    """The trends in each of `directions`, or else in the one that `options` asks for."""
+    """Returns the trends in each of `directions`, or else in the direction that `options` gives."""
     if options.facet and options.type:
         raise UsageError("`facet` does not go with `type`. Leave one out.")
-    store, asked = collection.store, Range.parse(options.recent) if options.recent else None
+    store, requested = collection.store, Range.parse(options.recent) if options.recent else None
     slug = collection.slug_of(options.type) if options.type else None
     field = f"types.{slug}" if slug else options.facet and collection.facet(options.facet)
     field, matching = field or "phrases", collection.matching(options.query, with_operators)
-    periods = periods_of(collection, matching, asked, options.unit)
-    recent = asked or latest(periods)
+    periods = periods_of(collection, matching, requested, options.unit)
+    recent = requested or latest(periods)
     dated = collection.dated(matching, recent.end)
 
     def between(start: str | None, end: str) -> Selection:
@@ -91,8 +91,9 @@ def find_trends(
     now, before = between(recent.start, recent.end), between(None, recent.start)
     n, m = store.count(now), store.count(before)
     if not n or not m:
+        matches = " that matches the query" if options.query else ""
         raise NoComparisonError(
-            f"No enriched document{' that matches the query' * bool(options.query)} is dated "
+            f"No enriched document{matches} is dated "
             f"{'before' if n else 'in'} {recent}. The dates run from "
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
@@ -102,17 +103,19 @@ def find_trends(
     trends: list[Trend] = []
     for direction in directions or [options.direction]:
         side = now if direction == "emerging" else before
-        own = [change for change in changes if change.is_emerging == (direction == "emerging")]
+        in_direction = [
+            change for change in changes if change.is_emerging == (direction == "emerging")
+        ]
         describer = _Describer(collection, recent, periods, dated, side, field)
-        if field == "subjects":  # Each heading is its own subject, however its words overlap.
-            found = describer.trends(own, options.top)
+        if field == "subjects":  # Headings are never merged, even if their words overlap.
+            found = describer.trends(in_direction, options.top)
         elif collection.has_topics and field == "phrases":
             listed = rows.with_few_events(
-                rows.subjects(own, collection, recent.start), collection, side
+                rows.subject_changes(in_direction, collection, recent.start), collection, side
             )
             found = rows.with_companions_joined(describer.trends(listed, options.top))
         else:
-            found = describer.trends(rows.without_pieces(own), options.top)
+            found = describer.trends(rows.without_fragments(in_direction), options.top)
         trends += islice(found, options.top)
     left_out = store.count(matching) - sum(periods.values())
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
@@ -121,20 +124,20 @@ def find_trends(
 
 @dataclass(frozen=True)
 class _Describer:
-    """Adds to a change its label, its series and its examples."""
+    """Turns a change into a `Trend`, by adding its label, its series and its examples."""
 
     collection: Collection
     recent: Range
     periods: Mapping[str, int]
     dated: Selection
-    side: Selection  # Where the examples come from.
+    side: Selection  # The recent or the earlier documents, from which examples are drawn.
     field: str
 
-    def trends(self, changes: Iterable[Change], at_once: int) -> Iterator[Trend]:
-        for part in batches(changes, max(1, at_once)):
+    def trends(self, changes: Iterable[PhraseChange], batch_size: int) -> Iterator[Trend]:
+        for part in batches(changes, max(1, batch_size)):
             yield from self._trends(part)
 
-    def _trends(self, changes: Sequence[Change]) -> Iterator[Trend]:
+    def _trends(self, changes: Sequence[PhraseChange]) -> Iterator[Trend]:
         collection, phrases = self.collection, [change.phrase for change in changes]
         slug, path = self.field.partition(".")[2], f"{collection.target}.{self.field}"
         entries = {} if self.field == "subjects" else collection.entries(phrases)
@@ -146,11 +149,11 @@ class _Describer:
                 trend["type"] = collection.types[slug] if slug else entry.get("type")
             if collection.has_topics:
                 trend["twins"] = list(change.twins)
-            # A topic that is flagged may be that of a reposted article, so it stays.
+            # Boilerplate is dropped unless it is a topic, which may come from a reposted article.
             if not (collection.has_topics and trend["boilerplate"]) or entry.get("termhood"):
                 yield trend
 
-    def _trend(self, change: Change, entry: Mapping[str, Any], line: Timeline) -> Trend:
+    def _trend(self, change: PhraseChange, entry: Mapping[str, Any], line: Timeline) -> Trend:
         phrase, a, n, b, m = change[:5]
         recent, periods = self.recent, self.periods
         shown, is_boilerplate = examples.sample(
@@ -182,13 +185,17 @@ class _Describer:
 
 
 def _changes(
-    counts: Counts, path: str, now: Selection, so_far: Selection, n: int, m: int, least: int
-) -> list[Change]:
-    """The significant ones, strongest first."""
-    # The family of tests is chosen without a look at the dates, or the control would not hold.
-    totals, recent = counts.frequent(so_far, path, least), counts.frequent(now, path, least)
+    counts: Counts, path: str, now: Selection, so_far: Selection, n: int, m: int, min_docs: int
+) -> list[PhraseChange]:
+    """Returns the significant changes, strongest first.
+
+    `now` selects the `n` recent documents, and `so_far` selects those and the `m` earlier ones.
+    """
+    # The number of tests comes from total counts. Choosing it by recent counts would break the
+    # control of the false discovery rate.
+    totals, recent = counts.frequent(so_far, path, min_docs), counts.frequent(now, path, min_docs)
     expected = [
-        p for p, total in totals.items() if p not in recent and total * n >= least * (n + m)
+        p for p, total in totals.items() if p not in recent and total * n >= min_docs * (n + m)
     ]
     recent |= dict.fromkeys(expected, 0) | counts.of(now, path, expected)
     pairs = [(phrase, a, max(0, totals.get(phrase, a) - a)) for phrase, a in recent.items()]
@@ -197,8 +204,8 @@ def _changes(
         [measures.p_value(a, n, b, m) for _, a, b in pairs], 2 * len(totals)
     )
     changes = [
-        Change(phrase, a, n, b, m, q_value, measures.strength(a, n, b, m))
+        PhraseChange(phrase, a, n, b, m, q_value, measures.strength(a, n, b, m))
         for (phrase, a, b), q_value in zip(pairs, q_values, strict=True)
-        if q_value <= _FALSE_DISCOVERIES and max(a, b) >= least
+        if q_value <= _FALSE_DISCOVERY_RATE and max(a, b) >= min_docs
     ]
     return sorted(changes, key=lambda change: (-change.strength, change.phrase))

@@ -1,4 +1,7 @@
-"""Chooses which significant changes get a row: no filler, no template text, and no near-twins."""
+"""Chooses which significant changes get a row, leaving out filler, boilerplate and duplicates.
+
+Phrases that share a row, such as "GPT-3" and "GPT-4", are called twins.
+"""
 
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
@@ -17,15 +20,23 @@ from ucphrase_index._topics.termhood import BAR
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
-_SAME_DOCUMENTS, _MOST_DOCUMENTS = 0.8, 0.5
-_OF_A_PLAIN_WORD = 2 / 3  # If it begins one phrase in so many of its documents, it is a modifier.
-_SET_ASIDE = 0.3  # Of a change's documents. If boilerplate may be behind as many, it is doubtful.
-_SUDDEN = 12  # A phrase that is no topic must have changed by this ratio.
-_ONE_DAY, _EVENTS = 0.9, 2
-_LOOKED_AT = 2000
+# A phrase is a fragment if a longer phrase that contains it has this share of its document count.
+_MIN_FRAGMENT_SHARE = 0.8
+# A lower-case word is only a modifier if a phrase that starts with it has this share of its count.
+_MIN_MODIFIER_SHARE = 2 / 3
+# A longer phrase is the twin of a phrase inside it if it has this share of that phrase's count.
+_MIN_TWIN_SHARE = 0.5
+# A change is dropped if the documents that have the phrase only in boilerplate or code amount to
+# this share of the change's documents.
+_MAX_BOILERPLATE_SHARE = 0.3
+_MIN_NON_TOPIC_RATIO = 12  # A phrase that is not a topic must rise or fall by this factor.
+# A phrase is a one-off event if this share of its documents are dated on the same day.
+_MIN_EVENT_DAY_SHARE = 0.9
+_BASE_EVENT_ROWS = 2  # The rows allowed for events, plus one for every ten rows listed.
+_MAX_CANDIDATES = 2000  # Only the strongest changes are considered.
 
 
-class Change(NamedTuple):
+class PhraseChange(NamedTuple):
     """A phrase is in `a` of `n` recent documents and `b` of `m` earlier ones."""
 
     phrase: str
@@ -43,78 +54,85 @@ class Change(NamedTuple):
 
     @property
     def documents(self) -> int:
-        """On the side where it is commoner."""
+        """The phrase's recent documents if it is emerging, and its earlier ones if fading."""
         return self.a if self.is_emerging else self.b
 
 
-def without_pieces(changes: Sequence[Change], plain_words: Container[str] = ()) -> Iterator[Change]:
-    """Less each phrase that stands, nearly always, inside a longer one that is listed too."""
-    longest: dict[str, int] = {}
-    begun: dict[str, int] = {}  # The same, for the phrases that begin with each word.
+def without_fragments(
+    changes: Sequence[PhraseChange], plain_words: Container[str] = ()
+) -> Iterator[PhraseChange]:
+    """Drops each phrase that nearly always occurs inside a longer phrase of `changes`."""
+    # The highest document count among the longer phrases that contain, or start with, each key.
+    max_containing: dict[str, int] = {}
+    max_starting: dict[str, int] = {}
     for change in changes:
-        for part in _parts(change.phrase):
-            longest[part] = max(longest.get(part, 0), change.documents)
+        for part in _subphrases(change.phrase):
+            max_containing[part] = max(max_containing.get(part, 0), change.documents)
         first, _, rest = change.phrase.partition(" ")
         if rest and first in plain_words:
-            begun[first] = max(begun.get(first, 0), change.documents)
+            max_starting[first] = max(max_starting.get(first, 0), change.documents)
     for change in changes:
-        inside = longest.get(change.phrase.replace("-", " "), 0) / change.documents
-        begins = begun.get(change.phrase, 0) / change.documents
-        if inside < _SAME_DOCUMENTS and begins < _OF_A_PLAIN_WORD:
+        inside = max_containing.get(change.phrase.replace("-", " "), 0) / change.documents
+        begins = max_starting.get(change.phrase, 0) / change.documents
+        if inside < _MIN_FRAGMENT_SHARE and begins < _MIN_MODIFIER_SHARE:
             yield change
 
 
-def subjects(changes: Sequence[Change], collection: Collection, since: str) -> list[Change]:
-    """The changes in what documents are about, strongest first, with near-twins in one row.
+def subject_changes(
+    changes: Sequence[PhraseChange], collection: Collection, since: str
+) -> list[PhraseChange]:
+    """Returns the changes in what documents are about, strongest first, with twins in one row.
 
     The recent period begins on the day `since`.
     """
-    changes = changes[:_LOOKED_AT]
+    changes = changes[:_MAX_CANDIDATES]
     entries: dict[str, Any] = {}
     for part in batches(changes, 1000):
         entries |= collection.entries([change.phrase for change in part])
     is_numbered = shapes.numbered([change.phrase for change in changes]).tolist()
     learnt = cached_terms(collection.store, collection.index, collection.settings) or Snapshot()
     terms, lexicon = learnt.terms, collection.splitter.lexicon
-    editions = shapes.editions(key for own in learnt.parts for key in own.terms.keys)
+    editions = shapes.editions(key for part in learnt.parts for key in part.terms.keys)
     kept = [
         change
         for change, numbered in zip(changes, is_numbered, strict=True)
         if not (change.phrase in editions and _bears_its_year(change.phrase, entries, since))
         and _is_a_subject(change, entries.get(change.phrase, {}), learnt.weights, numbered)
     ]
-    plain_words = {key for key, own in entries.items() if key.isalpha() and own["label"].islower()}
+    plain_words = {
+        key for key, entry in entries.items() if key.isalpha() and entry["label"].islower()
+    }
     aspects = _aspects([change.phrase for change in kept], terms, Spellings(lexicon))
     return _with_twins(kept, shapes.stemming(lexicon.language), plain_words, aspects)
 
 
 def with_few_events(
-    changes: Iterable[Change], collection: Collection, selection: Selection
-) -> Iterator[Change]:
-    """After two, one row in ten may go to a one-off event: a phrase that is all on one day.
+    changes: Iterable[PhraseChange], collection: Collection, selection: Selection
+) -> Iterator[PhraseChange]:
+    """Limits the rows of one-off events: phrases whose documents are nearly all from one day.
 
-    `selection` is the side on which the phrases are commoner.
+    `selection` is the recent documents for emerging phrases, and the earlier ones for fading ones.
     """
     counts, rows, events = collection.store.counts, 0, 0
     days = counts.timeline(selection, DAY).documents
     for part in batches(changes, 100):
         lines = counts.timelines(selection, DAY, collection.path(), [c.phrase for c in part])
         for change in part:
-            own = lines[change.phrase].documents if change.phrase in lines else {"": 0}
-            day = max(own, key=own.__getitem__)
-            # Where dates are coarse, a day stands for a whole period and says nothing.
-            is_event = own[day] >= _ONE_DAY * change.documents and 2 * days[day] < sum(
-                days.values()
-            )
-            if not is_event or events < _EVENTS + rows // 10:
+            daily = lines[change.phrase].documents if change.phrase in lines else {"": 0}
+            day = max(daily, key=daily.__getitem__)
+            # If one day has half of all documents, the dates are probably bare years or months.
+            is_on_one_day = daily[day] >= _MIN_EVENT_DAY_SHARE * change.documents
+            is_event = is_on_one_day and 2 * days[day] < sum(days.values())
+            if not is_event or events < _BASE_EVENT_ROWS + rows // 10:
                 rows, events = rows + 1, events + is_event
                 yield change
 
 
 def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
-    """Phrases that are in the very same documents are twins, whatever their words are.
+    """Merges phrases that occur in exactly the same documents into one row, as twins.
 
-    Examples are chosen by a hash of each document, so equal counts and examples show that.
+    Examples are chosen by a hash of each document, so two phrases with equal counts and equal
+    examples almost surely have the same documents.
     """
     rows: dict[tuple[Any, ...], Trend] = {}
     for trend in trends:
@@ -127,15 +145,18 @@ def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
 
 
 def _bears_its_year(key: str, entries: Mapping[str, Any], since: str) -> bool:
-    """WMT19 was first seen, or is rising, in 2019. The antigen CD19 is in a series, but is not."""
+    """Returns whether the key ends in the year when it was first seen or the recent period began.
+
+    That tells an edition of a yearly event, such as WMT19 in 2019, from the antigen CD19.
+    """
     seen = entries.get(key, {}).get("first_seen") or since
     return key.endswith((seen[2:4], since[2:4]))
 
 
 def _is_a_subject(
-    change: Change, entry: Mapping[str, Any], weights: Mapping[str, float], is_numbered: bool
+    change: PhraseChange, entry: Mapping[str, Any], weights: Mapping[str, float], is_numbered: bool
 ) -> bool:
-    if entry.get("set_aside", 0) >= _SET_ASIDE * change.documents:
+    if entry.get("set_aside", 0) >= _MAX_BOILERPLATE_SHARE * change.documents:
         return False
     if entry.get("termhood") and weights.get(change.phrase, 0) >= math.exp(BAR):
         return True
@@ -144,14 +165,14 @@ def _is_a_subject(
     is_name = sum(map(str.isupper, label)) > 1 or not change.phrase.isalpha()
     is_whole = entry.get("quality", 1) > 0 if " " in change.phrase else is_name
     return (
-        max(ratio, 1 / ratio) >= _SUDDEN
+        max(ratio, 1 / ratio) >= _MIN_NON_TOPIC_RATIO
         and is_whole
         and not (is_numbered or any(map(shapes.ends_in_a_number, change.phrase.split())))
     )
 
 
 def _aspects(keys: Sequence[str], terms: Terms, spellings: Spellings) -> dict[int, int]:
-    """For each key such as "performance of LLMs", the place of the term that it ends in."""
+    """Maps the position of each key such as "performance of LLMs" to the position of "LLMs"."""
     places = {key: place for place, key in enumerate(keys)}
     ends = {
         n: " ".join(key.split()[2:]) for n, key in enumerate(keys) if key.split()[1:2] == ["of"]
@@ -165,40 +186,45 @@ def _aspects(keys: Sequence[str], terms: Terms, spellings: Spellings) -> dict[in
 
 
 def _with_twins(
-    changes: Sequence[Change],
+    changes: Sequence[PhraseChange],
     stem: Callable[[str], str],
     plain_words: Container[str],
     aspects: Mapping[int, int],
-) -> list[Change]:
-    """Twins have the same stems but for numbers, or one is inside the other in most documents.
+) -> list[PhraseChange]:
+    """Merges twins into one row, named after the commonest twin that is not a fragment.
 
-    An aspect of a term is its twin too. A row has the name and the figures of its commonest twin
-    that is not a piece of another.
+    Two phrases are twins if their stems differ only in numbers, if one is inside the other in most
+    of its documents, or if `aspects` links them. The row has the figures of the phrase it is named
+    after.
     """
     alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
     by_stems = {
         stem(change.phrase).replace("-", " "): n for n, change in reversed(list(enumerate(changes)))
     }
     firsts: dict[str, int] = {}
-    row = [firsts.setdefault(own, number) for number, own in enumerate(alike)]
-    row = [row[aspects.get(number, number)] for number in range(len(row))]
+    row_of = [firsts.setdefault(series, number) for number, series in enumerate(alike)]
+    row_of = [row_of[aspects.get(number, number)] for number in range(len(row_of))]
     for number in sorted(range(len(changes)), key=lambda n: -changes[n].documents):
-        for part in _parts(stem(changes[number].phrase)):
+        for part in _subphrases(stem(changes[number].phrase)):
             inner = by_stems.get(part, number)
-            if changes[number].documents >= _MOST_DOCUMENTS * changes[inner].documents:
-                low, high = sorted((row[number], row[inner]))
-                row = [low if own == high else own for own in row] if low != high else row
-    groups: dict[int, list[Change]] = {}
-    for number, change in zip(row, changes, strict=True):
+            if changes[number].documents >= _MIN_TWIN_SHARE * changes[inner].documents:
+                low, high = sorted((row_of[number], row_of[inner]))
+                row_of = (
+                    [low if current == high else current for current in row_of]
+                    if low != high
+                    else row_of
+                )
+    groups: dict[int, list[PhraseChange]] = {}
+    for number, change in zip(row_of, changes, strict=True):
         groups.setdefault(number, []).append(change)
     rows = []
     for group in groups.values():
-        named = max(without_pieces(group, plain_words), key=lambda change: change.documents)
+        named = max(without_fragments(group, plain_words), key=lambda change: change.documents)
         rows.append(named._replace(twins=tuple(c.phrase for c in group if c is not named)))
     return sorted(rows, key=lambda change: (-change.strength, change.phrase))
 
 
-def _parts(phrase: str) -> Iterator[str]:
+def _subphrases(phrase: str) -> Iterator[str]:
     words = phrase.replace("-", " ").split()
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):

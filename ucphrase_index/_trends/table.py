@@ -12,17 +12,17 @@ from ucphrase_index._catalog.settings import state_key, trends_table
 from ucphrase_index._stores.base import Store, replace_table
 from ucphrase_index._trends.report import DIRECTIONS, NoComparisonError, find_trends
 
-TABLE_ROWS = 50  # In each direction.
-_FORMAT = 2  # Of the rows. In version 1, each example had a sentence of its document.
-_MAX_UNASKED = 2_000_000
+TABLE_ROWS = 50  # The table has up to 50 emerging phrases, and as many fading ones.
+_FORMAT = 2  # The version of the rows' format. Version 1 stored a sentence with each example.
+_MAX_AUTO_REFRESH_DOCS = 2_000_000  # A larger index has its trends found only on request.
 
 
 def refresh_trends(collection: Collection) -> None:
-    """For the latest period. With nothing to compare it with, the table is empty."""
-    if collection.store.count(collection.selection) > _MAX_UNASKED:
+    """Rewrites the table for the latest period. With nothing earlier, the table is empty."""
+    if collection.store.count(collection.selection) > _MAX_AUTO_REFRESH_DOCS:
         raise StoreError(
-            f"Counting every phrase of over {_MAX_UNASKED:,} documents is heavy, so it is left to "
-            f"you. On the command line, run: ucphrase-index trends {collection.index}"
+            f"Counting every phrase of over {_MAX_AUTO_REFRESH_DOCS:,} documents is heavy, so it "
+            f"is left to you. On the command line, run: ucphrase-index trends {collection.index}"
         )
     try:
         trends = find_trends(collection, TrendOptions(top=TABLE_ROWS), DIRECTIONS).trends
@@ -31,33 +31,34 @@ def refresh_trends(collection: Collection) -> None:
     publish(collection, trends)
 
 
-def keep_trends(store: Store, index: str, mark: bytes, progress: Progress) -> None:
-    """Refresh them unless they were made from what `mark` stands for.
+def keep_trends(store: Store, index: str, fingerprint: bytes, progress: Progress) -> None:
+    """Refreshes the trends table, unless it was built from the index at this `fingerprint`.
 
-    The vocabulary's own mark would not do, because a run may be killed between the two.
+    The fingerprint is stored apart from the vocabulary's, because a run may be killed after
+    writing the vocabulary and before writing the trends.
     """
     key, collection = state_key("trends", index), Collection.open(store, index)
     exists = store.tables.size(trends_table(index)) is not None
     has_date_field = collection.settings and collection.settings.date_field
     is_dated = bool(has_date_field and store.count(collection.selection))
-    mark = b"%d %b" % (_FORMAT, mark)
-    if (exists and store.state.read(key) == mark) or not (exists or is_dated):
+    fingerprint = b"%d %b" % (_FORMAT, fingerprint)
+    if (exists and store.state.read(key) == fingerprint) or not (exists or is_dated):
         return
     if is_dated:
         progress.begin("Finding trends", None)
         try:
             store.state.write(key, b"building")
             refresh_trends(collection)
-            store.state.write(key, mark)
+            store.state.write(key, fingerprint)
             return
-        except StoreError as error:  # The documents are done, so this is no failure of the job.
+        except StoreError as error:  # The documents are enriched, so the job has not failed.
             progress.note(f"The trends index was not refreshed. {error}")
     if exists:
         _drop_erased_rows(collection)
 
 
 def _drop_erased_rows(collection: Collection) -> None:
-    """A table that is not refreshed must still not name a phrase that the documents have lost."""
+    """Removes phrases that have left the vocabulary from a table that cannot be refreshed."""
     tables, name = collection.store.tables, trends_table(collection.index)
     rows = list(tables.rows(name))
     known = collection.entries([k for row in rows for k in (row["phrase"], *row.get("twins", ()))])
@@ -73,9 +74,9 @@ def _drop_erased_rows(collection: Collection) -> None:
 
 
 def publish(collection: Collection, trends: Sequence[Trend]) -> None:
-    """Replace the flat table that dashboards read."""
+    """Replaces the flat table that dashboards read."""
     rows = [
-        # With the documents' own name for the phrase, a click in a dashboard filters them too.
+        # The phrase is under the same field as in the documents, so a dashboard filter hits both.
         {
             collection.target: {"phrases": trend["phrase"]},
             **_without_text(trend),
@@ -88,6 +89,6 @@ def publish(collection: Collection, trends: Sequence[Trend]) -> None:
 
 
 def _without_text(trend: Mapping[str, Any]) -> dict[str, Any]:
-    """Whoever may read the table may not be allowed to read its examples' documents."""
+    """Drops the examples' text, since the table's readers may lack access to the documents."""
     examples = [{"index": example["index"], "id": example["id"]} for example in trend["examples"]]
     return {**trend, "examples": examples}

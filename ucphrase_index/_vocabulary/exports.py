@@ -15,16 +15,19 @@ Entry = Mapping[str, Any]
 _URI = re.compile(r"[A-Za-z][\w+.-]*:[^\s<>\"{}|^`\\]*")
 
 
-def unambiguous_acronyms(everything: Iterable[Entry], lexicon: Lexicon) -> set[str]:
-    """Folded: those with one long form in the whole vocabulary, and that are no common word."""
-    uses = Counter(short for entry in everything for short in set(map(fold, entry["acronyms"])))
+def unambiguous_acronyms(entries: Iterable[Entry], lexicon: Lexicon) -> set[str]:
+    """Returns the folded acronyms that belong to one entry only and are not common words."""
+    uses = Counter(short for entry in entries for short in set(map(fold, entry["acronyms"])))
     # In lower case, two letters with a vowel are too often a word or part of one: "re", "al".
     single = {short for short, count in uses.items() if count == 1}
     return {s for s in single - lexicon.stop_words if len(s) > 2 or set(s).isdisjoint("aeiou")}
 
 
 def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]:
-    """Spellings that differ only in case or hyphens are the same to an analyser already."""
+    """Yields a line of synonyms for each entry that has several names.
+
+    Names that differ only in case or hyphens are written once, as an analyser treats them alike.
+    """
     for entry in entries:
         terms: dict[str, str] = {}
         for text in (entry["phrase"], *_other_names(entry, acronyms)):
@@ -36,7 +39,7 @@ def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]
 def skos_lines(
     index: str, entries: Sequence[Entry], acronyms: set[str], base: str, language: str
 ) -> Iterator[str]:
-    """`entries` have their relations, and their `matches` in the user's thesaurus."""
+    """Yields Turtle. Each entry needs `broader` and `narrower`, and may have `matches`."""
     if not _URI.fullmatch(base):
         raise UsageError("--base-uri must be a URI, such as https://library.example/phrases/.")
 

@@ -14,7 +14,10 @@ def missing(
     rising: Mapping[str, float],
     top: int | None,
 ) -> list[dict[str, Any]]:
-    """Rising phrases first, in up to half of the list, and then those in the most documents."""
+    """Returns the entries that are not among `terms`.
+
+    Rising phrases come first and fill up to half of the list. The rest follow, commonest first.
+    """
     known = {key_of(form) for term in terms for form in forms_of(term)}
     lacking = [
         {**entry, "rising": rising.get(entry["phrase"])}
@@ -23,9 +26,8 @@ def missing(
     ]
     order = {phrase: rank for rank, phrase in enumerate(rising)}
     size = len(lacking) if top is None else top
-    risen = sorted((e for e in lacking if e["rising"]), key=lambda e: order[e["phrase"]])[
-        : -(-size // 2)
-    ]
+    risen = sorted((e for e in lacking if e["rising"]), key=lambda e: order[e["phrase"]])
+    risen = risen[: (size + 1) // 2]
     rest = (entry for entry in lacking if not entry["rising"] or entry not in risen)
     return risen + heapq.nsmallest(
         size - len(risen), rest, lambda e: (-e.get("topic_count", 0), -e["doc_count"], e["phrase"])
@@ -33,5 +35,5 @@ def missing(
 
 
 def _is_a_subject(entry: Mapping[str, Any]) -> bool:
-    """A topic, or a phrase that the tagger marked."""
+    """Returns whether the entry is a topic, or a phrase that the tagger marked."""
     return bool(entry.get("termhood") or entry["quality"])

@@ -10,9 +10,10 @@ from ucphrase_index._subjects.thesaurus import Thesaurus
 
 
 def add_matches(entries: Sequence[dict[str, Any]], thesaurus: Thesaurus, lexicon: Lexicon) -> None:
-    """Give each its `matches`: a SKOS relation and a concept's id.
+    """Sets each entry's `matches` to a list of (SKOS relation, concept id).
 
-    A match is exact only by a preferred label that no other heading shares, with no qualifier.
+    A match is exact only if it is with a preferred label that has no qualifier and that no other
+    heading shares.
     """
     stems = Stems(lexicon)
     spelt = thesaurus.spelling([stems.of_text(entry["phrase"]) for entry in entries])

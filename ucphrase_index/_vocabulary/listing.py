@@ -17,13 +17,13 @@ from ucphrase_index._vocabulary.relations import with_relations
 
 
 class Listing(NamedTuple):
-    entries: Iterator[Any]  # The best come first.
+    entries: Iterator[Any]  # In the order that the options ask for, best first.
     has_types: bool
     has_topics: bool
 
 
 def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOptions) -> Listing:
-    """It can be read even after its index has been deleted."""
+    """Returns the `top` entries of an index's vocabulary, even if the index has been deleted."""
     if top is not None and top < 0:
         raise UsageError("`top` must be 0 or more.")
     settings = read_settings(store, index)
@@ -42,7 +42,7 @@ def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOpt
 def related(
     collection: Collection, options: VocabularyOptions, phrases: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
-    """The entries for `phrases`, or all of them, with their broader and narrower phrases."""
+    """Returns the entries for `phrases`, or all entries, with broader and narrower phrases."""
     keys = collection.keys(phrases)
     known = collection.entries(keys)
     if absent := [key for key in keys if key not in known]:
@@ -62,7 +62,7 @@ def gaps(
     rising: Mapping[str, float],
     top: int | None,
 ) -> list[dict[str, Any]]:
-    """The entries that are not among `terms`. `rising` has the emerging phrases' ratios."""
+    """Returns the entries that are not among `terms`. `rising` maps emerging phrases to ratios."""
     entries = _of_type(collection, _entries(collection, options), options.type)
     return missing(entries, terms, collection.key, rising, top)
 
@@ -71,7 +71,8 @@ def skos(collection: Collection, entries: Iterable[Any], base: str) -> Iterator[
     lexicon = collection.splitter.lexicon
     acronyms = exports.unambiguous_acronyms(_entries(collection), lexicon)
     rows, settings = with_relations(entries, lexicon), collection.settings
-    if settings and settings.thesaurus_id:  # These bring in NumPy, which a listing does not need.
+    if settings and settings.thesaurus_id:
+        # These modules import NumPy, which a plain listing should not wait for.
         from ucphrase_index._catalog.thesauri import read_thesaurus
         from ucphrase_index._vocabulary.links import add_matches
 
@@ -95,7 +96,7 @@ def _entries(
 
 
 def _of_type(collection: Collection, entries: Iterator[Any], kind: str | None) -> Iterator[Any]:
-    """The entries that have this type more often than any other, or all if none is named."""
+    """Returns the entries whose commonest type is `kind`, or all entries if `kind` is None."""
     if not kind:
         return entries
     name = collection.types[collection.slug_of(kind)]

@@ -7,7 +7,10 @@ from ucphrase_index._analysis.lexicon import Lexicon
 
 
 def generalisations(phrase: str, lexicon: Lexicon) -> list[str]:
-    """What is left as modifiers are taken off, one at a time. The head noun stays."""
+    """Returns the phrase with its modifiers removed one by one, down to the head noun.
+
+    "deep neural network" gives "neural network" and "network".
+    """
     words = phrase.split(" ")
     inner = [
         n for n, word in enumerate(words) if word in lexicon.linkers and 0 < n < len(words) - 1
@@ -24,7 +27,7 @@ def broader(phrase: str, known: Container[str], lexicon: Lexicon) -> str | None:
 
 
 def with_relations(entries: Iterable[Mapping[str, Any]], lexicon: Lexicon) -> list[dict[str, Any]]:
-    """Each entry with its nearest `broader` and its `narrower` among the others."""
+    """Returns the entries, each with its nearest `broader` phrase and its `narrower` phrases."""
     rows = {entry["phrase"]: {**entry, "broader": [], "narrower": []} for entry in entries}
     for phrase in sorted(rows, key=lambda key: -rows[key]["doc_count"]):
         if parent := broader(phrase, rows, lexicon):

@@ -16,10 +16,10 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._pipeline.in_memory import enrich_together
 from ucphrase_index._pipeline.router import Router
 from ucphrase_index._subjects.choosing import choose_subjects
-from ucphrase_index._subjects.features import Document
+from ucphrase_index._subjects.features import AnalysedDocument
+from ucphrase_index._subjects.model import SubjectModel
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Heading, Thesaurus, name_hashes
-from ucphrase_index._subjects.trust import Trust
 from ucphrase_index._training.phrases.counting import enricher_of
 from ucphrase_index._training.subjects.learning import Catalogued, learn_trust
 
@@ -61,7 +61,7 @@ def with_subjects(
     """The file to add, if learning helped, and the report's `subjects`."""
     progress.begin("Learning which headings to trust", None)
     thesaurus, stems = Thesaurus.of(headings, model.lexicon), Stems(model.lexicon)
-    enricher, documents = enricher_of(replace(model, thesaurus=thesaurus)), list[Document]()
+    enricher, documents = enricher_of(replace(model, thesaurus=thesaurus)), list[AnalysedDocument]()
     enrich_together(
         Router(enricher.model, enricher.recipe, enricher.device),
         [as_texts(*own.texts) for own in catalogued],
@@ -73,7 +73,7 @@ def with_subjects(
     ]
     size = min(_MOST_HELD, round(_HELD_SHARE * len(examples)))
 
-    def score(trust: Trust | None) -> float:
+    def score(trust: SubjectModel | None) -> float:
         chosen = choose_subjects(thesaurus, trust, stems, documents[:size])
         found = ({heading.label for heading in own} for own in chosen)
         pairs = zip(found, (set(own.subjects) for own in catalogued), strict=False)

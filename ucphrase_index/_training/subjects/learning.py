@@ -11,10 +11,10 @@ from torch.nn import functional
 from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._ranking.network import Table
-from ucphrase_index._subjects.features import Document, read_signs
+from ucphrase_index._subjects.features import AnalysedDocument, extract_features
+from ucphrase_index._subjects.model import Cues, SubjectModel, cues_of
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
-from ucphrase_index._subjects.trust import Cues, Trust, cues_of
 
 _FOLDS = 10
 _LEAST_TOGETHER, _DOUBT, _LEAST_SHARE = 2, 4, 0.08
@@ -22,7 +22,7 @@ _HIDDEN, _STEPS, _ROWS, _RATE, _DECAY = 16, 600, 2048, 1e-2, 0.1
 
 
 class Catalogued(NamedTuple):
-    document: Document
+    document: AnalysedDocument
     headings: Ints  # Their numbers in the thesaurus.
 
 
@@ -36,24 +36,24 @@ class _Counted(NamedTuple):
 
 def learn_trust(
     thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued], seed: int
-) -> Trust:
+) -> SubjectModel:
     """A document is weighed by the counts of the other folds, as a new one will be by all."""
     folds = [examples[number::_FOLDS] for number in range(_FOLDS)]
     counted = [[_count(thesaurus, stems, part) for part in batches(own, 500)] for own in folds]
     inputs, marks = [], []
     for number, fold in enumerate(folds):
         others = [own for n, parts in enumerate(counted) if n != number for own in parts]
-        trust = Trust({}, *_tables(thesaurus, others))
+        trust = SubjectModel({}, *_tables(thesaurus, others))
         for part in batches(fold, 500):
             documents = [example.document for example in part]
             row = stems.of_documents([document.tokens for document in documents])
             suggested = trust.suggest(thesaurus, row)
             leading = suggested.pairs[suggested.is_leading]
-            signs = read_signs(thesaurus, stems, documents, row, leading)
+            signs = extract_features(thesaurus, stems, documents, row, leading)
             inputs.append(trust.inputs(thesaurus, signs, suggested))
             marks.append(np.isin(signs.pairs, _given(thesaurus, part)))
     layers = _fit(np.concatenate(inputs), np.concatenate(marks).astype(float), seed)
-    return Trust(layers, *_tables(thesaurus, [own for parts in counted for own in parts]))
+    return SubjectModel(layers, *_tables(thesaurus, [own for parts in counted for own in parts]))
 
 
 def _given(thesaurus: Thesaurus, examples: Sequence[Catalogued]) -> Ints:
@@ -63,7 +63,7 @@ def _given(thesaurus: Thesaurus, examples: Sequence[Catalogued]) -> Ints:
 def _count(thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued]) -> _Counted:
     documents, given = [example.document for example in examples], _given(thesaurus, examples)
     row = stems.of_documents([document.tokens for document in documents])
-    signs = read_signs(thesaurus, stems, documents, row, given)
+    signs = extract_features(thesaurus, stems, documents, row, given)
     is_given, is_sure = np.isin(signs.pairs, given), signs.values["is_sure"] > 0
     is_loose = ~is_sure & (signs.values["early"] > 0)
     columns = np.column_stack(

@@ -1,4 +1,4 @@
-"""The explorer's routes. Without a curator, all of them only read."""
+"""The explorer's routes. Only /curate writes anything, and it exists only with a `Curator`."""
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,17 +18,17 @@ from ucphrase_index._maps.exports import EXPORTS
 from ucphrase_index._maps.network import Network, build_network
 from ucphrase_index._stores.base import Ref, Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
-from ucphrase_index._web.explorer.asking import Asked, Facet, Parameters
+from ucphrase_index._web.explorer.cache import ResultCache
 from ucphrase_index._web.explorer.curating import Curator
 from ucphrase_index._web.explorer.document_page import document_page
-from ucphrase_index._web.explorer.emerging_page import Question, emerging_page, report_for
-from ucphrase_index._web.explorer.guarding import guard, own_form
-from ucphrase_index._web.explorer.keeping import Kept
-from ucphrase_index._web.explorer.names import Names
+from ucphrase_index._web.explorer.emerging_page import EmergingParameters, emerging_page, report_for
+from ucphrase_index._web.explorer.names import NameIndex
 from ucphrase_index._web.explorer.phrase_page import phrase_page
+from ucphrase_index._web.explorer.query import Facet, SearchParameters, SearchQuery
 from ucphrase_index._web.explorer.rendering import render, static
 from ucphrase_index._web.explorer.search_page import facets_of, search_page, suggestions, table_of
-from ucphrase_index._web.explorer.vocabulary_page import Browsing, vocabulary_page
+from ucphrase_index._web.explorer.security import guard, verified_form
+from ucphrase_index._web.explorer.vocabulary_page import VocabularyParameters, vocabulary_page
 
 _STATIC = {
     "explorer.css": "text/css",
@@ -37,41 +37,41 @@ _STATIC = {
 }
 
 
-class _OneDocument(Parameters):
+class _DocumentParameters(SearchParameters):
     id: str
     index: str = ""
     routing: str | None = None
 
 
 class _Site:
-    """What the routes share."""
+    """The state that all routes share: the store, the index's name and the cache."""
 
     def __init__(
         self, store: Store, index: str, date_field: str | None, curator: Curator | None
     ) -> None:
         self._store, self._index, self._date_field = store, index, date_field
-        self._curator, self.kept = curator, Kept()
+        self._curator, self.cache = curator, ResultCache()
 
     def open(self) -> Collection:
         return Collection.open(self._store, self._index, self._date_field)
 
     def page(self, template: str, values: Mapping[str, Any], status: int = 200) -> Response:
-        common = {"index": self._index, "curates": bool(self._curator), "everything": Asked()}
+        common = {"index": self._index, "curates": bool(self._curator), "everything": SearchQuery()}
         return Response(render(template, **common | dict(values)), status, media_type="text/html")
 
-    def names(self, collection: Collection) -> Names:
-        return self.kept.get(collection, "names", lambda: Names(collection))
+    def names(self, collection: Collection) -> NameIndex:
+        return self.cache.get(collection, "names", lambda: NameIndex(collection))
 
     def network(self, collection: Collection, facet: str | None) -> Network:
         name = "map", collection.facet(facet)
-        return self.kept.get(collection, name, lambda: build_network(collection, facet=facet))
+        return self.cache.get(collection, name, lambda: build_network(collection, facet=facet))
 
     def prepare(self) -> None:
-        """Work out the slow pages before anyone asks for them. A page reports its own error."""
+        """Fills the cache for the slow pages. An error is left for the page itself to report."""
         with suppress(UCPhraseError):
             self.names(collection := self.open())
             self.network(collection, None)
-            report_for(collection, self.kept, Question())
+            report_for(collection, self.cache, EmergingParameters())
 
 
 def make_app(
@@ -96,51 +96,55 @@ def make_app(
 
 def _add_searching(app: FastAPI, site: _Site) -> None:
     @app.get("/")
-    def search(given: Annotated[Parameters, Query()]) -> Response:
+    def search(params: Annotated[SearchParameters, Query()]) -> Response:
         opened = site.open()
-        return site.page("search.html", search_page(opened, Asked.of(opened, given), given.p))
+        return site.page(
+            "search.html", search_page(opened, SearchQuery.of(opened, params), params.p)
+        )
 
     @app.get("/search.csv")
-    def search_csv(given: Annotated[Parameters, Query()]) -> Response:
+    def search_csv(params: Annotated[SearchParameters, Query()]) -> Response:
         opened = site.open()
-        return _csv("documents", *table_of(opened, Asked.of(opened, given)))
+        return _csv("documents", *table_of(opened, SearchQuery.of(opened, params)))
 
     @app.get("/suggest")
-    def suggest(given: Annotated[Parameters, Query()]) -> list[dict[str, Any]]:
+    def suggest(params: Annotated[SearchParameters, Query()]) -> list[dict[str, Any]]:
         opened = site.open()
-        return suggestions(opened, site.names(opened), Asked.of(opened, given))
+        return suggestions(opened, site.names(opened), SearchQuery.of(opened, params))
 
     @app.get("/document")
-    def document(given: Annotated[_OneDocument, Query()]) -> Response:
-        opened, ref = site.open(), Ref(given.index, given.id, given.routing)
-        return site.page("document.html", document_page(opened, Asked.of(opened, given), ref))
+    def document(params: Annotated[_DocumentParameters, Query()]) -> Response:
+        opened, ref = site.open(), Ref(params.index, params.id, params.routing)
+        return site.page(
+            "document.html", document_page(opened, SearchQuery.of(opened, params), ref)
+        )
 
     @app.get("/phrase")
     def phrase(phrase: str) -> Response:
         opened = site.open()
-        return site.page("phrase.html", phrase_page(opened, site.names(opened), site.kept, phrase))
+        return site.page("phrase.html", phrase_page(opened, site.names(opened), site.cache, phrase))
 
 
 def _add_overviews(app: FastAPI, site: _Site) -> None:
     @app.get("/emerging")
-    def emerging(question: Annotated[Question, Query()]) -> Response:
-        return site.page("emerging.html", emerging_page(site.open(), site.kept, question))
+    def emerging(params: Annotated[EmergingParameters, Query()]) -> Response:
+        return site.page("emerging.html", emerging_page(site.open(), site.cache, params))
 
     @app.get("/emerging.csv")
-    def emerging_csv(question: Annotated[Question, Query()]) -> Response:
-        report = report_for(site.open(), site.kept, question)
-        rows = ({**trend, "query": question.q} for trend in report.trends)
+    def emerging_csv(params: Annotated[EmergingParameters, Query()]) -> Response:
+        report = report_for(site.open(), site.cache, params)
+        rows = ({**trend, "query": params.q} for trend in report.trends)
         return _csv("trends", rows, (*report.columns, "query"))
 
     @app.get("/vocabulary")
-    def vocabulary(asked: Annotated[Browsing, Query()]) -> Response:
+    def vocabulary(params: Annotated[VocabularyParameters, Query()]) -> Response:
         opened = site.open()
-        return site.page("vocabulary.html", vocabulary_page(opened, site.names(opened), asked))
+        return site.page("vocabulary.html", vocabulary_page(opened, site.names(opened), params))
 
     @app.get("/map")
     def map_page(show: Facet | None = None) -> Response:
         opened = site.open()
-        facets = [own for own in facets_of(opened) if own in (opened.facet(), "subjects")]
+        facets = [facet for facet in facets_of(opened) if facet in (opened.facet(), "subjects")]
         return site.page("map.html", {"network": site.network(opened, show), "facets": facets})
 
     @app.get("/map.{ending}")
@@ -156,10 +160,8 @@ def _add_curating(app: FastAPI, site: _Site, curator: Curator) -> None:
         return site.page("curate.html", curator.page(site.open(), phrase))
 
     def change(form: Mapping[str, str]) -> Response:
-        opened, (action, phrase, to) = (
-            site.open(),
-            (form.get(k, "") for k in ("action", "phrase", "to")),
-        )
+        opened = site.open()
+        action, phrase, to = (form.get(name, "") for name in ("action", "phrase", "to"))
         try:
             if action == "undo":
                 curator.undo()
@@ -172,7 +174,7 @@ def _add_curating(app: FastAPI, site: _Site, curator: Curator) -> None:
 
     @app.post("/curate")
     async def post(request: Request) -> Response:
-        return await run_in_threadpool(change, await own_form(request, curator.token))
+        return await run_in_threadpool(change, await verified_form(request, curator.token))
 
 
 def _add_errors(app: FastAPI, site: _Site) -> None:
@@ -183,7 +185,7 @@ def _add_errors(app: FastAPI, site: _Site) -> None:
 
     @app.exception_handler(HTTPException)
     @app.exception_handler(RequestValidationError)
-    def lost(_: Request, error: Any) -> Response:
+    def explain_bad_request(_: Request, error: Any) -> Response:
         status = getattr(error, "status_code", 400)
         message = error.detail if status in (403, 413) else "This address names no page."
         return site.page("message.html", {"message": message}, status)
@@ -191,7 +193,7 @@ def _add_errors(app: FastAPI, site: _Site) -> None:
 
 def _csv(name: str, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Response:
     write_csv(file := io.StringIO(), rows, columns)
-    # Without the mark, Excel reads UTF-8 as another encoding.
+    # Without a byte order mark, Excel reads UTF-8 as another encoding.
     return _download(f"{name}.csv", file.getvalue().encode("utf-8-sig", "replace"), "text/csv")
 
 

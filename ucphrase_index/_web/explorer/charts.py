@@ -1,4 +1,4 @@
-"""The shapes of the charts. A period with no documents keeps its place, as a gap."""
+"""The geometry of bar charts and sparklines. A period with no documents is drawn as a gap."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,54 +7,70 @@ from typing import Any, NamedTuple
 
 from ucphrase_index._trends.periods import YEAR, Range, ordinal, period_at
 
-_MOST_BARS = 60
-_LEFT, _WIDTH, _BASE, _HEIGHT = 3, 114, 29, 26  # Of a sparkline.
+_MAX_BARS = 60
+# A sparkline's plot area, inside the 120 by 32 viewBox that parts.html gives it.
+_SPARK_MARGIN = 3
+_SPARK_WIDTH = 114
+_SPARK_BASELINE = 29
+_SPARK_HEIGHT = 26
 
 
 class Bar(NamedTuple):
     name: str
-    first: str  # These two are the periods that it covers.
+    first: str  # The bar covers the periods from `first` to `last`.
     last: str
     documents: int
-    value: float  # What its height shows.
+    value: float  # The bar's height: a number of documents, or a share of them.
 
 
 def bars_of(documents: Mapping[str, int], totals: Mapping[str, int] | None = None) -> list[Bar]:
-    """With `totals`, the heights are shares. Many years are shown as decades or centuries."""
+    """Returns a bar for each period, or for each decade or century if the years are too many.
+
+    With `totals`, which counts all documents by period, the heights are shares.
+    """
     if not (periods := sorted(totals or documents)):
         return []
     width, low, high = len(periods[0]), ordinal(periods[0]), ordinal(periods[-1])
     steps = (1, 10, 100) if width == YEAR else (1,)
-    step = next((own for own in steps if high - low < own * _MOST_BARS), steps[-1])
-    counts, wholes = Counter[int](), Counter[int]()
+    step = next((size for size in steps if high - low < size * _MAX_BARS), steps[-1])
+    counts, denominators = Counter[int](), Counter[int]()
     for period in periods:
         counts[ordinal(period) // step] += documents.get(period, 0)
-        wholes[ordinal(period) // step] += totals[period] if totals else 0
+        denominators[ordinal(period) // step] += totals[period] if totals else 0
     bars = []
     for place in range(low // step, high // step + 1):
         first, last = (period_at(max(1, n), width) for n in (place * step, place * step + step - 1))
-        value = counts[place] / max(1, wholes[place])
-        bars.append(Bar(first + "s" * (step > 1), first, last, counts[place], value))
+        value = counts[place] / max(1, denominators[place])
+        name = f"{first}s" if step > 1 else first
+        bars.append(Bar(name, first, last, counts[place], value))
     return bars
 
 
 def sparkline(series: Sequence[Mapping[str, Any]], recent: str) -> dict[str, Any]:
-    """Its unbroken runs of points, and where the recent period lies."""
-    places = [ordinal(own["period"]) for own in series]
-    most, step = max(own["share"] for own in series), _WIDTH / max(1, places[-1] - places[0])
+    """Returns the line's unbroken runs of points, and the x and width of the recent period."""
+    places = [ordinal(point["period"]) for point in series]
+    max_share, step = (
+        max(point["share"] for point in series),
+        _SPARK_WIDTH / max(1, places[-1] - places[0]),
+    )
     points = [
-        (round(_LEFT + step * (place - places[0]), 1), _BASE - _HEIGHT * own["share"] / (most or 1))
-        for place, own in zip(places, series, strict=True)
+        (
+            round(_SPARK_MARGIN + step * (place - places[0]), 1),
+            _SPARK_BASELINE - _SPARK_HEIGHT * point["share"] / (max_share or 1),
+        )
+        for place, point in zip(places, series, strict=True)
     ]
     runs = groupby(range(len(places)), lambda n: places[n] - n)
-    chosen = Range.parse(recent)
+    recent_range = Range.parse(recent)
     inside = [
-        x for (x, _), own in zip(points, series, strict=True) if chosen.overlaps(own["period"])
+        x
+        for (x, _), point in zip(points, series, strict=True)
+        if recent_range.overlaps(point["period"])
     ]
     left = max(0, min(inside, default=0) - max(1, step / 2))
-    right = min(_WIDTH + 2 * _LEFT, max(inside, default=0) + max(1, step / 2))
+    right = min(_SPARK_WIDTH + 2 * _SPARK_MARGIN, max(inside, default=0) + max(1, step / 2))
     return {
         "runs": [[(points[n][0], round(points[n][1], 1)) for n in run] for _, run in runs],
         "recent": (round(left, 1), round(right - left, 1)) if inside else None,
-        "most": most,
+        "max_share": max_share,
     }

@@ -15,10 +15,12 @@ from ucphrase_index._topics.shapes import stemming
 from ucphrase_index._vocabulary.suggestions import suggest
 
 _ACTIONS = ("block", "merge", "relabel")
-_LOOKED_AT = 1000
+_MAX_ENTRIES_FOR_SUGGESTIONS = 1000  # Rules are suggested for the vocabulary's top entries only.
 
 
-class _Change(NamedTuple):
+class _SavedRule(NamedTuple):
+    """A saved rule, with the curation file's content before and after, so that it can be undone."""
+
     rule: Rule
     before: bytes
     after: bytes
@@ -26,18 +28,18 @@ class _Change(NamedTuple):
 
 class Curator:
     def __init__(self, path: str, command: str) -> None:
-        """`command` applies the file to the index."""
+        """`path` is the curation file. The page shows `command` as the way to apply the file."""
         check_editable(path)
         self.path, self._command = path, command
-        # Only this explorer's own pages hold it, so no other site can send a change.
+        # A CSRF token. Only the explorer's pages hold it, so no other site can send a change.
         self.token = secrets.token_urlsafe()
-        self._changes: list[_Change] = []
+        self._changes: list[_SavedRule] = []
 
     def page(self, collection: Collection, phrase: str) -> dict[str, Any]:
         splitter, tables = Splitter(collection.splitter.lexicon), collection.store.tables
         rules = read_rules(self.path) if self._content() else []
         rows = tables.rows(collection.vocabulary) if tables.size(collection.vocabulary) else ()
-        ruled = {splitter.readings(rule.phrase)[0] for rule in rules}
+        keys_with_rules = {splitter.readings(rule.phrase)[0] for rule in rules}
         stem = stemming(splitter.lexicon.language)
         applied = collection.settings.rules if collection.settings else None
         last = self._changes[-1].rule if self._changes else None
@@ -45,7 +47,9 @@ class Curator:
             "curator": self,
             "phrase": phrase,
             "rules": rules,
-            "suggested": suggest(list(islice(rows, _LOOKED_AT)), stem, ruled),
+            "suggested": suggest(
+                list(islice(rows, _MAX_ENTRIES_FOR_SUGGESTIONS)), stem, keys_with_rules
+            ),
             "last": last,
             "is_unknown": last and not collection.entries(collection.keys([last.phrase])),
             "command": self._command,
@@ -59,33 +63,36 @@ class Curator:
         phrase, to = " ".join(phrase.split()), " ".join(to.split())
         if action == "block" and to:
             raise UsageError(f"To turn it into '{to}', choose Merge or Relabel. Block takes none.")
-        if not phrase or (action != "block" and not to):
-            raise UsageError(
-                f"Give the phrase{f', and what to {action} it to' * (action != 'block')}."
-            )
+        if action == "block" and not phrase:
+            raise UsageError("Give the phrase.")
+        if action != "block" and not (phrase and to):
+            raise UsageError(f"Give the phrase, and what to {action} it to.")
 
-        def named(typed: str) -> str:
-            """A label need not spell its key, as after a relabelling. A rule must."""
+        def name_in_rule(typed: str) -> str:
+            """Returns the typed text if it analyses to the phrase's key, and otherwise the key.
+
+            A rule must name a key, and a label may differ from its key after a relabelling.
+            """
             key = collection.keys([typed])[0]
             return typed if splitter.readings(typed)[0] == key else key
 
-        rule = Rule(action, named(phrase), named(to) if action == "merge" else to, "")
+        rule = Rule(action, name_in_rule(phrase), name_in_rule(to) if action == "merge" else to, "")
         self._check(collection, splitter, rule)
         with editing(self.path):
             before = self._content()
             add_rule(self.path, rule, splitter.readings)
             if (after := self._content()) != before:
-                self._changes.append(_Change(rule, before, after))
+                self._changes.append(_SavedRule(rule, before, after))
 
     def _check(self, collection: Collection, splitter: Splitter, rule: Rule) -> None:
-        """Refuse what is valid in a file, but on this page is most likely a slip."""
+        """Refuses a rule that is valid in a file but, typed on this page, is probably a mistake."""
         key, other = collection.keys([rule.phrase, rule.to or rule.phrase])
         if rule.action == "relabel" and other != key and collection.entries([other]):
             raise UsageError(f"'{rule.to}' is another phrase's name. To join the two, merge them.")
-        for own in read_rules(self.path) if self._content() and rule.action == "block" else ():
-            if own.action == "merge" and key in splitter.readings(own.to):
+        for saved in read_rules(self.path) if self._content() and rule.action == "block" else ():
+            if saved.action == "merge" and key in splitter.readings(saved.to):
                 raise UsageError(
-                    f"'{own.phrase}' is merged into '{own.to}', and would be blocked with it. "
+                    f"'{saved.phrase}' is merged into '{saved.to}', and would be blocked with it. "
                     f"Remove that rule from {self.path} first."
                 )
 
@@ -104,6 +111,7 @@ class Curator:
 def _are_applied(rules: list[Rule], applied: dict[str, Any] | None, splitter: Splitter) -> bool:
     if not rules or not applied:
         return False
-    if "written" in applied:  # The keys depend on each document's language.
+    # Keys depend on each document's language, so the rules are compared as they were written.
+    if "written" in applied:
         return [list(rule[:3]) for rule in rules] == list(map(list, applied["written"]))
     return curation_of(rules, splitter.readings).to_json() == applied

@@ -8,13 +8,16 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import originals, side_id
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Ref, Search
-from ucphrase_index._web.explorer.asking import Asked
 from ucphrase_index._web.explorer.documents import other_fields
-from ucphrase_index._web.explorer.search_page import facets_of, labels_of, shown_hits
+from ucphrase_index._web.explorer.query import SearchQuery
+from ucphrase_index._web.explorer.search_page import facets_of, hit_views, labels_of
 
 
-def document_page(collection: Collection, asked: Asked, ref: Ref) -> dict[str, Any]:
-    """It is found by a search, so that an alias's filter holds. `asked` says what to mark."""
+def document_page(collection: Collection, query: SearchQuery, ref: Ref) -> dict[str, Any]:
+    """Returns the values for document.html. The words and phrases of `query` are highlighted.
+
+    The document is fetched by a search, not by a GET, so that a filtered alias still hides it.
+    """
     wanted = replace(collection.selection, ids=(ref.id, side_id(ref)))
     hits = [
         hit
@@ -24,11 +27,11 @@ def document_page(collection: Collection, asked: Asked, ref: Ref) -> dict[str, A
     ][:1]
     if not hits:
         raise StoreError(f"There is no document '{ref.id}' in '{collection.index}' any more.")
-    [hit] = shown_hits(collection, asked, asked.selection(collection), hits, whole=True)
+    [hit] = hit_views(collection, query, query.selection(collection), hits, whole=True)
     values = {facet: hit.enrichment.get(facet) or [] for facet in facets_of(collection)}
     values |= {f"types.{slug}": keys for slug, keys in hit.enrichment.get("types", {}).items()}
     return {
-        "asked": asked,
+        "query": query,
         "hit": hit,
         "fields": other_fields(collection, originals(collection.store, hits)[0]),
         "values": values,

@@ -12,9 +12,11 @@ from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Document
-from ucphrase_index._web.explorer.marking import Marker, Piece, is_in_markup, readable
+from ucphrase_index._web.explorer.highlighting import Highlighter, Piece, is_in_markup, readable
 
-_LEAD, _BEFORE, _EXCERPTS = 480, 120, 2
+_EXCERPT_CHARS = 480
+_CONTEXT_CHARS = 120  # The text that an excerpt shows before its first match.
+_MAX_EXCERPTS = 2
 _AUTHORS = re.compile("(?i)authors?|creators?")
 
 
@@ -26,7 +28,7 @@ class Excerpt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Shown:
+class DocumentView:
     index: str
     id: str
     routing: str | None
@@ -37,19 +39,22 @@ class Shown:
     enrichment: Mapping[str, Any]
 
     def chips(self, facet: str) -> list[tuple[str, str]]:
-        """Its values of the facet, or its keyphrases if it has none, each with its field."""
+        """Returns (field, value) pairs for the facet, or for keyphrases if the facet is empty."""
         field = facet if self.enrichment.get(facet) else "keyphrases"
         return [(field, value) for value in self.enrichment.get(field, ())]
 
 
-def show(
+def view_of(
     collection: Collection,
     document: Document,
-    marker: Marker,
+    highlighter: Highlighter,
     by_type: bool = False,
     whole: bool = False,
-) -> Shown:
-    """`by_type` marks the typed spans in place of the others, which they may overlap."""
+) -> DocumentView:
+    """Prepares a document for the templates: as excerpts or, with `whole`, in full.
+
+    `by_type` highlights the typed spans instead of the phrase spans, since the two may overlap.
+    """
     source = document.source
     enrichment = stored if isinstance(stored := source.get(collection.target), dict) else {}
     spans = enrichment.get("typed_spans" if by_type else "spans") or ()
@@ -62,42 +67,53 @@ def show(
     title = title_among(texts)
     rest = [text for text in texts if text is not title]
     if whole:
-        excerpts = [Excerpt(t.field, marker.pieces(t, spans, 0, len(t.value))) for t in rest]
+        excerpts = [Excerpt(t.field, highlighter.pieces(t, spans, 0, len(t.value))) for t in rest]
     else:
-        matched = [(text, marker.first(text.value)) for text in rest]
-        shown = sorted(matched, key=lambda own: own[1] is None)[:_EXCERPTS]
-        excerpts = [_excerpt(t, marker, spans, at or 0) for t, at in matched if (t, at) in shown]
+        matched = [(text, highlighter.first_match(text.value)) for text in rest]
+        shown = sorted(matched, key=lambda pair: pair[1] is None)[:_MAX_EXCERPTS]
+        excerpts = [
+            _excerpt(t, highlighter, spans, at or 0) for t, at in matched if (t, at) in shown
+        ]
     origin = source.get(ORIGIN) or {"index": document.ref.index_name, "id": document.ref.id}
     authors = (values_at(source, name) for name in source if _AUTHORS.fullmatch(name))
-    return Shown(
+    return DocumentView(
         origin["index"],
         origin["id"],
         origin.get("routing", document.ref.routing),
         _date(values_at(source, collection.date_field)) if collection.date_field else None,
-        [own for own in next(filter(None, authors), []) if isinstance(own, str) and own.strip()],
-        marker.pieces(title, spans, 0, len(title.value)) if title else [],
+        [
+            name
+            for name in next(filter(None, authors), [])
+            if isinstance(name, str) and name.strip()
+        ],
+        highlighter.pieces(title, spans, 0, len(title.value)) if title else [],
         excerpts,
         enrichment,
     )
 
 
-def _excerpt(text: Text, marker: Marker, spans: Any, match: int) -> Excerpt:
-    """Around the first match."""
+def _excerpt(text: Text, highlighter: Highlighter, spans: Any, match: int) -> Excerpt:
+    """Returns the text around the offset `match`. A short text is returned whole."""
     value, low, high = text.value, 0, len(text.value)
-    if high > 1.3 * _LEAD:
-        if match > _LEAD - _BEFORE:
-            low = _boundary(value, min(match - _BEFORE, high - _LEAD), match)
-        high = _boundary(value, low + _LEAD, min(high, low + _LEAD + _BEFORE))
-    return Excerpt(text.field, marker.pieces(text, spans, low, high), low > 0, high < len(value))
+    if high > 1.3 * _EXCERPT_CHARS:
+        if match > _EXCERPT_CHARS - _CONTEXT_CHARS:
+            low = _boundary(value, min(match - _CONTEXT_CHARS, high - _EXCERPT_CHARS), match)
+        high = _boundary(
+            value, low + _EXCERPT_CHARS, min(high, low + _EXCERPT_CHARS + _CONTEXT_CHARS)
+        )
+    return Excerpt(
+        text.field, highlighter.pieces(text, spans, low, high), low > 0, high < len(value)
+    )
 
 
 def _boundary(text: str, position: int, limit: int) -> int:
+    """Returns the first space from `position` on that is outside markup, or else `limit`."""
     spaces = (at for at in range(position, limit) if text[at].isspace())
     return next((at for at in spaces if not is_in_markup(text, at)), limit)
 
 
 def _date(values: list[Any]) -> str | None:
-    """As precise as it was written."""
+    """Returns the earliest date, as precise as it was written: "2023", "2023-04" or a day."""
     dates = []
     for value in values:
         with suppress(ValueError):
@@ -105,22 +121,22 @@ def _date(values: list[Any]) -> str | None:
     return min(dates, default=None)
 
 
-def own_fields(source: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """The user's values by their dotted paths, in the document's order."""
+def user_fields(source: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Returns the fields that enrichment did not add, by dotted path and in document order."""
     fields: dict[str, list[Any]] = {}
-    own = {k: v for k, v in source.items() if k != ORIGIN and not is_enrichment(v)}
-    for path, value in leaves(own):
+    original = {k: v for k, v in source.items() if k != ORIGIN and not is_enrichment(v)}
+    for path, value in leaves(original):
         if not isinstance(value, dict):
             fields.setdefault(path, []).append(value)
     return fields
 
 
 def other_fields(collection: Collection, source: Mapping[str, Any]) -> dict[str, list[str]]:
-    """Those that were not tagged, and do not just repeat one that was."""
+    """Returns the user's fields that were not tagged and do not repeat a tagged field."""
     tagged = [values_at(source, field) for field in collection.fields]
     return {
         path: shown
-        for path, values in own_fields(source).items()
+        for path, values in user_fields(source).items()
         if values not in tagged and not any(path.startswith(f"{f}.") for f in collection.fields)
         if (shown := [text for value in values if (text := readable(str(value)).strip())])
     }

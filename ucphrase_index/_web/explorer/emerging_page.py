@@ -20,13 +20,13 @@ from ucphrase_index._trends.periods import (
     suitable_width,
 )
 from ucphrase_index._trends.report import NoComparisonError, Report, find_trends, periods_of
-from ucphrase_index._web.explorer.asking import Asked
-from ucphrase_index._web.explorer.keeping import Kept
+from ucphrase_index._web.explorer.cache import ResultCache
+from ucphrase_index._web.explorer.query import SearchQuery
 
-_LISTED = 40
+_DEFAULT_ROWS = 40  # The rows that are listed until the reader clicks "Show all".
 
 
-class Question(BaseModel):
+class EmergingParameters(BaseModel):
     q: str = ""
     start: str = ""
     end: str = ""
@@ -36,61 +36,68 @@ class Question(BaseModel):
     all: bool = False
 
 
-def report_for(collection: Collection, kept: Kept, question: Question) -> Report:
-    """The period and the unit follow from the whole collection, whatever the subject is."""
-    periods, months = _periods(collection, kept)
-    start, end = ordered(question.start or question.end, question.end or question.start)
+def report_for(collection: Collection, cache: ResultCache, params: EmergingParameters) -> Report:
+    """Returns the cached trends. The whole collection, not the query, sets the default period and
+    the unit.
+    """
+    periods, months = _periods(collection, cache)
+    start, end = ordered(params.start or params.end, params.end or params.start)
     recent = Range(start, end) if start else latest(periods)
     width = suitable_width(months, recent)
     options = TrendOptions(
         recent=str(recent),
-        query=question.q.strip() or None,
+        query=params.q.strip() or None,
         top=MAX_TRENDS,
-        fading=question.fading,
-        type=question.type or None,
-        facet="subjects" if question.subjects else None,
+        fading=params.fading,
+        type=params.type or None,
+        facet="subjects" if params.subjects else None,
         unit=next(unit for unit in WIDTHS if WIDTHS[unit] == width),
     )
-    return kept.get(collection, options, lambda: find_trends(collection, options, (), False))
+    return cache.get(collection, options, lambda: find_trends(collection, options, (), False))
 
 
-def emerging_page(collection: Collection, kept: Kept, question: Question) -> dict[str, Any]:
-    periods, months = _periods(collection, kept)
+def emerging_page(
+    collection: Collection, cache: ResultCache, params: EmergingParameters
+) -> dict[str, Any]:
+    periods, months = _periods(collection, cache)
     values = {
-        "question": question.model_copy(
-            update={"type": question.type and collection.slug_of(question.type)}
+        "params": params.model_copy(
+            update={"type": params.type and collection.slug_of(params.type)}
         ),
         "choices": _choices(periods, months),
         "types": collection.types,
         "has_subjects": collection.has_subjects,
     }
     try:
-        report = report_for(collection, kept, question)
+        report = report_for(collection, cache, params)
     except NoComparisonError as error:  # Keep the picker, so that another period can be chosen.
-        chosen = Range(question.start, question.end)
+        chosen = Range(params.start, params.end)
         return values | {"recent": chosen, "problem": for_command_line(str(error))}
     return values | {
         "recent": report.recent,
         "report": report,
-        "trends": report.trends if question.all else report.trends[:_LISTED],
-        "subject": Asked(question.q),
+        "trends": report.trends if params.all else report.trends[:_DEFAULT_ROWS],
+        "subject": SearchQuery(params.q),
     }
 
 
-def _periods(collection: Collection, kept: Kept) -> tuple[dict[str, int], dict[str, int]]:
-    """In the collection's own unit, and in months."""
+def _periods(collection: Collection, cache: ResultCache) -> tuple[dict[str, int], dict[str, int]]:
+    """Returns the document counts twice: in the unit that suits the collection, and by month."""
     return (
-        kept.get(collection, "periods", lambda: periods_of(collection)),
-        kept.get(collection, "months", lambda: periods_of(collection, unit="month")),
+        cache.get(collection, "periods", lambda: periods_of(collection)),
+        cache.get(collection, "months", lambda: periods_of(collection, unit="month")),
     )
 
 
 def _choices(periods: Mapping[str, int], months: Mapping[str, int]) -> dict[str, list[str]]:
-    """Dates that are all in January are bare years, and offer no months."""
-    has_months = len(min(periods)) >= MONTH or any(not own.endswith("-01") for own in months)
+    """Returns the periods that the date pickers offer.
+
+    If every date is in January, the dates are taken to be bare years, and no month is offered.
+    """
+    has_months = len(min(periods)) >= MONTH or any(not month.endswith("-01") for month in months)
     groups = {
         "Years": in_width(months, YEAR),
         "Months": months if has_months else {},
         "Days": periods if len(min(periods)) == DAY else {},
     }
-    return {name: sorted(own, reverse=True) for name, own in groups.items() if own}
+    return {name: sorted(group, reverse=True) for name, group in groups.items() if group}

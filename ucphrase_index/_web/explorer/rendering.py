@@ -1,4 +1,4 @@
-"""Turns what a page shows into HTML. Every value is escaped."""
+"""Renders the Jinja templates to HTML. Every value is escaped."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from ucphrase_index._base.results import Trend
 from ucphrase_index._base.wording import plural
 from ucphrase_index._trends.report import Report
 from ucphrase_index._web.explorer.charts import sparkline
-from ucphrase_index._web.explorer.marking import readable
+from ucphrase_index._web.explorer.highlighting import readable
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -28,13 +28,13 @@ def static(name: str) -> str:
 def mailable(
     index: str, options: TrendOptions, report: Report, listed: Mapping[str, Sequence[Trend]]
 ) -> bytes:
-    """One file, with no script and no link to anything."""
+    """Returns the trends report as one HTML file, with no scripts and no links."""
     values = {"options": options, "report": report, "listed": listed}
     return render("report.html", index=index, style=static("explorer.css"), **values)
 
 
 def url(path: str, *pairs: tuple[str, Any], **more: Any) -> str:
-    """Relative, so that the pages work behind a proxy's prefix."""
+    """Returns a relative URL, which works behind a proxy's prefix. Empty parameters are dropped."""
     query = urlencode([pair for pair in (*pairs, *more.items()) if pair[1]], errors="replace")
     return f"./{path}?{query}" if query else f"./{path}"
 
@@ -46,13 +46,11 @@ def _change(ratio: float) -> str:
 
 
 def _percent(share: float) -> str:
-    return (
-        "0%"
-        if not share
-        else "<0.01%"
-        if share < 1e-4
-        else f"{share:.{1 if share >= 0.01 else 2}%}"
-    )
+    if not share:
+        return "0%"
+    if share < 1e-4:
+        return "<0.01%"
+    return f"{share:.1%}" if share >= 0.01 else f"{share:.2%}"
 
 
 @cache
@@ -63,7 +61,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"url": url, "sparkline": sparkline, "most_trends": MAX_TRENDS}
+    environment.globals |= {"url": url, "sparkline": sparkline, "max_trends": MAX_TRENDS}
     environment.filters |= {
         "change": _change,
         "number": "{:,}".format,

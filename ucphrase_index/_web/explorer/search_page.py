@@ -1,4 +1,4 @@
-"""The search page, its download, and its suggestions."""
+"""The search page, its CSV download, and the search box's autocomplete."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -15,93 +15,102 @@ from ucphrase_index._catalog.queries import caveat_of
 from ucphrase_index._catalog.settings import ORIGIN, trends_table
 from ucphrase_index._stores.base import Document, Search, Selection
 from ucphrase_index._trends.periods import DAY, MONTH, YEAR, in_width, ordinal
-from ucphrase_index._web.explorer.asking import NO_KEYS, Asked, Filter
 from ucphrase_index._web.explorer.charts import Bar, bars_of
-from ucphrase_index._web.explorer.documents import Shown, own_fields, show
-from ucphrase_index._web.explorer.marking import Marker
-from ucphrase_index._web.explorer.names import Names
+from ucphrase_index._web.explorer.documents import DocumentView, user_fields, view_of
+from ucphrase_index._web.explorer.highlighting import Highlighter
+from ucphrase_index._web.explorer.names import NameIndex
+from ucphrase_index._web.explorer.query import NON_VOCABULARY_FIELDS, Filter, SearchQuery
 
-PAGE = 10
-_FACETS, _TEASED, _SUGGESTED, _CHIPS = 18, 8, 8, 6
-_TYPES, _OF_A_TYPE, _LANGUAGES = 24, 6, 20
-_MOST_MONTHS, _A_REQUEST = 36, 1000
+PAGE_SIZE = 10
+_MAX_FACET_VALUES = 18
+_MAX_RISING_PHRASES = 8  # The emerging phrases that are listed beside the results.
+_MAX_SUGGESTIONS = 8
+_MAX_CHIPS = 6  # The facet values under each result. parts.html shows the same number.
+_MAX_TYPE_FACETS = 24
+_MAX_VALUES_PER_TYPE = 6
+_MAX_LANGUAGES = 20
+_MAX_MONTHLY_BARS = 36  # The histogram shows a longer range by year.
+_CSV_BATCH_SIZE = 1000
 
 
-def search_page(collection: Collection, asked: Asked, page: int) -> dict[str, Any]:
-    store, selection, facet = (
-        collection.store,
-        asked.selection(collection),
-        collection.facet(asked.show),
-    )
-    page = min(max(1, page), MAX_RESULTS // PAGE)
+def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[str, Any]:
+    store, selection = collection.store, query.selection(collection)
+    facet = collection.facet(query.show)
+    page = min(max(1, page), MAX_RESULTS // PAGE_SIZE)
     search = replace(
-        _sorted(collection, asked),
-        size=PAGE,
-        offset=(page - 1) * PAGE,
-        facets=_FACETS + len(asked.filters),
+        _sorted(collection, query),
+        size=PAGE_SIZE,
+        offset=(page - 1) * PAGE_SIZE,
+        facets=_MAX_FACET_VALUES + len(query.filters),
         facet_field=facet,
-        type_facets=tuple(collection.types)[:_TYPES],
+        type_facets=tuple(collection.types)[:_MAX_TYPE_FACETS],
     )
     found = store.search(selection, search)
-    pages = max(1, min(math.ceil(found.total / PAGE), MAX_RESULTS // PAGE))
+    pages = max(1, min(math.ceil(found.total / PAGE_SIZE), MAX_RESULTS // PAGE_SIZE))
     if page > pages:
-        return search_page(collection, asked, pages)
+        return search_page(collection, query, pages)
     if not found.facets:
         collection.require_enriched()
 
     def unchosen(field: str, counts: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
-        return [own for own in counts if (field, own[0]) not in asked.filters]
+        return [(value, count) for value, count in counts if (field, value) not in query.filters]
 
-    lists = {facet: unchosen(facet, found.facets)[: 8 if found.types else _FACETS]}
-    lists |= {f"types.{k}": unchosen(f"types.{k}", v)[:_OF_A_TYPE] for k, v in found.types.items()}
+    lists = {facet: unchosen(facet, found.facets)[: 8 if found.types else _MAX_FACET_VALUES]}
+    lists |= {
+        f"types.{k}": unchosen(f"types.{k}", v)[:_MAX_VALUES_PER_TYPE]
+        for k, v in found.types.items()
+    }
     if len(languages := collection.languages(selection)) > 1:
-        lists["language"] = languages[:_LANGUAGES]
-    hits = shown_hits(collection, asked, selection, found.hits)
+        lists["language"] = languages[:_MAX_LANGUAGES]
+    hits = hit_views(collection, query, selection, found.hits)
     named = [(field, value) for field, counts in lists.items() for value, _ in counts]
-    chips = [chip for hit in hits for chip in hit.chips(facet)[:_CHIPS]]
+    chips = [chip for hit in hits for chip in hit.chips(facet)[:_MAX_CHIPS]]
     return {
-        "asked": asked,
-        "caveat": caveat_of(collection, asked.q),
+        "query": query,
+        "caveat": caveat_of(collection, query.q),
         "total": found.total,
         "hits": hits,
         "facet": facet,
         "facets": facets_of(collection),
         "types": collection.types,
         "lists": lists,
-        "labels": labels_of(collection, [*asked.filters, *named, *chips]),
+        "labels": labels_of(collection, [*query.filters, *named, *chips]),
         "bars": _histogram(collection, selection) if found.total else [],
         "page": page,
         "pages": pages,
-        "most": MAX_RESULTS,
+        "max_results": MAX_RESULTS,
         "rising": _rising(collection),
     }
 
 
 def facets_of(collection: Collection) -> list[str]:
-    has_topics = collection.facet() == "topics"
-    return [*["topics"] * has_topics, *["subjects"] * collection.has_subjects, "keyphrases"]
+    topics = ["topics"] if collection.facet() == "topics" else []
+    subjects = ["subjects"] if collection.has_subjects else []
+    return [*topics, *subjects, "keyphrases"]
 
 
-def shown_hits(
+def hit_views(
     collection: Collection,
-    asked: Asked,
+    query: SearchQuery,
     selection: Selection,
     hits: Iterable[Document],
     whole: bool = False,
-) -> list[Shown]:
-    keys = [value for field, value in asked.filters if value and field not in NO_KEYS]
-    headings = [value for field, value in asked.filters if value and field == "subjects"]
+) -> list[DocumentView]:
+    keys = [value for field, value in query.filters if value and field not in NON_VOCABULARY_FIELDS]
+    headings = [value for field, value in query.filters if value and field == "subjects"]
     unknown: dict[str, dict[str, Any]] = {key: {} for key in (*keys, *headings)}
     entries = unknown | collection.entries(keys)
     wanted = [clause for clause in selection.clauses if not clause.is_excluded]
-    marker = Marker(wanted, entries, collection.splitter.lexicon)
-    by_type = any(field.startswith("types.") for field, _ in asked.filters)
-    return [show(collection, document, marker, by_type, whole) for document in hits]
+    highlighter = Highlighter(wanted, entries, collection.splitter.lexicon)
+    by_type = any(field.startswith("types.") for field, _ in query.filters)
+    return [view_of(collection, document, highlighter, by_type, whole) for document in hits]
 
 
 def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, str]:
-    """A heading is its own label."""
-    labels = collection.labels(list({key for field, key in values if key and field not in NO_KEYS}))
+    """Returns the text to show for each (field, value). A subject heading is shown as it is."""
+    labels = collection.labels(
+        list({key for field, key in values if key and field not in NON_VOCABULARY_FIELDS})
+    )
     named: dict[str, Callable[[str], str]] = {"subjects": str, "language": name_of}
     return {
         (field, key): "any" if key is None else named.get(field, labels.__getitem__)(key)
@@ -109,13 +118,13 @@ def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, 
     }
 
 
-def _sorted(collection: Collection, asked: Asked) -> Search:
-    by_date = collection.dates if asked.sort else None
-    return Search(collection.target, facets=0, by_date=by_date, newest_first=asked.sort == "newest")
+def _sorted(collection: Collection, query: SearchQuery) -> Search:
+    by_date = collection.dates if query.sort else None
+    return Search(collection.target, facets=0, by_date=by_date, newest_first=query.sort == "newest")
 
 
 def _histogram(collection: Collection, selection: Selection) -> list[Bar]:
-    """In the unit that the dates of these documents suit. Each bar can be opened further."""
+    """Returns bars by day, month or year, whichever suits the dates of the selected documents."""
     try:
         dated = replace(selection, dates=selection.dates or collection.dates)
     except StoreError:
@@ -123,31 +132,33 @@ def _histogram(collection: Collection, selection: Selection) -> list[Bar]:
     months = collection.store.counts.timeline(dated, MONTH).documents
     if len(months) == 1 and not min(months).endswith("-01"):
         return bars_of(collection.store.counts.timeline(dated, DAY).documents)
-    # A bare year counts as its January.
+    # A bare year is stored as 1 January, so only another month shows that the dates have months.
     has_months = any(not month.endswith("-01") for month in months)
-    is_short = has_months and ordinal(max(months)) - ordinal(min(months)) < _MOST_MONTHS
+    is_short = has_months and ordinal(max(months)) - ordinal(min(months)) < _MAX_MONTHLY_BARS
     return bars_of(months if is_short else in_width(months, YEAR))
 
 
 def _rising(collection: Collection) -> list[dict[str, Any]]:
     tables, name = collection.store.tables, trends_table(collection.index)
     rows = tables.rows(name) if tables.size(name) else ()
-    return [r for r in rows if r["direction"] == "emerging" and not r["boilerplate"]][:_TEASED]
+    return [r for r in rows if r["direction"] == "emerging" and not r["boilerplate"]][
+        :_MAX_RISING_PHRASES
+    ]
 
 
-def table_of(collection: Collection, asked: Asked) -> tuple[list[dict[str, Any]], list[str]]:
-    """The user's own fields, whole, and then the labels of each facet. Also the columns."""
-    selection, hits = asked.selection(collection), list[Document]()
-    for offset in range(0, MAX_RESULTS, _A_REQUEST):
-        search = replace(_sorted(collection, asked), size=_A_REQUEST, offset=offset)
+def table_of(collection: Collection, query: SearchQuery) -> tuple[list[dict[str, Any]], list[str]]:
+    """Returns the CSV's rows and columns: the user's fields in full, then each facet's labels."""
+    selection, hits = query.selection(collection), list[Document]()
+    for offset in range(0, MAX_RESULTS, _CSV_BATCH_SIZE):
+        search = replace(_sorted(collection, query), size=_CSV_BATCH_SIZE, offset=offset)
         hits += collection.store.search(selection, search).hits
-        if len(hits) < offset + _A_REQUEST:
+        if len(hits) < offset + _CSV_BATCH_SIZE:
             break
     names = {f"{collection.target}.{facet}": facet for facet in facets_of(collection)}
     rows = []
     for hit, source in zip(hits, originals(collection.store, hits), strict=True):
-        own = {k: v[0] if len(v) == 1 else v for k, v in own_fields(source).items()}
-        rows.append({"id": hit.source.get(ORIGIN, {}).get("id", hit.ref.id)} | own)
+        fields = {k: v[0] if len(v) == 1 else v for k, v in user_fields(source).items()}
+        rows.append({"id": hit.source.get(ORIGIN, {}).get("id", hit.ref.id)} | fields)
     columns = list(dict.fromkeys(["id", *(name for row in rows for name in row)]))
     for path, facet in names.items():
         stored = [(hit.source.get(collection.target) or {}).get(facet, ()) for hit in hits]
@@ -158,25 +169,29 @@ def table_of(collection: Collection, asked: Asked) -> tuple[list[dict[str, Any]]
     return rows, columns
 
 
-def suggestions(collection: Collection, names: Names, asked: Asked) -> list[dict[str, Any]]:
-    """For `asked.q`, each with its number of documents within the filters, and its link."""
-    typed, asked = asked.q[:100], asked.but(q="")
+def suggestions(
+    collection: Collection, names: NameIndex, query: SearchQuery
+) -> list[dict[str, Any]]:
+    """Returns completions of `query.q`, each with a link and its count under the filters."""
+    typed, query = query.q[:100], query.with_changes(q="")
     labels = {n.key: n.label for n in names.beginning(typed, collection.splitter.lexicon, 60)}
     prefix = " ".join(map(fold, typed.split())).rstrip("-")
-    if prefix and len(labels) < _SUGGESTED and len(names.all) < names.total:
-        rare = collection.store.tables.starting_with(collection.vocabulary, prefix, _SUGGESTED)
+    if prefix and len(labels) < _MAX_SUGGESTIONS and len(names.all) < names.total:
+        rare = collection.store.tables.starting_with(
+            collection.vocabulary, prefix, _MAX_SUGGESTIONS
+        )
         labels |= {entry["phrase"]: entry["label"] for entry in rare}
-    selection = asked.selection(collection)
-    keys = [key for key in labels if ("phrases", key) not in asked.filters]
-    keys = keys[: 2 * _SUGGESTED] if selection == collection.selection else keys
+    selection = query.selection(collection)
+    keys = [key for key in labels if ("phrases", key) not in query.filters]
+    keys = keys[: 2 * _MAX_SUGGESTIONS] if selection == collection.selection else keys
     counts = collection.store.counts.of(selection, collection.path(), keys)
     return [
         {
             "phrase": key,
             "label": labels[key],
             "doc_count": counts[key],
-            "url": asked.also("phrases", key).url(),
+            "url": query.with_filter("phrases", key).url(),
         }
         for key in keys
         if key in counts
-    ][:_SUGGESTED]
+    ][:_MAX_SUGGESTIONS]

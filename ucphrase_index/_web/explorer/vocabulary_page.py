@@ -6,39 +6,41 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._web.explorer.names import Names, distinct_spellings
+from ucphrase_index._web.explorer.names import NameIndex, distinct_spellings
 
-_PAGE = 50
+_PAGE_SIZE = 50
 
 
-class Browsing(BaseModel):
+class VocabularyParameters(BaseModel):
     q: str = ""
     letter: str = ""
     sort: Literal["rank", "documents", "name"] = "rank"
-    p: int = 1
+    p: int = 1  # The page number.
 
 
-def vocabulary_page(collection: Collection, names: Names, asked: Browsing) -> dict[str, Any]:
+def vocabulary_page(
+    collection: Collection, names: NameIndex, params: VocabularyParameters
+) -> dict[str, Any]:
     if not names.total:
         collection.require_enriched()
-    listed = names.orders[asked.sort]
-    if asked.q.strip():
-        found = set(names.containing(asked.q))
+    listed = names.orders[params.sort]
+    if params.q.strip():
+        found = set(names.containing(params.q))
         listed = [name for name in listed if name in found]
-    if asked.letter:
-        listed = [name for name in listed if name.plain.startswith(asked.letter.lower())]
-    pages = max(1, math.ceil(len(listed) / _PAGE))
-    page = min(max(1, asked.p), pages)
-    keys = [name.key for name in listed[(page - 1) * _PAGE : page * _PAGE]]
+    if params.letter:
+        listed = [name for name in listed if name.plain.startswith(params.letter.lower())]
+    pages = max(1, math.ceil(len(listed) / _PAGE_SIZE))
+    page = min(max(1, params.p), pages)
+    keys = [name.key for name in listed[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]]
     entries, lexicon = collection.entries(keys), collection.splitter.lexicon
     counts = {
         field: collection.store.counts.of(
             collection.selection, f"{collection.target}.{field}", keys
         )
-        for field in ("phrases", *["topics"] * collection.has_topics)
+        for field in (("phrases", "topics") if collection.has_topics else ("phrases",))
     }
     return {
-        "browsing": asked,
+        "params": params,
         "total": len(listed),
         "left_out": names.total - len(names.all),
         "page": page,

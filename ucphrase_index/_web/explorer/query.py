@@ -1,4 +1,4 @@
-"""A search as its address states it. Every link to documents is made here."""
+"""A search, parsed from a URL and written back to one. Every link to documents is made here."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from ucphrase_index._trends.periods import Range, ordered
 from ucphrase_index._web.explorer.rendering import url
 
 Facet = Literal["topics", "keyphrases", "subjects"]
-_PARAMETERS = {
+_PARAMETER_OF_FIELD = {
     "topics": "phrase",
     "keyphrases": "keyphrase",
     "phrases": "mention",
@@ -20,14 +20,17 @@ _PARAMETERS = {
     "language": "language",
 }
 
-NO_KEYS = ("subjects", "language")  # The fields whose values are not in the vocabulary.
+NON_VOCABULARY_FIELDS = ("subjects", "language")
 
-Filter = tuple[str, str | None]  # A field of the enrichment, and its value or None for any.
+# A field of the enrichment and the value that it must have. None matches any value.
+Filter = tuple[str, str | None]
 
 
-class Parameters(BaseModel):
+class SearchParameters(BaseModel):
+    """The query string of a search, before its phrases are turned into vocabulary keys."""
+
     q: str = ""
-    phrase: list[str] = Field([], max_length=50)  # Values of `facet`, or of the default one.
+    phrase: list[str] = Field([], max_length=50)  # Values of `facet` or the default facet.
     facet: Facet | None = None
     keyphrase: list[str] = Field([], max_length=50)
     mention: list[str] = Field([], max_length=50)
@@ -39,34 +42,36 @@ class Parameters(BaseModel):
     enriched: bool = False
     show: Facet | None = None
     sort: Literal["", "newest", "oldest"] = ""
-    p: int = 1
+    p: int = 1  # The page number.
 
 
 @dataclass(frozen=True)
-class Asked:
+class SearchQuery:
+    """A search: the typed text, the filters, the dates and the order of the results."""
+
     q: str = ""
     filters: tuple[Filter, ...] = ()
-    start: str = ""  # These two are periods, and both are included.
+    start: str = ""  # `start` and `end` are periods such as "2023-04", and both are included.
     end: str = ""
     enriched: bool = False
     show: str | None = None  # The facet to list, if it is not the default one.
     sort: str = ""
 
     @classmethod
-    def of(cls, collection: Collection, given: Parameters) -> "Asked":
+    def of(cls, collection: Collection, params: SearchParameters) -> "SearchQuery":
         filters = (
-            *collection.faceted(given.phrase, given.facet),
-            *(("keyphrases", key) for key in collection.keys(given.keyphrase)),
-            *(("phrases", key) for key in collection.keys(given.mention)),
-            *(("subjects", heading) for heading in given.subject),
-            *((f"types.{slug}", key) for slug, key in collection.typed(given.type)),
-            *([collection.in_language(given.language)] if given.language else []),
+            *collection.faceted(params.phrase, params.facet),
+            *(("keyphrases", key) for key in collection.keys(params.keyphrase)),
+            *(("phrases", key) for key in collection.keys(params.mention)),
+            *(("subjects", heading) for heading in params.subject),
+            *((f"types.{slug}", key) for slug, key in collection.typed(params.type)),
+            *([collection.in_language(params.language)] if params.language else []),
         )
-        start, end = ordered(given.start.strip(), given.end.strip())
-        if (start or end or given.sort) and not collection.date_field:
+        start, end = ordered(params.start.strip(), params.end.strip())
+        if (start or end or params.sort) and not collection.date_field:
             raise UsageError(str(collection.no_dates()))
-        show, unique = given.show or given.facet, tuple(dict.fromkeys(filters))
-        return cls(given.q, unique, start, end, given.enriched, show, given.sort)
+        show, unique = params.show or params.facet, tuple(dict.fromkeys(filters))
+        return cls(params.q, unique, start, end, params.enriched, show, params.sort)
 
     def selection(self, collection: Collection) -> Selection:
         selection = collection.filtered(collection.matching(self.q), self.filters)
@@ -77,17 +82,17 @@ class Asked:
             selection = replace(selection, dates=replace(dates, start=start, end=end))
         return replace(selection, enriched=collection.target if self.enriched else None)
 
-    def but(self, **changes: Any) -> "Asked":
+    def with_changes(self, **changes: Any) -> "SearchQuery":
         return replace(self, **changes)
 
-    def also(self, field: str, value: str | None) -> "Asked":
+    def with_filter(self, field: str, value: str | None) -> "SearchQuery":
         return replace(self, filters=tuple(dict.fromkeys((*self.filters, (field, value)))))
 
-    def without(self, field: str, value: str | None) -> "Asked":
-        return replace(self, filters=tuple(own for own in self.filters if own != (field, value)))
+    def without_filter(self, field: str, value: str | None) -> "SearchQuery":
+        return replace(self, filters=tuple(pair for pair in self.filters if pair != (field, value)))
 
-    def within(self, first: str, last: str) -> "Asked":
-        """Narrowed to these periods, as far as they lie inside its own."""
+    def within(self, first: str, last: str) -> "SearchQuery":
+        """Narrows the dates to `first`..`last`, without widening a range that is already set."""
         if self.start and Range.parse(self.start).start > Range.parse(first).start:
             first = self.start
         if self.end and Range.parse(self.end).end < Range.parse(last).end:
@@ -99,9 +104,13 @@ class Asked:
         for field, value in self.filters:
             slug = field.removeprefix("types.")
             typed = "type", f"{slug}={value}" if value else slug
-            pairs.append((_PARAMETERS[field], value or "") if field in _PARAMETERS else typed)
-        pairs += [("start", self.start), ("end", self.end), ("enriched", "1" * self.enriched)]
-        return [own for own in (*pairs, ("show", self.show or ""), ("sort", self.sort)) if own[1]]
+            pairs.append(
+                (_PARAMETER_OF_FIELD[field], value or "") if field in _PARAMETER_OF_FIELD else typed
+            )
+        pairs += [("start", self.start), ("end", self.end)]
+        pairs += [("enriched", "1" if self.enriched else "")]
+        pairs += [("show", self.show or ""), ("sort", self.sort)]
+        return [(name, value) for name, value in pairs if value]
 
     def url(self, path: str = "", **more: Any) -> str:
         return url(path, *self.parameters(), **more)
