@@ -5,7 +5,7 @@ import re
 import uuid
 
 from benchmarks.peers import text_of
-from ucphrase_index._analysis.lexicon import regular_singular
+from ucphrase_index._analysis.folding import regular_singular
 
 VALUES = 8  # For each document, as many as our own default.
 NUMBER = "#"  # A topic model's value is its first word, this, and its number.

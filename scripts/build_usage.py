@@ -10,7 +10,8 @@ import numpy as np
 
 from scripts.shipped.corpora import records
 from scripts.shipped.fields import is_scored
-from ucphrase_index._analysis.lexicon import Lexicon, fold
+from ucphrase_index._analysis.folding import fold
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.spelling import TOKEN, plain_token
 from ucphrase_index._base import jsonio
 from ucphrase_index._models.phrase_model import Model, packed

@@ -14,7 +14,9 @@ from scripts.multilingual.sources import Sentence, frequencies, frequency, treeb
 from ucphrase_index._analysis import segmenting
 from ucphrase_index._analysis.agreement import NAME
 from ucphrase_index._analysis.endings import START, Inflected, rule_for
-from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon, fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
+from ucphrase_index._analysis.inflecting_analyser import InflectingAnalyser
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._training.phrases.language import dictionary
 
 # The function words that may stand inside a term.
@@ -67,7 +69,7 @@ def build_lexicon(data: Path, language: str) -> Lexicon:
         frozenset(word for word in dotted if word.isalpha() and len(word) > 1),
         frozenset(linkers),
         head_first=language in ("fr", "es", "pt", "it"),
-        rules=INFLECTING,
+        analyser_class=InflectingAnalyser,
         names=frozenset(_names(language, sentences) - stop_words if is_spaced else ()),
         nouns=endings_of({w: own.noun for w, own in known.items()}, language in ("de", "nl")),
         adjectives=endings_of({word: entry.adjective for word, entry in known.items()}),

@@ -12,7 +12,7 @@ from wordfreq import get_frequency_dict
 
 from scripts.multilingual.keywords import keyworded
 from scripts.shipped.corpora import records
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 
 LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "pl", "ru", "zh", "ja")
 _ELIDED = re.compile(r"\w'$")  # Some treebanks put a space after such a word.

@@ -28,7 +28,7 @@ def soft_labels(
     (first, after), tags, joints = candidates(words, linked=True), classes.sum(2), classes.sum(1)
     content, is_capital = words.has(kind.CONTENT), words.has(kind.CAPITAL | kind.ACRONYM)
     noun, modifier = (tags[:, 0] + tags[:, 1]) * content, tags[:, 2] * content
-    is_name = is_capital * (tags[:, 1] + modifier if lexicon.capitalises_nouns else 1)
+    is_name = is_capital * (tags[:, 1] + modifier if lexicon.analyser.capitalises_nouns else 1)
     bases = list(map(lexicon.singular, words.folded()))
     zipf = np.array([zipfs.get(word, 0) for word in bases])
     is_naming = np.maximum(is_name, [word in naming for word in bases])

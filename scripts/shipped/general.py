@@ -9,7 +9,7 @@ from wordfreq import get_frequency_dict
 from scripts import build_usage
 from scripts.shipped.text import Field
 from ucphrase_index._analysis.fields import as_texts
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._phrases.statistics import Statistics, hashes_of

@@ -11,7 +11,9 @@ from wordfreq import get_frequency_dict
 from scripts.shipped import corpora
 from scripts.shipped.corpora import Sentence, Tag
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.lexicon import RULES, Lexicon, regular_singular
+from ucphrase_index._analysis.english_analyser import EnglishAnalyser
+from ucphrase_index._analysis.folding import regular_singular
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.words import Splitter, Words
 from ucphrase_index._training.phrases.casing import with_names
 from ucphrase_index._training.phrases.corpus import to_text_batches
@@ -35,7 +37,7 @@ def build_lexicon(data: Path, documents: Sequence[Sequence[str]]) -> Lexicon:
     stop_words = (base.stop_words - _nouns_among(base.stop_words, sentences)) | {"v.", "vs."}
     base = replace(
         base,
-        rules=RULES,
+        analyser_class=EnglishAnalyser,
         stop_words=stop_words,
         linkers=_LINKERS,
         singulars=_singulars(dictionary("en"), get_frequency_dict("en", "large")),

@@ -68,7 +68,7 @@ def test_a_phrases_forms_share_a_key_whose_words_agree(language, key, forms):
     ],
 )
 def test_a_label_is_in_the_nominative_and_keeps_its_number_and_capitals(language, written, label):
-    assert shipped_model(language).lexicon.label(written) == label
+    assert shipped_model(language).lexicon.analyser.label(written) == label
 
 
 @pytest.mark.parametrize(

@@ -43,12 +43,12 @@ class Agreement:
         self._language, self._stop_words = language, stop_words
         self.noun, self.adjective = lookup(nouns), lookup(adjectives)
 
-    def base(self, word: str) -> str:
+    def lemma(self, word: str) -> str:
         """The one form that stands for all of a word's."""
         found = self.adjective(word) or self.noun(word)
         return found.forms[0] if found else word
 
-    def cited(self, words: Sequence[str], keeps_number: bool) -> list[str]:
+    def dictionary_form(self, words: Sequence[str], keeps_number: bool) -> list[str]:
         """In the nominative, and in the singular unless it `keeps_number`."""
         cited, head = list(words), self._head(words)
         if not (noun := self.noun(words[head])):

@@ -126,7 +126,7 @@ def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boi
         for position, raw in enumerate(strings):
             prose, low = words.prose[number], words.bounds[number]
             ranges = list(code_ranges(prose.text))
-            if words.table.lexicon.rules > 1:
+            if words.table.lexicon.analyser.reads_layout:
                 ranges += apparatus_ranges(prose.text)
             if prose.starts is not None:
                 ranges += [tuple(np.searchsorted(prose.starts, r)) for r in preformatted(raw)]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Floats, Ints
 

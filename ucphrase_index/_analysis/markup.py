@@ -77,7 +77,7 @@ def to_prose(raw: str, lexicon: Lexicon) -> Prose:
     parts: list[str] = []
     pieces: list[tuple[int, int, int]] = []  # Raw start, length in the prose, raw width of each.
     position = 0
-    is_quoted = lexicon.rules > 1 and "\n>" in raw
+    is_quoted = lexicon.analyser.reads_layout and "\n>" in raw
     for match in (_DEBRIS_OR_QUOTE if is_quoted else _DEBRIS).finditer(raw):
         parts.append(raw[position : match.start()])
         pieces.append((position, match.start() - position, 1))

@@ -5,7 +5,7 @@ One match may hold several words, with a space between each two.
 
 import re
 
-from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.markup import PARAGRAPH
 
 _APOSTROPHE = "['\u2019]"
@@ -23,11 +23,10 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
         f"(?<={upper})[/&](?={upper})",  # TCP/IP, R&D
     ]
     endings = [rf"(?:\+\+|#)(?!{letter})"]
-    opening, initials = "", []
-    if lexicon.rules > 1:
+    opening, abbreviations = "", []
+    if lexicon.analyser.keeps_notation:
         stop_words = "|".join(map(re.escape, sorted(lexicon.stop_words)))
         no_stop_word = f"(?!(?i:{stop_words})(?!{letter}))"
-        dotted = "|".join(sorted(re.escape(w) for w in lexicon.stop_words if w.endswith(".")))
         locant = r"(?:\d\d?[a-z]?|[NOSnos])['\u2032]?"
         locants = rf"{locant}(?:,{locant}){{1,7}}-(?={letter}{{3}})"
         # 2,4-dichlorophenol, and the .NET that stands after a space
@@ -43,21 +42,13 @@ def word_pattern(lexicon: Lexicon, letter: str, upper: str, lower: str, other: s
             rf"(?<=\d)(?<!\s\d)(?<!\s\d\d)[-\u2212](?= {no_stop_word}(?:{upper}|{lower}))",  # CD4-
             rf"(?<=s){_APOSTROPHE}(?= {no_stop_word}{letter})",  # Graves' disease
         ]
-        initials = [
-            rf"(?<![.'\u2019])(?:{upper}|{lower})\.(?= (?={lower}{{4}}){no_stop_word})",  # E. coli
-            rf"(?<={letter} )vs?\.(?= {letter})",  # Roe v. Wade
-            rf"(?i:{dotted})(?=[,;)]| (?!{upper}{lower}))",  # Fig. 3, sp. nov.
-        ] * (lexicon.language == "en")
-        initials += [  # The two words of EE. UU.
-            rf"{upper}{{2}}\.(?= {upper}{{2}}(?!{letter}))",
-            rf"(?<={upper}{{2}}\. ){upper}{{2}}(?!{letter})\.?",
-        ] * (lexicon.language == "es" and lexicon.rules == INFLECTING)
+        abbreviations = lexicon.analyser.abbreviation_patterns(letter, upper, lower, no_stop_word)
     elided = sorted(re.escape(word[:-1]) for word in lexicon.stop_words if word.endswith("'"))
     choices = [
         *([f"(?i:{'|'.join(elided)}){_APOSTROPHE}(?={letter})"] if elided else []),
         f"{letter}++(?= )(?: {letter}++(?= ))*+",  # Plain words in a row, first for speed.
         rf"(?:(?:{upper}|{lower})\.){{2,8}}(?!{letter})",  # U.S., e.g.
-        *initials,
+        *abbreviations,
         rf"{opening}{letter}++(?:(?:{'|'.join(joints)}){letter}++)*+(?:{'|'.join(endings)})?",
         possessive,
         rf"\n[ \t\r]*+\n|[\f{PARAGRAPH}]",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 import xxhash
 
-from ucphrase_index._analysis.lexicon import RULES, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base.memo import Memo
 
 # A token is what a search engine would index: "BERT-based" has two.
@@ -44,6 +44,7 @@ class Spellings:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
+        self._is_name = lexicon.analyser.is_plural_name
         self._tokens = Memo(self._tokens_of_word, _REMEMBERED).__getitem__
         self._closed = Memo(self._closed_word, _REMEMBERED).__getitem__
 
@@ -55,7 +56,7 @@ class Spellings:
     def forms(self, key: str) -> list[tuple[str, ...]]:
         """The rows of tokens that spell a key. In a name, a word's token is not its singular."""
         tokens, written = self.tokens(key), TOKEN.findall(_POSSESSIVE.sub("", key))
-        if self.lexicon.rules != RULES or len(written) != len(tokens):
+        if len(written) != len(tokens):
             return [tokens]
         plurals = [n for n, word in enumerate(written) if self._is_name(word)]
         return [tokens, *((*tokens[:n], written[n], *tokens[n + 1 :]) for n in plurals)]
@@ -66,7 +67,7 @@ class Spellings:
 
     def acronym_signature(self, acronym: str) -> str:
         """Of an acronym as a text writes it, such as "LLMs"."""
-        return self.signature(self.lexicon.acronym_key(acronym))
+        return self.signature(self.lexicon.analyser.acronym_key(acronym))
 
     def signatures(self, keys: Sequence[str]) -> list[str]:
         """Of many keys at once, which is several times as fast."""
@@ -78,12 +79,6 @@ class Spellings:
             key if key[-1:] == "s" and self._is_name(key) else own
             for key, own in zip(keys, closed, strict=True)
         ]
-
-    def _is_name(self, key: str) -> bool:
-        """A key of one word that is still plural is a name, and not the term of its singular."""
-        lexicon = self.lexicon
-        is_word = lexicon.rules == RULES and key[-1:] == "s" and key.isalpha()
-        return is_word and lexicon.singular(key) != key
 
     def _tokens_of_word(self, word: str) -> tuple[str, ...]:
         if word.isalpha():

@@ -12,8 +12,9 @@ import regex
 
 from ucphrase_index._analysis import segmenting
 from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.folding import AS_WRITTEN
 from ucphrase_index._analysis.layout import line_openings
-from ucphrase_index._analysis.lexicon import AS_WRITTEN, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.markup import OPAQUE, Prose, to_prose
 from ucphrase_index._analysis.patterns import word_pattern
 from ucphrase_index._analysis.wordtable import UNSPACED, WordTable
@@ -96,7 +97,7 @@ class Splitter:
 
     def key(self, phrase: str) -> str:
         """The key of a phrase as someone typed it."""
-        return self.lexicon.key_of_words(map(self.lexicon.fold, self._typed(phrase)))
+        return self.lexicon.analyser.key_of_words(map(self.lexicon.fold, self._typed(phrase)))
 
     def readings(self, phrase: str) -> tuple[str, ...]:
         """The keys that a typed phrase may stand for, the likeliest first.
@@ -104,12 +105,12 @@ class Splitter:
         Out of context, "Rolling Stones" may be a name or a heading's plural.
         """
         words, fold = self._typed(phrase), self.lexicon.fold
-        key = self.lexicon.key_of_words(map(fold, words))
-        name = self.lexicon.key_of_words(
+        key = self.lexicon.analyser.key_of_words(map(fold, words))
+        name = self.lexicon.analyser.key_of_words(
             fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
             for word in words
         )
-        if self.lexicon.rules < 2 or name == key:
+        if not self.lexicon.analyser.keeps_names or name == key:
             return (key,)
         last = words[-1]
         is_acronym = last.isupper() and len(last) <= LONGEST_ACRONYM
@@ -211,7 +212,7 @@ class Splitter:
         terminal = flags & kind.TERMINAL != 0
         opens = np.roll(terminal, 1) & ~terminal | (np.diff(owner, prepend=-1) != 0)
         bounds = np.searchsorted(owner, np.arange(len(prose) + 1))
-        for number, item in enumerate(prose if self.lexicon.rules > 1 else ()):
+        for number, item in enumerate(prose if self.lexicon.analyser.reads_layout else ()):
             if "\n" in item.text:
                 low, high = bounds[number : number + 2]
                 lines = low + np.searchsorted(starts[low:high], line_openings(item.text))
@@ -238,7 +239,9 @@ class Splitter:
         content = count(kind.CONTENT)
         shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
         heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
-        if self.lexicon.rules > 1:  # A full stop and a word in lower case show a sentence of names.
+        # A sentence with a full stop and a lower-case content word is no heading, however many
+        # capitals it has: it lists names.
+        if self.lexicon.analyser.keeps_names:
             heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
         is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
         lower = shouted[sentence] | is_title & (opens | heading[sentence])

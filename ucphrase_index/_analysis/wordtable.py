@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import regex
 
-from ucphrase_index._analysis.lexicon import AS_WRITTEN, INFLECTING, Lexicon
+from ucphrase_index._analysis.folding import AS_WRITTEN
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.markup import PARAGRAPH
 from ucphrase_index._base.arrays import Ints, with_room
 
@@ -78,8 +79,10 @@ class WordTable(dict[str, int]):
         flags = self._flags(word, folded)
         if flags & CONTENT and folded[-1] != "'" and self.singles[number] != folded:
             flags |= PLURAL
-        if flags & CONTENT and self.lexicon.rules == INFLECTING:
-            flags |= self._inflecting_flags(flags, folded)
+        if flags & CONTENT:
+            traits = self.lexicon.analyser.word_traits(folded, bool(flags & TITLE))
+            flags |= KNOWN_NAME * traits.keeps_capital | PLURAL * traits.is_inflected
+            flags |= HYPHENATED * traits.is_hyphenated
         self.flags[number] = flags
         lowered = self[word.lower()] if flags & CAPITAL else number
         self.lowered[number] = lowered
@@ -124,16 +127,6 @@ class WordTable(dict[str, int]):
             flags |= PAIRED if folded in self._paired else 0
             return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
         return flags | CONTENT
-
-    def _inflecting_flags(self, flags: int, folded: str) -> int:
-        lexicon, agreement = self.lexicon, self.lexicon.agreement
-        # A German noun keeps its capital at the start of a sentence, as a name does.
-        is_noun = flags & TITLE and lexicon.capitalises_nouns and agreement.noun(folded)
-        return (
-            KNOWN_NAME * bool(is_noun and not agreement.adjective(folded))
-            | PLURAL * (lexicon.singular(folded) != folded)
-            | HYPHENATED * ("-" in folded)
-        )
 
     def _is_foreign(self, word: str, folded: str) -> bool:
         others = self._other_script.findall(folded)

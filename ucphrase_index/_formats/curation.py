@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ucphrase_index._analysis.boilerplate import segments, wording_of
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.decoding import open_text

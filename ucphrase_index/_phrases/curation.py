@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ucphrase_index._analysis.boilerplate import Boilerplate
-from ucphrase_index._analysis.lexicon import AS_WRITTEN
+from ucphrase_index._analysis.folding import AS_WRITTEN
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import Scores
 

@@ -10,22 +10,18 @@ from dataclasses import replace
 import numpy as np
 
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.lexicon import INFLECTING, RULES
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
 
 _PLAUSIBLE, _WORTH_COUNTING, _MAYBE_A_NOUN = -2.0, -6.0, -1.5
-_CONJUNCTIONS = frozenset(("and", "&"))
-_OF = frozenset(("of", "for"))
 _WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
 
 
 def worth_counting(words: Words, scores: Scores) -> Ints:
     """Those that a collection may bear out. A Romance title's "sac à dos" often scores low."""
-    lexicon = words.table.lexicon
-    if not (lexicon.head_first and lexicon.rules == INFLECTING):
+    if not words.table.lexicon.analyser.has_prepositional_compounds:
         return plausible(words, scores)
     spans = plausible(words, scores, _WORTH_COUNTING)
     first = scores.first[spans]
@@ -38,8 +34,7 @@ def worth_counting(words: Words, scores: Scores) -> Ints:
 def plausible(words: Words, scores: Scores, least: float = _PLAUSIBLE) -> Ints:
     """The positions in `scores` of the linked spans that may be phrases."""
     spans = np.flatnonzero(scores.phrase > least)
-    lexicon = words.table.lexicon
-    if lexicon.head_first and lexicon.rules < 2:  # That tagger was taught these like any other.
+    if not words.table.lexicon.analyser.confirms_linked_spans:
         return spans[:0]
     return spans[holds(words, kind.LINKER | kind.NUMBER, scores.first[spans], scores.after[spans])]
 
@@ -52,13 +47,13 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]
-    counts = Counter(keys)
+    counts, drops_pairs = Counter(keys), lexicon.analyser.refines_spans
     needed = (2 + np.sqrt(np.bincount(document_of) // _WORDS_A_REPEAT)).tolist()
     return [
         span
         for span, (document, key) in zip(spans.tolist(), keys, strict=True)
         if key in lexicon.linked_phrases
-        or (counts[document, key] >= needed[document] and not (lexicon.rules > 1 and is_pair(key)))
+        or (counts[document, key] >= needed[document] and not (drops_pairs and is_pair(key)))
     ] + _named_bodies(words, folded, scores)
 
 
@@ -68,15 +63,15 @@ def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
     In "the Vatican and White House" and "the King of Spain and Ana Holt", a word before "and" is
     a name itself, so there are two.
     """
-    if words.table.lexicon.rules != RULES:
+    if not (prepositions := words.table.lexicon.analyser.name_prepositions):
         return []
     is_capital, found = words.has(kind.TITLE) & words.has(kind.CONTENT), []
     between = np.flatnonzero(words.has(kind.LINKER)[1:-1] & is_capital[:-2] & is_capital[2:]) + 1
     for joint in (place for place in between.tolist() if folded[place] == "and"):
         first, after = joint - 1, _past_capitals(words, is_capital, joint + 1)
-        while first > 0 and (is_capital[first - 1] or folded[first - 1] in _OF):
+        while first > 0 and (is_capital[first - 1] or folded[first - 1] in prepositions):
             first -= 1
-        is_divided = not _OF.isdisjoint(folded[first:joint])
+        is_divided = not prepositions.isdisjoint(folded[first:joint])
         is_one = is_divided or (joint - first == 1 and after - joint > 2)
         is_one &= first > 0 and folded[first - 1] == "the" and not words.opens[first]
         if is_one and not words.flags[joint - 1] & kind.KNOWN_NAME:
@@ -109,7 +104,7 @@ def is_pair(key: str) -> bool:
 def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: list[int]) -> Scores:
     """A confirmed phrase with "and" is marked in place of its parts, however sure those are."""
     spans = [n for n in linked if "and" in folded[scores.first[n] : scores.after[n]]]
-    if words.table.lexicon.rules < 2 or not spans:
+    if not words.table.lexicon.analyser.refines_spans or not spans:
         return scores
     whole = scores.whole.copy()
     for span in spans:
@@ -122,10 +117,10 @@ def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: li
 def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:
     """The words of the marked phrases that hold "and", whose parts mean something else."""
     inside = np.zeros(len(words), bool)
-    if words.table.lexicon.rules == RULES:
+    if conjunctions := words.table.lexicon.analyser.conjunctions:
         linked = mentions.marked & holds(words, kind.LINKER, mentions.first, mentions.after)
         for first, after in zip(mentions.first[linked], mentions.after[linked], strict=True):
-            inside[first:after] = not _CONJUNCTIONS.isdisjoint(folded[first:after])
+            inside[first:after] = not conjunctions.isdisjoint(folded[first:after])
     return inside
 
 

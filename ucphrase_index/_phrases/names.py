@@ -21,21 +21,21 @@ def capitalised_plurals(words: Words) -> Bools:
 
 def judged(words: Words) -> Bools:
     """The words of which a tagger is asked whether they are names."""
-    if words.table.lexicon.capitalises_nouns:
+    if words.table.lexicon.analyser.capitalises_nouns:
         return np.asarray(words.table.flags[words.written] & kind.CAPITAL != 0)
     return capitalised_plurals(words)
 
 
 def without_nouns_capitals(words: Words, logits: Floats | None) -> Words:
     """Where every noun has a capital, only a name's says anything."""
-    if logits is None or not words.table.lexicon.capitalises_nouns:
+    if logits is None or not words.table.lexicon.analyser.capitalises_nouns:
         return words
     return replace(words, flags=np.where(logits > 0, words.flags, words.flags & ~kind.CAPITAL))
 
 
 def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     """A document's uses of one word, after the same word, are all names or none."""
-    if words.table.lexicon.rules < 2:
+    if not words.table.lexicon.analyser.keeps_names:
         return words
     if not len(at := np.flatnonzero(is_plural := capitalised_plurals(words))):
         return words
@@ -66,6 +66,6 @@ def _among_capitals(words: Words) -> Bools:
     capitals = np.bincount(
         sentence, content & (words.table.flags[words.written] & kind.CAPITAL != 0)
     )
-    mostly = _NEARLY_ALL if words.table.lexicon.capitalises_nouns else _MOSTLY_CAPITALS
+    mostly = _NEARLY_ALL if words.table.lexicon.analyser.capitalises_nouns else _MOSTLY_CAPITALS
     least = np.maximum(_MANY_CAPITALS, mostly * np.bincount(sentence, content))
     return np.asarray((capitals >= least)[sentence])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.lexicon import AS_WRITTEN, RULES
+from ucphrase_index._analysis.folding import AS_WRITTEN
 from ucphrase_index._analysis.spelling import TOKEN, plain_token, token_hash
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._analysis.wordtable import WordTable
@@ -109,7 +109,7 @@ def _pieces(table: WordTable, number: int) -> list[tuple[int, int, int, int]]:
     spelling, folded = table.spellings[number], table.folded[number]
     if spelling.isalpha() and " " not in folded:
         word = folded.removesuffix(AS_WRITTEN)
-        is_name = word != folded and table.lexicon.rules == RULES
+        is_name = word != folded and table.lexicon.analyser.separates_plural_names
         plain = word if is_name else plain_token(word, table.lexicon)
         return [(token_hash(plain), 0, len(spelling), 0)]
     if folded == "'s" or (folded == "&" and folded in table.lexicon.linkers):

@@ -29,7 +29,7 @@ def typed_spans(
     folded = words.folded()
     for (first, after, kind, score), owner in zip(found, owners.tolist(), strict=True):
         own, text = texts[owner]
-        key = words.table.lexicon.key_of_words(folded[first:after])
+        key = words.table.lexicon.analyser.key_of_words(folded[first:after])
         if phrase := curation.resolve(key) if curation else key:
             start, end = starts[first], ends[after - 1]
             place = {"field": text.field, "item": text.item, "start": start, "end": end}

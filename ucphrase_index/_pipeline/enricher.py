@@ -144,18 +144,17 @@ class Enricher:
     ) -> Tagged:
         strings = [[text.value for text in texts] for texts in documents]
         words = reader.splitter.split([value for own in strings for value in own])
-        aside, is_first_rules = None, self.model.lexicon.rules < 2
-        if self.recipe.has_topics or not is_first_rules:
+        aside, analyser = None, self.model.lexicon.analyser
+        if self.recipe.has_topics or analyser.reads_layout:
             aside = set_aside(strings, words, self._boilerplate(snapshot))
             words = reader.splitter.broken_at(words, aside)
         with self._lock:
             scores = self._tagger().score(words)
-        if is_first_rules:
-            return Tagged(documents, words, scores, aside, None)
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
         words = with_names(words, scores.name, np.repeat(owners, np.diff(words.bounds)))
         words = without_nouns_capitals(words, scores.name)
-        return Tagged(documents, words, scores, aside, reader.hashes.of(words.table))
+        hashes = reader.hashes.of(words.table) if analyser.supports_learnt_ranker else None
+        return Tagged(documents, words, scores, aside, hashes)
 
     @contextmanager
     def _reader(self) -> Iterator[_Reader]:
@@ -231,7 +230,7 @@ class Enricher:
                 topics,
                 self._subjects(analysis, uses, ranked.keyphrases, snapshot, watch),
                 ranked.keyphrases,
-                phrases_and_evidence(analysis, ranked.rows, uses, model.lexicon.label),
+                phrases_and_evidence(analysis, ranked.rows, uses, model.lexicon.analyser.label),
                 [[] for _ in topics] if recipe.lean else analysis.spans(),
                 analysis.unsupported.tolist(),
                 strict=True,

@@ -8,7 +8,7 @@ from typing import Any
 
 import xxhash
 
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.languages import codes_of

@@ -108,7 +108,7 @@ class _Batch:
         linked = confirmed(words, self.folded, scores, self.document_of)
         scores = preferring_whole(words, self.folded, scores, linked)
         self.mentions = find_mentions(scores, self.defined, linked)
-        if words.table.lexicon.rules > 1:
+        if words.table.lexicon.analyser.refines_spans:
             self.mentions = without_overreach(self.mentions, len(words))
         self.joined = coordinated(words, self.folded, self.mentions)
         self.mentions = without_conjuncts(self.mentions, self.joined)

@@ -111,6 +111,8 @@ def _shared(tokenizer: bytes, embeddings: bytes) -> tuple[Unigram, dict[str, Flo
 
 
 def load(model: Model, device: DeviceOptions, network: Network | None) -> FastTagger:
-    """A model of the first release keeps the scores that it had, unless int8 is asked for."""
-    int8 = device.precision == "int8" or (device.precision == "auto" and model.lexicon.rules > 1)
+    """With the precision `auto`, the model's analyser decides whether the tagger runs in int8."""
+    int8 = device.precision == "int8" or (
+        device.precision == "auto" and model.lexicon.analyser.int8_by_default
+    )
     return FastTagger(*fast_parts(model), network, int8)

@@ -92,7 +92,7 @@ def _redefined(analysis: Analysis, terms: Terms, spellings: Spellings) -> list[i
     """Each document and term, as one number, where it gives the term's acronym another meaning."""
     last = {(own.document, own.key): own.spelling for own in analysis.acronyms}
     defined = [
-        (document, analysis.keys[key], spellings.lexicon.acronym_key(short))
+        (document, analysis.keys[key], spellings.lexicon.analyser.acronym_key(short))
         for (document, key), short in last.items()
     ]
     longs = terms.numbers([key for _, key, _ in defined], spellings).tolist()

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ucphrase_index._analysis.lexicon import INFLECTING
 from ucphrase_index._analysis.spelling import Spellings, plain_token, token_hash
 from ucphrase_index._base.arrays import Ints, places_in
 from ucphrase_index._phrases.curation import Curation
@@ -76,7 +75,7 @@ def find_candidates(
         for number in kept[~is_named[places]].tolist():
             written = written or sample.words.split("\n")
             hashed, word = int(sample.word_hashes[number]), lexicon.fold(written[number])
-            if lexicon.rules == INFLECTING:  # Its token need not be a form that is fit to show.
+            if not lexicon.analyser.tokens_are_readable:
                 words[hashed] = lexicon.key(word)
             else:
                 words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)

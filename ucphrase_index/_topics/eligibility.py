@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._topics import shapes
 from ucphrase_index._topics.candidates import Candidate
@@ -37,7 +37,7 @@ class Eligibility:
     ) -> None:
         self._candidates, self._tokens, self._profile = candidates, tokens, profile
         self._stop_words = stop_words = lexicon.stop_words
-        self._head_first = lexicon.head_first and lexicon.rules == INFLECTING
+        self._head_first = lexicon.analyser.has_prepositional_compounds
         self._shortest = _ABBREVIATION + (not lexicon.is_unspaced)
         self._keys = [candidate.keys[0] for candidate in candidates]
         self.tagged, self._offered = np.array([(own.tagged, own.offered) for own in candidates]).T
@@ -49,7 +49,7 @@ class Eligibility:
         self._is_name = profile.name >= NAME_SHARE
         has_sign = np.array([not key.replace(" ", "").isalpha() for key in self._keys], bool)
         self._is_noun = (profile.noun >= _NOUN) | self._is_name & has_sign
-        if lexicon.rules == INFLECTING:  # A phrase's last word need not be its noun.
+        if not lexicon.analyser.phrases_end_with_noun:
             self._is_noun |= self.is_phrase & (self._is_tagged | self._bound())
         # "WHO" is a name, but the "of" of "out-of-domain" is not.
         self._is_noun &= self._is_name | np.array([key not in stop_words for key in self._keys])

@@ -55,7 +55,7 @@ def learn_terms(
         kinds = Eligibility(candidates, tokens, profile, spellings.lexicon)
         is_eligible = is_kept | kinds.for_topics(2 if size < _SMALL else 3)
         is_number = _differs_in_number(keys, relative, profile)
-        if spellings.lexicon.has_cases:
+        if spellings.lexicon.analyser.has_cases:
             bare = shapes.undeclined(keys, spellings.lexicon.language)
             is_name = profile.name >= NAME_SHARE
             is_declined = is_name & is_name[bare] & (bare != np.arange(len(keys)))

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ucphrase_index._analysis.lexicon import INFLECTING, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._phrases.statistics import hashes_of
@@ -39,7 +39,7 @@ def _by_word(
     words: list[str], lexicon: Lexicon, general: General | None
 ) -> dict[str, Sequence[float]]:
     """English has a table of its own. Any other language's is that of its model's ranker."""
-    if general and lexicon.rules == INFLECTING:
+    if general and lexicon.analyser.usage_is_in_ranker:
         rows = general.words.columns(hashes_of(words)).T.tolist()
         return {word: row[1:] for word, row in zip(words, rows, strict=True) if row[0]}
     file = files("ucphrase_index.models") / "usage" / f"{lexicon.language}.json.gz"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 from ucphrase_index._base.arrays import Floats, Ints, runs
 from ucphrase_index._vocabulary.tally import (
     AS_TOPIC,

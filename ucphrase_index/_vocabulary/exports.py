@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ucphrase_index._analysis.lexicon import Lexicon, fold
+from ucphrase_index._analysis.folding import fold
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base.errors import UsageError
 
 Entry = Mapping[str, Any]

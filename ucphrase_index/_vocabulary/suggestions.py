@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 
 _EACH = 12
 _LEAST_USES = 10

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._analysis.endings import Inflected
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 
 _MOSTLY_PLURAL, _WELL_KNOWN = 5, 1.5e-6
 

@@ -10,7 +10,7 @@ from scripts.multilingual.inflection.entries import Entries, Entry, is_own_noun,
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._analysis.agreement import NAME
 from ucphrase_index._analysis.endings import Inflected
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
 
 _SUFFIXES = ("bar", "lich", "isch", "ig", "los", "sam", "haft")  # Of German adjectives.

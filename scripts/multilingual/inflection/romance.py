@@ -6,7 +6,7 @@ from typing import Any
 from scripts.multilingual.inflection.entries import Entries, Entry, is_own_noun, usual
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._analysis.endings import Inflected
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 from ucphrase_index._training.phrases.language import dictionary
 
 _LONG = 7  # Letters. A shorter word that no dictionary has is likely to be a name.

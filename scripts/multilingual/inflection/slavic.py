@@ -8,7 +8,7 @@ from typing import Any
 from scripts.multilingual.inflection.entries import Entries, Entry, noun_entry, usual
 from scripts.multilingual.sources import Sentence, frequency
 from ucphrase_index._analysis.endings import Inflected
-from ucphrase_index._analysis.lexicon import fold_lightly
+from ucphrase_index._analysis.folding import fold_lightly
 
 _POLISH_PARTS = {"subst", "ger", "adj", "ppas", "pact"}
 _MENS_ENDINGS = {"pl": ("a", "owi", "em"), "ru": ("а", "у", "ом")}

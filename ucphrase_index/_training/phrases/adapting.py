@@ -6,7 +6,7 @@ from typing import Any
 
 import safetensors.numpy
 
-from ucphrase_index._analysis.lexicon import RULES, Lexicon
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.options.training import TrainOptions
@@ -35,7 +35,7 @@ _HELD_SHARE, _MOST_HELD = 0.25, 500
 
 def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon:
     """Only English learns words. Another language's tables of endings hold for new ones too."""
-    if start.lexicon.rules != RULES or not (
+    if not start.lexicon.analyser.extends_lexicon or not (
         corpus := to_text_batches(documents, Splitter(start.lexicon))
     ):
         return start.lexicon

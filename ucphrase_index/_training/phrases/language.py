@@ -13,7 +13,8 @@ import numpy as np
 import regex
 
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.lexicon import Lexicon, fold, regular_singular
+from ucphrase_index._analysis.folding import fold, regular_singular
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._phrases.spans import candidates
@@ -85,8 +86,9 @@ def learn_lexicon(base: Lexicon, corpus: Sequence[Words]) -> Lexicon:
     for pair, count in last.items():
         start, _, word = pair.rpartition(" ")
         if start and " " not in start and (singular := lexicon.singular(word)) != word:
-            # Under the second rules only names are fixed: "cancer cells" is always plural too.
-            enough = 4 if names[pair] >= 0.9 * count else 50 if base.rules < 2 else math.inf
+            # An analyser that knows names fixes only those: "cancer cells" is always plural too.
+            enough_if_common = math.inf if base.analyser.keeps_names else 50
+            enough = 4 if names[pair] >= 0.9 * count else enough_if_common
             if count >= enough and last[f"{start} {singular}"] <= _RARELY * count:
                 fixed.add(pair)
     compounds = {
@@ -171,8 +173,9 @@ def _singulars(
             is_name = names[word] >= max(3, 0.9 * seen[word]) and last[singular] <= 0.2 * seen[word]
             if is_name or (last[word] >= 30 and last[singular] <= _RARELY * last[word]):
                 singular = word
-            # Under the second rules a known word's singular is settled, and capitals mark names.
-            if singular != regular_singular(word) and not (base.rules > 1 and word in lemmas):
+            # An analyser that knows names by their capitals needs no exception for a known word.
+            is_settled = base.analyser.keeps_names and word in lemmas
+            if singular != regular_singular(word) and not is_settled:
                 singulars[word] = singular
     return singulars
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
