@@ -5,14 +5,14 @@ from pathlib import Path
 
 from scripts.multilingual.sources import frequencies
 from ucphrase_index._analysis import segmenting
-from ucphrase_index._analysis.common_words import FILE, LISTED
+from ucphrase_index._analysis.common_words import FILE, WORDS_PER_LANGUAGE
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.languages import NAMES
 from ucphrase_index._models.phrase_model import packed
 
 if __name__ == "__main__":
     lists = {
-        code: " ".join(islice(filter(str.isalpha, frequencies(code)), LISTED))
+        code: " ".join(islice(filter(str.isalpha, frequencies(code)), WORDS_PER_LANGUAGE))
         for code in NAMES
         if code not in segmenting.LANGUAGES
     }

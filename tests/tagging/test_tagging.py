@@ -75,7 +75,7 @@ def test_a_fresh_word_table_changes_nothing(tagger, monkeypatch):
     abstracts = [document["abstract"] for document in corpus(200).values()]
     expected = list(tagger.tag_many(abstracts))
     monkeypatch.setattr(words, "_MAX_SPELLINGS", 10)
-    monkeypatch.setattr(words, "_PIECE", 20)
+    monkeypatch.setattr(words, "_PIECE_CHARACTERS", 20)
     assert list(tagger.tag_many(abstracts)) == expected
 
 

@@ -1,1 +1,1 @@
-"""From stored strings to words, sentences and phrase keys."""
+"""Text analysis: from a document's stored strings to words, sentences and phrase keys."""

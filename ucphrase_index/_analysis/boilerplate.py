@@ -1,4 +1,7 @@
-"""A collection's repeated wording, and the parts of a text that it or code takes up."""
+"""Finds boilerplate, the wording that a collection repeats, and marks the words to skip.
+
+A "wording" is a piece of text reduced to its lower-case words, without numbers or punctuation.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,19 +17,25 @@ from ucphrase_index._analysis.code import code_ranges, preformatted
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools
 
-_LONGEST_TITLE = 250
+_MAX_TITLE_CHARACTERS = 250
 _AFTER_MARK = r"""(?:(?<=[\n\u2029])|(?<![A-Z]\.)[*_"')\]]*+\s)"""
-_WIDE = "\u3002\uff01\uff1f"  # These marks end a sentence with no space after them.
-_SENTENCE_END = re.compile(f"[.!?{_WIDE}\n\u2029](?:{_AFTER_MARK}|(?<=[{_WIDE}]))")
-_SENTENCE_OR_LABEL_END = re.compile(f"[.!?:{_WIDE}\n\u2029](?:{_AFTER_MARK}|(?<=[{_WIDE}]))")
+# Full-width marks, which end a sentence with no space after them.
+_CJK_STOPS = "\u3002\uff01\uff1f"
+_SENTENCE_END = re.compile(f"[.!?{_CJK_STOPS}\n\u2029](?:{_AFTER_MARK}|(?<=[{_CJK_STOPS}]))")
+_SENTENCE_OR_LABEL_END = re.compile(
+    f"[.!?:{_CJK_STOPS}\n\u2029](?:{_AFTER_MARK}|(?<=[{_CJK_STOPS}]))"
+)
 _TABLE_ROW = re.compile(r"\|([^|\n]*+)\|.*+\n?")
-# An editor's note, or the last part of one. Square brackets around a link or an index are none.
+# An editor's note in square brackets, or its part after a semicolon. The brackets of a Markdown
+# link or of an array index do not match.
 _NOTE = re.compile(r"(?<![\w\]])\[(?:[^\[\];\n]{0,100}+;)?([^\[\];\n]{1,100}+)\](?![(\[])")
 _WORD = re.compile(r"[^\W\d_]+")
+# A table for `bytes.translate` that lowers letters and turns all else into spaces.
 _LOWER_OR_SPACE = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
-_FEW = 60  # Wordings, which can be looked for one by one.
-_LAST_WORDS, _TAIL = 7, 100  # An ending is within so many words, and so many characters.
+_MAX_PRECHECKED = 60  # Up to this many wordings, a substring test for each is worth its time.
+_MAX_ENDING_WORDS = 7  # The most words in a boilerplate ending.
+_MAX_ENDING_CHARACTERS = 100  # An ending is looked for in this many last characters of a string.
 
 
 class Segment(NamedTuple):
@@ -38,14 +47,15 @@ class Segment(NamedTuple):
 
 
 def wording_of(text: str) -> str:
-    """The words alone, since stamps and templates differ in their numbers and punctuation."""
-    if text.isascii():  # This is five times as fast.
+    """A text's lower-case words. Copies of a template differ in their numbers and punctuation."""
+    if text.isascii():  # Translating bytes is five times as fast as the regular expression.
         return b" ".join(text.encode().translate(_LOWER_OR_SPACE).split()).decode()
     return " ".join(_WORD.findall(text.lower()))
 
 
 def segments(prose: str) -> Iterator[Segment]:
-    # In a title or an abstract, what stands before a colon is no label.
+    """Cut a text into the pieces that are compared with boilerplate."""
+    # A colon ends a form's label only in text of several lines, not in a title or an abstract.
     ends = (_SENTENCE_OR_LABEL_END if "\n" in prose else _SENTENCE_END).finditer(prose)
     start = 0
     for end in (*(match.end() for match in ends), len(prose)):
@@ -53,7 +63,7 @@ def segments(prose: str) -> Iterator[Segment]:
             continue
         text = prose[start:end]
         if row := text[0] == "|" and _TABLE_ROW.match(prose, start):
-            text, end = row[1], row.end()  # A form's row goes by its label, whatever its value is.
+            text, end = row[1], row.end()  # A table row is compared by its first cell only.
         if wording := wording_of(text):
             yield Segment(start, end, wording)
         start = end
@@ -63,46 +73,50 @@ def segments(prose: str) -> Iterator[Segment]:
 
 
 def last_wordings(prose: str) -> list[str]:
-    """The last two words, the last three, and so on."""
-    words = wording_of(prose[-_TAIL:]).split()[1:][-_LAST_WORDS:]
+    """The possible endings of a text: its last two words, its last three, and so on."""
+    words = wording_of(prose[-_MAX_ENDING_CHARACTERS:]).split()[1:][-_MAX_ENDING_WORDS:]
     return [" ".join(words[start:]) for start in range(len(words) - 1)]
 
 
 def is_title(position: int, strings: int, prose: str) -> bool:
-    """The short first string of several is never boilerplate, however many documents share it."""
-    return position == 0 and strings > 1 and len(prose) <= _LONGEST_TITLE
+    """Whether a string is the short first one of several. A title is never boilerplate."""
+    return position == 0 and strings > 1 and len(prose) <= _MAX_TITLE_CHARACTERS
 
 
 @dataclass(frozen=True)
 class Boilerplate:
-    """Each wording, with an example of it and the share of documents that have it."""
+    """Maps each repeated wording to an example of it and the share of documents that have it."""
 
     sentences: Mapping[str, tuple[str, float]] = field(default_factory=dict)
-    endings: Mapping[str, tuple[str, float]] = field(default_factory=dict)  # Of whole strings.
+    # Wordings with which whole strings end.
+    endings: Mapping[str, tuple[str, float]] = field(default_factory=dict)
 
     @classmethod
     def joined(cls, parts: Sequence[tuple["Boilerplate", float]]) -> "Boilerplate":
-        """Each comes with the share of the collection that it was learnt from."""
+        """Merge several, each given with the share of the collection that it was learnt from."""
         tables: list[dict[str, tuple[str, float]]] = [{}, {}]
-        for own, part in parts:
-            for table, wordings in zip(tables, (own.sentences, own.endings), strict=True):
+        for boilerplate, collection_share in parts:
+            for table, wordings in zip(
+                tables, (boilerplate.sentences, boilerplate.endings), strict=True
+            ):
                 for wording, (example, share) in wordings.items():
                     table[wording] = (
                         example,
-                        round(table.get(wording, ("", 0))[1] + part * share, 4),
+                        round(table.get(wording, ("", 0))[1] + collection_share * share, 4),
                     )
         return cls(*tables)
 
     def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
+        """The start and end of each piece of boilerplate in a text."""
         if self._may_be_in(prose):
             yield from (s[:2] for s in segments(prose) if s.wording in self.sentences)
         for wording in self.endings.keys() & last_wordings(prose) if self.endings else ():
-            words = list(_WORD.finditer(prose, max(0, len(prose) - _TAIL)))
+            words = list(_WORD.finditer(prose, max(0, len(prose) - _MAX_ENDING_CHARACTERS)))
             yield words[max(0, len(words) - 1 - wording.count(" "))].start(), len(prose)
 
     def _may_be_in(self, prose: str) -> bool:
-        """A quick look at the letters, which spares most texts from being cut into segments."""
-        if not 0 < len(self.sentences) <= _FEW:
+        """A cheap test on the letters alone, so that most texts need not be cut into segments."""
+        if not 0 < len(self.sentences) <= _MAX_PRECHECKED:
             return bool(self.sentences)
         return any(map(_ascii_letters(prose).__contains__, self._letters))
 
@@ -116,9 +130,9 @@ def _ascii_letters(text: str) -> bytes:
 
 
 def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:
-    """Whether each word is in boilerplate, code or apparatus.
+    """Whether each word is in boilerplate, code or apparatus, and so gives no phrases.
 
-    A document that has nothing else keeps all.
+    If that would leave a document with no content word, none of its words is set aside.
     """
     aside, number = np.zeros(len(words), bool), 0
     for strings in documents:
@@ -136,7 +150,10 @@ def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boi
             if ranges:
                 for i, j in np.searchsorted(words.starts[low : words.bounds[number]], ranges):
                     aside[low + i : low + j] = True
-        own = slice(words.bounds[first], words.bounds[number])
-        if aside[own].any() and not (words.flags[own][~aside[own]] & kind.CONTENT).any():
-            aside[own] = False
+        document = slice(words.bounds[first], words.bounds[number])
+        if (
+            aside[document].any()
+            and not (words.flags[document][~aside[document]] & kind.CONTENT).any()
+        ):
+            aside[document] = False
     return aside

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 _PREFORMATTED = re.compile(r"<pre\b(?:(?!<pre\b).){0,200000}?</pre\s*>", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"^[ \t>]*+(?:```|~~~)[^`\n]*+$|```[ \t\r]*+$", re.MULTILINE)
 _LINE = re.compile("[^\n\u2029]+")
+# The start of a stack frame, a prompt, a log entry, an import or an assignment.
 _MACHINE_LINE = re.compile(
     r"""\s*+(?:
     Traceback\ \( | File\ "[^"]*+",\ line\ \d | at\ [\w$.<>/\[\] ]++\(.*(?::\d+|Method|Source)\)
@@ -17,19 +18,22 @@ _MACHINE_LINE = re.compile(
     )""",
     re.VERBOSE,
 )
-# Prose has few of these: a call, a path, joined names, a brace or an operator.
-_SIGN = re.compile(r"\w\((?![a-z]{1,3}\))|\w(?:[_|]|::|->)\w|[/\\][\w.-]++[/\\]|[{}]|[=!]=|\);| = ")
+# Syntax that prose rarely has: a function call, a path, joined names, a brace or an operator.
+_CODE_SYMBOL = re.compile(
+    r"\w\((?![a-z]{1,3}\))|\w(?:[_|]|::|->)\w|[/\\][\w.-]++[/\\]|[{}]|[=!]=|\);| = "
+)
 _WORD = re.compile(r"(?<!\S)[^\W\d_]++[,.]?(?!\S)")
-_WORDS_A_SIGN = 2
+_MIN_WORDS_PER_SYMBOL = 2  # A line with fewer plain words for each code symbol is code.
+_MIN_PROSE_WORDS = 25  # A line with this many plain words is prose, even if it starts like code.
 
 
 def preformatted(raw: str) -> list[tuple[int, int]]:
-    """The HTML `pre` elements of a stored string."""
+    """The start and end of each HTML `pre` element in a stored string."""
     return [match.span() for match in _PREFORMATTED.finditer(raw)] if "</" in raw else []
 
 
 def code_ranges(prose: str) -> Iterator[tuple[int, int]]:
-    """Fenced blocks, and the other lines that a program reads or wrote."""
+    """The start and end of each fenced block, and of each other line of code or program output."""
     if "\n" not in prose:
         return
     position = 0
@@ -43,9 +47,11 @@ def code_ranges(prose: str) -> Iterator[tuple[int, int]]:
 
 def _machine_lines(prose: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     for line in _LINE.finditer(prose, start, end):
-        signs = len(_SIGN.findall(line[0]))
-        is_marked = _MACHINE_LINE.match(line[0])
-        if signs or is_marked:
+        symbols = len(_CODE_SYMBOL.findall(line[0]))
+        starts_like_code = _MACHINE_LINE.match(line[0])
+        if symbols or starts_like_code:
             words = len(_WORD.findall(line[0]))
-            if words < _WORDS_A_SIGN * signs or (is_marked and words < 25):
+            if words < _MIN_WORDS_PER_SYMBOL * symbols or (
+                starts_like_code and words < _MIN_PROSE_WORDS
+            ):
                 yield line.span()

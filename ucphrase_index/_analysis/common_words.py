@@ -1,4 +1,4 @@
-"""A second opinion on a short text's language, from its letters and how common its words are."""
+"""Helps to detect a short text's language, from its letters and how common its words are."""
 
 import gzip
 import math
@@ -16,54 +16,57 @@ from ucphrase_index._analysis.folding import fold_lightly
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Floats, Ints
 
-FILE, LISTED = "common-words.json.gz", 12_000  # For each language that has spaces and a model.
+FILE = "common-words.json.gz"  # A word list for each shipped language that is written with spaces.
+WORDS_PER_LANGUAGE = 12_000
 WORD = re.compile(r"[^\W\d_]+")
-_UNLISTED = 4 * LISTED  # The rank of any other word.
-_TRUST, _FOREIGN_LETTER = 0.45, 0.1
-_IN_ALPHABET = 10  # A letter of fewer words is only in loans.
+_UNLISTED_RANK = 4 * WORDS_PER_LANGUAGE  # The frequency rank assumed for a word that is not listed.
+_COST_WEIGHT = 0.45  # How strongly rare words lower a language's probability.
+_FOREIGN_LETTER_FACTOR = 0.1  # Multiplies a language's probability for each letter that it lacks.
+_MIN_LETTER_COUNT = 10  # A letter that a list has fewer times than this is only in loanwords.
 
 
-class _List(NamedTuple):
-    """One language's words. They are held as hashes, which take a tenth of the memory."""
+class _WordList(NamedTuple):
+    """One language's common words, held as hashes, which take a tenth of the memory of strings."""
 
-    hashes: Ints  # In order.
-    costs: Floats  # For each hash, and last for any other word.
+    hashes: Ints  # Sorted.
+    costs: Floats  # The log rank of each hash's word, and then that of an unlisted word.
     alphabet: frozenset[str]
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "_List":
-        """The commonest come first. Any language may borrow the plain Latin letters."""
+    def of(cls, words: Sequence[str]) -> "_WordList":
+        """`words` has the commonest first. Every alphabet is given the letters a to z."""
         order, counts = np.argsort(hashes := _hashes(words)), Counter("".join(words))
-        letters = (letter for letter, count in counts.items() if count >= _IN_ALPHABET)
-        costs = np.log1p(np.append(order + 1, _UNLISTED))
+        letters = (letter for letter, count in counts.items() if count >= _MIN_LETTER_COUNT)
+        costs = np.log1p(np.append(order + 1, _UNLISTED_RANK))
         return cls(hashes[order], costs, frozenset((*ascii_lowercase, *letters)))
 
     def cost(self, hashes: Ints) -> float:
+        """The sum of the words' log ranks. It is low if they are common in this language."""
         places = self.hashes.searchsorted(hashes)
         places[self.hashes.take(places, mode="clip") != hashes] = -1
         return float(self.costs[places].sum())
 
 
 def discounts(text: str) -> dict[str, float]:
-    """What each listed language's probability is multiplied by. It is one for the best fit."""
+    """A factor for each listed language's probability, which is 1 for a perfect fit."""
     words, lists = WORD.findall(fold_lightly(text)), _lists()
     hashes, letters = _hashes(words), set("".join(words))
-    costs = {code: own.cost(hashes) for code, own in lists.items()}
+    costs = {code: word_list.cost(hashes) for code, word_list in lists.items()}
     least = min(costs.values())
     return {
-        code: math.exp(_TRUST * (least - cost))
-        * _FOREIGN_LETTER ** len(letters - lists[code].alphabet)
+        code: math.exp(_COST_WEIGHT * (least - cost))
+        * _FOREIGN_LETTER_FACTOR ** len(letters - lists[code].alphabet)
         for code, cost in costs.items()
     }
 
 
 def _hashes(words: Sequence[str]) -> Ints:
-    """These differ from one process to another, and never leave it."""
+    """Python's string hashes. They differ between processes, so they must never be stored."""
     return np.fromiter(map(hash, words), np.int64, len(words))
 
 
 @cache
-def _lists() -> Mapping[str, _List]:
+def _lists() -> Mapping[str, _WordList]:
     packed = (files("ucphrase_index.models") / "usage" / FILE).read_bytes()
     lists = jsonio.loads(gzip.decompress(packed))
-    return {code: _List.of(own.split()) for code, own in lists.items()}
+    return {code: _WordList.of(words.split()) for code, words in lists.items()}

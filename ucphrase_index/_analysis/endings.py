@@ -1,23 +1,23 @@
-"""A language's inflections, as rules that are found by a word's ending.
+"""Inflects a word by a table of rules, each listed under a word ending.
 
-The longest listed ending decides, so a compound or a new word inflects like the words that it
-rhymes with.
+The longest listed ending decides, so a compound or an unknown word inflects like the known words
+that end as it does.
 """
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-START = "^"  # Stands before a word, so that an ending can be the whole of it.
-_LONGEST = 24
+START = "^"  # Marks the start of a word, so that a listed ending can match a whole word only.
+_MAX_ENDING_LETTERS = 24
 
 
 class Inflected(NamedTuple):
-    kind: str  # What the table says of the word, such as its gender.
-    forms: tuple[str, ...]  # In the order that the table has. One that it lacks is empty.
+    kind: str  # The word's class in the table, such as its gender.
+    forms: tuple[str, ...]  # In the table's order, with an empty string for a form that it lacks.
 
 
 def rule_for(word: str, inflected: Inflected) -> str:
-    """As it is stored: the kind, the ending to cut off, and then the ending of each form."""
+    """Encode a rule as `kind|ending to cut|ending of each form...`, with `!` for a missing form."""
     stem = word
     for form in filter(None, inflected.forms):
         while not form.startswith(stem):
@@ -27,15 +27,15 @@ def rule_for(word: str, inflected: Inflected) -> str:
 
 
 def inflect(word: str, endings: Mapping[str, str]) -> Inflected | None:
-    """`endings` gives each one's rule, or an empty string where no rule holds."""
+    """A word's forms, or None. `endings` maps an ending to its rule, or to "" if it has none."""
     marked = START + word
-    for start in range(max(0, len(marked) - _LONGEST), len(marked)):
+    for start in range(max(0, len(marked) - _MAX_ENDING_LETTERS), len(marked)):
         if (rule := endings.get(marked[start:])) is None:
             continue
         if not rule:
             return None
         kind, cut, *added = rule.split("|")
         stem = word[: len(word) - len(cut)]
-        forms = tuple("" if own == "!" else stem + own for own in added)
+        forms = tuple("" if ending == "!" else stem + ending for ending in added)
         return Inflected(kind, forms) if forms[0] else None
     return None

@@ -8,10 +8,11 @@ import xxhash
 
 from ucphrase_index._base.errors import InputError
 
-MAX_CHARACTERS = 16_000_000
-MAX_DEPTH = 100
+MAX_CHARACTERS = 16_000_000  # The most text that one document may have.
+MAX_DEPTH = 100  # How deeply a document's objects and arrays may be nested.
+# Field names that suggest a title, in several languages.
 TITLE_NAME = re.compile(r"(?i)tit(?:le|el|re|olo|ulo)|headline|^(?:ti|name|heading|subject)$")
-_LONGEST_TITLE = 400
+_MAX_TITLE_CHARACTERS = 400
 
 
 class Text(NamedTuple):
@@ -29,7 +30,7 @@ def values_at(source: Any, path: str, depth: int = 0) -> list[Any]:
     """
     is_flat = path and type(source) is dict and "." not in "".join(map(str, source))
     if is_flat and type(value := source.get(path)) is str:
-        return [value]  # The usual case, first for speed.
+        return [value]  # A top-level string is the usual case, so it is tried first.
     if depth > MAX_DEPTH:
         raise InputError(f"its values are nested more than {MAX_DEPTH} deep; flatten the field")
     if isinstance(source, list | tuple):
@@ -49,7 +50,7 @@ def values_at(source: Any, path: str, depth: int = 0) -> list[Any]:
 
 
 def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """Every value and object inside `value`, with its dotted path, in their own order."""
+    """Every value and object inside `value`, with its dotted path, in document order."""
     if value is None or depth > MAX_DEPTH:
         return
     if isinstance(value, list):
@@ -65,6 +66,7 @@ def leaves(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, An
 
 
 def texts_of(source: Mapping[str, Any], fields: Sequence[str]) -> list[Text]:
+    """The strings in a document's `fields`. Values of other types are left out."""
     texts = [
         Text(field, item, value)
         for field in fields
@@ -84,11 +86,13 @@ def as_texts(*strings: str) -> list[Text]:
 
 
 def title_among(texts: Sequence[Text]) -> Text | None:
-    """A short string whose field is named like a title, or else the shortest field of several."""
+    """The likely title: a short string in a field named like one, else the shortest of several."""
     firsts = [text for text in texts if not text.item]
     named = [text for text in firsts if TITLE_NAME.search(text.field)]
     shortest = sorted(firsts, key=lambda text: len(text.value))[: len(firsts) > 1]
-    return next((text for text in (*named, *shortest) if len(text.value) <= _LONGEST_TITLE), None)
+    return next(
+        (text for text in (*named, *shortest) if len(text.value) <= _MAX_TITLE_CHARACTERS), None
+    )
 
 
 def characters(texts: Sequence[Text]) -> int:
@@ -96,6 +100,7 @@ def characters(texts: Sequence[Text]) -> int:
 
 
 def text_hash(texts: Sequence[Text]) -> str:
+    """A hash that changes when any string of a document changes or moves."""
     digest = xxhash.xxh3_64()
     for field, item, value in texts:
         digest.update(f"{field}\0{item}\0{len(value)}\0{value}".encode(errors="surrogatepass"))

@@ -1,4 +1,4 @@
-"""Removes markup and typesetting debris, keeping a map back to the stored string."""
+"""Removes HTML, LaTeX and invisible characters, keeping a map back to the stored string."""
 
 import html
 import re
@@ -10,7 +10,7 @@ import numpy as np
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base.arrays import Ints
 
-PARAGRAPH = "\u2029"
+PARAGRAPH = "\u2029"  # Replaces a block-level tag, and ends a sentence.
 OPAQUE = "\ufffc"  # Stands for a URL or a formula: no phrase includes or crosses it.
 
 _INLINE_TAGS = frozenset(
@@ -21,9 +21,9 @@ _TEX_STYLES = "emph|underline|mbox|text(?:bf|it|sc|tt|rm|sf|sl)?"
 _TEX_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe00-\ufe0f\u00ae\u2122"
 
-# Every repetition is bounded or cannot restart, so that hostile text takes linear time. The
-# first line only saves time: it passes over the places where no alternative can begin.
-_DEBRIS = re.compile(
+# Every repetition in this pattern is bounded or cannot restart, so hostile text takes linear time.
+# The lookahead on its first line only saves time, by skipping places where no markup can begin.
+_MARKUP = re.compile(
     rf"""
     (?=[<\]&$\\({{\-\u2010{_INVISIBLE}]|(?<![\w.+-])[\w.+-]{{1,64}}+@|\b[hfwd](?:tt|tp|ww|oi))(?:
     (?P<hidden><!--(?:(?!<!--).){{0,20000}}?-->
@@ -49,19 +49,23 @@ _DEBRIS = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-# Three marks and a space are a Python prompt.
-_DEBRIS_OR_QUOTE = re.compile(
-    rf"(?P<quote>(?<![^\n])(?!>>>\ )(?:>[ ]?)++)|{_DEBRIS.pattern}", _DEBRIS.flags
+# Also matches the ">" marks of quoted mail, but not the Python prompt ">>> ".
+_MARKUP_OR_QUOTE = re.compile(
+    rf"(?P<quote>(?<![^\n])(?!>>>\ )(?:>[ ]?)++)|{_MARKUP.pattern}", _MARKUP.flags
 )
-_SIGNS = ("<", "&", "$", "\\", "@", "://", "www.", "doi:", "(cid:", "\n")
-_INVISIBLE_SIGN = re.compile(f"[{_INVISIBLE}]")
+# A string with none of these, and no invisible character, has no markup.
+_MARKUP_MARKERS = ("<", "&", "$", "\\", "@", "://", "www.", "doi:", "(cid:", "\n")
+_INVISIBLE_CHARACTER = re.compile(f"[{_INVISIBLE}]")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Prose:
-    """Readable text, and for each character the part of the stored string that it came from."""
+    """Readable text, with each character's start and end in the stored string.
+
+    The offsets are None if the text is the stored string, unchanged.
+    """
 
     text: str
     starts: Ints | None = None
@@ -69,16 +73,18 @@ class Prose:
 
 
 def to_prose(raw: str, lexicon: Lexicon) -> Prose:
-    """Strip `raw`. A hyphen at a line's end stays where it makes one of the known compounds."""
-    if not any(sign in raw for sign in _SIGNS) and (
-        raw.isascii() or not _INVISIBLE_SIGN.search(raw)
+    """Remove the markup from `raw`, and join the words that are hyphenated across lines."""
+    if not any(marker in raw for marker in _MARKUP_MARKERS) and (
+        raw.isascii() or not _INVISIBLE_CHARACTER.search(raw)
     ):
         return Prose(raw)
     parts: list[str] = []
-    pieces: list[tuple[int, int, int]] = []  # Raw start, length in the prose, raw width of each.
+    # For each piece of the prose: its start in `raw`, its length, and how many characters of `raw`
+    # each of its characters stands for.
+    pieces: list[tuple[int, int, int]] = []
     position = 0
     is_quoted = lexicon.analyser.reads_layout and "\n>" in raw
-    for match in (_DEBRIS_OR_QUOTE if is_quoted else _DEBRIS).finditer(raw):
+    for match in (_MARKUP_OR_QUOTE if is_quoted else _MARKUP).finditer(raw):
         parts.append(raw[position : match.start()])
         pieces.append((position, match.start() - position, 1))
         if match.lastgroup in ("styled", "grouped"):
@@ -100,13 +106,14 @@ def to_prose(raw: str, lexicon: Lexicon) -> Prose:
 
 
 def _replacement(match: re.Match[str], compounds: frozenset[str]) -> str:
+    """The character, if any, that takes the place of a piece of markup."""
     if match["tag"]:
         return "" if match["tag"].lower() in _INLINE_TAGS else PARAGRAPH
     if match["hidden"] or match["declaration"]:
         return PARAGRAPH
     if match["entity"]:
         character = html.unescape(html.unescape(match[0]))
-        return _INVISIBLE_SIGN.sub("", character) if len(character) == 1 else OPAQUE
+        return _INVISIBLE_CHARACTER.sub("", character) if len(character) == 1 else OPAQUE
     if match["accent"]:
         letter = match["braced"] or match["bare"]
         return unicodedata.normalize("NFC", letter + _TEX_ACCENTS[match["accent"]])
@@ -116,6 +123,7 @@ def _replacement(match: re.Match[str], compounds: frozenset[str]) -> str:
 
 
 def _keeps_hyphen(match: re.Match[str], compounds: frozenset[str]) -> bool:
+    """Whether a hyphen at a line's end belongs to the word, as in "Navier-Stokes"."""
     before = _LAST_WORD.search(match.string[max(0, match.start() - 30) : match.start()])
     after = _FIRST_WORD.match(match.string[match.end() : match.end() + 30])
     if match[0][0] == "\u00ad" or not before or not after:

@@ -1,6 +1,6 @@
-"""Reads what a person types into a search box, and cuts text into words as a search engine does.
+"""Parses what a person types into a search box, and cuts text into words as a search engine does.
 
-Both stores match by these rules, so a query finds the same documents in each.
+The embedded store and the cluster both use this, so a query finds the same documents in each.
 """
 
 import re
@@ -25,40 +25,42 @@ _UNACCENTED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i"} | {
     if (base := unicodedata.normalize("NFD", letter)[0]).isascii()
 }
 _FOLDED = str.maketrans(_UNACCENTED | {"\u2019": "'", "\u0307": None})
-# Each plain letter, with those that a search takes for it.
+# Maps each plain letter to itself and its accented forms, which a search treats as equal.
 ALIKE = {
-    base: base + "".join(own for own in _UNACCENTED if _UNACCENTED[own] == base)
+    base: base + "".join(letter for letter, plain in _UNACCENTED.items() if plain == base)
     for base in set(_UNACCENTED.values())
 }
 _QUOTES = str.maketrans(dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb", '"') | {"\0": " "})
-_PART = re.compile(r'(-(?=[^\W\d]|"))?(?:([\w.@*-]+):(?=\S))?(?:"([^"]*)"?|([^\s"]+))')
+_QUERY_PART = re.compile(r'(-(?=[^\W\d]|"))?(?:([\w.@*-]+):(?=\S))?(?:"([^"]*)"?|([^\s"]+))')
 
 
-class Part(NamedTuple):
+class QueryPart(NamedTuple):
     """A word or a quoted phrase of a query."""
 
-    field: str | None  # As in author:Doe.
+    field: str | None  # The "author" of author:Doe.
     text: str
-    is_prefix: bool
+    is_prefix: bool  # It ends with an asterisk.
     is_alternative: bool  # It follows OR.
     is_excluded: bool  # It follows NOT or a minus.
 
 
-def parts_of(query: str) -> Iterator[Part]:
-    """An operator that has nothing to join is a word, as in "Portland OR"."""
-    found, operator = _PART.findall(query.translate(_QUOTES)), None
+def parts_of(query: str) -> Iterator[QueryPart]:
+    """Split a query into its parts. An operator with nothing to join is a word: "Portland OR"."""
+    found, operator = _QUERY_PART.findall(query.translate(_QUOTES)), None
     for place, (minus, field, phrase, word) in enumerate(found):
         is_operator = word == "NOT" or (word in ("AND", "OR") and place > 0)
         if is_operator and not (minus or field) and place + 1 < len(found):
             operator = word
             continue
         is_excluded = bool(minus) or operator == "NOT"
-        yield Part(field or None, phrase or word, word.endswith("*"), operator == "OR", is_excluded)
+        yield QueryPart(
+            field or None, phrase or word, word.endswith("*"), operator == "OR", is_excluded
+        )
         operator = None
 
 
 def searched_words(text: str) -> list[str]:
-    """In lower case, with no accents and no possessive."""
+    """The words of a text in lower case, without accents or a possessive "'s"."""
     text = text.lower()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_FOLDED)
@@ -67,12 +69,17 @@ def searched_words(text: str) -> list[str]:
 
 
 def inflections(word: str, lexicon: Lexicon) -> tuple[str, ...]:
-    """A searched word, and then its other numbers."""
+    """A searched word, followed by its singular and its plurals."""
     if not word.isalpha() or not word.isascii() or len(word) < 3:
         return (word,)
-    if not set("aeiouy") & set(word):  # An acronym.
+    if not set("aeiouy") & set(word):  # A word with no vowel is an acronym.
         return word, word[:-1] if word.endswith("s") and len(word) > 3 else f"{word}s"
-    one = lexicon.singular(word)
-    guesses = [f"{one}s", f"{one}es", f"{one[:-1]}ies", *lexicon.listed_plurals.get(one, ())]
-    plurals = (own for own in guesses if lexicon.singular(own) == one)
-    return tuple(dict.fromkeys((word, one, *plurals)))
+    singular = lexicon.singular(word)
+    guesses = [
+        f"{singular}s",
+        f"{singular}es",
+        f"{singular[:-1]}ies",
+        *lexicon.listed_plurals.get(singular, ()),
+    ]
+    plurals = (guess for guess in guesses if lexicon.singular(guess) == singular)
+    return tuple(dict.fromkeys((word, singular, *plurals)))

@@ -22,32 +22,34 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.parallel import batches
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
-_MAX_SPELLINGS = 80_000  # The table starts afresh past this, which keeps memory flat.
-LONGEST_ACRONYM = 5  # A longer word in capitals is more likely to be stressed than spelt out.
-_PIECE = 100_000  # Characters split at a time.
-_CUT = re.compile(r"\S(?=\s)")
+_MAX_SPELLINGS = 80_000  # A word table with more spellings is replaced, so memory stays bounded.
+MAX_ACRONYM_LETTERS = 5  # A longer word in capitals is more likely emphasis than an acronym.
+_PIECE_CHARACTERS = 100_000  # About how much text is split at a time.
+_WORD_END = re.compile(r"\S(?=\s)")
+# Latin letters and common punctuation. Text of only these is split with the faster pattern.
 _WESTERN = "".join(map(chr, (*range(0x180), *range(0x2000, 0x2070), ord(OPAQUE))))
 _NOT_WESTERN = re.compile(f"[^{re.escape(_WESTERN)}]")
 
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """The words and punctuation of several strings. Arrays have one entry for each."""
+    """The words and punctuation marks of several strings. Most arrays have one entry per word."""
 
     table: WordTable
     prose: Sequence[Prose]
     bounds: Ints  # Where each string's words begin, and where the last one's end.
-    written: Ints  # Numbers in `table`.
-    read: Ints  # As `written`, with headings and first words in lower case: what models see.
-    flags: Ints  # Those of `read`.
-    starts: Ints  # Offsets into the prose.
+    written: Ints  # Each word's number in `table`, as the text spells it.
+    read: Ints  # Like `written`, but headings and first words are lowered. Taggers see these.
+    flags: Ints  # The flags in `table` of each word of `read`.
+    starts: Ints  # Character offsets into the word's string of `prose`.
     ends: Ints
-    opens: Bools  # Begins a sentence.
+    opens: Bools  # Whether the word begins a sentence.
 
     def __len__(self) -> int:
         return len(self.written)
 
     def has(self, flags: int) -> Bools:
+        """Whether each word has any of `flags`."""
         found: Bools = (self.flags & flags) != 0
         return found
 
@@ -59,7 +61,7 @@ class Words:
         return list(map(self.table.folded.__getitem__, self.written.tolist()))
 
     def with_names(self, places: Ints) -> "Words":
-        """The words at `places` as names: they keep their capitals, and are no plurals."""
+        """A copy in which the words at `places` are names, which keep their capitals and plurals."""
         if not len(places):
             return self
         written, read, flags = self.written.copy(), self.read.copy(), self.flags.copy()
@@ -72,39 +74,41 @@ class Words:
         starts, ends = self.starts.copy(), self.ends.copy()
         for position, prose in enumerate(self.prose):
             if prose.starts is not None and prose.ends is not None:
-                own = slice(self.bounds[position], self.bounds[position + 1])
-                starts[own] = prose.starts[starts[own]]
-                ends[own] = prose.ends[ends[own] - 1]
+                string = slice(self.bounds[position], self.bounds[position + 1])
+                starts[string] = prose.starts[starts[string]]
+                ends[string] = prose.ends[ends[string] - 1]
         return starts, ends
 
 
 class Splitter:
-    """Splits text by one language's rules. Not thread-safe."""
+    """Splits text into words and sentences, by one lexicon. Not thread-safe."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.table = WordTable(lexicon)
-        # `re` is several times faster than `regex`, and is given the same classes for Western text.
+        # `re` is several times as fast as `regex` but has no Unicode classes, so those are written
+        # out for the Western characters.
         letters, upper, lower = map(_western_class, (_LETTER, r"\p{Lu}", r"\p{Ll}"))
         self._western = re.compile(word_pattern(lexicon, letters, upper, lower, r"\S"))
 
     @cached_property
     def _unicode(self) -> regex.Pattern[str]:
-        """It is slow to compile, and many collections never need it."""
+        """The pattern for any script. It is compiled late, since that is slow and often needless."""
         other = rf"{segmenting.RUN}|\S" if self.lexicon.is_unspaced else rf"[{UNSPACED}]+|\S"
         pattern = word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other)
-        return regex.compile(f"(?V1-f){pattern}")  # Full case folding would triple that time.
+        # `-f` turns off full case folding, which would triple the time to compile.
+        return regex.compile(f"(?V1-f){pattern}")
 
     def key(self, phrase: str) -> str:
         """The key of a phrase as someone typed it."""
-        return self.lexicon.analyser.key_of_words(map(self.lexicon.fold, self._typed(phrase)))
+        return self.lexicon.analyser.key_of_words(map(self.lexicon.fold, self._typed_words(phrase)))
 
     def readings(self, phrase: str) -> tuple[str, ...]:
         """The keys that a typed phrase may stand for, the likeliest first.
 
-        Out of context, "Rolling Stones" may be a name or a heading's plural.
+        Out of context, "Rolling Stones" may be a name, or a plural in a title-case heading.
         """
-        words, fold = self._typed(phrase), self.lexicon.fold
+        words, fold = self._typed_words(phrase), self.lexicon.fold
         key = self.lexicon.analyser.key_of_words(map(fold, words))
         name = self.lexicon.analyser.key_of_words(
             fold(word) + (AS_WRITTEN if word[-1].isalpha() and word[0].isalnum() else "")
@@ -113,12 +117,12 @@ class Splitter:
         if not self.lexicon.analyser.keeps_names or name == key:
             return (key,)
         last = words[-1]
-        is_acronym = last.isupper() and len(last) <= LONGEST_ACRONYM
+        is_acronym = last.isupper() and len(last) <= MAX_ACRONYM_LETTERS
         is_acronym &= len(words) == 1 or not phrase.isupper()
         is_name = last.istitle() and fold(last) in self.lexicon.names
         return (name,) if is_acronym or is_name else (key, name)
 
-    def _typed(self, phrase: str) -> list[str]:
+    def _typed_words(self, phrase: str) -> list[str]:
         text = unicodedata.normalize("NFKC", to_prose(phrase, self.lexicon).text)
         return _words_in(self._parts(text, self._unicode)[1::2])
 
@@ -126,27 +130,32 @@ class Splitter:
         if len(self.table) > _MAX_SPELLINGS:
             self.table = WordTable(self.lexicon)
         prose = [to_prose(text, self.lexicon) for text in texts]
-        pieces = [(number, *own) for number, item in enumerate(prose) for own in _pieces(item.text)]
-        parts = batches(pieces, len(pieces), _PIECE, lambda piece: len(piece[2]))
+        pieces = [
+            (number, *piece) for number, item in enumerate(prose) for piece in _pieces(item.text)
+        ]
+        parts = batches(pieces, len(pieces), _PIECE_CHARACTERS, lambda piece: len(piece[2]))
         columns = zip([np.zeros(0, np.int32)] * 4, *map(self._cut, parts), strict=True)
         return self._sentences(prose, *map(np.concatenate, columns))
 
     def _cut(self, pieces: Sequence[tuple[int, int, str]]) -> tuple[Ints, ...]:
-        """Each word's string, number, start and end, given each piece's string, offset and text.
+        """Find the words in pieces of text, each given as (string number, offset, text).
 
-        A match may be a run of plain words. Cutting those at their spaces is far faster.
+        Returns four arrays: each word's string number, number in the table, start and end. The
+        pattern matches a run of plain words at once, since cutting that at its spaces is far
+        faster.
         """
-        parts: list[str] = []  # What lies before each match, and the match.
+        parts: list[str] = []  # Alternates between the gap before a match and the match.
         for _, _, text in pieces:
-            own = self._parts(text, self._western if _is_western(text) else self._unicode)
-            own[0] = parts.pop() + own[0] if parts else own[0]
-            parts += own
+            piece_parts = self._parts(text, self._western if _is_western(text) else self._unicode)
+            piece_parts[0] = parts.pop() + piece_parts[0] if parts else piece_parts[0]
+            parts += piece_parts
         if not (matches := parts[1::2]):
             return (np.zeros(0, np.int32),) * 4
         edges = np.fromiter(map(len, parts), np.int32, len(parts) - 1).cumsum()
         words = _words_in(matches)
         lengths = np.fromiter(map(len, words), np.int32, len(words))
-        # Where each word, and then each match, begins when they are joined by spaces.
+        # Find where each word and each match would begin if all were joined by spaces. Then shift
+        # the words to their matches' real offsets.
         sizes = edges[1::2] - edges[::2] + 1
         starts, opening = np.cumsum(lengths + 1) - lengths - 1, np.cumsum(sizes) - sizes
         counts = np.diff(np.searchsorted(starts, opening), append=len(words))
@@ -158,7 +167,7 @@ class Splitter:
         return tuple(column.astype(np.int32) for column in columns)
 
     def _parts(self, text: str, pattern: Any) -> list[str]:
-        """What lies before each match, the match, and at last what is left."""
+        """Split a text into gaps and matches, alternating, with a gap first and last."""
         parts: list[str] = pattern.split(text)
         if not self.lexicon.is_unspaced:
             return parts
@@ -172,7 +181,7 @@ class Splitter:
         return cut
 
     def broken_at(self, words: Words, part: Bools) -> Words:
-        """`words`, with a new sentence wherever `part` begins or ends."""
+        """A copy of `words` with a new sentence wherever a run of True in `part` begins or ends."""
         opens = words.opens | np.diff(part, prepend=False)
         if np.array_equal(opens, words.opens):
             return words
@@ -180,7 +189,7 @@ class Splitter:
         return self._words(list(words.prose), *columns, opens)
 
     def from_tokens(self, sentences: Sequence[Sequence[str]]) -> Words:
-        """Words that an annotated corpus has already split, kept one for one."""
+        """Build `Words` from a corpus that is already tokenised, with one word for each token."""
         counts = [len(sentence) for sentence in sentences]
         written = self.table.numbers([token for sentence in sentences for token in sentence])
         widths = [np.array([len(token) + 1 for token in s], np.int32) for s in sentences]
@@ -192,26 +201,27 @@ class Splitter:
         return self._words(prose, bounds, written, ends + 1 - np.concatenate(widths), ends, opens)
 
     def _sentences(
-        self, prose: list[Prose], owner: Ints, written: Ints, starts: Ints, ends: Ints
+        self, prose: list[Prose], string_of: Ints, written: Ints, starts: Ints, ends: Ints
     ) -> Words:
+        """Mark where sentences begin, and drop the full stops of abbreviations and initials."""
         flags = self.table.flags[written]
         before, after = np.roll(flags, 1), np.roll(flags, -1)
         is_initial = (before & kind.INITIAL != 0) & (np.roll(flags, 2) & kind.TITLE != 0)
         inner_period = (
             (flags & kind.PERIOD != 0)
             & (starts == np.roll(ends, 1))
-            & (owner == np.roll(owner, -1))
+            & (string_of == np.roll(string_of, -1))
             & (starts < np.roll(starts, -1))
             & (after & (kind.CONTENT | kind.NUMBER) != 0)
             & ((before & kind.ABBREVIATION != 0) | is_initial & (np.roll(starts, 2) < starts))
         )
         keep = ~inner_period
-        written, starts, ends, owner, flags = (
-            array[keep] for array in (written, starts, ends, owner, flags)
+        written, starts, ends, string_of, flags = (
+            array[keep] for array in (written, starts, ends, string_of, flags)
         )
         terminal = flags & kind.TERMINAL != 0
-        opens = np.roll(terminal, 1) & ~terminal | (np.diff(owner, prepend=-1) != 0)
-        bounds = np.searchsorted(owner, np.arange(len(prose) + 1))
+        opens = np.roll(terminal, 1) & ~terminal | (np.diff(string_of, prepend=-1) != 0)
+        bounds = np.searchsorted(string_of, np.arange(len(prose) + 1))
         for number, item in enumerate(prose if self.lexicon.analyser.reads_layout else ()):
             if "\n" in item.text:
                 low, high = bounds[number : number + 2]
@@ -228,6 +238,7 @@ class Splitter:
         ends: Ints,
         opens: Bools,
     ) -> Words:
+        """Build `Words`, lowering the capitals that only show a heading or a sentence's start."""
         flags = self.table.flags[written]
         sentence = np.cumsum(opens, dtype=np.int32) - 1
 
@@ -237,25 +248,29 @@ class Splitter:
             return np.add.reduceat(flags & wanted == wanted, openings, dtype=np.int32)
 
         content = count(kind.CONTENT)
-        shouted = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
+        all_capitals = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
         heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
         # A sentence with a full stop and a lower-case content word is no heading, however many
         # capitals it has: it lists names.
         if self.lexicon.analyser.keeps_names:
             heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
         is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
-        lower = shouted[sentence] | is_title & (opens | heading[sentence])
+        lower = all_capitals[sentence] | is_title & (opens | heading[sentence])
         read = np.where(lower, self.table.lowered[written], written)
         flags = self.table.flags[read]
         words = Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
-        return words.with_names(self._paired(words)) if self.lexicon.content_pairs else words
+        return (
+            words.with_names(self._paired_stop_words(words))
+            if self.lexicon.content_pairs
+            else words
+        )
 
-    def _paired(self, words: Words) -> Ints:
-        """The stop words that are part of a term, as in "hepatitis A" and "Down syndrome"."""
+    def _paired_stop_words(self, words: Words) -> Ints:
+        """The positions of stop words that are part of a term: "hepatitis A", "Down syndrome"."""
         table, pairs, found = self.table, self.lexicon.content_pairs, []
         flags, joins = table.flags[words.written], ~np.append(words.opens, True)
         places = np.flatnonzero(flags & kind.PAIRED)
-        # A letter is a label of the word before it. Any other stop word opens its pair.
+        # A single letter pairs with the word before it, and any other stop word with the next.
         is_letter = words.ends[places] - words.starts[places] == 1
         left = places - is_letter
         is_possible = joins[left + 1] & (~is_letter | (flags[places] & kind.CAPITAL != 0))
@@ -268,10 +283,12 @@ class Splitter:
 
 
 def _words_in(matches: list[str]) -> list[str]:
-    """A blank line is one word, though it may hold spaces."""
+    """Split the pattern's matches into words. A blank line is one word, even if it holds spaces."""
     if "\n" not in (joined := " ".join(matches)):
         return joined.split(" ") if matches else []
-    return [word for own in matches for word in ((own,) if own[0] == "\n" else own.split(" "))]
+    return [
+        word for match in matches for word in ((match,) if match[0] == "\n" else match.split(" "))
+    ]
 
 
 def _is_western(text: str) -> bool:
@@ -279,15 +296,18 @@ def _is_western(text: str) -> bool:
 
 
 def _western_class(pattern: str) -> str:
-    """As ranges, which compile far faster than each character by itself."""
-    codes = np.unique([ord(own) for own in regex.findall(pattern, _WESTERN, regex.V1)])
+    """The Western characters that match `pattern`, as a class of ranges, which compiles fast."""
+    codes = np.unique([ord(character) for character in regex.findall(pattern, _WESTERN, regex.V1)])
     runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
     return f"[{''.join(f'{chr(run[0])}-{chr(run[-1])}' for run in runs)}]"
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Cut a long text at word ends, and yield each piece with its offset."""
     start = 0
-    while len(text) - start > _PIECE and (cut := _CUT.search(text, start + _PIECE)):
+    while len(text) - start > _PIECE_CHARACTERS and (
+        cut := _WORD_END.search(text, start + _PIECE_CHARACTERS)
+    ):
         yield start, text[start : cut.end()]
         start = cut.end()
     yield start, text[start:]

@@ -1,4 +1,7 @@
-"""Numbers each distinct spelling, so that all later work on a word is an array look-up."""
+"""Numbers each distinct spelling, so that all later work on a word is an array look-up.
+
+The constants here are the bit flags of a word. Other modules import them as `kind`.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,29 +14,30 @@ from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.markup import PARAGRAPH
 from ucphrase_index._base.arrays import Ints, with_room
 
-MAX_WORD_LENGTH = 80
+MAX_WORD_LENGTH = 80  # A longer word is cut short, and is in no phrase.
+# The scripts that are written without spaces, for use inside a character class.
 UNSPACED = "".join(
     rf"\p{{{script}}}" for script in "Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan".split()
 )
 
 CONTENT = 1  # May begin or end a phrase.
-STOP = 2
-LINKER = 4
+STOP = 2  # A stop word.
+LINKER = 4  # A stop word that may stand inside a phrase, such as "of".
 NUMBER = 8
 FOREIGN = 16  # In a script that the model does not read.
 TERMINAL = 32  # Ends a sentence.
 PERIOD = 64
-ABBREVIATION = 128
-INITIAL = 256
+ABBREVIATION = 128  # A full stop after it ends no sentence.
+INITIAL = 256  # A single capital letter.
 CAPITAL = 512  # Begins with a capital.
 TITLE = 1024  # Has capitals only at the start of its parts.
-HAS_LOWER = 2048
-ACRONYM = 4096
+HAS_LOWER = 2048  # Is not all in capitals.
+ACRONYM = 4096  # Has two or more capitals, and not only at the start of its parts.
 OPENING = 8192  # An opening parenthesis.
 HYPHENATED = 16384
-KNOWN_NAME = 32768  # The lexicon has it among its names.
-PAIRED = 65536  # A stop word of one of the lexicon's content pairs.
-PLURAL = 131072  # Its key is its singular, or in another case.
+KNOWN_NAME = 32768  # Keeps its capital at a sentence's start: a listed name or a German noun.
+PAIRED = 65536  # A stop word that is a content word in a listed pair, like the "a" of "vitamin a".
+PLURAL = 131072  # Differs from its key: it is a plural, or is inflected for case.
 
 _TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
 _LETTER = regex.compile(r"\p{L}")
@@ -49,11 +53,13 @@ class WordTable(dict[str, int]):
         self.spellings: list[str] = []
         self.folded: list[str] = []
         self.singles: list[str] = []  # Each word's key when it stands alone.
-        self.family: Ints = np.zeros(1024, np.int32)  # The same for spellings with the same key.
+        # For each spelling, the number of the first spelling that has the same key.
+        self.family: Ints = np.zeros(1024, np.int32)
         self._families: dict[str, int] = {}
         self.flags: Ints = np.zeros(1024, np.int32)
         self.lowered: Ints = np.zeros(1024, np.int32)  # The number of the lower-case spelling.
-        self.derived: dict[object, Any] = {}  # What the taggers have worked out for each spelling.
+        # Where taggers cache what they compute for each spelling.
+        self.derived: dict[object, Any] = {}
         self._as_written: dict[int, int] = {}
         self._paired = {word for pair in lexicon.content_pairs for word in pair.split()}
         known = "".join(rf"\p{{{script}}}" for script in sorted(lexicon.scripts))
@@ -64,7 +70,7 @@ class WordTable(dict[str, int]):
         return np.fromiter(map(self.__getitem__, spellings), np.int32, len(spellings))
 
     def as_written(self, number: int) -> int:
-        """The number of the same spelling as a name, which is no stop word and no plural."""
+        """The number of a spelling when it is read as a name, and so is no stop word or plural."""
         if (known := self._as_written.get(number)) is None:
             word, flags = self.spellings[number], int(self.flags[number])
             folded = self.folded[number] + (AS_WRITTEN if flags & PLURAL else "")
@@ -115,22 +121,25 @@ class WordTable(dict[str, int]):
             flags |= CAPITAL | (INITIAL if len(word) == 1 else 0)
             if all(part.istitle() or part.islower() for part in word.split("-")):
                 flags |= TITLE | (KNOWN_NAME if folded in self.lexicon.names else 0)
-        is_half = len(word) == 3 and word[-1] == "." and self.lexicon.head_first  # EE. UU.
-        if not flags & TITLE and not is_half and sum(map(str.isupper, word)) >= 2:
+        # Each half of the Spanish "EE. UU." has two capitals, but is no acronym.
+        is_doubled_initial = len(word) == 3 and word[-1] == "." and self.lexicon.head_first
+        if not flags & TITLE and not is_doubled_initial and sum(map(str.isupper, word)) >= 2:
             flags |= ACRONYM
         if " " in folded:
             flags |= HYPHENATED
         if word in self.lexicon.abbreviations:
             flags |= ABBREVIATION
-        # "US", "IT" and "WHO" are names. A sentence in capitals is lowered before this matters.
+        # "US", "IT" and "WHO" are acronyms, not stop words. In a sentence that is all in capitals,
+        # the splitter reads the lower-case spelling instead.
         if folded in self.lexicon.stop_words and not (flags & ACRONYM and len(word) <= 3):
             flags |= PAIRED if folded in self._paired else 0
             return flags | STOP | (LINKER if folded in self.lexicon.linkers else 0)
         return flags | CONTENT
 
     def _is_foreign(self, word: str, folded: str) -> bool:
+        """Whether a word has letters of a script that the model does not read."""
         others = self._other_script.findall(folded)
         if len(others) <= 2 and all(map(_GREEK.match, others)):
-            # A Greek letter or two is notation, as in "β cells", unless it is a whole word.
+            # One or two Greek letters are notation, as in "β cells", unless two make a whole word.
             return len(others) == 2 == len(word)
         return True

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.words import LONGEST_ACRONYM, Words
+from ucphrase_index._analysis.words import MAX_ACRONYM_LETTERS, Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 
 _KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
@@ -56,7 +56,7 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     others = (document_of[plain] * size + family[words.written[plain]]) * size
     is_common = np.isin(pairs, others + family[words.written[plain - 1]] + 1, kind="sort")
     is_acronym = (flags & kind.ACRONYM != 0) & (flags & kind.HAS_LOWER == 0)
-    is_acronym &= words.ends[at] - words.starts[at] <= LONGEST_ACRONYM
+    is_acronym &= words.ends[at] - words.starts[at] <= MAX_ACRONYM_LETTERS
     return words.with_names(at[is_acronym | (np.bincount(group, own)[group] > 0) & ~is_common])
 
 
