@@ -14,7 +14,7 @@ from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
 from ucphrase_index._phrases.grouping import WordHashes
 from ucphrase_index._pipeline.enricher import Enricher
 from ucphrase_index._pipeline.recipe import recipe_for
-from ucphrase_index._ranking.extraction import Tagged, analyse
+from ucphrase_index._ranking.extraction import TaggedBatch, analyse
 from ucphrase_index._tagging.registry import load_tagger
 
 ABSTRACTS, STAGED = 15_000, 7500
@@ -106,7 +106,7 @@ def _stages(abstracts, hardware):
         texts = [text.value for document in documents for text in document]
         words = timed("words and sentences", splitter.split, texts)
         scores = timed("candidates and network", tagger.score, words)
-        tagged = Tagged(documents, words, scores, None, hashes.of(words.table))
+        tagged = TaggedBatch(documents, words, scores, None, hashes.of(words.table))
         analysis = timed("decoding, keys and the ranker's network", analyse, tagged, model.ranker)
         done = timed("ranking and spans", enricher.finish, analysis, None)
         timed("JSON", lambda items: list(map(jsonio.dumps, items)), done)

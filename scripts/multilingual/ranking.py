@@ -22,7 +22,7 @@ _STEPS = 800
 # One word, such as a German compound, often says what takes two in English.
 _FORMULA = ranking.FORMULA | {
     "weighted": 0.7,
-    "sureness": 0.8,
+    "confidence": 0.8,
     "in_title": 0.2,
     "rarity": 0.4,
     "ever_alone": 0.5,

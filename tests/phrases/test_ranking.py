@@ -16,7 +16,7 @@ def counted(documents, **options):
 
 
 def test_document_frequencies_are_exact_and_a_cap_keeps_the_commonest(monkeypatch):
-    monkeypatch.setattr(statistics, "_BUFFERED", 100)
+    monkeypatch.setattr(statistics, "_MAX_BUFFERED_HASHES", 100)
     documents = [[f"key {k}" for k in range(1, 80) if number % k == 0] for number in range(1, 101)]
     expected = Counter(key for keys in documents for key in keys)
     found = counted(documents).frequencies(hashes_of(list(expected)))

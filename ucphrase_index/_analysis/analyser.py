@@ -49,10 +49,14 @@ class Analyser(ABC):
     refines_spans = True  # Doubtful spans and chance pairs such as "cats and dogs" are dropped.
     confirms_linked_spans = True  # A span such as "bag of words" must be known or repeated.
     has_prepositional_compounds = False  # Compounds are built like the French "sac à dos".
-    conjunctions: frozenset[str] = frozenset()  # A phrase that holds one hides its parts.
-    name_prepositions: frozenset[str] = frozenset()  # As in "the Ministry of Trade and Industry".
-    negations: frozenset[str] = frozenset()  # The noun after one of these is no keyphrase.
-    unhyphenated_compounds: frozenset[str] = frozenset()  # No phrase begins inside one of these.
+    # Words that join a phrase whose parts are then no mentions, as in "head and neck cancer".
+    conjunctions: frozenset[str] = frozenset()
+    # Words that may stand inside a name, as "of" does in "the Ministry of Trade and Industry".
+    name_prepositions: frozenset[str] = frozenset()
+    # Words after which a noun is no keyphrase, such as the French "sans".
+    negations: frozenset[str] = frozenset()
+    # Compounds such as "open-source" that a phrase must hold whole even if they are written apart.
+    unhyphenated_compounds: frozenset[str] = frozenset()
 
     # Learning a collection's terms.
     separates_plural_names = False  # The name "Windows" is another term than "window".

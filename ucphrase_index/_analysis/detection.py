@@ -81,10 +81,8 @@ class Detector:
         """The quick check: whether excerpts from two places show the collection's main language."""
         if len(text) <= 2 * _EXCERPT_CHARACTERS:
             return False
-        early, late = (
-            len(text) // 3 - _EXCERPT_CHARACTERS // 2,
-            max(_EXCERPT_CHARACTERS, 3 * len(text) // 4),
-        )
+        early = len(text) // 3 - _EXCERPT_CHARACTERS // 2
+        late = max(_EXCERPT_CHARACTERS, 3 * len(text) // 4)
         excerpts = [text[start : start + _EXCERPT_CHARACTERS] for start in (early, late)]
         # Text of several lines may be mostly a pasted log, so its opening is checked separately.
         excerpts = [" ".join(excerpts), *([text[:_EXCERPT_CHARACTERS]] if "\n" in text else ())]
@@ -96,10 +94,8 @@ class Detector:
 
     def shares(self, documents: Sequence[Sequence[str]]) -> dict[str, float]:
         """Each language's share of a sample. Each round uses the last one's result as its prior."""
-        found, detector = (
-            [scores for scores in map(_language_scores, documents) if scores.letters],
-            self,
-        )
+        found = [scores for scores in map(_language_scores, documents) if scores.letters]
+        detector = self
         for _ in range(_SHARE_ROUNDS if found else 0):
             counts = Counter(map(detector._best_language, found)).most_common()
             shares = {code: round(n / len(found), 4) for code, n in counts}

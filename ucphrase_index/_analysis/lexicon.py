@@ -49,7 +49,7 @@ class Lexicon:
     adjectives: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        data = {}
+        data: dict[str, Any] = {}
         for name, value in self.__getstate__().items():
             if name == "analyser_class":
                 data["rules"] = next(n for n, analyser in _ANALYSERS.items() if analyser is value)

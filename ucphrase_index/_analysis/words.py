@@ -61,7 +61,7 @@ class Words:
         return list(map(self.table.folded.__getitem__, self.written.tolist()))
 
     def with_names(self, places: Ints) -> "Words":
-        """A copy in which the words at `places` are names, which keep their capitals and plurals."""
+        """A copy in which the words at `places` are names, so they keep capitals and plurals."""
         if not len(places):
             return self
         written, read, flags = self.written.copy(), self.read.copy(), self.flags.copy()
@@ -93,7 +93,7 @@ class Splitter:
 
     @cached_property
     def _unicode(self) -> regex.Pattern[str]:
-        """The pattern for any script. It is compiled late, since that is slow and often needless."""
+        """The pattern for any script. It is slow to compile, and many collections never need it."""
         other = rf"{segmenting.RUN}|\S" if self.lexicon.is_unspaced else rf"[{UNSPACED}]+|\S"
         pattern = word_pattern(self.lexicon, _LETTER, r"\p{Lu}", r"\p{Ll}", other)
         # `-f` turns off full case folding, which would triple the time to compile.

@@ -1,1 +1,1 @@
-"""From a tagger's scores to spans, candidates and ranked keyphrases."""
+"""From a tagger's scores to the phrases of a text: spans, mentions, candidates and tokens."""

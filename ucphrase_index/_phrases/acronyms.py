@@ -1,4 +1,4 @@
-"""Finds definitions such as "life cycle assessment (LCA)"."""
+"""Finds acronym definitions such as "life cycle assessment (LCA)"."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ucphrase_index._phrases.spans import MAX_WORDS
 
 
 class Definition(NamedTuple):
-    """Positions among the words: the long form's first, the one after its last, and the acronym."""
+    """Word positions: the long form is `first` up to but excluding `after`, then the acronym."""
 
     first: int
     after: int
@@ -19,6 +19,10 @@ class Definition(NamedTuple):
 
 
 def definitions(words: Words, folded: list[str]) -> Iterator[Definition]:
+    """Find each acronym in parentheses whose letters occur, in order, in the words before it.
+
+    A long form whose initials spell the acronym is preferred, and then the shortest.
+    """
     is_acronym = words.table.flags[words.written] & kind.ACRONYM != 0
     for acronym in (np.flatnonzero(is_acronym[1:-1] & words.has(kind.OPENING)[:-2]) + 1).tolist():
         letters, after = [c for c in folded[acronym] if c.isalpha()], acronym - 1
@@ -43,5 +47,6 @@ def definitions(words: Words, folded: list[str]) -> Iterator[Definition]:
 
 
 def _spells(letters: list[str], text: str) -> bool:
+    """Whether `letters` occur in `text` in order, with anything between them."""
     remaining = iter(text)
     return all(letter in remaining for letter in letters)

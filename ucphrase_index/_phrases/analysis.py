@@ -1,4 +1,4 @@
-"""All that can be said of a batch of documents before the collection's statistics are known."""
+"""What is found in a batch of documents before the collection's statistics are applied."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,9 +16,9 @@ from ucphrase_index._phrases.tokens import Tokens
 
 
 class Marked(NamedTuple):
-    """The spans that are marked in the text."""
+    """The spans that are stored for highlighting, with one row for each."""
 
-    text: Ints  # A position among the strings of all the documents.
+    text: Ints  # The span's string, counted across all the documents of the batch.
     start: Ints
     end: Ints
     key: Ints
@@ -26,13 +26,15 @@ class Marked(NamedTuple):
 
 
 class Acronym(NamedTuple):
+    """An acronym that a document defines."""
+
     document: int
-    key: int  # That of its long form.
+    key: int  # The position of its long form in `Analysis.keys`.
     spelling: str
 
 
 class Hints(NamedTuple):
-    """No keyphrase candidates here, but terms if the whole collection bears them out."""
+    """Keys that are no keyphrase candidates, but may become terms if many documents use them."""
 
     document: Ints = np.zeros(0, int)
     key: Ints = np.zeros(0, int)
@@ -40,14 +42,14 @@ class Hints(NamedTuple):
 
 @dataclass
 class Analysis:
-    """It is in columns, so that no step has work in Python for each use of a phrase."""
+    """A batch's candidates, spans and tokens, held as arrays so that later steps are vectorised."""
 
     documents: Sequence[Sequence[Text]]
-    keys: Texts
+    keys: Texts  # The batch's distinct keys. The `key` columns hold positions in this array.
     candidates: Candidates
     marked: Marked
     acronyms: list[Acronym]
-    unsupported: Bools
+    unsupported: Bools  # Whether each document is largely in a script that the model cannot read.
     tokens: list[Tokens] | None = None  # None if the recipe looks for no terms.
     hints: Hints = field(default_factory=Hints)
     typed_spans: list[list[dict[str, Any]]] | None = None  # None without a type model.
@@ -58,7 +60,7 @@ class Analysis:
         return len(self.documents)
 
     def hashes(self) -> Ints:
-        """Of the keys."""
+        """The hash of each key."""
         if self._hashes is None:
             self._hashes = hashes_of(self.keys.tolist())
         return self._hashes
@@ -67,14 +69,14 @@ class Analysis:
         return replace(self, keys=keys, _hashes=hashes, _signatures=None)
 
     def signatures(self, spellings: Spellings) -> Ints:
-        """A hash for each key, which its variants share."""
+        """For each key, a hash that its variant spellings share."""
         if self._signatures is None:
             self._signatures = hashes_of(spellings.signatures(self.keys.tolist()))
         return self._signatures
 
     def spans(self) -> list[list[dict[str, Any]]]:
-        """Each document's, as it stores them."""
-        texts, marked = [text for own in self.documents for text in own], self.marked
+        """Each document's spans, in the form in which they are stored."""
+        texts, marked = [text for document in self.documents for text in document], self.marked
         columns = marked.start, marked.end, self.keys[marked.key], marked.score
         spans = [
             {
@@ -96,6 +98,6 @@ class Analysis:
         return [spans[low:high] for low, high in pairwise(edges.tolist())]
 
     def parts(self, document: Ints) -> list[slice]:
-        """Each document's rows, in a column that is sorted by document."""
+        """The slice of rows of each document, given a sorted column of document numbers."""
         edges = np.searchsorted(document, np.arange(len(self) + 1)).tolist()
         return list(map(slice, edges, edges[1:]))

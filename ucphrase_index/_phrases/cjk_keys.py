@@ -1,4 +1,4 @@
-"""Takes the spaces out of a Chinese or Japanese enrichment's keys, as its last step."""
+"""Removes the spaces from the keys of a Chinese or Japanese enrichment, just before storage."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from ucphrase_index._analysis.segmenting import closed
 
 
 def with_closed_keys(enrichment: dict[str, Any]) -> dict[str, Any]:
-    """Keys that were cut into words differently become one, and the first of them stands."""
+    """Remove the spaces in place. Where two keys become equal, the first one's values are kept."""
 
     def firsts(keys: list[str], values: list[Any]) -> dict[str, Any]:
         found: dict[str, Any] = {}

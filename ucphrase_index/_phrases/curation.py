@@ -1,4 +1,4 @@
-"""A librarian's rules, by phrase key, and how they change what is found in a text."""
+"""A user's curation rules, by phrase key, and how they change what is found in a text."""
 
 import fnmatch
 import re
@@ -14,28 +14,35 @@ from ucphrase_index._analysis.folding import AS_WRITTEN
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import Scores
 
-_ONLY_IF_USED = ("patterns", "boilerplate", "not_boilerplate")  # The first release has none.
-_KEPT_LOGIT = 6.0
-_KEPT_GAIN = 100.0  # For each word: enough to be marked in preference to any rival.
+# These fields are stored and hashed only if they hold a rule, so leaving them empty changes no
+# recipe.
+_OPTIONAL_FIELDS = ("patterns", "boilerplate", "not_boilerplate")
+_KEPT_LOGIT = 6.0  # The logit given to a phrase that curation keeps or merges.
+_KEPT_GAIN = 100.0  # Times its length squared, such a phrase's score against overlapping spans.
 
 
 @dataclass(frozen=True)
 class Curation:
-    block: frozenset[str] = frozenset()
-    keep: frozenset[str] = frozenset()
+    """The rules of a curation file, with their phrases turned into keys."""
+
+    block: frozenset[str] = frozenset()  # Keys that are never stored.
+    keep: frozenset[str] = frozenset()  # Keys that are found even if the tagger misses them.
     merge: Mapping[str, str] = field(default_factory=dict)  # From a variant to the preferred key.
-    labels: Mapping[str, str] = field(default_factory=dict)  # Only the vocabulary shows these.
+    # The label to show for a key. Labels change the vocabulary, but no document.
+    labels: Mapping[str, str] = field(default_factory=dict)
     patterns: frozenset[str] = frozenset()  # Keys to block, with wildcards.
-    boilerplate: frozenset[str] = frozenset()  # These two hold wordings.
+    boilerplate: frozenset[str] = frozenset()  # Wordings that are always boilerplate.
+    # Wordings that never are. An empty one stands for all.
     not_boilerplate: frozenset[str] = frozenset()
-    # Each rule's action, phrase and target as they were typed, for other languages to make keys of.
+    # Each rule's action, phrase and target as typed, so that other languages can make their own
+    # keys.
     written: tuple[tuple[str, str, str], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
             k: sorted(v) if isinstance(v, frozenset) else dict(sorted(v.items()))
             for k, v in asdict(self).items()
-            if k != "written" and (v or k not in _ONLY_IF_USED)
+            if k != "written" and (v or k not in _OPTIONAL_FIELDS)
         } | ({"written": list(map(list, self.written))} if self.written else {})
 
     @classmethod
@@ -49,18 +56,20 @@ class Curation:
 
     @cached_property
     def shaping(self) -> list[Any]:
-        """The part of a recipe: empty if no document would change."""
+        """The rules that change documents, for the recipe to hash. Empty if there are none."""
         parts = [sorted(self.block), sorted(self.keep), sorted(self.merge.items())]
-        later = {name: sorted(own) for name in _ONLY_IF_USED if (own := getattr(self, name))}
-        return [*parts, later] if later else parts if any(parts) else []
+        optional = {
+            name: sorted(rules) for name in _OPTIONAL_FIELDS if (rules := getattr(self, name))
+        }
+        return [*parts, optional] if optional else parts if any(parts) else []
 
     @cached_property
     def wanted(self) -> frozenset[str]:
-        """Found wherever they occur, whatever the tagger says."""
+        """The keys that are found wherever they occur, whatever the tagger says."""
         return frozenset((*self.keep, *self.merge, *self.merge.values())) - self.block
 
     def resolve(self, key: str) -> str | None:
-        """What `key` is stored as, if at all."""
+        """The key under which `key` is stored, or None if it is blocked."""
         preferred = self.merge.get(key, key)
         if self.patterns and preferred not in self.wanted and self._pattern.match(preferred):
             return None
@@ -71,20 +80,22 @@ class Curation:
         return re.compile("|".join(map(fnmatch.translate, sorted(self.patterns))))
 
     def overruling(self, learnt: Boilerplate) -> Boilerplate:
-        """`learnt`, less what holds a wording that is not boilerplate, and with the added ones."""
+        """The `learnt` boilerplate, with the user's wordings added and exemptions removed."""
 
         def kept(wordings: Mapping[str, tuple[str, float]]) -> dict[str, tuple[str, float]]:
             return {
-                wording: about
-                for wording, about in wordings.items()
-                if not any(not own or f" {own} " in f" {wording} " for own in self.not_boilerplate)
+                wording: example_and_share
+                for wording, example_and_share in wordings.items()
+                if not any(
+                    not exempt or f" {exempt} " in f" {wording} " for exempt in self.not_boilerplate
+                )
             }
 
         added = {wording: (wording, 0.0) for wording in sorted(self.boilerplate)}
         return Boilerplate(added | kept(learnt.sentences), kept(learnt.endings))
 
     def applied_to(self, scores: Scores, words: Words, folded: list[str]) -> Scores:
-        """`scores` with the wanted phrases certain, also those that were no candidates."""
+        """Give each occurrence of a wanted phrase a high score, adding its span if need be."""
         if not (found := list(self._occurrences(words, folded))):
             return scores
         first, after = np.array(found).T
@@ -100,22 +111,23 @@ class Curation:
         return replace(scores, first=first, after=after, phrase=phrase, whole=whole)
 
     @cached_property
-    def _reach(self) -> dict[str, int]:
-        """By its first letters, the most words that a wanted phrase may be written as."""
-        reach: dict[str, int] = {}
+    def _max_words_by_prefix(self) -> dict[str, int]:
+        """By its first letters, the most words that a wanted phrase can have in a text."""
+        max_words: dict[str, int] = {}
         for key in self.wanted:
             if " " in key:
-                start = _opening(key)
-                reach[start] = max(reach.get(start, 0), 1 + key.count(" ") + key.count("'"))
-        return reach
+                start = _prefix(key)
+                max_words[start] = max(max_words.get(start, 0), 1 + key.count(" ") + key.count("'"))
+        return max_words
 
     def _occurrences(self, words: Words, folded: list[str]) -> Iterator[tuple[int, int]]:
-        if not self._reach:
+        """The word ranges whose key is that of a wanted phrase."""
+        if not self._max_words_by_prefix:
             return
         key_of, opens = words.table.lexicon.key, words.opens.tolist()
         for first, word in enumerate(folded):
             for last in range(
-                first + 1, min(len(folded), first + self._reach.get(_opening(word), 0))
+                first + 1, min(len(folded), first + self._max_words_by_prefix.get(_prefix(word), 0))
             ):
                 if opens[last]:
                     break
@@ -124,6 +136,6 @@ class Curation:
                     yield first, last + 1
 
 
-def _opening(text: str) -> str:
-    """Short enough to be the same in a plural."""
+def _prefix(text: str) -> str:
+    """The first letters of the first word: few enough to be the same in singular and plural."""
     return text[:3].partition(" ")[0].partition("'")[0]

@@ -1,9 +1,10 @@
-"""The stored `evidence` string: what the vocabulary needs to know of each of a document's phrases.
+"""The stored `evidence` string: what the vocabulary needs to know of each phrase of a document.
 
-One entry for each of `phrases`, joined by `|`: `count;mean logit;spelling;acronym`, less any empty
-parts at its end. No word holds either separator. A server updates one string faster than a list.
+It has one entry for each key in `phrases`, joined by `|`. An entry is `count;mean
+logit;spelling;acronym`, without any empty parts at its end. No word holds either separator. It is
+one string because a server updates that faster than a list.
 
-A logit of `0`, with no decimals, means that the tagger marked no use. A count is negated if every
+A logit of `0`, with no decimals, means that the tagger marked no use. A count is negative if every
 use is in boilerplate or code.
 """
 
@@ -17,7 +18,9 @@ from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.candidates import pairs_of, rows_of
 
 
-class Evidence(NamedTuple):
+class PhraseEvidence(NamedTuple):
+    """One entry of the `evidence` string, parsed."""
+
     phrase: str
     occurrences: int
     logit: float | None
@@ -26,49 +29,49 @@ class Evidence(NamedTuple):
 
 
 class TermUses(NamedTuple):
-    """A row for each document and known term, tagged or not, in the order of the text."""
+    """One row for each document and each known term that it uses, tagged or not, in text order."""
 
     document: Ints = np.zeros(0, int)
     key: Ints = np.zeros(0, int)
-    uses: Ints = np.zeros(0, int)  # Negated if all of them are set aside.
+    uses: Ints = np.zeros(0, int)  # Negative if every use is in boilerplate or code.
     spelling: Texts = np.zeros(0, object)
 
 
 def phrases_and_evidence(
     analysis: Analysis, keyphrases: Ints, terms: TermUses, label: Callable[[str], str] | None = None
 ) -> Iterator[tuple[list[str], str]]:
-    """For each document: its tagged phrases, and then its keyphrases, wanted nouns and terms.
+    """Yield each document's `phrases` list and `evidence` string.
 
-    `keyphrases` are rows of the candidates. `label` turns a spelling into one that is fit to show.
+    The tagged phrases come first, then other keyphrases, curated nouns and terms. `keyphrases`
+    holds row numbers of the candidates. `label` turns a spelling into the form that is shown.
     """
-    own = analysis.candidates
+    candidates = analysis.candidates
     listed = np.concatenate(
-        [np.flatnonzero(own.is_phrase), keyphrases, np.flatnonzero(own.is_wanted)]
+        [np.flatnonzero(candidates.is_phrase), keyphrases, np.flatnonzero(candidates.is_wanted)]
     )
     used = pairs_of(terms.document, terms.key)
-    pairs = np.append(own.pairs[listed], used)
+    pairs = np.append(candidates.pairs[listed], used)
     pairs = pairs[grouped(pairs)[0]]
     pairs = pairs[np.argsort(pairs >> 32, kind="stable")]
-    keys, row, use = (
-        analysis.keys[pairs & 0xFFFFFFFF],
-        rows_of(own.pairs, pairs),
-        rows_of(used, pairs),
-    )
-    # The row -1 of these stands for none.
-    is_phrase, tagged = np.append(own.is_phrase, False)[row], np.append(own.uses, 0)[row]
+    keys = analysis.keys[pairs & 0xFFFFFFFF]
+    row = rows_of(candidates.pairs, pairs)
+    use = rows_of(used, pairs)
+    # A missing row is -1, so it selects the default that is appended to each column.
+    is_phrase = np.append(candidates.is_phrase, False)[row]
+    tagged = np.append(candidates.uses, 0)[row]
     found = np.append(terms.uses, 0)[use]
-    is_own = is_phrase | (found <= 0) & (row >= 0)
-    counts = np.where(is_own, np.maximum(tagged, found), found)
-    spellings = np.append(own.spelling, terms.spelling)[np.where(is_own, row, len(own.key) + use)]
+    from_candidate = is_phrase | (found <= 0) & (row >= 0)
+    counts = np.where(from_candidate, np.maximum(tagged, found), found)
+    spellings = np.append(candidates.spelling, terms.spelling)[
+        np.where(from_candidate, row, len(candidates.key) + use)
+    ]
     if label:
         spellings = text_array(list(map(label, spellings.tolist())))
 
     distinct, count = np.unique(counts, return_inverse=True)
-    entries, at = (
-        text_array([f"{n};0" for n in distinct.tolist()])[count],
-        np.flatnonzero(is_phrase),
-    )
-    means = own.logit_sum[row[at]] / tagged[at]
+    entries = text_array([f"{n};0" for n in distinct.tolist()])[count]
+    at = np.flatnonzero(is_phrase)
+    means = candidates.logit_sum[row[at]] / tagged[at]
     entries[at] = list(
         map("%d;%.2f".__mod__, zip(counts[at].tolist(), means.tolist(), strict=True))
     )
@@ -82,11 +85,12 @@ def phrases_and_evidence(
 
 
 def read_entry(entry: str) -> tuple[int, float | None, str, str]:
+    """Parse one entry into its count, mean logit, spelling and acronym."""
     count, logit, spelling, acronym, *_ = (entry + ";;").split(";")
     return int(count), None if logit == "0" else float(logit), spelling, acronym
 
 
-def read_evidence(phrases: Sequence[str], evidence: str) -> Iterator[Evidence]:
+def read_evidence(phrases: Sequence[str], evidence: str) -> Iterator[PhraseEvidence]:
     for phrase, entry in zip(phrases, evidence.split("|"), strict=False):
         count, logit, spelling, acronym = read_entry(entry)
-        yield Evidence(phrase, count, logit, spelling or phrase, acronym)
+        yield PhraseEvidence(phrase, count, logit, spelling or phrase, acronym)

@@ -1,4 +1,4 @@
-"""Gathers a batch's phrases and nouns into candidates: one for all of a document's uses."""
+"""Groups the uses of phrases and nouns into candidates, by hashing their words."""
 
 from typing import NamedTuple
 
@@ -11,19 +11,22 @@ from ucphrase_index._base.arrays import Ints, with_room
 from ucphrase_index._phrases.spans import MAX_WORDS
 from ucphrase_index._phrases.statistics import hashes_of
 
-_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+# Combines the hashes of a phrase's words, in order.
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Groups(NamedTuple):
-    first: Ints  # These three have an entry for each use.
-    after: Ints
-    candidate: Ints
-    leader: Ints  # These two have one for each candidate. This is its first use.
-    hashes: Ints
+    """Which candidate each use of a phrase or a noun belongs to."""
+
+    first: Ints  # For each use, the position of its first word.
+    after: Ints  # For each use, the position after its last word.
+    candidate: Ints  # For each use, the number of its candidate.
+    leader: Ints  # For each candidate, the number of its first use.
+    hashes: Ints  # For each candidate, the hash of its words.
 
 
 class WordHashes:
-    """A hash for each spelling, which its variants share. Not thread-safe."""
+    """Caches a hash for each spelling, which is equal for variants of a word. Not thread-safe."""
 
     def __init__(self) -> None:
         self._table: WordTable | None = None
@@ -42,17 +45,26 @@ class WordHashes:
 def group_uses(
     words: Words, hashes: Ints, document_of: Ints, first: Ints, after: Ints, merged: Ints
 ) -> Groups:
-    """`hashes` is by spelling. A candidate's uses must be in the order of the text.
+    """Group the uses that have the same document and the same word hashes.
 
-    `merged` has a hash for each of the first uses that curation joins with others, or else zero.
+    `hashes` has one entry per spelling. The uses of a candidate must be given in text order.
+    `merged` covers the mentions, which come first: it has the hash of the key that curation merges
+    each into, or zero.
     """
-    own = hashes[words.written[first]]
-    live = np.arange(len(first))
-    for reach in range(1, 2 * MAX_WORDS):  # Curation may keep a longer phrase than a tagger finds.
-        if len(live := live[first[live] + reach < after[live]]):
-            own[live] = own[live] * _FACTOR + hashes[words.written[first[live] + reach]]
-    # Sorted by document and then by hash, so that no sum depends on the rest of the batch.
-    joined = np.append(np.where(merged, merged, own[: len(merged)]), own[len(merged) :])
+    use_hashes = hashes[words.written[first]]
+    unfinished = np.arange(len(first))
+    # A phrase that curation keeps may be longer than `MAX_WORDS`.
+    for offset in range(1, 2 * MAX_WORDS):
+        if len(unfinished := unfinished[first[unfinished] + offset < after[unfinished]]):
+            use_hashes[unfinished] = (
+                use_hashes[unfinished] * _HASH_MULTIPLIER
+                + hashes[words.written[first[unfinished] + offset]]
+            )
+    # Number the candidates by document and then by hash. Their order, and so the rounding of sums
+    # over them, then does not depend on the other documents of the batch.
+    joined = np.append(
+        np.where(merged, merged, use_hashes[: len(merged)]), use_hashes[len(merged) :]
+    )
     places = document_of[first].astype(np.uint64) << np.uint64(44) | joined >> np.uint64(20)
     _, leader, candidate = np.unique(places, return_index=True, return_inverse=True)
-    return Groups(first, after, candidate, leader, own[leader])
+    return Groups(first, after, candidate, leader, use_hashes[leader])

@@ -1,7 +1,7 @@
-"""Spans with an inner function word or number: "state of the union", "type 2 diabetes".
+"""Linked spans, which hold a stop word or a number: "state of the union", "type 2 diabetes".
 
-Most such spans are chance, so a tagger only calls them plausible. They become phrases when the
-model's lexicon knows them, or their document repeats them.
+Most such spans are chance sequences, so a tagger's score only makes one plausible. It becomes a
+phrase if the model's lexicon knows it, or its document repeats it.
 """
 
 from collections import Counter
@@ -15,25 +15,32 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
 from ucphrase_index._phrases.spans import Scores, holds
 
-_PLAUSIBLE, _WORTH_COUNTING, _MAYBE_A_NOUN = -2.0, -6.0, -1.5
-_WORDS_A_REPEAT = 1500  # A long document repeats much by chance, so it needs more repeats.
+_MIN_PLAUSIBLE_LOGIT = -2.0  # A linked span with a lower score is never a phrase.
+_MIN_COUNTED_LOGIT = -6.0  # A Romance compound is counted as a possible term from this score.
+_MIN_NOUN_LOGIT = -1.5  # The first word of such a compound must score this much as a noun.
+# Two uses confirm a span. A document of n times this many words needs √n more, since it repeats
+# more by chance.
+_LONG_DOCUMENT_WORDS = 1500
 
 
 def worth_counting(words: Words, scores: Scores) -> Ints:
-    """Those that a collection may bear out. A Romance title's "sac à dos" often scores low."""
+    """The positions in `scores` of the linked spans that may be terms if many documents use them.
+
+    The threshold is lower in Romance languages, where "sac à dos" often scores low in a title.
+    """
     if not words.table.lexicon.analyser.has_prepositional_compounds:
         return plausible(words, scores)
-    spans = plausible(words, scores, _WORTH_COUNTING)
+    spans = plausible(words, scores, _MIN_COUNTED_LOGIT)
     first = scores.first[spans]
-    # After a preposition it may be the rest of one, as in "à partir de".
+    # A span after a preposition may be the rest of a longer one, as in "à partir de".
     is_free = words.opens[first] | ~words.has(kind.LINKER)[first - 1]
-    is_free &= scores.noun[first] > _MAYBE_A_NOUN
-    return spans[is_free | (scores.phrase[spans] > _PLAUSIBLE)]
+    is_free &= scores.noun[first] > _MIN_NOUN_LOGIT
+    return spans[is_free | (scores.phrase[spans] > _MIN_PLAUSIBLE_LOGIT)]
 
 
-def plausible(words: Words, scores: Scores, least: float = _PLAUSIBLE) -> Ints:
+def plausible(words: Words, scores: Scores, min_logit: float = _MIN_PLAUSIBLE_LOGIT) -> Ints:
     """The positions in `scores` of the linked spans that may be phrases."""
-    spans = np.flatnonzero(scores.phrase > least)
+    spans = np.flatnonzero(scores.phrase > min_logit)
     if not words.table.lexicon.analyser.confirms_linked_spans:
         return spans[:0]
     return spans[holds(words, kind.LINKER | kind.NUMBER, scores.first[spans], scores.after[spans])]
@@ -43,25 +50,25 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     """The positions in `scores` of the linked spans that count as phrases."""
     lexicon, spans = words.table.lexicon, plausible(words, scores)
     if not len(spans):
-        return _named_bodies(words, folded, scores)
+        return _organisation_names(words, folded, scores)
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]
     counts, drops_pairs = Counter(keys), lexicon.analyser.refines_spans
-    needed = (2 + np.sqrt(np.bincount(document_of) // _WORDS_A_REPEAT)).tolist()
+    needed = (2 + np.sqrt(np.bincount(document_of) // _LONG_DOCUMENT_WORDS)).tolist()
     return [
         span
         for span, (document, key) in zip(spans.tolist(), keys, strict=True)
         if key in lexicon.linked_phrases
         or (counts[document, key] >= needed[document] and not (drops_pairs and is_pair(key)))
-    ] + _named_bodies(words, folded, scores)
+    ] + _organisation_names(words, folded, scores)
 
 
-def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
-    """Names such as "the Parks and Gardens Trust" and "the Ministry of Trade and Industry".
+def _organisation_names(words: Words, folded: list[str], scores: Scores) -> list[int]:
+    """Find names such as "the Parks and Gardens Trust" and "the Ministry of Trade and Industry".
 
-    In "the Vatican and White House" and "the King of Spain and Ana Holt", a word before "and" is
-    a name itself, so there are two.
+    "The Vatican and White House" and "the King of Spain and Ana Holt" are two names each, since the
+    word before "and" is a known name itself.
     """
     if not (prepositions := words.table.lexicon.analyser.name_prepositions):
         return []
@@ -80,7 +87,7 @@ def _named_bodies(words: Words, folded: list[str], scores: Scores) -> list[int]:
 
 
 def _named_with_of(words: Words, folded: list[str], scores: Scores, is_capital: Bools) -> list[int]:
-    """Names such as "the Order of the Bath", whose words are too plain to show it but by case."""
+    """Find names such as "the Order of the Bath", which only their capitals show to be phrases."""
     found = []
     for first in np.flatnonzero(is_capital[:-2] & words.has(kind.LINKER)[1:-1]).tolist():
         if first and folded[first - 1 : first + 3] == ["the", folded[first], "of", "the"]:
@@ -97,12 +104,12 @@ def _past_capitals(words: Words, is_capital: Bools, place: int) -> int:
 
 
 def is_pair(key: str) -> bool:
-    """Such as "precision and recall", which a text repeats though they are two subjects."""
+    """Whether a key is like "precision and recall": often repeated, but two subjects."""
     return key.split()[1:-1] == ["and"]
 
 
 def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: list[int]) -> Scores:
-    """A confirmed phrase with "and" is marked in place of its parts, however sure those are."""
+    """Raise each confirmed phrase with "and" above the sum of its parts, so that it is marked."""
     spans = [n for n in linked if "and" in folded[scores.first[n] : scores.after[n]]]
     if not words.table.lexicon.analyser.refines_spans or not spans:
         return scores
@@ -115,7 +122,7 @@ def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: li
 
 
 def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:
-    """The words of the marked phrases that hold "and", whose parts mean something else."""
+    """Whether each word is inside a marked phrase that holds a conjunction."""
     inside = np.zeros(len(words), bool)
     if conjunctions := words.table.lexicon.analyser.conjunctions:
         linked = mentions.marked & holds(words, kind.LINKER, mentions.first, mentions.after)
@@ -125,6 +132,6 @@ def coordinated(words: Words, folded: list[str], mentions: Mentions) -> Bools:
 
 
 def without_conjuncts(mentions: Mentions, inside: Bools) -> Mentions:
-    """ "Head and neck cancer" is no mention of "neck cancer"."""
+    """Drop mentions inside a coordinated phrase: "neck cancer" in "head and neck cancer"."""
     kept = mentions.marked | ~(inside[mentions.first] & inside[mentions.after - 1])
     return Mentions._make(column[kept] for column in mentions)

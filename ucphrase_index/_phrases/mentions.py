@@ -8,18 +8,18 @@ from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.acronyms import Definition
 from ucphrase_index._phrases.spans import Scores, decode, without_pieces
 
-_DEFINED_LOGIT = 3.0  # A span that its author gave an acronym is a phrase.
-_LINKED_LOGIT = 0.8
-_DOUBTFUL = 0.3
+_DEFINED_LOGIT = 3.0  # The least logit of a span for which the text defines an acronym.
+_LINKED_LOGIT = 0.8  # The least logit of a confirmed linked span, such as "bag of words".
+_MAX_DOUBTFUL_LOGIT = 0.3  # A span with no more than this is kept only inside a marked span.
 
 
 class Mentions(NamedTuple):
-    """Spans of words. They may nest, but the marked ones never overlap."""
+    """The word spans that are phrases. They may nest, but the marked ones never overlap."""
 
     first: Ints
     after: Ints
     logit: Floats
-    marked: Bools
+    marked: Bools  # The span is stored for highlighting.
 
     @property
     def probability(self) -> Floats:
@@ -27,20 +27,19 @@ class Mentions(NamedTuple):
 
 
 def find_mentions(scores: Scores, defined: list[Definition], linked: list[int]) -> Mentions:
-    """The spans that score as phrases, once the `defined` and the `linked` ones are raised."""
+    """The spans that score as phrases, with acronyms' long forms and confirmed linked spans."""
     phrase, whole = scores.phrase.copy(), scores.whole.copy()
     phrase[linked] = np.maximum(phrase[linked], _LINKED_LOGIT)
     whole[linked] = np.maximum(whole[linked], _LINKED_LOGIT)
 
     for span in linked:
-        # After "bag of", "words model" is a piece of the longer phrase, which takes its place.
+        # If "bag of words" is confirmed and "words model" scores as a phrase, move that score to
+        # "bag of words model".
         first, last = scores.first[span], scores.after[span] - 1
         for tail in range(*np.searchsorted(scores.first, [last, last + 1])):
             if scores.whole[tail] > 0 and len(longer := scores.between(first, scores.after[tail])):
-                phrase[longer], whole[longer] = (
-                    scores.phrase[tail],
-                    scores.whole[tail] + _LINKED_LOGIT,
-                )
+                phrase[longer] = scores.phrase[tail]
+                whole[longer] = scores.whole[tail] + _LINKED_LOGIT
                 phrase[tail] = whole[tail] = -1
     for first, after, _ in defined:
         spans = scores.between(first, after)
@@ -52,8 +51,10 @@ def find_mentions(scores: Scores, defined: list[Definition], linked: list[int]) 
 
 
 def without_overreach(mentions: Mentions, size: int) -> Mentions:
-    """A doubtful span that ends outside every marked one has most likely taken in a verb."""
+    """Drop low-scoring spans that end outside every marked span. Most of them end in a verb."""
     reach = np.zeros(size, mentions.after.dtype)
     reach[mentions.first[mentions.marked]] = mentions.after[mentions.marked]
     is_inside = np.maximum.accumulate(reach)[mentions.after - 1] >= mentions.after
-    return Mentions._make(column[is_inside | (mentions.logit > _DOUBTFUL)] for column in mentions)
+    return Mentions._make(
+        column[is_inside | (mentions.logit > _MAX_DOUBTFUL_LOGIT)] for column in mentions
+    )

@@ -8,9 +8,13 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.words import MAX_ACRONYM_LETTERS, Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 
-_KNOWN = 2.0  # For a tagger that says nothing of names: the logit of one in the lexicon.
-_MANY_CAPITALS, _MOSTLY_CAPITALS, _NEARLY_ALL = 6, 0.6, 0.95
-_RECASED = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
+# If a tagger scores no names, a word gets this logit if the lexicon lists it, or else its negative.
+_LISTED_NAME_LOGIT = 2.0
+_HEADING_WEIGHT = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
+# A sentence is in title case if this many of its content words, and this share, have capitals.
+_MIN_CAPITALS = 6
+_MIN_CAPITAL_SHARE = 0.6
+_MIN_CAPITAL_SHARE_GERMAN = 0.95  # The share is higher where every noun has a capital.
 
 
 def capitalised_plurals(words: Words) -> Bools:
@@ -20,36 +24,45 @@ def capitalised_plurals(words: Words) -> Bools:
 
 
 def judged(words: Words) -> Bools:
-    """The words of which a tagger is asked whether they are names."""
+    """Whether each word is one for which the tagger predicts if it is a name."""
     if words.table.lexicon.analyser.capitalises_nouns:
         return np.asarray(words.table.flags[words.written] & kind.CAPITAL != 0)
     return capitalised_plurals(words)
 
 
 def without_nouns_capitals(words: Words, logits: Floats | None) -> Words:
-    """Where every noun has a capital, only a name's says anything."""
+    """Where every noun has a capital, as in German, keep the `CAPITAL` flag only on names."""
     if logits is None or not words.table.lexicon.analyser.capitalises_nouns:
         return words
     return replace(words, flags=np.where(logits > 0, words.flags, words.flags & ~kind.CAPITAL))
 
 
 def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
-    """A document's uses of one word, after the same word, are all names or none."""
+    """Mark the capitalised plurals that are names. `logits` has the tagger's score for each word.
+
+    All of a document's uses of a word after the same capitalised word vote, and share the result.
+    """
     if not words.table.lexicon.analyser.keeps_names:
         return words
     if not len(at := np.flatnonzero(is_plural := capitalised_plurals(words))):
         return words
     flags, written = words.flags[at], words.written[at].astype(np.int64)
-    own = np.where(flags & kind.KNOWN_NAME, _KNOWN, -_KNOWN) if logits is None else logits[at]
-    own = own * np.where(words.read[at] == written, 1, _RECASED)
-    own = np.where(_among_capitals(words)[at] & (flags & kind.KNOWN_NAME == 0), -_KNOWN, own)
+    votes = (
+        np.where(flags & kind.KNOWN_NAME, _LISTED_NAME_LOGIT, -_LISTED_NAME_LOGIT)
+        if logits is None
+        else logits[at]
+    )
+    votes = votes * np.where(words.read[at] == written, 1, _HEADING_WEIGHT)
+    votes = np.where(
+        _in_title_case(words)[at] & (flags & kind.KNOWN_NAME == 0), -_LISTED_NAME_LOGIT, votes
+    )
     family, size = words.table.family, len(words.table) + 1
     follows = words.has(kind.CONTENT)[at - 1] & ~words.opens[at]
     follows &= words.table.flags[words.written[at - 1]] & kind.CAPITAL != 0
     before = np.where(follows, family[words.written[at - 1]] + 1, 0)
     pairs = (document_of[at] * size + family[written]) * size + before
     _, group = np.unique(pairs, return_inverse=True)
-    # A document that has "graph network" too is writing of a kind of thing.
+    # "Graph Networks" is no name in a document that also has "graph network".
     is_asked = np.zeros(size, bool)
     is_asked[family[written]] = True
     plain = np.flatnonzero(is_asked[family[words.written]] & ~is_plural)
@@ -57,15 +70,19 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     is_common = np.isin(pairs, others + family[words.written[plain - 1]] + 1, kind="sort")
     is_acronym = (flags & kind.ACRONYM != 0) & (flags & kind.HAS_LOWER == 0)
     is_acronym &= words.ends[at] - words.starts[at] <= MAX_ACRONYM_LETTERS
-    return words.with_names(at[is_acronym | (np.bincount(group, own)[group] > 0) & ~is_common])
+    return words.with_names(at[is_acronym | (np.bincount(group, votes)[group] > 0) & ~is_common])
 
 
-def _among_capitals(words: Words) -> Bools:
-    """The words of a sentence that is like a product's title, where a capital shows no name."""
+def _in_title_case(words: Words) -> Bools:
+    """Whether each word's sentence is so full of capitals that they do not show names."""
     sentence, content = np.cumsum(words.opens) - 1, words.has(kind.CONTENT)
     capitals = np.bincount(
         sentence, content & (words.table.flags[words.written] & kind.CAPITAL != 0)
     )
-    mostly = _NEARLY_ALL if words.table.lexicon.analyser.capitalises_nouns else _MOSTLY_CAPITALS
-    least = np.maximum(_MANY_CAPITALS, mostly * np.bincount(sentence, content))
+    min_share = (
+        _MIN_CAPITAL_SHARE_GERMAN
+        if words.table.lexicon.analyser.capitalises_nouns
+        else _MIN_CAPITAL_SHARE
+    )
+    least = np.maximum(_MIN_CAPITALS, min_share * np.bincount(sentence, content))
     return np.asarray((capitals >= least)[sentence])

@@ -1,4 +1,4 @@
-"""Keeps what a text says is missing, such as the wire of "sem fio", from being a subject alone."""
+"""Keeps a negated noun, such as "fio" (wire) in "sem fio" (wireless), from being a keyphrase."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from ucphrase_index._phrases.spans import Scores
 
 
 def without_denied_nouns(words: Words, folded: list[str], scores: Scores) -> Scores:
+    """Give the lowest noun score to each word that follows the language's word for "without"."""
     if not (negations := words.table.lexicon.analyser.negations):
         return scores
     is_without = np.fromiter(map(negations.__contains__, folded), bool, len(folded))

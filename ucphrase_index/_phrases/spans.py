@@ -9,8 +9,8 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 
-MAX_WORDS = 6
-_MAX_LINKERS = 2
+MAX_WORDS = 6  # The most words in a candidate span.
+_MAX_LINKERS = 2  # The most stop words, such as "of" and "the", inside one span.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +19,14 @@ class Scores:
 
     first: Ints
     after: Ints
-    phrase: Floats  # Above zero: a phrase, though perhaps inside a longer one.
-    whole: Floats  # Above zero: fit to be marked in the text. Rivals are chosen by their sum.
-    noun: Floats  # For each word: could it be a keyphrase by itself?
-    name: Floats | None = None  # For each word: is it a name that only looks plural?
+    phrase: Floats  # Above zero if the span is a phrase, though perhaps inside a longer one.
+    # Above zero if the span may be marked. Among overlapping spans, the greatest sum wins.
+    whole: Floats
+    noun: Floats  # For each word, above zero if it could be a keyphrase by itself.
+    name: Floats | None = None  # For each word, above zero if it is a name.
 
     def between(self, first: int, after: int) -> Ints:
-        """The position of this span, if it is a candidate."""
+        """The position of the span `first:after`, in an array that is empty if there is none."""
         low, high = np.searchsorted(self.first, [first, first + 1])
         found: Ints = low + np.flatnonzero(self.after[low:high] == after)
         return found
@@ -51,11 +52,11 @@ def candidates(words: Words, linked: bool) -> tuple[Ints, Ints]:
     continues = (last | linker) & ~padded(words.opens)
     valid = np.zeros((size, MAX_WORDS - 1), bool)
     alive, linkers = words.has(kind.CONTENT), np.zeros(size, np.int8)
-    for reach in range(1, MAX_WORDS):
-        shifted = slice(reach, size + reach)
+    for offset in range(1, MAX_WORDS):
+        shifted = slice(offset, size + offset)
         linkers += linker[shifted]
         alive = alive & continues[shifted] & (linkers <= _MAX_LINKERS)
-        valid[:, reach - 1] = alive & last[shifted]
+        valid[:, offset - 1] = alive & last[shifted]
     first, extra = np.nonzero(valid)
     return first, first + extra + 2
 
@@ -68,7 +69,7 @@ def holds(words: Words, flags: int, first: Ints, after: Ints) -> Bools:
 
 
 def without_words(scores: Scores, dropped: Bools) -> Scores:
-    """`scores` less the spans that hold a `dropped` word."""
+    """A copy of `scores` without the spans that hold a `dropped` word."""
     running = np.concatenate([[0], np.cumsum(dropped)])
     kept = running[scores.after] == running[scores.first]
     columns = scores.first[kept], scores.after[kept], scores.phrase[kept], scores.whole[kept]
@@ -76,12 +77,14 @@ def without_words(scores: Scores, dropped: Bools) -> Scores:
 
 
 def decode(first: Ints, after: Ints, gain: Floats) -> Bools:
-    """The spans that do not overlap and have the greatest total gain. `first` is sorted."""
+    """Choose the non-overlapping spans with the greatest total gain. `first` must be sorted."""
     chosen = np.zeros(len(first), bool)
     live = np.flatnonzero(gain > 0)
     if not len(live):
         return chosen
     starts, ends = first[live], after[live]
+    # Split the spans into groups that overlap. A span alone is chosen at once, and each larger
+    # group is solved by dynamic programming.
     groups = np.flatnonzero(np.r_[True, starts[1:] >= np.maximum.accumulate(ends)[:-1], True])
     alone = np.diff(groups) == 1
     chosen[live[groups[:-1][alone]]] = True
@@ -103,9 +106,9 @@ def decode(first: Ints, after: Ints, gain: Floats) -> Bools:
 
 
 def without_pieces(first: Ints, after: Ints, phrase: Floats, marked: Bools) -> Bools:
-    """The marked spans, and each other phrase that no marked or stronger one cuts through.
+    """Whether to keep each span: it is marked, or a phrase that no stronger one partly overlaps.
 
-    In "heat island effect", "heat island" and "island effect" cannot both be units.
+    In "heat island effect", "heat island" and "island effect" cannot both be phrases.
     """
     live = np.flatnonzero((phrase > 0) | marked)
     starts, ends = first[live], after[live]

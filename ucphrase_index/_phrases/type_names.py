@@ -1,11 +1,11 @@
-"""Types are known to people by name, and to stores by slug."""
+"""Checks the names of span types, and makes the slugs under which they are stored."""
 
 from collections.abc import Iterable
 
 from ucphrase_index._base.errors import InputError
 
-MAX_TYPES = 200  # Each is a field, and an index may have 1,000 by default.
-_LONGEST = 100
+MAX_TYPES = 200  # Each type is a field, and by default an index may have 1,000 fields.
+_MAX_NAME_LENGTH = 100
 
 
 def type_slug(name: str) -> str:
@@ -13,12 +13,12 @@ def type_slug(name: str) -> str:
 
 
 def checked(names: Iterable[str]) -> list[str]:
-    """The distinct names, sorted, if each can have a facet of its own."""
+    """The distinct names, sorted. Raises `InputError` unless each can have a facet field."""
     slugs: dict[str, str] = {}
     for name in sorted(set(names)):
-        if len(name) > _LONGEST or not name.isprintable():
+        if len(name) > _MAX_NAME_LENGTH or not name.isprintable():
             raise InputError(
-                f"The type {name[:_LONGEST]!r} cannot name a facet. Use up to {_LONGEST} "
+                f"The type {name[:_MAX_NAME_LENGTH]!r} cannot name a facet. Use up to {_MAX_NAME_LENGTH} "
                 "printable characters."
             )
         if (other := slugs.setdefault(type_slug(name), name)) != name:

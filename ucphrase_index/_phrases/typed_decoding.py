@@ -1,4 +1,4 @@
-"""From what a network says of each word to spans."""
+"""Decodes a type model's scores for each word into typed spans."""
 
 from math import inf
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, runs
 from ucphrase_index._phrases.spans import holds
 
-POSITIONS = 5
+POSITIONS = 5  # The tags that say where a word stands in a span (the BIOES scheme).
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(POSITIONS)
-MAX_WORDS = 60  # With the limit on a word's length, this keeps a key within a keyword's size.
+MAX_WORDS = 60  # The longest typed span. Its key still fits into a keyword field.
 
 
 class LogProbabilities(NamedTuple):
-    """Log probabilities, with a row for each word."""
+    """A type model's output: for each word, a column for each position tag and for each type."""
 
     positions: Floats
     types: Floats
@@ -31,7 +31,7 @@ class TypedMention(NamedTuple):
 
 
 def unreadable(words: Words) -> Bools:
-    """Words that no span holds: a sentence's end, a formula, a URL, or an unknown script."""
+    """Whether each word is barred from spans: a full stop, formula, URL or unknown script."""
     blocked: Bools = words.has(kind.FOREIGN | kind.TERMINAL) | (
         words.read == words.table.get(OPAQUE, -1)
     )
@@ -52,8 +52,10 @@ def decode(
     kept = (after - first <= MAX_WORDS) & holds(words, kind.CONTENT | kind.NUMBER, first, after)
     first, after = first[kept], after[kept]
     inside = 1 - np.exp(log_probabilities.positions[:, OUTSIDE, None])
-    sizes, each = after - first, (np.exp(log_probabilities.types) * inside)
-    types = np.add.reduceat(each[runs(first, sizes)], np.cumsum(sizes) - sizes) / sizes[:, None]
+    sizes, word_types = after - first, np.exp(log_probabilities.types) * inside
+    types = (
+        np.add.reduceat(word_types[runs(first, sizes)], np.cumsum(sizes) - sizes) / sizes[:, None]
+    )
     columns = first, after, types.argmax(1), types.max(1)
     return list(map(TypedMention, *(column.tolist() for column in columns)))
 

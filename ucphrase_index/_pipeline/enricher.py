@@ -29,8 +29,8 @@ from ucphrase_index._phrases.tokens import Tokeniser
 from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._pipeline.device_placement import torch_networks, with_device
 from ucphrase_index._pipeline.recipe import Recipe
-from ucphrase_index._ranking.extraction import Tagged, analyse, candidates_of
-from ucphrase_index._ranking.features import Signs
+from ucphrase_index._ranking.extraction import TaggedBatch, analyse, candidates_of
+from ucphrase_index._ranking.features import CandidateFeatures
 from ucphrase_index._ranking.network import Ranker
 from ucphrase_index._ranking.ranker import rank
 from ucphrase_index._subjects.choosing import choose_subjects
@@ -134,14 +134,16 @@ class Enricher:
                 analysis.typed_spans = typed_spans(documents, tagged.words, found, names, curation)
         return analysis
 
-    def candidates(self, documents: Sequence[Sequence[Text]]) -> tuple[Signs, list[str]]:
-        """What a ranker learns from: each candidate's signs, and its key."""
+    def candidates(
+        self, documents: Sequence[Sequence[Text]]
+    ) -> tuple[CandidateFeatures, list[str]]:
+        """What a ranker learns from: each candidate's features, and its key."""
         with self._reader() as reader:
             return candidates_of(self._tagged(documents, reader, None))
 
     def _tagged(
         self, documents: Sequence[Sequence[Text]], reader: _Reader, snapshot: Snapshot | None
-    ) -> Tagged:
+    ) -> TaggedBatch:
         strings = [[text.value for text in texts] for texts in documents]
         words = reader.splitter.split([value for own in strings for value in own])
         aside, analyser = None, self.model.lexicon.analyser
@@ -154,7 +156,7 @@ class Enricher:
         words = with_names(words, scores.name, np.repeat(owners, np.diff(words.bounds)))
         words = without_nouns_capitals(words, scores.name)
         hashes = reader.hashes.of(words.table) if analyser.supports_learnt_ranker else None
-        return Tagged(documents, words, scores, aside, hashes)
+        return TaggedBatch(documents, words, scores, aside, hashes)
 
     @contextmanager
     def _reader(self) -> Iterator[_Reader]:

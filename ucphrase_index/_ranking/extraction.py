@@ -1,4 +1,4 @@
-"""From a tagger's scores to a batch's analysis."""
+"""Turns a tagger's scores for a batch into an `Analysis`: its candidates, spans and tokens."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,61 +30,77 @@ from ucphrase_index._phrases.spans import Scores, without_words
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._phrases.tokens import Tokeniser, Tokens, word_flags
 from ucphrase_index._ranking import formula_weights as weights
-from ucphrase_index._ranking.candidate_keys import Keying
-from ucphrase_index._ranking.features import Curated, Layout, Signs, read_signs
+from ucphrase_index._ranking.candidate_keys import CandidateBuilder
+from ucphrase_index._ranking.features import (
+    CandidateFeatures,
+    CuratedUses,
+    WordPositions,
+    extract_features,
+)
 from ucphrase_index._ranking.learnt_weights import Weights, learnt_weights
 from ucphrase_index._ranking.network import Ranker
 
-_FOREIGN_SHARE = 0.3
-_MERGED = 0.4  # Added to its logit: someone who merges a phrase has named it as a subject.
+_MAX_FOREIGN_SHARE = 0.3  # A document with more of its letters in unknown scripts is unsupported.
+# Added to the logit of a merged phrase, since the user evidently cares about it.
+_MERGED_BONUS = 0.4
 
 
-class Tagged(NamedTuple):
-    """A batch as the tagger leaves it. `words` holds the strings of all the documents, in order."""
+class TaggedBatch(NamedTuple):
+    """Documents with their tagger's scores. `words` holds the strings of all of them, in order."""
 
     documents: Sequence[Sequence[Text]]
     words: Words
     scores: Scores
-    aside: Bools | None  # No phrase is taken from these words, unless curation keeps it.
-    hashes: Ints | None  # By spelling, for a learnt ranker.
+    # Words in boilerplate or code. Only a phrase that curation keeps is taken from them.
+    aside: Bools | None
+    hashes: Ints | None  # The hash of each spelling in the word table, for a learnt ranker.
 
 
 def analyse(
-    tagged: Tagged,
+    tagged: TaggedBatch,
     ranker: Ranker | str,
     curation: Curation | None = None,
     tokeniser: Tokeniser | None = None,
     with_hints: bool = False,
 ) -> Analysis:
-    """For a learnt ranker, or for one that is named."""
-    batch = _Batch(tagged, ranker, curation)
-    weighed = batch.learnt_weights(ranker) if isinstance(ranker, Ranker) else batch.set_weights()
-    keying, by_constants = batch.keying, batch.is_weighted and not batch.is_learnt
-    (phrases, marked), nouns = keying.phrases(batch.mentions, weighed), keying.nouns(weighed)
+    """Find and weigh a batch's candidates. `ranker` is a learnt one, or a formula's name."""
+    batch = _Extraction(tagged, ranker, curation)
+    use_weights = (
+        batch.learnt_weights(ranker) if isinstance(ranker, Ranker) else batch.formula_weights()
+    )
+    builder, boosts_defined = batch.builder, batch.is_weighted and not batch.is_learnt
+    (phrases, marked) = builder.phrases(batch.mentions, use_weights)
+    nouns = builder.nouns(use_weights)
     both = Candidates._make(map(np.concatenate, zip(phrases, nouns, strict=True)))
     both = both.select(np.argsort(both.document, kind="stable")).merged()
-    candidates, acronyms = keying.with_acronyms(both, batch.defined, by_constants, batch.is_learnt)
+    candidates, acronyms = builder.with_acronyms(
+        both, batch.defined, boosts_defined, batch.is_learnt
+    )
     tokens = None
     if tokeniser and tagged.aside is not None:
         tokens = batch.tokens(tokeniser, tagged.words, tagged.aside)
-    hints = batch.hints(weighed.words) if tokens and with_hints else Hints()
-    keys, unsupported = text_array(list(keying.numbers)), batch.unsupported()
+    hints = batch.hints(use_weights.words) if tokens and with_hints else Hints()
+    keys, unsupported = text_array(list(builder.numbers)), batch.unsupported()
     return Analysis(
         tagged.documents, keys, candidates, marked, acronyms, unsupported, tokens, hints
     )
 
 
-def candidates_of(tagged: Tagged) -> tuple[Signs, list[str]]:
-    """What a learnt ranker would be given, with each candidate's key."""
-    batch = _Batch(tagged, "default", None)
-    groups, signs = batch.signs(np.zeros(len(tagged.words), bool))
-    return signs, batch.keying.of_spans(groups.first[groups.leader], groups.after[groups.leader])
+def candidates_of(tagged: TaggedBatch) -> tuple[CandidateFeatures, list[str]]:
+    """The features that a learnt ranker would read, and each candidate's key, for training."""
+    batch = _Extraction(tagged, "default", None)
+    groups, features = batch.features(np.zeros(len(tagged.words), bool))
+    return features, batch.builder.span_keys(
+        groups.first[groups.leader], groups.after[groups.leader]
+    )
 
 
-class _Batch:
-    """The steps of `analyse`. They work on all the documents' words at once, for speed."""
+class _Extraction:
+    """The steps of `analyse`. Each works on the words of all documents at once, for speed."""
 
-    def __init__(self, tagged: Tagged, ranker: Ranker | str, curation: Curation | None) -> None:
+    def __init__(
+        self, tagged: TaggedBatch, ranker: Ranker | str, curation: Curation | None
+    ) -> None:
         documents, words, scores, aside, self.hashes = tagged
         if aside is not None and aside.any():
             words = replace(words, flags=np.where(aside, 0, words.flags))
@@ -94,12 +110,14 @@ class _Batch:
         self.curation = curation if curation and curation.shaping else None
         self.size = len(documents)
         document_of_text = np.repeat(np.arange(len(documents)), [len(d) for d in documents])
-        # These three have an entry for each word.
+        # For each word: its string, its document, and the weight of its position.
         self.text_of = np.repeat(np.arange(len(words.prose)), np.diff(words.bounds))
         self.document_of = document_of_text[self.text_of]
         self.place_weight = weights.of_place(words, self.text_of, document_of_text)
         self.document_of_text = document_of_text
-        self.keying = Keying(words, self.folded, self.text_of, self.document_of, self.curation)
+        self.builder = CandidateBuilder(
+            words, self.folded, self.text_of, self.document_of, self.curation
+        )
         scores = with_whole_compounds(words, self.folded, scores)
         scores = without_denied_nouns(words, self.folded, scores)
         if self.curation:
@@ -110,50 +128,58 @@ class _Batch:
         self.mentions = find_mentions(scores, self.defined, linked)
         if words.table.lexicon.analyser.refines_spans:
             self.mentions = without_overreach(self.mentions, len(words))
-        self.joined = coordinated(words, self.folded, self.mentions)
-        self.mentions = without_conjuncts(self.mentions, self.joined)
+        self.is_coordinated = coordinated(words, self.folded, self.mentions)
+        self.mentions = without_conjuncts(self.mentions, self.is_coordinated)
 
-    def set_weights(self) -> Weights:
-        """By the constants of `weights`, or one for each use."""
+    def formula_weights(self) -> Weights:
+        """Weigh each use by the fixed formula, or give each the weight 1 for TF-IDF."""
         words, mentions, place = self.words, self.mentions, self.place_weight
         first, after = mentions.first, mentions.after
         of_mentions, of_words = np.ones(len(first)), np.zeros(len(words))
         if self.is_weighted:
             topical = weights.of_topic(words, self.document_of)
-            own = weights.of_span(first, after, mentions.probability, mentions.marked, topical)
-            of_mentions = place[first] * own
+            span_weights = weights.of_span(
+                first, after, mentions.probability, mentions.marked, topical
+            )
+            of_mentions = place[first] * span_weights
             noun = self.scores.noun
             of_words = weights.of_noun(words, noun, first, after, self.document_of) * place
-        wanted = weights.WANTED * place if self.is_weighted else 1.0
+        wanted = weights.CURATED_WORD_WEIGHT * place if self.is_weighted else 1.0
         of_words = np.where(self._wanted(), wanted, of_words)
         return Weights(of_mentions, first, after, of_words, words.read)
 
     def learnt_weights(self, ranker: Ranker) -> Weights:
-        groups, signs = self.signs(wanted := self._wanted())
-        logits = ranker.logits(signs)
-        logits[groups.candidate[np.flatnonzero(self._merged)]] += _MERGED
-        return learnt_weights(self.words, self.mentions, groups, signs, logits, wanted)
+        """Weigh each use by the ranking network's score for its candidate."""
+        groups, features = self.features(wanted := self._wanted())
+        logits = ranker.logits(features)
+        logits[groups.candidate[np.flatnonzero(self._merged_hashes)]] += _MERGED_BONUS
+        return learnt_weights(self.words, self.mentions, groups, features, logits, wanted)
 
-    def signs(self, wanted: Bools) -> tuple[Groups, Signs]:
+    def features(self, wanted: Bools) -> tuple[Groups, CandidateFeatures]:
         assert self.hashes is not None
-        words, noun = self.words, np.where(self.joined, -np.inf, self.scores.noun)
+        words, noun = self.words, np.where(self.is_coordinated, -np.inf, self.scores.noun)
         in_title = weights.titles(words, self.document_of_text)[self.text_of]
-        layout = Layout(self.document_of, in_title, self.place_weight)
-        curated = Curated(wanted, self._merged)
-        return read_signs(words, self.hashes, layout, self.mentions, noun, curated, self.defined)
+        positions = WordPositions(self.document_of, in_title, self.place_weight)
+        curated = CuratedUses(wanted, self._merged_hashes)
+        return extract_features(
+            words, self.hashes, positions, self.mentions, noun, curated, self.defined
+        )
 
     @cached_property
-    def _merged(self) -> Ints:
-        """Merged phrases are scored as one, since repeats count for more than their sum."""
+    def _merged_hashes(self) -> Ints:
+        """For each mention, the hash of the key that curation merges it into, or zero.
+
+        The network must score merged variants as one candidate, since its score is not additive.
+        """
         if not self.curation or not (merge := self.curation.merge):
             return np.zeros(len(self.mentions.first), np.uint64)
-        keys, preferred = self.keying.of_spans(*self.mentions[:2]), set(merge.values())
+        keys, preferred = self.builder.span_keys(*self.mentions[:2]), set(merge.values())
         resolved = [merge.get(key, key) for key in keys]
         is_merged = np.array([key in preferred for key in resolved], bool)
         return np.asarray(hashes_of(resolved) * is_merged)
 
     def _wanted(self) -> Bools:
-        """The single words that curation keeps or merges."""
+        """Whether each word is by itself a key that curation keeps or merges."""
         if not self.curation:
             return np.zeros(len(self.words), bool)
         keys, wanted = self.words.table.singles, self.curation.wanted
@@ -167,28 +193,29 @@ class _Batch:
         letters = words.ends - words.starts
         foreign = np.bincount(self.document_of, letters * is_foreign, size)
         known = np.bincount(self.document_of, letters * words.has(kind.CONTENT | kind.STOP), size)
-        return np.asarray(foreign > _FOREIGN_SHARE * (foreign + known))
+        return np.asarray(foreign > _MAX_FOREIGN_SHARE * (foreign + known))
 
     def tokens(self, tokeniser: Tokeniser, words: Words, aside: Bools) -> list[Tokens]:
+        """Each document's tokens, flagged with its titles, nouns and marked spans."""
         scores, mentions = self.scores, self.mentions
-        texts_each = np.bincount(self.document_of_text, minlength=self.size)
-        # A short first string is a title even if the rest is short too, or there is no rest.
+        string_counts = np.bincount(self.document_of_text, minlength=self.size)
+        # A short first string counts as a title here even if no longer string follows it.
         openings = words.bounds[np.searchsorted(self.document_of_text, self.document_of_text)]
-        is_first = words.bounds[:-1] == openings  # An empty string before it does not count.
+        is_first = words.bounds[:-1] == openings  # Empty strings before it are ignored.
         titles = weights.titles(words, self.document_of_text)
         titles |= is_first & (np.diff(words.bounds) < weights.TITLE_WORDS)
         marked = mentions.first[mentions.marked], mentions.after[mentions.marked]
         flags = word_flags(words, titles[self.text_of], aside, scores.noun > 0, *marked)
-        return tokeniser.tokens(words, flags, texts_each.tolist())
+        return tokeniser.tokens(words, flags, string_counts.tolist())
 
     def hints(self, noun_weights: Floats) -> Hints:
-        """The plausible linked spans, and the names and nouns that are no candidates."""
-        words, scores, keying = self.words, self.scores, self.keying
+        """The possible terms that are no candidates: linked spans, names and low-scoring nouns."""
+        words, scores, builder = self.words, self.scores, self.builder
         spans = worth_counting(words, scores)
-        linked = keying.numbered(keying.of_spans(scores.first[spans], scores.after[spans]))
+        linked = builder.key_numbers(builder.span_keys(scores.first[spans], scores.after[spans]))
         is_name = words.has(kind.CAPITAL | kind.ACRONYM) & (scores.noun <= 0)
         is_left = is_name | (scores.noun > 0) & (noun_weights == 0)
         left = np.flatnonzero(is_left & words.has(kind.CONTENT))
-        keys, positions = keying.of_words(words.read[left])
+        keys, positions = builder.word_keys(words.read[left])
         document = self.document_of[np.append(scores.first[spans], left)]
-        return Hints(document, np.append(linked, keying.numbered(keys)[positions]))
+        return Hints(document, np.append(linked, builder.key_numbers(keys)[positions]))

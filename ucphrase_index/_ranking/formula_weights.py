@@ -1,4 +1,7 @@
-"""What one occurrence adds to a candidate's term frequency under the default ranker."""
+"""A fixed formula for what each use adds to a candidate's term frequency.
+
+It ranks for models that have no learnt ranker. Learnt rankers read parts of it as features.
+"""
 
 import numpy as np
 
@@ -7,20 +10,20 @@ from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints, sigmoid
 from ucphrase_index._phrases.spans import MAX_WORDS
 
-TITLE = 2.0  # Against the first word of a longer string.
-TITLE_WORDS = 40  # A shorter string beside a longer one is taken for a title or a heading.
-EARLY = 6.0  # The extra weight of a string's first word...
-EARLY_WORDS = 200  # ...which has halved after this many.
-NESTED = 0.33  # For a phrase inside a marked span.
-TOPIC = 0.5  # The power of how often the document uses the phrase's words.
-LONG = 0.7  # For each word past the third.
-NOUN = 0.28
-NOUN_IN_PHRASE = 0.3
-NAME = 1.5
-HYPHENATED = 1.5
-ACRONYM_USE = 0.8
-DEFINED = 1.35  # For a phrase that its author gave an acronym.
-WANTED = 0.6  # For a single word that curation keeps or merges.
+TITLE_FACTOR = 2.0  # A title's word weighs this many times the first word of the body.
+TITLE_WORDS = 40  # A string of fewer words is a title if another is over twice as long.
+EARLY_BONUS = 6.0  # The extra weight of a string's first word.
+EARLY_HALVING_WORDS = 200  # The extra weight of early words has halved after this many.
+NESTED_FACTOR = 0.33  # Multiplies the weight of a phrase that is inside a marked span.
+WORD_USES_POWER = 0.5  # The exponent on how often the document uses a phrase's words.
+LONG_PHRASE_FACTOR = 0.7  # Multiplies a phrase's weight for each word past the third.
+NOUN_WEIGHT = 0.28  # The weight of a single noun, where a phrase has 1.
+NOUN_IN_PHRASE_FACTOR = 0.3  # Multiplies the weight of a noun that is inside a phrase.
+NAME_FACTOR = 1.5  # Multiplies the weight of a noun with a capital that is outside any phrase.
+HYPHENATED_FACTOR = 1.5  # Multiplies the weight of a noun with a hyphen.
+ACRONYM_USE_WEIGHT = 0.8  # What each later use of an acronym adds to its long form.
+DEFINED_FACTOR = 1.35  # Multiplies the weight of a phrase for which the text defines an acronym.
+CURATED_WORD_WEIGHT = 0.6  # The weight of a single word that curation keeps or merges.
 
 
 def titles(words: Words, document_of_text: Ints) -> Bools:
@@ -32,36 +35,41 @@ def titles(words: Words, document_of_text: Ints) -> Bools:
 
 
 def of_place(words: Words, text_of: Ints, document_of_text: Ints) -> Floats:
+    """The weight of each word's position: highest in a title, and falling through a string."""
     is_title = titles(words, document_of_text)
     position = np.arange(len(words)) - words.bounds[text_of]
-    early = 1 + EARLY * EARLY_WORDS / (EARLY_WORDS + position)
-    return np.where(is_title[text_of], TITLE * (1 + EARLY), early)
+    early = 1 + EARLY_BONUS * EARLY_HALVING_WORDS / (EARLY_HALVING_WORDS + position)
+    return np.where(is_title[text_of], TITLE_FACTOR * (1 + EARLY_BONUS), early)
 
 
 def of_topic(words: Words, document_of: Ints) -> Floats:
-    """How often each word's document uses it, against the document's average word."""
+    """The log of how often each word's document uses it, less the document's mean of that."""
     content = words.has(kind.CONTENT)
     pairs = document_of * len(words.table) + words.table.family[words.read]
     _, group, counts = np.unique(pairs, return_inverse=True, return_counts=True)
     uses = np.log(counts[group]) * content
-    usual = np.bincount(document_of, uses) / np.bincount(document_of, content).clip(min=1)
-    topical: Floats = (uses - usual[document_of]) * content
+    mean_uses = np.bincount(document_of, uses) / np.bincount(document_of, content).clip(min=1)
+    topical: Floats = (uses - mean_uses[document_of]) * content
     return topical
 
 
 def of_span(
     first: Ints, after: Ints, probability: Floats, marked: Bools, topical: Floats
 ) -> Floats:
+    """The weight of each mention, from its probability, nesting, length and words' frequency."""
     lengths, total = after - first, np.zeros(len(first))
-    for reach in range(MAX_WORDS):
-        total += np.where(reach < lengths, topical[np.minimum(first + reach, after - 1)], 0)
-    shape = np.where(marked, 1, NESTED) * LONG ** np.maximum(lengths - 3, 0)
-    weight: Floats = np.sqrt(probability) * shape * np.exp(TOPIC * total / lengths)
+    for offset in range(MAX_WORDS):
+        total += np.where(offset < lengths, topical[np.minimum(first + offset, after - 1)], 0)
+    shape = np.where(marked, 1, NESTED_FACTOR) * LONG_PHRASE_FACTOR ** np.maximum(lengths - 3, 0)
+    weight: Floats = np.sqrt(probability) * shape * np.exp(WORD_USES_POWER * total / lengths)
     return weight
 
 
 def of_noun(words: Words, logits: Floats, first: Ints, after: Ints, document_of: Ints) -> Floats:
-    """Zero for a word that cannot be a keyphrase alone. The spans are the document's phrases."""
+    """The weight of each word as a keyphrase by itself, or zero if it cannot be one.
+
+    `first` and `after` give the spans of the batch's phrases.
+    """
     edges = np.bincount(first, minlength=len(words) + 1) - np.bincount(
         after, minlength=len(words) + 1
     )
@@ -74,6 +82,10 @@ def of_noun(words: Words, logits: Floats, first: Ints, after: Ints, document_of:
     inner = np.flatnonzero(usable & in_phrase & ~words.has(kind.ACRONYM | kind.HYPHENATED))
     usable[inner] = np.isin(pairs[inner], pairs[usable & ~in_phrase], kind="sort")
     weight = (
-        NOUN * sigmoid(logits) * np.where(in_phrase, NOUN_IN_PHRASE, np.where(is_name, NAME, 1))
+        NOUN_WEIGHT
+        * sigmoid(logits)
+        * np.where(in_phrase, NOUN_IN_PHRASE_FACTOR, np.where(is_name, NAME_FACTOR, 1))
     )
-    return np.where(usable, weight * np.where(words.has(kind.HYPHENATED), HYPHENATED, 1), 0.0)
+    return np.where(
+        usable, weight * np.where(words.has(kind.HYPHENATED), HYPHENATED_FACTOR, 1), 0.0
+    )

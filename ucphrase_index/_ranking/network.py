@@ -1,4 +1,4 @@
-"""The learnt ranker: a small network over a candidate's signs, and the tables that it looks in."""
+"""The learnt ranker: a small network over a candidate's features, and its look-up tables."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,25 +7,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints, places_in
-from ucphrase_index._ranking.features import Signs, mean_over_words
+from ucphrase_index._ranking.features import CandidateFeatures, mean_over_words
 
 LAYERS = ("hidden.weight", "hidden.bias", "output.weight", "direct.weight")
-FLOOR = 3e-4  # Stands in for a share of zero.
-USUAL_REPEAT = 0.3
+FLOOR = 3e-4  # Added to a candidate's share of general text, so that its logarithm is finite.
+_DEFAULT_REPEAT_RATE = 0.3  # How often a passage is assumed to repeat a word that is not listed.
 
 
 class Table(NamedTuple):
-    """A row of numbers for each hash, of which only the upper half is kept."""
+    """Maps hashes to rows of numbers. Only the upper 32 bits of each hash are stored."""
 
     hashes: Ints  # Sorted.
     values: Floats
 
     @classmethod
     def summed(cls, hashes: Ints, values: Floats) -> "Table":
-        """`hashes` may repeat."""
+        """Build a table from 64-bit hashes, adding up the rows of any that repeat."""
         return cls((hashes >> np.uint64(32)).astype(np.uint32), values).plus()
 
     def plus(self, *others: "Table") -> "Table":
+        """Merge tables, adding up the rows that have the same hash."""
         hashes, values = (np.concatenate(part) for part in zip(self, *others, strict=True))
         distinct, rows = np.unique(hashes, return_inverse=True)
         sums = [np.bincount(rows, column, len(distinct)) for column in values.T]
@@ -35,7 +36,7 @@ class Table(NamedTuple):
         return Table(self.hashes[kept], self.values[kept])
 
     def columns(self, hashes: Ints) -> Floats:
-        """Zeros for a hash that is not listed."""
+        """Look up hashes, giving an array `[column, hash]`. An unlisted hash gets zeros."""
         if not len(self.hashes):
             return np.zeros((self.values.shape[1], len(hashes)), np.float32)
         wanted = (hashes >> np.uint64(32)).astype(np.uint32)
@@ -45,24 +46,27 @@ class Table(NamedTuple):
 
 
 class Keywords(NamedTuple):
-    """How many documents had each as a keyword, and how many had it at all."""
+    """For each phrase and word: how many training documents had it as a keyword, and at all."""
 
     candidates: Table
     words: Table  # A word counts if it is any part of a keyword.
 
     def plus(self, *others: "Keywords") -> "Keywords":
-        return Keywords(*(own.plus(*rest) for own, *rest in zip(self, *others, strict=True)))
+        return Keywords(*(table.plus(*rest) for table, *rest in zip(self, *others, strict=True)))
 
 
 class General(NamedTuple):
-    """What text of any field is like."""
+    """How common phrases and words are in general text, outside any one field."""
 
-    candidates: Table  # The share of passages that have each.
-    words: Table  # Each one's Zipf frequency, its share of passages, and how often they repeat it.
+    candidates: Table  # For each phrase, the share of passages that have it.
+    # For each word: its Zipf frequency, its share of passages, and how often those repeat it.
+    words: Table
 
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
+    """A network with one hidden layer and a linear shortcut, which scores candidates."""
+
     layers: Mapping[str, Floats]
     general: General
     keywords: Keywords
@@ -80,16 +84,18 @@ class Ranker:
         a, b, c, d = (Table(arrays[f"{n}.hashes"], arrays[f"{n}.values"]) for n in _TABLES)
         return cls({name: arrays[name] for name in LAYERS}, General(a, b), Keywords(c, d))
 
-    def logits(self, signs: Signs) -> Floats:
-        return self.logits_of(list(features(signs, self.general, self.keywords).values()))
+    def logits(self, features: CandidateFeatures) -> Floats:
+        return self.logits_of(list(network_inputs(features, self.general, self.keywords).values()))
 
     def logits_of(self, columns: Sequence[Floats]) -> Floats:
+        """Run the network. `columns` has one array for each input, with a value per candidate."""
         size = len(columns[0])
         inputs = np.zeros((len(columns), size), np.float32)
         for row, column in zip(inputs, columns, strict=True):
             row[:] = column
         weight, bias, output, direct = map(self.layers.__getitem__, LAYERS)
-        # In single precision, a product's rounding would depend on the row's place in its batch.
+        # Multiply in float64. In float32, rounding would depend on a candidate's place in its
+        # batch.
         sums = np.vstack([weight, direct]).astype(np.float64) @ inputs
         return np.asarray((output @ np.maximum(sums[:-1] + bias[:, None], 0) + sums[-1]).round(3))
 
@@ -97,20 +103,22 @@ class Ranker:
 _TABLES = ("general.candidates", "general.words", "keywords.candidates", "keywords.words")
 
 
-def features(signs: Signs, general: General, keywords: Keywords) -> dict[str, Floats]:
-    """The network's inputs, in order. Their order and meaning are part of the model's format."""
+def network_inputs(
+    features: CandidateFeatures, general: General, keywords: Keywords
+) -> dict[str, Floats]:
+    """The document's features and those from the tables. Trained models depend on their order."""
 
     def mean(values: Floats) -> Floats:
-        return mean_over_words(values, signs.lengths)
+        return mean_over_words(values, features.lengths)
 
-    zipf, share, repeat = general.words.columns(signs.word_hashes)
-    hits, chances = keywords.words.columns(signs.word_hashes)
-    repeat, share = np.where(share > 0, repeat, USUAL_REPEAT), np.log(share + 1e-3)
+    zipf, share, repeat = general.words.columns(features.word_hashes)
+    hits, chances = keywords.words.columns(features.word_hashes)
+    repeat, share = np.where(share > 0, repeat, _DEFAULT_REPEAT_RATE), np.log(share + 1e-3)
     keyworded = np.log((hits + 0.3) / (0.075 * chances + 0.3))
-    zipf, share, repeat, keyworded = (a[signs.words] for a in (zipf, share, repeat, keyworded))
-    (common,) = general.candidates.columns(signs.hashes) + FLOOR
-    hits, chances = keywords.candidates.columns(signs.hashes)
-    return signs.values | {
+    zipf, share, repeat, keyworded = (a[features.words] for a in (zipf, share, repeat, keyworded))
+    (common,) = general.candidates.columns(features.hashes) + FLOOR
+    hits, chances = keywords.candidates.columns(features.hashes)
+    return features.values | {
         "least_zipf": zipf.min(0),
         "zipf": mean(zipf),
         "first_zipf": zipf[0],

@@ -1,4 +1,4 @@
-"""Ranks a document's candidates, by their own scores and the collection's frequencies."""
+"""Ranks a document's candidates, by their weights and the collection's document frequencies."""
 
 import heapq
 from itertools import repeat
@@ -13,19 +13,21 @@ from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._ranking.network import Ranker
 
 BACKGROUND_DOCUMENTS = 50  # The model's statistics count as this many of the index's documents.
-RAREST = 8e-4  # Below this share of documents, rarer is not better.
-IDF_POWER = 1.5
-LETTERS_POWER = 0.4  # Of a key's letters a word: technical words are long.
-SHARED = 0.01  # With a learnt ranker, a share of documents counts from about here.
-PHRASE_POWER, WORD_POWER = 0.2, 0.1
-INSIDE = 0.7  # What is left of a score for each better keyphrase that it is inside...
-AROUND = 0.85  # ...and for each that it holds.
-_NEARLY = 1e-9  # Costs that are this close may have been sorted either way.
+IDF_SMOOTHING = 8e-4  # Added to a key's share of documents, so that extreme rarity gains nothing.
+IDF_POWER = 1.5  # The exponent on inverse document frequency in the fixed formula.
+LETTERS_POWER = 0.4  # The exponent on a key's mean word length, since technical words are long.
+# A learnt ranker's score is multiplied by (1 + share of documents / BOOST_SHARE) ** power.
+BOOST_SHARE = 0.01
+PHRASE_BOOST_POWER = 0.2
+WORD_BOOST_POWER = 0.1
+CONTAINED_FACTOR = 0.7  # Multiplies a score for each better keyphrase that contains the key.
+CONTAINING_FACTOR = 0.85  # Multiplies a score for each better keyphrase that the key contains.
+_SORT_TOLERANCE = 1e-9  # Rounding may have sorted costs that are this close in either order.
 
 
 class Ranked(NamedTuple):
     keyphrases: list[dict[str, float]]  # Each document's, best first, with their scores.
-    rows: Ints  # Theirs among the candidates.
+    rows: Ints  # The keyphrases' row numbers among the candidates, in the same order.
 
 
 def candidate_hashes(analysis: Analysis) -> Ints:
@@ -39,28 +41,31 @@ def rank(
     background: Statistics,
     corpus: Statistics | None,
 ) -> Ranked:
-    """The squares of a document's scores sum to one at most."""
-    own, scores = analysis.candidates, analysis.candidates.weight
+    """Choose each document's `top_k` keyphrases, after scaling its scores to unit length."""
+    candidates, scores = analysis.candidates, analysis.candidates.weight
     if not isinstance(ranker, Ranker):
-        for factor in _by_rarity(analysis, ranker, background, corpus):
-            scores = scores * factor[own.key]
+        for factor in _formula_factors(analysis, ranker, background, corpus):
+            scores = scores * factor[candidates.key]
     elif corpus:
-        scores = scores * _standing(analysis, corpus)[own.key]
-    costs = -scores / np.sqrt(np.bincount(own.document, scores**2))[own.document]
-    order = np.argsort(own.document + costs / 2)
-    least, keys, rows = (c.tolist() for c in (costs[order], analysis.keys[own.key[order]], order))
+        scores = scores * _collection_boost(analysis, corpus)[candidates.key]
+    costs = -scores / np.sqrt(np.bincount(candidates.document, scores**2))[candidates.document]
+    # Costs lie between -1 and 0, so this sorts by document and then by falling score.
+    order = np.argsort(candidates.document + costs / 2)
+    sorted_costs, keys, rows = (
+        c.tolist() for c in (costs[order], analysis.keys[candidates.key[order]], order)
+    )
     chosen = [
-        _best(least[part], keys[part], rows[part], top_k, ranker != "tfidf")
-        for part in analysis.parts(own.document)
+        _best(sorted_costs[part], keys[part], rows[part], top_k, ranker != "tfidf")
+        for part in analysis.parts(candidates.document)
     ]
     taken = np.array([row for best in chosen for _, _, row in best], np.intp)
     return Ranked([{key: round(-cost, 3) for cost, key, _ in best} for best in chosen], taken)
 
 
-def _by_rarity(
+def _formula_factors(
     analysis: Analysis, ranker: str, background: Statistics, corpus: Statistics | None
 ) -> list[Floats]:
-    """What the weight of each key is multiplied by, under a ranker that was not learnt."""
+    """The factors for each key's weight under TF-IDF or the fixed formula."""
     if ranker == "tfidf":
         known = corpus or background
         frequencies = known.frequencies(analysis.hashes()).clip(min=1)
@@ -70,48 +75,55 @@ def _by_rarity(
     return [idf**IDF_POWER, np.power(letters, LETTERS_POWER)]
 
 
-def _standing(analysis: Analysis, corpus: Statistics) -> Floats:
-    """What a collection repeats is likely to be one of its subjects."""
+def _collection_boost(analysis: Analysis, corpus: Statistics) -> Floats:
+    """A factor that favours the keys of many documents, which are the collection's subjects."""
     others = (corpus.frequencies(analysis.hashes()) - 1).clip(min=0)
     share = others / (corpus.documents + BACKGROUND_DOCUMENTS)
     is_phrase = np.fromiter(map(contains, analysis.keys, repeat(" ")), bool, len(share))
-    standing: Floats = (1 + share / SHARED) ** np.where(is_phrase, PHRASE_POWER, WORD_POWER)
-    return standing
+    boost: Floats = (1 + share / BOOST_SHARE) ** np.where(
+        is_phrase, PHRASE_BOOST_POWER, WORD_BOOST_POWER
+    )
+    return boost
 
 
 def _idf(hashes: Ints, background: Statistics, corpus: Statistics | None) -> Floats:
     share = background.frequencies(hashes) / max(1, background.documents)
     if corpus:
-        # Leave this document out, and lean on the background while the index is small.
+        # Leave this document out of the count, and mix in the model's statistics, which dominate
+        # while the index is small.
         others = (corpus.frequencies(hashes) - 1).clip(min=0)
         share = (others + BACKGROUND_DOCUMENTS * share) / (corpus.documents + BACKGROUND_DOCUMENTS)
-    idf: Floats = -np.log(share.clip(max=0.9) + RAREST)
+    idf: Floats = -np.log(share.clip(max=0.9) + IDF_SMOOTHING)
     return idf
 
 
 def _best(
-    costs: list[float], keys: list[str], rows: list[int], top_k: int, spread: bool
+    costs: list[float], keys: list[str], rows: list[int], top_k: int, diversify: bool
 ) -> list[tuple[float, str, int]]:
-    """A cost is a negated score. They come in order, so only the first few are looked at."""
-    # Each also has how many chosen keys it has been held against.
+    """Choose one document's best candidates, as (cost, key, row).
+
+    A cost is a negated score, and `costs` is sorted. With `diversify`, a key's score is lowered for
+    each chosen key that it contains or is part of.
+    """
+    # Each entry is a cost, a key, how many chosen keys it has been compared with, and a row.
     heap: list[tuple[float, str, int, int]] = []
     chosen: list[tuple[float, str, int]] = []
     padded: list[str] = []
     taken, size = 0, len(costs)
     while len(chosen) < top_k and (heap or taken < size):
-        while taken < size and (not heap or costs[taken] <= heap[0][0] + _NEARLY):
+        while taken < size and (not heap or costs[taken] <= heap[0][0] + _SORT_TOLERANCE):
             heapq.heappush(heap, (costs[taken], keys[taken], 0, rows[taken]))
             taken += 1
         cost, key, checked, row = heapq.heappop(heap)
-        own, lowered = f" {key} ", cost
-        for other in padded[checked:] if spread else ():
-            if own in other:
-                lowered *= INSIDE
-            elif other in own:
-                lowered *= AROUND
+        padded_key, lowered = f" {key} ", cost
+        for other in padded[checked:] if diversify else ():
+            if padded_key in other:
+                lowered *= CONTAINED_FACTOR
+            elif other in padded_key:
+                lowered *= CONTAINING_FACTOR
         if lowered > cost:
             heapq.heappush(heap, (lowered, key, len(padded), row))
         else:
             chosen.append((cost, key, row))
-            padded.append(own)
+            padded.append(padded_key)
     return chosen

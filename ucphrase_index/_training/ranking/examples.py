@@ -12,8 +12,8 @@ from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._catalog.training_sample import Sampled
 from ucphrase_index._evaluation.measures import stemmer_for, words_of
 from ucphrase_index._pipeline.enricher import Enricher
-from ucphrase_index._ranking.features import Signs
-from ucphrase_index._ranking.network import General, Keywords, Table, features
+from ucphrase_index._ranking.features import CandidateFeatures
+from ucphrase_index._ranking.network import General, Keywords, Table, network_inputs
 
 FOLDS = 5
 
@@ -21,7 +21,7 @@ FOLDS = 5
 class Examples(NamedTuple):
     """One batch. The arrays have an entry for each candidate."""
 
-    signs: Signs
+    signs: CandidateFeatures
     is_keyword: Bools
     document: Ints  # Its number in the whole set.
 
@@ -86,7 +86,7 @@ def rows_of(examples: Sequence[Examples], general: General, folds: Sequence[Keyw
     """A document is looked up in its fold's counts, which must not hold its own keywords."""
     parts = []
     for signs, _, document in examples:
-        each = [features(signs, general, keywords) for keywords in folds]
+        each = [network_inputs(signs, general, keywords) for keywords in folds]
         inputs = np.array([list(own.values()) for own in each], np.float32)
         parts.append(inputs[document % len(folds), :, np.arange(len(document))])
     _, marks, documents = zip(*examples, strict=True)
