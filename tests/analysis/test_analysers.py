@@ -10,7 +10,8 @@ from ucphrase_index._analysis.generic_analyser import GenericAnalyser
 from ucphrase_index._analysis.inflecting_analyser import InflectingAnalyser
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.words import Splitter
-from ucphrase_index._models.phrase_model import LEXICON, shipped_model
+from ucphrase_index._models.phrase_model import LEXICON
+from ucphrase_index._pipeline.languages import shipped_model
 
 LATIN = frozenset({"Latin"})
 GENERIC = Lexicon("en", LATIN, frozenset({"of", "the"}), singulars={"aids": "aid"})

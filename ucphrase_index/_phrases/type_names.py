@@ -18,8 +18,8 @@ def checked(names: Iterable[str]) -> list[str]:
     for name in sorted(set(names)):
         if len(name) > _MAX_NAME_LENGTH or not name.isprintable():
             raise InputError(
-                f"The type {name[:_MAX_NAME_LENGTH]!r} cannot name a facet. Use up to {_MAX_NAME_LENGTH} "
-                "printable characters."
+                f"The type {name[:_MAX_NAME_LENGTH]!r} cannot name a facet. Use up to "
+                f"{_MAX_NAME_LENGTH} printable characters."
             )
         if (other := slugs.setdefault(type_slug(name), name)) != name:
             raise InputError(

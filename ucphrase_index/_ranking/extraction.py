@@ -69,7 +69,7 @@ def analyse(
         batch.learnt_weights(ranker) if isinstance(ranker, Ranker) else batch.formula_weights()
     )
     builder, boosts_defined = batch.builder, batch.is_weighted and not batch.is_learnt
-    (phrases, marked) = builder.phrases(batch.mentions, use_weights)
+    phrases, marked = builder.phrases(batch.mentions, use_weights)
     nouns = builder.nouns(use_weights)
     both = Candidates._make(map(np.concatenate, zip(phrases, nouns, strict=True)))
     both = both.select(np.argsort(both.document, kind="stable")).merged()
