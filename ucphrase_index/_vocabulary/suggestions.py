@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ucphrase_index._analysis.lexicon import fold
+from ucphrase_index._analysis.folding import fold
 
 _MAX_PER_ACTION = 12
 _MIN_DOCS_TO_BLOCK = 10
