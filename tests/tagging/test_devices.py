@@ -43,7 +43,7 @@ def test_one_failure_at_most_halves_the_budget_and_it_grows_back(monkeypatch, co
         return len(batch.chosen)
 
     monkeypatch.setattr(batches, "FIXED_ON", ("cpu",))
-    batcher, failures = batches.Batcher(CPU, {"cpu": 4096}, 8), [torch.OutOfMemoryError()]
+    batcher, failures = batches.PassageBatcher(CPU, {"cpu": 4096}, 8), [torch.OutOfMemoryError()]
     ones = np.ones(count, np.int64)
     passages = Passages(ids=ones, sizes=ones, cases=ones, lengths=ones)
     assert (sum(batcher.each(passages, use)), batcher.budget) == (count, after)

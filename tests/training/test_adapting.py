@@ -107,7 +107,7 @@ def test_another_language_starts_from_its_shipped_model(embedded):
         document["abstract"] = f"Die Messung lief {len(document['abstract'])} Tage."
     embedded.add(documents)
     with pytest.MonkeyPatch.context() as patch:  # These few frames have too few spellings.
-        patch.setattr("ucphrase_index._training.phrases.trainer._LEAST_TO_ADAPT", 20)
+        patch.setattr("ucphrase_index._training.phrases.trainer._MIN_SPELLINGS_TO_ADAPT", 20)
         report = embedded.index.train("model", fields=FIELDS, keywords="subjects", language="de")
     assert (report.scored_on, Model.load("model").manifest["format"]) == ("keywords", 4)
     found = Tagger("model").tag("Die Messung an den Korallenriffen dauerte lange.")

@@ -141,7 +141,9 @@ def test_the_transformer_is_the_pretrained_one_packed_or_padded(splitter, subwor
     torch.testing.assert_close(ours(passages), torch.stack(expected), atol=1e-4, rtol=1e-3)
 
     monkeypatch.setattr(batches, "FIXED_ON", ("cpu",))
-    [batch] = batches.Batcher(torch.device("cpu"), {"cpu": 1024}, 8).each(passages, lambda b: b)
+    [batch] = batches.PassageBatcher(torch.device("cpu"), {"cpu": 1024}, 8).each(
+        passages, lambda b: b
+    )
     padded = ours.padded(batch, torch.zeros(1)).unflatten(0, (4, 16))
     found = torch.cat([padded[0, :5], padded[1, :3]])
     torch.testing.assert_close(found, torch.stack(expected), atol=1e-4, rtol=1e-3)

@@ -60,7 +60,7 @@ class SharedArrays:
 
 
 class RemoteNetwork:
-    """A `Network` in a device server. Each call asks for the address, as the server may restart."""
+    """A `TaggerNetwork` in a device server. Each call asks for the address, which may change."""
 
     def __init__(self, name: str, address: Callable[[], DeviceAddress]) -> None:
         self._name, self._address, self._lock = name, address, threading.Lock()

@@ -19,7 +19,7 @@ from ucphrase_index._base.errors import UCPhraseError, reason
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._execution.device_client import DeviceAddress, SharedArrays
 from ucphrase_index._models.phrase_model import Model
-from ucphrase_index._tagging.networks import Network, Request
+from ucphrase_index._tagging.networks import Request, TaggerNetwork
 from ucphrase_index._tagging.registry import load_network
 
 MAX_JOINED_REQUESTS = 16  # Each request is one batch from one worker.
@@ -48,7 +48,7 @@ class DeviceServer:
 
     def __init__(self, model: Model, names: Sequence[str], options: DeviceOptions) -> None:
         self._model, self._names, self._options = model, names, options
-        self._networks: dict[str, Network] = {}
+        self._networks: dict[str, TaggerNetwork] = {}
         self._waiting: deque[_QueuedRequest] = deque()
         self._changed, self._starting = threading.Condition(), threading.Lock()
         self._address: DeviceAddress | None = None

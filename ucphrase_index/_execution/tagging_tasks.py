@@ -17,7 +17,7 @@ from ucphrase_index._base.results import Summary
 from ucphrase_index._pipeline.enricher import too_many_spans
 from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._pipeline.router import Routed, Router
-from ucphrase_index._topics.counting import Counts
+from ucphrase_index._topics.counting import BatchCounts
 from ucphrase_index._topics.snapshot import Snapshot
 
 Batch = Sequence[Sequence[Text]]
@@ -47,7 +47,7 @@ class TaggingResult(NamedTuple):
 
 
 class CountedBatch(NamedTuple):
-    counts: dict[str, Counts]  # By language.
+    counts: dict[str, BatchCounts]  # By language.
     analysis: Routed | None = None  # What `finish` needs, if `count` was told to keep it.
 
 

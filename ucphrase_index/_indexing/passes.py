@@ -14,12 +14,12 @@ from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._execution.tagging_tasks import TaggingResult
 from ucphrase_index._pipeline.router import Routed
 from ucphrase_index._stores.base import Status
-from ucphrase_index._topics.counting import Counts
+from ucphrase_index._topics.counting import BatchCounts
 from ucphrase_index._vocabulary.gathering import SliceTally, TallyCollector
 
 TaggedItem = tuple[Item, TaggingResult]
 # For each batch: its counts by language, and how many of its documents could not be read.
-SliceCounts = list[tuple[dict[str, Counts], int]]
+SliceCounts = list[tuple[dict[str, BatchCounts], int]]
 
 _BATCHES_AHEAD = 6  # That are queued for tagging before the first one's result is awaited.
 _MAX_CONFLICT_ROUNDS = 8  # How often a document that keeps being edited is tagged again.

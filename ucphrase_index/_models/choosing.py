@@ -9,7 +9,7 @@ from ucphrase_index._models.phrase_model import MULTILINGUAL, SHIPPED, Model, lo
 
 
 def follows_language(location: str) -> bool:
-    """Whether it is one of today's shipped models, of which the language picks one."""
+    """Whether `location` is a current shipped model, which the language may swap for another."""
     return location == SHIPPED or location.partition("/")[0] == MULTILINGUAL
 
 
@@ -29,16 +29,20 @@ def location_for(name: str | None, language: str | None) -> str:
 
 
 def language_for(model: Model, language: str | None) -> str:
-    """The option as it is remembered. A model of any other language is taken to be for all."""
-    own = model.lexicon.language
+    """Validates the option `language`, and returns the value to store.
+
+    The default is `auto` for a model in a language that has a shipped model. Any other model is
+    applied to every document, so the default is that model's language.
+    """
+    model_language = model.lexicon.language
     if not language:
-        return AUTO if own in NAMES else own
-    if (codes := codes_of(language)) and own not in codes:
+        return AUTO if model_language in NAMES else model_language
+    if (codes := codes_of(language)) and model_language not in codes:
         raise UsageError(
-            f"The model is for {name_of(own)}, and `language` is '{language}'. Add {own} to it, or "
-            "give `model` another."
+            f"The model is for {name_of(model_language)}, and `language` is '{language}'. "
+            f"Add {model_language} to it, or give `model` another."
         )
-    if len(codes) != 1 and (unknown := {own, *codes} - known_languages()):
+    if len(codes) != 1 and (unknown := {model_language, *codes} - known_languages()):
         raise UsageError(
             f"The language '{min(unknown)}' cannot be detected. Give `language` ISO 639-1 codes, "
             "or one language alone."

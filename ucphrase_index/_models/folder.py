@@ -18,20 +18,20 @@ _CARD = "README.md"
 
 
 @dataclass(frozen=True)
-class Layout:
-    """One kind of model folder."""
+class FolderFormat:
+    """Reads and writes one kind of model folder."""
 
     noun: str
-    command: str  # The call that writes it.
+    command: str  # The call that writes such a folder, for error messages.
     manifest: str
-    files: tuple[str, ...]  # Those that may be replaced even if the manifest is damaged.
-    format: int  # The newest that this release reads.
+    files: tuple[str, ...]  # The files that may be overwritten even if the manifest is damaged.
+    format: int  # The newest format version that this release reads.
     settings: Callable[[Mapping[str, Any]], Any]  # The part of a manifest that shapes results.
 
     def sealed(
         self, version: int, files: Mapping[str, bytes], entries: Mapping[str, Any]
     ) -> dict[str, Any]:
-        """A manifest with `entries`, the files' checksums, and an id that follows from both."""
+        """Returns a manifest with `entries`, the files' checksums, and an id derived from both."""
         checksums = {name: xxhash.xxh3_64_hexdigest(files[name]) for name in sorted(files)}
         body = {"files": checksums, **entries}
         return {"format": version, "id": self._identity(body), **body}
@@ -91,12 +91,14 @@ class Layout:
         """Refuse to replace anything but a model of this kind or an empty folder."""
         if folder.exists():
             names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-            own = {self.manifest, _CARD, *self.files}
+            expected = {self.manifest, _CARD, *self.files}
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
                 manifest = json.loads((folder / self.manifest).read_bytes())
-                own.update(manifest["files"] if manifest["id"] == self._identity(manifest) else ())
-            is_own = self.manifest in names and names <= own
-            if names and not is_own:
+                expected.update(
+                    manifest["files"] if manifest["id"] == self._identity(manifest) else ()
+                )
+            is_model = self.manifest in names and names <= expected
+            if names and not is_model:
                 raise ModelError(
                     f"{folder} holds something other than a {self.noun}. "
                     "Give `out` a new or empty folder."

@@ -15,7 +15,7 @@ from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._base.languages import NAMES
-from ucphrase_index._models.folder import Layout
+from ucphrase_index._models.folder import FolderFormat
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._ranking.network import Ranker
@@ -36,13 +36,13 @@ TOKENIZER = "tokenizer.json.gz"
 RANKER = "ranker.safetensors"
 COLLECTION = "collection.bin"
 SUBJECTS = "subjects.safetensors"
-LAYOUT = Layout(
+LAYOUT = FolderFormat(
     "model",
     "train()",
     MANIFEST,
     (LEXICON, BACKGROUND, ATTENTION, FAST, EMBEDDINGS, TOKENIZER, RANKER, COLLECTION, SUBJECTS),
     format=4,
-    # The encoder counts by its fingerprint, so its folder may be corrected after a move.
+    # The id covers the encoder's fingerprint but not its path, so the encoder can be moved.
     settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
 )
 
@@ -53,8 +53,8 @@ class Model:
 
     manifest: Mapping[str, Any]
     files: Mapping[str, bytes]
-    types: TypeModel | None = None  # From a folder of its own, to run beside this model.
-    thesaurus: Thesaurus | None = None  # The user's own, which travels with it in the same way.
+    types: TypeModel | None = None  # Loaded from a separate folder, and run beside this model.
+    thesaurus: Thesaurus | None = None  # The user's thesaurus, also loaded separately.
 
     @classmethod
     def build(
@@ -82,12 +82,16 @@ class Model:
         return model
 
     def of_language(self, code: str) -> "Model":
-        """From a folder of several, where a file that only one has begins with its code."""
+        """Returns one language's model from a multilingual bundle.
+
+        A file that belongs to a single language has that language's code as a prefix, such as
+        `de.`.
+        """
         if f"{code}.{LEXICON}" not in self.files:
             raise ModelError(f"{MULTILINGUAL} has no language '{code}'.")
         names = {name.removeprefix(f"{code}."): name for name in self.files}
-        own = {name: self.files[names[name]] for name in LAYOUT.files if name in names}
-        return Model.build(own, self.manifest["attention"], {"language": code})
+        language_files = {name: self.files[names[name]] for name in LAYOUT.files if name in names}
+        return Model.build(language_files, self.manifest["attention"], {"language": code})
 
     @classmethod
     def named(cls, name: str | None) -> "Model":
@@ -111,7 +115,7 @@ class Model:
 
     @cached_property
     def collection(self) -> Statistics | None:
-        """The frequencies of the collection that it was trained on, for a learnt ranker."""
+        """The phrase frequencies of the training collection, which a learnt ranker uses."""
         return Statistics.from_bytes(self.files[COLLECTION]) if COLLECTION in self.files else None
 
     @cached_property
@@ -119,7 +123,7 @@ class Model:
         return Ranker.from_arrays(self.arrays(RANKER)) if RANKER in self.files else None
 
     @cached_property
-    def trust(self) -> SubjectModel | None:
+    def subject_model(self) -> SubjectModel | None:
         return SubjectModel.from_arrays(self.arrays(SUBJECTS)) if SUBJECTS in self.files else None
 
     def arrays(self, file: str) -> dict[str, Any]:
@@ -143,7 +147,7 @@ def packed(content: bytes) -> bytes:
 
 
 def locate(model: str | os.PathLike[str]) -> str:
-    """A model's location in a form that means the same from any folder."""
+    """Returns a model's location in a form that does not depend on the working directory."""
     name = os.fspath(model)
     if name == "shipped" and not Path(name).exists():
         return SHIPPED

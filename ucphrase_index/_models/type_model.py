@@ -8,18 +8,18 @@ from typing import Any
 import safetensors.numpy
 
 from ucphrase_index._base.errors import ModelError
-from ucphrase_index._models.folder import Layout
+from ucphrase_index._models.folder import FolderFormat
 
 WEIGHTS = "types.safetensors"
 STUDENT = "student.safetensors"
-SPAN_BIAS = "eagerness"  # Its name in a manifest.
+SPAN_BIAS = "eagerness"  # The span bias's key in a manifest.
 TOKENIZER = "tokenizer.json.gz"
-LAYOUT = Layout(
+LAYOUT = FolderFormat(
     "type model",
     "train_types()",
     "types.json",
     (WEIGHTS, STUDENT, TOKENIZER),
-    format=2,  # The first had no student.
+    format=2,  # Format 1 had no student.
     settings=lambda manifest: [manifest["types"], manifest["network"]],
 )
 

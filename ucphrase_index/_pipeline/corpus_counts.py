@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ucphrase_index._pipeline.languages import Languages
-from ucphrase_index._topics.counting import Counts, LanguageCounts
+from ucphrase_index._topics.counting import BatchCounts, LanguageCounts
 from ucphrase_index._topics.pruning import KeysInUse
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
@@ -20,7 +20,7 @@ class CorpusCounts:
         self._counters: dict[str, LanguageCounts] = {}
         self._census(languages.main)
 
-    def add(self, counts: Mapping[str, Counts], problems: int = 0) -> None:
+    def add(self, counts: Mapping[str, BatchCounts], problems: int = 0) -> None:
         """The documents that have `problems` were tagged as empty ones, and do not count."""
         for code, own in counts.items():
             left_out = min(problems, own.empty)

@@ -39,7 +39,7 @@ from ucphrase_index._subjects.features import AnalysedDocument, long_forms_of
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._tagging import typed
-from ucphrase_index._tagging.networks import Network
+from ucphrase_index._tagging.networks import TaggerNetwork
 from ucphrase_index._tagging.registry import TAGGERS, TYPES, load_network, load_tagger
 from ucphrase_index._tagging.subwords import unpacked_subwords
 from ucphrase_index._topics.applying import apply_terms
@@ -68,7 +68,7 @@ class Enricher:
         model: Model,
         recipe: Recipe,
         device: DeviceOptions,
-        networks: Mapping[str, Network] | None = None,
+        networks: Mapping[str, TaggerNetwork] | None = None,
     ) -> None:
         """`networks` run in another process. Without them, those that it needs are loaded here."""
         self.model, self.recipe = model, recipe
@@ -265,7 +265,7 @@ class Enricher:
                 "subjects": [heading.label for heading in own],
                 "subject_ids": [heading.id for heading in own if heading.id],
             }
-            for own in choose_subjects(thesaurus, self.model.trust, self._stems, documents)
+            for own in choose_subjects(thesaurus, self.model.subject_model, self._stems, documents)
         ]
 
     def _boilerplate(self, snapshot: Snapshot | None) -> Boilerplate:

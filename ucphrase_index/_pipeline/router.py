@@ -15,8 +15,8 @@ from ucphrase_index._phrases.analysis import Analysis, Hints
 from ucphrase_index._pipeline.enricher import Enricher, Watch
 from ucphrase_index._pipeline.languages import Languages, lacks_segmenter
 from ucphrase_index._pipeline.recipe import Recipe
-from ucphrase_index._tagging.networks import Network
-from ucphrase_index._topics.counting import Counts, counts_of
+from ucphrase_index._tagging.networks import TaggerNetwork
+from ucphrase_index._topics.counting import BatchCounts, counts_of
 from ucphrase_index._topics.snapshot import Snapshot
 
 
@@ -49,7 +49,7 @@ class Router:
         model: Model,
         recipe: Recipe,
         device: DeviceOptions,
-        networks: Mapping[str, Network] | None = None,
+        networks: Mapping[str, TaggerNetwork] | None = None,
     ) -> None:
         self.main, self.languages = (
             Enricher(model, recipe, device, networks),
@@ -94,12 +94,12 @@ class Router:
             parts.append(Part(code, places, analysis))
         return Routed(documents, parts)
 
-    def counts(self, routed: Routed, share: float = 1.0) -> dict[str, Counts]:
+    def counts(self, routed: Routed, share: float = 1.0) -> dict[str, BatchCounts]:
         """Each language's. Terms are learnt from a `share` of the documents."""
         return {
             code: counts_of(analysis, enricher.spellings, share)
             if analysis and (enricher := self._enricher(code))
-            else Counts(len(places))
+            else BatchCounts(len(places))
             for code, places, analysis in routed.parts
         }
 

@@ -1,1 +1,1 @@
-"""The networks that score spans. Only `torch` needs PyTorch, and it is imported late."""
+"""The networks that score spans. Only the `torch` subpackage, imported late, needs PyTorch."""

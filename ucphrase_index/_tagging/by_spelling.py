@@ -1,4 +1,4 @@
-"""Remembers what a tagger has worked out for each spelling."""
+"""Caches what a tagger computes for each spelling."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,9 +13,9 @@ Compute = Callable[[list[str]], NDArray[Any]]  # Gives a row for each spelling.
 
 
 def rows_by_spelling(words: Words, compute: Compute) -> NDArray[Any]:
-    """A row for each number in the words' table, of which at least those in use are filled.
+    """Returns a row for each spelling in the word table. Only the spellings in use are computed.
 
-    The rows are kept with the table, so they go when it does.
+    The rows are cached on the word table, and are freed with it.
     """
     table = words.table
     rows, known = table.derived.get(compute) or (compute(["."]), np.zeros(1, bool))

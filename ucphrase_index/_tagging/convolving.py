@@ -1,4 +1,4 @@
-"""Runs a student on a CPU with no PyTorch: a vector for each spelling, and then convolutions."""
+"""Runs a student network on a CPU without PyTorch: a vector for each word, then convolutions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,9 +10,9 @@ from ucphrase_index._tagging.by_spelling import rows_by_spelling
 from ucphrase_index._tagging.graph import Graph
 from ucphrase_index._tagging.wordforms import WordForms
 
-ROWS = 512  # Every product has this many rows, so rounding never depends on the batch.
+ROWS = 512  # Every matrix product has this many rows, so rounding never depends on the batch.
 _WORDS_AT_ONCE = 64
-_HEADROOM = 1.3  # Real text has larger states than random words do.
+_INT8_HEADROOM = 1.3  # Widens the range measured on random words, as real text needs more.
 
 
 class Convolver:
@@ -21,7 +21,7 @@ class Convolver:
     def __init__(
         self, forms: WordForms, weights: Mapping[str, Floats], reaches: Sequence[int], int8: bool
     ) -> None:
-        """Each layer reads a word, and the two that are its reach away."""
+        """`reaches` has each layer's dilation: the distance to the two neighbours that it reads."""
         self._forms, self._weights, self._reaches = forms, weights, reaches
         graph = Graph("forms")
         hidden = graph.node("Relu", graph.linear("forms", *self._layer("word_in")))
@@ -31,9 +31,9 @@ class Convolver:
         self._run = graph.compile(self._in_int8(graph) if int8 else self._in_floats(graph))
 
     def blocks(self, words: Words, rows: Ints, halo: int) -> Iterator[tuple[int, Floats]]:
-        """The outputs for words at these `rows`, with empty rows between.
+        """Yields each block's first row and its outputs, with the words placed at `rows`.
 
-        Each block comes with its first row. It has `halo` more rows on each side.
+        Rows with no word are empty. A block's outputs include `halo` rows of context on each side.
         """
         total = int(rows[-1]) + 1 if len(rows) else 0
         vectors = rows_by_spelling(words, self._vectors)
@@ -41,8 +41,8 @@ class Convolver:
         present = np.zeros((len(numbers), 1), np.float32)
         numbers[rows + halo], present[rows + halo] = words.read, 1
         for start in range(0, total, ROWS - 2 * halo):
-            own = slice(start, start + ROWS)
-            yield start, self._run([vectors.take(numbers[own], 0), present[own]])
+            block = slice(start, start + ROWS)
+            yield start, self._run([vectors.take(numbers[block], 0), present[block]])
 
     def _vectors(self, spellings: list[str]) -> Floats:
         return self._embedded(self._forms.codes(spellings))
@@ -50,8 +50,8 @@ class Convolver:
     def _embedded(self, codes: Ints) -> Floats:
         suffix, shape, parts = self._weights["suffix.weight"], self._weights["shape.weight"], []
         for start in range(0, len(codes), _WORDS_AT_ONCE):
-            own = np.arange(start, start + _WORDS_AT_ONCE).clip(max=len(codes) - 1)
-            forms = self._forms.of_codes(codes[own])
+            chunk = np.arange(start, start + _WORDS_AT_ONCE).clip(max=len(codes) - 1)
+            forms = self._forms.of_codes(codes[chunk])
             inputs = np.concatenate([forms.pieces, suffix[forms.suffix], shape[forms.shape]], 1)
             parts.append(self._embed([inputs]))
         return np.concatenate(parts)[: len(codes)]
@@ -73,18 +73,21 @@ class Convolver:
         return graph.linear(states, *self._layer("outputs"))
 
     def _in_int8(self, graph: Graph) -> str:
-        """Each layer's range comes from a fixed row of random words, and so from no user's text."""
+        """Builds the int8 graph.
+
+        Ranges are calibrated on fixed random words, never on user text.
+        """
         states = graph.node("Mul", "states", "present")
         trial = self._embedded(self._forms.random_codes(ROWS))
         for number, reach in enumerate(self._reaches):
             weight, bias = self._layer(f"convolutions.{number}")
             triples = (np.arange(ROWS)[:, None] + [-reach, 0, reach]).clip(0, ROWS - 1)
-            whole, step = graph.quantised(states, _HEADROOM * np.abs(trial).max())
+            whole, step = graph.quantised(states, _INT8_HEADROOM * np.abs(trial).max())
             inputs = graph.reshaped(graph.node("Gather", whole, graph.constant(triples)), ROWS, -1)
             change = graph.node("Relu", graph.int8_linear(inputs, step, weight, bias))
             states = graph.node("Mul", graph.node("Add", states, change), "present")
             trial = trial + np.maximum(trial[triples].reshape(ROWS, -1) @ weight.T + bias, 0)
-        whole, step = graph.quantised(states, _HEADROOM * np.abs(trial).max())
+        whole, step = graph.quantised(states, _INT8_HEADROOM * np.abs(trial).max())
         return graph.int8_linear(whole, step, *self._layer("outputs"))
 
     def _layer(self, name: str) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ from ucphrase_index._models.phrase_model import EMBEDDINGS, FAST, TOKENIZER, Mod
 from ucphrase_index._phrases.spans import MAX_WORDS, Scores, candidates
 from ucphrase_index._tagging.by_spelling import rows_by_spelling
 from ucphrase_index._tagging.convolving import ROWS, Convolver
-from ucphrase_index._tagging.networks import Network
+from ucphrase_index._tagging.networks import TaggerNetwork
 from ucphrase_index._tagging.subwords import unpacked_subwords
 from ucphrase_index._tagging.unigram import Unigram
 from ucphrase_index._tagging.wordforms import CODES, WordForms, split_embeddings
@@ -24,7 +24,9 @@ from ucphrase_index._tagging.wordforms import CODES, WordForms, split_embeddings
 LAYERS = 4
 SPAN_WIDTH = 32
 HALO = LAYERS + MAX_WORDS  # How far from a span's first word its score can depend on a word.
-_OUTPUTS = 2 * SPAN_WIDTH + 2  # A span's start and end, and two ties. The word's own come next.
+# A word's outputs begin with a vector as a span's start, a vector as a span's end, and two scores
+# for tying the word to the word before. The name and noun logits come after these.
+_OUTPUTS = 2 * SPAN_WIDTH + 2
 
 
 def places(words: Words) -> Ints:
@@ -34,7 +36,7 @@ def places(words: Words) -> Ints:
 
 
 def has_names(weights: Mapping[str, Floats]) -> bool:
-    """A word's own outputs are perhaps a name, and a noun."""
+    """Whether the network gives each word a name logit as well as a noun logit."""
     return len(weights["outputs.bias"]) > _OUTPUTS + 1
 
 
@@ -43,10 +45,10 @@ class FastTagger:
         self,
         forms: WordForms,
         weights: Mapping[str, Floats],
-        network: Network | None = None,
+        network: TaggerNetwork | None = None,
         int8: bool = False,
     ) -> None:
-        """With no `network`, it runs on this thread."""
+        """With no `network`, the tagger runs on the CPU in the calling thread."""
         self._forms, self._weights, self._has_names = forms, weights, has_names(weights)
         self._network = network or Convolver(forms, weights, [1] * LAYERS, int8)
 
@@ -54,21 +56,23 @@ class FastTagger:
         first, after = candidates(words, linked=True)
         rows = places(words)
         if not len(words):
-            logits = own = np.zeros((0, 2), np.float32)
+            logits = word_logits = np.zeros((0, 2), np.float32)
         elif isinstance(self._network, Convolver):
-            logits, own = self._here(self._network, words, rows, rows[first], after - first)
+            logits, word_logits = self._score_on_cpu(
+                self._network, words, rows, rows[first], after - first
+            )
         else:
             codes = np.full((rows[-1] + 1, CODES), -1, np.int32)
             codes[rows] = rows_by_spelling(words, self._forms.codes)[words.read]
             answer = self._network([codes]).reshape(len(codes), -1, 2)
-            logits, own = answer[rows[first], after - first - 2], answer[rows, -1]
-        (name, noun), phrase, whole = own.T, np.maximum(*logits.T), logits[:, 1]
+            logits, word_logits = answer[rows[first], after - first - 2], answer[rows, -1]
+        (name, noun), phrase, whole = word_logits.T, np.maximum(*logits.T), logits[:, 1]
         return Scores(first, after, phrase, whole, noun, name if self._has_names else None)
 
-    def _here(
+    def _score_on_cpu(
         self, convolver: Convolver, words: Words, rows: Ints, first: Ints, lengths: Ints
     ) -> tuple[Floats, Floats]:
-        """The logits of the spans that begin at the rows `first`, and those of each word."""
+        """Returns the logits of the spans that begin at the rows `first`, and of each word."""
         step, weights = ROWS - 2 * HALO, self._weights
         starts = range(0, int(rows[-1]) + step + 1, step)
         edges, last = np.searchsorted(first, starts).tolist(), first + lengths - 1
@@ -77,14 +81,14 @@ class FastTagger:
             (starts[-1] + MAX_WORDS, len(weights["outputs.bias"]) - _OUTPUTS + 2), "f4"
         )
         blocks = convolver.blocks(words, rows, HALO)
-        for (start, outputs), own in zip(blocks, map(slice, edges, edges[1:]), strict=True):
+        for (start, outputs), spans in zip(blocks, map(slice, edges, edges[1:]), strict=True):
             tails[start : start + step] = outputs[HALO:-HALO, _OUTPUTS - 2 :]
-            hidden = weights["length.weight"].take(lengths[own], 0)
-            hidden += outputs[first[own] + (HALO - start), :SPAN_WIDTH]
-            hidden += outputs[last[own] + (HALO - start), SPAN_WIDTH : 2 * SPAN_WIDTH]
+            hidden = weights["length.weight"].take(lengths[spans], 0)
+            hidden += outputs[first[spans] + (HALO - start), :SPAN_WIDTH]
+            hidden += outputs[last[spans] + (HALO - start), SPAN_WIDTH : 2 * SPAN_WIDTH]
             np.maximum(hidden, 0, out=hidden)
-            np.einsum("sw,ow->so", hidden, weights["span_out.weight"], out=logits[own])
-        # Every word after the first adds what it costs to tie it to the word before.
+            np.einsum("sw,ow->so", hidden, weights["span_out.weight"], out=logits[spans])
+        # Each word of a span after the first adds its score for being tied to the word before.
         ties = np.ascontiguousarray(tails[:, :2])
         sums = np.zeros((MAX_WORDS + 1, len(ties) - MAX_WORDS, 2), np.float32)
         for reach in range(1, MAX_WORDS):
@@ -106,11 +110,11 @@ def fast_parts(model: Model) -> tuple[WordForms, dict[str, Floats]]:
 
 @lru_cache(1)
 def _shared(tokenizer: bytes, embeddings: bytes) -> tuple[Unigram, dict[str, Floats]]:
-    """Ten languages have the same subwords and embeddings, which are held once."""
+    """Loads the subwords and embeddings that the multilingual models share, only once."""
     return Unigram(tokenizer), dict(safetensors.numpy.load(embeddings))
 
 
-def load(model: Model, device: DeviceOptions, network: Network | None) -> FastTagger:
+def load(model: Model, device: DeviceOptions, network: TaggerNetwork | None) -> FastTagger:
     """A model of the first release keeps the scores that it had, unless int8 is asked for."""
     int8 = device.precision == "int8" or (device.precision == "auto" and model.lexicon.rules > 1)
     return FastTagger(*fast_parts(model), network, int8)

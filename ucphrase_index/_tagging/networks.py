@@ -10,15 +10,15 @@ from ucphrase_index._base.arrays import Floats
 Request = Sequence[NDArray[Any]]
 
 
-class Network(Protocol):
-    """Takes and gives only arrays, so that the side that calls it needs no PyTorch."""
+class TaggerNetwork(Protocol):
+    """Takes and returns only arrays, so that the caller needs no PyTorch."""
 
     @property
     def tokenizer(self) -> str:
-        """Its subwords' tokenizer as JSON, if the model's folder does not hold that."""
+        """The network's tokenizer as JSON, or "" if the model's folder holds the tokenizer."""
 
     def __call__(self, request: Request) -> Floats:
-        """A row for each entry of the last array.
+        """Returns a row for each entry of the request's last array.
 
-        Several requests may be joined, array by array. Their answers then lie end to end.
+        Requests may be concatenated array by array. The results are then concatenated likewise.
         """

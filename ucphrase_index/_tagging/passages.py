@@ -13,12 +13,13 @@ from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Ints, runs
 from ucphrase_index._tagging.subwords import MAX_PIECES, Subwords
 
-WINDOW, _MARGIN = 64, 8
-CASES = 4
+WINDOW = 64  # The most words in a window of one sentence.
+_MARGIN = 8  # Words of context on each side of a cut in a long sentence.
+CASES = 4  # The number of values in `Passages.cases`.
 
 
 class Windows(NamedTuple):
-    """Each has the words `start` to `end`, and answers for those from `first` to `after`."""
+    """Each window reads the words `start` to `end`, and scores the words `first` to `after`."""
 
     start: Ints
     end: Ints
@@ -29,7 +30,7 @@ class Windows(NamedTuple):
         return Windows._make(column[chosen] for column in self)
 
     def answered(self) -> tuple[Ints, Ints]:
-        """The words that they answer for, and where those stand in their passages."""
+        """Returns the positions of the scored words: in the batch, and in the windows' passages."""
         lengths, counts = self.end - self.start + 2, self.after - self.first
         places = np.cumsum(lengths) - lengths + 1 + self.first - self.start
         return runs(self.first, counts), runs(places, counts)
@@ -39,9 +40,9 @@ class Passages(NamedTuple):
     """A passage is a window between an opening and a closing token, which count as words too."""
 
     ids: Ints  # For each subword.
-    lengths: Ints  # For each passage: its words.
-    sizes: Ints  # For each word: its subwords.
-    cases: Ints  # For each word. An uncased encoder cannot tell "SEM" from "sem".
+    lengths: Ints  # The number of words in each passage.
+    sizes: Ints  # The number of subwords in each word.
+    cases: Ints  # Each word's case, as an uncased encoder cannot tell "SEM" from "sem".
 
     @classmethod
     def joined(cls, parts: Sequence["Passages"]) -> "Passages":
@@ -63,12 +64,12 @@ class Passages(NamedTuple):
 class Spans(NamedTuple):
     """Spans of words, in the order of the windows that hold them."""
 
-    counts: Ints  # For each window.
+    counts: Ints  # The number of spans in each window.
     first: Ints  # For each span, counted from its window's first word.
     lengths: Ints
 
     def of(self, chosen: Ints) -> Ints:
-        """The positions of these windows' spans."""
+        """Returns the positions of the spans in the `chosen` windows."""
         return _parts(self.counts, chosen)
 
 
@@ -93,7 +94,10 @@ class Pieces:
 
 
 def windows_of(words: Words) -> Windows:
-    """Each sentence; a long one in overlapping parts, so that every span is whole in one."""
+    """Returns a window for each sentence, or overlapping windows for a long sentence.
+
+    The overlap keeps every span whole in the window that scores the span's first word.
+    """
     bounds, step = words.sentences(), WINDOW - 2 * _MARGIN
     counts = 1 + np.maximum(0, -((WINDOW - np.diff(bounds)) // step))
     nth, last = runs(np.zeros_like(counts), counts), np.repeat(bounds[1:], counts)
@@ -103,7 +107,7 @@ def windows_of(words: Words) -> Windows:
 
 
 def windows_with(words: Words, first: Ints, after: Ints) -> tuple[Windows, Spans]:
-    """The windows that answer for a span's first word. `first` must be sorted."""
+    """Returns the windows that score some span's first word. `first` must be sorted."""
     windows = windows_of(words)
     counts = np.diff(np.searchsorted(first, windows.after), prepend=0)
     spans = Spans(counts[counts > 0], first - np.repeat(windows.start, counts), after - first)
@@ -111,7 +115,7 @@ def windows_with(words: Words, first: Ints, after: Ints) -> tuple[Windows, Spans
 
 
 def long_windows(words: Words, pieces: Pieces, context: int) -> Windows:
-    """Sentences of one string share a window of about `context` subwords."""
+    """Merges the sentences of each string into windows of about `context` subwords."""
     windows = windows_of(words)
     if not context or not len(words):
         return windows
@@ -122,7 +126,7 @@ def long_windows(words: Words, pieces: Pieces, context: int) -> Windows:
 
 
 def _openings(words: Words, windows: Windows, offsets: Ints, context: int) -> Iterator[int]:
-    """The windows that do not join the one before them."""
+    """Yields the positions of the windows that are not merged into the previous window."""
     string = np.searchsorted(words.bounds, windows.start, "right") - 1
     totals = np.diff(offsets[words.bounds])
     limits = (totals / np.maximum(1, -(-totals // context)))[string]  # Cuts a string evenly.

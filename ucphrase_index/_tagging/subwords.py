@@ -40,14 +40,17 @@ class Subwords:
         return rows_by_spelling(words, self.of)[words.read]
 
     def of(self, words: Sequence[str]) -> Ints:
-        """A row of `MAX_PIECES` ids for each, filled with -1. A longer word keeps both its ends."""
+        """Returns `MAX_PIECES` ids for each word, padded with -1.
+
+        A longer word loses its middle.
+        """
         texts = [self._prefix + word.encode(errors="replace").decode() for word in words]
-        found = [own.ids for own in self.tokenizer.encode_batch(texts, add_special_tokens=False)]
-        return as_rows(found, self.closing)
+        encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
+        return as_rows([encoding.ids for encoding in encodings], self.closing)
 
 
 def as_rows(found: Sequence[Sequence[int]], closing: int) -> Ints:
-    """A word that has no subwords gets the `closing` mark."""
+    """Pads or cuts each word's ids to `MAX_PIECES`. A word with no ids gets `closing`."""
     counts = np.fromiter(map(len, found), np.intp, len(found))
     ids = np.fromiter(chain(*found, [closing]), np.int32)
     places = (np.cumsum(counts) - counts)[:, None] + np.arange(MAX_PIECES)
@@ -59,5 +62,8 @@ def as_rows(found: Sequence[Sequence[int]], closing: int) -> Ints:
 
 @lru_cache(3)
 def unpacked_subwords(file: bytes) -> Subwords:
-    """From a model's gzipped tokenizer. It is kept, as parsing it is most of a small job."""
+    """Parses a model's gzipped tokenizer.
+
+    The result is cached, as parsing dominates a small job.
+    """
     return Subwords(gzip.decompress(file).decode())

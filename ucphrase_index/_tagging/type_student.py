@@ -22,7 +22,7 @@ def places(words: Words) -> Ints:
 
 
 class StudentScorer:
-    """A `WordScorer`."""
+    """A `WordScorer` that runs the student on the CPU, in int8."""
 
     def __init__(self, subwords: Subwords, arrays: Mapping[str, Any]) -> None:
         embeddings, weights = split_embeddings(arrays)

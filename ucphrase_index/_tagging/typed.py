@@ -13,7 +13,7 @@ from ucphrase_index._phrases.typed_decoding import (
     TypedMention,
     decode,
 )
-from ucphrase_index._tagging.networks import Network
+from ucphrase_index._tagging.networks import TaggerNetwork
 from ucphrase_index._tagging.passages import Pieces, long_windows
 from ucphrase_index._tagging.subwords import Subwords, unpacked_subwords
 from ucphrase_index._tagging.type_student import StudentScorer
@@ -33,7 +33,7 @@ class TypeTagger:
         return LogProbabilities(*map(_log_softmax, np.split(self.scorer(words), [POSITIONS], 1)))
 
 
-def scorer_of(network: Network, subwords: Subwords, context: int) -> WordScorer:
+def scorer_of(network: TaggerNetwork, subwords: Subwords, context: int) -> WordScorer:
     def score(words: Words) -> Floats:
         pieces = Pieces(words, subwords)
         windows = long_windows(words, pieces, context)
@@ -42,7 +42,7 @@ def scorer_of(network: Network, subwords: Subwords, context: int) -> WordScorer:
     return score
 
 
-def load(model: TypeModel, network: Network | None) -> TypeTagger:
+def load(model: TypeModel, network: TaggerNetwork | None) -> TypeTagger:
     """With no `network`, the student runs."""
     settings, subwords = model.manifest["network"], unpacked_subwords(model.files[TOKENIZER])
     if network:

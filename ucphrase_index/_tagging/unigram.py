@@ -15,7 +15,7 @@ from ucphrase_index._tagging.subwords import as_rows
 
 _WORD_START = "\u2581"
 _WORD = re.compile(rf"(?=\S){_WORD_START}?([^\s{_WORD_START}]*)")
-_UNKNOWN_PENALTY = 10.0  # Under the least likely subword.
+_UNKNOWN_PENALTY = 10.0  # How far an unknown character scores below the rarest subword.
 
 
 class Unigram:
@@ -30,7 +30,7 @@ class Unigram:
         self._longest = max(map(len, self._ids))
 
     def of(self, words: Sequence[str]) -> Ints:
-        """As `Subwords.of` gives them."""
+        """Returns rows of subword ids, in the same form as `Subwords.of`."""
         return as_rows(list(map(self._pieces, words)), self._ids["</s>"])
 
     def _pieces(self, text: str) -> list[int]:
@@ -38,7 +38,7 @@ class Unigram:
         return [number for word in words for number in self._likeliest(_WORD_START + word)]
 
     def _likeliest(self, word: str) -> list[int]:
-        """By the Viterbi algorithm. A run of unknown characters is one subword."""
+        """Segments a word by the Viterbi algorithm. A run of unknown characters is one subword."""
         totals, steps, find = [0.0], [(0, 0)], self._ids.get
         for end in range(1, len(word) + 1):
             best, step = -math.inf, (end - 1, self._unknown)

@@ -1,4 +1,4 @@
-"""What the fast tagger knows of a word before it sees the sentence."""
+"""The fast tagger's context-free word features: subword embeddings, suffix and shape."""
 
 import unicodedata
 import zlib
@@ -44,7 +44,7 @@ class WordForms:
         return codes
 
     def random_codes(self, count: int) -> Ints:
-        """Always the same made-up words, of one subword each."""
+        """Returns the codes of made-up words of one subword each, the same on every call."""
         codes, spread = np.full((count, CODES), -1, np.int32), np.arange(count) * 7919
         codes[:, 0], codes[:, -2] = spread % len(self._rows), spread % SUFFIXES
         codes[:, -1] = spread % 3
@@ -64,9 +64,11 @@ class WordForms:
 
 
 def split_embeddings(arrays: Mapping[str, Any]) -> tuple[list[Any], dict[str, Floats]]:
-    """A student's file, as the arguments of `WordForms` and the trained weights."""
+    """Splits a student's arrays into the arguments of `WordForms` and the trained weights."""
     frozen = [f"embedding.{part}" for part in ("rows", "table", "scales")]
-    weights = {name: own.astype("float32") for name, own in arrays.items() if name not in frozen}
+    weights = {
+        name: array.astype("float32") for name, array in arrays.items() if name not in frozen
+    }
     return [arrays[name] for name in frozen], weights
 
 

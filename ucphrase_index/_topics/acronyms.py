@@ -12,7 +12,7 @@ from ucphrase_index._topics.matching import Lookup, with_forms
 
 
 class KnownAcronyms:
-    """Those that public text defines, and those whose long form curation or a thesaurus has."""
+    """The acronyms that public text defines, or whose long form curation or a thesaurus has."""
 
     def __init__(self, spellings: Spellings, curation: Curation, headings: Ints) -> None:
         """`headings` has a hash of the words of each of the thesaurus's labels."""
@@ -20,7 +20,7 @@ class KnownAcronyms:
         self._headings = Lookup.of(dict.fromkeys(headings.tolist(), 0))
 
     def has(self, acronym: str, long_form: str) -> bool:
-        """Both are keys."""
+        """Whether the long form is known from outside the collection. Both arguments are keys."""
         signature = self._spellings.signature
         if long_form in self._curation.wanted:
             return True

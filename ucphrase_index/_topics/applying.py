@@ -10,16 +10,20 @@ from ucphrase_index._base.arrays import Ints, text_array
 from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.analysis import Analysis
 from ucphrase_index._phrases.evidence import TermUses
-from ucphrase_index._topics.matching import Matches, find_matches
+from ucphrase_index._topics.matching import TermMatches, find_matches
 from ucphrase_index._topics.table import Terms
 from ucphrase_index._topics.topics import choose_topics
 from ucphrase_index._topics.uses import Uses, uses_of
 
 
 def apply_terms(
-    analysis: Analysis, terms: Terms, spellings: Spellings, most: int
+    analysis: Analysis, terms: Terms, spellings: Spellings, max_topics: int
 ) -> tuple[Analysis, list[list[str]], TermUses]:
-    """The analysis in the terms' keys, up to `most` topics each, and the uses of counted terms."""
+    """Applies `terms` to a batch of tagged documents.
+
+    Returns the analysis with each variant under its term's key, each document's topics, and the
+    uses of the counted terms.
+    """
     analysis, key_of_term = _with_variants_joined(analysis, terms, spellings)
     documents = analysis.tokens or []
     rows, owner = tokens.joined([document.rows for document in documents])
@@ -27,19 +31,20 @@ def apply_terms(
     if redefined := _redefined(analysis, terms, spellings):
         pairs = owner[matches.first] * len(terms) + matches.term
         kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
-        matches = Matches(*(column[kept] for column in matches))
+        matches = TermMatches(*(column[kept] for column in matches))
     uses = uses_of(matches, rows, owner)
     document, term, counts, starts, ends = _counted(uses, terms, rows)
-    # A term may be used in no way that the tagger found.
+    # A document may use a term that the tagger never marked, and so `analysis` has no key for.
     new = np.unique(term[key_of_term[term] < 0])
     key_of_term[new] = len(analysis.keys) + np.arange(len(new))
     keys = np.append(analysis.keys, terms.key_array[new])
     hashes = np.append(analysis.hashes(), terms.key_hashes[new])
-    texts, places = [own.text for own in documents], (c.tolist() for c in (document, starts, ends))
-    written = text_array([texts[own][start:end] for own, start, end in zip(*places, strict=True)])
+    texts = [tokenised.text for tokenised in documents]
+    places = (column.tolist() for column in (document, starts, ends))
+    written = text_array([texts[n][start:end] for n, start, end in zip(*places, strict=True)])
     return (
         analysis.with_keys(keys, hashes),
-        choose_topics(uses, terms, len(analysis), most),
+        choose_topics(uses, terms, len(analysis), max_topics),
         TermUses(document, key_of_term[term], counts, written),
     )
 
@@ -51,11 +56,13 @@ def _with_variants_joined(
 
     Also returns each term's position among the keys, or -1.
     """
-    term, own = terms.signatures.find(analysis.signatures(spellings)), analysis.candidates
+    term, candidates = terms.signatures.find(analysis.signatures(spellings)), analysis.candidates
     is_counted = (term >= 0) & terms.columns["is_counted"][term.clip(min=0)]
-    is_filler = ((term >= 0) & ~is_counted)[own.key] & ~own.is_phrase
-    has_more = np.bincount(own.document, ~is_filler) > 0
-    own = own.select(~(is_filler & ~own.is_wanted & has_more[own.document]))
+    is_filler = ((term >= 0) & ~is_counted)[candidates.key] & ~candidates.is_phrase
+    has_more = np.bincount(candidates.document, ~is_filler) > 0
+    candidates = candidates.select(
+        ~(is_filler & ~candidates.is_wanted & has_more[candidates.document])
+    )
     variants, key_of_term = np.flatnonzero(is_counted), np.full(len(terms), -1)
     key_of_term[term[variants]] = variants
     joined, keys, hashes = np.arange(len(term)), analysis.keys.copy(), analysis.hashes().copy()
@@ -66,21 +73,25 @@ def _with_variants_joined(
     _rename_typed(analysis, terms, spellings)
     analysis = replace(
         analysis.with_keys(keys, hashes),
-        candidates=own._replace(key=joined[own.key]).merged(),
+        candidates=candidates._replace(key=joined[candidates.key]).merged(),
         acronyms=[short._replace(key=int(joined[short.key])) for short in analysis.acronyms],
     )
     return analysis, key_of_term
 
 
 def _rename_typed(analysis: Analysis, terms: Terms, spellings: Spellings) -> None:
-    spans = [span for own in analysis.typed_spans or () for span in own]
+    spans = [span for document_spans in analysis.typed_spans or () for span in document_spans]
     term = terms.numbers([span["phrase"] for span in spans], spellings)
     for position in np.flatnonzero((term >= 0) & terms.columns["is_counted"][term.clip(min=0)]):
         spans[position]["phrase"] = terms.keys[term[position]]
 
 
 def _counted(uses: Uses, terms: Terms, rows: Any) -> tuple[Ints, ...]:
-    """In the order of the text, which does not depend on how the terms are numbered."""
+    """Returns the document, term, count, start and end of each use of a counted term.
+
+    A count is negative if the term occurs only in text that is set aside. The rows are in the order
+    of the text, which does not depend on how the terms are numbered.
+    """
     kept = np.flatnonzero(terms.columns["is_counted"][uses.term])
     kept = kept[np.lexsort((uses.last[kept], uses.first[kept]))]
     counts, last = np.where(uses.prose, uses.everywhere, -uses.everywhere), uses.last[kept]
@@ -89,8 +100,11 @@ def _counted(uses: Uses, terms: Terms, rows: Any) -> tuple[Ints, ...]:
 
 
 def _redefined(analysis: Analysis, terms: Terms, spellings: Spellings) -> list[int]:
-    """Each document and term, as one number, where it gives the term's acronym another meaning."""
-    last = {(own.document, own.key): own.spelling for own in analysis.acronyms}
+    """Finds the documents that define a term's acronym with another meaning.
+
+    Each pair is encoded as `document * len(terms) + term`.
+    """
+    last = {(acronym.document, acronym.key): acronym.spelling for acronym in analysis.acronyms}
     defined = [
         (document, analysis.keys[key], spellings.lexicon.acronym_key(short))
         for (document, key), short in last.items()

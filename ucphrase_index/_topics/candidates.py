@@ -13,22 +13,29 @@ from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._topics.acronyms import KnownAcronyms
 from ucphrase_index._topics.sample import SampleFile
 
-_ONE_MEANING = 0.8  # Of an acronym's definitions.
-_DEFINED = 0.02  # Of the documents that use it. Below that, the others may mean anything.
-_FIRM, _PEER = 3, 0.2  # So many definitions do too, if the long form has this share of its uses.
-_BETTER_KNOWN = 3  # An acronym that is so many times as common as its long form is the key.
-# An acronym is often alone if this many documents, or this share of a term's, do not define it.
-_ALONE_DOCUMENTS, _ALONE_SHARE = 5, 0.25
+_MIN_MAIN_MEANING_SHARE = 0.8  # The share of an acronym's definitions that must agree.
+# An acronym joins its long form if this share of the acronym's documents define it.
+_MIN_DEFINED_SHARE = 0.02
+# This many definitions are also enough, if the long form is in at least `_MIN_LONG_FORM_RATIO`
+# times as many documents as the acronym.
+_MIN_DEFINITIONS = 3
+_MIN_LONG_FORM_RATIO = 0.2
+# An acronym becomes the term's key if it is this many times as common as its long form.
+_ACRONYM_KEY_RATIO = 3
+# An acronym often stands alone if this many documents, or this share of the term's documents, use
+# the acronym without defining it.
+_MIN_UNDEFINED_DOCUMENTS = 5
+_MIN_UNDEFINED_SHARE = 0.25
 _MAX_VARIANTS = 6
 
 
 @dataclass(slots=True)
 class Candidate:
-    keys: list[str] = field(default_factory=list)  # Its variants, the preferred one first.
-    documents: int = 0  # About how many use it.
-    tagged: int = 0  # How many have it as a keyphrase candidate.
-    offered: int = 0  # How many have it among their hints.
-    acronym: str = ""  # The one of its keys that is an acronym of another.
+    keys: list[str] = field(default_factory=list)  # The variants, the preferred one first.
+    documents: int = 0  # Roughly how many documents use the term.
+    tagged: int = 0  # How many documents have the term as a keyphrase candidate.
+    offered: int = 0  # How many documents have the term among their hints.
+    acronym: str = ""  # The member of `keys` that is an acronym of another member.
     is_ambiguous: bool = False  # An acronym with several meanings.
     safe_keys: list[str] = field(default_factory=list)  # To store in place of `keys`, if any.
 
@@ -46,7 +53,7 @@ def find_candidates(
     curation: Curation,
     known: KnownAcronyms,
 ) -> list[Candidate]:
-    """Those that are in `counted`, in the order of their keys."""
+    """Returns a candidate for each signature in `counted`, sorted by key."""
     if not len(counted.hashes):
         return []
     found: dict[int, Candidate] = {}
@@ -61,17 +68,17 @@ def find_candidates(
         kept, places = _among(counted, sample.key_hashes)
         np.add.at(offered, places, sample.key_hints[kept])
         hashes, documents = sample.spelling_hashes[kept], sample.key_documents[kept]
-        # Most rows have the spelling that their candidate was first seen in, and need no reading.
+        # Most rows repeat the candidate's first spelling, so they are counted by hash alone.
         is_usual = usual[places] == hashes
         np.add.at(usual_documents, places[is_usual], documents[is_usual])
         keys, columns = sample.keys.split("\n"), (kept, places, hashes, documents)
         for number, place, hashed, count in zip(
             *(c[~is_usual].tolist() for c in columns), strict=True
         ):
-            own, key = spelt[place], keys[number]
-            if not own:
+            key_counts, key = spelt[place], keys[number]
+            if not key_counts:
                 usual[place] = hashed
-            own[key] = own.get(key, 0) + count
+            key_counts[key] = key_counts.get(key, 0) + count
         (kept, places), written = _among(counted, sample.word_hashes), None
         for number in kept[~is_named[places]].tolist():
             written = written or sample.words.split("\n")
@@ -89,13 +96,13 @@ def find_candidates(
     for place, (hashed, count, hints, more) in enumerate(
         zip(*(c.tolist() for c in totals), strict=True)
     ):
-        if own := spelt.pop(place, {}):
-            own[next(iter(own))] += more
-        keys = sorted(sorted(own), key=own.__getitem__, reverse=True)[:_MAX_VARIANTS]
+        if key_counts := spelt.pop(place, {}):
+            key_counts[next(iter(key_counts))] += more
+        keys = sorted(sorted(key_counts), key=key_counts.__getitem__, reverse=True)[:_MAX_VARIANTS]
         if hashed in words and words[hashed] not in keys:
             keys.append(words[hashed])
         if keys:
-            found[hashed] = Candidate(keys, count, sum(own.values()), hints)
+            found[hashed] = Candidate(keys, count, sum(key_counts.values()), hints)
     if curation.shaping:
         _curate(found, curation, spellings)
     _join_acronyms(found, definitions, curation, known)
@@ -103,7 +110,7 @@ def find_candidates(
 
 
 def _among(counted: Statistics, hashes: Ints) -> tuple[Ints, Ints]:
-    """The positions of those that were counted, and their places in `counted`."""
+    """Returns the positions of the `hashes` that are in `counted`, and their places there."""
     places = places_in(counted.hashes, hashes)
     kept = np.flatnonzero(counted.hashes[places] == hashes)
     return kept, places[kept]
@@ -130,7 +137,7 @@ def _join_acronyms(
     curation: Curation,
     known: KnownAcronyms,
 ) -> None:
-    """An acronym that has one meaning becomes one term with its long form."""
+    """Merges each acronym that has a single meaning with its long form, in `found`."""
     totals: Counter[str] = Counter()
     for (short, _), count in definitions.items():
         totals[short] += count
@@ -138,13 +145,13 @@ def _join_acronyms(
         acronym, term = found.get(token_hash(short)), found.get(token_hash(long))
         if not acronym or acronym is term or acronym.acronym or acronym.is_ambiguous:
             continue
-        if count < _ONE_MEANING * totals[short]:
-            acronym.is_ambiguous = totals[short] >= _DEFINED * 5 * acronym.documents
-        elif term and not term.acronym and _is_borne_out(acronym, term, count):
-            is_kept = [own.keys[0] in curation.wanted for own in (acronym, term)]
+        if count < _MIN_MAIN_MEANING_SHARE * totals[short]:
+            acronym.is_ambiguous = totals[short] >= _MIN_DEFINED_SHARE * 5 * acronym.documents
+        elif term and not term.acronym and _has_enough_definitions(acronym, term, count):
+            is_kept = [side.keys[0] in curation.wanted for side in (acronym, term)]
             if all(is_kept):
                 continue
-            is_better_known = acronym.documents > _BETTER_KNOWN * term.documents
+            is_better_known = acronym.documents > _ACRONYM_KEY_RATIO * term.documents
             is_key = is_kept[0] or (is_better_known and not is_kept[1])
             first, second = (acronym, term) if is_key else (term, acronym)
             if not is_key and not known.has(acronym.keys[0], term.keys[0]):
@@ -156,15 +163,21 @@ def _join_acronyms(
 
 
 def _safe_keys(acronym: Candidate, term: Candidate, definitions: int) -> list[str]:
-    """Keys that give no document a long form which only other documents spell out.
+    """Returns keys that never give a document a long form which only other documents spell out.
 
-    If documents often have the acronym alone, it becomes the key. If not, it is left out.
+    If documents often use the acronym alone, the acronym becomes the key. Otherwise the acronym is
+    left out of the keys.
     """
     alone = acronym.documents - definitions
-    is_needed = alone >= min(_ALONE_DOCUMENTS, _ALONE_SHARE * (term.documents + alone))
+    is_needed = alone >= min(
+        _MIN_UNDEFINED_DOCUMENTS, _MIN_UNDEFINED_SHARE * (term.documents + alone)
+    )
     return [*acronym.keys, *term.keys] if is_needed else list(term.keys)
 
 
-def _is_borne_out(acronym: Candidate, term: Candidate, definitions: int) -> bool:
-    is_peer = definitions >= _FIRM and term.documents >= _PEER * acronym.documents
-    return is_peer or definitions >= _DEFINED * acronym.documents
+def _has_enough_definitions(acronym: Candidate, term: Candidate, definitions: int) -> bool:
+    is_peer = (
+        definitions >= _MIN_DEFINITIONS
+        and term.documents >= _MIN_LONG_FORM_RATIO * acronym.documents
+    )
+    return is_peer or definitions >= _MIN_DEFINED_SHARE * acronym.documents

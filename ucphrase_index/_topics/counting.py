@@ -22,24 +22,24 @@ from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term, Terms
 
 
-class Counts(NamedTuple):
+class BatchCounts(NamedTuple):
     documents: int = 0
-    empty: int = 0  # Those that have no string.
+    empty: int = 0  # The number of documents that have no text.
     hashes: Ints = np.zeros(0, np.uint64)  # Of each document's candidates.
     sample: Sample | None = None
 
 
-def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> Counts:
-    """Terms are learnt from a `share` of the documents, which is chosen by their text."""
-    drawn = (token_hash(own.text) < share * 2**64 for own in analysis.tokens or ())
+def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> BatchCounts:
+    """Counts one batch, and samples a `share` of its documents by a hash of their text."""
+    drawn = (token_hash(document.text) < share * 2**64 for document in analysis.tokens or ())
     is_sampled = np.fromiter(drawn, bool)
     sample = sample_of(analysis, is_sampled, spellings) if is_sampled.any() else None
     empty = sum(not texts for texts in analysis.documents)
-    return Counts(len(analysis), empty, candidate_hashes(analysis), sample)
+    return BatchCounts(len(analysis), empty, candidate_hashes(analysis), sample)
 
 
 class LanguageCounts:
-    """Sums any number of one language's batches in bounded memory. Their order does not matter."""
+    """Sums the counts of one language's batches, in any order and in bounded memory."""
 
     def __init__(
         self, lexicon: Lexicon, curation: Curation | None, general: General | None, headings: Ints
@@ -53,20 +53,23 @@ class LanguageCounts:
     def documents(self) -> int:
         return self._statistics.documents
 
-    def add(self, counts: Counts) -> None:
+    def add(self, counts: BatchCounts) -> None:
         self._statistics.add(counts.documents, counts.hashes)
         if counts.sample:
             self._samples.add(counts.sample)
 
     def terms(self, documents: int | None = None) -> list[Term]:
-        """Call one of this, `snapshot` and `pruned`, once. `documents` is as for `learn_terms`."""
+        """Learns the terms. `documents` is passed to `learn_terms`.
+
+        This method, `snapshot` and `pruned` each use up the sample, so call only one, once.
+        """
         spellings, curation = self._spellings, self._curation
         known = KnownAcronyms(spellings, curation, self._headings)
         with closing(self._samples):
             return learn_terms(self._samples, spellings, curation, self._general, known, documents)
 
     def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
-        """`old`, less the terms and the statistics that these documents do not bear out."""
+        """Returns `old` without the terms and statistics that the counted documents lack."""
         assert old.statistics
         with closing(self._samples):
             terms = pruned_terms(old.terms, self._samples, self._spellings, self._curation, in_use)

@@ -11,12 +11,12 @@ from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.statistics import hashes_of
 
 UNKNOWN = -2
-_BEGINNING = -1  # Some form begins with these tokens.
-_FACTOR = 0x9E3779B97F4A7C15
+_PREFIX = -1  # Stands for a term's number where the tokens only begin some form.
+_HASH_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
-class Matches(NamedTuple):
-    """Each is a term's number, and the rows of its first and last token."""
+class TermMatches(NamedTuple):
+    """A row for each match: the term's number, and the rows of its first and last token."""
 
     term: Ints
     first: Ints
@@ -24,7 +24,7 @@ class Matches(NamedTuple):
 
 
 class Lookup(NamedTuple):
-    """Terms' numbers, by hash."""
+    """A map from hashes to term numbers. `find` gives `UNKNOWN` for a missing hash."""
 
     hashes: Ints  # Sorted.
     terms: Ints
@@ -46,21 +46,24 @@ class Lookup(NamedTuple):
 
 
 def with_forms(known: Lookup, forms: Sequence[Sequence[str]], terms: Sequence[int]) -> Lookup:
-    """`known` and more forms. Each is a row of tokens, and spells the one of `terms` beside it."""
+    """Returns `known` with more forms added. `forms[i]` holds tokens that spell `terms[i]`."""
     sizes = np.fromiter(map(len, forms), np.int64, len(forms))
     hashes, numbers = hashes_of([token for form in forms for token in form]), np.array(terms, int)
     starts, states = np.cumsum(sizes) - sizes, np.zeros(len(forms), np.uint64)
     beginnings: dict[int, int] = {}
     for reach in range(sizes.max(initial=0)):
         live = np.flatnonzero(sizes > reach)
-        states[live] = states[live] * np.uint64(_FACTOR) + hashes[starts[live] + reach]
-        beginnings |= dict.fromkeys(states[sizes > reach + 1].tolist(), _BEGINNING)
+        states[live] = states[live] * np.uint64(_HASH_MULTIPLIER) + hashes[starts[live] + reach]
+        beginnings |= dict.fromkeys(states[sizes > reach + 1].tolist(), _PREFIX)
     whole = zip(states[sizes > 0].tolist(), numbers[sizes > 0].tolist(), strict=True)
     return Lookup.of(beginnings | known.to_dict() | dict(whole))
 
 
-def find_matches(forms: Lookup, rows: NDArray[Any]) -> Matches:
-    """Matches may nest and overlap. None crosses punctuation or begins with a stop word."""
+def find_matches(forms: Lookup, rows: NDArray[Any]) -> TermMatches:
+    """Finds all matches, even overlapping ones.
+
+    None crosses punctuation or starts at a stop word.
+    """
     hashes, flags = np.append(rows["hash"], np.uint64(0)), np.append(rows["flags"], 0)
     continues = (hashes != 0) & (flags & tokens.OPENS == 0)
     first = np.flatnonzero((hashes != 0) & (flags & tokens.STOP == 0))
@@ -72,5 +75,5 @@ def find_matches(forms: Lookup, rows: NDArray[Any]) -> Matches:
         reach += 1
         is_alive = (terms != UNKNOWN) & continues[first + reach]
         first = first[is_alive]
-        states = states[is_alive] * np.uint64(_FACTOR) + hashes[first + reach]
-    return Matches(*map(np.concatenate, zip(*found, strict=True)))
+        states = states[is_alive] * np.uint64(_HASH_MULTIPLIER) + hashes[first + reach]
+    return TermMatches(*map(np.concatenate, zip(*found, strict=True)))

@@ -19,10 +19,10 @@ _TOKENS_AT_ONCE = 40_000
 
 
 class UsesFile(Spill[tuple[Ints, Uses]]):
-    """The sample's uses of the candidates, a part at a time.
+    """A spill file of the sample's uses of the candidates, in parts.
 
-    Each part comes with a hash of each of its documents, by which some can be chosen in a way that
-    does not depend on their order.
+    Each part comes with its documents' hashes, so that a subsample can be drawn that does not
+    depend on the documents' order.
     """
 
     def __init__(self, samples: SampleFile, forms: Lookup) -> None:
@@ -41,14 +41,14 @@ def _uses_in(forms: Lookup, documents: Sequence[bytes]) -> tuple[Ints, Uses]:
 
 
 @dataclass(frozen=True)
-class Profile:
-    """Each array has an entry for each candidate. What is set aside is not counted."""
+class UsageProfile:
+    """Usage statistics, with an entry for each candidate. Text that is set aside is ignored."""
 
     documents: Floats
     uses: Floats
-    alone: Floats  # The share of its documents in which it is not only part of a longer span.
-    head: Floats  # Likewise, alone or as the last word of one.
-    noun: Floats  # These five are shares of its uses.
+    alone: Floats  # The share of its documents in which the candidate stands alone at least once.
+    head: Floats  # The share in which the candidate stands alone or ends a longer span.
+    noun: Floats  # From here to `in_title`: the shares of uses that the `Uses` columns count.
     name: Floats
     measure: Floats
     label: Floats
@@ -56,13 +56,13 @@ class Profile:
     shared: Floats  # The share of its documents that also use its `relative`.
 
 
-def measure(found: UsesFile, relative: Ints) -> Profile:
+def measure(found: UsesFile, relative: Ints) -> UsageProfile:
     size = len(relative)
     sums = np.zeros((10, size))
     for _, uses in found:
         is_used = uses.prose > 0
         pairs = uses.document.astype(np.int64) * size
-        # The rows are in the order of their pairs already.
+        # The rows are already sorted by document and term, so a binary search works.
         known, kin = pairs + uses.term, np.flatnonzero(relative[uses.term] != uses.term)
         wanted, beside = pairs[kin] + relative[uses.term[kin]], np.zeros(len(pairs), bool)
         beside[kin] = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted
@@ -73,4 +73,6 @@ def measure(found: UsesFile, relative: Ints) -> Profile:
             total += np.bincount(uses.term, column, size)
     alone, head, shared = sums[2:5] / sums[0].clip(min=1)
     noun, name, as_measure, label, in_title = sums[5:] / sums[1].clip(min=1)
-    return Profile(sums[0], sums[1], alone, head, noun, name, as_measure, label, in_title, shared)
+    return UsageProfile(
+        sums[0], sums[1], alone, head, noun, name, as_measure, label, in_title, shared
+    )

@@ -1,4 +1,4 @@
-"""Takes out of a collection's terms whatever none of its documents says any more."""
+"""Removes from a collection's terms whatever no document uses any more."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from itertools import compress
@@ -24,7 +24,7 @@ def pruned_terms(
     curation: Curation,
     in_use: KeysInUse,
 ) -> Terms:
-    """A term keeps its weight while one document uses it. Curation vouches for its own phrases."""
+    """Returns the terms that some document still uses or curation names, with the same weights."""
     old = list(terms)
     used, definitions = _find_in(samples, [key for term in old for key in term.keys], spellings)
     used |= curation.wanted | curation.merge.keys()
@@ -38,7 +38,7 @@ def pruned_terms(
 def _find_in(
     samples: Iterable[Sample], keys: Sequence[str], spellings: Spellings
 ) -> tuple[set[str], set[tuple[str, str]]]:
-    """The `keys` that are used, and each defined acronym with its long form."""
+    """Returns the `keys` that the samples use, and each defined acronym with its long form."""
     # Keys that differ only in a plural or a British ending have the same tokens, and so one number.
     numbers = {row: n for n, row in enumerate(dict.fromkeys(map(spellings.tokens, keys)))}
     owners = [numbers[spellings.tokens(key)] for key in keys]
@@ -63,7 +63,11 @@ def _find_in(
 def _pruned(
     term: Term, used: Set[str], definitions: Set[tuple[str, str]], spellings: Spellings
 ) -> Term:
-    """It has no keys if it is gone. An acronym that nothing defines parts from its long form."""
+    """Returns the term with only its used keys, which may be none.
+
+    If no document defines the acronym any more, the term keeps either the acronym or the long form,
+    whichever is its first key.
+    """
     keys, acronym = [key for key in term.keys if key in used], term.acronym
     if acronym:
         short = spellings.signature(acronym)

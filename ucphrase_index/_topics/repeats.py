@@ -14,18 +14,22 @@ from ucphrase_index._analysis.segmenting import spaced_letters
 
 MAX_SENTENCES = 5000
 _SAMPLE_CHARACTERS = 2_500_000
-_EDGE = 4000  # Of a long string, only this much of each end is read.
-_LEAST_DOCUMENTS, _LEAST_SHARE = 5, 0.002
-_SHORT_SHARE = 0.01
-_ENDING_SHARE, _ENDING_DOCUMENTS = 0.3, 20
-_OWN_TEXT = 0.3  # Against the text that a document shares. A reposted article has less.
-_RELATED = 0.5
-_SIBLINGS = 8
-_EXAMPLE = 200
+_END_CHARACTERS = 4000  # Only this much of each end of a long string is read.
+_MIN_DOCUMENTS = 5  # A boilerplate sentence is in this many documents, and this share of them.
+_MIN_SHARE = 0.002
+_MIN_SHORT_SENTENCE_SHARE = 0.01  # A sentence of one or two words needs this share.
+_MIN_ENDING_SHARE = 0.3  # The same limits for the words that a string ends with.
+_MIN_ENDING_DOCUMENTS = 20
+# A document whose unique text is shorter than this, relative to its shared text, is a repost.
+_MIN_UNIQUE_TEXT_RATIO = 0.3
+# Shared text is about a document if it has this share of the words of the document's unique text.
+_MIN_RELATED_WORD_SHARE = 0.5
+_MIN_TEMPLATE_SENTENCES = 8  # This many sentences that start or end alike form a template.
+_MAX_EXAMPLE_CHARACTERS = 200
 
 
 def learn_boilerplate(documents: Sequence[Sequence[str]], lexicon: Lexicon) -> Boilerplate:
-    """From those of the `sampled_strings` that are in one language."""
+    """Learns from `documents`, which are the `sampled_strings` of one language."""
     sample = [
         [
             (prose := to_prose(raw, lexicon).text, is_title(n, len(strings), prose))
@@ -39,25 +43,33 @@ def learn_boilerplate(documents: Sequence[Sequence[str]], lexicon: Lexicon) -> B
     last_words: Counter[str] = Counter()
     for strings in sample:
         bodies = [prose for prose, title in strings if not title]
-        own = {s.wording: prose[s.start : s.end] for prose in bodies for s in segments(prose)}
-        counts.update(own.keys())
-        examples |= {w: " ".join(own[w].split())[:_EXAMPLE] for w in own if counts[w] == 2}
+        sentences = {s.wording: prose[s.start : s.end] for prose in bodies for s in segments(prose)}
+        counts.update(sentences.keys())
+        examples |= {
+            w: " ".join(sentences[w].split())[:_MAX_EXAMPLE_CHARACTERS]
+            for w in sentences
+            if counts[w] == 2
+        }
         last_words.update({wording for prose in bodies for wording in last_wordings(prose)})
         titles = (s.wording for prose, title in strings if title for s in segments(prose))
-        wordings.append({*own, *titles})
-    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(sample))
+        wordings.append({*sentences, *titles})
+    min_count = max(_MIN_DOCUMENTS, _MIN_SHARE * len(sample))
     repeated = {
         wording: count
         for wording, count in counts.items()
-        if count >= least
-        and (not _may_be_chance(wording, examples[wording]) or count >= _SHORT_SHARE * len(sample))
+        if count >= min_count
+        and (
+            not _may_be_chance(wording, examples[wording])
+            or count >= _MIN_SHORT_SENTENCE_SHARE * len(sample)
+        )
     }
-    found = _in_unrelated_documents(repeated, wordings, counts, lexicon) - _filled_frames(repeated)
+    found = _in_unrelated_documents(repeated, wordings, counts, lexicon)
+    found -= _template_sentences(repeated)
     commonest = sorted(found, key=lambda wording: (-counts[wording], wording))[:MAX_SENTENCES]
     ends = [
         wording
         for wording, count in sorted(last_words.items())
-        if count >= max(_ENDING_DOCUMENTS, _ENDING_SHARE * len(sample))
+        if count >= max(_MIN_ENDING_DOCUMENTS, _MIN_ENDING_SHARE * len(sample))
         and not any(f" {w}".endswith(f" {wording}") for w in repeated if 2 * counts[w] > count)
     ]
     return Boilerplate(
@@ -77,7 +89,7 @@ def remaining_boilerplate(
             endings |= old.endings.keys() & last_wordings(prose)
             for start, end, wording in segments(prose):
                 if wording in old.sentences:
-                    example = " ".join(prose[start:end].split())[:_EXAMPLE]
+                    example = " ".join(prose[start:end].split())[:_MAX_EXAMPLE_CHARACTERS]
                     examples[wording] = min(example, examples.get(wording, example))
     return Boilerplate(
         {w: (examples[w], share) for w, (_, share) in old.sentences.items() if w in examples},
@@ -91,13 +103,15 @@ def _may_be_chance(wording: str, example: str) -> bool:
 
 
 def sampled_strings(documents: Iterable[Sequence[Text]]) -> list[tuple[str, ...]]:
-    """The distinct documents whose hashes are least, as many as fit, whatever their order."""
+    """Samples the distinct documents with the lowest hashes, so their order does not matter."""
     heap: list[tuple[int, tuple[str, ...]]] = []
     held: set[int] = set()
     size, limit = 0, 2**64
     for texts in documents:
         excerpt = tuple(
-            text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]} {text[-_EDGE:]}"
+            text
+            if len(text) <= 2 * _END_CHARACTERS
+            else f"{text[:_END_CHARACTERS]} {text[-_END_CHARACTERS:]}"
             for _, _, text in texts[:100]
         )
         hashed = xxhash.xxh3_64_intdigest("\0".join(excerpt).encode(errors="replace"))
@@ -115,9 +129,9 @@ def sampled_strings(documents: Iterable[Sequence[Text]]) -> list[tuple[str, ...]
 def _in_unrelated_documents(
     repeated: dict[str, int], documents: list[set[str]], counts: Counter[str], lexicon: Lexicon
 ) -> set[str]:
-    """Those that stand beside other text, and are not about that text.
+    """Returns the repeated sentences that appear beside other text, and are not about that text.
 
-    Copies of one article have little text of their own, and it uses the article's words.
+    This spares the copies of one article, whose unique text is short and uses the article's words.
     """
     beside: Counter[str] = Counter()
     related: Counter[str] = Counter()
@@ -125,15 +139,16 @@ def _in_unrelated_documents(
         shared = [wording for wording in wordings if wording in repeated]
         if not shared:
             continue
-        own = [wording for wording in wordings if wording not in repeated]
-        own_length, own_words = sum(map(len, own)), set(" ".join(own).split()) - lexicon.stop_words
-        for wording in shared if own_words else ():
-            fellows = [w for w in shared if counts[w] <= 2 * counts[wording] <= 4 * counts[w]]
-            echoed = own_words.intersection(" ".join(fellows).split())
-            is_short = own_length < _OWN_TEXT * sum(map(len, fellows))
-            is_everywhere = counts[wording] >= max(_ENDING_DOCUMENTS, len(documents) / 4)
+        unique = [wording for wording in wordings if wording not in repeated]
+        unique_length = sum(map(len, unique))
+        unique_words = set(" ".join(unique).split()) - lexicon.stop_words
+        for wording in shared if unique_words else ():
+            co_occurring = [w for w in shared if counts[w] <= 2 * counts[wording] <= 4 * counts[w]]
+            echoed = unique_words.intersection(" ".join(co_occurring).split())
+            is_short = unique_length < _MIN_UNIQUE_TEXT_RATIO * sum(map(len, co_occurring))
+            is_everywhere = counts[wording] >= max(_MIN_ENDING_DOCUMENTS, len(documents) / 4)
             beside[wording] += is_everywhere or not is_short
-            related[wording] += len(echoed) >= _RELATED * len(own_words)
+            related[wording] += len(echoed) >= _MIN_RELATED_WORD_SHARE * len(unique_words)
     return {
         wording
         for wording, count in repeated.items()
@@ -141,8 +156,11 @@ def _in_unrelated_documents(
     }
 
 
-def _filled_frames(repeated: dict[str, int]) -> set[str]:
-    """Sentences such as "Made of oak", one of many alike. What differs between them is content."""
+def _template_sentences(repeated: dict[str, int]) -> set[str]:
+    """Returns the sentences that fill in a template, such as "Made of oak" and "Made of pine".
+
+    What differs between such sentences is content, so they are not boilerplate.
+    """
     families: dict[tuple[bool, str, str], list[str]] = defaultdict(list)
     for wording in repeated:
         if len(words := wording.split()) > 2:
@@ -151,6 +169,7 @@ def _filled_frames(repeated: dict[str, int]) -> set[str]:
     return {
         wording
         for family in families.values()
-        if len(family) >= _SIBLINGS and max(map(len, family)) <= 3 * min(map(len, family))
+        if len(family) >= _MIN_TEMPLATE_SENTENCES
+        and max(map(len, family)) <= 3 * min(map(len, family))
         for wording in family
     }

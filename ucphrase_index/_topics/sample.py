@@ -15,13 +15,13 @@ from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter
 
 
 class Sample(NamedTuple):
-    documents: list[bytes]  # The rows of each one's tokens.
+    documents: list[bytes]  # Each document's token rows, packed.
     keys: str  # The batch's candidates, a line each.
-    spelling_hashes: Ints  # Of the keys themselves.
-    key_hashes: Ints  # Of their signatures.
-    phrase_documents: Ints  # How many documents have each phrase in either way. A word has none.
-    key_documents: Ints  # How many have each key as a candidate...
-    key_hints: Ints  # ...and how many among their hints.
+    spelling_hashes: Ints  # The hashes of the keys themselves.
+    key_hashes: Ints  # The hashes of the keys' signatures.
+    phrase_documents: Ints  # Documents with each phrase as a candidate or hint; 0 for a word.
+    key_documents: Ints  # Documents with each key as a candidate.
+    key_hints: Ints  # Documents with each key among their hints.
     words: str  # The batch's content words, a line each.
     word_hashes: Ints
     word_documents: Ints
@@ -29,28 +29,28 @@ class Sample(NamedTuple):
 
 
 def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sample:
-    own, size = list(compress(analysis.tokens or (), is_sampled)), len(analysis.keys)
+    sampled, size = list(compress(analysis.tokens or (), is_sampled)), len(analysis.keys)
 
     def documents(pairs: Ints) -> Ints:
-        """How many of the sampled ones have each key."""
+        """Counts the sampled documents that have each key."""
         pairs = np.sort(pairs[is_sampled[pairs >> 32]])
         return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFFFFFF, minlength=size)
 
     tagged, hinted = analysis.candidates.pairs, pairs_of(*analysis.hints)
     either = documents(np.append(tagged, hinted))
     keys = analysis.keys[held := np.flatnonzero(either)].tolist()
-    rows, owner = tokens.joined([document.rows for document in own])
+    rows, owner = tokens.joined([document.rows for document in sampled])
     content = np.flatnonzero(rows["flags"] & (tokens.STOP | tokens.SET_ASIDE) == 0)
     firsts, word = grouped(rows["hash"][content])
-    pairs = np.sort(word * len(own) + owner[content])
+    pairs = np.sort(word * len(sampled) + owner[content])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     at = content[firsts]
-    texts = [document.text for document in own]
+    texts = [document.text for document in sampled]
     places = zip(
         *(a.tolist() for a in (owner[at], rows["start"][at], rows["length"][at])), strict=True
     )
     return Sample(
-        [document.rows for document in own],
+        [document.rows for document in sampled],
         "\n".join(keys),
         analysis.hashes()[held],
         analysis.signatures(spellings)[held],
@@ -59,7 +59,7 @@ def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sa
         documents(hinted)[held].astype(np.int32),
         "\n".join([texts[number][start : start + length] for number, start, length in places]),
         rows["hash"][at],
-        np.bincount(pairs // max(1, len(own))).astype(np.int32),
+        np.bincount(pairs // max(1, len(sampled))).astype(np.int32),
         [(analysis.keys[a.key], a.spelling) for a in analysis.acronyms if is_sampled[a.document]],
     )
 
@@ -80,6 +80,6 @@ class SampleFile(Spill[Sample]):
         self._counter.add(len(sample.documents), phrases)
         self._counter.add(0, np.repeat(sample.word_hashes, sample.word_documents))
 
-    def commonest(self, most: int) -> Statistics:
-        """About how many documents have each signature. Call it once."""
-        return self._counter.finish(most)
+    def commonest(self, max_signatures: int) -> Statistics:
+        """Returns approximate document frequencies of the commonest signatures. Call only once."""
+        return self._counter.finish(max_signatures)

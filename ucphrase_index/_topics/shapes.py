@@ -1,4 +1,4 @@
-"""What the candidates' words say of them: which are fragments, serial numbers or inflections."""
+"""Tells from their spelling which candidates are fragments, serial numbers or inflections."""
 
 import re
 from collections import Counter
@@ -12,22 +12,22 @@ from ucphrase_index._base.arrays import Bools, Ints
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 _DIGITS = re.compile(r"\d+")
 _BARE_NUMBER = re.compile(r"(?:^| )(?:[\d.,-]+[a-z]?|[ivx]+)$")
-_ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # Saves time.
+_ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # A quick test that rules out most keys.
 # A part number, a measure or a hash.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
 _EDITION = re.compile(r"(\w+[^\W\d])['-]?(\d\d)")
-_SERIES = 3
-# Those of a man's name or a town's, which no dictionary can list.
+_MIN_SERIES_LENGTH = 3
+# The case endings of masculine names and of towns, which no dictionary can list.
 _CASE_ENDINGS = {"de": "s", "pl": "'?(?:a|owi|em|ego|emu)", "ru": "а|у|е|ом|ем"}
 
 
 def series_of(key: str) -> str:
-    """The same for keys that differ only in their numbers."""
+    """Masks a key's numbers, so that "section 3" and "section 4" both give "section #"."""
     return _DIGITS.sub("#", key)
 
 
 def is_dated_or_coded(key: str) -> bool:
-    """Such as "semeval-2020", "act 2015" or "3cbb917b". COVID-19 and H5N1 are neither."""
+    """True for "semeval-2020", "act 2015" and "3cbb917b", but not for COVID-19 or H5N1."""
     return bool(_YEAR.search(key)) or any(map(_CODE.search, key.split()[-1:]))
 
 
@@ -41,7 +41,7 @@ def numbered(keys: Sequence[str]) -> Bools:
     heads = [_BARE_NUMBER.sub(" ", keys[number]) for number in doubtful]
     sizes, found = Counter(head for head in heads if head.endswith(" ")), np.zeros(len(keys), bool)
     found[doubtful] = [
-        sizes[head] >= _SERIES or is_dated_or_coded(keys[number])
+        sizes[head] >= _MIN_SERIES_LENGTH or is_dated_or_coded(keys[number])
         for number, head in zip(doubtful, heads, strict=True)
     ]
     return found
@@ -51,30 +51,34 @@ def editions(keys: Iterable[str]) -> set[str]:
     """The names that may be those of a yearly event, such as "wmt19", "wmt20" and "wmt21"."""
     found = [match for key in keys if key[-1].isdigit() and (match := _EDITION.fullmatch(key))]
     held = {(match[1], int(match[2])) for match in found}
-    yearly = {name for name, year in held if all((name, year + n) in held for n in range(_SERIES))}
+    yearly = {
+        name
+        for name, year in held
+        if all((name, year + n) in held for n in range(_MIN_SERIES_LENGTH))
+    }
     return {match[0] for match in found if match[1] in yearly}
 
 
 def stemming(language: str) -> Callable[[str], str]:
-    """From a key to its words' stems. In a language with no stemmer, each key is its own."""
+    """Returns a function that stems a key's words, or changes nothing if there is no stemmer."""
     try:
-        stemmer = Stemmer.Stemmer(language, 0)  # Its own cache only slows it.
+        stemmer = Stemmer.Stemmer(language, 0)  # 0 turns off the cache, which is slower.
     except KeyError:
         return str
     return lambda key: " ".join(stemmer.stemWords(key.split()))
 
 
-def relatives(keys: Sequence[str], standing: Sequence[int], language: str) -> Ints:
-    """For each key, the one of highest `standing` among those with the same stems."""
+def relatives(keys: Sequence[str], counts: Sequence[int], language: str) -> Ints:
+    """Returns, for each key, the position of the key with the same stems and the highest count."""
     stem, heads = stemming(language), dict[str, int]()
     found = np.zeros(len(keys), np.int64)
-    for number in np.argsort(-np.array(standing), kind="stable").tolist():
+    for number in np.argsort(-np.array(counts), kind="stable").tolist():
         found[number] = heads.setdefault(stem(keys[number]), number)
     return found
 
 
 def undeclined(keys: Sequence[str], language: str) -> Ints:
-    """For each key, the one that it seems to be with case endings added, or else itself."""
+    """Returns each key's position, or that of the same key without case endings if it is listed."""
     numbers, found = {key: n for n, key in enumerate(keys)}, np.arange(len(keys))
     ending = re.compile(rf"(?<=\w{{3}})(?:{_CASE_ENDINGS[language]})(?= |$)")
     for number, key in enumerate(keys):
@@ -85,7 +89,7 @@ def undeclined(keys: Sequence[str], language: str) -> Ints:
 
 
 def inner_terms(terms: Sequence[Sequence[str]]) -> Iterator[tuple[int, int]]:
-    """Each pair of a term and a shorter one that is a run of its tokens."""
+    """Yields the positions of each term and of each shorter term that is a run of its tokens."""
     numbers = {tuple(term): number for number, term in enumerate(terms)}
     for number, term in enumerate(terms):
         for length in range(1, len(term)):

@@ -19,16 +19,17 @@ from ucphrase_index._topics.matching import Lookup
 from ucphrase_index._topics.table import COLUMNS, Term, Terms
 
 FORMAT = 3  # Version 2 added the other languages, and 3 each term's variants and acronym.
-_TYPES: tuple[DTypeLike, ...] = (COLUMNS, "<u8", "<i4", "<u8", "<i4")
-_OF_STATISTICS: tuple[DTypeLike, ...] = ("<u8", "<u4")
-_NOTHING = Statistics(0, np.zeros(0, np.uint64), np.zeros(0, np.uint32))
+_TERM_DTYPES: tuple[DTypeLike, ...] = (COLUMNS, "<u8", "<i4", "<u8", "<i4")
+_STATISTICS_DTYPES: tuple[DTypeLike, ...] = ("<u8", "<u4")
+_NO_STATISTICS = Statistics(0, np.zeros(0, np.uint64), np.zeros(0, np.uint32))
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Its statistics and terms are those of the main model's language.
+    """What the first pass learnt. `statistics` and `terms` are for the main model's language.
 
-    During the first pass it has only boilerplate and languages, and for schema 1 only statistics.
+    During the first pass a snapshot has only boilerplate and languages. For schema 1 it has only
+    statistics.
     """
 
     statistics: Statistics | None = None
@@ -37,21 +38,23 @@ class Snapshot:
     languages: Mapping[str, float] = field(default_factory=dict)  # Shares, the largest first.
     others: Mapping[str, "Snapshot"] = field(default_factory=dict)  # By language.
     unread: int = 0  # The documents that were counted, and whose language has no model.
-    format: int = FORMAT  # Of the stored terms that it was read from.
+    format: int = FORMAT  # The format version of the stored terms that were read.
 
     def of(self, language: str) -> "Snapshot":
-        """For another language than the main one."""
-        own = self.others.get(language) or Snapshot(self.statistics and _NOTHING)
-        return replace(own, boilerplate=self.boilerplate)
+        """Returns the snapshot for a language other than the main one."""
+        part = self.others.get(language) or Snapshot(self.statistics and _NO_STATISTICS)
+        return replace(part, boilerplate=self.boilerplate)
 
     def with_terms(
         self, language: str | None, terms: Sequence[Term], spellings: Spellings
     ) -> "Snapshot":
-        """With more terms in a `language`, or with None in the main one."""
+        """Returns a copy with `terms` added to `language`. None means the main language."""
         if language is None:
             return replace(self, terms=self.terms.with_terms(terms, spellings))
-        own = self.others.get(language, Snapshot(_NOTHING)).with_terms(None, terms, spellings)
-        return replace(self, others={**self.others, language: own})
+        part = self.others.get(language, Snapshot(_NO_STATISTICS)).with_terms(
+            None, terms, spellings
+        )
+        return replace(self, others={**self.others, language: part})
 
     @property
     def parts(self) -> tuple["Snapshot", ...]:
@@ -59,30 +62,32 @@ class Snapshot:
 
     @property
     def documents(self) -> int:
-        """How many were counted, in all languages."""
-        return self.unread + sum(own.statistics.documents for own in self.parts if own.statistics)
+        """The number of documents that were counted, in all languages."""
+        return self.unread + sum(
+            part.statistics.documents for part in self.parts if part.statistics
+        )
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """Of every language's topics, by their stored keys."""
-        pairs = [(closed(key), w) for own in self.parts for key, w in own.terms.weights.items()]
+        """The weights of every language's topics, by their stored keys."""
+        pairs = [(closed(key), w) for part in self.parts for key, w in part.terms.weights.items()]
         return dict(sorted(pairs, key=lambda pair: pair[1]))
 
     def counts(self, key: str) -> bool:
         """Whether every use of the stored `key` is listed in `phrases`."""
-        return any(own.terms.counts(key) for own in self.parts)
+        return any(part.terms.counts(key) for part in self.parts)
 
     def terms_to_bytes(self) -> bytes:
-        """A line with the format, and compressed: a line of JSON, and then the arrays.
+        """Returns a line with the format version, then a line of JSON and the arrays, compressed.
 
-        The main language's statistics are stored apart, as the first release stored them.
+        The main language's statistics are stored separately, as the first release stored them.
         """
         arrays, others = list(_arrays(self.terms)), {}
-        for code, own in self.others.items():
-            assert own.statistics
-            counted = own.statistics.hashes, own.statistics.counts
-            arrays += [*_arrays(own.terms), *map(np.ndarray.astype, counted, _OF_STATISTICS)]
-            others[code] = _names(own.terms) | {"documents": own.statistics.documents}
+        for code, part in self.others.items():
+            assert part.statistics
+            counted = part.statistics.hashes, part.statistics.counts
+            arrays += [*_arrays(part.terms), *map(np.ndarray.astype, counted, _STATISTICS_DTYPES)]
+            others[code] = _names(part.terms) | {"documents": part.statistics.documents}
         head = _names(self.terms) | {"sizes": list(map(len, arrays))} | asdict(self.boilerplate)
         head |= {"languages": self.languages, "others": others, "unread": self.unread}
         body = b"".join(array.tobytes() for array in arrays)
@@ -104,15 +109,17 @@ class Snapshot:
             return found
 
         def table(names: dict[str, Any]) -> Terms:
-            columns, *arrays = map(array, _TYPES)
+            columns, *arrays = map(array, _TERM_DTYPES)
             lookups = Lookup(*arrays[:2]), Lookup(*arrays[2:])
             variants, acronyms = names.get("variants", {}), names.get("acronyms", {})
             return Terms(names["keys"], columns, *lookups, variants, acronyms)
 
         main, others = table(head), {}
-        for code, own in head.get("others", {}).items():
-            found = table(own)
-            others[code] = cls(Statistics(own["documents"], *map(array, _OF_STATISTICS)), found)
+        for code, entry in head.get("others", {}).items():
+            found = table(entry)
+            others[code] = cls(
+                Statistics(entry["documents"], *map(array, _STATISTICS_DTYPES)), found
+            )
         boilerplate = Boilerplate(head["sentences"], head["endings"])
         languages, unread = head.get("languages", {}), head.get("unread", 0)
         return cls(statistics, main, boilerplate, languages, others, unread, int(version))
@@ -123,4 +130,4 @@ def _names(terms: Terms) -> dict[str, Any]:
 
 
 def _arrays(terms: Terms) -> Iterator[NDArray[Any]]:
-    return map(np.ndarray.astype, (terms.columns, *terms.forms, *terms.signatures), _TYPES)
+    return map(np.ndarray.astype, (terms.columns, *terms.forms, *terms.signatures), _TERM_DTYPES)

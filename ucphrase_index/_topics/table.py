@@ -15,11 +15,12 @@ from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._topics.matching import Lookup, with_forms
 
 MAX_TERMS = 40_000
+# The stored terms are packed in this order and with these types. The names are not stored.
 COLUMNS = np.dtype(
     [
         ("share", "<f4"),
         ("weight", "<f4"),
-        ("pull", "<f4"),
+        ("prior", "<f4"),
         ("is_minor", "?"),
         ("credits", "<i4"),
         ("is_counted", "?"),
@@ -28,14 +29,14 @@ COLUMNS = np.dtype(
 
 
 class Term(NamedTuple):
-    keys: Sequence[str]  # Its variants. It is stored as the first.
-    share: float  # Of the documents, that use it.
-    weight: float  # As a topic. Zero if it is none.
-    pull: float  # What its strength in a document is multiplied by.
-    is_minor: bool  # It is so often said in passing that it is a topic only where it stands out.
-    credits: str  # The key of the topic that its uses speak for: "baking" for "baked".
-    is_counted: bool  # Every use is listed in `phrases`. If not, it is filler or a verb.
-    acronym: str = ""  # The one of its keys that documents define as short for another.
+    keys: Sequence[str]  # The variants. Documents store the term under the first.
+    share: float  # The share of the documents that use the term.
+    weight: float  # The term's weight as a topic, or zero if it is not a topic.
+    prior: float  # Multiplies the term's strength in a document, to give its score there.
+    is_minor: bool  # Often mentioned in passing, so a topic only in documents that stress it.
+    credits: str  # The key of the topic that the term's uses count towards: "baking" for "baked".
+    is_counted: bool  # Whether `phrases` lists every use. False for filler and verbs.
+    acronym: str = ""  # The member of `keys` that documents define as short for another.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +45,22 @@ class Terms:
     columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
     forms: Lookup = field(default_factory=lambda: Lookup.of({}))  # By their rows of tokens.
     signatures: Lookup = field(default_factory=lambda: Lookup.of({}))
-    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each key's others.
+    variants: Mapping[str, Sequence[str]] = field(default_factory=dict)  # All but the first.
     acronyms: Mapping[str, str] = field(default_factory=dict)  # By key, where a term has one.
 
     def __iter__(self) -> Iterator[Term]:
         for key, row in zip(self.keys, self.columns.tolist(), strict=True):
-            share, weight, pull, is_minor, credits, is_counted = row
+            share, weight, prior, is_minor, credits, is_counted = row
             keys, acronym = [key, *self.variants.get(key, ())], self.acronyms.get(key, "")
-            yield Term(keys, share, weight, pull, is_minor, self.keys[credits], is_counted, acronym)
+            yield Term(
+                keys, share, weight, prior, is_minor, self.keys[credits], is_counted, acronym
+            )
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def numbers(self, keys: Sequence[str], spellings: Spellings) -> Ints:
-        """The term that each key is a variant of, or a negative number."""
+        """Returns the number of the term that each key is a variant of, or a negative number."""
         return self.signatures.find(hashes_of(spellings.signatures(keys)))
 
     def counts(self, key: str) -> bool:
@@ -75,12 +78,12 @@ class Terms:
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """Of the topics, by key."""
+        """The topics' weights, by key."""
         topics = np.flatnonzero(weights := self.columns["weight"]).tolist()
         return {self.keys[number]: float(weights[number]) for number in topics}
 
     def with_terms(self, terms: Sequence[Term], spellings: Spellings) -> "Terms":
-        """These, and `terms`. One that is known already is replaced, and keeps its key."""
+        """Returns a copy with `terms` added. A known term is replaced, but keeps its key."""
         keys = list(self.keys)
         numbers = self.numbers([term.keys[0] for term in terms], spellings).tolist()
         for position, term in enumerate(terms):
@@ -95,12 +98,12 @@ class Terms:
         credits = np.where(credited >= 0, credited, numbers).tolist()
         columns = np.concatenate([self.columns, np.zeros(len(keys) - len(self), COLUMNS)])
         columns[numbers] = [
-            (term.share, term.weight, term.pull, term.is_minor, own, term.is_counted)
-            for term, own in zip(terms, credits, strict=True)
+            (term.share, term.weight, term.prior, term.is_minor, topic, term.is_counted)
+            for term, topic in zip(terms, credits, strict=True)
         ]
         spelt = list(map(spellings.forms, variants))
-        owners = [n for own, n in zip(spelt, owners, strict=True) for _ in own]
-        forms = with_forms(self.forms, [form for own in spelt for form in own], owners)
+        owners = [n for key_forms, n in zip(spelt, owners, strict=True) for _ in key_forms]
+        forms = with_forms(self.forms, [form for key_forms in spelt for form in key_forms], owners)
         others, acronyms = dict(self.variants), dict(self.acronyms)
         for term, key in zip(terms, map(keys.__getitem__, numbers), strict=True):
             if known := [k for k in dict.fromkeys((*others.get(key, ()), *term.keys)) if k != key]:

@@ -13,14 +13,15 @@ from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._ranking.network import General
 
 USUAL_REPEAT = 0.25
-_EACH_WORD = 0.5  # Each word past a phrase's second makes it so much rarer.
-_RARE = (0.0, 0.3)  # A word that few fields use is likely to be technical.
+_EXTRA_WORD_FACTOR = 0.5  # Each word after a phrase's second multiplies its share by this.
+# The share and repeat rate of an unlisted, so probably technical, word.
+_UNLISTED_USAGE = (0.0, 0.3)
 
 
 def general_usage(
     terms: Sequence[Sequence[str]], lexicon: Lexicon, general: General | None
 ) -> tuple[Floats, Floats]:
-    """Two numbers for each row of tokens, both from its most specific word.
+    """Returns two numbers for each term, both taken from the term's most specific word.
 
     The first is the share of passages that use the word, in any field. The second is how often a
     passage that uses it repeats it: "protein" is often repeated, and "overview" hardly ever.
@@ -29,9 +30,11 @@ def general_usage(
     shares, repeats = np.zeros(len(terms)), np.zeros(len(terms))
     for number, term in enumerate(terms):
         words = [word for word in term if word not in lexicon.stop_words and not word.isdigit()]
-        own_shares, own_repeats = zip(*(usage.get(w, _RARE) for w in words or [""]), strict=True)
-        shares[number] = min(own_shares) * _EACH_WORD ** max(0, len(words) - 2)
-        repeats[number] = max(own_repeats)
+        word_shares, word_repeats = zip(
+            *(usage.get(w, _UNLISTED_USAGE) for w in words or [""]), strict=True
+        )
+        shares[number] = min(word_shares) * _EXTRA_WORD_FACTOR ** max(0, len(words) - 2)
+        repeats[number] = max(word_repeats)
     return shares, repeats
 
 

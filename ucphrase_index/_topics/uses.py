@@ -1,4 +1,4 @@
-"""Sums a matcher's finds into how each document uses each term."""
+"""Sums the matches of terms into counts of how each document uses each term."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases import tokens
-from ucphrase_index._topics.matching import Matches
+from ucphrase_index._topics.matching import TermMatches
 
 
 class Uses(NamedTuple):
@@ -15,11 +15,11 @@ class Uses(NamedTuple):
 
     document: Ints
     term: Ints
-    everywhere: Ints  # All its uses. The other counts leave out what is set aside.
+    everywhere: Ints  # All uses. The other counts leave out text that is set aside.
     prose: Ints
     in_title: Ints
-    alone: Ints  # As a marked span, or a word outside any.
-    as_head: Ints  # At the end of one of those.
+    alone: Ints  # Uses as a whole marked span, or as a word outside any span.
+    as_head: Ints  # Uses that stand alone or end a marked span.
     as_measure: Ints  # Straight after a number.
     as_label: Ints  # Before a number, as in "Fig. 3".
     as_noun: Ints
@@ -29,7 +29,7 @@ class Uses(NamedTuple):
     length: Ints  # Of the document's prose, in tokens.
 
 
-def uses_of(matches: Matches, rows: NDArray[Any], owner: Ints) -> Uses:
+def uses_of(matches: TermMatches, rows: NDArray[Any], owner: Ints) -> Uses:
     flags = rows["flags"]
     opening, closing = flags[matches.first], flags[matches.last]
     is_prose = opening & tokens.SET_ASIDE == 0

@@ -13,25 +13,26 @@ from ucphrase_index._tagging.torch.devices import no_memory_left, upload
 
 T = TypeVar("T")
 
-# A GPU chooses kernels and keeps memory for each shape that it meets, so it gets only a few.
+# A GPU chooses kernels and caches memory for each tensor shape, so the devices listed here get
+# batches of only a few fixed shapes.
 FIXED_ON = ("cuda",)
 _WIDTHS = np.array([16, 32, 48, 64, 96, 128, 192, 256, 400])
-_FRACTIONS = (16, 4, 1)  # Of a full batch's rows, for the last one.
-_BATCHES_TO_GROW = 50  # In a row without a failure, after which a halved budget doubles.
+_LAST_BATCH_DIVISORS = (16, 4, 1)  # The last batch has 1/16, 1/4 or all of a full batch's rows.
+_BATCHES_TO_GROW = 50  # A halved budget doubles after this many batches without a failure.
 
 
-class Batch(NamedTuple):
+class PaddedBatch(NamedTuple):
     """The tensors are `[passage, subword]`. There may be more rows than passages."""
 
-    chosen: Ints  # Its passages' positions among all.
+    chosen: Ints  # The positions of the batch's passages among all the passages.
     passages: Passages
     ids: Tensor
     owners: Tensor  # The number of each subword's word in its passage, or -1 for padding.
     cases: Tensor
 
 
-class Batcher:
-    """Keeps within a budget of subwords. It halves when memory runs out, and later grows back."""
+class PassageBatcher:
+    """Keeps batches within a budget of subwords, which halves when memory runs out and regrows."""
 
     def __init__(self, device: torch.device, budgets: dict[str, int], step: int) -> None:
         """On a CPU, widths are multiples of `step`."""
@@ -39,23 +40,24 @@ class Batcher:
         self.is_fixed = device.type in FIXED_ON
         self._full_budget, self._successes = self.budget, 0
 
-    def each(self, passages: Passages, use: Callable[[Batch], T]) -> Iterator[T]:
-        # Padding depends on the passage alone, so that its batch cannot change its result.
+    def each(self, passages: Passages, use: Callable[[PaddedBatch], T]) -> Iterator[T]:
+        # A passage's padding depends only on its length, so other passages cannot affect its
+        # result.
         widths = -(-passages.tokens // self._step) * self._step
         if self.is_fixed:
             widths = _WIDTHS[np.searchsorted(_WIDTHS, passages.tokens)]
         for width in np.unique(widths).tolist():
             waiting = np.flatnonzero(widths == width)
-            alike, done, most_rows = passages.select(waiting), 0, self._full_budget
+            alike, done, max_rows = passages.select(waiting), 0, self._full_budget
             while done < len(waiting):
-                rows = min(most_rows, self._rows(len(waiting) - done, width))
-                own = np.arange(done, min(done + rows, len(waiting)))
+                rows = min(max_rows, self._rows(len(waiting) - done, width))
+                members = np.arange(done, min(done + rows, len(waiting)))
                 try:
-                    result = use(self._padded(waiting[own], alike.select(own), rows, width))
+                    result = use(self._padded(waiting[members], alike.select(members), rows, width))
                 except torch.OutOfMemoryError:
                     if rows == 1:
                         raise no_memory_left(self.device) from None
-                    most_rows, self._successes = rows // 2, 0
+                    max_rows, self._successes = rows // 2, 0
                     if 2 * rows * width > self.budget:  # A small batch says nothing of the budget.
                         self.budget //= 2
                     continue
@@ -65,12 +67,14 @@ class Batcher:
                 yield result
 
     def _rows(self, waiting: int, width: int) -> int:
-        most = max(1, self.budget // width)
+        max_rows = max(1, self.budget // width)
         if self.is_fixed:
-            return next((most // n for n in _FRACTIONS if most // n >= waiting), most)
-        return min(most, waiting)
+            return next(
+                (max_rows // n for n in _LAST_BATCH_DIVISORS if max_rows // n >= waiting), max_rows
+            )
+        return min(max_rows, waiting)
 
-    def _padded(self, chosen: Ints, passages: Passages, rows: int, width: int) -> Batch:
+    def _padded(self, chosen: Ints, passages: Passages, rows: int, width: int) -> PaddedBatch:
         grid = np.zeros((3, rows * width), np.int64)
         grid[1] = -1
         grid[1, ::width] = 0  # An empty row has one subword, so that it can attend to something.
@@ -78,4 +82,4 @@ class Batcher:
         numbers = runs(np.zeros_like(passages.lengths), passages.lengths)
         grid[0, places] = passages.ids
         grid[1:, places] = np.repeat([numbers, passages.cases], passages.sizes, 1)
-        return Batch(chosen, passages, *upload(grid.reshape(3, rows, width), self.device))
+        return PaddedBatch(chosen, passages, *upload(grid.reshape(3, rows, width), self.device))

@@ -15,7 +15,7 @@ from ucphrase_index._base.extras import require
 
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
-_RENAMED = {  # DistilBERT's names and early BERT's, as BERT has them now.
+_RENAMED = {  # Maps DistilBERT's and early BERT's weight names to today's BERT names.
     "transformer.layer": "encoder.layer",
     "attention.q_lin": "attention.self.query",
     "attention.k_lin": "attention.self.key",
@@ -69,7 +69,7 @@ class Checkpoint:
         return self._readers[key]().float()
 
     def positions(self) -> torch.Tensor:
-        """What is added to the embedding of a passage's first token, its second, and so on."""
+        """Returns the position embeddings, with the first token type's embedding added."""
         positions = self["embeddings.position_embeddings.weight"][self._first_position :]
         kinds = "embeddings.token_type_embeddings.weight"
         return positions + self[kinds][0] if kinds in self else positions
@@ -80,7 +80,7 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Tells these weights from others under the same name."""
+        """A hash that tells these weights from other weights with the same encoder name."""
         weights = self["encoder.layer.0.attention.self.query.weight"]
         return xxhash.xxh3_64_hexdigest(weights.contiguous().numpy().tobytes())
 
@@ -130,7 +130,7 @@ class Checkpoint:
 
 
 def _turn_off_telemetry() -> None:
-    """The hub's library reads the variable only on import, which a program may have done."""
+    """Also sets the library's constant, as the variable is read only on the first import."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import constants
 

@@ -60,7 +60,7 @@ def no_memory_left(device: torch.device) -> ModelError:
 
 
 def with_cpu_fallback(work: Callable[[str], T], device: str, note: Callable[[str], None]) -> T:
-    """`work` on the named device, and again on the CPU if a GPU has too little memory for it."""
+    """Runs `work` on `device`, and again on the CPU if the GPU runs out of memory."""
     try:
         return work(device)
     except torch.OutOfMemoryError:
@@ -87,7 +87,10 @@ def deterministic(device: str) -> Iterator[None]:
 
 
 def lanes(name: str) -> list[AbstractContextManager[object]]:
-    """A context for each thread that is to run networks on a device, once they are loaded."""
+    """Returns a context for each thread that runs networks: on CUDA, two streams.
+
+    Call this function after the networks are loaded.
+    """
     if (device := find_device(name)).type != "cuda":
         return [nullcontext()]
     torch.cuda.synchronize(device)  # The weights were copied on another stream.

@@ -12,7 +12,7 @@ from ucphrase_index._tagging.torch.precision import DTYPES, Linear, fastest_prec
 
 @dataclass(frozen=True)
 class _Rest:
-    """All of a layer that comes after its attention maps."""
+    """The part of a transformer layer that comes after its attention maps."""
 
     mix: Linear
     mix_norm: Linear

@@ -20,13 +20,15 @@ from ucphrase_index._tagging.torch.devices import find_device, no_memory_left, u
 from ucphrase_index._tagging.torch.student import Student
 from ucphrase_index._tagging.wordforms import split_embeddings
 
-_BLOCKS = {"cpu": (1024,), "cuda": (2048, 32768, 131072)}  # The only numbers of rows that it runs.
+# The input is padded into blocks with one of these numbers of rows.
+_BLOCKS = {"cpu": (1024,), "cuda": (2048, 32768, 131072)}
 
 
 class FastNetwork:
     """Takes a row of `WordForms.codes` for each word, with a row of -1 before each sentence.
 
-    It answers with two logits for each span that begins there, shortest first, and the word's own.
+    Each row of the result has two logits for each span that begins at the word, shortest span
+    first, and then the word's name and noun logits.
     """
 
     tokenizer = ""

@@ -9,10 +9,10 @@ from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
 from ucphrase_index._tagging.torch.maps import Encoded
 
-REACH = 8  # The words on each side, with the word itself, whose share of its attention is read.
+REACH = 8  # How many words of attention are read on each side of a word, counting the word itself.
 _WIDTH = 32
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
-_NEVER = -1e4
+_IMPOSSIBLE_LOGIT = -1e4
 
 
 def attention_rows(batch: Encoded) -> list[Tensor]:
@@ -77,12 +77,15 @@ class BioCrf(nn.Module):
         steps = torch.arange(length, device=device)
         sizes = torch.tensor([len(words) for words in rows], device=device)
         is_word = ((steps >= 1) & (steps <= sizes[:, None]))[..., None]
-        emitted = torch.where(is_word, emitted, emitted.new_tensor([0, _NEVER, _NEVER]))
+        emitted = torch.where(
+            is_word, emitted, emitted.new_tensor([0, _IMPOSSIBLE_LOGIT, _IMPOSSIBLE_LOGIT])
+        )
         forbidden = torch.zeros_like(self.moves)
-        forbidden[_OUTSIDE, _INSIDE] = _NEVER
+        forbidden[_OUTSIDE, _INSIDE] = _IMPOSSIBLE_LOGIT
         moves = self.moves + forbidden
 
-        ahead, behind = [emitted[:, 0]], [emitted[:, -1]]  # Both count their own step's tag.
+        # The forward-backward algorithm. Both directions include the current step's emission.
+        ahead, behind = [emitted[:, 0]], [emitted[:, -1]]
         for step in range(1, length):
             ahead.append((ahead[-1][:, :, None] + moves).logsumexp(1) + emitted[:, step])
             behind.append((behind[-1][:, None] + moves).logsumexp(2) + emitted[:, -1 - step])

@@ -14,14 +14,14 @@ from ucphrase_index._base.arrays import Ints
 from ucphrase_index._phrases.spans import MAX_WORDS
 from ucphrase_index._tagging.passages import WINDOW, Passages, Pieces, Spans, Windows
 from ucphrase_index._tagging.subwords import Subwords
-from ucphrase_index._tagging.torch.batches import Batch, Batcher
+from ucphrase_index._tagging.torch.batches import PaddedBatch, PassageBatcher
 from ucphrase_index._tagging.torch.devices import upload
 from ucphrase_index._tagging.torch.encoder import Encoder
 
 SIDE = MAX_WORDS + 2  # A span's map has one word of context on each side.
 _LENGTH_STEP = 4
 _TOKEN_BUDGETS = {"cpu": 1536, "cuda": 32768}
-_FIXED_SPANS = 8192
+_FIXED_SPANS = 8192  # Spans are classified this many at a time where batch shapes are fixed.
 
 T = TypeVar("T")
 
@@ -30,8 +30,8 @@ T = TypeVar("T")
 class Encoded:
     """A batch of windows. Word 0 of each is the encoder's opening token."""
 
-    chosen: Ints  # Their positions among all the windows.
-    sizes: Ints  # Their words, without the opening and the closing token.
+    chosen: Ints  # The windows' positions among all the windows.
+    sizes: Ints  # Each window's word count, without the opening and the closing token.
     maps: Tensor  # [window, channel, token, token]
     states: Tensor  # [window, token, :]
     members: Tensor  # [window, word, token]: 1 where the token is part of the word.
@@ -52,7 +52,7 @@ class Encoded:
 class MapReader:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self._batcher = Batcher(encoder.device, _TOKEN_BUDGETS, _LENGTH_STEP)
+        self._batcher = PassageBatcher(encoder.device, _TOKEN_BUDGETS, _LENGTH_STEP)
 
     def passages(self, words: Words, windows: Windows) -> Passages:
         return Pieces(words, self._subwords).passages(windows)
@@ -63,20 +63,20 @@ class MapReader:
     def span_maps(
         self, passages: Passages, spans: Spans, use: Callable[[Tensor, Tensor], Tensor]
     ) -> Tensor:
-        """`use(maps, lengths)` for one or more spans, in their order, computed on the device.
+        """Applies `use(maps, lengths)` on the device. Returns the results in the spans' order.
 
         Maps are `[span, SIDE, SIDE, channel]`, zero beyond the span and its context.
         """
 
         def cut(batch: Encoded) -> tuple[Ints, Tensor]:
-            own = spans.of(batch.chosen)
-            size = _FIXED_SPANS if self._batcher.is_fixed else len(own)
-            placed = np.zeros((3, len(own) + -len(own) % size), np.int64)
+            positions = spans.of(batch.chosen)
+            size = _FIXED_SPANS if self._batcher.is_fixed else len(positions)
+            placed = np.zeros((3, len(positions) + -len(positions) % size), np.int64)
             row = np.repeat(np.arange(len(batch.chosen)), spans.counts[batch.chosen])
-            placed[:, : len(own)] = row, spans.first[own], spans.lengths[own]
+            placed[:, : len(positions)] = row, spans.first[positions], spans.lengths[positions]
             word_maps, parts = batch.word_maps(), upload(placed, self.encoder.device).split(size, 1)
             results = [use(_cut(word_maps, *part), part[2]) for part in parts]
-            return own, torch.cat(results)[: len(own)]
+            return positions, torch.cat(results)[: len(positions)]
 
         order, results = zip(*self.each_batch(passages, cut), strict=True)
         return torch.cat(results).cpu()[np.argsort(np.concatenate(order))]
@@ -85,7 +85,7 @@ class MapReader:
     def _subwords(self) -> Subwords:
         return Subwords(self.encoder.checkpoint.tokenizer_json)
 
-    def _encode(self, batch: Batch) -> Encoded:
+    def _encode(self, batch: PaddedBatch) -> Encoded:
         maps, states = self.encoder(batch.ids, batch.owners >= 0)
         numbers = torch.arange(min(batch.ids.shape[1], WINDOW + 2), device=maps.device)
         members = batch.owners[:, None, :] == numbers[None, :, None]

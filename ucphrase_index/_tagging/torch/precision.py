@@ -38,7 +38,7 @@ def fastest_precision(device: torch.device) -> str:
             seconds[precision] = min(_time(linear, inputs) for _ in range(4))
         except (RuntimeError, AttributeError):  # This build or processor lacks it.
             continue
-    # A rival must win clearly, so that a busy moment does not change a machine's results.
+    # Another precision must clearly beat int8, so that timing noise does not change results.
     return min(seconds, key=lambda name: seconds[name] * (1 if name == "int8" else 1.3))
 
 

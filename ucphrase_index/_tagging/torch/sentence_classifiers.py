@@ -28,10 +28,10 @@ _HIDDEN = 128
 
 
 class Sentence(NamedTuple):
-    """What training cannot change about a window, and the spans in it."""
+    """One window's features, which training does not change, and the spans in the window."""
 
     features: Any
-    spans: Ints  # Their positions among all that were asked about.
+    spans: Ints  # The spans' positions among all the spans to score.
     first: Ints  # Counted from the window's first word.
     after: Ints
 
@@ -97,12 +97,17 @@ class SentenceClassifier:
         return logits
 
     def sentences(self, words: Words, first: Ints, after: Ints) -> Iterator[Sentence]:
-        """Those that hold a span, in any order. `first` must be sorted."""
+        """Yields the sentences that hold a span, in any order. `first` must be sorted."""
         windows, spans = windows_with(words, first, after)
         held = np.split(np.arange(len(first)), np.cumsum(spans.counts))
         for number, features in self._features(words, windows):
-            own = held[number]
-            yield Sentence(features, own, spans.first[own], spans.first[own] + spans.lengths[own])
+            numbers = held[number]
+            yield Sentence(
+                features,
+                numbers,
+                spans.first[numbers],
+                spans.first[numbers] + spans.lengths[numbers],
+            )
 
     def logits(self, batch: Sequence[Sentence]) -> Tensor:
         features = [sentence.features for sentence in batch]
@@ -116,10 +121,11 @@ class SentenceClassifier:
         return logits
 
     def _features(self, words: Words, windows: Windows) -> Iterator[tuple[int, Any]]:
-        """Each window's position, and what is read from it."""
+        """Yields each window's position and its features."""
         if self._reader:
             for chosen, rows in self._reader.each_batch(
-                self._reader.passages(words, windows), lambda own: (own.chosen, attention_rows(own))
+                self._reader.passages(words, windows),
+                lambda encoded: (encoded.chosen, attention_rows(encoded)),
             ):
                 yield from zip(chosen, (row.half() for row in rows), strict=True)
             return
@@ -133,4 +139,6 @@ class SentenceClassifier:
 
     def _states(self, each: Sequence[Passages]) -> list[Tensor]:
         passages = Passages.joined(each)
-        return [own[1:-1] for own in self._transformer(passages).split(passages.lengths.tolist())]
+        return [
+            states[1:-1] for states in self._transformer(passages).split(passages.lengths.tolist())
+        ]

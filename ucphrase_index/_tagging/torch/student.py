@@ -17,7 +17,7 @@ TASKS = {"tag": 7, "expression": 2, "link": 3}
 
 
 class Convolutions(nn.Module):
-    """What `convolving.Convolver` runs: a vector for each word, and then residual convolutions."""
+    """The PyTorch form of `convolving.Convolver`: word vectors, then residual convolutions."""
 
     def __init__(
         self, piece_width: int, hidden: int, width: int, reaches: Sequence[int], outputs: int
@@ -67,7 +67,7 @@ class Student(Convolutions):
         return student
 
     def span_logits(self, outputs: Tensor, first: Tensor, lengths: Tensor) -> Tensor:
-        """For each span, the logits of being a phrase and of being a whole one."""
+        """Returns two logits for each span: for being a phrase, and for being a whole phrase."""
         starts, ends, ties = outputs[:, : 2 * SPAN_WIDTH + 2].split(SPAN_WIDTH, 1)
         last, running = first + lengths - 1, ties.cumsum(0)
         hidden = starts.index_select(0, first) + ends.index_select(0, last) + self.length(lengths)

@@ -11,12 +11,12 @@ from torch.nn import functional
 
 from ucphrase_index._base.arrays import runs
 from ucphrase_index._tagging.passages import Passages
-from ucphrase_index._tagging.torch.batches import Batch
+from ucphrase_index._tagging.torch.batches import PaddedBatch
 from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._tagging.torch.devices import upload
 from ucphrase_index._tagging.torch.precision import DTYPES, fastest_precision, make_linear
 
-Attend = Callable[[Tensor], Tensor]  # From `[subword, (query, key, value), head, :]`.
+Attend = Callable[[Tensor], Tensor]  # Takes `[subword, (query, key, value), head, :]`.
 _DROPOUT = 0.1
 _PRETRAINED = {
     "mix": "attention.output.dense",
@@ -36,7 +36,7 @@ class Shape:
     width: int
     inner: int
     layers: int
-    frozen: int  # So many of the first layers are not trained, and neither are the embeddings.
+    frozen: int  # The number of first layers that, like the embeddings, are not trained.
     heads: int
     epsilon: float
     activation: str
@@ -62,11 +62,11 @@ class Transformer(nn.Module):
         for part in ("weight", "bias"):
             state[f"norm.{part}"] = checkpoint[f"embeddings.LayerNorm.{part}"]
             for number in range(layers):
-                own, theirs = f"layers.{number}", f"encoder.layer.{number}"
+                ours, theirs = f"layers.{number}", f"encoder.layer.{number}"
                 for name, pretrained in _PRETRAINED.items():
-                    state[f"{own}.{name}.{part}"] = checkpoint[f"{theirs}.{pretrained}.{part}"]
+                    state[f"{ours}.{name}.{part}"] = checkpoint[f"{theirs}.{pretrained}.{part}"]
                 names = [f"{theirs}.attention.self.{n}.{part}" for n in ("query", "key", "value")]
-                state[f"{own}.project.{part}"] = torch.cat([checkpoint[name] for name in names])
+                state[f"{ours}.project.{part}"] = torch.cat([checkpoint[name] for name in names])
         shape = Shape(
             len(words),
             len(positions),
@@ -83,7 +83,7 @@ class Transformer(nn.Module):
         return transformer
 
     def forward(self, passages: Passages, extra: Tensor | None = None) -> Tensor:
-        """Each word's mean state. `extra` has a row for each word, for the first trained layer.
+        """Returns each word's mean state. `extra[word]` is added before the first trained layer.
 
         The passages lie end to end, so no work goes on padding.
         """
@@ -97,10 +97,11 @@ class Transformer(nn.Module):
         )
         return _means(states, words, len(passages.sizes))
 
-    def padded(self, batch: Batch, extra: Tensor) -> Tensor:
-        """As `forward`, with one fused attention for all the passages.
+    def padded(self, batch: PaddedBatch, extra: Tensor) -> Tensor:
+        """Does the work of `forward` on a padded batch, with one fused attention call per layer.
 
-        `extra` has a row for each subword. The result has as many, with each passage's words first.
+        `extra` has a row for each subword. The result has the same number of rows, and each
+        passage's word states come first among that passage's rows.
         """
         rows, width = batch.ids.shape
         flat, is_there = torch.arange(rows * width, device=extra.device), batch.owners >= 0
@@ -122,7 +123,7 @@ class Transformer(nn.Module):
         return [list(layer.parameters()) for layer in self.layers][self.shape.frozen :][::-1]
 
     def fix(self, precision: str) -> None:
-        """Run at `precision` from now on. The weights can no longer be trained or saved."""
+        """Freezes the layers at `precision`. The weights can then be neither trained nor saved."""
         if precision == "auto":
             precision = fastest_precision(self.words.weight.device)
         for layer in self.layers:
@@ -154,10 +155,10 @@ class _Layer(nn.Module):
 
 def _attend_apart(lengths: list[int], parts: Tensor) -> Tensor:
     attended = (
-        functional.scaled_dot_product_attention(*own[None].permute(2, 0, 3, 1, 4).unbind())
-        for own in parts.split(lengths)
+        functional.scaled_dot_product_attention(*passage[None].permute(2, 0, 3, 1, 4).unbind())
+        for passage in parts.split(lengths)
     )
-    return torch.cat([own[0].transpose(0, 1).flatten(1) for own in attended])
+    return torch.cat([passage[0].transpose(0, 1).flatten(1) for passage in attended])
 
 
 def _attend_together(is_there: Tensor, parts: Tensor) -> Tensor:

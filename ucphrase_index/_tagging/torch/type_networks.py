@@ -10,13 +10,15 @@ from torch.nn import functional
 from ucphrase_index._base.errors import ModelError
 from ucphrase_index._phrases.typed_decoding import POSITIONS
 from ucphrase_index._tagging.passages import CASES, Passages
-from ucphrase_index._tagging.torch.batches import Batch
+from ucphrase_index._tagging.torch.batches import PaddedBatch
 from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._tagging.torch.devices import upload
 from ucphrase_index._tagging.torch.transformer import Transformer
 
-_LSTM_WIDTH, _LSTM_LAYERS, _DROPOUT = 50, 3, 0.1
-_POSITIONS = 400  # Above the size of any passage.
+_LSTM_WIDTH = 50
+_LSTM_LAYERS = 3
+_DROPOUT = 0.1
+_MIN_POSITIONS = 400  # No passage has this many subwords.
 
 
 class TransformerEncoder(nn.Module):
@@ -28,11 +30,11 @@ class TransformerEncoder(nn.Module):
 
     @classmethod
     def pretrained(cls, checkpoint: Checkpoint) -> "TransformerEncoder":
-        """The first third of the layers would change little, and training is faster without."""
-        if (positions := len(checkpoint.positions())) < _POSITIONS:
+        """Freezes the first third of the layers, which would change little, to train faster."""
+        if (positions := len(checkpoint.positions())) < _MIN_POSITIONS:
             raise ModelError(
                 f"The encoder {checkpoint.name} reads {positions} subwords at most. "
-                f"Give `encoder` one that reads {_POSITIONS}."
+                f"Give `encoder` one that reads {_MIN_POSITIONS}."
             )
         return cls(Transformer.pretrained(checkpoint, checkpoint.layers, checkpoint.layers // 3))
 
@@ -40,12 +42,12 @@ class TransformerEncoder(nn.Module):
         extra = self.cases(upload(passages.cases, self.cases.weight.device))
         return functional.dropout(self.transformer(passages, extra), _DROPOUT, self.training)
 
-    def padded(self, batch: Batch) -> Tensor:
+    def padded(self, batch: PaddedBatch) -> Tensor:
         return self.transformer.padded(batch, self.cases(batch.cases.flatten()))
 
 
 class LstmEncoder(nn.Module):
-    """Augenstein and Søgaard's: three bidirectional layers of 50 on word vectors of 50."""
+    """Augenstein and Søgaard's encoder: three BiLSTM layers and word vectors, all of width 50."""
 
     width = 2 * _LSTM_WIDTH
 
@@ -56,7 +58,7 @@ class LstmEncoder(nn.Module):
 
     @classmethod
     def pretrained(cls, checkpoint: Checkpoint) -> "LstmEncoder":
-        """In place of SENNA's vectors: the principal components of an encoder's subwords."""
+        """Starts from the principal components of an encoder's embeddings, in place of SENNA's."""
         table = checkpoint["embeddings.word_embeddings.weight"]
         table = table - table.mean(0)
         reduced = table @ torch.linalg.eigh(table.T @ table)[1][:, -_LSTM_WIDTH:]
@@ -69,9 +71,9 @@ class LstmEncoder(nn.Module):
         return encoder
 
     def forward(self, passages: Passages) -> Tensor:
-        """Neighbours of one length run together, so passages are best sorted by length."""
+        """Consecutive passages of equal length run as one batch, so sorting by length is faster."""
         columns = passages.ids, np.cumsum(passages.sizes) - passages.sizes
-        ids, starts = (upload(own, self.words.weight.device).long() for own in columns)
+        ids, starts = (upload(column, self.words.weight.device).long() for column in columns)
         vectors = functional.dropout(self.words(ids, starts), _DROPOUT, self.training)
         runs = [(length, len(list(run))) for length, run in groupby(passages.lengths.tolist())]
         parts = vectors.split([length * count for length, count in runs])
@@ -86,7 +88,7 @@ Encoder = TransformerEncoder | LstmEncoder
 
 
 class Head(nn.Module):
-    """A word's position in a span, which all types learn together, and the span's type."""
+    """Predicts a word's position in a span, whatever the span's type, and separately the type."""
 
     def __init__(self, width: int, types: int) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import WEIGHTS
 from ucphrase_index._tagging.networks import Request
 from ucphrase_index._tagging.passages import Passages
-from ucphrase_index._tagging.torch.batches import Batch, Batcher
+from ucphrase_index._tagging.torch.batches import PaddedBatch, PassageBatcher
 from ucphrase_index._tagging.torch.devices import find_device, upload
 from ucphrase_index._tagging.torch.transformer import Shape, Transformer
 from ucphrase_index._tagging.torch.type_networks import (
@@ -30,23 +30,25 @@ _LENGTH_STEP = 8
 
 
 class PassageScorer:
-    """A `Network` that gives the logits of every word of some passages."""
+    """A `TaggerNetwork` that gives the logits of every word of some passages."""
 
     tokenizer = ""
 
     def __init__(
         self, network: TypeNetwork, head: Callable[[Tensor], Tensor] | None = None
     ) -> None:
-        """`head` takes the place of the network's own."""
+        """If given, `head` is used instead of `network.head`."""
         self._network, self._head = network, head or network.head
-        self._batcher = Batcher(network.head.kind.weight.device, _TOKEN_BUDGETS, _LENGTH_STEP)
+        self._batcher = PassageBatcher(
+            network.head.kind.weight.device, _TOKEN_BUDGETS, _LENGTH_STEP
+        )
 
     @torch.no_grad()
     def __call__(self, request: Request) -> Floats:
         passages, network = Passages._make(request), self._network.eval()
 
-        def score(batch: Batch) -> tuple[Ints, Tensor]:
-            if isinstance(network.encoder, LstmEncoder):  # It would read the padding as words.
+        def score(batch: PaddedBatch) -> tuple[Ints, Tensor]:
+            if isinstance(network.encoder, LstmEncoder):  # An LSTM would read padding as words.
                 order = batch.chosen[np.argsort(batch.passages.lengths, kind="stable")]
                 logits = self._head(network.encoder(passages.select(order)))
                 return passages.words_of(order), logits
@@ -59,7 +61,7 @@ class PassageScorer:
 
 
 def packed_network(network: TypeNetwork) -> tuple[dict[str, Any], bytes]:
-    """Its shape for the manifest, and its weights."""
+    """Returns the network's shape, for the manifest, and its weights."""
     encoder, weights = network.encoder, network.state_dict()
     shape = (
         {"transformer": asdict(encoder.transformer.shape)}

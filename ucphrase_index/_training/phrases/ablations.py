@@ -11,12 +11,14 @@ from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._tagging.torch.sentence_classifiers import Sentence, SentenceClassifier
-from ucphrase_index._training.phrases.silver import Labels
+from ucphrase_index._training.phrases.silver import SilverLabels
 from ucphrase_index._training.phrases.teacher import Teacher, calibrated, held_out, train_until_best
 
 _MAX_SENTENCES = 8000
-_BATCH, _MAX_STEPS = 16, 2500
-_TUNING_STEPS, _TUNING_RATE = 100, 5e-5  # Few steps, or it learns the labels by heart.
+_BATCH_SIZE = 16
+_MAX_STEPS = 2500
+_TUNING_STEPS = 100  # Fine-tuning for longer would memorise the labels.
+_TUNING_LEARNING_RATE = 5e-5
 
 
 class _Example(NamedTuple):
@@ -26,7 +28,7 @@ class _Example(NamedTuple):
 
 
 def train_sentence_classifier(
-    labelled: Sequence[tuple[Words, Labels]],
+    labelled: Sequence[tuple[Words, SilverLabels]],
     network: SentenceClassifier,
     seed: int,
     progress: Progress,
@@ -38,21 +40,26 @@ def train_sentence_classifier(
         torch.tensor([bool(example.is_core.any()) for example in examples]),
         generator,
     )
-    held, taught = ([examples[i] for i in torch.where(own)[0]] for own in (is_held, ~is_held))
+    held, training = ([examples[i] for i in torch.where(mask)[0]] for mask in (is_held, ~is_held))
     answers = torch.cat([example.is_core for example in held])
 
     def loss() -> Tensor:
-        batch = [taught[i] for i in torch.randint(len(taught), (_BATCH,), generator=generator)]
+        batch = [
+            training[i] for i in torch.randint(len(training), (_BATCH_SIZE,), generator=generator)
+        ]
         logits = network.logits([example.sentence for example in batch])
         targets = torch.cat([example.is_core for example in batch]).to(logits)
         return functional.binary_cross_entropy_with_logits(logits, targets)
 
     def held_logits() -> Tensor:
-        parts = batches((example.sentence for example in held), _BATCH)
+        parts = batches((example.sentence for example in held), _BATCH_SIZE)
         return torch.cat([network.logits(part) for part in parts])
 
     groups: list[dict[str, Any]] = [
-        {"params": module.parameters(), "lr": 2e-3 if name == "classifier" else _TUNING_RATE}
+        {
+            "params": module.parameters(),
+            "lr": 2e-3 if name == "classifier" else _TUNING_LEARNING_RATE,
+        }
         for name, module in network.trained.items()
     ]
     outputs = train_until_best(
@@ -70,7 +77,7 @@ def train_sentence_classifier(
 
 
 def _examples(
-    labelled: Sequence[tuple[Words, Labels]], network: SentenceClassifier, progress: Progress
+    labelled: Sequence[tuple[Words, SilverLabels]], network: SentenceClassifier, progress: Progress
 ) -> list[_Example]:
     examples: list[_Example] = []
     progress.begin("Reading sentences", sum(len(labels.first) for _, labels in labelled), "spans")

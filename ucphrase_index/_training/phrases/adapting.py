@@ -29,8 +29,10 @@ from ucphrase_index._training.ranking.adapting import with_keywords, with_titles
 from ucphrase_index._training.ranking.examples import examples_of, with_titles_as_keywords
 
 BACKGROUND_KEYS = 120_000
-_LEAST_SCORED, _LEAST_FOUND = 50, 50  # Documents, and keywords that are candidates in them.
-_HELD_SHARE, _MOST_HELD = 0.25, 500
+_MIN_SCORED_DOCUMENTS = 50
+_MIN_FOUND_KEYWORDS = 50  # Keywords that are among their documents' candidates.
+_HELD_OUT_SHARE = 0.25
+_MAX_HELD_OUT_DOCUMENTS = 500
 
 
 def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon:
@@ -47,9 +49,9 @@ def adapted_lexicon(start: Model, documents: Sequence[Sequence[str]]) -> Lexicon
 
 
 def check_keywords(start: Model, documents: Sequence[Sampled], field: str) -> None:
-    """Raise, before the taggers take their minutes, if there is too little to learn from."""
+    """Raises if there are too few keywords to learn from, before minutes go on the taggers."""
     labelled = [document for document in documents if document.keywords]
-    if len(labelled) < _LEAST_SCORED:
+    if len(labelled) < _MIN_SCORED_DOCUMENTS:
         fix = (
             "Raise `max_docs`, or load more documents"
             if len(labelled) == len(documents)
@@ -57,13 +59,14 @@ def check_keywords(start: Model, documents: Sequence[Sampled], field: str) -> No
         )
         raise ModelError(
             f"Only {len(labelled):,} of the {len(documents):,} sampled documents have keywords in "
-            f"'{field}', and {_LEAST_SCORED} are needed. {fix}. Or leave out `keywords`."
+            f"'{field}', and {_MIN_SCORED_DOCUMENTS} are needed. {fix}. Or leave out `keywords`."
         )
-    found = sum(int(own.is_keyword.sum()) for own in examples_of(enricher_of(start), labelled))
-    if found < _LEAST_FOUND:
+    found = sum(int(batch.is_keyword.sum()) for batch in examples_of(enricher_of(start), labelled))
+    if found < _MIN_FOUND_KEYWORDS:
         raise ModelError(
-            f"Values of '{field}' occur {found} times in their documents' text, and {_LEAST_FOUND} "
-            "are needed. Give `keywords` a field of phrases from the text, not of codes."
+            f"Values of '{field}' occur {found} times in their documents' text, and "
+            f"{_MIN_FOUND_KEYWORDS} are needed. Give `keywords` a field of phrases from the text, "
+            "not of codes."
         )
 
 
@@ -76,14 +79,18 @@ def adapted(
 ) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The model's files, and the part of the report that compares it with `start`."""
     assert start.ranker
-    texts, shipped_tagger = [own.texts for own in documents], {files.FAST: start.files[files.FAST]}
+    texts, shipped_tagger = (
+        [document.texts for document in documents],
+        {files.FAST: start.files[files.FAST]},
+    )
 
     def model(*changes: Mapping[str, bytes]) -> Model:
-        own = {name: part for change in (start.files, *changes) for name, part in change.items()}
-        return Model.build(own, taggers.attention, {})
+        merged = {name: part for change in (start.files, *changes) for name, part in change.items()}
+        return Model.build(merged, taggers.attention, {})
 
     progress.begin("Counting phrases", None)
-    # With only an attention tagger, the shipped fast one stands in: it is far quicker.
+    # If only an attention tagger was trained, the far quicker shipped fast tagger does the
+    # counting.
     counted = count_phrases(model(taggers.parts), texts)
     parts = taggers.parts | {
         files.RANKER: start.files[files.RANKER],
@@ -91,17 +98,17 @@ def adapted(
         files.BACKGROUND: mixed([counted, start.background], BACKGROUND_KEYS).to_bytes(),
     }
     scored_on, scored = _scored(start, documents, options)
-    size = min(_MOST_HELD, round(_HELD_SHARE * len(scored)))
-    held, taught, trial = scored[:size], scored[size:], parts
+    size = min(_MAX_HELD_OUT_DOCUMENTS, round(_HELD_OUT_SHARE * len(scored)))
+    held, training, trial = scored[:size], scored[size:], parts
     if scored:
         progress.begin("Learning the ranking", None)
         best = score(model(parts), held)
         is_asked = options.gazetteer or options.classifier != "cnn"
-        may_go = taggers.agreement is not None and not is_asked
-        if may_go and (own := score(model(parts, shipped_tagger), held)) >= best:
+        may_revert = taggers.agreement is not None and not is_asked
+        if may_revert and (shipped_score := score(model(parts, shipped_tagger), held)) >= best:
             progress.note("The trained fast tagger did no better, so the shipped one is kept.")
             trial = parts = parts | shipped_tagger
-            best = own
+            best = shipped_score
 
         def ranked_by(examples: Sequence[Sampled]) -> dict[str, bytes]:
             assert start.ranker
@@ -113,20 +120,24 @@ def adapted(
             )
             return parts | {files.RANKER: safetensors.numpy.save(ranker.to_arrays())}
 
-        # It is judged without the held-out documents, and then learnt again with them.
-        if score(model(learnt := ranked_by(taught)), held) > best:
+        # The ranker is tested on documents that it has not seen, and then refitted on all.
+        if score(model(learnt := ranked_by(training)), held) > best:
             trial, parts = learnt, ranked_by(scored)
         else:
             progress.note(f"Learning from the {scored_on} did not improve the ranking.")
     progress.begin("Comparing with the shipped model", None)
-    shown = [own.texts for own in held] if options.keywords else texts[:_MOST_HELD]
+    shown = (
+        [document.texts for document in held]
+        if options.keywords
+        else texts[:_MAX_HELD_OUT_DOCUMENTS]
+    )
     return parts, compare(start, model(trial), shown, scored_on, held)
 
 
 def _scored(
     start: Model, documents: Sequence[Sampled], options: TrainOptions
 ) -> tuple[str | None, list[Sampled]]:
-    """What the models can be scored on, and the documents that have it."""
+    """Returns what to score the models on ("keywords", "titles" or None), and those documents."""
     if options.keywords:
         return "keywords", [document for document in documents if document.keywords]
     titled = [
@@ -134,5 +145,9 @@ def _scored(
         for texts, *_ in documents
         if len(texts[0].split()) < TITLE_WORDS and 2 * len(texts[0]) < sum(map(len, texts[1:]))
     ]
-    found = [own for own in with_titles_as_keywords(enricher_of(start), titled) if own.keywords]
-    return ("titles", found) if len(found) >= _LEAST_SCORED else (None, [])
+    found = [
+        document
+        for document in with_titles_as_keywords(enricher_of(start), titled)
+        if document.keywords
+    ]
+    return ("titles", found) if len(found) >= _MIN_SCORED_DOCUMENTS else (None, [])

@@ -10,14 +10,15 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.words import Words
 
-_LEAST_USES = 3
-_NAME, _NO_NAME = 0.8, 0.5  # Shares of a word's uses that have a capital.
-_OFTEN_LABELLED = 0.01  # Of a word's uses: before "B" or "II".
+_MIN_USES = 3
+_MIN_NAME_SHARE = 0.8  # A word becomes a name if this share of its uses have a capital.
+_MAX_COMMON_WORD_SHARE = 0.5  # A known name is dropped if a smaller share has a capital.
+_MIN_LABELLED_SHARE = 0.01  # The share of a word's uses that precede "B", "II" or the like.
 
 
 @dataclass(frozen=True)
 class Casing:
-    """Uses inside sentences, where a capital says something. Each counts words and pairs."""
+    """Counts of words and word pairs by case, in mid-sentence, where a capital is informative."""
 
     capital: Counter[str]
     lower: Counter[str]
@@ -27,38 +28,41 @@ class Casing:
 
 
 def count_casing(corpus: Sequence[Words]) -> Casing:
-    """A pair goes by its second word's capital, or by its stop word's if it opens with one."""
+    """A pair is counted by the case of its opening stop word, or else of its second word."""
     casing = Casing(Counter(), Counter())
     for words in corpus:
         folded, flags = np.array(words.folded(), object), words.table.flags[words.written]
         is_word = flags & (kind.CONTENT | kind.STOP) != 0
         sentence = np.cumsum(words.opens) - 1
         has_lower = words.has(kind.CONTENT) & (flags & kind.CAPITAL == 0)
-        tells = is_word & ~words.opens & (np.bincount(sentence, has_lower) > 1)[sentence]
-        tells &= np.roll(is_word, 1) | (np.roll(folded, 1) == ",")
+        is_informative = is_word & ~words.opens & (np.bincount(sentence, has_lower) > 1)[sentence]
+        is_informative &= np.roll(is_word, 1) | (np.roll(folded, 1) == ",")
         is_title = flags & kind.TITLE != 0
         opens_pair = words.has(kind.STOP) & np.roll(has_lower, -1) & ~np.roll(words.opens, -1)
         ends_pair = np.roll(words.has(kind.CONTENT), 1)
-        for counts, own in ((casing.capital, is_title), (casing.lower, flags & kind.CAPITAL == 0)):
-            counts.update(folded[tells & own])
+        for counts, has_case in (
+            (casing.capital, is_title),
+            (casing.lower, flags & kind.CAPITAL == 0),
+        ):
+            counts.update(folded[is_informative & has_case])
             for firsts in (
-                np.flatnonzero(tells & own & opens_pair),
-                (np.flatnonzero(tells & own & ends_pair) - 1),
+                np.flatnonzero(is_informative & has_case & opens_pair),
+                (np.flatnonzero(is_informative & has_case & ends_pair) - 1),
             ):
                 counts.update(folded[firsts] + " " + folded[firsts + 1])
     return casing
 
 
 def with_names(lexicon: Lexicon, corpus: Sequence[Words]) -> Lexicon:
-    """`lexicon` with the names and the content pairs of `corpus`, which overrules it."""
+    """Adds the names and content pairs of `corpus`. Drops names that it writes in lower case."""
     casing, stop_words = count_casing(corpus), lexicon.stop_words
-    often = [text for text, count in casing.capital.items() if count >= _LEAST_USES]
-    capitalised = {text for text in often if casing.share(text) >= _NAME}
+    often = [text for text, count in casing.capital.items() if count >= _MIN_USES]
+    capitalised = {text for text in often if casing.share(text) >= _MIN_NAME_SHARE}
     names = {word for word in capitalised if word.isalpha() and word not in stop_words}
     common = {
         word
         for word in lexicon.names
-        if casing.lower[word] >= _LEAST_USES and casing.share(word) < _NO_NAME
+        if casing.lower[word] >= _MIN_USES and casing.share(word) < _MAX_COMMON_WORD_SHARE
     }
     opened = set()
     for pair in capitalised:
@@ -75,7 +79,7 @@ def with_names(lexicon: Lexicon, corpus: Sequence[Words]) -> Lexicon:
 
 
 def _labelled(corpus: Sequence[Words]) -> set[str]:
-    """A word that is followed by "B" has an "A" too, and one that has a "II" has a "I"."""
+    """Finds pairs such as "vitamin a" and "type i", from uses of "vitamin B" and "type II"."""
     uses: Counter[str] = Counter()
     labels: Counter[tuple[str, str]] = Counter()
     firsts = {"B": "a", "C": "a", "D": "a", "II": "i", "III": "i"}
@@ -89,5 +93,5 @@ def _labelled(corpus: Sequence[Words]) -> set[str]:
     return {
         f"{word} {first}"
         for (word, first), count in labels.items()
-        if count >= min(10, max(2, _OFTEN_LABELLED * uses[word]))
+        if count >= min(10, max(2, _MIN_LABELLED_SHARE * uses[word]))
     }

@@ -21,6 +21,6 @@ def count_phrases(
     model: Model, documents: Sequence[Sequence[str]], device: DeviceOptions | None = None
 ) -> Statistics:
     counter = StatisticsCounter()
-    for analysis in enricher_of(model, device).analyse_all(as_texts(*own) for own in documents):
+    for analysis in enricher_of(model, device).analyse_all(as_texts(*texts) for texts in documents):
         counter.add(len(analysis), candidate_hashes(analysis))
     return counter.finish()

@@ -27,9 +27,10 @@ from ucphrase_index._training.phrases.student import (
     train_student,
 )
 
-_PULL = 0.3  # How far the teacher moves the shipped model's logits, for each unit of its own.
-_SHARPNESS = 2.0  # The teacher's logits are timid, because its negatives hold true phrases.
-_NEVER = -8.0
+_TEACHER_WEIGHT = 0.3  # The teacher's logits are scaled by this and added to the shipped model's.
+# Scales up the teacher's logits, which are small as its negatives include true phrases.
+_SHARPNESS = 2.0
+_UNSCORED_LOGIT = -8.0  # For a span that is not among the teacher's candidates.
 
 
 def distil(
@@ -42,7 +43,7 @@ def distil(
 ) -> tuple[dict[str, bytes], float]:
     """The fast tagger's files, and its agreement with the teacher on held-out text.
 
-    It starts from a model's fast tagger, or afresh from an encoder's embeddings.
+    The student starts from a model's fast tagger, or afresh from an encoder's embeddings.
     """
     progress.begin(
         "Labelling with the attention tagger", sum(len(p.words) for p in corpus), "words"
@@ -52,7 +53,7 @@ def distil(
         labelled.append((text_batch.words, teacher.score(text_batch.words)))
         progress.advance(len(text_batch.words))
     held = max(1, len(labelled) // 10)
-    taught = labelled[held:] or labelled
+    training = labelled[held:] or labelled
 
     embeddings: dict[str, Any]
     if isinstance(start, Model):
@@ -60,7 +61,9 @@ def distil(
         embeddings = {k: v for k, v in start.arrays(files.FAST).items() if k not in weights}
         student, tokenizer = Student.from_weights(weights), start.files[files.TOKENIZER]
         shipped = FastTagger(forms, weights)
-        soft_labels = [_adapted(words, scores, shipped, student, forms) for words, scores in taught]
+        soft_labels = [
+            _adapted(words, scores, shipped, student, forms) for words, scores in training
+        ]
         epochs, rate = 2, 5e-4
     else:
         embeddings, tokenizer = (
@@ -71,7 +74,7 @@ def distil(
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             student = Student(forms.width)
-        soft_labels = _fresh(taught)
+        soft_labels = _fresh(training)
         epochs, rate = 12, 3e-3
     train_student(
         student.to(device),
@@ -94,7 +97,7 @@ def distil(
 
 
 def spread(scores: Scores, values: Floats, words: Words, default: float) -> Floats:
-    """`values`, one for each of the teacher's candidates, over the student's wider set."""
+    """Maps `values` from the teacher's candidates onto the student's, which are a superset."""
     first, after = candidates(words, linked=True)
     result = np.full(len(first), default, np.float32)
     result[np.searchsorted(first * MAX_WORDS + after, scores.first * MAX_WORDS + scores.after)] = (
@@ -104,32 +107,32 @@ def spread(scores: Scores, values: Floats, words: Words, default: float) -> Floa
 
 
 def _adapted(
-    words: Words, taught: Scores, shipped: FastTagger, student: Student, forms: WordForms
+    words: Words, teacher_scores: Scores, shipped: FastTagger, student: Student, forms: WordForms
 ) -> SoftLabels:
-    """The shipped model's own scores, which hold its syntax, moved towards the teacher's."""
-    own = shipped.score(words)
-    pull = _PULL * spread(taught, taught.phrase.clip(-2, 2), words, 0)
-    spans = sigmoid(np.column_stack([own.phrase, own.whole]) + pull[:, None])
+    """Returns the shipped tagger's scores, which encode syntax, shifted towards the teacher's."""
+    base = shipped.score(words)
+    shift = _TEACHER_WEIGHT * spread(teacher_scores, teacher_scores.phrase.clip(-2, 2), words, 0)
+    spans = sigmoid(np.column_stack([base.phrase, base.whole]) + shift[:, None])
     return SoftLabels(
         words,
-        own.first,
-        own.after,
+        base.first,
+        base.after,
         spans,
-        sigmoid(own.noun),
+        sigmoid(base.noun),
         task_probabilities(student, forms, words),
-        None if own.name is None else sigmoid(own.name),
+        None if base.name is None else sigmoid(base.name),
     )
 
 
-def _fresh(taught: Sequence[tuple[Words, Scores]]) -> list[SoftLabels]:
+def _fresh(labelled: Sequence[tuple[Words, Scores]]) -> list[SoftLabels]:
     soft_labels = []
-    for words, scores in taught:
+    for words, scores in labelled:
         phrase = _SHARPNESS * scores.phrase
         whole = np.where(
             decode(scores.first, scores.after, scores.whole), phrase, np.minimum(phrase, -2)
         )
         spans = sigmoid(
-            np.column_stack([spread(scores, v, words, _NEVER) for v in (phrase, whole)])
+            np.column_stack([spread(scores, v, words, _UNSCORED_LOGIT) for v in (phrase, whole)])
         )
         soft_labels.append(
             SoftLabels(words, *candidates(words, linked=True), spans, sigmoid(2 * scores.noun))

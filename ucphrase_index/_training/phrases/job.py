@@ -17,7 +17,7 @@ from ucphrase_index._formats.terms import read_terms
 from ucphrase_index._models.phrase_model import LAYOUT
 from ucphrase_index._stores.base import Store
 
-_FEW = 0.02
+_NEGLIGIBLE_SHARE = 0.02
 
 
 def train(store: Store, index: str, options: TrainOptions, progress: Progress) -> TrainingReport:
@@ -54,10 +54,13 @@ def train(store: Store, index: str, options: TrainOptions, progress: Progress) -
 
 
 def _in_language(documents: list[Sampled], language: str, progress: Progress) -> list[Sampled]:
-    """All of them if hardly any seems to be in it, since the detector does not know every one."""
+    """Returns the documents in `language`, or all of them if nearly all or nearly none are.
+
+    The detector does not know every language, so finding nearly none proves nothing.
+    """
     detector = Detector({language: 1}, NAMES)
-    own = [document for document in documents if detector.language(document.texts) == language]
-    if not _FEW < len(own) / max(1, len(documents)) < 1 - _FEW:
+    matching = [document for document in documents if detector.language(document.texts) == language]
+    if not _NEGLIGIBLE_SHARE < len(matching) / max(1, len(documents)) < 1 - _NEGLIGIBLE_SHARE:
         return documents
-    progress.note(f"Using the {len(own):,} sampled documents that are in {name_of(language)}.")
-    return own
+    progress.note(f"Using the {len(matching):,} sampled documents that are in {name_of(language)}.")
+    return matching

@@ -23,12 +23,13 @@ _UNSPACED = frozenset("bo km lo my th".split())
 _IRREGULAR = (("men", "man"), ("children", "child"), ("eet", "oot"), ("eeth", "ooth"))
 _LATIN = (("ora", "us"), ("ia", "ion"), ("ena", "enon"))
 _MAX_LINKERS = 10
+# A plural is kept as it is if its singular is at most this frequent, relative to it.
 _RARELY = 0.03
-_TIGHT = 0.02
+_MIN_ASSOCIATION = 0.02  # The minimum of P(left | right) * P(right | left) for "left of right".
 
 
 def base_lexicon(language: str) -> Lexicon:
-    """What spaCy knows of a language."""
+    """Builds a lexicon from spaCy's data for the language."""
     from spacy.util import get_lang_class
 
     if language in _UNSPACED:
@@ -95,7 +96,7 @@ def learn_lexicon(base: Lexicon, corpus: Sequence[Words]) -> Lexicon:
         if regex.fullmatch(r"\p{L}+-\p{L}+", word) and count > max(1, seen[word.replace("-", "")])
     }
     linkers = base.linkers
-    if base.head_first:  # Their compounds need the commonest prepositions: "base de données".
+    if base.head_first:  # Head-first languages join compounds with prepositions: "base de données".
         commonest = [word for word, _ in between.most_common(_MAX_LINKERS)]
         linkers = frozenset(_prepositions(commonest, corpus))
     return replace(
@@ -107,7 +108,7 @@ def learn_lexicon(base: Lexicon, corpus: Sequence[Words]) -> Lexicon:
 
 
 def collocations(corpus: Sequence[Words], lexicon: Lexicon) -> frozenset[str]:
-    """Keys with "of" whose two sides the corpus holds tightly together, or joins by hyphens."""
+    """Returns the keys with "of" whose two sides are strongly associated, or are hyphenated."""
     together: Counter[str] = Counter()
     hyphenated: Counter[str] = Counter()
     for words in corpus:
@@ -120,7 +121,10 @@ def collocations(corpus: Sequence[Words], lexicon: Lexicon) -> frozenset[str]:
 
     def is_tight(key: str, count: int) -> bool:
         left, _, right = key.partition(" of ")
-        return count >= 5 and count * count >= _TIGHT * sides[left, False] * sides[right, True]
+        return (
+            count >= 5
+            and count * count >= _MIN_ASSOCIATION * sides[left, False] * sides[right, True]
+        )
 
     tight = {key for key, count in together.items() if is_tight(key, count)}
     return frozenset(tight | {lexicon.key(word) for word, n in hyphenated.items() if n > 1})
@@ -136,7 +140,7 @@ def of_spans(words: Words, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
 
 
 def _prepositions(words_between: Iterable[str], corpus: Sequence[Words]) -> list[str]:
-    """Those that often stand inside spans that the corpus repeats, as "and" and "is" do not."""
+    """Keeps the words that are often inside repeated spans, which rules out "and" and "is"."""
     triples: Counter[tuple[str, ...]] = Counter()
     for words in corpus:
         folded, content = words.folded(), words.has(kind.CONTENT)
@@ -146,7 +150,7 @@ def _prepositions(words_between: Iterable[str], corpus: Sequence[Words]) -> list
     repeats: Counter[str] = Counter()
     for (_, middle, *_), count in triples.items():
         uses[middle] += count
-        repeats[middle] += count * (count > 2)
+        repeats[middle] += count if count > 2 else 0
     usual = sum(repeats.values()) / max(1, sum(uses.values()))
     return [word for word in words_between if repeats[word] >= 0.6 * usual * uses[word]]
 
@@ -208,7 +212,7 @@ def _english_singular(word: str, lemmas: Mapping[str, str], last: Counter[str]) 
 
 
 def _plain_singular(word: str, lemmas: Mapping[str, str], seen: Counter[str]) -> str:
-    """Drop only the number, so that an adjective keeps its gender."""
+    """Removes only the plural ending, so that an adjective keeps its gender."""
     lemma = lemmas[word]
     if lemma == word or not (seen[word] or seen[lemma]):
         return word

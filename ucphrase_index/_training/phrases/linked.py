@@ -11,13 +11,14 @@ from ucphrase_index._phrases.spans import SpanTagger
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.language import collocations
 
-_LEAST_DOCUMENTS = 3
-# Of the uses of its rarest word, the least that a phrase has.
-_BOUND, _BOUND_PAIR = 0.15, 0.6
+_MIN_DOCUMENTS = 3  # Doubled for a key that `is_pair` accepts.
+# A phrase must account for this share of its rarest word's uses.
+_MIN_SHARE = 0.15
+_MIN_PAIR_SHARE = 0.6
 
 
 def bound_phrases(corpus: Sequence[TextBatch], tagger: SpanTagger) -> frozenset[str]:
-    """Those that the tagger finds plausible, and whose words keep together in several documents."""
+    """Returns the plausible linked phrases whose words keep together in several documents."""
     documents: dict[str, set[int]] = defaultdict(set)
     uses: Counter[str] = Counter()
     words_of: dict[str, list[str]] = {}
@@ -37,9 +38,9 @@ def bound_phrases(corpus: Sequence[TextBatch], tagger: SpanTagger) -> frozenset[
     bound = {
         key
         for key, count in uses.items()
-        if len(documents[key]) >= _LEAST_DOCUMENTS * (1 + is_pair(key))
+        if len(documents[key]) >= _MIN_DOCUMENTS * (1 + is_pair(key))
         and count
-        >= (_BOUND_PAIR if is_pair(key) else _BOUND)
+        >= (_MIN_PAIR_SHARE if is_pair(key) else _MIN_SHARE)
         * min(map(word_uses.__getitem__, words_of[key]))
     }
     return collocations([batch.words for batch in corpus], lexicon) | bound

@@ -21,7 +21,8 @@ from ucphrase_index._tagging.torch.student import TASKS, Convolutions, Student
 from ucphrase_index._tagging.wordforms import WordForms
 
 _DIMENSIONS = 128
-_RUN, _RUNS_A_STEP = 128, 12
+_RUN_WORDS = 128  # A run is a stretch of text of about this length.
+_RUNS_PER_STEP = 12
 _NAME_WEIGHT = 2.0
 _TASK_WEIGHTS = {"tag": 1.0, "expression": 0.3, "link": 0.3}
 
@@ -36,7 +37,7 @@ class SoftLabels:
     spans: Floats  # [span, (phrase, whole)]
     noun: Floats
     tasks: Mapping[str, Floats] = field(default_factory=dict)  # [word, class]; zeros: unlabelled.
-    name: Floats | None = None  # For each word. Only those that are `judged` are taught.
+    name: Floats | None = None  # For each word. Only the words that `judged` marks are trained on.
 
 
 def reduce_embeddings(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def train_student(
     progress: Progress,
 ) -> None:
     training_set = TrainingSet(soft_labels, forms, student.word_in.weight.device)
-    steps = max(200, int(epochs * training_set.size / (_RUN * _RUNS_A_STEP)))
+    steps = max(200, int(epochs * training_set.size / (_RUN_WORDS * _RUNS_PER_STEP)))
     optimiser = torch.optim.AdamW(student.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, rate, total_steps=steps, pct_start=0.05, cycle_momentum=False
@@ -97,7 +98,7 @@ def train_student(
 
 @torch.no_grad()
 def task_probabilities(student: Student, forms: WordForms, words: Words) -> dict[str, Floats]:
-    """What a student's auxiliary heads say now. Taught these, it keeps its syntax."""
+    """Returns the auxiliary heads' predictions. Training on them preserves the student's syntax."""
     distinct, inverse = np.unique(words.read, return_inverse=True)
     known = forms.of([words.table.spellings[number] for number in distinct])
     vectors = student.word_vectors(*map(torch.from_numpy, known))
@@ -125,8 +126,10 @@ class TrainingSet:
         for labels, offset in zip(soft_labels, offsets, strict=False):
             rows, words = places(labels.words) + offset, labels.words
             distinct, inverse = np.unique(words.read, return_inverse=True)
-            own = [numbers.setdefault(words.table.spellings[n], len(numbers)) for n in distinct]
-            self._spelling[rows] = np.array(own)[inverse]
+            spelling_ids = [
+                numbers.setdefault(words.table.spellings[n], len(numbers)) for n in distinct
+            ]
+            self._spelling[rows] = np.array(spelling_ids)[inverse]
             tasks = [labels.tasks.get(k, np.zeros((len(words), n))) for k, n in TASKS.items()]
             is_asked = judged(words) & (labels.name is not None)
             name = is_asked * (0 if labels.name is None else labels.name)
@@ -139,17 +142,19 @@ class TrainingSet:
         parts = (forms.of(spellings[i : i + 4096]) for i in range(0, len(spellings), 4096))
         halved = [(part.pieces.astype(np.float16), part.suffix, part.shape) for part in parts]
         self._forms = [torch.from_numpy(np.concatenate(c)) for c in zip(*halved, strict=True)]
-        # Runs begin at sentences; one that goes on and on is cut so that a step stays small.
+        # Runs begin at sentence starts. A very long sentence is cut, so that a step stays small.
         gaps = np.append(np.flatnonzero(self._spelling == 0), self.size)
-        marks = np.arange(0, self.size, _RUN)
+        marks = np.arange(0, self.size, _RUN_WORDS)
         nearest = gaps[np.searchsorted(gaps, marks)]
-        self._cuts = np.unique([*np.where(nearest - marks < 2 * _RUN, nearest, marks), self.size])
+        self._cuts = np.unique(
+            [*np.where(nearest - marks < 2 * _RUN_WORDS, nearest, marks), self.size]
+        )
 
     def shuffled(self, seed: int) -> Iterator[Ints]:
         random = np.random.default_rng(seed)
         while True:
             order = random.permutation(len(self._cuts) - 1)
-            yield from np.array_split(order, max(1, len(order) // _RUNS_A_STEP))
+            yield from np.array_split(order, max(1, len(order) // _RUNS_PER_STEP))
 
     def loss(self, student: Student, runs: Ints) -> Tensor:
         def tensor(array: Any) -> Tensor:

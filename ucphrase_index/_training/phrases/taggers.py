@@ -19,7 +19,7 @@ from ucphrase_index._tagging.torch.sentence_classifiers import SentenceClassifie
 from ucphrase_index._training.phrases.ablations import train_sentence_classifier
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.distillation import distil
-from ucphrase_index._training.phrases.silver import Labels
+from ucphrase_index._training.phrases.silver import SilverLabels
 from ucphrase_index._training.phrases.teacher import Teacher, attention_parts, train_teacher
 
 ENCODERS = {"en": "FacebookAI/roberta-base"}
@@ -27,7 +27,7 @@ MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 
 class Taggers(NamedTuple):
-    parts: dict[str, bytes]  # The model's files, the lexicon's among them.
+    parts: dict[str, bytes]  # The model's files, including the lexicon.
     attention: dict[str, Any]  # The manifest's settings.
     core_phrases: int
     held_out_f1: float | None = None
@@ -36,7 +36,7 @@ class Taggers(NamedTuple):
 
 def train_taggers(
     corpus: Sequence[TextBatch],
-    labelled: Sequence[tuple[Words, Labels]],
+    labelled: Sequence[tuple[Words, SilverLabels]],
     start: Model | None,
     options: TrainOptions,
     progress: Progress,
@@ -60,7 +60,7 @@ def train_taggers(
 
 
 def _teach(
-    labelled: Sequence[tuple[Words, Labels]],
+    labelled: Sequence[tuple[Words, SilverLabels]],
     checkpoint: Checkpoint,
     options: TrainOptions,
     device: torch.device,

@@ -26,7 +26,7 @@ from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._tagging.torch.maps import SIDE, MapReader
 from ucphrase_index._training.phrases.corpus import TextBatch
 from ucphrase_index._training.phrases.silver import (
-    Labels,
+    SilverLabels,
     core_phrases,
     listed_phrases,
     with_negatives,
@@ -35,10 +35,14 @@ from ucphrase_index._training.phrases.silver import (
 MIN_LABELS = 200
 _MIN_DOCUMENTS = 10
 _MAX_FEATURE_BYTES = 200_000_000
-_BATCH, _CHECK_EVERY, _PATIENCE, _MAX_STEPS = 128, 100, 6, 6000
-_RECALL = 0.86
-_TIE = 0.01
-_AVERAGING, _LEAST_GAIN = 0.99, 0.005
+_BATCH_SIZE = 128
+_CHECK_EVERY = 100  # Steps between measurements of the held-out loss.
+_PATIENCE = 6  # Training stops after this many measurements without a gain.
+_MAX_STEPS = 6000
+_TARGET_RECALL = 0.86  # The share of held-out core phrases that the threshold lets through.
+_THRESHOLD_MARGIN = 0.01
+_AVERAGING = 0.99  # The decay of the moving average of the weights.
+_MIN_LOSS_GAIN = 0.005
 
 
 class TooFewLabels(ModelError):
@@ -57,10 +61,10 @@ class Teacher:
 
 def draw_labels(
     corpus: Sequence[TextBatch], seed: int, listed: Container[str] | None = None
-) -> list[tuple[Words, Labels]]:
+) -> list[tuple[Words, SilverLabels]]:
     """Silver labels for each batch, from the keys `listed` if there are any.
 
-    Raises if they are too few to learn from.
+    Raises if the labels are too few to learn from.
     """
     random = np.random.default_rng(seed)
     mine = core_phrases if listed is None else partial(listed_phrases, listed=listed)
@@ -90,12 +94,12 @@ def draw_labels(
 
 
 def train_teacher(
-    labelled: Sequence[tuple[Words, Labels]], reader: MapReader, seed: int, progress: Progress
+    labelled: Sequence[tuple[Words, SilverLabels]], reader: MapReader, seed: int, progress: Progress
 ) -> tuple[Teacher, SpanScorer]:
     maps, lengths, is_core, groups = _features(labelled, reader, progress)
     generator = torch.Generator().manual_seed(seed)
     is_held = held_out(groups, is_core, generator)
-    held, taught = torch.where(is_held)[0], torch.where(~is_held)[0]
+    held, training = torch.where(is_held)[0], torch.where(~is_held)[0]
 
     device = reader.encoder.device
     with torch.random.fork_rng([]):
@@ -119,7 +123,7 @@ def train_teacher(
         return result
 
     def loss() -> Tensor:
-        rows = taught[torch.randint(len(taught), (_BATCH,), generator=generator)]
+        rows = training[torch.randint(len(training), (_BATCH_SIZE,), generator=generator)]
         outputs = logits(learner, rows)
         return functional.binary_cross_entropy_with_logits(outputs, is_core[rows].to(outputs))
 
@@ -131,7 +135,7 @@ def train_teacher(
         is_core[held],
         _MAX_STEPS,
         progress,
-        _LEAST_GAIN,
+        _MIN_LOSS_GAIN,
     )
     weights = {name: tensor.cpu() for name, tensor in classifier.state_dict().items()}
     teacher = Teacher(weights, int(is_core.sum()), *calibrated(outputs, is_core[held]))
@@ -154,12 +158,12 @@ def train_until_best(
     answers: Tensor,
     steps: int,
     progress: Progress,
-    least_gain: float = 0.0,
+    min_gain: float = 0.0,
 ) -> Tensor:
-    """Leaves `module` as it was at its least held-out loss, and returns its logits there.
+    """Trains with early stopping. Restores the best state, and returns its held-out logits.
 
-    A loss must fall by `least_gain` to count. Smaller gains come from learning the quirks of the
-    silver labels, and make the tagger worse by gold ones.
+    The loss must fall by `min_gain` to count as better. Smaller gains come from learning the quirks
+    of the silver labels, and make the tagger worse on gold labels.
     """
     best: tuple[float, dict[str, Any], Tensor] | None = None
     waited = 0
@@ -177,7 +181,7 @@ def train_until_best(
             outputs = held_logits().cpu()
         held_loss = float(functional.binary_cross_entropy_with_logits(outputs, answers.float()))
         waited += 1
-        if best is None or held_loss < best[0] - least_gain:
+        if best is None or held_loss < best[0] - min_gain:
             best, waited = (held_loss, copy.deepcopy(module.state_dict()), outputs), 0
         elif waited >= _PATIENCE:
             break
@@ -190,14 +194,14 @@ def calibrated(logits: Tensor, is_core: Tensor) -> tuple[float, float]:
     """A threshold for held-out logits, and the F1 that it gives."""
     # Core phrases are a sample of the true ones, while the negatives hide true phrases. So
     # recall can be measured without gold labels, and precision cannot.
-    # The uses of one phrase may all have the same logit, and they must pass.
-    threshold = float(logits[is_core].quantile(1 - _RECALL)) - _TIE
+    # The margin lets ties pass, as all the uses of one phrase may have the same logit.
+    threshold = float(logits[is_core].quantile(1 - _TARGET_RECALL)) - _THRESHOLD_MARGIN
     accepted = logits > threshold
     return threshold, float(2 * (accepted & is_core).sum() / (accepted.sum() + is_core.sum()))
 
 
 def _features(
-    labelled: Sequence[tuple[Words, Labels]], reader: MapReader, progress: Progress
+    labelled: Sequence[tuple[Words, SilverLabels]], reader: MapReader, progress: Progress
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     channels = reader.encoder.channels
     room = _MAX_FEATURE_BYTES // (2 * SIDE * SIDE * channels)

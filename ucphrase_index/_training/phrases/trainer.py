@@ -31,7 +31,7 @@ from ucphrase_index._training.phrases.taggers import Taggers, train_taggers
 from ucphrase_index._training.phrases.teacher import TooFewLabels, draw_labels
 from ucphrase_index._training.subjects.job import headings_to_learn, with_subjects
 
-_LEAST_TO_ADAPT = 200  # Distinct spellings.
+_MIN_SPELLINGS_TO_ADAPT = 200
 
 
 def train_model(
@@ -66,7 +66,9 @@ def _train(
         lexicon = adapted_lexicon(start, texts)
     else:
         base = base_lexicon(options.language)
-        lexicon = learn_lexicon(base, [own.words for own in to_text_batches(texts, Splitter(base))])
+        lexicon = learn_lexicon(
+            base, [batch.words for batch in to_text_batches(texts, Splitter(base))]
+        )
     progress.begin("Mining core phrases", None)
     splitter = Splitter(lexicon)
     listed = (
@@ -78,16 +80,18 @@ def _train(
     facts |= {name: getattr(taggers, name) for name in ("core_phrases", "held_out_f1", "agreement")}
     if start:
         parts, comparison = adapted(start, taggers, documents, options, progress)
-        parts |= {name: own for name, own in start.files.items() if name == files.EMBEDDINGS}
+        parts |= {name: part for name, part in start.files.items() if name == files.EMBEDDINGS}
     else:
         progress.begin("Counting phrases", None)
-        own = count_phrases(Model.build(taggers.parts, taggers.attention, {}), texts, options)
-        background = mixed([own], BACKGROUND_KEYS).to_bytes()
+        counted = count_phrases(Model.build(taggers.parts, taggers.attention, {}), texts, options)
+        background = mixed([counted], BACKGROUND_KEYS).to_bytes()
         parts, comparison = taggers.parts | {files.BACKGROUND: background}, {}
     if catalogue:
         trained = Model.build(parts, taggers.attention, {})
-        trust, comparison["subjects"] = with_subjects(trained, *catalogue, options.seed, progress)
-        parts |= trust
+        subject_files, comparison["subjects"] = with_subjects(
+            trained, *catalogue, options.seed, progress
+        )
+        parts |= subject_files
     training = {"language": options.language, "seed": options.seed, **facts}
     model = Model.build(parts, taggers.attention, training)
     model.save(out := Path(options.out))
@@ -102,12 +106,21 @@ def _taggers(
     options: TrainOptions,
     progress: Progress,
 ) -> Taggers:
-    """Titles repeat no phrases, so they keep the shipped taggers, unless another was asked for."""
+    """Trains the taggers, or keeps the shipped ones if the text repeats too few phrases.
+
+    A collection of titles is such a case. The shipped taggers are not kept if the options ask for a
+    gazetteer, or for another tagger or classifier.
+    """
     try:
         labelled = draw_labels(corpus, options.seed, listed)
     except TooFewLabels as error:
         is_asked = listed is not None or (options.tagger, options.classifier) != ("fast", "cnn")
-        if not start or is_asked or not corpus or len(corpus[-1].words.table) < _LEAST_TO_ADAPT:
+        if (
+            not start
+            or is_asked
+            or not corpus
+            or len(corpus[-1].words.table) < _MIN_SPELLINGS_TO_ADAPT
+        ):
             raise
         progress.note(
             "These documents repeat too few phrases to teach a tagger, so the shipped one is kept."

@@ -9,8 +9,9 @@ from ucphrase_index._ranking.network import Keywords, Ranker, Table
 from ucphrase_index._training.ranking.examples import FOLDS, count_keywords, examples_of, rows_of
 from ucphrase_index._training.ranking.fitting import Lesson, added, fit
 
-_TITLE_SAY = 0.5  # What a title's phrase counts for, beside an author's keyword.
-_STEPS_A_KEYWORD, _STEPS = 0.15, (60, 1200)
+_TITLE_PHRASE_WEIGHT = 0.5  # What a title's phrase counts for, where an author's keyword is 1.
+_STEPS_PER_KEYWORD = 0.15
+_STEPS_RANGE = (60, 1200)
 
 
 def with_keywords(
@@ -25,17 +26,19 @@ def with_keywords(
     folds = [count_keywords(examples, fold) for fold in range(FOLDS)]
     rows = rows_of(examples, ranker.general, folds)
     start = ranker.logits_of(list(rows.inputs.T)).astype(rows.inputs.dtype)
-    steps = min(max(int(_STEPS_A_KEYWORD * rows.is_keyword.sum()), _STEPS[0]), _STEPS[1])
+    steps = min(
+        max(int(_STEPS_PER_KEYWORD * rows.is_keyword.sum()), _STEPS_RANGE[0]), _STEPS_RANGE[1]
+    )
     layers = added(ranker.layers, fit([Lesson(rows, start=start)], steps, seed))
     return Ranker(layers, ranker.general, count_keywords(examples))
 
 
 def with_titles(ranker: Ranker, enricher: Enricher, documents: Sequence[Sampled]) -> Ranker:
-    """The documents' keywords are their titles' phrases, which are counted and no more.
+    """Adds the phrases of titles to the ranker's keyword counts, and leaves its network alone.
 
-    A network that learnt from them would take over the titles' liking for short phrases.
+    A network that was trained on titles would learn their bias towards short phrases.
     """
-    counted = _scaled(count_keywords(examples_of(enricher, documents)), _TITLE_SAY)
+    counted = _scaled(count_keywords(examples_of(enricher, documents)), _TITLE_PHRASE_WEIGHT)
     return replace(ranker, keywords=ranker.keywords.plus(counted))
 
 

@@ -23,7 +23,7 @@ class Examples(NamedTuple):
 
     signs: Signs
     is_keyword: Bools
-    document: Ints  # Its number in the whole set.
+    document: Ints  # The number of the candidate's document in the whole data set.
 
 
 class Rows(NamedTuple):
@@ -32,7 +32,7 @@ class Rows(NamedTuple):
     inputs: Floats
     is_keyword: Bools
     document: Ints
-    names: list[str]  # Of the inputs' columns.
+    names: list[str]  # The names of the columns of `inputs`.
 
 
 def examples_of(enricher: Enricher, documents: Sequence[Sampled]) -> list[Examples]:
@@ -45,7 +45,7 @@ def examples_of(enricher: Enricher, documents: Sequence[Sampled]) -> list[Exampl
     found, done = [], 0
     for batch in text_batches(documents, lambda document: sum(map(len, document.texts))):
         signs, keys = enricher.candidates([as_texts(*document.texts) for document in batch])
-        gold = [{stem(form) for k in own.keywords for form in (k, key_of(k))} for own in batch]
+        gold = [{stem(form) for k in d.keywords for form in (k, key_of(k))} for d in batch]
         marks = [stem(key) in gold[n] for key, n in zip(keys, signs.document.tolist(), strict=True)]
         if keys:
             found.append(Examples(signs, np.array(marks, bool), signs.document + done))
@@ -60,15 +60,17 @@ def with_titles_as_keywords(
     found = []
     for batch in text_batches(documents, lambda texts: sum(map(len, texts))):
         signs, keys = enricher.candidates([as_texts(texts[0]) for texts in batch])
-        own: list[list[str]] = [[] for _ in batch]
+        keywords: list[list[str]] = [[] for _ in batch]
         for row in np.flatnonzero(signs.values["ever_alone"]).tolist():
-            own[signs.document[row]].append(keys[row])
-        found += [Sampled(list(texts[1:]), kept) for texts, kept in zip(batch, own, strict=True)]
+            keywords[signs.document[row]].append(keys[row])
+        found += [
+            Sampled(list(texts[1:]), kept) for texts, kept in zip(batch, keywords, strict=True)
+        ]
     return found
 
 
 def count_keywords(examples: Sequence[Examples], left_out: int | None = None) -> Keywords:
-    """Over all the documents but those of one fold."""
+    """Counts how often each candidate and word is a keyword, outside the fold `left_out`."""
     candidates, words = [_EMPTY], [_EMPTY]
     for signs, is_keyword, document in examples:
         kept = document % FOLDS != left_out
@@ -87,7 +89,7 @@ def rows_of(examples: Sequence[Examples], general: General, folds: Sequence[Keyw
     parts = []
     for signs, _, document in examples:
         each = [features(signs, general, keywords) for keywords in folds]
-        inputs = np.array([list(own.values()) for own in each], np.float32)
+        inputs = np.array([list(by_name.values()) for by_name in each], np.float32)
         parts.append(inputs[document % len(folds), :, np.arange(len(document))])
     _, marks, documents = zip(*examples, strict=True)
     return Rows(np.concatenate(parts), np.concatenate(marks), np.concatenate(documents), [*each[0]])

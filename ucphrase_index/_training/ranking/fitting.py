@@ -12,9 +12,11 @@ from ucphrase_index._training.ranking.examples import Rows
 
 Layers = Mapping[str, Floats]
 
-_HIDDEN = 24
-_KEYWORDS, _RIVALS = 48, 24  # For each set, at each step.
-_RATE, _DECAY = 1e-2, 0.1
+_HIDDEN_UNITS = 24
+_KEYWORDS_PER_STEP = 48  # Drawn from each data set.
+_NEGATIVES_PER_KEYWORD = 24
+_LEARNING_RATE = 1e-2
+_WEIGHT_DECAY = 0.1
 
 
 class Lesson(NamedTuple):
@@ -24,35 +26,43 @@ class Lesson(NamedTuple):
 
 
 def fit(lessons: Sequence[Lesson], steps: int, seed: int) -> dict[str, Floats]:
-    """Of several sets, each has its own liking for single words, which is not passed on."""
+    """Fits one network to all the data sets.
+
+    Each data set gets a bias for single words during training, which is not saved.
+    """
     sample = np.concatenate([lesson.rows.inputs[::3] for lesson in lessons])
     mean, spread = sample.mean(0), sample.std(0).clip(min=0.1)
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
-        hidden, output = nn.Linear(len(mean), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
+        hidden = nn.Linear(len(mean), _HIDDEN_UNITS)
+        output = nn.Linear(_HIDDEN_UNITS, 1, bias=False)
     direct = torch.zeros(len(mean), requires_grad=True)
-    liking = torch.zeros(len(lessons), requires_grad=True)
+    word_bias = torch.zeros(len(lessons), requires_grad=True)
     optimiser = torch.optim.AdamW(
         [
-            {"params": [*hidden.parameters(), output.weight], "weight_decay": _DECAY},
-            {"params": [direct, liking], "weight_decay": 0},
+            {"params": [*hidden.parameters(), output.weight], "weight_decay": _WEIGHT_DECAY},
+            {"params": [direct, word_bias], "weight_decay": 0},
         ]
     )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, total_steps=steps)
     random, keywords = np.random.default_rng(seed), [np.flatnonzero(x.rows[1]) for x in lessons]
 
     def loss(number: int) -> Tensor:
         rows, weight, start = lessons[number]
-        drawn = _with_rivals(rows.document, random.choice(keywords[number], _KEYWORDS), random)
+        drawn = _with_negatives(
+            rows.document, random.choice(keywords[number], _KEYWORDS_PER_STEP), random
+        )
         inputs = torch.from_numpy((rows.inputs[drawn] - mean) / spread)
         logits = output(hidden(inputs).relu())[..., 0] + inputs @ direct
         is_word = torch.from_numpy(rows.inputs[drawn, rows.names.index("is_word")])
-        logits = logits + (liking[number] - liking.mean()) * is_word
+        logits = logits + (word_bias[number] - word_bias.mean()) * is_word
         if start is not None:
             logits = logits + torch.from_numpy(start[drawn])
-        is_no_rival = torch.from_numpy(rows.is_keyword[drawn] & (np.arange(1 + _RIVALS) > 0))
-        chance: Tensor = logits.masked_fill(is_no_rival, -1e4).log_softmax(1)[:, 0]
-        return -weight * chance.mean()
+        is_false_negative = torch.from_numpy(
+            rows.is_keyword[drawn] & (np.arange(1 + _NEGATIVES_PER_KEYWORD) > 0)
+        )
+        log_probability: Tensor = logits.masked_fill(is_false_negative, -1e4).log_softmax(1)[:, 0]
+        return -weight * log_probability.mean()
 
     for _ in range(steps):
         optimiser.zero_grad()
@@ -70,14 +80,16 @@ def fit(lessons: Sequence[Lesson], steps: int, seed: int) -> dict[str, Floats]:
 
 
 def added(first: Layers, second: Layers) -> dict[str, Floats]:
-    """The network whose logit is the sum of theirs."""
+    """Returns a network whose logit is the sum of the two networks' logits."""
     summed = {name: np.concatenate([first[name], second[name]]) for name in first}
     return summed | {"direct.weight": first["direct.weight"] + second["direct.weight"]}
 
 
-def _with_rivals(document: Ints, keywords: Ints, random: np.random.Generator) -> Ints:
-    """A row for each keyword: itself, and some candidates of its document."""
+def _with_negatives(document: Ints, keywords: Ints, random: np.random.Generator) -> Ints:
+    """Returns a row for each keyword: the keyword, then random candidates of its document."""
     low = np.searchsorted(document, document[keywords])
     high = np.searchsorted(document, document[keywords], "right")
-    rivals = random.integers(low[:, None], high[:, None], (len(keywords), _RIVALS))
-    return np.column_stack([keywords, rivals])
+    negatives = random.integers(
+        low[:, None], high[:, None], (len(keywords), _NEGATIVES_PER_KEYWORD)
+    )
+    return np.column_stack([keywords, negatives])

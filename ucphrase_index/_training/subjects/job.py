@@ -1,4 +1,4 @@
-"""Adds to a model what cataloguers' headings teach, and scores it on held-out documents."""
+"""Trains a `SubjectModel` on cataloguers' headings, and scores it on held-out documents."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,10 +21,11 @@ from ucphrase_index._subjects.model import SubjectModel
 from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Heading, Thesaurus, name_hashes
 from ucphrase_index._training.phrases.counting import enricher_of
-from ucphrase_index._training.subjects.learning import Catalogued, learn_trust
+from ucphrase_index._training.subjects.learning import Catalogued, learn_subject_model
 
-_LEAST = 50  # Documents.
-_HELD_SHARE, _MOST_HELD = 0.2, 500
+_MIN_DOCUMENTS = 50
+_HELD_OUT_SHARE = 0.2
+_MAX_HELD_OUT_DOCUMENTS = 500
 
 
 def headings_to_learn(
@@ -33,20 +34,20 @@ def headings_to_learn(
     """The thesaurus, which defaults to the field's values, and the documents that use it."""
     values = sorted({value for document in documents for value in document.subjects})
     headings = listed or list(map(Heading, values))
-    named = {own.id: own.label for own in headings} | {own.label: own.label for own in headings}
+    named = {h.id: h.label for h in headings} | {h.label: h.label for h in headings}
     by_hash = dict(zip(name_hashes(list(named)).tolist(), named.values(), strict=True))
     known = dict(zip(values, map(by_hash.get, name_hashes(values).tolist()), strict=True))
     catalogued = [
-        document._replace(subjects=own)
+        document._replace(subjects=labels)
         for document in documents
-        if (own := [label for value in document.subjects if (label := known[value])])
+        if (labels := [label for value in document.subjects if (label := known[value])])
     ]
-    if len(catalogued) < _LEAST:
+    if len(catalogued) < _MIN_DOCUMENTS:
         which = "a heading of the thesaurus, or its id," if listed else "a heading"
         raise ModelError(
             f"Only {len(catalogued):,} of the {len(documents):,} sampled documents have {which} in "
-            f"'{field}', and {_LEAST} are needed. Choose those that do with `query`, or check "
-            "`subjects`."
+            f"'{field}', and {_MIN_DOCUMENTS} are needed. Choose those that do with `query`, or "
+            "check `subjects`."
         )
     return headings, catalogued
 
@@ -59,29 +60,29 @@ def with_subjects(
     progress: Progress,
 ) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The file to add, if learning helped, and the report's `subjects`."""
-    progress.begin("Learning which headings to trust", None)
+    progress.begin("Learning which headings to subject_model", None)
     thesaurus, stems = Thesaurus.of(headings, model.lexicon), Stems(model.lexicon)
     enricher, documents = enricher_of(replace(model, thesaurus=thesaurus)), list[AnalysedDocument]()
     enrich_together(
         Router(enricher.model, enricher.recipe, enricher.device),
-        [as_texts(*own.texts) for own in catalogued],
+        [as_texts(*sampled.texts) for sampled in catalogued],
         documents.extend,
     )
     examples = [
-        Catalogued(document, np.unique(thesaurus.numbers(name_hashes(own.subjects))))
-        for document, own in zip(documents, catalogued, strict=True)
+        Catalogued(document, np.unique(thesaurus.numbers(name_hashes(sampled.subjects))))
+        for document, sampled in zip(documents, catalogued, strict=True)
     ]
-    size = min(_MOST_HELD, round(_HELD_SHARE * len(examples)))
+    size = min(_MAX_HELD_OUT_DOCUMENTS, round(_HELD_OUT_SHARE * len(examples)))
 
-    def score(trust: SubjectModel | None) -> float:
-        chosen = choose_subjects(thesaurus, trust, stems, documents[:size])
-        found = ({heading.label for heading in own} for own in chosen)
-        pairs = zip(found, (set(own.subjects) for own in catalogued), strict=False)
+    def score(subject_model: SubjectModel | None) -> float:
+        chosen = choose_subjects(thesaurus, subject_model, stems, documents[:size])
+        found = ({heading.label for heading in suggested} for suggested in chosen)
+        pairs = zip(found, (set(sampled.subjects) for sampled in catalogued), strict=False)
         return round(100 * sum(2 * len(a & b) / (len(a) + len(b)) for a, b in pairs) / size, 1)
 
-    before, after = score(None), score(learn_trust(thesaurus, stems, examples[size:], seed))
+    before, after = score(None), score(learn_subject_model(thesaurus, stems, examples[size:], seed))
     report = {"documents": len(examples), "held_out": size, "before": before, "after": after}
     if after <= before:
         return {}, report
-    trust = learn_trust(thesaurus, stems, examples, seed)
-    return {files.SUBJECTS: safetensors.numpy.save(trust.to_arrays())}, report
+    subject_model = learn_subject_model(thesaurus, stems, examples, seed)
+    return {files.SUBJECTS: safetensors.numpy.save(subject_model.to_arrays())}, report

@@ -17,55 +17,69 @@ from ucphrase_index._subjects.stems import Stems
 from ucphrase_index._subjects.thesaurus import Thesaurus
 
 _FOLDS = 10
-_LEAST_TOGETHER, _DOUBT, _LEAST_SHARE = 2, 4, 0.08
-_HIDDEN, _STEPS, _ROWS, _RATE, _DECAY = 16, 600, 2048, 1e-2, 0.1
+_MIN_COOCCURRENCES = 2  # A cue and a heading must share this many documents.
+_SMOOTHING_DOCUMENTS = 4  # Added to a cue's document count, so that a rare cue counts for less.
+_MIN_CUE_SHARE = 0.08  # The smoothed share of a cue's documents that must have the heading.
+_HIDDEN_UNITS = 16
+_STEPS = 600
+_BATCH_SIZE = 2048
+_LEARNING_RATE = 1e-2
+_WEIGHT_DECAY = 0.1
 
 
 class Catalogued(NamedTuple):
     document: AnalysedDocument
-    headings: Ints  # Their numbers in the thesaurus.
+    headings: Ints  # The headings' numbers in the thesaurus.
 
 
 class _Counted(NamedTuple):
-    """What some documents showed. It can be summed with that of others."""
+    """The counts from some documents. `_tables` sums several of these."""
 
     counts: Table
-    cues: Ints  # One for each document that has it.
-    together: Ints  # The same, with each of the document's headings.
+    cues: Ints  # Each cue, repeated for each document that has it.
+    together: Ints  # Likewise each pair of a cue and a heading, as `cue << 24 | heading`.
 
 
-def learn_trust(
+def learn_subject_model(
     thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued], seed: int
 ) -> SubjectModel:
-    """A document is weighed by the counts of the other folds, as a new one will be by all."""
+    """Fits a subject model on out-of-fold features.
+
+    A document's features use only the other folds' counts, because the counts will not include a
+    new document either.
+    """
     folds = [examples[number::_FOLDS] for number in range(_FOLDS)]
-    counted = [[_count(thesaurus, stems, part) for part in batches(own, 500)] for own in folds]
+    counted = [[_count(thesaurus, stems, part) for part in batches(fold, 500)] for fold in folds]
     inputs, marks = [], []
     for number, fold in enumerate(folds):
-        others = [own for n, parts in enumerate(counted) if n != number for own in parts]
-        trust = SubjectModel({}, *_tables(thesaurus, others))
+        others = [counts for n, parts in enumerate(counted) if n != number for counts in parts]
+        subject_model = SubjectModel({}, *_tables(thesaurus, others))
         for part in batches(fold, 500):
             documents = [example.document for example in part]
             row = stems.of_documents([document.tokens for document in documents])
-            suggested = trust.suggest(thesaurus, row)
+            suggested = subject_model.suggest(thesaurus, row)
             leading = suggested.pairs[suggested.is_leading]
-            signs = extract_features(thesaurus, stems, documents, row, leading)
-            inputs.append(trust.inputs(thesaurus, signs, suggested))
-            marks.append(np.isin(signs.pairs, _given(thesaurus, part)))
+            features = extract_features(thesaurus, stems, documents, row, leading)
+            inputs.append(subject_model.inputs(thesaurus, features, suggested))
+            marks.append(np.isin(features.pairs, _given(thesaurus, part)))
     layers = _fit(np.concatenate(inputs), np.concatenate(marks).astype(float), seed)
-    return SubjectModel(layers, *_tables(thesaurus, [own for parts in counted for own in parts]))
+    return SubjectModel(
+        layers, *_tables(thesaurus, [counts for parts in counted for counts in parts])
+    )
 
 
 def _given(thesaurus: Thesaurus, examples: Sequence[Catalogued]) -> Ints:
-    return np.concatenate([n * len(thesaurus) + own.headings for n, own in enumerate(examples)])
+    return np.concatenate(
+        [n * len(thesaurus) + example.headings for n, example in enumerate(examples)]
+    )
 
 
 def _count(thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued]) -> _Counted:
     documents, given = [example.document for example in examples], _given(thesaurus, examples)
     row = stems.of_documents([document.tokens for document in documents])
-    signs = extract_features(thesaurus, stems, documents, row, given)
-    is_given, is_sure = np.isin(signs.pairs, given), signs.values["is_sure"] > 0
-    is_loose = ~is_sure & (signs.values["early"] > 0)
+    features = extract_features(thesaurus, stems, documents, row, given)
+    is_given, is_sure = np.isin(features.pairs, given), features.values["is_sure"] > 0
+    is_loose = ~is_sure & (features.values["early"] > 0)
     columns = np.column_stack(
         [is_given, is_sure, is_loose, is_sure * is_given, is_loose * is_given]
     )
@@ -75,7 +89,7 @@ def _count(thesaurus: Thesaurus, stems: Stems, examples: Sequence[Catalogued]) -
         (cues[low:high, None] << np.uint64(24) | example.headings.astype(np.uint64)).ravel()
         for example, low, high in zip(examples, edges, edges[1:], strict=False)
     ]
-    counts = Table.summed(thesaurus.names[signs.pairs % len(thesaurus)], columns.astype(float))
+    counts = Table.summed(thesaurus.names[features.pairs % len(thesaurus)], columns.astype(float))
     return _Counted(counts, cues, np.concatenate(together))
 
 
@@ -83,31 +97,33 @@ def _tables(thesaurus: Thesaurus, counted: Sequence[_Counted]) -> tuple[Table, C
     counts, cues, together = zip(*counted, strict=True)
     known, documents = np.unique(np.concatenate(cues), return_counts=True)
     pairs, both = np.unique(np.concatenate(together), return_counts=True)
-    pairs, both = pairs[both >= _LEAST_TOGETHER], both[both >= _LEAST_TOGETHER]
+    pairs, both = pairs[both >= _MIN_COOCCURRENCES], both[both >= _MIN_COOCCURRENCES]
     cue, heading = pairs >> np.uint64(24), pairs & np.uint64(2**24 - 1)
-    # The first time that the two meet may be chance.
-    shares = (both - 0.5) / (documents[np.searchsorted(known, cue)] + _DOUBT)
-    kept = shares >= _LEAST_SHARE
+    # Half a document is discounted, as the first co-occurrence may be chance.
+    shares = (both - 0.5) / (documents[np.searchsorted(known, cue)] + _SMOOTHING_DOCUMENTS)
+    kept = shares >= _MIN_CUE_SHARE
     found = Cues(cue[kept], thesaurus.names[heading[kept]], shares[kept].astype(np.float16))
     return Table.plus(*counts), found
 
 
 def _fit(inputs: Floats, marks: Floats, seed: int) -> dict[str, Floats]:
     mean, spread = inputs.mean(0), inputs.std(0).clip(min=0.1)
-    rows, wanted = (torch.from_numpy(own).float() for own in ((inputs - mean) / spread, marks))
+    rows, wanted = (torch.from_numpy(array).float() for array in ((inputs - mean) / spread, marks))
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
-        hidden, output = nn.Linear(len(mean), _HIDDEN), nn.Linear(_HIDDEN, 1)
+        hidden, output = nn.Linear(len(mean), _HIDDEN_UNITS), nn.Linear(_HIDDEN_UNITS, 1)
         direct = torch.zeros(len(mean), requires_grad=True)
         optimiser = torch.optim.AdamW(
             [
-                {"params": [*hidden.parameters(), output.weight], "weight_decay": _DECAY},
+                {"params": [*hidden.parameters(), output.weight], "weight_decay": _WEIGHT_DECAY},
                 {"params": [direct, output.bias], "weight_decay": 0},
             ]
         )
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=_STEPS)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser, _LEARNING_RATE, total_steps=_STEPS
+        )
         for _ in range(_STEPS):
-            drawn = torch.randint(len(rows), (_ROWS,))
+            drawn = torch.randint(len(rows), (_BATCH_SIZE,))
             logits = output(hidden(rows[drawn]).relu())[:, 0] + rows[drawn] @ direct
             optimiser.zero_grad()
             loss = functional.binary_cross_entropy_with_logits(logits, wanted[drawn])
@@ -115,7 +131,7 @@ def _fit(inputs: Floats, marks: Floats, seed: int) -> dict[str, Floats]:
             optimiser.step()
             schedule.step()
     # The scaling of the inputs is folded into the weights.
-    weight, straight = (own.detach().numpy() / spread for own in (hidden.weight, direct))
+    weight, straight = (array.detach().numpy() / spread for array in (hidden.weight, direct))
     return {
         "hidden.weight": weight,
         "hidden.bias": hidden.bias.detach().numpy() - weight @ mean,

@@ -1,4 +1,4 @@
-"""Labelled documents as what a network is taught: a position and a type for each word."""
+"""Turns labelled documents into training targets: a position and a type for each word."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class TaskData:
         return np.asarray(offsets[self.windows.end] - offsets[self.windows.start] + 2)
 
     def check(self, progress: Progress) -> None:
-        """Raise if the labels lie on nothing that can be read, as in a script that is unknown."""
+        """Raises if no label is on readable words, as happens with an unknown script."""
         if not (count := np.isin(self.positions, (decoding.BEGIN, decoding.SINGLE)).sum()):
             raise InputError(
                 "No label is on words that can be read. For another script, give `model` a "
@@ -70,7 +70,10 @@ class TaskData:
             progress.note(f"Only {count} labels are left to learn from, so expect a weak model.")
 
     def epoch(self, random: np.random.Generator, size: int, alike: bool) -> list[Windows]:
-        """Batches of about `size` subwords; if `alike`, of windows with as many words."""
+        """Returns batches of about `size` subwords.
+
+        If `alike`, a batch's windows are equally long.
+        """
         lengths, sizes = (self.windows.end - self.windows.start).tolist(), self._sizes.tolist()
         groups: dict[int, list[int]] = {}
         for number in random.permutation(len(sizes)).tolist():
@@ -80,7 +83,7 @@ class TaskData:
 
 
 def _in_words(documents: Sequence[Labelled], words: Words) -> Iterator[Mark]:
-    """Labels grow to whole words, and are cut at the words that no span may hold."""
+    """Converts labels from characters to whole words, and splits them at unreadable words."""
     starts, ends = words.stored_offsets()
     blocked = decoding.unreadable(words)
     for document, (low, high) in zip(documents, pairwise(words.bounds.tolist()), strict=True):

@@ -28,11 +28,19 @@ from ucphrase_index._training.phrases.student import reduce_embeddings, student_
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.variants import Variants
 
-_WIDTH, _HIDDEN, _COMPONENTS = 128, 256, 64
-_VARIANTS, _MOST_WORDS = 12, 250_000  # Variants of each text, and their words in all.
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 6, 150, 2000
-_RUN, _RUNS_A_STEP, _RATE, _NOISE = 128, 8, 3e-3, 0.2
-_GOLD = 0.3  # The labels' share of the answer, on the texts that have them.
+_WIDTH = 128
+_HIDDEN_UNITS = 256
+_COMPONENTS = 64  # Principal components of the teacher's states that the student predicts.
+_VARIANTS = 12  # Variants of each text.
+_MAX_VARIANT_WORDS = 250_000
+_EPOCHS = 6
+_MIN_STEPS = 150
+_MAX_STEPS = 2000
+_RUN_WORDS = 128  # A run is a stretch of text of this length.
+_RUNS_PER_STEP = 8
+_LEARNING_RATE = 3e-3
+_EMBEDDING_NOISE = 0.2
+_GOLD_SHARE = 0.3  # The gold labels' share of the target, where a text has gold labels.
 _TYPE_WEIGHT = 2.0
 
 
@@ -52,48 +60,48 @@ def distil(
         teacher.encoder.transformer.fix("auto")
     network = PassageScorer(teacher, lambda states: torch.cat([teacher.head(states), states], 1))
     outputs = POSITIONS + teacher.head.kind.out_features
-    lessons = _Lessons(scorer_of(network, subwords, context), outputs, task)
-    wanted = min(_MOST_WORDS, _VARIANTS * len(task.words))
+    dataset = _DistillationSet(scorer_of(network, subwords, context), outputs, task)
+    wanted = min(_MAX_VARIANT_WORDS, _VARIANTS * len(task.words))
     progress.begin("Labelling variants of the texts", wanted, "words")
     for words in _varied(Variants(task, subwords, forms), task.words, random):
-        lessons.add(words)
+        dataset.add(words)
         progress.advance(len(words))
         if (wanted := wanted - len(words)) <= 0:
             break
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
-        student = Convolutions(forms.width, _HIDDEN, _WIDTH, REACHES, outputs)
+        student = Convolutions(forms.width, _HIDDEN_UNITS, _WIDTH, REACHES, outputs)
         nn.init.normal_(student.suffix.weight, std=0.1)
-        _fit(student.to(device), lessons, forms, random, progress)
+        _fit(student.to(device), dataset, forms, random, progress)
     return student_file(student, embeddings)
 
 
-def _varied(variants: Variants, own: Words, random: np.random.Generator) -> Iterator[Words]:
-    splitter = Splitter(own.table.lexicon)
+def _varied(variants: Variants, original: Words, random: np.random.Generator) -> Iterator[Words]:
+    splitter = Splitter(original.table.lexicon)
     while True:
         yield from map(splitter.split, text_batches(variants.texts(random), len))
 
 
-class _Lessons:
-    """All the texts end to end. Each row has a spelling's number, or 0 if empty, and an answer."""
+class _DistillationSet:
+    """All the texts end to end. Each row has a spelling's number, or 0 if empty, and a target."""
 
     def __init__(self, teacher: WordScorer, outputs: int, task: TaskData) -> None:
         self._teacher, self.outputs = teacher, outputs
         self.spellings: dict[str, int] = {" ": 0}
         self.numbers: list[Ints] = []
         self.answers: list[Floats] = []
-        taught = teacher(task.words)
-        states = taught[:, outputs:]
+        teacher_outputs = teacher(task.words)
+        states = teacher_outputs[:, outputs:]
         variances, axes = np.linalg.eigh(np.cov(states[:: 1 + len(states) // 50_000].T))
-        # Half way to white, so that the first components count for more but not for all.
+        # The components are half whitened, so that the largest count for more but do not dominate.
         scales = variances[-_COMPONENTS:].clip(min=1e-8) ** 0.25
         self._mean = states.mean(0)
         self._axes = (axes[:, -_COMPONENTS:] / scales / np.sqrt((scales**2).mean())).astype("f4")
-        answers, inside = self._answers(taught), np.flatnonzero(task.types >= 0)
-        answers[:, :POSITIONS] *= 1 - _GOLD
-        answers[np.arange(len(answers)), task.positions] += _GOLD
-        answers[inside, POSITIONS:outputs] *= 1 - _GOLD
-        answers[inside, POSITIONS + task.types[inside]] += _GOLD
+        answers, inside = self._answers(teacher_outputs), np.flatnonzero(task.types >= 0)
+        answers[:, :POSITIONS] *= 1 - _GOLD_SHARE
+        answers[np.arange(len(answers)), task.positions] += _GOLD_SHARE
+        answers[inside, POSITIONS:outputs] *= 1 - _GOLD_SHARE
+        answers[inside, POSITIONS + task.types[inside]] += _GOLD_SHARE
         for _ in range(2):  # Real text is worth more than a variant.
             self._append(task.words, answers)
 
@@ -101,30 +109,32 @@ class _Lessons:
         if len(words):
             self._append(words, self._answers(self._teacher(words)))
 
-    def _answers(self, taught: Floats) -> Floats:
-        positions, types, states = np.split(taught, [POSITIONS, self.outputs], 1)
+    def _answers(self, teacher_outputs: Floats) -> Floats:
+        positions, types, states = np.split(teacher_outputs, [POSITIONS, self.outputs], 1)
         likely = (torch.tensor(logits).softmax(1).numpy() for logits in (positions, types))
         return np.concatenate([*likely, (states - self._mean) @ self._axes], 1)
 
     def _append(self, words: Words, answers: Floats) -> None:
         rows, known = places(words), self.spellings
         distinct, inverse = np.unique(words.read, return_inverse=True)
-        own = [known.setdefault(words.table.spellings[number], len(known)) for number in distinct]
+        spelling_ids = [
+            known.setdefault(words.table.spellings[number], len(known)) for number in distinct
+        ]
         self.numbers.append(np.zeros(rows[-1] + 1, np.int32))
         self.answers.append(np.zeros((rows[-1] + 1, answers.shape[1]), np.float16))
-        self.numbers[-1][rows], self.answers[-1][rows] = np.array(own)[inverse], answers
+        self.numbers[-1][rows], self.answers[-1][rows] = np.array(spelling_ids)[inverse], answers
 
 
 def _fit(
     student: Convolutions,
-    lessons: _Lessons,
+    dataset: _DistillationSet,
     forms: WordForms,
     random: np.random.Generator,
     progress: Progress,
 ) -> None:
-    numbers, answers = np.concatenate(lessons.numbers), np.concatenate(lessons.answers)
-    codes, device = forms.codes(list(lessons.spellings)), student.outputs.weight.device
-    mimic = nn.Linear(_WIDTH, answers.shape[1] - lessons.outputs).to(device)
+    numbers, answers = np.concatenate(dataset.numbers), np.concatenate(dataset.answers)
+    codes, device = forms.codes(list(dataset.spellings)), student.outputs.weight.device
+    mimic = nn.Linear(_WIDTH, answers.shape[1] - dataset.outputs).to(device)
 
     def tensor(array: Any) -> Tensor:
         return torch.as_tensor(array, device=device)
@@ -132,10 +142,12 @@ def _fit(
     def loss(rows: Ints) -> Tensor:
         distinct, inverse = np.unique(numbers[rows], return_inverse=True)
         pieces, suffix, shape = map(tensor, forms.of_codes(codes[distinct]))
-        vectors = student.word_vectors(pieces + _NOISE * torch.randn_like(pieces), suffix, shape)
+        vectors = student.word_vectors(
+            pieces + _EMBEDDING_NOISE * torch.randn_like(pieces), suffix, shape
+        )
         present = tensor(numbers[rows])[:, None] != 0
         states = student.encode(vectors.index_select(0, tensor(inverse)) * present, present)
-        cuts = [POSITIONS, lessons.outputs]
+        cuts = [POSITIONS, dataset.outputs]
         positions, types, components = tensor(answers[rows]).float().tensor_split(cuts, 1)
         position, kind = student.outputs(states).tensor_split(cuts[:1], 1)
         # A word's type matters as far as the word is in a span.
@@ -145,17 +157,19 @@ def _fit(
         distance = ((mimic(states) - components) ** 2 * present).mean(1).sum()
         return torch.div(total + distance, len(rows))
 
-    steps = int(np.clip(_EPOCHS * len(numbers) / (_RUN * _RUNS_A_STEP), _LEAST_STEPS, _MOST_STEPS))
+    steps = int(
+        np.clip(_EPOCHS * len(numbers) / (_RUN_WORDS * _RUNS_PER_STEP), _MIN_STEPS, _MAX_STEPS)
+    )
     parameters = [*student.parameters(), *mimic.parameters()]
     optimiser = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _RATE, total_steps=steps, pct_start=0.05, cycle_momentum=False
+        optimiser, _LEARNING_RATE, total_steps=steps, pct_start=0.05, cycle_momentum=False
     )
     progress.begin("Training the fast type tagger", steps, "steps")
     for _ in range(steps):
-        starts = random.integers(len(numbers), size=(_RUNS_A_STEP, 1))
+        starts = random.integers(len(numbers), size=(_RUNS_PER_STEP, 1))
         optimiser.zero_grad()
-        torch.autograd.backward(loss((starts + np.arange(_RUN)).ravel() % len(numbers)))
+        torch.autograd.backward(loss((starts + np.arange(_RUN_WORDS)).ravel() % len(numbers)))
         nn.utils.clip_grad_norm_(parameters, 1.0)
         optimiser.step()
         schedule.step()

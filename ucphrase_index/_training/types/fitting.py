@@ -21,7 +21,10 @@ from ucphrase_index._tagging.torch.type_networks import (
 from ucphrase_index._training.types.datasets import TaskData
 
 _PATIENCE = 2
-_RATE, _HEAD_RATE, _DEPTH_DECAY, _WARM_UP = 3e-4, 2e-3, 0.85, 0.08
+_LEARNING_RATE = 3e-4  # For the transformer's last layer.
+_HEAD_LEARNING_RATE = 2e-3
+_LAYER_RATE_DECAY = 0.85  # Each earlier layer's learning rate is multiplied by this.
+_WARM_UP_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -30,23 +33,23 @@ class Hyperparameters:
 
     context: int  # Subwords in a passage; 0 for one sentence.
     batch: int  # Subwords in a step.
-    main_share: float  # Of the steps, when there are auxiliary tasks.
-    clip: float
+    main_share: float  # The main task's share of the steps, when there are auxiliary tasks.
+    clip: float  # The maximum norm of the gradient.
     budget: float  # The subwords to read in all, unless the user names the epochs.
-    most_epochs: int
+    max_epochs: int
     # An epoch is kept though it scores this far below the best. While the rate is still falling,
     # a lead on a few held-out documents is more often luck than a better model.
     tolerance: float = 0.0
 
     def epochs(self, size: int, has_auxiliary: bool) -> int:
         affordable = self.budget * (self.main_share if has_auxiliary else 1) / size
-        return max(1, round(min(affordable, self.most_epochs)))
+        return max(1, round(min(affordable, self.max_epochs)))
 
 
 TRANSFORMER = Hyperparameters(
-    context=256, batch=256, main_share=0.8, clip=1.0, budget=200_000, most_epochs=10, tolerance=2.0
+    context=256, batch=256, main_share=0.8, clip=1.0, budget=200_000, max_epochs=10, tolerance=2.0
 )
-LSTM = Hyperparameters(context=0, batch=256, main_share=0.5, clip=40.0, budget=inf, most_epochs=10)
+LSTM = Hyperparameters(context=0, batch=256, main_share=0.5, clip=40.0, budget=inf, max_epochs=10)
 
 
 def fit(
@@ -89,7 +92,8 @@ def fit(
         for batch in epoch_batches:
             if not is_lstm:
                 share = min(
-                    (done + 1) / (_WARM_UP * total + 1), (1 - done / total) / (1 - _WARM_UP)
+                    (done + 1) / (_WARM_UP_SHARE * total + 1),
+                    (1 - done / total) / (1 - _WARM_UP_SHARE),
                 )
                 for group, rate in zip(optimiser.param_groups, rates, strict=True):
                     group["lr"] = rate * min(1.0, share)
@@ -114,21 +118,22 @@ def fit(
 
 def _optimiser(encoder: Encoder, trained: nn.Module) -> torch.optim.Optimizer:
     if not isinstance(encoder, TransformerEncoder):
-        # A word's vector takes at once what momentum would give it, so unused ones cost nothing.
+        # Word vectors get ten times the rate instead of momentum, so unused vectors cost no update.
         vectors: dict[str, Any] = {"params": [encoder.words.weight], "lr": 0.01, "momentum": 0.0}
         dense = [weight for weight in trained.parameters() if weight is not encoder.words.weight]
         return torch.optim.SGD([{"params": dense}, vectors], lr=0.001, momentum=0.9)
     depths = encoder.transformer.depths()
     pretrained = {parameter for depth in depths for parameter in depth}
     groups: list[dict[str, Any]] = [
-        {"params": depth, "lr": _RATE * _DEPTH_DECAY**number} for number, depth in enumerate(depths)
+        {"params": depth, "lr": _LEARNING_RATE * _LAYER_RATE_DECAY**number}
+        for number, depth in enumerate(depths)
     ]
     new = [
         parameter
         for parameter in trained.parameters()
         if parameter.requires_grad and parameter not in pretrained
     ]
-    return torch.optim.AdamW([*groups, {"params": new, "lr": _HEAD_RATE}], fused=True)
+    return torch.optim.AdamW([*groups, {"params": new, "lr": _HEAD_LEARNING_RATE}], fused=True)
 
 
 def _loss(encoder: Encoder, head: Head, task: TaskData, batch: Windows) -> Tensor:

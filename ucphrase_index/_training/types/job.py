@@ -28,7 +28,7 @@ from ucphrase_index._pipeline.enricher import Enricher
 from ucphrase_index._pipeline.recipe import Recipe
 
 OWN_PHRASES = "phrases"
-_TASKS = {  # Each one's name, and what else people call it.
+_TASKS = {  # Each auxiliary task's name, and a pattern for the spellings that are accepted.
     "chunking": "chunks?|chunking",
     "framenet": "framenet|frames?",
     "hyperlinks": "(hyper)?links?",
@@ -36,10 +36,13 @@ _TASKS = {  # Each one's name, and what else people call it.
     "supersense": "supersenses?",
     OWN_PHRASES: "phrases?|attention",
 }
-_HELD_SHARE, _MOST_HELD = 0.1, 200_000  # Of the documents; in characters.
-_AUXILIARY_CHARACTERS, _OWN_CHARACTERS = 4_000_000, 400_000
+_HELD_OUT_SHARE = 0.1
+_MAX_HELD_OUT_CHARACTERS = 200_000
+_MAX_AUXILIARY_CHARACTERS = 4_000_000  # For each auxiliary task.
+_MAX_INDEX_CHARACTERS = 400_000  # For the text that is sampled from indices.
 
-Sampler = Callable[[str, int], Sequence[Sequence[str]]]  # So many documents of an index.
+# Takes an index's name and a count, and returns that many documents' strings.
+Sampler = Callable[[str, int], Sequence[Sequence[str]]]
 
 
 def train_types(
@@ -64,41 +67,43 @@ def train_types(
     documents = read_labels(files, progress, options.encoding)
     if options.dev:
         held = read_labels([Path(options.dev)], progress, options.encoding)
-        taught = _without(documents, held)
-        if shared := len(documents) - len(taught):
+        training = _without(documents, held)
+        if shared := len(documents) - len(training):
             progress.note(f"{shared:,} documents are in `dev` too, and are not trained on.")
     else:
         held = _held_out(documents)
-        taught = _without(documents, held)
-    if not held or not any(document.marks for document in taught):
+        training = _without(documents, held)
+    if not held or not any(document.marks for document in training):
         raise InputError(
             "Too few documents: training needs some with labels to learn from, and others to "
             "tell when to stop. Add documents; a few hundred make a useful model."
         )
-    types = names.checked(mark.type for document in taught for mark in document.marks)
+    types = names.checked(mark.type for document in training for mark in document.marks)
     held = respelt(held, types, progress)
     counts = Counter(mark.type for document in documents for mark in document.marks)
     bare = sum(not document.marks for document in documents)
     progress.note(
         f"Labels in {len(documents):,} documents: {', '.join(f'{k} {counts[k]:,}' for k in types)}."
-        + f" Documents with none: {bare:,}." * bool(bare)
+        + (f" Documents with none: {bare:,}." if bare else "")
     )
     indices, tasks = sources.pop(OWN_PHRASES, []), {}
     for task, paths in sources.items():
         read = read_labels(
             list(map(Path, paths)), progress, options.encoding, senses=task == "supersense"
         )
-        tasks[task] = _some(read, _AUXILIARY_CHARACTERS, options.seed)
-    own = [Labelled(text, []) for i in indices for texts in sample(i, 1000) for text in texts]
+        tasks[task] = _some(read, _MAX_AUXILIARY_CHARACTERS, options.seed)
+    index_texts = [
+        Labelled(text, []) for i in indices for texts in sample(i, 1000) for text in texts
+    ]
 
     progress.begin("Loading the encoder", None)
-    from ucphrase_index._training.types.trainer import Labels, open_encoder, train_type_model
+    from ucphrase_index._training.types.trainer import TypeLabels, open_encoder, train_type_model
 
     checkpoint, is_lstm = open_encoder(options.encoder)
     if indices:
-        own = _some(own, _OWN_CHARACTERS, options.seed)
-        tasks[OWN_PHRASES] = _with_phrases(own, phrase_model, device, progress)
-    labels, splitter = Labels(types, taught, held, tasks), Splitter(phrase_model.lexicon)
+        index_texts = _some(index_texts, _MAX_INDEX_CHARACTERS, options.seed)
+        tasks[OWN_PHRASES] = _with_phrases(index_texts, phrase_model, device, progress)
+    labels, splitter = TypeLabels(types, training, held, tasks), Splitter(phrase_model.lexicon)
     model, figures = train_type_model(labels, splitter, checkpoint, is_lstm, options, progress)
     LAYOUT.write(out, model.manifest, model.files)
     seconds = round(time.monotonic() - started, 1)
@@ -115,7 +120,7 @@ def _task_name(given: str) -> str:
 
 
 def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
-    """The same ones for any seed and any order of files, so that runs can be compared."""
+    """Picks held-out documents by hash, so that neither the seed nor the files' order matters."""
     marked = {document.identity: document for document in documents if document.marks}
     if len(marked) < 2:
         return []
@@ -123,7 +128,7 @@ def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
         {document.identity: document for document in documents}.values(),
         key=lambda document: xxhash.xxh3_64_intdigest(document.identity.encode(errors="replace")),
     )
-    held = _first(order[: max(1, round(_HELD_SHARE * len(order)))], _MOST_HELD)
+    held = _first(order[: max(1, round(_HELD_OUT_SHARE * len(order)))], _MAX_HELD_OUT_CHARACTERS)
     if not any(document.marks for document in held):
         held.append(next(document for document in order if document.marks))
     return held

@@ -39,14 +39,16 @@ from ucphrase_index._training.types.distillation import distil
 
 ENCODER = "intfloat/e5-small-v2"
 BILSTM = "bilstm"
-_SPAN_BIASES = {0.5: 1.0, 0.0: 0.0, 1.0: 0.0}  # Each with a head start, as the scores are noisy.
+# The span biases to try, each with a bonus in F1 points. The scores are noisy, so 0.5 is kept
+# unless another bias is clearly better.
+_SPAN_BIASES = {0.5: 1.0, 0.0: 0.0, 1.0: 0.0}
 
 
 @dataclass(frozen=True)
-class Labels:
+class TypeLabels:
     types: Sequence[str]
-    taught: Sequence[Labelled]
-    held: Sequence[Labelled]  # For stopping early, and for nothing else.
+    training: Sequence[Labelled]
+    held: Sequence[Labelled]  # Never trained on: used to choose the epoch and the span bias.
     auxiliary: Mapping[str, Sequence[Labelled]]
 
 
@@ -58,7 +60,7 @@ def open_encoder(encoder: str | None) -> tuple[Checkpoint, bool]:
 
 
 def train_type_model(
-    labels: Labels,
+    labels: TypeLabels,
     splitter: Splitter,
     checkpoint: Checkpoint,
     is_lstm: bool,
@@ -77,7 +79,7 @@ def train_type_model(
 
 
 def _train(
-    labels: Labels,
+    labels: TypeLabels,
     splitter: Splitter,
     checkpoint: Checkpoint,
     is_lstm: bool,
@@ -103,14 +105,14 @@ def _train(
         for bias in _SPAN_BIASES:
             found = typed_spans(texts, words, decode(words, log_probabilities, bias), labels.types)
             scores[bias] = TypeScores.of(labels.held, found)
-        best = max(scores, key=lambda bias: _merit(scores[bias]) + _SPAN_BIASES[bias])
+        best = max(scores, key=lambda bias: _mean_f1(scores[bias]) + _SPAN_BIASES[bias])
         return best, scores[best]
 
     def validate() -> float:
         by_epoch.append(best_bias(scorer_of(PassageScorer(network), subwords, context)))
-        return _merit(by_epoch[-1][1])
+        return _mean_f1(by_epoch[-1][1])
 
-    main = task_data(labels.taught, labels.types)
+    main = task_data(labels.training, labels.types)
     main.check(progress)
     auxiliary = [task for task in map(task_data, labels.auxiliary.values()) if len(task.words)]
     with torch.random.fork_rng([]):
@@ -137,7 +139,7 @@ def _train(
         StudentScorer(subwords, safetensors.numpy.load(student))
     )
     figures: dict[str, Any] = {
-        "documents": len(labels.taught),
+        "documents": len(labels.training),
         "held_out": len(labels.held),
         "epoch": best,
         **scores.scores(),
@@ -151,5 +153,5 @@ def _train(
     return TypeModel(LAYOUT.sealed(LAYOUT.format, files, entries), files), figures
 
 
-def _merit(tally: TypeScores) -> float:
+def _mean_f1(tally: TypeScores) -> float:
     return (tally.f1("unlabelled") + tally.f1("labelled")) / 2

@@ -1,4 +1,4 @@
-"""Makes variants of a few texts, so that a student can ask its teacher about far more words."""
+"""Makes variants of a few labelled texts, so that the teacher can label far more words."""
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from ucphrase_index._tagging.wordforms import WordForms
 from ucphrase_index._training.types.datasets import TaskData
 
 _NEIGHBOURS = 48
-_WORD_CHANCE, _SPAN_CHANCE = 0.45, 0.25
+_WORD_SWAP_PROBABILITY = 0.45
+_SPAN_SWAP_PROBABILITY = 0.25
 
 
 class Variants:
-    """In each, some words give way to similar ones, and some labelled phrases to other phrases."""
+    """Augments text by swapping words for similar words, and labelled phrases for other phrases."""
 
     def __init__(self, task: TaskData, subwords: Subwords, forms: WordForms) -> None:
         words = self._words = task.words
@@ -34,7 +35,7 @@ class Variants:
     def texts(self, random: np.random.Generator) -> list[str]:
         """One variant of each text, in a random order."""
         written, bounds = self._written.copy(), self._words.bounds
-        chosen = np.flatnonzero(random.random(len(self._open)) < _WORD_CHANCE)
+        chosen = np.flatnonzero(random.random(len(self._open)) < _WORD_SWAP_PROBABILITY)
         nth = random.integers(self._neighbours.shape[1], size=len(chosen))
         others = self._known[self._neighbours[self._spelling[chosen], nth]]
         for place, other in zip(self._open[chosen], others, strict=True):
@@ -43,7 +44,7 @@ class Variants:
         spans = list(zip(self._first, self._last, strict=True))
         phrases = ["".join(spaced[first:last]) + written[last] for first, last in spans]
         for first, last in spans:
-            if random.random() < _SPAN_CHANCE:
+            if random.random() < _SPAN_SWAP_PROBABILITY:
                 spaced[first:last] = ""
                 spaced[last] = phrases[random.integers(len(phrases))] + self._gaps[last]
         order = random.permutation(len(bounds) - 1)
@@ -51,7 +52,7 @@ class Variants:
 
 
 def _known_words(subwords: Subwords, table: WordTable) -> list[str]:
-    """The content words that the encoder has whole."""
+    """Returns the content words that are a single subword in the encoder's vocabulary."""
     tokenizer, scratch = subwords.tokenizer, WordTable(table.lexicon)
     pieces = (tokenizer.decode([id_]).strip() for id_ in range(tokenizer.get_vocab_size()))
     words = [word for word in pieces if len(word) > 2 and word.isalpha() and word.islower()]
@@ -61,21 +62,19 @@ def _known_words(subwords: Subwords, table: WordTable) -> list[str]:
 
 
 def _nearest(words: list[str], among: list[str], forms: WordForms) -> Ints:
-    """For each word, the positions of those whose subwords' mean is nearest by cosine."""
+    """Returns each word's nearest neighbours in `among`, by the cosine of their mean embeddings."""
 
-    def vectors(own: list[str]) -> Floats:
-        means = forms.of(own).pieces[:, -forms.width // 3 :]
+    def vectors(spellings: list[str]) -> Floats:
+        means = forms.of(spellings).pieces[:, -forms.width // 3 :]
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True).clip(min=1e-6))
 
     if not words:
         return np.zeros((0, 1), int)
-    known, most = (
-        np.concatenate(list(map(vectors, batches(among, 4096)))),
-        min(_NEIGHBOURS, len(among)),
-    )
+    known = np.concatenate(list(map(vectors, batches(among, 4096))))
+    count = min(_NEIGHBOURS, len(among))
     return np.concatenate(
         [
-            np.argpartition(-vectors(part) @ known.T, most - 1)[:, :most].copy()
+            np.argpartition(-vectors(part) @ known.T, count - 1)[:, :count].copy()
             for part in batches(words, 256)
         ]
     )
