@@ -121,7 +121,7 @@ def test_the_lean_layout_has_the_same_facets_and_less_of_the_rest(place):
 
 def test_lean_is_suggested_once_for_a_large_index(embedded, monkeypatch, caplog):
     embedded.add(corpus(5))
-    monkeypatch.setattr(remembering, "_LARGE", 5)
+    monkeypatch.setattr(remembering, "_MIN_DOCUMENTS_FOR_LEAN_ADVICE", 5)
     for _ in range(2):
         embedded.enrich()
     assert caplog.text.count("`lean=True`") == 1

@@ -226,7 +226,7 @@ def test_slices_give_the_single_result(place, numbers):
 
 @pytest.mark.parametrize("mode", [{}, {"force": True}, {"rerank": True}])
 def test_an_index_larger_than_the_sample_is_written_once(place, monkeypatch, mode):
-    monkeypatch.setattr(snapshot, "SAMPLE", 30)
+    monkeypatch.setattr(snapshot, "MAX_SAMPLE_DOCUMENTS", 30)
     documents = place.add(corpus(100))
     summary = place.enrich(**mode)
     assert (summary.documents, summary.written) == (100, 100)

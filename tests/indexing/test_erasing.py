@@ -134,7 +134,7 @@ def test_an_index_larger_than_its_sample_erases_and_keeps_the_rest(embedded, mon
     embedded.add(public | restricted)
     embedded.enrich()
     topics = {e["phrase"] for e in embedded.index.vocab(top=None) if e["topic_count"]}
-    monkeypatch.setattr(snapshot, "sample_share", lambda documents, most=0: 0.05)
+    monkeypatch.setattr(snapshot, "sample_share", lambda documents, max_documents=0: 0.05)
     delete(embedded, restricted)
     for step in steps or [None]:
         embedded.index.enrich(workers=1, step=step)

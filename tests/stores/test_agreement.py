@@ -60,7 +60,7 @@ def test_a_sample_is_the_same_documents_with_their_sources_and_dates(elastic, em
 def test_an_index_larger_than_its_samples_has_the_same_topics_and_trends(
     elastic, embedded, monkeypatch
 ):
-    monkeypatch.setattr(sampling, "_SAMPLE", 100)
+    monkeypatch.setattr(sampling, "_MAX_SAMPLE_DOCUMENTS", 100)
     monkeypatch.setattr(snapshot.sample_share, "__defaults__", (200,))
     answers = []
     for place in (elastic, embedded):

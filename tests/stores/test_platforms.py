@@ -146,7 +146,7 @@ def test_amazons_refusals_name_the_fix_and_no_secret(cluster, aws, monkeypatch):
 def test_an_index_without_sequence_numbers_is_refused_in_place_and_works_with_dest(
     cluster, settings, monkeypatch
 ):
-    monkeypatch.setattr(snapshot, "SAMPLE", 20)
+    monkeypatch.setattr(snapshot, "MAX_SAMPLE_DOCUMENTS", 20)
     cluster.create(**settings)
     stamp = {"@timestamp": "2024-01-01"}
     cluster.add({id_: source | stamp for id_, source in corpus(40).items()})

@@ -78,7 +78,7 @@ def test_a_vocabulary_too_large_for_a_worker_is_cut_again_and_again(place, monke
     place.enrich(date_field="date")
     expected = place.index.vocab(top=None)
     place.store.state.delete(f"vocabulary/{place.name}")
-    for name, value in {"HELD": 4, "PAGE": 3, "_MOST_RANGES": 3}.items():
+    for name, value in {"MAX_ROWS_IN_MEMORY": 4, "PAGE_PHRASES": 3, "_MAX_RANGES": 3}.items():
         monkeypatch.setattr(merging, name, value)
     assert place.enrich(step="vocabulary").vocabulary == len(expected)
     assert place.index.vocab(top=None) == expected

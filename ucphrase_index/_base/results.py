@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict, TypeGuard
 
-SCHEMA = 2  # Of an enrichment. Version 1 had no topics, and listed only the tagged phrases.
+# The version of an enrichment's format. Version 1 had no topics, and listed only the tagged
+# phrases.
+SCHEMA = 2
 
 
 class Span(TypedDict):
@@ -39,7 +41,7 @@ class Enrichment(TypedDict):
     recipe: str
     text_hash: str
     schema: int
-    typed_spans: NotRequired[list[TypedSpan]]  # These two come with a type model.
+    typed_spans: NotRequired[list[TypedSpan]]  # This and `types` need a type model.
     types: NotRequired[dict[str, list[str]]]  # The phrases of each type, by its slug.
 
 
@@ -54,9 +56,9 @@ class VocabularyEntry(TypedDict):
     variants: list[str]
     acronyms: list[str]
     rank: int
-    termhood: NotRequired[float]  # These three are from schema 2.
-    topic_count: NotRequired[int]  # The documents that have it as a topic.
-    set_aside: NotRequired[int]  # Those that have it only in boilerplate or code.
+    termhood: NotRequired[float]  # This and the next two fields are from schema 2.
+    topic_count: NotRequired[int]  # The documents that have the phrase as a topic.
+    set_aside: NotRequired[int]  # The documents that have it only in boilerplate or code.
     quality: float
     doc_count: int
     count: int
@@ -86,7 +88,7 @@ class Trend(TypedDict):
     earlier_docs: int
     recent_share: float
     earlier_share: float
-    ratio: float  # Of the recent share to the earlier one.
+    ratio: float  # The recent share divided by the earlier share.
     score: float  # The cautious end of the log2 ratio's 99% interval; for fading, negated.
     q_value: float
     first_seen: str | None
@@ -94,7 +96,7 @@ class Trend(TypedDict):
     burst_end: str | None
     boilerplate: bool
     series: list[dict[str, Any]]  # Each period, its documents that use the phrase, and their share.
-    examples: list[dict[str, str]]  # Each one's index, id and the sentence.
+    examples: list[dict[str, str]]  # Each example's index, document id and sentence.
     type: NotRequired[str | None]  # With a type model.
     twins: NotRequired[list[str]]  # From schema 2: the keys of the near-twins that share its row.
 
@@ -116,13 +118,13 @@ class Summary:
     documents: int = 0
     written: int = 0
     unchanged: int = 0
-    deleted: int = 0  # By someone else, between the read and the write.
+    deleted: int = 0  # Deleted by someone else, between the read and the write.
     failed: int = 0
     empty: int = 0  # Written with no phrase.
     unsupported: int = 0  # Written, and in a language or largely in a script that has no model.
-    languages: dict[str, int] = field(default_factory=dict)  # Of those that were written.
+    languages: dict[str, int] = field(default_factory=dict)  # Written documents, by language.
     undated: int = 0  # With no readable date, when there is a date field.
-    vocabulary: int | None = None  # Its entries, if this job built or checked it.
+    vocabulary: int | None = None  # The vocabulary's size, if this job built or checked it.
     seconds: float = 0.0
     interrupted: bool = False
     failures: list[Failure] = field(default_factory=list)  # The first hundred.
@@ -134,18 +136,18 @@ class TrainingReport:
     model_id: str
     documents: int
     core_phrases: int
-    # The attention tagger against the silver labels that it did not see. None if they were too few.
+    # The attention tagger's F1 on held-out silver labels, or None if there were too few labels.
     held_out_f1: float | None
     agreement: float | None  # F1 between the fast tagger's spans and the attention tagger's.
     seconds: float
-    # The rest compares it with its language's shipped model, on documents that were held out.
-    changed: float | None = None  # The share of their keyphrases.
-    scored_on: str | None = None  # Their `keywords` or their `titles`, if enough have either.
+    # The other fields compare the model with its language's shipped one, on held-out documents.
+    changed: float | None = None  # The share of those documents' keyphrases that differ.
+    scored_on: str | None = None  # `keywords` or `titles`, if enough documents have either.
     held_out: int | None = None
     shipped_score: float | None = None  # F1@10, in percent.
     trained_score: float | None = None
     helped: bool | None = None  # None if there was nothing to score on.
-    examples: dict[str, list[str]] | None = None  # Of what was learnt, gained and lost.
+    examples: dict[str, list[str]] | None = None  # Phrases that were learnt, gained and lost.
     # The `documents` that had subjects, and F1@10 `before` and `after` on those `held_out`.
     subjects: dict[str, Any] | None = None
 
@@ -159,12 +161,13 @@ class TypeTrainingReport:
     types: list[str]
     documents: int
     held_out: int
-    epoch: int  # The one that was kept.
+    epoch: int  # The epoch whose weights were kept.
     unlabelled_f1: float
     labelled_f1: float
     exact_unlabelled_f1: float
     exact_labelled_f1: float
-    # Those were the full network's. These are its student's, which runs unless that is asked for.
+    # The scores above are the full network's. The `fast_` scores are those of its distilled
+    # student, which runs by default.
     fast_unlabelled_f1: float | None = None
     fast_labelled_f1: float | None = None
     fast_exact_unlabelled_f1: float | None = None
@@ -191,7 +194,7 @@ class SearchResult:
     hits: list[Hit]
     facets: list[Facet]
     types: dict[str, list[Facet]] = field(default_factory=dict)  # By each type's slug.
-    facet: str = "keyphrases"  # The field that `facets` counts: this, or topics.
+    facet: str = "keyphrases"  # The field that `facets` counts: keyphrases, topics or subjects.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,8 +209,8 @@ class IndexStatus:
     vocabulary: int | None
     settings: dict[str, Any] | None
     out_of_scope: int = 0  # Not among `documents`.
-    problems: list[str] = field(default_factory=list)  # Each with what to do about it.
+    problems: list[str] = field(default_factory=list)  # Each problem comes with its remedy.
     topics: int | None = None  # How many of the index's terms are topics. None before schema 2.
-    # What is set aside: each one's `text`, and the `share` of documents that have it.
+    # The boilerplate: each passage's `text`, and the `share` of documents that have it.
     boilerplate: list[dict[str, Any]] = field(default_factory=list)
-    languages: dict[str, int] = field(default_factory=dict)  # Of the enriched documents.
+    languages: dict[str, int] = field(default_factory=dict)  # Enriched documents, by language.

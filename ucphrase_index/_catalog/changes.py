@@ -8,8 +8,9 @@ from ucphrase_index._stores.base import IndexInfo, is_mapped
 
 
 class IndexChange(NamedTuple):
-    new: list[IndexInfo]  # Those that need a pass: new, rebuilt or no longer blocked.
-    lost: list[str]  # Those that are not as they were, so that what was counted may not hold.
+    new: list[IndexInfo]  # The indices that need a pass: new, rebuilt or no longer blocked.
+    # The names of the indices that have gone or changed, so that earlier counts may be wrong.
+    lost: list[str]
 
 
 def change_since(plan: Plan, indices: Sequence[IndexInfo]) -> IndexChange:

@@ -32,7 +32,7 @@ from ucphrase_index._stores.bookkeeping import indexed_as
 
 if TYPE_CHECKING:
     from ucphrase_index._analysis.words import Splitter
-    from ucphrase_index._catalog.readings import Reading
+    from ucphrase_index._catalog.key_lookup import KeyLookup
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Collection:
     store: Store
     index: str
     settings: Settings | None
-    indices: Sequence[IndexInfo]  # Those that hold the enrichments: perhaps a side index.
+    indices: Sequence[IndexInfo]  # The indices with the enrichments, such as a side index.
     selection: Selection
     date_field: str | None
 
@@ -54,7 +54,7 @@ class Collection:
         elif date_field:
             date_field = preflight.date_field(store, index, indices, date_field)
         else:
-            date_field = remembered or _evident_date_field(indices)
+            date_field = remembered or _default_date_field(indices)
         return cls(store, index, settings, indices, preflight.select(name, indices), date_field)
 
     @property
@@ -82,7 +82,10 @@ class Collection:
         return replace(dates, start=start, end=end)
 
     def dated(self, selection: Selection | None = None, until: str = "") -> Selection:
-        """The documents that trends count: enriched, and with a real date or one before `until`."""
+        """Selects the documents that trends count: the enriched ones with a plausible date.
+
+        `until` extends the range of plausible dates into the future.
+        """
         dates = replace(self.dates, end=max(self.dates.end or "", until))
         scope = self.settings.scope if self.settings and not self.settings.dest else None
         return replace(selection or self.selection, dates=dates, enriched=self.target, scope=scope)
@@ -113,7 +116,7 @@ class Collection:
 
     @cached_property
     def text_fields(self) -> tuple[str, ...]:
-        """All that can be searched by word, tagged or not."""
+        """Every field that can be searched by word, whether or not it is tagged."""
         texts = {
             path
             for info in self.indices
@@ -156,7 +159,7 @@ class Collection:
         return slug
 
     def typed(self, filters: Sequence[str]) -> tuple[tuple[str, str | None], ...]:
-        """Each TYPE=PHRASE as a slug and a key; a TYPE alone has no key."""
+        """Parses each TYPE=PHRASE filter into a slug and a key. A TYPE alone has no key."""
         pairs = []
         for given in filters:
             named = [name for name in self.types.values() if f"{given}=".startswith(f"{name}=")]
@@ -167,54 +170,57 @@ class Collection:
         return tuple(dict.fromkeys(pairs))
 
     def path(self, slug: str | None = None) -> str:
-        """The facet of all phrases, or of one type's."""
+        """Returns the field that lists all phrases, or the phrases of the type `slug`."""
         return f"{self.target}.types.{slug}" if slug else f"{self.target}.phrases"
 
     def keys(self, phrases: Sequence[str], slug: str | None = None) -> tuple[str, ...]:
-        """Each phrase as it is if that is a key in the index, or else its key."""
+        """Returns each phrase's key. A phrase that is already a key in the index is unchanged."""
         if not phrases:
             return ()
         options = [
             dict.fromkeys((phrase, *self._keys_of(phrase), self.splitter.readings(phrase)[-1]))
             for phrase in phrases
         ]
-        asked = list(dict.fromkeys(key for own in options for key in own))
-        known = self.store.counts.of(self.selection, self.path(slug), asked)
+        all_candidates = list(dict.fromkeys(key for candidates in options for key in candidates))
+        known = self.store.counts.of(self.selection, self.path(slug), all_candidates)
         # "Rolling Stones" is taken for a name only if the index has that, and not the singular.
         return tuple(
-            next((key for key in own if key in known), self.key(phrase))
-            for phrase, own in zip(phrases, options, strict=True)
+            next((key for key in candidates if key in known), self.key(phrase))
+            for phrase, candidates in zip(phrases, options, strict=True)
         )
 
     def key(self, phrase: str) -> str:
-        """By the index's models, its curation, and the variants that its terms have."""
+        """Returns a phrase's key, by the index's models, its curation and its terms' variants."""
         return self._keys_of(phrase)[0]
 
     def _keys_of(self, phrase: str) -> list[str]:
-        """In each of the index's languages: those where it is a term, then the likeliest."""
+        """Returns the phrase's key in each of the index's languages.
+
+        The languages in which the phrase is a term come first, and then the likeliest of the rest.
+        """
         from ucphrase_index._analysis.common_words import discounts
         from ucphrase_index._analysis.segmenting import closed
 
         rules, found = self.settings.rules if self.settings else None, []
-        fits = discounts(phrase) if len(self._languages) > 1 else {}
-        for splitter, spellings, terms in self._languages:
+        fits = discounts(phrase) if len(self._key_lookups) > 1 else {}
+        for splitter, spellings, terms in self._key_lookups:
             key = splitter.readings(phrase)[0]
             if rules:
                 labelled = (name for name, label in rules["labels"].items() if label == phrase)
                 key = str(next(labelled, rules["merge"].get(key, key)))
             number = terms.numbers([key], spellings)[0] if len(terms) else -1
-            order = number < 0, -fits.get(splitter.lexicon.language, 0) * (number < 0)
+            order = (0, 0.0) if number >= 0 else (1, -fits.get(splitter.lexicon.language, 0))
             found.append((order, closed(terms.keys[number] if number >= 0 else key)))
         return [key for _, key in sorted(found, key=lambda pair: pair[0])]
 
     @cached_property
-    def _languages(self) -> "list[Reading]":
-        from ucphrase_index._catalog.readings import readings_of
+    def _key_lookups(self) -> "list[KeyLookup]":
+        from ucphrase_index._catalog.key_lookup import key_lookups
 
-        return readings_of(self.store, self.index, self.settings)
+        return key_lookups(self.store, self.index, self.settings)
 
     def languages(self, selection: Selection) -> list[tuple[str, int]]:
-        """Each one's documents, the commonest first."""
+        """Returns each language's code and document count, the commonest first."""
         path = self.indexed_path("language")
         if not any(path in info.fields for info in self.indices):
             return []
@@ -222,7 +228,7 @@ class Collection:
         return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
     def in_language(self, code: str) -> tuple[str, str]:
-        """A value for `filtered`."""
+        """Checks a language code, and returns the field and value to give to `filtered`."""
         if self.settings and not self.settings.language:
             raise UsageError(
                 f"'{self.index}' has no languages. Run `Index(\"{self.index}\").enrich()`."
@@ -238,24 +244,24 @@ class Collection:
 
     @property
     def has_subjects(self) -> bool:
-        """Documents may have come with them from `tag`."""
+        """An index with no settings has subjects if `tag` gave them to its documents."""
         if self.settings:
             return bool(self.settings.thesaurus_id)
         return bool(self.store.count(self.filtered(self.selection, [("subjects", None)])))
 
-    def facet(self, asked: str | None = None) -> str:
-        """The field to count: the one `asked` for, or else topics if the index has any."""
-        if asked == "subjects" and not self.has_subjects:
+    def facet(self, requested: str | None = None) -> str:
+        """Returns the field to count: `requested`, or else topics if the index has any."""
+        if requested == "subjects" and not self.has_subjects:
             fix = run_enrich(self.index, "thesaurus=FILE")
             raise UsageError(f"'{self.index}' has no subjects. {fix}")
-        if asked == "topics" and not self.has_topics:
+        if requested == "topics" and not self.has_topics:
             fix = run_enrich(self.index, "" if self.settings else "fields=FIELD")
             raise UsageError(f"'{self.index}' has no topics. {fix}")
-        return asked or self._default_facet
+        return requested or self._default_facet
 
     @cached_property
     def _default_facet(self) -> str:
-        """A handful of documents may have no term in common, and so no topic."""
+        """Keyphrases stand in for topics in an index too small to have any shared term."""
         if not self.has_topics or not self.store.state.version(state_key("terms", self.index)):
             return "keyphrases"
         if self.store.tables.size(self.vocabulary) is None:
@@ -263,21 +269,23 @@ class Collection:
         best = next(self.store.tables.rows(self.vocabulary), {})
         return "topics" if best.get("termhood", True) else "keyphrases"
 
-    def faceted(self, phrases: Sequence[str], asked: str | None = None) -> list[tuple[str, str]]:
-        """For each of these values of the facet, the field to filter on and the stored value.
+    def faceted(
+        self, phrases: Sequence[str], requested: str | None = None
+    ) -> list[tuple[str, str]]:
+        """Returns the field to filter on and the stored value, for each of `phrases`.
 
-        Unless a facet is `asked` for, a phrase that is no topic is looked for among keyphrases.
+        Unless a facet is `requested`, a phrase that is no topic is looked for among keyphrases.
         """
-        if (facet := self.facet(asked)) == "subjects":
+        if (facet := self.facet(requested)) == "subjects":
             return [(facet, heading) for heading in phrases]
         keys = self.keys(phrases)
         topics = keys if facet == "topics" else ()
-        if topics and not asked:
+        if topics and not requested:
             topics = tuple(self.store.counts.of(self.selection, f"{self.target}.topics", keys))
         return [("topics" if key in topics else "keyphrases", key) for key in keys]
 
     def filtered(self, selection: Selection, values: Iterable[tuple[str, str | None]]) -> Selection:
-        """Each of `values` is a field of the enrichment, and what it must hold or None for any."""
+        """Adds a filter for each pair of an enrichment's field and its value (None for any)."""
         having = ((self.indexed_path(name), value) for name, value in values)
         return replace(selection, having=(*selection.having, *having))
 
@@ -287,18 +295,18 @@ class Collection:
         return copy if any(copy in info.fields for info in self.indices) else path
 
     def splitter_for(self, text: str) -> "Splitter":
-        """The commonest language's, unless another can read the script and that cannot."""
+        """Returns the splitter that can read most of `text`. The commonest language wins ties."""
         from ucphrase_index._analysis.wordtable import FOREIGN
 
-        splitters = [own.splitter for own in self._languages]
-        return min(splitters, key=lambda own: own.split([text]).has(FOREIGN).sum())
+        splitters = [lookup.splitter for lookup in self._key_lookups]
+        return min(splitters, key=lambda splitter: splitter.split([text]).has(FOREIGN).sum())
 
     @property
     def splitter(self) -> "Splitter":
-        """That of the commonest language."""
-        return self._languages[0].splitter
+        """The splitter of the index's commonest language."""
+        return self._key_lookups[0].splitter
 
 
-def _evident_date_field(indices: Sequence[IndexInfo]) -> str | None:
-    """A field called `date`. Any other might be the day of ingest, and must be named."""
+def _default_date_field(indices: Sequence[IndexInfo]) -> str | None:
+    """Only `date` is assumed. Another date field might hold the day of ingest."""
     return "date" if any("date" in info.fields for info in indices) else None

@@ -44,7 +44,7 @@ class Item:
     date: str | None
     texts: list[Text]
     text_hash: str
-    stored: dict[str, Any] | None  # Its enrichment so far, perhaps without spans.
+    stored: dict[str, Any] | None  # The enrichment that it has now, perhaps without spans.
     is_current: bool
     problem: str | None = None
     is_unindexed: bool = False  # Its enrichment is up to date, but no facet counts it.
@@ -55,6 +55,8 @@ class Item:
 
 
 class InPlace:
+    """Keeps each enrichment in the target field of the user's document."""
+
     def __init__(
         self, store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
     ) -> None:
@@ -70,22 +72,22 @@ class InPlace:
         return [self._item(document, document.source) for document in documents]
 
     def block_on(self, ref: Ref) -> str | None:
-        """Why this document cannot be written for now."""
+        """Returns the reason, if the document's index has a write block."""
         problem = self._blocks.get(ref.index_name)
         return problem and blocked_reason(problem)
 
     def write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
-        """Raises if another run has changed the settings.
+        """Writes the enrichments. Raises if another run has changed the settings.
 
-        A `clean` says that it has begun before it reads anything. So a batch was either written
-        in time for it to see, or is taken back here.
+        `clean` marks the settings before it reads any document. So a batch is either written in
+        time for `clean` to see, or is undone here.
         """
         self.confirm()
         outcomes = self._write(results)
         try:
             self.confirm()
         except CleanedError:
-            self._take_back([item.ref for item, _ in results])
+            self._undo_write([item.ref for item, _ in results])
             raise
         return outcomes
 
@@ -102,7 +104,7 @@ class InPlace:
             self._blocks |= blocks
         return outcomes
 
-    def _take_back(self, refs: Sequence[Ref]) -> None:
+    def _undo_write(self, refs: Sequence[Ref]) -> None:
         target = self.settings.target
         found = filter(None, self.store.fetch(refs, View((target,), without=span_paths(target))))
         written = [document.ref for document in found if is_enrichment(document.source.get(target))]
@@ -128,7 +130,7 @@ class InPlace:
 
     @property
     def vocabulary_view(self) -> View:
-        """Their phrases, evidence, topics, types, text hash and date."""
+        """The fields that the vocabulary is built from, including the date."""
         date_field = self.settings.date_field
         return View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
 
@@ -138,7 +140,7 @@ class InPlace:
         return tuple(f"{self.settings.target}.{name}" for name in names)
 
     def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
-        """`holder` is the source that has the enrichment."""
+        """`holder` is the source with the enrichment: the document's, or its side index copy's."""
         target = self.settings.target
         stored = holder.get(target)
         try:
@@ -153,7 +155,8 @@ class InPlace:
         if stored and (stored["recipe"], stored["text_hash"]) == (self._recipe, item.text_hash):
             # A reindex can copy an enrichment into a mapping that does not index it.
             unindexed = document.unindexed
-            if document.ref.index_name in self._blocks:  # An earlier release's mapping must do.
+            # A blocked index cannot get the bookkeeping fields that its mapping may lack.
+            if document.ref.index_name in self._blocks:
                 unindexed -= {f"{target}.{name}" for name in BOOKKEEPING}
             item.is_unindexed = any(values_at(holder, path) for path in unindexed)
             item.is_current = not item.is_unindexed
@@ -161,7 +164,7 @@ class InPlace:
 
 
 class SideIndex(InPlace):
-    """Each document's enrichment, with a copy of the text that its spans point into."""
+    """Keeps each enrichment in another index, with a copy of the text that its spans point into."""
 
     @property
     def _name(self) -> str:
@@ -183,8 +186,8 @@ class SideIndex(InPlace):
             )
         return items
 
-    def _take_back(self, refs: Sequence[Ref]) -> None:
-        self.store.drop(self._name)  # The write may have made it again.
+    def _undo_write(self, refs: Sequence[Ref]) -> None:
+        self.store.drop(self._name)  # The write may have created the index again.
 
     def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
         records = []
@@ -203,7 +206,7 @@ class SideIndex(InPlace):
         return self.store.put(records)
 
     def prune(self, refs: Sequence[Ref]) -> None:
-        """Delete those of these copies whose originals are gone, or are out of scope."""
+        """Deletes each copy in `refs` whose original is gone or out of scope."""
         copies = list(filter(None, self.store.fetch(refs, View((ORIGIN,)))))
         kept = selected_among(self.store, self.in_scope, list(map(_original, copies)))
         self.store.delete([copy.ref for copy in copies if _original(copy).identity not in kept])
@@ -221,7 +224,7 @@ class SideIndex(InPlace):
         return View(self._vocabulary_paths, f"{ORIGIN}.date")
 
     def _side_ref(self, ref: Ref) -> Ref:
-        """The same id where that is sure to be unique."""
+        """Returns the place of a document's copy, which keeps the id if that must be unique."""
         if ref.index_name == self.index and ref.routing is None:
             return Ref(self._name, ref.id)
         return Ref(self._name, side_id(ref))
@@ -237,11 +240,11 @@ def _original(copy: Document) -> Ref:
 
 
 def originals(store: Store, documents: Sequence[Document]) -> list[dict[str, Any]]:
-    """Each one's source. For a side index's copy, that of the user's document if it is there."""
+    """Returns each document's source. For a side index's copy, that is the original's if found."""
     if not all(document.source.get(ORIGIN) for document in documents):
         return [document.source for document in documents]
     found = store.fetch(list(map(_original, documents)), View())
-    return [(own or copy).source for own, copy in zip(found, documents, strict=True)]
+    return [(original or copy).source for original, copy in zip(found, documents, strict=True)]
 
 
 def destination_for(

@@ -11,18 +11,21 @@ from ucphrase_index._stores.base import IndexInfo, Store
 class Neighbour(NamedTuple):
     name: str
     settings: Settings
-    info: IndexInfo  # The index that it shares.
+    info: IndexInfo  # The concrete index that both names stand for.
 
     @property
     def filter(self) -> Any:
-        """None if it stands for the whole index."""
+        """The alias's filter, or None if the name stands for the whole index."""
         return self.info.aliases.get(self.name)
 
 
 def neighbours(
     store: Store, index: str, indices: Sequence[IndexInfo], target: str
 ) -> Iterator[Neighbour]:
-    """Those that write to `target`, less any that is being cleaned or only copies `index`."""
+    """Yields the other names for `indices` that write to `target`.
+
+    A name is left out if it is being cleaned, or took its settings from `index` with `like`.
+    """
     settings_of = cache(partial(read_settings, store))  # One alias may stand for many indices.
     for info in indices:
         for name in (name for name in (info.name, *info.aliases) if name != index):
@@ -33,13 +36,13 @@ def neighbours(
                 yield Neighbour(name, settings, info)
 
 
-def rivalry(
+def conflict_warning(
     store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
 ) -> str | None:
     """A warning, if another name writes other values to the same field of the same documents."""
     for other in () if settings.dest else neighbours(store, index, indices, settings.target):
-        own_filter, theirs = other.info.aliases.get(index), other.settings
-        may_be_apart = (own_filter and other.filter and own_filter != other.filter) or (
+        index_filter, theirs = other.info.aliases.get(index), other.settings
+        may_be_apart = (index_filter and other.filter and index_filter != other.filter) or (
             settings.scope and theirs.scope and settings.scope != theirs.scope
         )
         is_in_use = theirs.target == settings.target and not theirs.dest

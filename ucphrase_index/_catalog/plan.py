@@ -57,8 +57,10 @@ def view_of(settings: Settings, indices: Sequence[IndexInfo]) -> View:
     mapped = is_mapped_date(indices, settings.date_field)
     paths = (*settings.fields, settings.target)
     facets = facet_paths(settings.target, settings.type_slugs)
-    facets += (f"{settings.target}.subjects",) * bool(settings.thesaurus_id)
-    facets += (f"{settings.target}.language",) * bool(settings.language)
+    if settings.thesaurus_id:
+        facets += (f"{settings.target}.subjects",)
+    if settings.language:
+        facets += (f"{settings.target}.language",)
     return View(
         paths,
         settings.date_field,
@@ -77,10 +79,10 @@ def make_plan(
     allow_empty: bool = False,
     updates: bool = True,
 ) -> Plan:
-    """Without `updates`, the index need not be one that can be updated."""
+    """Returns a checked plan. If `updates` is false, the index need not be writable."""
     indices = preflight.find_indices(store, index)
-    own = read_settings(store, index)
-    past = _borrowed(store, options.like, own, options.dest) if options.like else own
+    stored = read_settings(store, index)
+    past = _settings_like(store, options.like, stored, options.dest) if options.like else stored
     if not options.fields and not past:
         raise UsageError(
             f"Name the text to tag with `fields`. '{index}' has not been enriched before."
@@ -95,15 +97,17 @@ def make_plan(
     model, changes = replace(model, thesaurus=thesaurus), changes | named
     changes |= field_names(store, index, indices, options, past)
     changes |= {"cleaning": False, "schema": SCHEMA, "retired_model": None}
-    settings = with_history(replace(past, **changes) if past else Settings(**changes), own, index)
-    outdated = outdated_parts(store, index, indices, own) if own else []
+    settings = with_history(
+        replace(past, **changes) if past else Settings(**changes), stored, index
+    )
+    outdated = outdated_parts(store, index, indices, stored) if stored else []
     plan = Plan(index, indices, settings, model, options.query, options.like, outdated)
     _check_names(settings)
     if updates:
         check_plan(store, plan, probe=not dry_run)
-        if own and settings.scope and settings.scope != own.scope:
+        if stored and settings.scope and settings.scope != stored.scope:
             _check_new_scope(store, plan)
-        if not own and not settings.dest:
+        if not stored and not settings.dest:
             _check_blocks(store, plan)
     return plan
 
@@ -146,7 +150,10 @@ def _check_new_scope(store: Store, plan: Plan) -> None:
 
 
 def _check_blocks(store: Store, plan: Plan) -> None:
-    """A first run does not begin what it cannot finish. Later ones name the documents and go on."""
+    """Refuses a first run that a write block would keep from finishing.
+
+    A later run goes on, and reports the blocked documents as failures.
+    """
     in_place = InPlace(store, plan.index, plan.indices, plan.settings)
     for info in (info for info in plan.indices if info.blocked):
         with closing(store.scan(replace(plan.selection, within=(info.name,)), plan.view)) as pages:
@@ -159,16 +166,16 @@ def _check_blocks(store: Store, plan: Plan) -> None:
             )
 
 
-def _borrowed(store: Store, like: str, own: Settings | None, dest: str | None) -> Settings:
-    """The settings of the index `like`, less the names of what belongs to it."""
+def _settings_like(store: Store, like: str, stored: Settings | None, dest: str | None) -> Settings:
+    """Returns the settings of the index `like`, without its side index and vocabulary names."""
     if not (settings := read_settings(store, like)):
         raise StoreError(f"'{like}' has not been enriched, so `like` finds no settings to take.")
-    if settings.dest and dest is None and not (own and own.dest):
+    if settings.dest and dest is None and not (stored and stored.dest):
         raise UsageError(f"'{like}' is enriched into a side index. Give `dest` a new one.")
     return replace(
         settings,
-        dest=own.dest if own else None,
-        vocab_index=own.vocab_index if own else None,
+        dest=stored.dest if stored else None,
+        vocab_index=stored.vocab_index if stored else None,
         like=like,
         past_targets=(),
         past_vocabularies=(),
@@ -197,7 +204,7 @@ def _check_names(settings: Settings) -> None:
 
 
 def with_history(settings: Settings, past: Settings | None, index: str) -> Settings:
-    """`settings`, remembering every name that `past` has written to."""
+    """Returns `settings` with every field and index that `past` wrote to, for `clean` to find."""
     if past is None:
         return settings
 

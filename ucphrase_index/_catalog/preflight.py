@@ -14,11 +14,11 @@ _TEXT_TYPES = frozenset(
     "text keyword match_only_text wildcard search_as_you_type annotated_text semantic_text "
     "constant_keyword object nested flattened flat_object".split()
 )
-_PROBED = 2000
+_MAX_PROBED_DOCUMENTS = 2000  # How many are searched for a field that is not mapped.
 
 
 def find_indices(store: Store, index: str) -> list[IndexInfo]:
-    """The concrete indices behind `index`. A pattern never takes in this package's own."""
+    """Returns the concrete indices behind `index`. A pattern skips this package's indices."""
     if not index.strip() or index.startswith("_") or index.strip(".") == "":
         raise UsageError(f"'{index}' is not an index name. Name an index, an alias or a pattern.")
     found = store.describe(index)
@@ -69,7 +69,7 @@ def text_fields(
     names: Iterable[str],
     option: str = "fields",
 ) -> tuple[str, ...]:
-    """`names` as the index spells them. Raises for one that can hold no text."""
+    """Returns `names` as the index spells them. Raises for a field that can hold no text."""
     found = []
     for name in names:
         name = _find_field(store, index, indices, name, option)
@@ -99,7 +99,10 @@ def _find_field(
     if not choices and not store.count(select(index, indices)):
         return name
     with closing(store.scan(select(index, indices), View((name,)))) as pages:
-        if any(values_at(d.source, name) for d in islice(chain.from_iterable(pages), _PROBED)):
+        if any(
+            values_at(d.source, name)
+            for d in islice(chain.from_iterable(pages), _MAX_PROBED_DOCUMENTS)
+        ):
             return name
     parent = name.rpartition(".")[0]
     if any(name in info.derived for info in indices) or (

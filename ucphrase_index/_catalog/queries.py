@@ -11,23 +11,26 @@ from ucphrase_index._stores.base import Clause
 if TYPE_CHECKING:
     from ucphrase_index._catalog.collection import Collection
 
-_INFLECTED, _MOST_WORDS = 3, 100  # The last so many words of a phrase; and of a whole query.
+_MAX_INFLECTED_WORDS = 3  # Only a phrase's last words match in both singular and plural.
+_MAX_QUERY_WORDS = 100
 _ANY_FIELD = "*"
+_MATCH_NONE = Clause("\u2063", (("\u2063\u2063",),))  # No word is made of invisible separators.
 # The rest of a cluster's query string syntax: groups, ranges, fuzziness, boosts and wildcards.
 _SYNTAX = re.compile(r"^\s*\{|[()\[\]~^<>]|&&|\|\||(?<!\S)[+!/]\w|[*?]\w")
 
 
 def clauses_of(collection: "Collection", query: str) -> tuple[Clause, ...]:
-    """A word or a phrase is looked for in the tagged fields, unless it names another."""
+    """Parses a query. A clause that names no field searches the tagged fields."""
     clauses = tuple(_clauses(collection, query))
-    if sum(len(clause.words) for clause in clauses) > _MOST_WORDS:
-        raise UsageError(f"A search may have {_MOST_WORDS} words. Use fewer.")
-    # Signs alone find nothing, as they would in any search engine.
-    return clauses or (Clause("\u2063", (("\u2063\u2063",),)),) * bool(query.strip(" *"))
+    if sum(len(clause.words) for clause in clauses) > _MAX_QUERY_WORDS:
+        raise UsageError(f"A search may have {_MAX_QUERY_WORDS} words. Use fewer.")
+    if not clauses and query.strip(" *"):  # A query of only punctuation finds nothing.
+        return (_MATCH_NONE,)
+    return clauses
 
 
 def has_cluster_syntax(collection: "Collection", query: str) -> bool:
-    """Whether it needs more than words, phrases, prefixes, operators and the names of fields."""
+    """Whether the query uses more than words, phrases, prefixes, operators and field names."""
     plain = re.sub(r"(?<![^\s-])\*:", "", re.sub('"[^"]*"', "x", query))
     return bool(_SYNTAX.search(plain) or _unknown_fields(collection, query))
 
@@ -43,18 +46,22 @@ def caveat_of(collection: "Collection", query: str) -> str | None:
 
 
 def _unknown_fields(collection: "Collection", query: str) -> list[str]:
-    return [own.field for own in parts_of(query) if own.field and not _named(collection, own.field)]
+    return [
+        part.field
+        for part in parts_of(query)
+        if part.field and not _fields_named(collection, part.field)
+    ]
 
 
 def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
     texts = collection.text_fields
     for field, text, is_prefix, *logic in parts_of(query):
-        if not (fields := _named(collection, field)):
+        if not (fields := _fields_named(collection, field)):
             text = f"{field}:{text}" if field else text
             fields = tuple(_within(collection.fields, texts)) or texts
         if not (words := searched_words(text)):
             continue
-        lexicon, fixed = collection.splitter.lexicon, len(words) - _INFLECTED
+        lexicon, fixed = collection.splitter.lexicon, len(words) - _MAX_INFLECTED_WORDS
         forms = tuple(
             (word,)
             if n < fixed or (is_prefix and n == len(words) - 1)
@@ -70,18 +77,18 @@ def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
         yield Clause(text, forms, is_prefix, fields, plain if allowed else (), *logic)
 
 
-def _named(collection: "Collection", field: str | None) -> tuple[str, ...]:
+def _fields_named(collection: "Collection", field: str | None) -> tuple[str, ...]:
     if not field:
         return ()
     if field == _ANY_FIELD:
         return collection.text_fields
     kinds = {k: v for info in collection.indices for k, v in info.fields.items() if v != "object"}
-    own = (path for path in kinds if path.partition(".")[0] != collection.target)
-    return tuple(_within([field], sorted(own)))
+    user_paths = (path for path in kinds if path.partition(".")[0] != collection.target)
+    return tuple(_within([field], sorted(user_paths)))
 
 
 def _within(names: Sequence[str], paths: Sequence[str]) -> Iterator[str]:
-    """The `paths` that are one of `names`, or inside one."""
+    """Yields the `paths` that are among `names` or inside one, as `author.name` is in `author`."""
     starts = tuple(map(_as_typed, names))
     return (path for path in paths if _as_typed(path).startswith(starts))
 

@@ -10,7 +10,7 @@ from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog.collection import Collection
 
 MAX_CHARACTERS = 1000
-_MAX_TOKENS = 10  # In one term.
+_MAX_TERM_TOKENS = 10
 _SPLITTING = threading.Lock()  # A splitter is shared, and is not thread-safe.
 
 
@@ -18,7 +18,9 @@ def query_keys(collection: Collection, query: str) -> list[QueryKey]:
     """The vocabulary's entries that `query` spells, from left to right. The longest ones win."""
     if len(query) > MAX_CHARACTERS:
         raise UsageError(f"A query may have {MAX_CHARACTERS:,} characters. Tag a longer text.")
-    keys = {place: collection.key(query[slice(*place)]) for place in _stretches(collection, query)}
+    keys = {
+        span: collection.key(query[slice(*span)]) for span in _candidate_spans(collection, query)
+    }
     entries = collection.entries(list(set(filter(None, keys.values()))))
     if not entries and collection.store.tables.size(collection.vocabulary) is None:
         fix = run_enrich(collection.index, "" if collection.settings else "fields=FIELD")
@@ -26,8 +28,8 @@ def query_keys(collection: Collection, query: str) -> list[QueryKey]:
     found: list[QueryKey] = []
     # A phrase of one document is too rare to take the place of the terms inside it.
     for start, end in sorted(
-        (place for place, key in keys.items() if key in entries),
-        key=lambda place: (entries[keys[place]]["doc_count"] < 2, place[0] - place[1], place[0]),
+        (span for span, key in keys.items() if key in entries),
+        key=lambda span: (entries[keys[span]]["doc_count"] < 2, span[0] - span[1], span[0]),
     ):
         if all(end <= other["start"] or other["end"] <= start for other in found):
             entry = entries[keys[start, end]]
@@ -45,8 +47,8 @@ def query_keys(collection: Collection, query: str) -> list[QueryKey]:
     return sorted(found, key=lambda key: key["start"])
 
 
-def _stretches(collection: Collection, query: str) -> list[tuple[int, int]]:
-    """The offsets of each run of tokens that holds no punctuation but what joins a word."""
+def _candidate_spans(collection: Collection, query: str) -> list[tuple[int, int]]:
+    """Returns the offsets of each n-gram that crosses no punctuation between words."""
     with _SPLITTING:
         words = collection.splitter_for(query).split([query])
     runs: list[list[tuple[int, int]]] = [[]]
@@ -61,5 +63,5 @@ def _stretches(collection: Collection, query: str) -> list[tuple[int, int]]:
         (start, end)
         for run in runs
         for position, (start, _) in enumerate(run)
-        for _, end in run[position : position + _MAX_TOKENS]
+        for _, end in run[position : position + _MAX_TERM_TOKENS]
     ]

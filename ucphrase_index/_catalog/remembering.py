@@ -4,17 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._catalog.plan import Plan, with_history
 from ucphrase_index._catalog.settings import read_settings, state_key, write_settings
-from ucphrase_index._catalog.thesauri import keep_thesaurus
+from ucphrase_index._catalog.thesauri import write_thesaurus
 from ucphrase_index._stores.base import Store
 
-_LARGE = 200_000  # Documents.
+_MIN_DOCUMENTS_FOR_LEAN_ADVICE = 200_000
 
 
 def lean_advice(store: Store, plan: Plan) -> str | None:
-    if plan.settings.lean or plan.settings.nested_spans or store.count(plan.selection) < _LARGE:
+    if (
+        plan.settings.lean
+        or plan.settings.nested_spans
+        or store.count(plan.selection) < _MIN_DOCUMENTS_FOR_LEAN_ADVICE
+    ):
         return None
     return (
         "This is a large index. If you only facet and do not highlight, `lean=True` stores about "
@@ -29,7 +33,7 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None], is_slice: bo
     settings = with_history(plan.settings, past, index)
     if plan.like and (known := snapshot.read_snapshot(store, plan.like, settings)):
         snapshot.write_snapshot(store, index, settings, known)
-    keep_thesaurus(store, index, settings, plan.model.thesaurus)
+    write_thesaurus(store, index, settings, plan.model.thesaurus)
     if past != settings:
         write_settings(store, index, settings)
     if is_slice and past and past.recipe.hash != settings.recipe.hash:
@@ -41,7 +45,7 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None], is_slice: bo
         )
     if not past and (advice := lean_advice(store, plan)):
         note(advice)
-    if problem := rivalry(store, index, plan.indices, settings):
+    if problem := conflict_warning(store, index, plan.indices, settings):
         note(problem)
     if settings.scope and not store.count(replace(plan.selection, query=None)):
         note('No document matches the scope. `scope=""` clears it.')

@@ -21,7 +21,7 @@ M = TypeVar("M", Model, TypeModel)
 
 
 def remembered_options(options: EnrichOptions) -> dict[str, Any]:
-    """Those that were given. An empty string takes away one that has no default."""
+    """Returns the given options that an index remembers. "" clears an option with no default."""
     values = given(options)
     return {
         option.name: None if value == "" and option.default is None else value
@@ -51,7 +51,7 @@ def field_names(
 def curation_rules(
     options: EnrichOptions, past: Settings | None, model: Model, language: str | None
 ) -> dict[str, Any]:
-    """The file and its rules. A remembered file is read again if it is on this machine."""
+    """Returns the curation file's path and rules. A remembered file is read again if present."""
     if options.curation == "":
         return {"curation": None, "rules": None}
     if options.curation:
@@ -70,7 +70,7 @@ def models(
     language = options.language or (past.language if past and options.language is None else None)
     if past and not options.model and not (options.language and follows_language(past.model)):
         location = past.model
-        model = _remembered(index, Model.load, location, past.model_id, "model")
+        model = _load_remembered(index, Model.load, location, past.model_id, "model")
     else:
         location = location_for(options.model, language)
         model = Model.load(location)
@@ -89,16 +89,18 @@ def models(
 def _type_model(
     index: str, past: Settings | None, name: str | None
 ) -> tuple[str | None, TypeModel | None]:
-    """The location and the type model. An empty name takes types away."""
+    """Returns the type model's location and the model. An empty `name` removes the types."""
     if name:
         location = os.path.abspath(os.path.expanduser(name))
         return location, TypeModel.load(location)
     if name is None and past and past.types:
-        return past.types, _remembered(index, TypeModel.load, past.types, past.types_id, "types")
+        return past.types, _load_remembered(
+            index, TypeModel.load, past.types, past.types_id, "types"
+        )
     return None, None
 
 
-def _remembered(
+def _load_remembered(
     index: str, load: Callable[[str], M], location: str, id_: str | None, option: str
 ) -> M:
     """The model at `location`, if it is still the one that the index was enriched with."""

@@ -10,7 +10,7 @@ from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._catalog.snapshot import sample_share
 from ucphrase_index._stores.base import Document, Pages, Selection, Store, View
 
-_SAMPLE = 10_000
+_MAX_SAMPLE_DOCUMENTS = 10_000
 
 
 def sampled_texts(
@@ -20,14 +20,17 @@ def sampled_texts(
     total: int,
     paced: Callable[[Pages], Iterable[Sequence[Document]]],
 ) -> Iterator[list[Text]]:
-    """`total` documents are selected. `paced` limits the rate at which the sample is read."""
-    sample = replace(selection, share=sample_share(total, _SAMPLE))
+    """Yields the texts of a sample of `selection`, which has `total` documents.
+
+    `paced` limits the rate at which the sample is read.
+    """
+    sample = replace(selection, share=sample_share(total, _MAX_SAMPLE_DOCUMENTS))
     with closing(store.scan(sample, View(settings.fields))) as scan:
         yield from readable(paced(scan), settings.fields)
 
 
 def readable(pages: Iterable[Sequence[Document]], fields: Sequence[str]) -> Iterator[list[Text]]:
-    """Each document's texts. One that is past a limit is skipped, since a later pass reports it."""
+    """Yields each document's texts. A document past a limit is skipped: a later pass reports it."""
     for page in pages:
         for document in page:
             with suppress(InputError):

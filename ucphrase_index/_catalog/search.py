@@ -19,17 +19,17 @@ def search(collection: Collection, options: SearchOptions) -> SearchResult:
         *((f"types.{slug}", key) for slug, key in typed),
         *([collection.in_language(options.language)] if options.language else []),
     ]
-    asked = Search(
+    request = Search(
         collection.target, options.size, options.facets, facet_field=facet, type_facets=counted
     )
     selection = collection.filtered(collection.matching(options.query), values)
-    found = collection.store.search(selection, asked)
+    found = collection.store.search(selection, request)
     return SearchResult(
         total=found.total,
         hits=[Hit(index=d.ref.index_name, id=d.ref.id, source=d.source) for d in found.hits],
         facets=_facets(found.facets),
         types={slug: _facets(counts) for slug, counts in found.types.items()},
-        facet=asked.facet_field,
+        facet=request.facet_field,
     )
 
 

@@ -18,36 +18,37 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
-# What is remembered beside the settings.
+# The kinds of state that are stored for an index beside its settings.
 DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "pruned", "vocabulary", "trends")
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 
 
 class SettingsChangedError(StoreError):
-    """Another run has changed the settings under this one."""
+    """Another run changed the index's settings while this job was running."""
 
 
 class CleanedError(SettingsChangedError):
-    """Another run has cleaned the index under this one, or is doing so."""
+    """Another run began to clean the index while this job was running."""
 
 
 @dataclass(kw_only=True)
 class Settings(StorageOptions, RankingOptions):
-    """The remembered options, and what the named fields, folders and files were found to be."""
+    """The remembered options, with the ids of the models and files that those options name."""
 
     fields: tuple[str, ...]
-    model: str  # Where it is.
+    model: str  # The model's location.
     model_id: str
     tagger: str
-    curation: str | None = None  # The file...
-    rules: dict[str, Any] | None = None  # ...and what it said, for machines that lack it.
+    curation: str | None = None  # The curation file's path.
+    rules: dict[str, Any] | None = None  # That file's rules, for machines that lack the file.
     types: str | None = None  # Where the type model is.
     types_id: str | None = None
     type_names: tuple[str, ...] | None = None
-    thesaurus: str | None = None  # The file. The store keeps what it said.
+    thesaurus: str | None = None  # The file's path. The store keeps a copy of its headings.
     thesaurus_id: str | None = None
-    thesaurus_digest: str | None = None  # Of the file's bytes.
-    schema: int = SCHEMA  # Of the stored enrichments. It is lower until an old index is enriched.
+    thesaurus_digest: str | None = None  # A hash of the thesaurus file's bytes.
+    # The stored enrichments' schema, which is lower until an old index is enriched again.
+    schema: int = SCHEMA
     retired_model: str | None = None  # The model that `model` stands in for. It is not stored.
     # Names that earlier runs wrote to, so that `clean` finds them after a change.
     past_targets: tuple[str, ...] = ()
@@ -78,8 +79,8 @@ class Settings(StorageOptions, RankingOptions):
         return self.schema > 1
 
     @property
-    def least_documents(self) -> int:
-        """That a phrase needs for an entry in the vocabulary."""
+    def min_entry_documents(self) -> int:
+        """The number of documents that a phrase needs for an entry in the vocabulary."""
         return max(self.min_docs, 2 if self.lean else 1)
 
     @property

@@ -9,16 +9,17 @@ from ucphrase_index._stores.base import Store
 from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._topics.table import MAX_TERMS
 
-SAMPLE = 100_000
-EVERY_TERM = "*"  # Among the pending keys: the terms were learnt again.
-_CACHED = 16
-_cache: dict[tuple[bytes | None, str], Snapshot] = {}  # A version follows from the content.
+MAX_SAMPLE_DOCUMENTS = 100_000
+EVERY_TERM = "*"  # As a pending key, this means that any term may have changed.
+_MAX_CACHED_SNAPSHOTS = 16
+# Keyed by the stored terms' version, which is a hash of their content, and the recipe's hash.
+_cache: dict[tuple[bytes | None, str], Snapshot] = {}
 
 
 def read_snapshot(
     store: Store, index: str, settings: Settings, documents: int = 0
 ) -> Snapshot | None:
-    """None if there is none for this recipe, or the index has outgrown it."""
+    """Returns None if no snapshot is stored for this recipe, or `documents` have outgrown it."""
     counted, terms = (_read(store, kind, index, settings) for kind in ("statistics", "terms"))
     if counted is None or terms is None:
         return None
@@ -33,12 +34,12 @@ def read_terms(store: Store, index: str, settings: Settings | None) -> Snapshot 
 
 
 def cached_terms(store: Store, index: str, settings: Settings | None) -> Snapshot | None:
-    """For readers, which ask again with every request."""
+    """`read_terms` with a cache, for callers that need the terms on every request."""
     if not settings:
         return None
     version = store.state.version(state_key("terms", index)), settings.recipe.hash
     if (terms := _cache.get(version)) is None and (learnt := read_terms(store, index, settings)):
-        if len(_cache) >= _CACHED:
+        if len(_cache) >= _MAX_CACHED_SNAPSHOTS:
             _cache.clear()
         terms = _cache[version] = learnt
     return terms
@@ -51,19 +52,19 @@ def terms_format(store: Store, index: str) -> int:
 
 
 def version_of(store: Store, index: str) -> tuple[bytes | None, ...]:
-    """Changes when the snapshot does."""
+    """Returns a value that changes whenever the stored snapshot does."""
     return tuple(store.state.version(state_key(kind, index)) for kind in ("statistics", "terms"))
 
 
 def is_outgrown(snapshot: Snapshot, documents: int) -> bool:
-    """The index has doubled since a full count, or `--watch` has added many terms.
+    """Whether the index has doubled since it was counted, or `--watch` has added many terms.
 
-    Terms in an earlier format are learnt again too, since their keys may carry words across.
+    Terms in an earlier format count too: they may give a document a long form from another.
     """
     if snapshot.format < FORMAT:
         return True
-    terms = max(len(own.terms) for own in snapshot.parts)
-    return min(documents, SAMPLE) > 2 * snapshot.documents or terms > 1.5 * MAX_TERMS
+    terms = max(len(part.terms) for part in snapshot.parts)
+    return min(documents, MAX_SAMPLE_DOCUMENTS) > 2 * snapshot.documents or terms > 1.5 * MAX_TERMS
 
 
 def write_snapshot(store: Store, index: str, settings: Settings, snapshot: Snapshot) -> None:
@@ -75,10 +76,10 @@ def write_snapshot(store: Store, index: str, settings: Settings, snapshot: Snaps
 def write_terms(
     store: Store, index: str, settings: Settings, snapshot: Snapshot, changed: Sequence[str]
 ) -> None:
-    """The `changed` keys are first noted as pending, so that a run that is killed loses none."""
+    """Stores the terms, after noting the `changed` keys as pending in case the run is killed."""
     old, new = _read(store, "terms", index, settings), snapshot.terms_to_bytes()
     if old is None:
-        clear_pending(store, index)  # Every document is stale by its recipe.
+        clear_pending(store, index)  # The recipe is new, so every document is stale anyway.
     elif old != new:
         keys = sorted({*read_pending(store, index), *changed})
         store.state.write(state_key("pending", index), jsonio.dumps(keys))
@@ -86,21 +87,21 @@ def write_terms(
 
 
 def read_pending(store: Store, index: str) -> list[str]:
-    """The terms that documents may use, and not have been enriched with."""
+    """Returns the keys of changed terms whose documents have not yet been enriched again."""
     return list(jsonio.loads(store.state.read(state_key("pending", index)) or b"[]"))
 
 
 def clear_pending(store: Store, index: str, failed: bool = False) -> None:
-    """If some documents `failed`, the next full pass is left to compare them all."""
+    """Empties the pending keys. If a write `failed`, the next full pass checks every document."""
     if failed:
         store.state.write(state_key("pending", index), jsonio.dumps([EVERY_TERM]))
     else:
         store.state.delete(state_key("pending", index))
 
 
-def sample_share(documents: int, most: int = SAMPLE) -> float:
-    """A random share is only about its size, so aim a little under the limit."""
-    return 1.0 if documents <= most else 0.99 * most / documents
+def sample_share(documents: int, max_documents: int = MAX_SAMPLE_DOCUMENTS) -> float:
+    """Returns the share of `documents` to sample. Sizes vary by chance, so it aims 1% low."""
+    return 1.0 if documents <= max_documents else 0.99 * max_documents / documents
 
 
 def _read(store: Store, kind: str, index: str, settings: Settings) -> bytes | None:

@@ -10,7 +10,7 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import IndexStatus
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import destination_for
-from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._catalog.plan import outdated_parts, view_of
 from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
 from ucphrase_index._catalog.target import exposure_problem, facet_problem
@@ -44,17 +44,16 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
     counts: Counter[str] = Counter()
     blocked: Counter[str] = Counter()
     languages: Counter[str | None] = Counter()
-    holders, view = (
-        store.describe(settings.dest) if settings.dest else indices,
-        view_of(settings, indices),
-    )
+    holders = store.describe(settings.dest) if settings.dest else indices
+    view = view_of(settings, indices)
     exposures = [
         problem
         for info in holders
         if info.name not in broken and (problem := exposure_problem(info, settings.target))
     ]
     if any(exposed_fields(info, settings.target) for info in holders):
-        # Such a mapping has no copies of the bookkeeping for a document to be missing.
+        # An earlier release's mapping has no copies of the bookkeeping fields, so a document that
+        # lacks those copies is not stale.
         facets = (path for path in view.facets if indexed_as(path) == path)
         view = replace(view, facets=tuple(facets))
     progress.begin("Comparing", in_scope)
@@ -81,7 +80,7 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         "Lift it, or leave them out with `enrich(scope=...)`."
         for name, count in blocked.items()
     ]
-    if problem := rivalry(store, index, indices, settings):
+    if problem := conflict_warning(store, index, indices, settings):
         problems.append(problem)
     if settings.cleaning:
         problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
@@ -107,12 +106,12 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         out_of_scope=max(0, total - in_scope),
         problems=problems,
         topics=len(learnt.weights) if learnt else 0 if settings.has_topics else None,
-        boilerplate=_listed(learnt.boilerplate) if learnt else [],
+        boilerplate=_boilerplate_rows(learnt.boilerplate) if learnt else [],
         languages={code: count for code, count in languages.most_common() if code},
     )
 
 
-def _listed(boilerplate: Boilerplate) -> list[dict[str, Any]]:
+def _boilerplate_rows(boilerplate: Boilerplate) -> list[dict[str, Any]]:
     examples = (*boilerplate.sentences.values(), *boilerplate.endings.values())
     rows = [{"text": text, "share": share} for text, share in examples]
     return sorted(rows, key=lambda row: -float(row["share"]))

@@ -14,7 +14,7 @@ from ucphrase_index._stores.base import IndexInfo, Store, View, is_mapped, targe
 from ucphrase_index._stores.bookkeeping import exposed_fields, hiding_mapping
 
 _FACETS = ("keyphrases", "phrases")
-_PROBED = 2000
+_MAX_PROBED_DOCUMENTS = 2000
 
 
 def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
@@ -30,7 +30,7 @@ def mapped_targets(info: IndexInfo) -> set[str]:
 
 
 def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> str | None:
-    """Why the facets cannot work in this index. No run can mend that, as a mapping is for good."""
+    """Returns why facets cannot work in this index. A mapping is permanent, so no run can help."""
     if info.is_disabled:
         return (
             f"The mapping of {info.name} has `enabled: false`, so it indexes no field and no facet "
@@ -111,14 +111,15 @@ def map_targets(store: Store, indices: Sequence[IndexInfo], settings: Settings) 
 
 
 def _check_documents(store: Store, info: IndexInfo, target: str) -> None:
-    """A field that is not mapped may be in use, and would be refused once it is mapped as ours.
+    """Raises if a document already uses `target` as an unmapped field.
 
-    No query finds such a field, so the documents are read. The default name is hardly anyone's, so
-    for it the first few do, and only for values that the mapping would refuse.
+    Such a document would be refused once the target is mapped. No query finds an unmapped field, so
+    every document is read. The default target is unlikely to be in use, so for that name only the
+    first documents are read, and only a value that the mapping would refuse counts.
     """
     with closing(store.scan(preflight.select(info.name, [info]), View((target,)))) as pages:
         documents = islice(
-            chain.from_iterable(pages), _PROBED if target == DEFAULT_TARGET else None
+            chain.from_iterable(pages), _MAX_PROBED_DOCUMENTS if target == DEFAULT_TARGET else None
         )
         taken = next((d.ref.id for d in documents if _is_taken(d.source, target)), None)
     if taken is not None:

@@ -41,26 +41,28 @@ def resolved(
 
 
 def read_thesaurus(store: Store, index: str, settings: Settings) -> Thesaurus | None:
-    """None if the index has none."""
+    """Returns the stored thesaurus, or None if the index uses no thesaurus."""
     thesaurus = _stored(store, index, settings) if settings.thesaurus_id else None
     if settings.thesaurus_id and not thesaurus:
         raise StoreError(f"The stored thesaurus of '{index}' is missing. Run `enrich` again.")
     return thesaurus
 
 
-def keep_thesaurus(store: Store, index: str, settings: Settings, own: Thesaurus | None) -> None:
-    if own is None:
+def write_thesaurus(
+    store: Store, index: str, settings: Settings, thesaurus: Thesaurus | None
+) -> None:
+    if thesaurus is None:
         if store.state.version(state_key("thesaurus", index)):
             store.state.delete(state_key("thesaurus", index))
     elif not _stored(store, index, settings):
-        store.state.write(state_key("thesaurus", index), _mark(settings) + own.to_bytes())
+        store.state.write(state_key("thesaurus", index), _header(settings) + thesaurus.to_bytes())
 
 
 def _stored(store: Store, index: str, settings: Settings) -> Thesaurus | None:
-    data, mark = store.state.read(state_key("thesaurus", index)) or b"", _mark(settings)
-    return Thesaurus.from_bytes(data[len(mark) :]) if data.startswith(mark) else None
+    data, header = store.state.read(state_key("thesaurus", index)) or b"", _header(settings)
+    return Thesaurus.from_bytes(data[len(header) :]) if data.startswith(header) else None
 
 
-def _mark(settings: Settings) -> bytes:
-    """Its spellings were read by one model's rules."""
+def _header(settings: Settings) -> bytes:
+    """The first line of a stored thesaurus. It names the model, whose analyser made the keys."""
     return f"{settings.model_id} {settings.thesaurus_id}\n".encode()

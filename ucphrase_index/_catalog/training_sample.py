@@ -15,7 +15,8 @@ from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._stores.base import Store, View
 
-_SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 6_000_000, 100_000
+_MAX_SAMPLE_CHARACTERS = 6_000_000
+_MAX_DOCUMENT_CHARACTERS = 100_000
 
 
 class Sampled(NamedTuple):
@@ -35,7 +36,7 @@ def sample_documents(
     keywords: str | None = None,
     subjects: str | None = None,
 ) -> list[Sampled]:
-    """In random order. Those with a value in the field `keywords` or `subjects` are taken first."""
+    """Returns a shuffled sample. Documents that have `keywords` or `subjects` come first."""
     indices = preflight.find_indices(store, index)
     past = read_settings(store, index)
     if not fields and past:
@@ -57,7 +58,7 @@ def sample_documents(
     total = store.count(selection)
     share = min(1.0, max(50_000, 2 * max_docs) / max(1, total))
     progress.begin("Sampling", round(total * share))
-    # Keep the documents whose seeded hashes are least: the same ones from any store, in any order.
+    # Keeping the lowest seeded hashes gives the same sample from any store, read in any order.
     kept: list[tuple[bool, int, Sampled]] = []
     size = shortened = 0
     for page in store.scan(replace(selection, share=share, seed=seed), view):
@@ -65,8 +66,8 @@ def sample_documents(
             try:
                 texts = [text.value for text in texts_of(document.source, fields)]
                 given, headings = (
-                    [text.value for text in texts_of(document.source, own)]
-                    for own in labels.values()
+                    [text.value for text in texts_of(document.source, label_fields)]
+                    for label_fields in labels.values()
                 )
             except InputError:
                 continue
@@ -77,31 +78,33 @@ def sample_documents(
                 order = -xxhash.xxh3_64_intdigest(document.ref.id.encode(), seed)
                 sampled = Sampled(excerpt, _items(given, ","), _items(headings, ";"))
                 heapq.heappush(kept, (bool(sampled.keywords or sampled.subjects), order, sampled))
-            while len(kept) > max_docs or size > _SAMPLE_CHARACTERS:
+            while len(kept) > max_docs or size > _MAX_SAMPLE_CHARACTERS:
                 size -= sum(map(len, heapq.heappop(kept)[2].texts))
         progress.advance(len(page))
     if shortened:
         progress.note(
-            f"Training reads the first {_DOCUMENT_CHARACTERS:,} characters of {shortened:,} long "
-            "documents."
+            f"Training reads the first {_MAX_DOCUMENT_CHARACTERS:,} characters of {shortened:,} "
+            "long documents."
         )
-    if len(kept) < min(max_docs, total) and size > 0.9 * _SAMPLE_CHARACTERS:
+    if len(kept) < min(max_docs, total) and size > 0.9 * _MAX_SAMPLE_CHARACTERS:
         progress.note(
-            f"Training reads {len(kept):,} documents, as many as fit in {_SAMPLE_CHARACTERS:,} "
-            "characters."
+            f"Training reads {len(kept):,} documents, as many as fit in "
+            f"{_MAX_SAMPLE_CHARACTERS:,} characters."
         )
     return [document for *_, document in sorted(kept, reverse=True)]
 
 
-def _items(values: list[str], otherwise: str) -> list[str]:
-    """A lone string is a list, with semicolons or bars between its items, or else `otherwise`."""
+def _items(values: list[str], default_separator: str) -> list[str]:
+    """Splits a lone string at semicolons, bars and newlines, or else at `default_separator`."""
     if len(values) == 1:
-        values = re.split(r"[;|\n]" if re.search(r"[;|\n]", values[0]) else otherwise, values[0])
+        values = re.split(
+            r"[;|\n]" if re.search(r"[;|\n]", values[0]) else default_separator, values[0]
+        )
     return [value.strip() for value in values if value.strip()]
 
 
 def _excerpt(texts: list[str]) -> list[str]:
-    excerpt, room = [], _DOCUMENT_CHARACTERS
+    excerpt, room = [], _MAX_DOCUMENT_CHARACTERS
     for text in texts:
         if room > 0:
             excerpt.append(text[:room])

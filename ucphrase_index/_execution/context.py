@@ -57,7 +57,7 @@ class WorkerContext:
     thread, or for two if a network runs in PyTorch, so that one can split text while one waits.
     """
 
-    # These are there only for a job on an index. `configure` sets all but the first two.
+    # Only a job on an index has these. `configure` sets all but `store` and `spill`.
     store: Store
     spill: SpillFile
     job: JobConfig

@@ -47,16 +47,16 @@ class SharedArrays:
             # Writing zeros makes a full disk an error here. A sparse file would crash later.
             self._file.write(bytes(max(missing, _MIN_GROWTH_BYTES)))
             self._file.flush()
-        places = [(a.shape, a.dtype.str, at) for a, at in zip(arrays, offsets, strict=True)]
-        for shared, array in zip(self.read(places), arrays, strict=True):
+        layouts = [(a.shape, a.dtype.str, at) for a, at in zip(arrays, offsets, strict=True)]
+        for shared, array in zip(self.read(layouts), arrays, strict=True):
             shared[...] = array
-        return places
+        return layouts
 
-    def read(self, places: ArrayLayouts) -> Request:
+    def read(self, layouts: ArrayLayouts) -> Request:
         """The arrays are views, which the next `write` by either process overwrites."""
         if len(self._memory) < os.fstat(self._file.fileno()).st_size:
             self._memory = mmap.mmap(self._file.fileno(), 0)
-        return [np.ndarray(shape, kind, self._memory, at) for shape, kind, at in places]
+        return [np.ndarray(shape, kind, self._memory, at) for shape, kind, at in layouts]
 
 
 class RemoteNetwork:

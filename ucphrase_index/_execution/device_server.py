@@ -41,7 +41,7 @@ class DeviceUsage(NamedTuple):
 
 
 class DeviceServer:
-    """Joins the requests that are waiting, so that the busier it is, the larger its batches are.
+    """Joins the waiting requests into one batch, so batches grow as the server gets busier.
 
     A GPU gets two threads, each with its own CUDA stream, so one copies while the other computes.
     """
@@ -134,6 +134,9 @@ class DeviceServer:
     def _record_usage(self, requests: int) -> None:
         with self._changed:
             self._running -= 1
-            spent = np.subtract((time.perf_counter(), time.process_time()), self._since)
-            more = requests, 1, *(spent * (not self._running)).tolist()
+            busy = cpu = 0.0
+            if not self._running:  # Runs that overlap are timed as one, when the last ends.
+                busy = time.perf_counter() - self._since[0]
+                cpu = time.process_time() - self._since[1]
+            more = requests, 1, busy, cpu
             self._usage = DeviceUsage._make(map(sum, zip(self._usage, more, strict=True)))

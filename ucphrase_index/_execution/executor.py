@@ -68,7 +68,7 @@ class Executor(ABC):
 
 
 class ThreadExecutor(Executor):
-    """Its tasks share one context, and so read and write through the caller's own store."""
+    """Runs tasks on threads, which share one context and so use the caller's store."""
 
     def __init__(self, worker: WorkerContext, on_gpu: bool, tagging_processes: int = 0) -> None:
         """Give the number of `tagging_processes` if `worker` delegates its tagging."""

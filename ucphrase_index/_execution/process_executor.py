@@ -27,7 +27,7 @@ from ucphrase_index._stores.opening import open_store
 
 R = TypeVar("R")
 
-_CALLS_PER_PROCESS = 4  # That may be in flight at once.
+_MAX_CALLS_PER_PROCESS = 4
 _WORKER_LOST = "A worker ended, perhaps for lack of memory. Another takes over."
 
 
@@ -103,7 +103,7 @@ class ProcessExecutor(Executor):
             )
             for name in placement.devices
         ]
-        self._threads = ThreadPoolExecutor(_CALLS_PER_PROCESS * self.workers)
+        self._threads = ThreadPoolExecutor(_MAX_CALLS_PER_PROCESS * self.workers)
         self.resources.callback(self._stop)
 
     def configure(self, job: JobConfig) -> None:

@@ -51,10 +51,8 @@ class ActorPool:
     ) -> None:
         """`start` gives an actor, and how many tasks it takes at once."""
         self._ray, self._start, self._control = ray, start, control
-        self._restarts_left, self._changed = (
-            _RESTARTS_PER_ACTOR * len(resources),
-            threading.Condition(),
-        )
+        self._restarts_left = _RESTARTS_PER_ACTOR * len(resources)
+        self._changed = threading.Condition()
         self._resources: dict[Any, Resources] = {}
         self._free: dict[Any, int] = {}  # For each placed actor, how many more tasks it takes.
         self._last_seen, self._has_noted = time.monotonic(), False
@@ -121,7 +119,7 @@ class ActorPool:
         return slots
 
     def _replace(self, actor: Any, error: BaseException) -> None:
-        """Ray's own restart would hold the tasks for as long as there was no room for it."""
+        """Replaces a dead actor. Ray's restart would hold its tasks until there was room."""
         with self._changed:
             if self._failure or not (resources := self._resources.pop(actor, None)):
                 return

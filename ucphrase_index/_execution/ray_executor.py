@@ -30,11 +30,11 @@ from ucphrase_index._stores.opening import open_store
 R = TypeVar("R")
 
 _CORES_PER_TORCH_ACTOR = 4
-_CORES_PER_GPU = 8  # They split and rank the text that the GPU scores.
+_CORES_PER_GPU = 8  # These cores split and rank the text that the GPU scores.
 
 
 class RayExecutor(Executor):
-    """It starts an actor for each free GPU or core, or for each few cores if PyTorch tags."""
+    """Starts an actor for each free GPU or core, or for every few cores if PyTorch tags."""
 
     def __init__(
         self, model: Model, recipe: Recipe, hardware: Hardware, store: Store, control: Control
@@ -97,8 +97,8 @@ class RayExecutor(Executor):
         hardware, has_gpu = self._hardware, "GPU" in self._ray.cluster_resources()
         if hardware.on_gpu and not has_gpu:
             raise UsageError('The Ray cluster has no GPU. Use `device="cpu"`.')
-        is_open = hardware.device == "auto" and hardware.precision != "int8"
-        if is_open and has_gpu and needs_torch(self._model, self._recipe):
+        may_choose_gpu = hardware.device == "auto" and hardware.precision != "int8"
+        if may_choose_gpu and has_gpu and needs_torch(self._model, self._recipe):
             self._control.progress.note('Using Ray\'s GPUs. `device="cpu"` leaves them alone.')
             return True
         return hardware.on_gpu

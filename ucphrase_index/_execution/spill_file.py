@@ -26,7 +26,7 @@ class SpillHandle(Generic[T]):
 
 
 class SpillFile:
-    """It only grows, until it is cleared. The file has no name, so no crash can leave it behind."""
+    """An append-only file of pickles. The file has no name, so no crash can leave it behind."""
 
     def __init__(self, file: IO[bytes] | None = None, is_shared: bool = False) -> None:
         self.file = file or tempfile.TemporaryFile()  # noqa: SIM115 - `close` does that
@@ -35,8 +35,8 @@ class SpillFile:
     def put(self, item: T) -> SpillHandle[T]:
         return SpillHandle(*self.put_bytes(pickle.dumps(item, pickle.HIGHEST_PROTOCOL)))
 
-    def get(self, parcel: SpillHandle[T]) -> T:
-        item: T = pickle.loads(self.get_bytes(parcel.start, parcel.size))
+    def get(self, handle: SpillHandle[T]) -> T:
+        item: T = pickle.loads(self.get_bytes(handle.start, handle.size))
         return item
 
     def put_bytes(self, data: bytes) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from ucphrase_index._execution.executor import Executor
 from ucphrase_index._formats.source import Record
 from ucphrase_index._stores.base import Ref, target_conflict
 
-_PROBED = 2000  # This many records are searched for each field before it is called missing.
+_MAX_PROBED_RECORDS = 2000  # Records that are searched for a field before it is called missing.
 
 
 class _RecordTexts(NamedTuple):
@@ -69,9 +69,9 @@ def _entries(records: Iterable[Record], fields: Sequence[str]) -> Iterator[_Reco
 def _checked(
     records: Iterator[Record], fields: Sequence[str], control: Control
 ) -> Iterator[Record]:
-    """`records`, once the first of them have shown that the fields are not misspelt."""
+    """Returns `records`, after checking on the first of them that no field is misspelt."""
     first, missing = [], list(fields)
-    for record in islice(records, _PROBED):
+    for record in islice(records, _MAX_PROBED_RECORDS):
         first.append(record)
         if not (missing := [field for field in missing if not _has(record.values, field)]):
             break
@@ -79,14 +79,11 @@ def _checked(
         close = difflib.get_close_matches(missing[0], names, 1)
         hint = f"Did you mean '{close[0]}'?" if close else f"They have: {', '.join(names[:20])}."
         scope = (
-            f"of the first {_PROBED:,} records"
-            if len(first) == _PROBED
-            else f"record in {first[0].file}"
+            f"None of the first {_MAX_PROBED_RECORDS:,} records"
+            if len(first) == _MAX_PROBED_RECORDS
+            else f"No record in {first[0].file}"
         )
-        message = (
-            f"{'None' if len(first) == _PROBED else 'No'} {scope} has the field '{missing[0]}'. "
-            f"{hint}"
-        )
+        message = f"{scope} has the field '{missing[0]}'. {hint}"
         if close or len(missing) == len(fields):
             raise InputError(message)
         control.progress.note(message)

@@ -29,13 +29,15 @@ from ucphrase_index._stores.base import Guard, IndexInfo, Selection, Store
 
 def clean(store: Store, index: str, target: str | None, control: Control) -> Summary:
     started, summary, settings = time.monotonic(), Summary(), read_settings(store, index)
-    if store.state.read(state_key("pipeline", index)):  # First, or it would tag behind the pass.
+    # The ingest pipeline goes first, or it would tag new documents after the pass.
+    if store.state.read(state_key("pipeline", index)):
         from ucphrase_index._ingest.setup import remove
 
         remove(store, index)
     if settings:
         write_settings(store, index, settings := replace(settings, cleaning=True))
-    if not settings or store.describe(index):  # What is left of a deleted index can still go.
+    # The settings and tables of a deleted index can still be removed.
+    if not settings or store.describe(index):
         indices = [i for i in preflight.find_indices(store, index) if not (i.unreadable or i.owner)]
         try:
             for name in (
@@ -59,7 +61,7 @@ def clean(store: Store, index: str, target: str | None, control: Control) -> Sum
 
 
 def drop_derived(store: Store, index: str, settings: Settings | None) -> None:
-    """Everything that was made for `index`, but for its settings and its documents' fields."""
+    """Drops the tables, side indices and state that were made for `index`, but not its settings."""
     tables, dests = [default_vocabulary(index)], []
     if settings:
         tables = [settings.vocabulary(index), *settings.past_vocabularies]
@@ -80,7 +82,7 @@ def _targets(
     settings: Settings | None,
     given: str | None,
 ) -> set[str]:
-    """With nothing remembered, the mapping shows which fields were written."""
+    """Returns the fields to remove. With no settings, the mapping shows which were written."""
     if settings or given:
         return (settings.targets if settings else set()) | ({given} if given else set())
     mapped = {target for info in indices for target in mapped_targets(info)}
@@ -92,15 +94,16 @@ def _selections(
 ) -> Iterator[Selection]:
     """The documents to clean, less those that `others` still need."""
     shared = {other.info.name for other in others if not other.filter}
-    own = [info for info in indices if info.name not in shared]
+    unshared = [info for info in indices if info.name not in shared]
     spared = [
         {"bool": {"filter": [{"term": {"_index": other.info.name}}, other.filter]}}
         for other in others
         if other.filter
     ]
-    if own:
-        yield preflight.select(index, own, _none_of(spared))
-    for info in (info for info in own if info.aliases.get(index)):  # Some may have left the filter.
+    if unshared:
+        yield preflight.select(index, unshared, _none_of(spared))
+    # An enriched document may have been edited so that the alias's filter no longer matches it.
+    for info in (info for info in unshared if info.aliases.get(index)):
         outside = _none_of([*spared, info.aliases[index]])
         yield replace(preflight.select(info.name, [info], outside), enriched=target)
 
@@ -110,7 +113,10 @@ def _none_of(queries: Sequence[Any]) -> str | None:
 
 
 def _remove_all(removal: Removal, index: str, is_remembered: bool) -> None:
-    """A name with no settings was never one of two, so all that it stands for is cleaned."""
+    """Removes one target field, except from the documents that another name still enriches.
+
+    A name that has neither settings nor an alias filter is cleaned in full.
+    """
     store, indices, progress = removal.store, removal.guard.indices, removal.control.progress
     others = list(neighbours(store, index, indices, removal.target))
     if not is_remembered and not any(info.aliases.get(index) for info in indices):

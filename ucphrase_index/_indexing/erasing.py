@@ -1,7 +1,7 @@
-"""Takes out of the snapshot what only deleted or edited documents said.
+"""Removes from the snapshot the words that only deleted or edited documents contained.
 
 The snapshot does not say which document gave it a word. So when any text has gone, the documents
-are counted again, and what they no longer bear out is dropped. Nothing is added or reweighed.
+are counted again, and what they no longer contain is dropped. Nothing is added or reweighted.
 """
 
 from collections.abc import Sequence
@@ -28,9 +28,12 @@ _SNAPSHOT_KINDS = ("statistics", "terms")
 
 
 def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool:
-    """`seen` has tally every enrichment. Returns whether any of those has changed since."""
+    """Prunes the snapshot if any text has gone. Returns whether an enrichment was rewritten.
+
+    `seen` must have tallied every enrichment in the index.
+    """
     state, key, written = job.store.state, state_key("pruned", job.plan.index), 0
-    # The hashes of the texts that were here last time have the same sum, if none has gone.
+    # If no text has gone, the hashes of the texts that are not new have the same sum as last time.
     if (last := state.read(key)) != _fingerprint(job, seen.texts - seen.new_texts):
         if summary.deleted or not job.has_learnt:
             old = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
@@ -40,8 +43,8 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
                 return False
             written = _adopt(job, old, new, summary)
         state.sweep([state_key(kind, job.plan.index) for kind in _SNAPSHOT_KINDS])
-    if not job.control.stop.is_set() and (mark := _fingerprint(job, seen.texts)) != last:
-        state.write(key, mark)
+    if not job.control.stop.is_set() and (fingerprint := _fingerprint(job, seen.texts)) != last:
+        state.write(key, fingerprint)
     return bool(written)
 
 
@@ -59,7 +62,7 @@ def _is_borrowed(job: Job) -> bool:
 
 
 def _pruned(job: Job, old: Snapshot) -> Snapshot | None:
-    """None if the job was stopped."""
+    """Counts the documents again, and returns `old` pruned, or None if the job was stopped."""
     selection = job.destination.in_scope
     share = snapshot.sample_share(total := job.store.count(selection))
     documents = round(total * share)
@@ -82,8 +85,10 @@ def _prune(
     destination = worker.destination
 
     def in_use(keys: Sequence[str]) -> list[str]:
-        asked, path = list(map(closed, keys)) * is_sample, f"{destination.settings.target}.phrases"
-        found = destination.store.counts.of(destination.enriched, path, asked)
+        """Returns the `keys` that the index has. After a full count, none is looked up."""
+        stored_keys = list(map(closed, keys)) if is_sample else []
+        path = f"{destination.settings.target}.phrases"
+        found = destination.store.counts.of(destination.enriched, path, stored_keys)
         return [key for key in keys if closed(key) in found]
 
     return sum_counts(counts, worker).pruned(old, in_use)

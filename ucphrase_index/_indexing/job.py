@@ -40,12 +40,12 @@ from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 # Under --max-rate, this many reads or vocabulary entries count as one write of a document.
 _READS_PER_WRITE = 10
-# A large index is listed by several requests at once: one for each so many documents.
+# A large index is listed by parallel requests, each for about this many documents.
 _DOCUMENTS_PER_READER = 200_000
 _MAX_READERS = 4
 # A transformer on a CPU gets slices of this many documents, so that Ctrl-C need not wait long.
 _SLOW_SLICE_DOCUMENTS = 48
-_SUMMED = ("documents", "written", "unchanged", "deleted", "empty", "unsupported", "undated")
+_SUMMED_FIELDS = ("documents", "written", "unchanged", "deleted", "empty", "unsupported", "undated")
 
 
 @dataclass
@@ -53,14 +53,14 @@ class FirstPass:
     """What the counting pass has left in the spill file."""
 
     counts: list[SpillHandle[SliceCounts]] = field(default_factory=list)
-    # Each slice whose analysis was kept for the writing pass, after its number of documents.
+    # The size and the handle of each slice whose analysis was kept for the writing pass.
     analysed: list[tuple[int, SpillHandle[AnalysedSlice]]] = field(default_factory=list)
     # The identities of the documents in those slices. None means every selected document.
     sampled: set[tuple[Any, ...]] | None = None
 
 
 class Job:
-    """It keeps its workers from one pass to the next.
+    """Runs the counting and writing passes, and keeps its workers from one to the next.
 
     This process only lists the documents and adds up the workers' results. It reads no text.
     """
@@ -71,7 +71,7 @@ class Job:
         self.set_plan(plan)
         self.snapshot: Snapshot | None = None  # What the writing pass enriches with.
         self.has_learnt = False  # Whether the present run made that snapshot.
-        self._executors, self._pins = ExitStack(), ExitStack()
+        self._executors, self._releases = ExitStack(), ExitStack()
         self._has_begun = False
 
     @classmethod
@@ -85,7 +85,7 @@ class Job:
         dry_run: bool = False,
         allow_empty: bool = False,
     ) -> Self:
-        """A job whose plan has been checked. It says what an earlier release left out of date."""
+        """Returns a job with a checked plan, and notes what an earlier release left out of date."""
         plan = make_plan(store, index, options, dry_run=dry_run, allow_empty=allow_empty)
         for problem in plan.outdated:
             control.progress.note(problem)
@@ -95,7 +95,8 @@ class Job:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._pins:  # These go last, because a worker that still writes would add them again.
+        # The store's write guards are removed last, or a worker still writing would add them again.
+        with self._releases:
             self._executors.close()
 
     def use_ray(self, address: str) -> None:
@@ -129,7 +130,7 @@ class Job:
         return self.options.max_rate and _READS_PER_WRITE * self.options.max_rate
 
     def paced(self, pages: Iterable[Sequence[Document]]) -> Iterator[Sequence[Document]]:
-        """`pages`, no faster than `read_rate`, until the job is stopped."""
+        """Yields `pages` no faster than `read_rate`, until the job is stopped."""
         return self.control.paced(pages, self.read_rate, len)
 
     def check_tagger(self) -> None:
@@ -142,7 +143,7 @@ class Job:
         """Map the target field and store the settings, so that a rerun needs no options."""
         if not self._has_begun:
             self._has_begun = True
-            self._pins.callback(self.store.release, self.plan.index)
+            self._releases.callback(self.store.release, self.plan.index)
             self.destination.prepare()
             note, is_slice = self.control.progress.note, bool(self.options.part)
             self.set_plan(remember(self.store, self.plan, note, is_slice))
@@ -192,7 +193,7 @@ class Job:
         share: float = 1.0,
         keep: bool = False,
     ) -> FirstPass:
-        """The counting pass: run `count_slice` on a listing of about so many `documents`."""
+        """The counting pass: runs `count_slice` on a listing. `documents` estimates its size."""
         self.configure_workers(snapshot)
         result, slicer = FirstPass(), self._slicer(documents)
         seconds_each = 1 / self.read_rate if self.read_rate else 0
@@ -235,7 +236,7 @@ class Job:
                 )
 
         def configured_tasks() -> Iterator[ScheduledTask[WrittenSlice]]:
-            """A cycle of `--watch` that finds nothing to do then sends no snapshot to workers."""
+            """Configures the workers at the first task, so an idle `--watch` sends no snapshot."""
             for number, task in enumerate(tasks()):
                 if number == 0:
                     self.configure_workers(self.snapshot, terms_changed)
@@ -248,7 +249,7 @@ class Job:
                 slicer.adapt(done.documents, characters)
             # An unchanged document was only read, but its task was paced as if it were written.
             self.scheduler.shorten_delay(done.unchanged * seconds_each * (1 - 1 / _READS_PER_WRITE))
-            for name in _SUMMED:
+            for name in _SUMMED_FIELDS:
                 setattr(summary, name, getattr(summary, name) + getattr(done, name))
             summary.languages = dict(Counter(summary.languages) + Counter(done.languages))
             for failure in done.failures:

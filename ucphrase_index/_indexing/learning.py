@@ -88,4 +88,4 @@ def _may_keep_analyses(job: Job, steps: tuple[str, ...], documents: int) -> bool
     recipe = job.plan.settings.recipe
     # A full type model is slow. It runs in the writing pass, where an interruption loses no work.
     is_slow = runs_full_types(job.plan.model, recipe) and not TAGGERS[recipe.tagger].needs_torch
-    return steps == STEPS and documents <= snapshot.SAMPLE and not is_slow
+    return steps == STEPS and documents <= snapshot.MAX_SAMPLE_DOCUMENTS and not is_slow

@@ -21,7 +21,7 @@ from ucphrase_index._base.results import Summary, is_enrichment
 from ucphrase_index._base.wording import plural
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
-from ucphrase_index._indexing.load_dates import DateRespeller
+from ucphrase_index._indexing.load_dates import DateNormaliser
 from ucphrase_index._phrases.type_names import MAX_TYPES, type_slug
 from ucphrase_index._stores.base import OWN_PREFIX, Ref, Status, Store, check_name
 
@@ -37,7 +37,7 @@ def load(
     is_lenient: bool = False,
     before_writing: Callable[[list[str]], None] | None = None,
 ) -> Summary:
-    """If it `is_lenient`, a value of the date field that is no date only gets a note.
+    """Loads the files. With `is_lenient`, a date that cannot be read is a note and no error.
 
     `before_writing` is given the records' ids, once all the files are known to be readable.
     """
@@ -46,21 +46,25 @@ def load(
     existing = store.describe(index)
     if index.startswith(OWN_PREFIX) or any(info.owner for info in existing):
         raise StoreError(f"The name {index} is kept for ucphrase-index's own data. Choose another.")
-    dates, replaced = DateRespeller(options.date_field, options.date_order, is_lenient), 0
+    dates, replaced = DateNormaliser(options.date_field, options.date_order, is_lenient), 0
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         control.progress.begin("Reading", None)
         records = read_records(files, (id_field, dates.field), options.encoding, control.progress)
-        total, types = _check(control.paced(records, None, len), spool, id_field, dates, control)
+        total, types = _spool_records(
+            control.paced(records, None, len), spool, id_field, dates, control
+        )
         if not control.stop.is_set():
             if before_writing:
                 before_writing([id_ for (id_,) in spool.execute("SELECT id FROM records")])
             if not existing:
-                store.create(index, lax_date=dates.lax_field, other_dates=not dates.are_common)
+                store.create(
+                    index, lax_date=dates.lax_field, other_dates=not dates.is_bibliographic
+                )
             for info in () if types is None else store.describe(index):
                 store.prepare(info, DEFAULT_TARGET, False, sorted(types or ())[:MAX_TYPES])
             control.progress.begin("Loading", total)
             rows = spool.execute("SELECT id, body FROM records ORDER BY rowid")
-            ready = ((Ref(index, id_), dates.mended(body)) for id_, body in rows)
+            ready = ((Ref(index, id_), dates.normalised(body)) for id_, body in rows)
             for batch in control.paced(
                 read_ahead([batches(ready, 1000, 4_000_000, lambda r: len(r[1]))]), None, len
             ):
@@ -83,16 +87,16 @@ def load(
     return summary
 
 
-def _check(
+def _spool_records(
     records: Iterable[Record],
     spool: sqlite3.Connection,
     id_field: str,
-    dates: DateRespeller,
+    dates: DateNormaliser,
     control: Control,
 ) -> tuple[int, set[str] | None]:
-    """Give every record an id of its own.
+    """Checks each record, gives it a unique id, and puts it in `spool`.
 
-    Returns their number and, if any is enriched, the slugs of the types among them.
+    Returns the number of records and, if any is enriched, the slugs of the types that they use.
     """
     spool.execute(
         "CREATE TABLE records (id TEXT PRIMARY KEY, body BLOB, repeats INTEGER DEFAULT 1)"
@@ -102,15 +106,15 @@ def _check(
     repeats, first_repeat = 0, ""
     for record in records:
         try:
-            named = values_at(record.values, id_field)
+            ids = values_at(record.values, id_field)
             values_at(record.values, "")
         except InputError:
             raise InputError(
                 f"{record.location}: values are nested more than {MAX_DEPTH} deep. Flatten them."
             ) from None
         if record.id is not None and id_field in ("id", "_id"):
-            named = [record.id]
-        body, id_ = record.to_json(), _id(named, record, id_field)
+            ids = [record.id]
+        body, id_ = record.to_json(), _id(ids, record, id_field)
         unnamed += not id_
         id_ = unique = id_ or xxhash.xxh3_64_hexdigest(jsonio.dumps(record.values))
         while not spool.execute(
@@ -121,7 +125,7 @@ def _check(
         if unique != id_:
             repeats += 1
             first_repeat = first_repeat or f"{record.location} is stored as '{unique}'"
-        dates.look_at(record)
+        dates.inspect(record)
         stored = record.values.get(DEFAULT_TARGET)
         if is_enrichment(stored):
             facets = stored["types"] if isinstance(stored.get("types"), dict) else {}
@@ -136,7 +140,7 @@ def _check(
         )
     if unnamed == total and id_field != "id":
         raise InputError(f"No record has the field '{id_field}'. Check `id_field`.")
-    dates.settle(control)
+    dates.decide(control)
     if unnamed:
         control.progress.note(
             f"{plural(unnamed, 'record has', 'records have')} no '{id_field}'. "

@@ -1,4 +1,4 @@
-"""Brings the dates of the records that are loaded into one spelling."""
+"""Converts the dates of the records that are loaded to ISO format."""
 
 import datetime
 import re
@@ -20,27 +20,28 @@ from ucphrase_index._base.dates import (
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.source import Record
 
-_USUAL_DATE_FIELD = "date"
+_DEFAULT_DATE_FIELD = "date"
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
-class DateRespeller:
-    """Respells one top-level field as ISO dates. If the user did not name it, it may hold none."""
+class DateNormaliser:
+    """Rewrites one top-level field as ISO dates. A field that was not named need hold none.
+
+    Call `inspect` on every record, then `decide`, and then `normalised` on each record's JSON.
+    """
 
     def __init__(self, field: str | None, order: Any, is_lenient: bool = False) -> None:
-        self.field, self._required = (
-            field or _USUAL_DATE_FIELD,
-            bool(field or order) and not is_lenient,
-        )
+        self.field = field or _DEFAULT_DATE_FIELD
+        self._required = bool(field or order) and not is_lenient
         self._order: DateOrder | None = order
         self._evident: dict[DateOrder, str] = {}
         self._ambiguous = self._unreadable = ""
-        self._seen = self._needs_mending = self._any_read = self._is_vague = False
+        self._seen = self._needs_rewriting = self._any_read = self._has_partial_dates = False
         self._has_text = self._has_seconds = False
-        self.are_common = False  # The records are bibliographic, and have no other date to map.
+        self.is_bibliographic = False  # Such records have no other date to map.
 
-    def look_at(self, record: Record) -> None:
-        self.are_common |= record.is_bibliographic
+    def inspect(self, record: Record) -> None:
+        self.is_bibliographic |= record.is_bibliographic
         for value in self._values(record.values):
             self._seen = True
             self._has_text |= isinstance(value, str)
@@ -49,12 +50,12 @@ class DateRespeller:
             if order := evident_order(value):
                 self._evident.setdefault(order, location)
             try:
-                if (respelt := self._respelt(value)) != value:
-                    self._needs_mending = True
-                    self._is_vague |= len(respelt or "") < len("2024-03-31")
+                if (date := self._to_iso(value)) != value:
+                    self._needs_rewriting = True
+                    self._has_partial_dates |= len(date or "") < len("2024-03-31")
                 self._any_read = True
             except AmbiguousDateError:
-                self._ambiguous, self._needs_mending = self._ambiguous or location, True
+                self._ambiguous, self._needs_rewriting = self._ambiguous or location, True
             except ValueError:
                 self._unreadable = self._unreadable or location
 
@@ -62,9 +63,10 @@ class DateRespeller:
     def lax_field(self) -> str | None:
         """The field, if a cluster must be told that it holds dates."""
         are_mixed = self._unreadable and (self._any_read or self._ambiguous)
-        return self.field if are_mixed or self._is_vague or self.are_common else None
+        return self.field if are_mixed or self._has_partial_dates or self.is_bibliographic else None
 
-    def settle(self, control: Control) -> None:
+    def decide(self, control: Control) -> None:
+        """Chooses day or month first, and raises or warns about dates that cannot be read."""
         if self._required and not self._seen:
             raise InputError(f"No record has the field '{self.field}'. Check `date_field`.")
         if self._ambiguous and len(self._evident) != 1:
@@ -81,14 +83,14 @@ class DateRespeller:
             )
         if self._ambiguous:
             self._order = next(iter(self._evident))
-        self._needs_mending |= self._has_text and self._has_seconds
+        self._needs_rewriting |= self._has_text and self._has_seconds
 
-    def mended(self, body: bytes) -> bytes:
-        if not self._needs_mending:
+    def normalised(self, body: bytes) -> bytes:
+        if not self._needs_rewriting:
             return body
         for value in self._values(jsonio.loads_exact(body)):
             with suppress(ValueError):
-                if (date := self._respelt(value)) != value:
+                if (date := self._to_iso(value)) != value:
                     return splice.with_member(body, self.field, jsonio.dumps(date))
         return body
 
@@ -97,8 +99,8 @@ class DateRespeller:
         if (isinstance(value, str | int) and str(value).strip()) or _has_parts(value):
             yield value
 
-    def _respelt(self, value: Any) -> Any:
-        """What is already a number or in ISO form, to whatever precision, stays as it is."""
+    def _to_iso(self, value: Any) -> Any:
+        """Returns a date in ISO format. Most numbers, and ISO dates of any precision, are kept."""
         if _has_parts(value):
             return (parts := from_date_parts(value)) and to_iso_period(parts)
         if says_undated(value):

@@ -27,66 +27,77 @@ from ucphrase_index._topics.repeats import MAX_SENTENCES
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
 
-LEAST_DOCUMENTS = 5
-_KEYS_AT_ONCE, _KEYS_A_QUERY, _READ_AT_ONCE = 100, 10, 50
-_WITNESSES, _BYSTANDERS = 2000, 1000  # The documents that use the new keys, and that do not.
-_SAMPLE_SECONDS = 6 * 3600
+MIN_NEW_TERM_DOCUMENTS = 5
+_MAX_KEYS_PER_CYCLE = 100
+_KEYS_PER_QUERY = 10
+_DOCUMENTS_PER_FETCH = 50
+# New keys are scored on a sample of the documents that use them, and one of the whole index.
+_FOREGROUND_DOCUMENTS = 2000
+_BACKGROUND_DOCUMENTS = 1000
+_BACKGROUND_CACHE_SECONDS = 6 * 3600
 
 
 class NewTerms:
-    """It lasts from cycle to cycle of `--watch`."""
+    """Finds new terms for `--watch`. One instance lasts from cycle to cycle."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._weighed: dict[str, int] = {}  # How many documents had a key when it was turned down.
+        self._scored: dict[str, int] = {}  # Each key's document count when last scored.
         self._waiting: dict[str, int] = {}
         self._sample: list[Document] = []
         self._sampled_until = 0.0
 
-    def take_in(self, counts: Mapping[str, int], summary: Summary) -> bool:
-        """`counts` are of documents, for keys in `phrases`. Returns whether any term changed."""
+    def update(self, counts: Mapping[str, int], summary: Summary) -> bool:
+        """Learns terms from `counts`, each phrase's document count. Returns whether any changed."""
         job, old = self._job, self._job.snapshot
         if old is None:
             return False
         total = job.store.count(self._selection)
-        waiting = self._risen({**self._waiting, **counts}, old, total)
-        keys = sorted(waiting, key=lambda key: (-waiting[key], key))[:_KEYS_AT_ONCE]
+        waiting = self._rising_keys({**self._waiting, **counts}, old, total)
+        keys = sorted(waiting, key=lambda key: (-waiting[key], key))[:_MAX_KEYS_PER_CYCLE]
         self._waiting = {key: waiting[key] for key in waiting.keys() - set(keys)}
         if keys:
             self._learn(keys, old, total)
-            if len(self._weighed) > snapshot.SAMPLE:
-                self._weighed.clear()
-            self._weighed |= {key: waiting[key] for key in keys}
+            if len(self._scored) > snapshot.MAX_SAMPLE_DOCUMENTS:
+                self._scored.clear()
+            self._scored |= {key: waiting[key] for key in keys}
         return self._apply(summary)
 
     @property
     def _selection(self) -> Selection:
         return replace(self._job.plan.selection, query=None)
 
-    def _risen(self, counts: Mapping[str, int], known: Snapshot, total: int) -> dict[str, int]:
-        """The keys that are no topics, and whose share has doubled since they were weighed."""
+    def _rising_keys(
+        self, counts: Mapping[str, int], known: Snapshot, total: int
+    ) -> dict[str, int]:
+        """Returns the counts of the keys that are not topics, and whose share has doubled."""
         keys = [key for key in counts if key not in known.weights]
         shares = np.zeros(len(keys))
         for code in {self._job.languages.main, *known.others}:
             if not (spellings := self._spellings(code)):
                 continue
-            own = known.others.get(code, known)
-            assert own.statistics
-            documents = own.statistics.frequencies(hashes_of(keys))
-            numbers = own.terms.numbers(keys, spellings)
-            in_language = own.terms.columns["share"][numbers[numbers >= 0]]
-            documents[numbers >= 0] = in_language * own.statistics.documents
+            part = known.others.get(code, known)
+            assert part.statistics
+            documents = part.statistics.frequencies(hashes_of(keys))
+            numbers = part.terms.numbers(keys, spellings)
+            in_language = part.terms.columns["share"][numbers[numbers >= 0]]
+            documents[numbers >= 0] = in_language * part.statistics.documents
             shares += documents / max(1, known.documents)
-        before = np.maximum(shares * total, [self._weighed.get(key, 0) for key in keys])
-        bars = np.maximum(LEAST_DOCUMENTS, 2 * before + 3).tolist()
-        return {key: counts[key] for key, bar in zip(keys, bars, strict=True) if counts[key] >= bar}
+        before = np.maximum(shares * total, [self._scored.get(key, 0) for key in keys])
+        thresholds = np.maximum(MIN_NEW_TERM_DOCUMENTS, 2 * before + 3).tolist()
+        return {
+            key: counts[key]
+            for key, threshold in zip(keys, thresholds, strict=True)
+            if counts[key] >= threshold
+        }
 
     def _learn(self, keys: Sequence[str], old: Snapshot, total: int) -> None:
-        """Weigh `keys` as the first pass would, on their documents and on some others."""
+        """Scores `keys` as the counting pass would, on their documents and a background sample."""
         job, settings, using = self._job, self._job.plan.settings, self._using(keys)
-        share = snapshot.sample_share(sum(map(job.store.count, using)), _WITNESSES)
-        listed = self._listed(replace(own, share=share) for own in using)
-        listed = list({d.ref.identity: d for d in (*self._bystanders(total), *listed)}.values())
+        share = snapshot.sample_share(sum(map(job.store.count, using)), _FOREGROUND_DOCUMENTS)
+        listed = self._listed(replace(selection, share=share) for selection in using)
+        background = self._background_sample(total)
+        listed = list({d.ref.identity: d for d in (*background, *listed)}.values())
         found = job.languages.initial_snapshot(self._texts(listed)).boilerplate
         boilerplate, changed = _with_new_wordings(old.boilerplate, found, keys)
         initial = Snapshot(boilerplate=boilerplate, languages=old.languages)
@@ -100,19 +111,19 @@ class NewTerms:
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
         new = replace(stored, statistics=old.statistics, boilerplate=boilerplate)
         for code, terms in learnt.items():
-            if (spellings := self._spellings(code)) and (own := _among(terms, keys, spellings)):
-                new = new.with_terms(None if code == job.languages.main else code, own, spellings)
-                changed += [closed(key) for term in own for key in term.keys]
+            if (spellings := self._spellings(code)) and (added := _among(terms, keys, spellings)):
+                new = new.with_terms(None if code == job.languages.main else code, added, spellings)
+                changed += [closed(key) for term in added for key in term.keys]
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
             job.snapshot = new
 
-    def _bystanders(self, total: int) -> list[Document]:
-        """A sample of the whole index. Drawing one lists every id, so it is kept for a while."""
-        if time.monotonic() > self._sampled_until or total <= _BYSTANDERS * 10:
-            share = snapshot.sample_share(total, _BYSTANDERS)
+    def _background_sample(self, total: int) -> list[Document]:
+        """Returns a sample of the whole index. Sampling lists every id, so the sample is cached."""
+        if time.monotonic() > self._sampled_until or total <= _BACKGROUND_DOCUMENTS * 10:
+            share = snapshot.sample_share(total, _BACKGROUND_DOCUMENTS)
             self._sample = self._listed([replace(self._selection, share=share)])
-            self._sampled_until = time.monotonic() + _SAMPLE_SECONDS
+            self._sampled_until = time.monotonic() + _BACKGROUND_CACHE_SECONDS
         return self._sample
 
     def _spellings(self, code: str) -> Spellings | None:
@@ -146,18 +157,18 @@ class NewTerms:
             replace(
                 self._selection, mentioning=Mentioning(tuple(part), plan.settings.fields, facet)
             )
-            for part in batches(keys, _KEYS_A_QUERY)
+            for part in batches(keys, _KEYS_PER_QUERY)
         ]
 
     def _listed(self, selections: Iterable[Selection]) -> list[Document]:
-        """Each document once."""
+        """Lists the selections' documents, without duplicates."""
         pages = chain.from_iterable(map(self._job.listing, selections))
-        return list({own.ref.identity: own for page in pages for own in page}.values())
+        return list({d.ref.identity: d for page in pages for d in page}.values())
 
     def _texts(self, listed: Sequence[Document]) -> Iterator[list[Text]]:
         job, fields = self._job, self._job.plan.settings.fields
-        parts = job.control.paced(batches(listed, _READ_AT_ONCE), job.read_rate, len)
-        pages = (job.store.fetch([own.ref for own in part], View(fields)) for part in parts)
+        parts = job.control.paced(batches(listed, _DOCUMENTS_PER_FETCH), job.read_rate, len)
+        pages = (job.store.fetch([d.ref for d in part], View(fields)) for part in parts)
         return readable((list(filter(None, page)) for page in pages), fields)
 
 
@@ -178,7 +189,7 @@ def _among(terms: Iterable[Term], keys: Sequence[str], spellings: Spellings) -> 
 def _with_new_wordings(
     old: Boilerplate, found: Boilerplate, keys: Sequence[str]
 ) -> tuple[Boilerplate, list[str]]:
-    """`old`, with the sentences that were `found` to hold one of `keys`; and those keys.
+    """Adds to `old` each sentence in `found` that has one of `keys`. Also returns those keys.
 
     Every document that has such a sentence is found by its key.
     """

@@ -21,7 +21,7 @@ TaggedItem = tuple[Item, TaggingResult]
 # For each batch: its counts by language, and how many of its documents could not be read.
 SliceCounts = list[tuple[dict[str, Counts], int]]
 
-_BATCHES_AHEAD = 6  # That are queued for tagging before the first one's result is awaited.
+_BATCHES_AHEAD = 6  # Batches that are queued for tagging before a result is awaited.
 _MAX_CONFLICT_ROUNDS = 8  # How often a document that keeps being edited is tagged again.
 
 
@@ -40,7 +40,7 @@ class CountedSlice(NamedTuple):
 
 
 class WrittenSlice(NamedTuple):
-    summary: Summary  # Its `failures` are complete, and not yet counted in `failed`.
+    summary: Summary  # `failures` lists every failure, and `failed` does not count them yet.
     characters: int
     tally: SliceTally | None
 
@@ -157,7 +157,9 @@ class _SliceWriter:
         if result is None:  # Only its new enrichment can tell.
             return True
         # New statistics reorder many documents' keyphrases, which only --rerank is meant to write.
-        compared = ["topics", *(("subjects", "keyphrases", "keyphrase_scores") * options.rerank)]
+        compared = ["topics"]
+        if options.rerank:
+            compared += ["subjects", "keyphrases", "keyphrase_scores"]
         if any(result.fields.get(name, []) != old.get(name, []) for name in compared):
             return True
         return set(result.fields["phrases"]) != set(old.get("phrases", ()))

@@ -28,10 +28,11 @@ from ucphrase_index._indexing.scope import enriched_out_of_scope
 from ucphrase_index._pipeline.corpus_counts import CorpusCounts
 from ucphrase_index._topics.snapshot import Snapshot
 
-_SAMPLE, _SHOWN = 500, 5
-_MOST_LISTED = 200_000  # A larger index is sampled from its start, to keep a dry run quick.
-_GROWING = ("topics", "subjects", "subject_ids", "keyphrases", "phrases", "evidence")
-_WRITES_A_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
+_SAMPLE_DOCUMENTS = 500
+_SHOWN_DOCUMENTS = 5
+_MAX_LISTED = 200_000  # A larger index is sampled from its start, to keep a dry run quick.
+_GROWING_FIELDS = ("topics", "subjects", "subject_ids", "keyphrases", "phrases", "evidence")
+_WRITES_PER_SECOND = 500  # A cautious figure for one small node, with the vocabulary.
 
 
 def preview(job: Job) -> dict[str, Any]:
@@ -42,20 +43,20 @@ def preview(job: Job) -> dict[str, Any]:
     if (outside := enriched_out_of_scope(plan)) and (count := job.store.count(outside)):
         documents = plural(count, "document")
         job.control.progress.note(f"{documents} outside the scope would lose the enrichment.")
-    size = _SAMPLE // 10 if job.needs_torch else _SAMPLE
-    share = min(1.0, 1.2 * size / max(1, min(total, _MOST_LISTED)))
+    size = _SAMPLE_DOCUMENTS // 10 if job.needs_torch else _SAMPLE_DOCUMENTS
+    share = min(1.0, 1.2 * size / max(1, min(total, _MAX_LISTED)))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:
         items = chain.from_iterable(map(job.destination.items, pages))
         sample = [item for item in islice(items, size) if not item.problem]
     learnt = snapshot.read_snapshot(job.store, plan.index, settings, total)
     if learnt is None and sample:
         learnt = _learnt_from(job, sample)
-    context = TaggingConfig(settings.recipe, learnt)
+    config = TaggingConfig(settings.recipe, learnt)
 
     def tag() -> list[Any]:
         parts = text_batches(sample, lambda item: item.size, BATCH_DOCUMENTS // 3)
         done = in_order(
-            lambda b: job.executor.enrich([i.texts for i in b], context, with_fields=True),
+            lambda b: job.executor.enrich([i.texts for i in b], config, with_fields=True),
             parts,
             job.executor.queue_depth,
         )
@@ -64,7 +65,7 @@ def preview(job: Job) -> dict[str, Any]:
     tag()  # The first round starts the workers and fills their caches.
     started = time.monotonic()
     results = tag()
-    each = (time.monotonic() - started) / max(1, len(sample))
+    seconds_each = (time.monotonic() - started) / max(1, len(sample))
     scale = total / max(1, len(sample))
     stale = round(
         scale
@@ -79,14 +80,19 @@ def preview(job: Job) -> dict[str, Any]:
         "fields": list(settings.fields),
         "model": settings.model,
         "tagger": settings.tagger,
-        **({"languages": languages} if (languages := _estimated(results, scale)) else {}),
+        **({"languages": languages} if (languages := _estimated_languages(results, scale)) else {}),
         **({"types": list(settings.type_names)} if settings.type_names else {}),
         "writes_to": f"{settings.dest or plan.index}: {settings.target}",
         "vocabulary": settings.vocabulary(plan.index),
         "documents": total,
         "estimated_writes": stale,
         "estimated_seconds": round(
-            stale * (each + 1 / min(_WRITES_A_SECOND, job.options.max_rate or _WRITES_A_SECOND)), 1
+            stale
+            * (
+                seconds_each
+                + 1 / min(_WRITES_PER_SECOND, job.options.max_rate or _WRITES_PER_SECOND)
+            ),
+            1,
         ),
         "estimated_added_bytes": round(added),
         "samples": [
@@ -94,13 +100,13 @@ def preview(job: Job) -> dict[str, Any]:
             | {"topics": result.fields.get("topics", [])}
             | ({"subjects": result.fields.get("subjects", [])} if settings.thesaurus_id else {})
             | ({"types": result.fields.get("types", {})} if settings.types else {})
-            for item, result in zip(sample[:_SHOWN], results, strict=False)
+            for item, result in zip(sample[:_SHOWN_DOCUMENTS], results, strict=False)
         ],
     }
 
 
-def _estimated(results: Sequence[TaggingResult], scale: float) -> dict[str, int]:
-    """The documents in each language."""
+def _estimated_languages(results: Sequence[TaggingResult], scale: float) -> dict[str, int]:
+    """Returns the estimated number of documents in each language."""
     counts = Counter(result.language for result in results).most_common()
     return {code: round(scale * count) for code, count in counts if code}
 
@@ -108,12 +114,12 @@ def _estimated(results: Sequence[TaggingResult], scale: float) -> dict[str, int]
 def _growth(item: Item, result: TaggingResult, is_copied: bool) -> int:
     """The bytes that a document gains. A stored enrichment is read without its spans."""
     if not item.stored:
-        return len(result.data) + item.size * is_copied
+        return len(result.data) + (item.size if is_copied else 0)
     if item.is_current:
         return 0
     old, new = (
-        len(jsonio.dumps([own.get(name) for name in _GROWING]))
-        for own in (item.stored, result.fields)
+        len(jsonio.dumps([enrichment.get(name) for name in _GROWING_FIELDS]))
+        for enrichment in (item.stored, result.fields)
     )
     return max(0, new - old)
 
@@ -121,12 +127,10 @@ def _growth(item: Item, result: TaggingResult, is_copied: bool) -> int:
 def _learnt_from(job: Job, sample: Sequence[Item]) -> Snapshot:
     """A snapshot of the sample alone. The whole index will have more topics."""
     initial = job.languages.initial_snapshot(item.texts for item in sample)
-    corpus_counts, context = (
-        CorpusCounts(job.languages),
-        TaggingConfig(job.plan.settings.recipe, initial),
-    )
+    corpus_counts = CorpusCounts(job.languages)
+    config = TaggingConfig(job.plan.settings.recipe, initial)
     for _, counted in in_order(
-        lambda own: job.executor.submit(partial(_count, [item.texts for item in own], context)),
+        lambda batch: job.executor.submit(partial(_count, [item.texts for item in batch], config)),
         text_batches(sample, lambda item: item.size),
         job.executor.queue_depth,
     ):

@@ -6,12 +6,12 @@ from ucphrase_index._base.control import Control
 from ucphrase_index._base.results import Summary, is_enrichment
 from ucphrase_index._stores.base import Document, Guard, Status, Store, View, blocked_reason
 
-_CONFLICT_ROUNDS = 8
+_MAX_CONFLICT_ROUNDS = 8
 
 
 @dataclass
 class Removal:
-    """It goes by the source, since a reindex may have left the field there and unmapped."""
+    """Finds enrichments in each document's source, as a reindex may have left them unmapped."""
 
     store: Store
     target: str
@@ -27,7 +27,7 @@ class Removal:
     def unset(self, page: list[Document]) -> None:
         summary = self.summary
         summary.documents += len(page)
-        for _ in range(_CONFLICT_ROUNDS):
+        for _ in range(_MAX_CONFLICT_ROUNDS):
             refs = [d.ref for d in page if is_enrichment(d.source.get(self.target))]
             summary.unchanged += len(page) - len(refs)
             conflicts = []

@@ -9,21 +9,21 @@ from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import Schedule
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.neighbours import rivalry
+from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
-from ucphrase_index._indexing.new_terms import LEAST_DOCUMENTS, NewTerms
+from ucphrase_index._indexing.new_terms import MIN_NEW_TERM_DOCUMENTS, NewTerms
 from ucphrase_index._indexing.scope import remove_out_of_scope
 from ucphrase_index._stores.base import is_mapped_date, listing_of
 from ucphrase_index._stores.errors import NotNowError
 from ucphrase_index._trends.table import keep_trends
 
-_MOST_PHRASES = 300_000
+_MAX_CHECKED_PHRASES = 300_000  # After a full pass, this many are checked for new terms.
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
 
 
 @dataclass(frozen=True)
-class _Mark:
+class _WatchPosition:
     time: float
     shards: dict[str, int]
 
@@ -35,24 +35,25 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
             "--modified-field needs a field mapped as a date on a cluster, not "
             f"'{schedule.modified_field}'."
         )
-    if problem := rivalry(job.store, job.plan.index, job.plan.indices, job.plan.settings):
+    if problem := conflict_warning(job.store, job.plan.index, job.plan.indices, job.plan.settings):
         raise StoreError(problem)  # Two watchers would rewrite the documents without end.
     if not schedule.modified_field and not all(i.has_sequence_numbers for i in job.plan.indices):
         job.control.progress.note(
             "An index has no sequence numbers, so every cycle reads all of it. Give "
             "--modified-field to read only what has changed."
         )
-    # A write can become visible after one with a higher number, so cycles overlap by one.
-    older = newer = _fingerprint(job, schedule)
+    # A write may become visible after one with a higher sequence number, so each cycle reads again
+    # what the cycle before it read.
+    older = newer = _position(job, schedule)
     job.check_tagger()
     job.begin()
-    full_due, trouble, new_terms, version = 0.0, "", NewTerms(job), None
+    full_due, last_error, new_terms, version = 0.0, "", NewTerms(job), None
     while not job.control.stop.is_set():
         job.executor.spill.clear()
         try:
             if job.refresh_indices().lost:
                 full_due = 0.0
-            now = _fingerprint(job, schedule)
+            now = _position(job, schedule)
             total = job.store.count(job.plan.selection)
             if version != (version := snapshot.version_of(job.store, job.plan.index)):
                 job.snapshot = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
@@ -63,26 +64,31 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
                 counts = _common_phrases(job)
             else:
                 summary, counts = _catch_up(job, schedule, older)
-            if not job.control.stop.is_set() and new_terms.take_in(counts, summary):
+            if not job.control.stop.is_set() and new_terms.update(counts, summary):
                 keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)
         except NotNowError as error:
-            if str(error) != trouble:
+            if str(error) != last_error:
                 job.control.progress.note(f"{error} --watch keeps trying.")
-            trouble = str(error)
+            last_error = str(error)
         else:
-            older, newer, trouble = newer, now, ""
+            older, newer, last_error = newer, now, ""
             yield summary
         job.control.stop.wait(schedule.interval)
 
 
-def _fingerprint(job: Job, schedule: Schedule) -> _Mark:
-    return _Mark(
+def _position(job: Job, schedule: Schedule) -> _WatchPosition:
+    return _WatchPosition(
         time.time(), {} if schedule.modified_field else job.store.checkpoint(job.plan.indices)
     )
 
 
-def _catch_up(job: Job, schedule: Schedule, since: _Mark) -> tuple[Summary, dict[str, int]]:
-    """Its summary, and the index's counts of the phrases of the documents that changed."""
+def _catch_up(
+    job: Job, schedule: Schedule, since: _WatchPosition
+) -> tuple[Summary, dict[str, int]]:
+    """Enriches the documents that have changed `since` an earlier cycle.
+
+    Returns a summary, and the index's document count of each phrase in those documents.
+    """
     started, summary, plan = time.monotonic(), Summary(), job.plan
     view = listing_of(plan.view)
     if schedule.modified_field:
@@ -105,5 +111,5 @@ def _common_phrases(job: Job) -> dict[str, int]:
     name = job.plan.settings.vocabulary(job.plan.index)
     if job.store.tables.size(name) is None:
         return {}
-    rows = islice(job.store.tables.rows(name, LEAST_DOCUMENTS), _MOST_PHRASES)
+    rows = islice(job.store.tables.rows(name, MIN_NEW_TERM_DOCUMENTS), _MAX_CHECKED_PHRASES)
     return {row["phrase"]: row["doc_count"] for row in rows}

@@ -42,10 +42,10 @@ def check_installed(model: Model, recipe: Recipe, device: DeviceOptions) -> None
 
 
 def with_device(model: Model, recipe: Recipe, options: D, note: Callable[[str], None]) -> D:
-    """`options` with a device in place of `auto`.
+    """Returns `options` with a device in place of `auto`.
 
-    A GPU is taken for a transformer, which is nearly all of the work. The fast tagger's network is
-    too small a part of its work to repay the start of one.
+    A transformer gets a GPU, because the network is nearly all of the work. The fast tagger does
+    not, because its network is too small to repay the GPU's start-up time.
     """
     check_installed(model, recipe, options)
     if options.device != "auto":
@@ -59,28 +59,30 @@ def with_device(model: Model, recipe: Recipe, options: D, note: Callable[[str], 
 def torch_networks(model: Model, recipe: Recipe, on_gpu: bool) -> tuple[str, ...]:
     """The names of the networks to run in PyTorch."""
     is_wanted = on_gpu or TAGGERS[recipe.tagger].needs_torch
-    names = [recipe.tagger] * (is_wanted and not _reads_sentences(model, recipe))
-    return (*names, *[TYPES] * runs_full_types(model, recipe))
+    names = (recipe.tagger,) if is_wanted and not _reads_sentences(model, recipe) else ()
+    return (*names, TYPES) if runs_full_types(model, recipe) else names
 
 
 def place_workers(model: Model, recipe: Recipe, hardware: Hardware) -> Placement:
-    """For a device that is not `auto`."""
-    devices, is_apart = hardware.devices, not _reads_sentences(model, recipe)
+    """Chooses the number of workers and their devices. Call `with_device` first."""
+    devices, can_use_server = hardware.devices, not _reads_sentences(model, recipe)
     if hardware.on_gpu:
-        count = max(len(devices), hardware.workers or (usable_cores() if is_apart else 1))
+        count = max(len(devices), hardware.workers or (usable_cores() if can_use_server else 1))
     else:  # PyTorch uses every core itself.
         count = hardware.workers or (1 if needs_torch(model, recipe) else usable_cores())
-    networks = torch_networks(model, recipe, hardware.on_gpu) if count > 1 and is_apart else ()
+    networks = (
+        torch_networks(model, recipe, hardware.on_gpu) if count > 1 and can_use_server else ()
+    )
     return Placement([devices[number % len(devices)] for number in range(count)], networks)
 
 
 def _reads_sentences(model: Model, recipe: Recipe) -> bool:
-    """The classifiers that the paper compares its own with cannot run apart from their worker."""
+    """Whether the tagger is one of the paper's baselines, which no device server can run."""
     return recipe.tagger == "attention" and "classifier" in model.manifest["attention"]
 
 
 def _first_gpu(note: Callable[[str], None]) -> str | None:
-    """Its name, if PyTorch can run on it."""
+    """Returns the first GPU's name, if PyTorch can run on that GPU."""
     if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
         return None  # PyTorch takes seconds to import.
     from ucphrase_index._tagging.torch.devices import first_gpu

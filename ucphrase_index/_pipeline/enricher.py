@@ -46,14 +46,15 @@ from ucphrase_index._topics.applying import apply_terms
 from ucphrase_index._topics.snapshot import Snapshot
 
 MAX_SPANS = 500_000
-_MOST_HEADINGS = 50_000  # A larger thesaurus takes too long to read again for each language.
+# A larger thesaurus takes too long to analyse again for each language.
+_MAX_REANALYSED_HEADINGS = 50_000
 
-# Training is shown what subjects are chosen from.
-Watch = Callable[[Sequence[AnalysedDocument]], None]
+# A callback through which training sees the documents that subjects are chosen from.
+SubjectObserver = Callable[[Sequence[AnalysedDocument]], None]
 
 
 class _Reader(NamedTuple):
-    """What remembers each spelling. One thread uses it at a time."""
+    """The helpers that cache each spelling. They serve one thread at a time."""
 
     splitter: Splitter
     tokeniser: Tokeniser
@@ -61,7 +62,7 @@ class _Reader(NamedTuple):
 
 
 class Enricher:
-    """Safe to share between threads: one splits its text while another has the model."""
+    """Safe to share between threads: one thread splits text while another runs the tagger."""
 
     def __init__(
         self,
@@ -70,7 +71,7 @@ class Enricher:
         device: DeviceOptions,
         networks: Mapping[str, Network] | None = None,
     ) -> None:
-        """`networks` run in another process. Without them, those that it needs are loaded here."""
+        """`networks` run in another process. If none are given, they are loaded in this one."""
         self.model, self.recipe = model, recipe
         self.device = device = with_device(model, recipe, device, Progress().note)
         names = torch_networks(model, recipe, device.on_gpu)
@@ -84,7 +85,7 @@ class Enricher:
         self.spellings, self._stems = Spellings(model.lexicon), Stems(model.lexicon)
 
     def load_tagger(self) -> None:
-        """Do so now. It otherwise waits for the first text."""
+        """Loads the tagger now, and not with the first text."""
         self._tagger()
 
     def following(self, recipe: Recipe) -> "Enricher":
@@ -94,9 +95,12 @@ class Enricher:
         return other
 
     def for_model(self, model: Model) -> "Enricher":
-        """For another language's fast tagger, on the CPU. It shares this one's type model."""
+        """Returns an enricher for another language, with its fast tagger on the CPU.
+
+        The two enrichers share one type model.
+        """
         thesaurus = self.model.thesaurus
-        is_small = thesaurus and len(thesaurus) <= _MOST_HEADINGS
+        is_small = thesaurus and len(thesaurus) <= _MAX_REANALYSED_HEADINGS
         if thesaurus and is_small:
             headings = list(map(thesaurus.heading, range(len(thesaurus))))
             thesaurus = Thesaurus.of(headings, model.lexicon)
@@ -121,7 +125,7 @@ class Enricher:
         snapshot: Snapshot | None = None,
         with_types: bool = True,
     ) -> Analysis:
-        """Counting candidates needs no types, which may take far longer than the rest."""
+        """Tags the documents. Counting passes `with_types=False`, as types can be slow to find."""
         recipe = self.recipe
         with self._reader() as reader:
             tagged = self._tagged(documents, reader, snapshot)
@@ -176,17 +180,18 @@ class Enricher:
     def analyse_all(
         self, documents: Iterable[Sequence[Text]], snapshot: Snapshot | None = None
     ) -> Iterator[Analysis]:
-        """An analysis of each batch of any number of documents."""
+        """Splits any number of documents into batches, and yields each batch's analysis."""
         return (self.analyse(batch, snapshot) for batch in text_batches(documents, characters))
 
     def enrich_all(self, documents: Iterable[Sequence[Text]]) -> Iterator[dict[str, Any]]:
-        """Any number of them, with no snapshot."""
+        """Enriches any number of documents in batches, with no snapshot."""
         return chain.from_iterable(map(self.enrich, text_batches(documents, characters)))
 
     def forget_words(self) -> None:
-        """Free what is known of each spelling, when there is no more to tag.
+        """Frees the caches of spellings, when there is no more to tag.
 
-        A fast tagger goes too, but only once, since a busy index's edits would keep loading it.
+        A fast tagger is unloaded too, but only once, since a busy index's edits would keep loading
+        it again.
         """
         self._readers.clear()
         if self._may_unload:
@@ -198,10 +203,13 @@ class Enricher:
         self,
         analysis: Analysis,
         snapshot: Snapshot | None,
-        watch: Watch | None = None,
+        observer: SubjectObserver | None = None,
         recipe_hash: str = "",
     ) -> list[dict[str, Any]]:
-        """With no `snapshot`, the model's own statistics rank, and there are no topics."""
+        """Ranks an analysis's candidates, and returns the enrichments.
+
+        With no `snapshot`, ranking uses the model's statistics, and there are no topics.
+        """
         recipe, model, uses = self.recipe, self.model, TermUses()
         topics: list[list[str]] = [[] for _ in analysis.documents]
         if snapshot and len(terms := snapshot.terms):
@@ -212,25 +220,25 @@ class Enricher:
         made_by = {"model": model.id, "recipe": recipe_hash}
         enrichments = [
             {
-                "topics": own_topics,
+                "topics": document_topics,
                 **headings,
                 "keyphrases": list(keyphrases),
                 "keyphrase_scores": list(keyphrases.values()),
                 "phrases": phrases,
-                "spans": own_spans,
+                "spans": spans,
                 "evidence": evidence,
                 "unsupported": unsupported,
                 **made_by,
                 "text_hash": text_hash(texts),
                 "schema": SCHEMA,
             }
-            for texts, own_topics, headings, keyphrases, (
+            for texts, document_topics, headings, keyphrases, (
                 phrases,
                 evidence,
-            ), own_spans, unsupported in zip(
+            ), spans, unsupported in zip(
                 analysis.documents,
                 topics,
-                self._subjects(analysis, uses, ranked.keyphrases, snapshot, watch),
+                self._subjects(analysis, uses, ranked.keyphrases, snapshot, observer),
                 ranked.keyphrases,
                 phrases_and_evidence(analysis, ranked.rows, uses, model.lexicon.label),
                 [[] for _ in topics] if recipe.lean else analysis.spans(),
@@ -238,9 +246,9 @@ class Enricher:
                 strict=True,
             )
         ]
-        for enrichment, own in zip(enrichments, analysis.typed_spans or (), strict=False):
-            enrichment["typed_spans"] = [] if recipe.lean else own
-            enrichment["types"] = facets(own, self.type_names)
+        for enrichment, mentions in zip(enrichments, analysis.typed_spans or (), strict=False):
+            enrichment["typed_spans"] = [] if recipe.lean else mentions
+            enrichment["types"] = facets(mentions, self.type_names)
         return (
             list(map(with_closed_keys, enrichments)) if model.lexicon.is_unspaced else enrichments
         )
@@ -251,21 +259,21 @@ class Enricher:
         uses: TermUses,
         ranked: Sequence[Mapping[str, float]],
         snapshot: Snapshot | None,
-        watch: Watch | None,
+        observer: SubjectObserver | None,
     ) -> list[dict[str, list[str]]]:
         """Each enrichment's fields for subjects, if there is a thesaurus."""
         if not (thesaurus := self.model.thesaurus) or not len(analysis):
             return [{} for _ in ranked]
         long_forms = long_forms_of(thesaurus, snapshot.terms) if snapshot else {}
         documents = list(AnalysedDocument.all_of(analysis, uses, ranked, long_forms))
-        if watch:
-            watch(documents)
+        if observer:
+            observer(documents)
         return [
             {
-                "subjects": [heading.label for heading in own],
-                "subject_ids": [heading.id for heading in own if heading.id],
+                "subjects": [heading.label for heading in headings],
+                "subject_ids": [heading.id for heading in headings if heading.id],
             }
-            for own in choose_subjects(thesaurus, self.model.trust, self._stems, documents)
+            for headings in choose_subjects(thesaurus, self.model.trust, self._stems, documents)
         ]
 
     def _boilerplate(self, snapshot: Snapshot | None) -> Boilerplate:

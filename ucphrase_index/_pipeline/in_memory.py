@@ -6,21 +6,19 @@ from typing import Any
 from ucphrase_index._analysis.fields import Text, characters
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._pipeline.corpus_counts import CorpusCounts
-from ucphrase_index._pipeline.enricher import Watch
+from ucphrase_index._pipeline.enricher import SubjectObserver
 from ucphrase_index._pipeline.router import Router
 from ucphrase_index._topics.snapshot import Snapshot
 
 
 def enrich_together(
-    router: Router, documents: Sequence[Sequence[Text]], watch: Watch | None = None
+    router: Router, documents: Sequence[Sequence[Text]], observer: SubjectObserver | None = None
 ) -> tuple[list[dict[str, Any]], Snapshot]:
-    initial, corpus_counts = (
-        router.languages.initial_snapshot(documents),
-        CorpusCounts(router.languages),
-    )
+    initial = router.languages.initial_snapshot(documents)
+    corpus_counts = CorpusCounts(router.languages)
     routed = [router.analyse(batch, initial) for batch in text_batches(documents, characters)]
     for batch in routed:
         corpus_counts.add(router.counts(batch))
     snapshot = corpus_counts.snapshot(initial)
-    finished = (router.finish(batch, snapshot, watch) for batch in routed)
+    finished = (router.finish(batch, snapshot, observer) for batch in routed)
     return [enrichment for part in finished for enrichment in part], snapshot

@@ -20,12 +20,13 @@ from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._topics.repeats import learn_boilerplate, sampled_strings
 from ucphrase_index._topics.snapshot import Snapshot
 
-_PRESUMED = 0.5  # The share of the main model's language, where nothing is known of a collection.
+# The prior of the main model's language, when the collection's languages are not yet known.
+_MAIN_LANGUAGE_PRIOR = 0.5
 
 
 @dataclass(frozen=True)
 class Languages:
-    """`model` is the main one, for its own language. The shipped ones are for the rest."""
+    """`model` tags the main language. The shipped models tag any other."""
 
     model: Model
     recipe: Recipe
@@ -34,16 +35,16 @@ class Languages:
     def main(self) -> str:
         return self.model.lexicon.language
 
-    def places(
+    def positions(
         self, documents: Sequence[Sequence[str]], shares: Mapping[str, float]
     ) -> dict[str, list[int]]:
-        """The positions of each language's documents, in a collection with these `shares`."""
+        """Returns the positions of each language's documents. `shares` are the priors."""
         if not self.recipe.language:
             return {self.main: list(range(len(documents)))}
-        places: dict[str, list[int]] = {}
-        for place, code in enumerate(map(self._detector(shares).language, documents)):
-            places.setdefault(code, []).append(place)
-        return places
+        positions: dict[str, list[int]] = {}
+        for position, code in enumerate(map(self._detector(shares).language, documents)):
+            positions.setdefault(code, []).append(position)
+        return positions
 
     def model_of(self, code: str) -> Model | None:
         if code == self.main:
@@ -51,7 +52,7 @@ class Languages:
         return None if lacks_segmenter(code) else shipped_model(code)
 
     def recipe_of(self, code: str) -> Recipe:
-        """Curation goes by keys, which each language makes in its own way."""
+        """Returns a language's recipe. Curation is redone, as each language makes its own keys."""
         if code == self.main:
             return self.recipe
         curation = self.recipe.curation
@@ -64,10 +65,12 @@ class Languages:
         sample, found = sampled_strings(documents), []
         is_detected = self.recipe.language and len(codes_of(self.recipe.language)) != 1
         shares = self._detector({}).shares(sample) if is_detected else {}
-        for code, places in sorted(self.places(sample, shares).items()):
+        for code, positions in sorted(self.positions(sample, shares).items()):
             if model := self.model_of(code):
-                own = learn_boilerplate([sample[place] for place in places], model.lexicon)
-                found.append((own, len(places) / max(1, len(sample))))
+                learnt = learn_boilerplate(
+                    [sample[position] for position in positions], model.lexicon
+                )
+                found.append((learnt, len(positions) / max(1, len(sample))))
         boilerplate, curation = Boilerplate.joined(found), self.recipe.curation
         return Snapshot(
             boilerplate=curation.overruling(boilerplate) if curation else boilerplate,
@@ -76,7 +79,7 @@ class Languages:
 
     def _detector(self, shares: Mapping[str, float]) -> Detector:
         among = codes_of(self.recipe.language)
-        return Detector(shares or {self.main: _PRESUMED}, {self.main, *NAMES}, among)
+        return Detector(shares or {self.main: _MAIN_LANGUAGE_PRIOR}, {self.main, *NAMES}, among)
 
 
 @cache
@@ -91,7 +94,7 @@ def shipped_model(code: str) -> Model | None:
 
 @lru_cache(32)
 def _curation_in(written: tuple[tuple[str, str, str], ...], code: str) -> Curation | None:
-    """None if the rules contradict each other by this language's keys."""
+    """Returns the curation in a language's keys, or None if its rules then conflict."""
     model = shipped_model(code)
     assert model
     with suppress(InputError):

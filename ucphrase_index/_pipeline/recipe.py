@@ -24,40 +24,40 @@ from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._tagging.registry import choose_tagger
 
-_FIRST_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
-_FIRST_RULES = 1  # It hashed this too. A model's id now covers its rules for keys.
+_POSITIONAL_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
+_HASH_CONSTANT = 1  # A constant that stays in the hash so that stored hashes do not change.
 
 
 @dataclass(kw_only=True)
 class Recipe(RankingOptions):
-    model: str  # The id of the main one. The shipped ones take any other language.
+    model: str  # The main model's id. The shipped models tag any other language.
     tagger: str
     fields: tuple[str, ...]
     curation: Curation | None = None
     types: str | None = None  # A type model's id.
-    thesaurus: str | None = None  # Its id.
+    thesaurus: str | None = None  # A thesaurus's id.
 
     @cached_property
     def hash(self) -> str:
         """An option at its default is left out, so that adding one makes no document stale."""
         parts: list[Any] = [self.model, self.tagger, self.fields]
-        parts += [*(getattr(self, name) for name in _FIRST_OPTIONS), _FIRST_RULES]
+        parts += [*(getattr(self, name) for name in _POSITIONAL_OPTIONS), _HASH_CONSTANT]
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
         parts += [{"thesaurus": self.thesaurus}] if self.thesaurus else []
         parts += [{"schema": SCHEMA}]
         for option in sorted(declared(self), key=lambda option: option.name):
             value = getattr(self, option.name)
-            is_idle = option.name in _FIRST_OPTIONS or (
+            is_skipped = option.name in _POSITIONAL_OPTIONS or (
                 option.name == "type_tagger" and not self.types
             )
-            if option.hashed and not is_idle and value != option.default:
+            if option.hashed and not is_skipped and value != option.default:
                 parts.append({option.name: value})
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
 
     @cached_property
     def hash_alone(self) -> str:
-        """For a document that is enriched with no snapshot. It has no topics, so it is stale."""
+        """The hash for an enrichment made with no snapshot, which lacks topics and so is stale."""
         return xxhash.xxh3_64_hexdigest(self.hash.encode())
 
 
@@ -89,12 +89,16 @@ def load_thesaurus(path: str, model: Model) -> Thesaurus:
 
 
 def load_curation(path: str, model: Model, language: str | None = None) -> Curation:
-    """In the main model's keys. Where there may be other languages, it keeps its rules for them."""
+    """Reads a curation file into the main model's keys.
+
+    If the index may have other languages, the rules are also kept as written, to be keyed in each.
+    """
     rules = read_rules(path)
     curation = curation_of(rules, lru_cache(None)(Splitter(model.lexicon).readings))
     if not language or len(codes_of(language)) == 1:
         return curation
-    # English makes another key of some words than their own language does.
+    # The main model may key a word differently from the word's own language, so labels are also
+    # filed under the folded phrase.
     relabelled = (rule for rule in rules if rule.action == "relabel")
     labels = {" ".join(map(fold_lightly, rule.phrase.split())): rule.to for rule in relabelled}
     return replace(

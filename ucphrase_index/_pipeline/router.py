@@ -12,7 +12,7 @@ from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._phrases.analysis import Analysis, Hints
-from ucphrase_index._pipeline.enricher import Enricher, Watch
+from ucphrase_index._pipeline.enricher import Enricher, SubjectObserver
 from ucphrase_index._pipeline.languages import Languages, lacks_segmenter
 from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._tagging.networks import Network
@@ -20,20 +20,20 @@ from ucphrase_index._topics.counting import Counts, counts_of
 from ucphrase_index._topics.snapshot import Snapshot
 
 
-class Part(NamedTuple):
+class LanguageBatch(NamedTuple):
     """A batch's documents in one language."""
 
     language: str
-    places: list[int]
+    positions: list[int]
     analysis: Analysis | None  # None if the language has no model.
 
 
 class Routed(NamedTuple):
     documents: Sequence[Sequence[Text]]
-    parts: list[Part]
+    parts: list[LanguageBatch]
 
     def without_hints(self) -> "Routed":
-        """Only counting reads those."""
+        """Drops the hints, which only the counting pass needs, to make the batch smaller."""
         parts = [
             part._replace(analysis=part.analysis and replace(part.analysis, hints=Hints()))
             for part in self.parts
@@ -51,10 +51,8 @@ class Router:
         device: DeviceOptions,
         networks: Mapping[str, Network] | None = None,
     ) -> None:
-        self.main, self.languages = (
-            Enricher(model, recipe, device, networks),
-            Languages(model, recipe),
-        )
+        self.main = Enricher(model, recipe, device, networks)
+        self.languages = Languages(model, recipe)
         self._enrichers: dict[str, Enricher | None] = {self.languages.main: self.main}
         self._loading = threading.Lock()
         self.main.load_tagger()
@@ -75,7 +73,7 @@ class Router:
         return self.finish(self.analyse(documents, snapshot), snapshot)
 
     def enrich_all(self, documents: Iterable[Sequence[Text]]) -> Iterator[dict[str, Any]]:
-        """Any number of them, with no snapshot."""
+        """Enriches any number of documents in batches, with no snapshot."""
         return chain.from_iterable(map(self.enrich, text_batches(documents, characters)))
 
     def analyse(
@@ -86,47 +84,57 @@ class Router:
     ) -> Routed:
         strings, parts = [[text.value for text in texts] for texts in documents], []
         shares = snapshot.languages if snapshot else {}
-        for code, places in self.languages.places(strings, shares).items():
-            own, enricher = [documents[place] for place in places], self._enricher(code)
+        for code, positions in self.languages.positions(strings, shares).items():
+            batch, enricher = [documents[position] for position in positions], self._enricher(code)
             analysis = (
-                enricher.analyse(own, self._part(snapshot, code), with_types) if enricher else None
+                enricher.analyse(batch, self._snapshot_for(snapshot, code), with_types)
+                if enricher
+                else None
             )
-            parts.append(Part(code, places, analysis))
+            parts.append(LanguageBatch(code, positions, analysis))
         return Routed(documents, parts)
 
     def counts(self, routed: Routed, share: float = 1.0) -> dict[str, Counts]:
-        """Each language's. Terms are learnt from a `share` of the documents."""
+        """Returns each language's counts. Terms are learnt from a `share` of the documents."""
         return {
             code: counts_of(analysis, enricher.spellings, share)
             if analysis and (enricher := self._enricher(code))
-            else Counts(len(places))
-            for code, places, analysis in routed.parts
+            else Counts(len(positions))
+            for code, positions, analysis in routed.parts
         }
 
     def finish(
-        self, routed: Routed, snapshot: Snapshot | None, watch: Watch | None = None
+        self, routed: Routed, snapshot: Snapshot | None, observer: SubjectObserver | None = None
     ) -> list[dict[str, Any]]:
         done: dict[int, dict[str, Any]] = {}
         recipe = self.recipe.hash if snapshot else self.recipe.hash_alone
-        for code, places, analysis in routed.parts:
+        for code, positions, analysis in routed.parts:
             if analysis is not None and (enricher := self._enricher(code)):
-                own = enricher.finish(analysis, self._part(snapshot, code), watch, recipe)
+                enrichments = enricher.finish(
+                    analysis, self._snapshot_for(snapshot, code), observer, recipe
+                )
             else:
-                own = self._unsupported([routed.documents[place] for place in places], code, recipe)
-            for enrichment in own if self.recipe.language else ():
+                enrichments = self._unsupported(
+                    [routed.documents[position] for position in positions], code, recipe
+                )
+            for enrichment in enrichments if self.recipe.language else ():
                 enrichment["language"] = code
-            done.update(zip(places, own, strict=True))
-        return [done[place] for place in range(len(done))]
+            done.update(zip(positions, enrichments, strict=True))
+        return [done[position] for position in range(len(done))]
 
     def forget_words(self) -> None:
-        """Free what is remembered of each spelling, when there is no more to tag."""
+        """Frees the caches of spellings, when there is no more to tag."""
         for enricher in filter(None, list(self._enrichers.values())):
             enricher.forget_words()
 
     def _unsupported(
         self, documents: Sequence[Sequence[Text]], code: str, recipe: str
     ) -> list[dict[str, Any]]:
-        """One that only lacks its segmenter is stale, so that a run that has it tags it."""
+        """Returns empty enrichments for documents whose language has no model.
+
+        If only the `cjk` extra is missing, they are marked stale, so that a run with the extra tags
+        them.
+        """
         main = self.main.following(self.recipe)
         recipe = self.recipe.hash_alone if lacks_segmenter(code) else recipe
         empty = main.finish(main.analyse([()] * len(documents)), None, recipe_hash=recipe)
@@ -135,7 +143,7 @@ class Router:
             for enrichment, texts in zip(empty, documents, strict=True)
         ]
 
-    def _part(self, snapshot: Snapshot | None, code: str) -> Snapshot | None:
+    def _snapshot_for(self, snapshot: Snapshot | None, code: str) -> Snapshot | None:
         return snapshot.of(code) if snapshot and code != self.languages.main else snapshot
 
     def _enricher(self, code: str) -> Enricher | None:

@@ -23,21 +23,18 @@ from ucphrase_index._vocabulary.gathering import SliceTally, gather_stored
 
 
 class VocabularyBuilder:
-    """The executor does the work, and must have been told of the same `destination`."""
+    """Builds the vocabulary on an executor, which must be configured for the same `destination`."""
 
     def __init__(
         self, destination: InPlace, scheduler: Scheduler, rate: float | None = None
     ) -> None:
-        """`rate` limits the documents that are read and the entries that are written."""
-        self._destination, self._scheduler, self._control = (
-            destination,
-            scheduler,
-            scheduler.control,
-        )
+        """`rate` limits the documents read, and the entries written, in each second."""
+        self._destination, self._scheduler = destination, scheduler
+        self._control = scheduler.control
         self._name = destination.settings.vocabulary(destination.index)
         self._labels, self._spill = destination.settings.labels, scheduler.executor.spill
         self._seconds_each = 1 / rate if rate else 0
-        self._page = min(merging.PAGE, max(1, int(rate or merging.PAGE)))
+        self._page = min(merging.PAGE_PHRASES, max(1, int(rate or merging.PAGE_PHRASES)))
         self._tallies: merging.Tallies = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
         self.texts = self.new_texts = 0  # The sums that `SliceTally` describes.
@@ -54,32 +51,34 @@ class VocabularyBuilder:
         """Add every enrichment that the store holds."""
         self._control.progress.begin("Reading phrases", None)
         slicer = Slicer()
-        orders = (
-            ScheduledTask(partial(gather_stored, own), len(own) * self._seconds_each)
-            for own in self._enriched(slicer)
+        tasks = (
+            ScheduledTask(partial(gather_stored, listed), len(listed) * self._seconds_each)
+            for listed in self._enriched(slicer)
         )
-        for documents, tally in self._scheduler.run(orders):
+        for documents, tally in self._scheduler.run(tasks):
             slicer.adapt(documents, tally.characters)
             self.add(tally)
             self._control.progress.advance(documents)
 
     def _enriched(self, slicer: Slicer) -> Iterator[list[ListedDocument]]:
-        own = self._destination
-        return slicer.split(own.store.scan(own.enriched, listing_of(own.vocabulary_view)))
+        destination = self._destination
+        return slicer.split(
+            destination.store.scan(destination.enriched, listing_of(destination.vocabulary_view))
+        )
 
     @property
     def _fingerprint(self) -> str:
         settings = self._destination.settings
         labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
-        parts: tuple[Any, ...] = self._name, settings.least_documents, self._digest, labels
+        parts: tuple[Any, ...] = self._name, settings.min_entry_documents, self._digest, labels
         parts += settings.type_names or ()
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
 
     def _weights(self) -> Mapping[str, float]:
         """Each topic's weight."""
-        own = self._destination
-        learnt = snapshot.read_terms(own.store, own.index, own.settings)
+        destination = self._destination
+        learnt = snapshot.read_terms(destination.store, destination.index, destination.settings)
         return learnt.weights if learnt else {}
 
     @property
@@ -90,32 +89,33 @@ class VocabularyBuilder:
     def publish(self) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
         store = self._destination.store
-        key, mark = state_key("vocabulary", self._destination.index), self._fingerprint
-        if store.state.read(key) != mark.encode() or store.tables.size(self._name) is None:
-            store.state.write(key, BUILDING)  # A run that is killed must leave no false mark.
+        key, fingerprint = state_key("vocabulary", self._destination.index), self._fingerprint
+        if store.state.read(key) != fingerprint.encode() or store.tables.size(self._name) is None:
+            # If the run is killed, the old fingerprint must not remain.
+            store.state.write(key, BUILDING)
             try:
                 self._build()
             except StoppedError:  # The old vocabulary stays.
                 return None
-            store.state.write(key, mark.encode())
+            store.state.write(key, fingerprint.encode())
         return store.tables.size(self._name)
 
     def _build(self) -> None:
         progress, settings = self._control.progress, self._destination.settings
         progress.begin("Adding up phrases", None)
-        pages = self._pages(settings.least_documents, self._weights())
+        pages = self._pages(settings.min_entry_documents, self._weights())
         ranks = Ranks(self._spill.get(page.sort_keys) for page in pages)
         size = sum(page.size for page in pages)
         progress.begin("Building the vocabulary", size, "phrases")
         with self._destination.store.tables.rebuilding(self._name, "vocabulary", size) as draft:
-            orders = (
+            tasks = (
                 ScheduledTask(
                     partial(_fill, draft, page.totals, ranks.take(self._spill.get(page.sort_keys))),
                     page.size * self._seconds_each,
                 )
                 for page in pages
             )
-            for count in self._scheduler.run(orders):
+            for count in self._scheduler.run(tasks):
                 progress.advance(count)
             if self._control.stop.is_set():
                 raise StoppedError
@@ -125,7 +125,7 @@ class VocabularyBuilder:
         return merging.merged(self._scheduler, self._tallies, min_docs, spilled, self._page)
 
     def patch(self) -> int | None:
-        """Bring only the phrases that were added up to date, at a cost that follows their number.
+        """Updates only the entries of the tallied phrases, at a cost that follows their number.
 
         Document counts are exact, and the same documents may be added twice. Occurrences are
         estimated, and a new phrase goes last, until the next `publish`.
@@ -151,11 +151,9 @@ class VocabularyBuilder:
             known = {entry["phrase"]: entry for entry in store.tables.get(self._name, phrases)}
             rows = []
             for entry in entries:
-                old, documents = (
-                    known.get(entry["phrase"]),
-                    counts.get(entry["phrase"], entry["doc_count"]),
-                )
-                if old is None and documents < settings.least_documents:
+                old = known.get(entry["phrase"])
+                documents = counts.get(entry["phrase"], entry["doc_count"])
+                if old is None and documents < settings.min_entry_documents:
                     continue
                 size += old is None
                 row = old or {**entry, "rank": size}

@@ -25,11 +25,12 @@ Weights = Mapping[str, float]  # Each topic's weight.
 SortKeys = NDArray[np.complex128]
 
 _MAX_VARIANTS = 10
-_ACRONYM_LEAD = 2  # An acronym is the label if it has this many times the long form's documents.
-_PHRASE_TERMHOOD = 1.2  # Against a single word.
+# An acronym is the label if it has over this many times the long form's documents.
+_ACRONYM_LABEL_RATIO = 2
+_MULTIWORD_BOOST = 1.2  # Multiplies the termhood of a term of several words.
 
 
-class _Part(NamedTuple):
+class _SpellingCounts(NamedTuple):
     label: str
     acronym: str
     types: str
@@ -38,10 +39,11 @@ class _Part(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Some phrases in their order, with the rows of their spellings."""
+    """The totals of a sorted range of phrases, with the rows of their spellings."""
 
     rows: Tally
-    sizes: Ints  # From here, each has an entry for each phrase. This is its number of rows.
+    # Each array below has one entry for each phrase.
+    sizes: Ints  # The phrase's number of rows.
     sums: Ints
     first_seen: Ints
     quality: Floats
@@ -51,15 +53,13 @@ class Totals(NamedTuple):
     def of(cls, tally: Tally, min_docs: int, weights: Weights) -> "Totals":
         lines = tally.lines()[0]
         order = sorted(range(len(lines)), key=lines.__getitem__)
-        rows, phrases = (
-            tally.select(np.array(order, np.intp)),
-            [lines[n].partition("\t")[0] for n in order],
-        )
+        rows = tally.select(np.array(order, np.intp))
+        phrases = [lines[n].partition("\t")[0] for n in order]
         starts = np.flatnonzero(np.fromiter(map(ne, phrases, [None, *phrases]), bool))
         sums = np.add.reduceat(rows.sums, starts)
         divisors = sums[:, TAGGED].clip(min=1)
         means, mean = np.unique(sums[:, LOGITS] / divisors / 100, return_inverse=True)
-        quality = np.array([round(own, 3) for own in means.tolist()])[mean]
+        quality = np.array([round(logit, 3) for logit in means.tolist()])[mean]
         termhood = np.zeros(len(starts))
         for n in np.flatnonzero(sums[:, AS_TOPIC]).tolist():
             as_topics = as_topic(phrases[starts[n]], int(sums[n, AS_TOPIC]), weights)
@@ -73,9 +73,9 @@ class Totals(NamedTuple):
         return Totals._make([self.rows.select(rows), *(column[chosen] for column in self[1:])])
 
     def sort_keys(self) -> SortKeys:
-        """The best sort first: by termhood, then by mean logit, and then by documents.
+        """Returns keys that sort the best first: by termhood, then mean logit, then documents.
 
-        They are complex because NumPy sorts those by one part and then by the other.
+        The keys are complex numbers, which NumPy sorts by real and then by imaginary part.
         """
         rest = np.round(self.quality * 1000) * 2.0**36 + self.sums[:, DOCUMENTS]
         return np.asarray(-self.termhood - 1j * rest)
@@ -91,14 +91,14 @@ class Totals(NamedTuple):
             *(column.tolist() for column in columns), strict=True
         ):
             phrase, parts = lines[row].partition("\t")[0], []
-            if size == 1 and not types:  # Most have one spelling.
+            if size == 1 and not types:  # Most phrases have one spelling.
                 label, _, acronym = spellings[row].partition(";")
                 variants, acronyms = [label := label or phrase], [acronym] if acronym else []
             else:
-                for own in (own for own in range(row, row + size) if counts[own][1]):
-                    label, _, acronym = spellings[own].partition(";")
-                    slugs = lines[own].partition("\t")[2]
-                    parts.append(_Part(label or phrase, acronym, slugs, *counts[own]))
+                for n in (n for n in range(row, row + size) if counts[n][1]):
+                    label, _, acronym = spellings[n].partition(";")
+                    slugs = lines[n].partition("\t")[2]
+                    parts.append(_SpellingCounts(label or phrase, acronym, slugs, *counts[n]))
                 variants = _commonest((part.label, part.occurrences) for part in parts)
                 acronyms = _commonest((part.acronym, part.occurrences) for part in parts)
                 label = _label(phrase, variants, parts)
@@ -121,7 +121,7 @@ class Totals(NamedTuple):
 
 
 class Ranks:
-    """Ranks any number of phrases, given how many share each standing and not which they are."""
+    """Ranks any number of phrases, holding only how many phrases share each sort key."""
 
     def __init__(self, pages: Iterable[SortKeys]) -> None:
         distinct, counts = np.zeros(0, np.complex128), np.zeros(0, np.int64)
@@ -139,7 +139,7 @@ class Ranks:
         self._sort_keys, self._next = distinct, np.cumsum(counts) - counts + 1
 
     def take(self, page: SortKeys) -> Ints:
-        """Call it for the pages in the order of their phrases, which is how ties are settled."""
+        """Returns a page's ranks. Pass the pages in phrase order, which is what breaks ties."""
         group = np.searchsorted(self._sort_keys, page)
         order, ranks = np.argsort(group, kind="stable"), self._next[group]
         ranks[order] += np.arange(len(order)) - np.searchsorted(group[order], group[order])
@@ -150,14 +150,14 @@ class Ranks:
 def ranked_entries(
     totals: Totals, labels: Mapping[str, str], types: Mapping[str, str]
 ) -> Iterator[dict[str, Any]]:
-    """Best first, for phrases that are few enough to be held at once."""
+    """Returns the entries, best first. All of the phrases must fit in memory."""
     best_first = totals.select(np.argsort(totals.sort_keys(), kind="stable"))
     return best_first.entries(np.arange(len(totals.sizes)) + 1, labels, types)
 
 
 def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:
     """An entry's termhood, from the number of `documents` that have it as a topic."""
-    weight = weights.get(phrase, 1.0) ** 0.75 * (_PHRASE_TERMHOOD if " " in phrase else 1)
+    weight = weights.get(phrase, 1.0) ** 0.75 * (_MULTIWORD_BOOST if " " in phrase else 1)
     return {"termhood": round(documents * weight, 2), "topic_count": documents}
 
 
@@ -165,18 +165,18 @@ def _date(day: int) -> str:
     return f"{day // 10_000:04}-{day // 100 % 100:02}-{day % 100:02}"
 
 
-def _label(phrase: str, variants: Sequence[str], parts: Sequence[_Part]) -> str:
+def _label(phrase: str, variants: Sequence[str], parts: Sequence[_SpellingCounts]) -> str:
     """The commonest spelling of the long form, unless an acronym is the key and better known."""
     if not (short := {fold(part.acronym) for part in parts if part.acronym}):
         return variants[0]
     documents: Counter[bool] = Counter()
     for part in parts:
         documents[fold(part.label) in short] += part.documents
-    is_short = phrase in short and documents[True] > _ACRONYM_LEAD * documents[False]
+    is_short = phrase in short and documents[True] > _ACRONYM_LABEL_RATIO * documents[False]
     return next((v for v in variants if (fold(v) in short) == is_short), variants[0])
 
 
-def _typed(parts: list[_Part], types: Mapping[str, str]) -> dict[str, Any]:
+def _typed(parts: list[_SpellingCounts], types: Mapping[str, str]) -> dict[str, Any]:
     documents: Counter[str] = Counter()
     for part in parts:
         for slug in part.types.split():

@@ -24,8 +24,8 @@ class SpilledTally(NamedTuple):
 
 class SliceTally(NamedTuple):
     spilled: SpilledTally
-    dated: int  # Documents.
-    digest: int  # A sum, so that the documents' order does not matter.
+    dated: int  # The number of documents with a plausible date.
+    digest: int  # The sum of a hash of each document's evidence, so that order does not matter.
     characters: int
     texts: int  # The sum of the documents' text hashes.
     new_texts: int  # The part of that sum from text that had not been enriched before.
@@ -40,7 +40,7 @@ class TallyCollector:
     def add(self, enrichment: Mapping[str, Any], date: str | None, is_new: bool = False) -> None:
         text = xxhash.xxh3_64_intdigest(str(enrichment.get("text_hash")).encode())
         self._texts += text
-        self._new_texts += text * is_new
+        self._new_texts += text if is_new else 0
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
         date = date if is_real_date(date) else None
         self._dated += date is not None
@@ -62,7 +62,7 @@ class TallyCollector:
 def gather_stored(
     listed: Sequence[ListedDocument], worker: WorkerContext
 ) -> tuple[int, SliceTally]:
-    """How many documents were listed, and their part."""
+    """Tallies a slice's stored enrichments. Returns the slice's size and the tally."""
     destination = worker.destination
     collector, view = TallyCollector(destination.settings.type_slugs), destination.vocabulary_view
     for document in read_slice(destination.store, listed, view):

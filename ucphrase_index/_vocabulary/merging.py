@@ -3,6 +3,7 @@
 The tallies are cut into ranges of phrases, and those again, until a worker can hold one range.
 """
 
+import math
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -21,11 +22,15 @@ from ucphrase_index._vocabulary.tally import Tally
 
 Tallies = list[SpilledTally]
 
-HELD = 80_000  # Rows.
-PAGE = 2500  # Phrases.
-_MOST_RANGES, _SAMPLED_TALLIES, _SAMPLED_ROWS = 256, 6, 2000
-# A worker has several tasks in hand. These wait for no server, so together they only take memory.
-_IN_TURN = threading.Lock()
+MAX_ROWS_IN_MEMORY = 80_000
+PAGE_PHRASES = 2500
+_MAX_RANGES = 256
+# The bounds of the ranges are chosen from a sample: a few tallies, and some rows of each.
+_SAMPLED_TALLIES = 6
+_SAMPLED_ROWS = 2000
+# A worker runs several tasks at once. Merging tasks never wait for a server, so running them
+# together would only take more memory.
+_MERGE_LOCK = threading.Lock()
 
 
 class Page(NamedTuple):
@@ -37,51 +42,51 @@ class Page(NamedTuple):
 def merged(
     scheduler: Scheduler, tallies: Tallies, min_docs: int, weights: SpillHandle[Weights], page: int
 ) -> list[Page]:
-    """Each phrase once, in their order. Raises `StoppedError` if the job is stopped."""
-    orders = (
-        ScheduledTask(partial(_add_up, number, own, min_docs, weights, page))
-        for number, own in enumerate(_ranges(scheduler, tallies))
+    """Returns pages of totals, sorted by phrase. Raises `StoppedError` if the job is stopped."""
+    tasks = (
+        ScheduledTask(partial(_add_up, number, in_range, min_docs, weights, page))
+        for number, in_range in enumerate(_ranges(scheduler, tallies))
     )
-    done = dict(scheduler.run(orders))
+    done = dict(scheduler.run(tasks))
     if scheduler.control.stop.is_set():
         raise StoppedError
-    return [own for number in sorted(done) for own in done[number]]
+    return [result for number in sorted(done) for result in done[number]]
 
 
 def _ranges(scheduler: Scheduler, tallies: Tallies) -> list[Tallies]:
-    rows = sum(own.rows for own in tallies)
-    if rows <= HELD:
+    rows = sum(tally.rows for tally in tallies)
+    if rows <= MAX_ROWS_IN_MEMORY:
         return [tallies] if rows else []
-    cuts = scheduler.executor.run_beside_spill(
-        partial(_cuts, tallies[:: -(-len(tallies) // _SAMPLED_TALLIES)], rows)
-    )
-    piles: list[Tallies] = [[] for _ in range(len(cuts) + 1)]
+    sample = tallies[:: math.ceil(len(tallies) / _SAMPLED_TALLIES)]
+    cuts = scheduler.executor.run_beside_spill(partial(_cuts, sample, rows))
+    buckets: list[Tallies] = [[] for _ in range(len(cuts) + 1)]
     for parts in scheduler.run(
-        ScheduledTask(partial(_cut, own, cuts)) for own in _handfuls(tallies)
+        ScheduledTask(partial(_cut, group, cuts)) for group in _memory_sized_groups(tallies)
     ):
-        for own, part in zip(piles, parts, strict=True):
-            own += [part] if part.rows else []
+        for bucket, part in zip(buckets, parts, strict=True):
+            bucket += [part] if part.rows else []
     # Phrases that all begin with the same long run of letters cannot be cut.
-    is_stuck = any(sum(part.rows for part in own) == rows for own in piles)
-    return [tallies] if is_stuck else [part for own in piles for part in _ranges(scheduler, own)]
+    if any(sum(part.rows for part in bucket) == rows for bucket in buckets):
+        return [tallies]
+    return [part for bucket in buckets for part in _ranges(scheduler, bucket)]
 
 
-def _handfuls(tallies: Tallies) -> Iterator[Tallies]:
-    return batches(tallies, len(tallies), HELD, lambda own: own.rows)
+def _memory_sized_groups(tallies: Tallies) -> Iterator[Tallies]:
+    return batches(tallies, len(tallies), MAX_ROWS_IN_MEMORY, lambda tally: tally.rows)
 
 
 def _cuts(sample: Tallies, rows: int, worker: WorkerContext) -> list[bytes]:
     phrases: list[bytes] = []
-    for own in sample:
-        openings = worker.spill.get(own.tally).openings()[:: 1 + own.rows // _SAMPLED_ROWS]
-        phrases += (re.split(b"[\t\n]", opening)[0] for opening in openings.tolist())
+    for spilled in sample:
+        prefixes = worker.spill.get(spilled.tally).prefixes()[:: 1 + spilled.rows // _SAMPLED_ROWS]
+        phrases += (re.split(b"[\t\n]", prefix)[0] for prefix in prefixes.tolist())
     phrases.sort()
-    count = min(_MOST_RANGES, 2 + int(1.2 * rows / HELD))
+    count = min(_MAX_RANGES, 2 + int(1.2 * rows / MAX_ROWS_IN_MEMORY))
     return sorted({phrases[len(phrases) * n // count] for n in range(1, count) if phrases})
 
 
 def _cut(tallies: Tallies, cuts: Sequence[bytes], worker: WorkerContext) -> Tallies:
-    with _IN_TURN:
+    with _MERGE_LOCK:
         return [SpilledTally.of(part, worker.spill) for part in _total(tallies, worker).cut(cuts)]
 
 
@@ -94,11 +99,13 @@ def _add_up(
     worker: WorkerContext,
 ) -> tuple[int, list[Page]]:
     spill = worker.spill
-    with _IN_TURN:
+    with _MERGE_LOCK:
         totals = Totals.of(_total(tallies, worker), min_docs, spill.get(weights))
-    parts = (totals.select(np.array(own)) for own in batches(range(len(totals.sizes)), page))
+    parts = (
+        totals.select(np.array(numbers)) for numbers in batches(range(len(totals.sizes)), page)
+    )
     return number, [Page(spill.put(p), spill.put(p.sort_keys()), len(p.sizes)) for p in parts]
 
 
 def _total(tallies: Tallies, worker: WorkerContext) -> Tally:
-    return Tally.total([worker.spill.get(own.tally) for own in tallies])
+    return Tally.total([worker.spill.get(spilled.tally) for spilled in tallies])

@@ -22,12 +22,13 @@ CUT_BYTES = 32
 
 _ROWS_AT_ONCE = 4096
 _EVIDENCE = re.compile(r"(?:-?\d++;-?\d++(?:\.\d++)?+(?:;[^|\n]*+)?+\|)*+", re.ASCII)
-_FACTORS = np.array([xxhash.xxh3_64_intdigest(b"", n) for n in range(4096)], np.uint64)
+# A row's hash is the sum of its bytes, each multiplied by the factor for its position.
+_HASH_FACTORS = np.array([xxhash.xxh3_64_intdigest(b"", n) for n in range(4096)], np.uint64)
 _NEWLINE, _SEMICOLON, _BAR, _SPACE = b"\n;| "
 
 
 class Use(NamedTuple):
-    """What the vocabulary needs of one document."""
+    """What the vocabulary needs of one document's enrichment."""
 
     phrases: Sequence[str]
     evidence: str
@@ -47,28 +48,29 @@ class Tally(NamedTuple):
     sizes: Ints
     hashes: Ints
     sums: Ints
-    first_seen: Ints  # As 20261231.
+    first_seen: Ints  # A date as a number, such as 20261231.
 
     @classmethod
     def of(cls, uses: Sequence[Use]) -> "Tally":
-        uses = [use for use in uses if _is_sound(use)]
+        uses = [use for use in uses if _is_well_formed(use)]
         topics = [topic for use in uses for topic in use.topics]
         lines = _bytes("\n".join([*chain.from_iterable(map(_typed, uses)), *topics, ""]))
         entries = _bytes("|".join([*(use.evidence for use in uses), *["0;0"] * len(topics), ""]))
-        sums, tails, ends = _read(entries)
+        sums, tails, ends = _parse_evidence(entries)
         used = len(sums) - len(topics)
         sums[used:] = np.arange(len(COLUMNS)) == AS_TOPIC
         first_seen = np.full(len(sums), UNDATED, np.int32)
         days = [int(use.date.replace("-", "")) if use.date else UNDATED for use in uses]
         first_seen[:used] = np.repeat(days, np.array([len(use.phrases) for use in uses], int))
-        # Each row takes its phrase's line, and then the tail of its entry.
+        # A row's text is its phrase's line, then its evidence entry's tail: the spelling and
+        # acronym.
         edges = np.append(0, np.flatnonzero(lines == _NEWLINE) + 1)
         starts = np.column_stack([edges[:-1], len(lines) + tails]).ravel()
         sizes = np.column_stack([np.diff(edges), ends + 1 - tails])
         text = np.append(lines, np.where(entries == _BAR, _NEWLINE, entries))
         text, sizes = text[runs(starts, sizes.ravel())], sizes.sum(1)
-        places = runs(np.zeros_like(sizes), sizes) % len(_FACTORS)
-        hashes = np.add.reduceat(_FACTORS[places] * text, np.cumsum(sizes) - sizes)
+        positions = runs(np.zeros_like(sizes), sizes) % len(_HASH_FACTORS)
+        hashes = np.add.reduceat(_HASH_FACTORS[positions] * text, np.cumsum(sizes) - sizes)
         return cls(text, sizes, hashes, sums, first_seen).summed()
 
     @classmethod
@@ -77,34 +79,36 @@ class Tally(NamedTuple):
 
     def summed(self) -> "Tally":
         order = np.argsort(self.hashes)
-        opens = np.ones(len(order), bool)
-        opens[1:] = np.diff(self.hashes[order]) != 0
-        starts = np.flatnonzero(opens)
+        is_first = np.ones(len(order), bool)
+        is_first[1:] = np.diff(self.hashes[order]) != 0
+        starts = np.flatnonzero(is_first)
         return self.select(order[starts])._replace(
             sums=np.add.reduceat(self.sums.take(order, 0), starts),
             first_seen=np.minimum.reduceat(self.first_seen[order], starts),
         )
 
     def select(self, rows: Ints) -> "Tally":
-        """A few thousand at a time, since the place of a byte takes eight."""
+        """Returns the given rows. They are copied in chunks, as each byte's index takes 8 bytes."""
         starts, parts = self._starts, np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
-        text = np.concatenate([self.text[runs(starts[own], self.sizes[own])] for own in parts])
+        text = np.concatenate(
+            [self.text[runs(starts[chunk], self.sizes[chunk])] for chunk in parts]
+        )
         return Tally._make([text, *(column.take(rows, 0) for column in self[1:])])
 
     def lines(self) -> tuple[list[str], list[str]]:
-        """Each row's first line, and each one's second."""
+        """Returns the rows' first lines (phrases) and their second lines (spellings)."""
         lines = self.text.tobytes().decode(errors="surrogatepass").split("\n")
         return lines[:-1:2], lines[1::2]
 
-    def openings(self) -> NDArray[np.bytes_]:
-        """The first bytes from each row's start, which sort as the phrases do."""
+    def prefixes(self) -> NDArray[np.bytes_]:
+        """Returns `CUT_BYTES` bytes from each row's start, which sort as the phrases do."""
         padded = np.append(self.text, np.zeros(CUT_BYTES, np.uint8))
         everywhere = np.ndarray(len(self.text), f"S{CUT_BYTES}", padded, strides=(1,))
         return np.asarray(everywhere[self._starts])
 
     def cut(self, cuts: Sequence[bytes]) -> Iterator["Tally"]:
-        """The phrases before the first of the sorted `cuts`, those before the second, and so on."""
-        part = np.searchsorted(np.array(cuts, f"S{CUT_BYTES}"), self.openings(), "right")
+        """Splits the tally into ranges of phrases, at the sorted prefixes `cuts`."""
+        part = np.searchsorted(np.array(cuts, f"S{CUT_BYTES}"), self.prefixes(), "right")
         whole = self.select(order := np.argsort(part.astype(np.uint16), kind="stable"))
         offsets = np.append(whole._starts, len(whole.text))
         for low, high in pairwise(np.searchsorted(part[order], range(len(cuts) + 2))):
@@ -116,8 +120,8 @@ class Tally(NamedTuple):
         return np.cumsum(self.sizes) - self.sizes
 
 
-def _is_sound(use: Use) -> bool:
-    """Someone may have edited a stored enrichment."""
+def _is_well_formed(use: Use) -> bool:
+    """Whether the evidence parses and fits the phrases, which someone may have edited."""
     written = "".join((*use.phrases, *use.topics))
     is_paired = use.evidence.count("|") + 1 == len(use.phrases)
     is_plain = "\n" not in written and "\t" not in written
@@ -134,8 +138,8 @@ def _typed(use: Use) -> Sequence[str]:
     return list(map(typed.get, use.phrases, use.phrases))
 
 
-def _read(entries: NDArray[np.uint8]) -> tuple[Ints, Ints, Ints]:
-    """What each entry adds to the sums, where its tail begins, and where its bar stands."""
+def _parse_evidence(entries: NDArray[np.uint8]) -> tuple[Ints, Ints, Ints]:
+    """Returns each entry's row of sums, the offset of its tail, and that of its closing `|`."""
     marks = np.flatnonzero((entries == _SEMICOLON) | (entries == _BAR))
     closing = np.flatnonzero(entries[marks] == _BAR)
     opening, ends = np.append(0, closing + 1)[:-1], marks[closing]

@@ -24,8 +24,10 @@ from ucphrase_index._web.service.metrics import Metrics
 from ucphrase_index._web.service.profiles import Profiles
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
 
-_BODIES_HELD = 4  # Times the largest request: the most bytes that wait at once.
-_STALL_SECONDS, _SLOWEST_BYTES_A_SECOND = 10.0, 100_000
+_MAX_BUFFERED_BODIES = 4  # The bodies in memory may add up to this many times --max-bytes.
+# An upload is refused if it pauses for this long, or falls this far behind the minimum rate.
+_STALL_SECONDS = 10.0
+_MIN_BYTES_PER_SECOND = 100_000
 _HEADERS = {
     401: {"www-authenticate": "Bearer"},
     408: {"connection": "close"},
@@ -55,11 +57,11 @@ class _Service:
 
     @property
     def problems(self) -> dict[str, str]:
-        """By the name of the index that cannot be followed, or as `_uploads`."""
+        """Why the service is degraded, by index name. The key `_uploads` is for full buffers."""
         is_full = self._crowded_out and self._bytes > self._limits.max_bytes
         crowded = {"_uploads": "Bodies that are arriving or waiting leave no room for more."}
-        own = {name: for_command_line(text) for name, text in self._profiles.problems.items()}
-        return own | (crowded if is_full else {})
+        by_index = {name: for_command_line(text) for name, text in self._profiles.problems.items()}
+        return by_index | (crowded if is_full else {})
 
     def admit(self, request: Request) -> None:
         if token := self._limits.token:
@@ -119,14 +121,14 @@ class _Service:
         limit, declared = self._limits.max_bytes, int(request.headers.get("content-length", 0))
         received, is_busy = 0, False
         # A refused body is still read, within reason, or its sender would see a reset.
-        if declared <= _BODIES_HELD * limit + 2**26:
-            async for chunk in _timely(request):
+        if declared <= _MAX_BUFFERED_BODIES * limit + 2**26:
+            async for chunk in _chunks_with_timeout(request):
                 received += len(chunk)
-                is_busy |= self._bytes + len(chunk) > _BODIES_HELD * limit
+                is_busy |= self._bytes + len(chunk) > _MAX_BUFFERED_BODIES * limit
                 if max(received, declared) <= limit and not is_busy:
                     body += chunk
                     self._bytes += len(chunk)
-                elif received > _BODIES_HELD * limit + 2**26:
+                elif received > _MAX_BUFFERED_BODIES * limit + 2**26:
                     break
         if max(received, declared) > limit:
             raise RefusalError(
@@ -143,20 +145,20 @@ class _Service:
         return result.data
 
     async def _results(self, request: TagRequest) -> list[TaggingResult]:
-        count, most = (
-            1 if request.documents is None else len(request.documents),
-            self._limits.max_queue,
-        )
-        if count > most:
+        count = 1 if request.documents is None else len(request.documents)
+        max_queue = self._limits.max_queue
+        if count > max_queue:
             raise RefusalError(
-                413, f"A request may hold {most:,} documents. Split it, or raise --max-queue."
+                413, f"A request may hold {max_queue:,} documents. Split it, or raise --max-queue."
             )
-        if self._documents + count > most:
-            raise RefusalError(429, f"The queue of {most:,} documents is full. Try again shortly.")
+        if self._documents + count > max_queue:
+            raise RefusalError(
+                429, f"The queue of {max_queue:,} documents is full. Try again shortly."
+            )
         self._documents += count
         try:
             profile = await self._profiles.find(request)
-            fields = profile.context.recipe.fields
+            fields = profile.config.recipe.fields
             single = request.document if request.text is None else {fields[0]: request.text}
             is_guessed = request.document and not (request.fields or request.index)
             if is_guessed and not any(values_at(single, name) for name in fields):
@@ -171,17 +173,17 @@ class _Service:
                     texts.append(texts_of(source, fields))
                 except InputError as error:
                     refused[position] = TaggingResult.failed(str(error))
-            results = iter(await profile.batcher.tag(profile.context, texts))
+            results = iter(await profile.batcher.tag(profile.config, texts))
             return [refused.get(position) or next(results) for position in range(count)]
         finally:
             self._documents -= count
 
 
-async def _timely(request: Request) -> AsyncIterator[bytes]:
+async def _chunks_with_timeout(request: Request) -> AsyncIterator[bytes]:
     """The body's chunks. A sender that stalls or trickles must not hold the memory for good."""
     chunks, started, received = request.stream(), time.monotonic(), 0
     while True:
-        behind = time.monotonic() - started - received / _SLOWEST_BYTES_A_SECOND
+        behind = time.monotonic() - started - received / _MIN_BYTES_PER_SECOND
         try:
             async with asyncio.timeout(_STALL_SECONDS - max(0.0, behind)):
                 chunk = await anext(chunks, None)
@@ -198,24 +200,24 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
     app = FastAPI(title="ucphrase-index", version=VERSION, docs_url=None, redoc_url=None)
     service = _Service(profiles, metrics, limits)
 
-    @app.post("/tag", response_model=protocol.TagAnswer, openapi_extra=_takes(TagRequest))
+    @app.post("/tag", response_model=protocol.TagAnswer, openapi_extra=_request_schema(TagRequest))
     async def tag(request: Request) -> Response:
         """Enrich one document or a batch."""
         return await service.answer(request, service.tag)
 
-    @app.post("/completion", openapi_extra=_takes(protocol.CompletionRequest))
+    @app.post("/completion", openapi_extra=_request_schema(protocol.CompletionRequest))
     async def completion(request: Request) -> Response:
         """Enrich one document. `result` is its enrichment as a string of JSON."""
         return await service.answer(request, service.complete)
 
-    @app.post("/keys", openapi_extra=_takes(protocol.KeysRequest))
+    @app.post("/keys", openapi_extra=_request_schema(protocol.KeysRequest))
     async def keys(request: Request) -> Response:
         """The index's own terms in a user's query, to boost or filter by."""
         return await service.answer(request, service.keys)
 
     @app.get("/health")
     async def health(request: Request) -> dict[str, Any]:
-        """Resources no token. With it, also says why it is degraded."""
+        """Needs no token. With the token, the answer also says why the service is degraded."""
         state = {"status": "degraded" if service.problems else "ok"}
         try:
             service.admit(request)
@@ -240,7 +242,7 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
     return app
 
 
-def _takes(model: Any) -> dict[str, Any]:
+def _request_schema(model: Any) -> dict[str, Any]:
     content = {"application/json": {"schema": model.model_json_schema()}}
     return {"requestBody": {"required": True, "content": content}}
 

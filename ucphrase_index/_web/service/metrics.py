@@ -11,7 +11,7 @@ class Metrics:
             "ucphrase_requests", "Tagging requests, by status.", ["status"], registry=registry
         )
         self.seconds = Histogram(
-            "ucphrase_request_seconds", "The time to answer one.", registry=registry
+            "ucphrase_request_seconds", "The time to answer a request.", registry=registry
         )
         self.batches = Histogram(
             "ucphrase_batch_documents",

@@ -24,19 +24,19 @@ from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._pipeline.recipe import Recipe
 from ucphrase_index._stores.base import Selection, Store
-from ucphrase_index._web.service.batching import Batcher
+from ucphrase_index._web.service.batching import RequestBatcher
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
 
-_FRESH_SECONDS = 2.0
-_PATIENCE = 0.5  # After this long, a slow store's last answer is used instead.
+_CACHE_SECONDS = 2.0  # How long a profile is used before the store is asked again.
+_STORE_TIMEOUT_SECONDS = 0.5  # After this long, a slow store's last answer is used instead.
 
 
 @dataclass(frozen=True)
-class Profile:
-    context: TaggingConfig
-    batcher: Batcher
+class TaggingProfile:
+    config: TaggingConfig
+    batcher: RequestBatcher
     settings: Settings | None = None
-    version: object = None  # Of the snapshot.
+    version: object = None  # The snapshot's version.
 
 
 class Profiles:
@@ -58,11 +58,11 @@ class Profiles:
         self._on_batch, self._note = on_batch, note
         self._model, self._recipe = default
         self._starting = threading.Lock()
-        self._batchers = weakref.WeakValueDictionary[tuple[str | None, ...], Batcher]()
-        self._stoppers: list[weakref.finalize[[], Batcher]] = []
-        self._known: dict[str, tuple[Profile, float]] = {}
-        self._loading: dict[str, asyncio.Task[Profile | None]] = {}
-        self.problems: dict[str, str] = {}  # Why an index cannot be followed.
+        self._batchers = weakref.WeakValueDictionary[tuple[str | None, ...], RequestBatcher]()
+        self._stoppers: list[weakref.finalize[[], RequestBatcher]] = []
+        self._known: dict[str, tuple[TaggingProfile, float]] = {}
+        self._loading: dict[str, asyncio.Task[TaggingProfile | None]] = {}
+        self.problems: dict[str, str] = {}  # Why an index's settings or model cannot be loaded.
         self._default_batcher = self._batcher(self._recipe, lambda: self._model)
         self._default = lru_cache(64)(self._without_index)
 
@@ -70,9 +70,9 @@ class Profiles:
         for stop in self._stoppers:
             stop()
 
-    async def find(self, request: TagRequest) -> Profile:
+    async def find(self, request: TagRequest) -> TaggingProfile:
         index = request.index
-        profile = await self._current(index, _FRESH_SECONDS) if index else None
+        profile = await self._current(index, _CACHE_SECONDS) if index else None
         if index and profile and _mismatch(request, profile):
             profile = await self._current(index, 0)
         if profile is None:
@@ -93,23 +93,23 @@ class Profiles:
 
         return await asyncio.to_thread(look_up)
 
-    def _without_index(self, fields: Sequence[str]) -> Profile:
+    def _without_index(self, fields: Sequence[str]) -> TaggingProfile:
         recipe = replace(self._recipe, fields=tuple(fields))
-        return Profile(TaggingConfig(recipe, None), self._default_batcher)
+        return TaggingProfile(TaggingConfig(recipe, None), self._default_batcher)
 
-    async def _current(self, index: str, fresh: float) -> Profile | None:
+    async def _current(self, index: str, max_age: float) -> TaggingProfile | None:
         known, since = self._known.get(index, (None, 0.0))
-        if known and time.monotonic() - since < fresh:
+        if known and time.monotonic() - since < max_age:
             return known
         if not (task := self._loading.get(index)):
             task = self._loading[index] = asyncio.create_task(self._refresh(index, known))
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        elif known and fresh:
+        elif known and max_age:
             return known
-        await asyncio.wait([task], timeout=_PATIENCE if known and fresh else None)
+        await asyncio.wait([task], timeout=_STORE_TIMEOUT_SECONDS if known and max_age else None)
         return task.result() if task.done() else known
 
-    async def _refresh(self, index: str, known: Profile | None) -> Profile | None:
+    async def _refresh(self, index: str, known: TaggingProfile | None) -> TaggingProfile | None:
         try:
             profile = await asyncio.to_thread(self._load, index, known)
             self.problems.pop(index, None)
@@ -132,7 +132,7 @@ class Profiles:
             self._known.pop(index, None)
         return profile
 
-    def _load(self, index: str, known: Profile | None) -> Profile | None:
+    def _load(self, index: str, known: TaggingProfile | None) -> TaggingProfile | None:
         if not (settings := read_settings(self._store, index)):
             return None
         version = snapshot.version_of(self._store, index)
@@ -140,37 +140,44 @@ class Profiles:
             return known
         batcher = self._batcher(settings.recipe, lambda: self._model_of(index, settings))
         learnt = snapshot.read_snapshot(self._store, index, settings)
-        return Profile(TaggingConfig(settings.recipe, learnt), batcher, settings, version)
+        return TaggingProfile(TaggingConfig(settings.recipe, learnt), batcher, settings, version)
 
     def _model_of(self, index: str, settings: Settings) -> Model:
-        model = _found(index, self._model, Model.load, settings.model, settings.model_id, "--model")
+        model = _find_model(
+            index, self._model, Model.load, settings.model, settings.model_id, "--model"
+        )
         model = replace(model, thesaurus=read_thesaurus(self._store, index, settings))
         if not settings.types:
             return replace(model, types=None)
-        own, id_ = self._model.types, settings.types_id
+        given, id_ = self._model.types, settings.types_id
         return replace(
-            model, types=_found(index, own, TypeModel.load, settings.types, id_, "--types")
+            model, types=_find_model(index, given, TypeModel.load, settings.types, id_, "--types")
         )
 
-    def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> Batcher:
+    def _batcher(self, recipe: Recipe, model: Callable[[], Model]) -> RequestBatcher:
         key = recipe.model, recipe.tagger, recipe.types, recipe.type_tagger, recipe.thesaurus
         with self._starting:
             if (batcher := self._batchers.get(key)) is None:
                 with ExitStack() as stack:
                     executor = stack.enter_context(local_executor(model(), recipe, self._hardware))
                     executor.warm_up()
-                    batcher = self._batchers[key] = Batcher(executor, self._on_batch)
+                    batcher = self._batchers[key] = RequestBatcher(executor, self._on_batch)
                     stop = weakref.finalize(batcher, stack.pop_all().close)
                 self._stoppers = [*(other for other in self._stoppers if other.alive), stop]
         return batcher
 
 
-def _found(
-    index: str, own: M | None, load: Callable[[str], M], location: str, id_: str | None, option: str
+def _find_model(
+    index: str,
+    given: M | None,
+    load: Callable[[str], M],
+    location: str,
+    id_: str | None,
+    option: str,
 ) -> M:
     """The model that the service was given, or else the one that the settings point to."""
     with suppress(ModelError):
-        if (model := own if own and own.id == id_ else load(location)).id == id_:
+        if (model := given if given and given.id == id_ else load(location)).id == id_:
             return model
     raise ModelError(
         f"'{index}' is enriched with the model {id_}, which this service lacks. "
@@ -186,7 +193,7 @@ def _unknown(index: str) -> RefusalError:
     )
 
 
-def _mismatch(request: TagRequest, profile: Profile) -> str | None:
+def _mismatch(request: TagRequest, profile: TaggingProfile) -> str | None:
     settings = profile.settings
     assert settings
     if request.fields and set(request.fields) != set(settings.fields):

@@ -35,9 +35,11 @@ class TagRequest(BaseModel):
         default=None,
         min_length=1,
         max_length=200,
-        description="With `index`, they must be its own.",
+        description="With `index`, they must be that index's fields.",
     )
-    target: str | None = Field(default=None, description="With `index`, it must be its own.")
+    target: str | None = Field(
+        default=None, description="With `index`, it must be that index's target."
+    )
 
 
 class CompletionRequest(BaseModel):

@@ -15,28 +15,35 @@ from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
 
 
-class Reading(NamedTuple):
+class KeyLookup(NamedTuple):
     splitter: Splitter
     spellings: Spellings
     terms: Terms
 
 
-def readings_of(store: Store, index: str, settings: Settings | None) -> list[Reading]:
-    """The commonest language comes first."""
+def key_lookups(store: Store, index: str, settings: Settings | None) -> list[KeyLookup]:
+    """Returns a lookup for each of the index's languages, the commonest first."""
     learnt = cached_terms(store, index, settings) or Snapshot()
-    main = _tools(settings.model, settings.model_id) if settings else _tools(SHIPPED)
-    found = [Reading(*main, learnt.terms)]
-    for code, own in learnt.others.items():
+    main = (
+        _splitter_and_spellings(settings.model, settings.model_id)
+        if settings
+        else _splitter_and_spellings(SHIPPED)
+    )
+    found = [KeyLookup(*main, learnt.terms)]
+    for code, other in learnt.others.items():
         if (location := shipped_for(code)) and not lacks_segmenter(code):
-            found.append(Reading(*_tools(location), own.terms))
-    return sorted(found, key=lambda own: -learnt.languages.get(own.splitter.lexicon.language, 0))
+            found.append(KeyLookup(*_splitter_and_spellings(location), other.terms))
+    return sorted(
+        found, key=lambda lookup: -learnt.languages.get(lookup.splitter.lexicon.language, 0)
+    )
 
 
 @lru_cache(16)
-def _tools(location: str, _id: str | None = None) -> tuple[Splitter, Spellings]:
+def _splitter_and_spellings(location: str, _id: str | None = None) -> tuple[Splitter, Spellings]:
+    """`_id` is only part of the cache key, as a folder's model may be replaced."""
     try:
         model = Model.load(location)
-    except ModelError:  # Reading should not need the machine that enriched.
+    except ModelError:  # A search must work on a machine that lacks the trained model.
         model = Model.load(SHIPPED)
     lexicon = (
         Model.load(SHIPPED).lexicon if lacks_segmenter(model.lexicon.language) else model.lexicon
