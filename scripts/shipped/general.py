@@ -33,7 +33,7 @@ def general_tables(
             for batch in batches(documents, 200)
         ]
         passages = sum(text.count(" ") + 1 for texts in documents for text in texts) / _PASSAGE
-        by_hash.append((np.concatenate([signs.hashes for signs, _ in found]), passages))
+        by_hash.append((np.concatenate([features.hashes for features, _ in found]), passages))
         by_key.append((hashes_of([key for _, keys in found for key in keys]), passages))
     hashes, shares = _geometric_means(by_hash)
     keys, key_shares = _geometric_means(by_key)

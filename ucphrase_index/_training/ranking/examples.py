@@ -21,7 +21,7 @@ FOLDS = 5
 class Examples(NamedTuple):
     """One batch. The arrays have an entry for each candidate."""
 
-    signs: CandidateFeatures
+    features: CandidateFeatures
     is_keyword: Bools
     document: Ints  # The number of the candidate's document in the whole data set.
 
@@ -44,11 +44,13 @@ def examples_of(enricher: Enricher, documents: Sequence[Sampled]) -> list[Exampl
 
     found, done = [], 0
     for batch in text_batches(documents, lambda document: sum(map(len, document.texts))):
-        signs, keys = enricher.candidates([as_texts(*document.texts) for document in batch])
+        features, keys = enricher.candidates([as_texts(*document.texts) for document in batch])
         gold = [{stem(form) for k in d.keywords for form in (k, key_of(k))} for d in batch]
-        marks = [stem(key) in gold[n] for key, n in zip(keys, signs.document.tolist(), strict=True)]
+        marks = [
+            stem(key) in gold[n] for key, n in zip(keys, features.document.tolist(), strict=True)
+        ]
         if keys:
-            found.append(Examples(signs, np.array(marks, bool), signs.document + done))
+            found.append(Examples(features, np.array(marks, bool), features.document + done))
         done += len(batch)
     return found
 
@@ -59,10 +61,10 @@ def with_titles_as_keywords(
     """Each document without its first string, whose phrases and nouns stand in for keywords."""
     found = []
     for batch in text_batches(documents, lambda texts: sum(map(len, texts))):
-        signs, keys = enricher.candidates([as_texts(texts[0]) for texts in batch])
+        features, keys = enricher.candidates([as_texts(texts[0]) for texts in batch])
         keywords: list[list[str]] = [[] for _ in batch]
-        for row in np.flatnonzero(signs.values["ever_alone"]).tolist():
-            keywords[signs.document[row]].append(keys[row])
+        for row in np.flatnonzero(features.values["ever_alone"]).tolist():
+            keywords[features.document[row]].append(keys[row])
         found += [
             Sampled(list(texts[1:]), kept) for texts, kept in zip(batch, keywords, strict=True)
         ]
@@ -72,14 +74,16 @@ def with_titles_as_keywords(
 def count_keywords(examples: Sequence[Examples], left_out: int | None = None) -> Keywords:
     """Counts how often each candidate and word is a keyword, outside the fold `left_out`."""
     candidates, words = [_EMPTY], [_EMPTY]
-    for signs, is_keyword, document in examples:
+    for features, is_keyword, document in examples:
         kept = document % FOLDS != left_out
-        candidates.append(_counted(signs.hashes[kept], is_keyword[kept]))
-        size = len(signs.word_hashes)
-        pairs, rows = np.unique(document[kept] * size + signs.words[:, kept], return_inverse=True)
-        marks = np.tile(is_keyword[kept], len(signs.words))
+        candidates.append(_counted(features.hashes[kept], is_keyword[kept]))
+        size = len(features.word_hashes)
+        pairs, rows = np.unique(
+            document[kept] * size + features.words[:, kept], return_inverse=True
+        )
+        marks = np.tile(is_keyword[kept], len(features.words))
         words.append(
-            _counted(signs.word_hashes[pairs % size], np.bincount(rows.ravel(), marks) > 0)
+            _counted(features.word_hashes[pairs % size], np.bincount(rows.ravel(), marks) > 0)
         )
     return Keywords(Table.plus(*candidates), Table.plus(*words))
 
@@ -87,8 +91,8 @@ def count_keywords(examples: Sequence[Examples], left_out: int | None = None) ->
 def rows_of(examples: Sequence[Examples], general: General, folds: Sequence[Keywords]) -> Rows:
     """A document is looked up in its fold's counts, which must not hold its own keywords."""
     parts = []
-    for signs, _, document in examples:
-        each = [network_inputs(signs, general, keywords) for keywords in folds]
+    for features, _, document in examples:
+        each = [network_inputs(features, general, keywords) for keywords in folds]
         inputs = np.array([list(by_name.values()) for by_name in each], np.float32)
         parts.append(inputs[document % len(folds), :, np.arange(len(document))])
     _, marks, documents = zip(*examples, strict=True)
