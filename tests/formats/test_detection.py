@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import corpus
+from tests.support import corpus, run
 from ucphrase_index import InputError
-from ucphrase_index._formats import records
+from ucphrase_index._formats import decoding, records
 from ucphrase_index._formats.records import FileFormat, read_records
 from ucphrase_index._formats.source import Record
 from ucphrase_index._formats.terms import read_terms
@@ -23,19 +23,19 @@ RUSSIAN = "Библиотека хранит древние карты и ред
 JAPANESE = "図書館では古い地図と珍しい本を保存しています。閲覧室で自由に読むことができます。"
 
 
-def texts(content, name="a.csv"):
+def texts(content, name="a.csv", encoding=None):
     Path(name).write_bytes(content)
-    return [record.values["text"] for record in read_records([name], ["text"])]
+    return [record.values["text"] for record in read_records([name], ["text"], encoding)]
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"),
-    [(POLISH, "cp1250"), (RUSSIAN, "cp1251"), (JAPANESE, "cp932")],
+    ("text", "encoding", "code"),
+    [(POLISH, "cp1250", 0), (RUSSIAN, "cp1251", 0), (JAPANESE, "cp932", 1)],
     ids=range(3),
 )
-def test_other_code_pages_are_read_and_named(text, encoding, caplog):
-    assert texts(f'id,text\n1,"{text}"\n'.encode(encoding)) == [text]
-    assert f"was read as {encoding}" in caplog.text
+def test_other_code_pages_ask_for_the_option_and_are_read_with_it(text, encoding, code):
+    assert texts(f'id,text\n1,"{text}"\n'.encode(encoding), encoding=encoding) == [text]
+    assert "--encoding" in run("load", "papers", "a.csv", code=code).stderr
 
 
 @pytest.mark.parametrize("text", ["è", "à côté", "città è più", "£5", "it’s", "Ñu", "naïve café"])
@@ -44,26 +44,45 @@ def test_a_few_western_words_stay_windows_1252(text, caplog):
     assert "was read as Windows-1252" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["Café", RUSSIAN, JAPANESE], ids=lambda value: ascii(value)[1:9])
 @pytest.mark.parametrize("filler", [0, 30_000])
-def test_utf_8_joined_to_windows_1252_keeps_both(text, filler, caplog):
-    rows = b"id,text\n" + b"0,plain text\n" * filler
-    found = texts(rows + f'1,"{text}"\n'.encode() + "2,naïve\n".encode("cp1252"))
-    assert found[filler:] == [text, "naïve"]
+def test_utf_8_joined_to_windows_1252_asks_for_the_encoding(filler, caplog):
+    def joined(text):
+        rows = b"id,text\n" + b"0,plain text\n" * filler
+        return rows + f'1,"{text}"\n'.encode() + "2,naïve\n".encode("cp1252")
+
+    assert texts(joined("Café"))[-1] == "naïve"
     assert "not UTF-8" in caplog.text
+    assert "encoding" in caplog.text
+    for text in ("Москва", JAPANESE):  # In UTF-8, these have bytes that Windows-1252 lacks.
+        with pytest.raises(InputError, match="give its `encoding`"):
+            texts(joined(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    text = "plain text\n" * 300_000 + "café"
+    assert texts(text.encode(encoding), "a.txt") == [text]
+
+
+def test_an_accent_beyond_the_sample_is_utf_8_or_asks_for_the_encoding():
+    text = "plain text\n" * (decoding._FILE_BUFFER_BYTES // 10) + "café au lait"
+    assert texts(text.encode(), "a.txt") == [text]
+    with pytest.raises(InputError, match="give its `encoding`"):
+        texts(text.encode("cp1252"), "a.txt")
 
 
 def test_a_character_across_the_edge_of_the_sample_changes_nothing(caplog):
     for start in ("", "a", "ab"):
-        text = start + "図" * 100_000
-        assert texts(f"id,text\n1,{text}\n".encode()) == [text]
+        text = start + "図" * (decoding._FILE_BUFFER_BYTES // 3 + 1)
+        assert texts(text.encode(), "a.txt") == [text]
     assert caplog.text == ""
 
 
 def test_a_doubtful_term_list_is_not_read_in_silence(caplog):
     Path("terms.txt").write_bytes("książki\n".encode("cp1250"))
     read_terms("terms.txt")
-    assert "though it may be cp1250" in caplog.text
+    assert "was read as Windows-1252" in caplog.text
+    assert "save it as UTF-8" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -77,7 +96,14 @@ def test_a_doubtful_term_list_is_not_read_in_silence(caplog):
     ids=lambda value: ascii(value)[1:9],
 )
 def test_control_characters_do_not_make_a_file_binary(text):
-    assert texts(f"id,text\n1,{text}\n".encode("cp1252")) == [text]
+    assert texts(f"id,text\n1,{text}\n".encode()) == [text]
+
+
+def test_windows_1252_that_is_thick_with_control_characters_asks_for_the_encoding():
+    content = "id,text\n1,the café\x02 is hot\n".encode("cp1252")
+    with pytest.raises(InputError, match="give its `encoding`"):
+        texts(content)
+    assert texts(content, encoding="cp1252") == ["the café\x02 is hot"]
 
 
 @pytest.mark.parametrize(
@@ -116,10 +142,11 @@ def test_a_listed_format_is_given_the_files_bytes(monkeypatch):
     assert texts(b"\x00\xff", "a.hex") == ["00ff"]
 
 
-def test_rows_in_utf_8_do_not_make_the_rest_another_code_page():
+def test_rows_in_two_encodings_ask_for_the_encoding():
     rows = ["La compañía dijo que los niños “volverán” mañana después de la reunión."] * 100
     lines = [f"1,{row}\n".encode("utf-8" if n < 30 else "cp1252") for n, row in enumerate(rows)]
-    assert texts(b"id,text\n" + b"".join(lines)) == rows
+    with pytest.raises(InputError, match="give its `encoding`"):
+        texts(b"id,text\n" + b"".join(lines))
 
 
 @pytest.mark.parametrize("title", ["", "Prices, March\n"])

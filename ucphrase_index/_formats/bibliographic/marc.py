@@ -13,7 +13,7 @@ import regex
 
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._formats.bibliographic.fields import described
-from ucphrase_index._formats.decoding import codec_named, is_wide_utf_8
+from ucphrase_index._formats.decoding import codec_named
 from ucphrase_index._formats.source import Record, Source
 
 _END_OF_RECORD = b"\x1d"
@@ -32,7 +32,7 @@ def read_marc(source: Source) -> Iterator[Record]:
     for number, data in enumerate(_framed(source), 1):
         try:
             # Many systems write UTF-8 under a leader that still says MARC-8.
-            options = {"file_encoding": codec} if codec else {"force_utf8": is_wide_utf_8(data)}
+            options = {"file_encoding": codec} if codec else {"force_utf8": _is_utf_8(data)}
             record = pymarc.Record(data, **options)
         except (pymarc.PymarcException, ValueError, IndexError) as error:
             raise InputError(
@@ -50,6 +50,11 @@ def from_xml(element: Element) -> dict[str, Any]:
         return _values(pymarc.parse_xml_to_array(io.BytesIO(tostring(element)))[0])
     except (pymarc.PymarcException, LookupError) as error:
         raise ValueError(f"not valid MARCXML ({reason(error)})") from None
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """Whether a record is valid UTF-8 beyond ASCII. MARC-8 writes other scripts in ASCII bytes."""
+    return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
 def _framed(source: Source) -> Iterator[bytes]:
