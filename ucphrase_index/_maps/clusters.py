@@ -1,37 +1,45 @@
-"""Groups a small network's nodes by modularity, as the Louvain method does."""
+"""Groups a network's topics into clusters by the Louvain method, and names each cluster."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Floats, Ints
 
-_RESOLUTION = 1.1  # Higher gives smaller clusters.
+# The Louvain method's resolution. A higher one gives more and smaller clusters.
+_RESOLUTION = 1.1
+# A cluster's name joins the labels of at most this many of its topics.
+_MAX_NAME_LABELS = 3
+# No label is added to a name that has this many characters.
+_LONG_NAME_CHARACTERS = 24
 
 
-def find_clusters(weights: Floats, sizes: Ints) -> Ints:
-    """Each node's cluster, numbered by their summed `sizes`. Nodes with no link share the last."""
-    clusters: Ints = np.arange(len(weights))
-    merged = weights
-    while (moved := _moved(merged)).max() + 1 < len(merged):
-        members = np.eye(moved.max() + 1)[moved]
-        clusters, merged = moved[clusters], members.T @ merged @ members
-    is_linked = weights.any(1)
-    _, clusters = np.unique(np.where(is_linked, clusters, -1), return_inverse=True)
-    return np.argsort(np.argsort(-np.bincount(clusters, sizes * is_linked), kind="stable"))[
-        clusters
-    ]
+def find_clusters(weights: Floats, counts: Ints) -> Ints:
+    """Return each topic's cluster number, given the edge weights and each topic's document count.
+
+    The cluster whose counts sum highest is number 0. Topics with no edge share the last cluster.
+    """
+    import networkx as nx
+
+    graph = nx.from_numpy_array(weights)
+    graph.remove_nodes_from(list(nx.isolates(graph)))
+    communities = nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)
+    members = sorted(map(sorted, communities), key=lambda nodes: (-counts[nodes].sum(), nodes))
+    clusters = np.full(len(weights), len(members))
+    for number, nodes in enumerate(members):
+        clusters[nodes] = number
+    return clusters
 
 
-def _moved(weights: Floats) -> Ints:
-    """Move each node to the neighbouring cluster that gains most, until none gains."""
-    degrees, clusters, has_moved = weights.sum(1), np.arange(len(weights)), bool(weights.any())
-    while has_moved:
-        has_moved = False
-        for node in range(len(weights)):
-            others = np.arange(len(weights)) != node
-            ties = np.bincount(clusters, weights[node] * others, len(weights))
-            expected = np.bincount(clusters, degrees * others, len(weights)) * degrees[node]
-            gains = ties - _RESOLUTION * expected / degrees.sum()
-            best = np.where(ties > 0, gains, -np.inf).argmax()
-            if ties[best] > 0 and gains[best] > gains[clusters[node]] + 1e-9:
-                clusters[node], has_moved = best, True
-    return np.unique(clusters, return_inverse=True)[1]
+def name_clusters(labels: Sequence[str], clusters: Ints, weights: Floats) -> list[str]:
+    """Name each cluster after its first `labels`, skipping any that repeats a word of the name."""
+    names = []
+    for cluster in range(clusters.max() + 1):
+        members, chosen = np.flatnonzero(clusters == cluster), list[str]()
+        for label in (labels[member] for member in members.tolist()):
+            name = " ".join(chosen).lower()
+            is_new = set(label.lower().split()).isdisjoint(name.split())
+            if is_new and len(chosen) < _MAX_NAME_LABELS and len(name) < _LONG_NAME_CHARACTERS:
+                chosen.append(label)
+        names.append(" \u00b7 ".join(chosen) if weights[members].any() else "On their own")
+    return names

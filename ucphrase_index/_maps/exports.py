@@ -1,28 +1,20 @@
-"""The network for other tools: VOSviewer's JSON, and GraphML for Gephi or Cytoscape."""
+"""Exports the network of topics as VOSviewer's JSON, or as GraphML for Gephi and Cytoscape."""
 
+import io
 import math
 import re
-from typing import Any
-from xml.etree import ElementTree
 
 from ucphrase_index._base import jsonio
-from ucphrase_index._maps.network import Network
+from ucphrase_index._maps.network import TopicNetwork
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_NODE_KEYS = {
-    "label": "string",
-    "key": "string",
-    "documents": "int",
-    "cluster": "int",
-    "cluster_name": "string",
-    "growth": "double",
-    "x": "double",
-    "y": "double",
-}
+_ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def to_vosviewer(network: Network) -> bytes:
-    """Its overlay view colours by the score, which is the log2 of the growth."""
+def to_vosviewer(network: TopicNetwork) -> bytes:
+    """Return the network as VOSviewer's JSON.
+
+    Each topic's score is the log2 of its growth, which VOSviewer's overlay view shows as colour.
+    """
     items = [
         {
             "id": number,
@@ -36,34 +28,32 @@ def to_vosviewer(network: Network) -> bytes:
         for number, node in enumerate(network.nodes, 1)
     ]
     links = [{"source_id": a + 1, "target_id": b + 1, "strength": n} for a, b, n in network.links]
-    clusters = [{"cluster": n, "label": own.name} for n, own in enumerate(network.clusters, 1)]
+    clusters = [
+        {"cluster": n, "label": cluster.name} for n, cluster in enumerate(network.clusters, 1)
+    ]
     return jsonio.dumps({"network": {"items": items, "links": links, "clusters": clusters}}) + b"\n"
 
 
-def to_graphml(network: Network) -> bytes:
-    root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-    for owner, keys in (("node", _NODE_KEYS), ("edge", {"weight": "int"})):
-        for name, kind in keys.items():
-            about = {"id": name, "for": owner, "attr.name": name, "attr.type": kind}
-            ElementTree.SubElement(root, "key", about)
-    graph = ElementTree.SubElement(root, "graph", edgedefault="undirected")
+def to_graphml(network: TopicNetwork) -> bytes:
+    """Return the network as GraphML. Its y axis points up, and its clusters count from 1."""
+    import networkx as nx
 
-    def add(tag: str, about: dict[str, str], values: dict[str, Any]) -> None:
-        element = ElementTree.SubElement(graph, tag, about)
-        for name, value in values.items():
-            if value is not None:
-                ElementTree.SubElement(element, "data", key=name).text = _NOT_XML.sub(
-                    "", str(value)
-                )
-
+    graph = nx.Graph()
     for number, node in enumerate(network.nodes):
-        own = node._asdict() | {"cluster": node.cluster + 1, "y": -node.y}
-        own["cluster_name"] = network.clusters[node.cluster].name
-        add("node", {"id": f"n{number}"}, {name: own[name] for name in _NODE_KEYS})
-    for source, target, documents in network.links:
-        add("edge", {"source": f"n{source}", "target": f"n{target}"}, {"weight": documents})
-    ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+        graph.add_node(
+            f"n{number}",
+            label=_ILLEGAL_IN_XML.sub("", node.label),
+            key=_ILLEGAL_IN_XML.sub("", node.key),
+            documents=node.documents,
+            cluster=node.cluster + 1,
+            cluster_name=_ILLEGAL_IN_XML.sub("", network.clusters[node.cluster].name),
+            x=node.x,
+            y=-node.y,
+            **({} if node.growth is None else {"growth": node.growth}),
+        )
+    graph.add_weighted_edges_from((f"n{a}", f"n{b}", count) for a, b, count in network.links)
+    nx.write_graphml_xml(graph, output := io.BytesIO(), named_key_ids=True)
+    return output.getvalue()
 
 
 EXPORTS = {"vosviewer": to_vosviewer, "graphml": to_graphml}

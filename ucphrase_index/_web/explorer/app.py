@@ -15,7 +15,7 @@ from ucphrase_index._base.spreadsheet import write_csv
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._maps.exports import EXPORTS
-from ucphrase_index._maps.network import Network, build_network
+from ucphrase_index._maps.network import TopicNetwork, build_network
 from ucphrase_index._stores.base import Ref, Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
 from ucphrase_index._web.explorer.asking import Asked, Facet, Parameters
@@ -62,7 +62,7 @@ class _Site:
     def names(self, collection: Collection) -> Names:
         return self.kept.get(collection, "names", lambda: Names(collection))
 
-    def network(self, collection: Collection, facet: str | None) -> Network:
+    def network(self, collection: Collection, facet: str | None) -> TopicNetwork:
         name = "map", collection.facet(facet)
         return self.kept.get(collection, name, lambda: build_network(collection, facet=facet))
 
