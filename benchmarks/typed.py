@@ -107,7 +107,7 @@ def splits(bench, name):
     # Of a paper that both people annotated, the first one's version is used.
     archives = [bench.data / f"acl-rd-tec/annotator{number}.tar.gz" for number in (2, 1)]
     papers = {paper.name: paper for paper in read_labels(archives, Progress())}
-    records = [{"text": papers[n].text, "spans": papers[n].marks} for n in sorted(papers)]
+    records = [{"text": papers[n].text, "spans": papers[n].spans} for n in sorted(papers)]
     random.Random(0).shuffle(records)
     return bench.file(records[len(records) // 3 :]), bench.file(records[: len(records) // 3])
 

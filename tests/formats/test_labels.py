@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.support import DATA, needs_data, write_lines
 from ucphrase_index import InputError
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._formats.labels.marks import Mark, flattened
+from ucphrase_index._formats.labels.labelled import LabelledSpan, flattened
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._phrases.type_names import checked
 
@@ -37,7 +37,7 @@ def read(*paths, notes=None, **options):
     return [
         (" ".join(d.text[start:end].split()), kind)
         for d in documents
-        for start, end, kind in flattened(d.marks)
+        for start, end, kind in flattened(d.spans)
     ]
 
 
@@ -137,7 +137,7 @@ def test_the_longest_of_overlapping_labels_wins_and_a_gap_is_covered():
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 8))))
 def test_flattening_drops_only_what_a_label_as_long_overlaps(places):
-    marks = [Mark(start, start + size, "A") for start, size in places]
+    marks = [LabelledSpan(start, start + size, "A") for start, size in places]
     kept = flattened(marks)
     assert all(a.end <= b.start for a, b in pairwise(kept))
     for start, end, _ in marks:

@@ -15,7 +15,7 @@ from tests.labelled import TYPES, labelled_records
 from tests.support import corpus, run, write_lines
 from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_types
 from ucphrase_index._evaluation.type_scores import TypeScores
-from ucphrase_index._formats.labels.marks import Labelled, Mark
+from ucphrase_index._formats.labels.labelled import Labelled, LabelledSpan
 from ucphrase_index._phrases import typed_decoding as decoding
 from ucphrase_index._tagging.passages import Pieces, long_windows
 from ucphrase_index._tagging.subwords import Subwords
@@ -161,7 +161,9 @@ def test_passages_answer_once_for_every_word_and_fit_the_encoder(
 
 
 def test_labels_grow_to_words_and_are_cut_at_a_sentences_end(splitter, subwords):
-    document = Labelled("Si-based cells fail. Owls hunt", [Mark(0, 2, "A"), Mark(9, 25, "B")])
+    document = Labelled(
+        "Si-based cells fail. Owls hunt", [LabelledSpan(0, 2, "A"), LabelledSpan(9, 25, "B")]
+    )
     task_data = TaskData.of([document], ["A", "B"], splitter, subwords, 0)
     assert "".join("OBIES"[position] for position in task_data.positions) == "SBEOSO"
     assert task_data.types.tolist() == [0, 1, 1, -1, 1, -1]
@@ -183,7 +185,9 @@ def test_decoding_finds_the_best_valid_sequence(splitter, seed):
 
 
 def test_scores_by_token_and_by_span():
-    document = Labelled("sea ice and deep-sea mud", [Mark(0, 7, "A"), Mark(12, 24, "B")])
+    document = Labelled(
+        "sea ice and deep-sea mud", [LabelledSpan(0, 7, "A"), LabelledSpan(12, 24, "B")]
+    )
     spans = [{"start": 0, "end": 7, "type": "B"}, {"start": 21, "end": 24, "type": "B"}]
     tally = TypeScores.of([document], [spans])
     assert list(tally.scores().values()) == [66.7, 22.2, 50.0, 0.0]

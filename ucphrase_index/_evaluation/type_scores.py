@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
+from ucphrase_index._formats.labels.labelled import Labelled, LabelledSpan, flattened
 
 MEASURES = ("unlabelled", "labelled", "exact_unlabelled", "exact_labelled")
 LENGTHS = ("1", "2", "3-4", "5+")
@@ -28,7 +28,9 @@ class TypeScores:
     ) -> "TypeScores":
         tally = cls()
         for document, spans in zip(documents, typed_spans, strict=True):
-            tally._add(document, [Mark(span["start"], span["end"], span["type"]) for span in spans])
+            tally._add(
+                document, [LabelledSpan(span["start"], span["end"], span["type"]) for span in spans]
+            )
         return tally
 
     def scores(self) -> dict[str, float]:
@@ -50,15 +52,17 @@ class TypeScores:
         figures |= {f"recall_of_length_{length}": self.recall(length) for length in LENGTHS}
         return {name: round(figure, 1) for name, figure in figures.items()}
 
-    def _add(self, document: Labelled, found: Sequence[Mark]) -> None:
+    def _add(self, document: Labelled, found: Sequence[LabelledSpan]) -> None:
         text = document.text
         tokens = [token.span() for token in _TOKEN.finditer(text)]
         starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
 
-        def in_tokens(mark: Mark) -> Mark:
-            return Mark(bisect_right(ends, mark.start), bisect_left(starts, mark.end), mark.type)
+        def in_tokens(mark: LabelledSpan) -> LabelledSpan:
+            return LabelledSpan(
+                bisect_right(ends, mark.start), bisect_left(starts, mark.end), mark.type
+            )
 
-        gold = flattened(document.marks)
+        gold = flattened(document.spans)
         wanted, given = (_units(list(map(in_tokens, marks))) for marks in (gold, found))
         for measure in MEASURES:
             self.right[measure] += len(wanted[measure] & given[measure])
@@ -70,7 +74,7 @@ class TypeScores:
             self.right[length] += in_tokens(mark)[:2] in given["exact_unlabelled"]
 
 
-def _units(spans: Sequence[Mark]) -> dict[str, set[object]]:
+def _units(spans: Sequence[LabelledSpan]) -> dict[str, set[object]]:
     types = {token: name for first, after, name in spans for token in range(first, after)}
     return {
         "unlabelled": set(types),

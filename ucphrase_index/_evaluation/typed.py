@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ucphrase_index._analysis.fields import as_texts
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation.type_scores import TypeScores
-from ucphrase_index._formats.labels.marks import Labelled
+from ucphrase_index._formats.labels.labelled import Labelled
 from ucphrase_index._formats.labels.type_names import respelt
 from ucphrase_index._pipeline.enricher import Enricher
 

@@ -12,14 +12,22 @@ from ucphrase_index._formats.decoding import open_text
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._phrases.curation import Curation
 
-FORMAT = 2
-_BY_KEY = ("block", "keep", "merge", "relabel")
-_ACTIONS = (*_BY_KEY, "block-pattern", "boilerplate", "not-boilerplate")
-_LAST_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
-_LONGEST, _LONGEST_BOILERPLATE = 200, 5000
+# The highest `version` of a YAML curation file that can be read.
+FORMAT_VERSION = 2
+# These actions name one phrase, and apply to every spelling that has the phrase's key.
+_PHRASE_ACTIONS = ("block", "keep", "merge", "relabel")
+_ACTIONS = (*_PHRASE_ACTIONS, "block-pattern", "boilerplate", "not-boilerplate")
+# A last word that ends in "s", as in the pattern "* results".
+_FINAL_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
+# The longest phrase that a rule may name.
+_MAX_PHRASE_CHARACTERS = 200
+# The longest text that a boilerplate rule may name.
+_MAX_BOILERPLATE_CHARACTERS = 5000
 
 
 class Rule(NamedTuple):
+    """One rule of a curation file. `to` is the target of a merge or the new label, or else ""."""
+
     action: str
     phrase: str
     to: str
@@ -31,7 +39,7 @@ def is_yaml(path: str) -> bool:
 
 
 def read_rules(path: str) -> list[Rule]:
-    """As the file states them, unchecked."""
+    """Read the rules of a YAML or CSV file, without checking their actions or conflicts."""
     return list(_from_yaml(path) if is_yaml(path) else _from_table(path))
 
 
@@ -40,15 +48,18 @@ def read_curation(path: str, readings: Callable[[str], Sequence[str]]) -> Curati
 
 
 def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]]) -> Curation:
-    """`readings` gives the keys that a phrase may stand for, the likeliest first."""
+    """Check `rules` and compile them. Conflicting rules raise `InputError`.
+
+    `readings` returns the keys that a phrase may stand for, the likeliest first.
+    """
 
     def key_of(phrase: str) -> str:
         return readings(phrase)[0]
 
-    chosen: dict[str, dict[str, Rule]] = {action: {} for action in _BY_KEY}
+    chosen: dict[str, dict[str, Rule]] = {action: {} for action in _PHRASE_ACTIONS}
     for rule in rules:
         _check(rule, key_of)
-    for rule in (rule for rule in rules if rule.action in _BY_KEY):
+    for rule in (rule for rule in rules if rule.action in _PHRASE_ACTIONS):
         earlier = chosen[rule.action].setdefault(key_of(rule.phrase), rule)
         if key_of(earlier.to) != key_of(rule.to):
             raise InputError(
@@ -74,12 +85,16 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
         merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
     labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
 
-    # A rule for "windows" also holds for the name that is spelt so, unless that has its own.
-    blocked, ruled = set(chosen["block"]), {key for own in chosen.values() for key in own}
-    ruled |= set(merge.values())
+    # A rule for "windows" also applies to the name "Windows", which has a different key, unless
+    # another rule names that key.
+    blocked, keys_with_rules = (
+        set(chosen["block"]),
+        {key for by_key in chosen.values() for key in by_key},
+    )
+    keys_with_rules |= set(merge.values())
     for action in ("block", "merge", "relabel"):
         for key, rule in chosen[action].items():
-            for name in set(readings(rule.phrase)) - ruled:
+            for name in set(readings(rule.phrase)) - keys_with_rules:
                 if action == "block":
                     blocked.add(name)
                 elif key in merge:
@@ -87,7 +102,7 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
                 elif action == "relabel":
                     labels[name] = rule.to
 
-    def given(action: str) -> list[str]:
+    def phrases_with(action: str) -> list[str]:
         return [rule.phrase for rule in rules if rule.action == action]
 
     return Curation(
@@ -95,16 +110,21 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
         frozenset(chosen["keep"]),
         merge,
         {closed(key): label for key, label in labels.items()},
-        frozenset(own for text in given("block-pattern") for own in _patterns(text, key_of)),
-        frozenset(part.wording for text in given("boilerplate") for part in segments(text)),
-        frozenset(map(wording_of, given("not-boilerplate"))),
+        frozenset(
+            pattern for text in phrases_with("block-pattern") for pattern in _patterns(text, key_of)
+        ),
+        frozenset(part.wording for text in phrases_with("boilerplate") for part in segments(text)),
+        frozenset(map(wording_of, phrases_with("not-boilerplate"))),
     )
 
 
 def _patterns(text: str, key_of: Callable[[str], str]) -> Iterator[str]:
-    """As it is written, and in the singular too if it ends in a plural, since keys do not."""
+    """Yield a block pattern in folded case, and its singular too if it ends in a plural.
+
+    Patterns are matched against keys, and a key's last word is singular.
+    """
     yield (pattern := " ".join(map(fold, text.split())))
-    if plural := _LAST_PLURAL.search(pattern):
+    if plural := _FINAL_PLURAL.search(pattern):
         yield pattern[: plural.start()] + key_of(plural[1])
 
 
@@ -113,7 +133,11 @@ def _check(rule: Rule, key_of: Callable[[str], str]) -> None:
         raise InputError(
             f"{rule.location}: the action must be {', '.join(_ACTIONS)}; not '{rule.action}'."
         )
-    longest = _LONGEST_BOILERPLATE if rule.action.endswith("boilerplate") else _LONGEST
+    longest = (
+        _MAX_BOILERPLATE_CHARACTERS
+        if rule.action.endswith("boilerplate")
+        else _MAX_PHRASE_CHARACTERS
+    )
     is_empty = not (wording_of if rule.action.endswith("boilerplate") else key_of)(rule.phrase)
     is_wildcard = rule.action == "not-boilerplate" and rule.phrase == "*"
     is_wildcard |= rule.action == "block-pattern" and bool(rule.phrase.strip("*"))
@@ -138,7 +162,7 @@ def _from_table(path: str) -> Iterator[Rule]:
             " ".join(str(record.values.get(name) or "").split())
             for name in ("action", "phrase", "to")
         )
-        if action:  # A sheet of the whole vocabulary has an action on only some rows.
+        if action:  # In an exported vocabulary, the user fills in only some rows' actions.
             yield Rule(action.lower().replace("_", "-"), phrase, to, record.location)
 
 
@@ -176,9 +200,9 @@ def _from_yaml(path: str) -> Iterator[Rule]:
     for name, node in pairs(root) if root else ():
         action = str(name.value).strip().lower().replace("_", "-")
         if action == "version":
-            if node.value not in map(str, range(1, FORMAT + 1)):
+            if node.value not in map(str, range(1, FORMAT_VERSION + 1)):
                 raise InputError(
-                    f"{at(node)}: this release reads up to version {FORMAT}. "
+                    f"{at(node)}: this release reads up to version {FORMAT_VERSION}. "
                     "Upgrade ucphrase-index."
                 )
         elif action not in _ACTIONS:
@@ -191,7 +215,7 @@ def _from_yaml(path: str) -> Iterator[Rule]:
             yield from (Rule(action, phrase, "", location) for phrase, location in texts(node))
         else:
             for left, right in pairs(node):
-                # `phrase: to`, or for a merge also `to: [phrase, phrase]`.
+                # An entry is `phrase: target`, or `target: [phrase, phrase]` to merge several.
                 phrases, to = (right, left) if right.id == "sequence" else (left, right)
                 for target, _ in texts(to):
                     yield from (

@@ -1,4 +1,4 @@
-"""Adds a rule to a curation file. All that the file held stays as it was, comments included."""
+"""Adds a rule to a curation file, leaving the rest of the file as it is, comments included."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._base.locks import lock_for
 from ucphrase_index._formats.curation import Rule, is_yaml, read_curation, read_rules
 from ucphrase_index._formats.decoding import lines_of, open_text
-from ucphrase_index._formats.delimited import loosely
+from ucphrase_index._formats.delimited import normalise_name
 
 _COLUMNS = ("action", "phrase", "to")
 
@@ -32,7 +32,7 @@ def check_editable(path: str) -> None:
 
 @contextmanager
 def editing(path: str) -> Iterator[None]:
-    """Wait until no other thread or process is editing the file, and keep them out."""
+    """Lock the file at `path` against other threads and processes, waiting if one has it."""
     try:
         with lock_for(path):
             yield
@@ -41,30 +41,36 @@ def editing(path: str) -> Iterator[None]:
 
 
 def add_rule(path: str, rule: Rule, readings: Callable[[str], Sequence[str]]) -> None:
-    """The file is replaced only once its new text is known to hold every rule, and no conflict."""
+    """Add `rule` to the file at `path`, creating the file if need be.
+
+    The file is replaced only after the new text is read back with every rule and no conflict.
+    """
     exists = os.path.exists(path) and os.path.getsize(path)
-    before = [own[:3] for own in read_rules(path)] if exists else []
+    before = [existing[:3] for existing in read_rules(path)] if exists else []
     if rule[:3] in before:
         return
     text = ""
     if exists:
         with open_text(path) as file:
             text = file.read()
-    changed = (_in_yaml if is_yaml(path) else _in_table)(text, rule)
+    changed = (_add_to_yaml if is_yaml(path) else _add_to_table)(text, rule)
 
     def check(draft: str) -> None:
-        if sorted(own[:3] for own in read_rules(draft)) != sorted([*before, rule[:3]]):
+        if sorted(existing[:3] for existing in read_rules(draft)) != sorted([*before, rule[:3]]):
             raise InputError(
                 f"{path} is laid out in a way that cannot be added to. Edit it by hand."
             )
         read_curation(draft, readings)
 
-    # Without the mark, Excel reads UTF-8 as another encoding.
+    # A CSV file gets a byte-order mark, because without one Excel does not read it as UTF-8.
     replace_file(path, changed.encode("utf-8" if is_yaml(path) else "utf-8-sig"), check)
 
 
 def replace_file(path: str, content: bytes, check: Callable[[str], None] | None = None) -> None:
-    """Write beside it and then rename, so that no reader finds half a file. Use in `editing`."""
+    """Replace a file atomically, so that no reader sees half of it. Call this inside `editing`.
+
+    `check` gets the path of the new file before the rename, and may raise to keep the old one.
+    """
     real = Path(path).resolve()
     try:
         if real.exists() and not os.access(real, os.W_OK):
@@ -80,31 +86,33 @@ def replace_file(path: str, content: bytes, check: Callable[[str], None] | None 
         raise InputError(str(error).replace(str(draft), path)) from None
 
 
-def _in_table(text: str, rule: Rule) -> str:
+def _add_to_table(text: str, rule: Rule) -> str:
     text = text if text.strip() else ",".join(_COLUMNS) + "\n"
     header = next((line for line in lines_of(text) if "action" in line.lower()), "")
     delimiter = max(",;\t|", key=header.count)
     values = dict(zip(_COLUMNS, rule, strict=False))
-    # A spreadsheet would run a cell that begins like a formula. The reader drops the space.
     cells = [
-        values.get(loosely(name), "") for name in next(csv.reader([header], delimiter=delimiter))
+        values.get(normalise_name(name), "")
+        for name in next(csv.reader([header], delimiter=delimiter))
     ]
+    # A leading space stops a spreadsheet from running a cell as a formula. `read_rules` strips it.
     cells = [f" {cell}" if re.match(r"[=+\-@]", cell) else cell for cell in cells]
-    csv.writer(row := io.StringIO(), delimiter=delimiter, lineterminator=_ending(text)).writerow(
-        cells
-    )
-    return _closed(text) + row.getvalue()
+    csv.writer(
+        row := io.StringIO(), delimiter=delimiter, lineterminator=_line_ending(text)
+    ).writerow(cells)
+    return _with_final_newline(text) + row.getvalue()
 
 
-def _in_yaml(text: str, rule: Rule) -> str:
-    ending = _ending(text)
+def _add_to_yaml(text: str, rule: Rule) -> str:
+    """Insert `rule` into the YAML `text`, in the style of the entries that are already there."""
+    ending = _line_ending(text)
     root: Any = yaml.compose(text, yaml.SafeLoader)
     entry = _quoted(rule.phrase) + (f": {_quoted(rule.to)}" if rule.to else "")
     pairs = root.value if root and root.id == "mapping" else []
-    node = next((own for name, own in pairs if str(name.value).lower() == rule.action), None)
+    node = next((value for name, value in pairs if str(name.value).lower() == rule.action), None)
     if node is None and root and getattr(root, "flow_style", False):
         whole = f"{{{entry}}}" if rule.to else f"[{entry}]"
-        return _in_brackets(text, root, f"{rule.action}: {whole}")
+        return _add_in_brackets(text, root, f"{rule.action}: {whole}")
     if node is None:
         start = (
             "- "
@@ -116,23 +124,23 @@ def _in_yaml(text: str, rule: Rule) -> str:
             f"{' ' * len(start)}  {'' if rule.to else '- '}{entry}",
             "",
         )
-        return _closed(text) + ending.join(lines)
+        return _with_final_newline(text) + ending.join(lines)
     start, end = node.start_mark.index, node.end_mark.index
     if node.id == "scalar" and node.value:
         return f"{text[:start]}[{text[start:end]}, {entry}]{text[end:]}"
     if node.id == "scalar":
-        return _after_line(text, start, f"  {'' if rule.to else '- '}{entry}")
+        return _insert_after_line(text, start, f"  {'' if rule.to else '- '}{entry}")
     if node.flow_style:
-        return _in_brackets(text, node, entry)
+        return _add_in_brackets(text, node, entry)
     last = node
     while last.id != "scalar" and not last.flow_style:
         last = last.value[-1][1] if last.id == "mapping" else last.value[-1]
     line = " " * node.start_mark.column + "- " * (node.id == "sequence") + entry
-    return _after_line(text, last.end_mark.index - 1, line)
+    return _insert_after_line(text, last.end_mark.index - 1, line)
 
 
-def _in_brackets(text: str, node: Any, entry: str) -> str:
-    """After the last item, where no comment can be in the way."""
+def _add_in_brackets(text: str, node: Any, entry: str) -> str:
+    """Add `entry` to a `[...]` or `{...}` node, after its last item and before any comment."""
     if not node.value:
         place = node.start_mark.index + 1
         return text[:place] + entry + text[place:]
@@ -140,19 +148,21 @@ def _in_brackets(text: str, node: Any, entry: str) -> str:
     return f"{text[: last.end_mark.index]}, {entry}{text[last.end_mark.index :]}"
 
 
-def _after_line(text: str, position: int, line: str) -> str:
+def _insert_after_line(text: str, position: int, line: str) -> str:
+    """Insert `line` after the line of `text` that holds the offset `position`."""
     end = re.compile(r"[^\r\n]*").match(text, position).end()  # type: ignore[union-attr]
-    return text[:end] + _ending(text) + line + text[end:]
+    return text[:end] + _line_ending(text) + line + text[end:]
 
 
 def _quoted(text: str) -> str:
+    """Return `text` as a YAML string, in quotes only if it needs them."""
     is_plain = re.fullmatch(r"[^\W\d_][\w .'-]*", text) and yaml.safe_load(text) == text
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
-def _ending(text: str) -> str:
+def _line_ending(text: str) -> str:
     return match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
 
 
-def _closed(text: str) -> str:
-    return text + _ending(text) * (text[-1:] not in "\r\n")
+def _with_final_newline(text: str) -> str:
+    return text + _line_ending(text) * (text[-1:] not in "\r\n")

@@ -1,4 +1,4 @@
-"""Reads Excel workbooks, with the rules for title rows and headers that CSV has."""
+"""Reads Excel workbooks. Title rows and headers are found as they are in CSV files."""
 
 import datetime
 import io
@@ -14,20 +14,25 @@ from ucphrase_index._base.extras import require
 from ucphrase_index._formats.delimited import records_of_rows
 from ucphrase_index._formats.source import Record, Source
 
+# A workbook is a ZIP archive. One that would unpack to more than this is refused.
 MAX_UNPACKED_BYTES = 2_000_000_000
-# A sheet of more cells than this must have a value in one of every `_CELLS_A_VALUE`.
-MAX_SPARSE_CELLS, _CELLS_A_VALUE = 5_000_000, 100
-_NEAR_COLUMNS = 26
-_LAST_ROW = 1_048_576
+# A sheet of up to this many cells is read, however few of them have a value.
+MAX_SPARSE_CELLS = 5_000_000
+# A larger sheet is refused if it has more than this many cells for each value.
+_MAX_CELLS_PER_VALUE = 100
+# Empty columns among A to Z are kept, so that an unnamed column is named by its true position.
+_KEPT_EMPTY_COLUMNS = 26
+# Excel allows no more rows than this on a sheet.
+_MAX_ROWS = 1_048_576
 
 
 class _Sheet(NamedTuple):
     title: str
-    rows: dict[int, list[str]]  # By their numbers.
+    rows: dict[int, list[str]]  # Each row's cells, by the row's number.
 
 
 def read_excel(source: Source) -> Iterator[Record]:
-    """The sheet with the most text, and any others that have its columns."""
+    """Yield the rows of the sheet with the most text, and of other sheets with the same columns."""
     require("office", f"Reading {source.name}")
     sheets = sorted(_sheets(source), key=lambda s: -sum(len(c) for r in s.rows.values() for c in r))
     columns: set[str] = set()
@@ -44,6 +49,7 @@ def read_excel(source: Source) -> Iterator[Record]:
 
 
 def _sheets(source: Source) -> list[_Sheet]:
+    """Read every visible sheet that has a value."""
     import openpyxl
 
     content, sheets = io.BytesIO(source.stream.read()), []
@@ -52,7 +58,7 @@ def _sheets(source: Source) -> list[_Sheet]:
             raise InputError(
                 f"{source.name} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV."
             )
-        with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles that it ignores.
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 if cells := _filled_cells(sheet):
@@ -69,12 +75,14 @@ def _sheets(source: Source) -> list[_Sheet]:
 
 
 def _filled_cells(sheet: Any) -> dict[int, dict[int, str]]:
-    """By row and then by column. A row comes padded as far as any cell has a format."""
-    sheet.reset_dimensions()  # Some programs state a size that is too small.
+    """Return the text of each cell that has a value, by row number and then by column."""
+    sheet.reset_dimensions()  # Some programs record too small a size for the sheet.
     rows = {}
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > _LAST_ROW:
+        if number > _MAX_ROWS:
             raise ValueError("it has more rows than Excel allows")
+        # openpyxl pads a row with None up to its last formatted cell, which may be thousands of
+        # columns away. These iterators find the values without a Python loop over the padding.
         filled = compress(count(), map(is_not, row, repeat(None)))
         columns = islice(filled, len(row) - row.count(None))
         if cells := {column: text for column in columns if (text := _text(row[column]))}:
@@ -83,11 +91,14 @@ def _filled_cells(sheet: Any) -> dict[int, dict[int, str]]:
 
 
 def _as_table(cells: dict[int, dict[int, str]], name: str) -> dict[int, list[str]]:
-    """Empty columns far to the right are left out, so that a stray value there costs little."""
+    """Turn a sheet's filled cells into rows of equal length.
+
+    Empty columns far to the right are left out, so that one stray value there costs little memory.
+    """
     used = {column for row in cells.values() for column in row}
-    columns = sorted(used.union(range(min(max(used), _NEAR_COLUMNS))))
+    columns = sorted(used.union(range(min(max(used), _KEPT_EMPTY_COLUMNS))))
     values = sum(map(len, cells.values()))
-    if len(cells) * len(columns) > max(MAX_SPARSE_CELLS, _CELLS_A_VALUE * values):
+    if len(cells) * len(columns) > max(MAX_SPARSE_CELLS, _MAX_CELLS_PER_VALUE * values):
         raise InputError(
             f"{name} has {values:,} values scattered over {len(cells):,} rows and {len(used):,} "
             "columns, so it is no table. Copy the table to a workbook of its own."
@@ -96,6 +107,7 @@ def _as_table(cells: dict[int, dict[int, str]], name: str) -> dict[int, list[str
 
 
 def _text(value: Any) -> str:
+    """Return a cell's value as text: a date in ISO form, and 3.0 as "3"."""
     if isinstance(value, datetime.datetime):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, float) and value.is_integer():

@@ -9,29 +9,36 @@ from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats import skos
 from ucphrase_index._formats.decoding import lines_of, open_text
-from ucphrase_index._formats.delimited import loosely
+from ucphrase_index._formats.delimited import normalise_name
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import suffix_of
 from ucphrase_index._subjects.thesaurus import Heading
 
-_LONGEST = 1000
-_WANTED = ("term", "label", "heading", "subject", "descriptor", "prefLabel", "altLabel", "uri")
-_PREFERRED = re.compile(
+# A longer heading is refused, since it is probably many headings on one line.
+_MAX_HEADING_CHARACTERS = 1000
+# Column names that help to find the header row of a table.
+_COLUMNS = ("term", "label", "heading", "subject", "descriptor", "prefLabel", "altLabel", "uri")
+# The name of a column of preferred labels, in lower case and without spaces: "preflabel@en".
+_PREFERRED_COLUMN = re.compile(
     r"(skos:)?(pref(erred)?|main|authori[sz]ed)?"
     r"(subject|phrase|term|label|heading|descriptor|keyword|name|concept|topic|tag)+s?(@?[a-z]{2})?"
 )
-_OTHERS = re.compile(r".*(alt|hidden|synonym|variant|usedfor|entryterm|nonpreferred|alias).*|uf")
-_IDS = ("uri", "iri", "url", "id", "identifier", "notation", "code")
+# The name of a column of alternative labels. "UF" is a thesaurus's "used for".
+_SYNONYM_COLUMN = re.compile(
+    r".*(alt|hidden|synonym|variant|usedfor|entryterm|nonpreferred|alias).*|uf"
+)
+# A heading's id comes from the first of these columns that has a value.
+_ID_COLUMNS = ("uri", "iri", "url", "id", "identifier", "notation", "code")
 _URI = re.compile(r"<?([A-Za-z][\w+.-]*:[^\s<>]+)>?")
 
 
 def read_headings(path: str, language: str) -> list[Heading]:
-    """Each heading once, spelt as the file has it."""
+    """Read a thesaurus, keeping each label's spelling. A repeated heading's synonyms are merged."""
     merged: dict[tuple[str, str], list[str]] = {}
     for label, id_, others in _read(path, language):
-        if len(label) > _LONGEST:
+        if len(label) > _MAX_HEADING_CHARACTERS:
             raise InputError(
-                f"{path}: '{label[:40]}…' is too long for a heading. Put each on its own line."
+                f"{path}: '{label[:40]}…' is too long for a heading. Put each on its others line."
             )
         merged.setdefault((label, id_), []).extend(others)
     if not merged:
@@ -39,7 +46,7 @@ def read_headings(path: str, language: str) -> list[Heading]:
             f"{path} holds no headings. Give SKOS (.ttl, .rdf), a table with a column 'label', or "
             "a .txt with one on each line."
         )
-    return [Heading(*heading, tuple(dict.fromkeys(own))) for heading, own in merged.items()]
+    return [Heading(*heading, tuple(dict.fromkeys(others))) for heading, others in merged.items()]
 
 
 def _read(path: str, language: str) -> Iterable[Heading]:
@@ -54,11 +61,11 @@ def _read(path: str, language: str) -> Iterable[Heading]:
         return skos.read_skos(path, text, language)
     lines = [line for line in lines_of(text) if line.strip()]
     names = (re.split(r"[\t,;|]", line.replace('"', "")) for line in lines[:5])
-    # In a list, a line such as "Subjects" is a heading.
+    # A lone "Subjects" on a .txt file's first line is a heading, not the name of a column.
     has_header = any(
         (len(row) > 1 or (suffix != ".txt" and not number))
         and (suffix != ".txt" or ("\t" in lines[number] and not number))
-        and any(_PREFERRED.fullmatch(loosely(name)) for name in row)
+        and any(_PREFERRED_COLUMN.fullmatch(normalise_name(name)) for name in row)
         for number, row in enumerate(names)
     )
     if has_header or suffix in (".json", ".jsonl", ".ndjson"):
@@ -67,7 +74,7 @@ def _read(path: str, language: str) -> Iterable[Heading]:
 
 
 def _from_list(path: str, lines: list[str], is_csv: bool) -> Iterator[Heading]:
-    """A heading may have a URI beside it, as Annif writes them, and in a row of tabs its others."""
+    """Read a heading from each line. A URI may stand beside it, as in Annif's vocabularies."""
     for line in lines:
         cells = line.split("\t")
         if is_csv and (line.lstrip().startswith('"') or re.search(r",(?! )|://", line)):
@@ -84,33 +91,40 @@ def _from_list(path: str, lines: list[str], is_csv: bool) -> Iterator[Heading]:
 
 
 def _from_table(path: str, language: str) -> Iterator[Heading]:
+    """Read a heading from each row of a table or JSON file that has named columns."""
     ids: dict[str, str] = {}
-    pointers = []
-    for record in read_records([path], _WANTED):
-        cells = {loosely(name): value for name, value in record.values.items()}
+    references = []
+    for record in read_records([path], _COLUMNS):
+        cells = {normalise_name(name): value for name, value in record.values.items()}
         if not (column := _label_column(cells, language)):
             raise InputError(f"{record.location}: no column holds the heading. Name one 'label'.")
         label = next(iter(_texts(cells[column])), "")
         others = [
             part.strip()
-            for name in filter(_OTHERS.fullmatch, cells)
+            for name in filter(_SYNONYM_COLUMN.fullmatch, cells)
             for text in _texts(cells[name])
             for part in re.split(r"[;|\n]", text)
             if part.strip()
         ]
-        id_ = next((own for name in _IDS for own in _texts(cells.get(name))), "").strip("<>")
+        id_ = next((text for name in _ID_COLUMNS for text in _texts(cells.get(name))), "").strip(
+            "<>"
+        )
         if preferred := _texts(cells.get("use")):  # The row is a reference, as in "Cars USE Autos".
-            pointers.append((preferred[0], label))
+            references.append((preferred[0], label))
         elif label:
             ids.setdefault(label, id_)
             yield Heading(label, id_, others)
-    yield from (Heading(to, ids.get(to, ""), [label]) for to, label in pointers)
+    yield from (Heading(to, ids.get(to, ""), [label]) for to, label in references)
 
 
 def _label_column(cells: Mapping[str, Any], language: str) -> str | None:
-    names = list(filter(_PREFERRED.fullmatch, cells))
-    return min(names, key=lambda own: ("pref" not in own, not own.endswith(language)), default=None)
+    """Choose the column of headings: first one named "preferred", then one in `language`."""
+    names = list(filter(_PREFERRED_COLUMN.fullmatch, cells))
+    return min(
+        names, key=lambda name: ("pref" not in name, not name.endswith(language)), default=None
+    )
 
 
 def _texts(value: Any) -> list[str]:
-    return [text for own in values_at(value, "") if (text := str(own).strip())]
+    """Return the non-blank strings in a cell, which may hold one value or a list."""
+    return [text for item in values_at(value, "") if (text := str(item).strip())]

@@ -8,7 +8,7 @@ from typing import Any
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats import replies
-from ucphrase_index._formats.delimited import loosely
+from ucphrase_index._formats.delimited import normalise_name
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
@@ -20,7 +20,10 @@ def read_json(source: Source) -> Iterator[Record]:
 
 
 def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[Record]:
-    """Streams a value on each line. If values span lines, the file is read whole."""
+    """Yield the records in the lines of a JSON or JSONL file.
+
+    JSONL is streamed. If the first value spans lines, the whole file is read into memory.
+    """
     is_first = True
     may_be_wrapped = suffix_of(name) == ".json"
     for number, line in enumerate(lines, 1):
@@ -32,7 +35,7 @@ def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterat
         except ValueError as error:
             if not is_first:
                 raise _malformed(name, number, error) from None
-            values = list(_spread_values(name, line + "".join(lines), number))
+            values = list(_multiline_values(name, line + "".join(lines), number))
         is_first = False
         for start, value, text in values:
             yield from _records_in(name, start, value, text, wanted if may_be_wrapped else None)
@@ -41,15 +44,23 @@ def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterat
 def _records_in(
     name: str, line: int, value: Any, text: str, wanted: Sequence[str] | None
 ) -> Iterator[Record]:
-    """With `wanted`, the value may be a wrapper around the records."""
+    """Yield the records in one JSON `value`, whose original text is `text`.
+
+    The value is a record, a list of records or a search reply. Unless `wanted` is None, it may also
+    be an object that wraps a list of records.
+    """
     start, path = 0, replies.path_of_records(value) or ()
     if not path and wanted is not None and (key := _wrapped_list(value, wanted)) is not None:
         path = (key,)
     for key in path:
         value = value[key]
-        start = [own.after_colon for own in splice.members(text, start) if own.name == key][-1]
+        start = [m.after_colon for m in splice.members(text, start) if m.name == key][-1]
     is_list = isinstance(value, list)
-    texts = (own for _, own in splice.objects_in(text, start)) if is_list else iter([text])
+    texts = (
+        (object_text for _, object_text in splice.objects_in(text, start))
+        if is_list
+        else iter([text])
+    )
     for position, item in enumerate(value if is_list else [value], 1):
         if not isinstance(item, dict):
             which = f"item {position} of the list" if is_list else "this"
@@ -59,7 +70,8 @@ def _records_in(
         yield replies.unwrapped(Record(item, name, line, next(texts)), path)
 
 
-def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any, str]]:
+def _multiline_values(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any, str]]:
+    """Yield each JSON value in `text` as its line number, the value and its original text."""
     decoder, position, line = json.JSONDecoder(parse_constant=lambda _: None), 0, first_line
     while (start := position + len(_SPACE.match(text, position)[0])) < len(text):  # type: ignore[index]
         line += text.count("\n", position, start)
@@ -72,10 +84,16 @@ def _spread_values(name: str, text: str, first_line: int) -> Iterator[tuple[int,
 
 
 def _wrapped_list(value: Any, wanted: Sequence[str]) -> str | None:
-    """The key of the records in an export such as `{"total": 2, "records": [{...}, {...}]}`."""
+    """Return the key of the records in an export such as `{"total": 2, "records": [...]}`.
+
+    Returns None if `value` seems to be a record itself, because it has a wanted field or some
+    prose.
+    """
     if not isinstance(value, dict) or replies.is_one_record(value):
         return None
-    if {loosely(name.partition(".")[0]) for name in wanted} & set(map(loosely, value)):
+    if {normalise_name(name.partition(".")[0]) for name in wanted} & set(
+        map(normalise_name, value)
+    ):
         return None
     keys: list[str] = [
         key

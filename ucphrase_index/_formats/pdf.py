@@ -1,4 +1,4 @@
-"""Reads a PDF as one record, with its text and what its properties say."""
+"""Reads a PDF as one record, with its text and its metadata."""
 
 import io
 import logging
@@ -8,14 +8,15 @@ from typing import Any
 
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._base.extras import require
-from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.fields import build_record
 from ucphrase_index._formats.source import Record, Source
 
-# What programs write where the author gave no title.
-_NO_TITLE = re.compile(
+# Placeholders that programs store when the author gave no title, such as "Untitled" or "a.docx".
+_PLACEHOLDER_TITLE = re.compile(
     r"(?i)^untitled|^microsoft \w+ - |\.(?:docx?|pdf|dvi|tex|indd|rtf|qxd)$|^\S*$"
 )
-_LONGEST_TITLE = 200
+# A PDF with no title takes its first line as one, if that line is no longer than this.
+_MAX_TITLE_CHARACTERS = 200
 
 
 def read_pdf(source: Source) -> Iterator[Record]:
@@ -26,9 +27,9 @@ def read_pdf(source: Source) -> Iterator[Record]:
     try:
         reader = pypdf.PdfReader(io.BytesIO(source.stream.read()))
         pages = [page.extract_text() for page in reader.pages]
-        about: Any = reader.metadata or {}
+        metadata: Any = reader.metadata or {}
         title, author, created, keywords = (
-            str(about[name]).strip() if name in about else ""
+            str(metadata[name]).strip() if name in metadata else ""
             for name in ("/Title", "/Author", "/CreationDate", "/Keywords")
         )
     except Exception as error:  # A damaged file can raise nearly anything.
@@ -39,10 +40,10 @@ def read_pdf(source: Source) -> Iterator[Record]:
     text = "\n\n".join(pages).strip()
     if not text:
         source.note(f"{source.name} has no text. If it is a scan, run OCR on it first.")
-    if _NO_TITLE.search(title):
-        opening = text.partition("\n")[0]
-        title = opening if len(opening) <= _LONGEST_TITLE else ""
-    values = described(
+    if _PLACEHOLDER_TITLE.search(title):
+        first_line = text.partition("\n")[0]
+        title = first_line if len(first_line) <= _MAX_TITLE_CHARACTERS else ""
+    values = build_record(
         {"text": text, "pages": len(pages)},
         id=source.id,
         title=title,

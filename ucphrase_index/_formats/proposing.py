@@ -1,4 +1,4 @@
-"""Proposes which of some records' fields hold their text, and which their date."""
+"""Guesses from sample records which fields hold their text, and which holds their date."""
 
 import re
 import statistics
@@ -16,40 +16,61 @@ from ucphrase_index._base.dates import (
 from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._formats.source import Record
 
-_MOST_FIELDS, _PROSE_WORDS = 3, 8
-_BIBLIOGRAPHIC = ("title", "abstract", "contents", "text")
+# No more text fields than this are proposed.
+_MAX_TEXT_FIELDS = 3
+# A field counts as prose if its values have at least this many words on average.
+_MIN_PROSE_WORDS = 8
+# The text fields of a bibliographic record, in the order in which they are proposed.
+_BIBLIOGRAPHIC_TEXT_FIELDS = ("title", "abstract", "contents", "text")
+# Names of fields that usually hold a document's text.
 _PROSE_NAME = re.compile(r"(?i)abstract|summary|description|body|text|content|message|^ab$")
-_OTHER_NAME = re.compile(
+# Names of fields that may hold many words, but not the document's text.
+_METADATA_NAME = re.compile(
     r"(?i)author|affiliat|address|referenc|citation|cited|fund|rights|licen[cs]e|keyword|"
     r"subject.|headings|descriptor|publisher|journal|source|editor|url|link"
 )
+# Names of fields that usually hold a date.
 _DATE_NAME = re.compile(r"(?i)date|year|publi|issued|created|posted|time|^py$|jahr|ann[eé]e|fecha")
-_LATER_NAME = re.compile(r"(?i)updat|modif|access|added|index|retriev|deposit|closed|birth")
+# Names of dates that do not say when the document was published.
+_SECONDARY_DATE_NAME = re.compile(
+    r"(?i)updat|modif|access|added|index|retriev|deposit|closed|birth"
+)
 
 
 def text_fields(records: Sequence[Record]) -> list[str]:
-    """The title first, if there is one."""
-    texts = {k: own for k, v in _values(records).items() if (own := _strings(v))}
+    """Return the paths of the fields that seem to hold text, with the title first."""
+    texts = {k: strings for k, v in _values_by_path(records).items() if (strings := _strings(v))}
     if all(record.is_bibliographic for record in records):
-        return [name for name in _BIBLIOGRAPHIC if name in texts]
-    worded = {path: own for path, own in texts.items() if _is_wording(own, len(records))}
+        return [name for name in _BIBLIOGRAPHIC_TEXT_FIELDS if name in texts]
+    candidates = {
+        path: strings for path, strings in texts.items() if _is_free_text(strings, len(records))
+    }
     titles = [
-        path for path in worded if TITLE_NAME.search(_last(path)) and not _OTHER_NAME.search(path)
+        path
+        for path in candidates
+        if TITLE_NAME.search(_leaf_name(path)) and not _METADATA_NAME.search(path)
     ]
-    title = min(titles, key=lambda path: (_last(path).lower() != "title", len(path)), default=None)
-    chosen, seen = [title] if title else [], {tuple(worded[title])} if title else set()
-    for path in sorted(worded, key=lambda own: -sum(map(len, worded[own]))):
-        is_named = bool(_PROSE_NAME.search(_last(path)))
-        is_prose = _words(worded[path]) >= _PROSE_WORDS and not _OTHER_NAME.search(path)
-        if (is_named or is_prose) and tuple(worded[path]) not in seen:
+    title = min(
+        titles, key=lambda path: (_leaf_name(path).lower() != "title", len(path)), default=None
+    )
+    chosen, seen = [title] if title else [], {tuple(candidates[title])} if title else set()
+    for path in sorted(candidates, key=lambda path: -sum(map(len, candidates[path]))):
+        is_named = bool(_PROSE_NAME.search(_leaf_name(path)))
+        is_prose = _mean_words(candidates[path]) >= _MIN_PROSE_WORDS and not _METADATA_NAME.search(
+            path
+        )
+        if (is_named or is_prose) and tuple(candidates[path]) not in seen:
             chosen.append(path)
-            seen.add(tuple(worded[path]))
-    longest = sorted(worded, key=lambda path: -_words(worded[path]))[:1]
-    return chosen[:_MOST_FIELDS] or longest
+            seen.add(tuple(candidates[path]))
+    longest = sorted(candidates, key=lambda path: -_mean_words(candidates[path]))[:1]
+    return chosen[:_MAX_TEXT_FIELDS] or longest
 
 
 def date_field(records: Sequence[Record]) -> str | None:
-    """A top-level field that mostly holds dates. When a work came out beats when it was touched."""
+    """Return a top-level field that mostly holds dates, or None.
+
+    A date of publication is preferred to one of modification or access.
+    """
     columns: dict[str, list[Any]] = defaultdict(list)
     for record in records:
         for name, value in record.values.items():
@@ -61,20 +82,25 @@ def date_field(records: Sequence[Record]) -> str | None:
     dated = [
         name
         for name, values in columns.items()
-        # A number may be anything, unless its field's name says that it is a year or a time.
+        # A bare number counts as a date only if its field is named like one, such as "year".
         if _DATE_NAME.search(name) or not any(str(value).isdigit() for value in values)
         if sum(map(_is_date, values)) >= 0.7 * len(values) >= 0.2 * len(records)
     ]
 
-    def doubt(name: str) -> tuple[bool, bool, bool, int]:
+    def sort_key(name: str) -> tuple[bool, bool, bool, int]:
         is_vague = not re.search(r"(?i)publi|issued|^date$|^year$", name)
         distinct = len(set(columns[name]))
-        return bool(_LATER_NAME.search(name)), is_vague, not _DATE_NAME.search(name), -distinct
+        return (
+            bool(_SECONDARY_DATE_NAME.search(name)),
+            is_vague,
+            not _DATE_NAME.search(name),
+            -distinct,
+        )
 
-    return min(dated, key=doubt, default=None)
+    return min(dated, key=sort_key, default=None)
 
 
-def _values(records: Sequence[Record]) -> Mapping[str, list[Any]]:
+def _values_by_path(records: Sequence[Record]) -> Mapping[str, list[Any]]:
     found: dict[str, list[Any]] = defaultdict(list)
     for record in records:
         for path, value in leaves({k: v for k, v in record.values.items() if not is_enrichment(v)}):
@@ -86,19 +112,22 @@ def _strings(values: Sequence[Any]) -> list[str]:
     return [value for value in values if isinstance(value, str) and value.strip()]
 
 
-def _is_wording(texts: Sequence[str], records: int) -> bool:
-    """Not a code, a category or an address, and in enough of the records to matter."""
+def _is_free_text(texts: Sequence[str], records: int) -> bool:
+    """Whether a field's `texts` are varied runs of words, and not codes, categories or URLs.
+
+    The field must also be filled in at least a tenth of the `records`.
+    """
     sample = "".join(text[:500] for text in texts)
     is_varied = len(set(texts)) > 0.3 * len(texts)
     has_letters = sum(map(str.isalpha, sample)) > 0.5 * len(sample)
-    return len(texts) >= 0.1 * records and is_varied and has_letters and _words(texts) > 1.5
+    return len(texts) >= 0.1 * records and is_varied and has_letters and _mean_words(texts) > 1.5
 
 
-def _words(texts: Sequence[str]) -> float:
+def _mean_words(texts: Sequence[str]) -> float:
     return statistics.mean(len(text[:2000].split()) for text in texts)
 
 
-def _last(path: str) -> str:
+def _leaf_name(path: str) -> str:
     return path.rpartition(".")[2]
 
 

@@ -1,4 +1,4 @@
-"""Reads records from files and folders, by a registry of formats."""
+"""Reads records from files and folders, choosing a reader for each file from `FORMATS`."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from ucphrase_index._formats.bibliographic.bibtex import read_bibtex
 from ucphrase_index._formats.bibliographic.marc import read_marc
 from ucphrase_index._formats.bibliographic.xml_records import read_xml
 from ucphrase_index._formats.decoding import open_binary, unzipped
-from ucphrase_index._formats.delimited import loosely, read_table
+from ucphrase_index._formats.delimited import normalise_name, read_table
 from ucphrase_index._formats.excel import read_excel
 from ucphrase_index._formats.json_records import read_json
 from ucphrase_index._formats.pdf import read_pdf
@@ -28,8 +28,8 @@ from ucphrase_index._formats.source import Record, Source, suffix_of
 class FileFormat(NamedTuple):
     suffixes: tuple[str, ...]
     read: Callable[[Source], Iterator[Record]]
-    # Whether a file is plainly in this format, by its first bytes. That overrules its name.
-    claims: Callable[[bytes], bool] = lambda _: False
+    # Tests a file's first bytes. If it returns True, this format is used whatever the suffix.
+    matches: Callable[[bytes], bool] = lambda _: False
 
 
 def _read_plain(source: Source) -> Iterator[Record]:
@@ -50,9 +50,11 @@ FORMATS = (  # To add a format, write its reader and list it here.
     FileFormat((".ris",), tagged.read_ris, signatures.is_ris),
     FileFormat((".bib", ".bibtex"), read_bibtex, signatures.is_bibtex),
 )
-_BY_SUFFIX = {suffix: form for form in FORMATS for suffix in form.suffixes}
-_OFFICE = (".xlsx", ".xlsm", ".pdf")
-_PROSE = (".md", ".rst", ".tex", ".html", ".htm")  # These may quote a record near their start.
+_BY_SUFFIX = {suffix: file_format for file_format in FORMATS for suffix in file_format.suffixes}
+# Reading these needs the `office` extra.
+_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".pdf")
+# A document with one of these suffixes may quote a record, such as a BibTeX entry, near its start.
+_PROSE_SUFFIXES = (".md", ".rst", ".tex", ".html", ".htm")
 
 
 def read_records(
@@ -61,7 +63,11 @@ def read_records(
     encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Record]:
-    """A name that differs from one in `wanted` only by case or spacing gets its spelling."""
+    """Yield the records of each file or folder in `paths`. The path `-` is standard input.
+
+    A field whose name differs from one in `wanted` only by case or spacing is renamed to it, so
+    that "Title" is found as "title".
+    """
     progress = progress or Progress()
     names = [os.fspath(path) for path in paths]
     for name in names:
@@ -75,21 +81,25 @@ def read_records(
 
 
 def files_at(name: str, progress: Progress) -> list[tuple[str, str]]:
-    """The path and the id of a file, or of each file in a folder that is read."""
-    return _folder(Path(name), progress) if Path(name).is_dir() else [(name, Path(name).name)]
+    """List the files to read for a file or folder `name`, each as its path and its default id."""
+    return (
+        _files_in_folder(Path(name), progress) if Path(name).is_dir() else [(name, Path(name).name)]
+    )
 
 
 def read_source(source: Source) -> Iterator[Record]:
-    return (_respelt(record, source.wanted) for record in _reader_of(source)(source))
+    return (_with_wanted_names(record, source.wanted) for record in _reader_of(source)(source))
 
 
 def _reader_of(source: Source) -> Callable[[Source], Iterator[Record]]:
-    """By the file's content, or else by its name."""
+    """Choose the reader for a file by its first bytes, or else by its suffix."""
     start, suffix = signatures.start_of(source), suffix_of(source.name)
-    if suffix in _PROSE and re.match(rb"\s*(?:#|---|\\|(?i:<!doctype html|<html))", start):
+    if suffix in _PROSE_SUFFIXES and re.match(rb"\s*(?:#|---|\\|(?i:<!doctype html|<html))", start):
         return _read_plain
-    if form := next((form for form in FORMATS if form.claims(start)), None):
-        return form.read
+    if file_format := next(
+        (file_format for file_format in FORMATS if file_format.matches(start)), None
+    ):
+        return file_format.read
     signatures.refuse_if_unreadable(source, start)
     if signatures.is_table_named_as_text(source, start):
         return read_table
@@ -101,34 +111,41 @@ def _reader_of(source: Source) -> Callable[[Source], Iterator[Record]]:
 
 
 def _read_unknown(source: Source) -> Iterator[Record]:
-    """Any text reads as a table of one column, so that proves nothing unless it is asked for."""
+    """Read a file with an unknown suffix as a table, or refuse it.
+
+    Any text parses as a table of one column, so the file must have two columns or a wanted one.
+    """
     refusal = InputError(
         f"{source.name} is in no format that can be read, by its content or by its ending "
         f"{suffix_of(source.name)}. If it is plain text or a table, end its name in .txt or .csv. "
         "If Excel opens it, save it as .xlsx. docs/files.md lists the formats."
     )
-    records, wanted = read_table(source), set(map(loosely, source.wanted))
+    records, wanted = read_table(source), set(map(normalise_name, source.wanted))
     try:
         first = list(islice(records, 20))
     except InputError as error:
         raise (refusal if f"{source.name}, line" in str(error) else error) from None
-    names = {loosely(name) for record in first for name in record.values}
+    names = {normalise_name(name) for record in first for name in record.values}
     if len(names) < 2 and not names & wanted:
         raise refusal
     yield from chain(first, records)
 
 
-def _folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
-    """The path and the id of each file that has a known suffix."""
+def _files_in_folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
+    """List the path and the default id of each file under `folder` that has a known suffix."""
     files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
     # Excel keeps a file that begins with ~$ beside each open workbook.
-    shown = [path for path in files if not any(own.startswith((".", "~$")) for own in path.parts)]
-    known = [path for path in shown if suffix_of(path.name) in _BY_SUFFIX]
-    if not has("office"):  # If there is nothing else, their reader says what to install.
-        known = [path for path in known if suffix_of(path.name) not in _OFFICE] or known
+    visible = [
+        path for path in files if not any(part.startswith((".", "~$")) for part in path.parts)
+    ]
+    known = [path for path in visible if suffix_of(path.name) in _BY_SUFFIX]
+    if not has("office"):
+        # Skip Excel and PDF files, unless there are no others: then their reader asks for the
+        # extra.
+        known = [path for path in known if suffix_of(path.name) not in _OFFICE_SUFFIXES] or known
     if not known:
         raise InputError(f"The folder {folder} holds no file ending in {', '.join(_BY_SUFFIX)}.")
-    if others := sorted(set(shown) - set(known)):
+    if others := sorted(set(visible) - set(known)):
         progress.note(
             f"Left out {plural(len(others), 'file')} of other kinds in {folder}, "
             f"such as {others[0]}."
@@ -136,10 +153,13 @@ def _folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
     return [(str(folder / path), path.as_posix()) for path in known]
 
 
-def _respelt(record: Record, wanted: Sequence[str]) -> Record:
-    missing = {loosely(name): name for name in wanted if name not in record.values}
+def _with_wanted_names(record: Record, wanted: Sequence[str]) -> Record:
+    """Rename each field that differs from a `wanted` name only by case or spacing."""
+    missing = {normalise_name(name): name for name in wanted if name not in record.values}
     others = [key for key in record.values if key not in wanted] if missing else []
-    names = {key: missing.pop(loosely(key)) for key in others if loosely(key) in missing}
+    names = {
+        key: missing.pop(normalise_name(key)) for key in others if normalise_name(key) in missing
+    }
     if not names:
         return record
     return record._replace(

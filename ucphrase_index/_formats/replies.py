@@ -1,4 +1,4 @@
-"""Takes the records out of what search engines and scholarly services send and receive."""
+"""Finds the records in search replies, `_bulk` requests, and replies of Crossref and OpenAlex."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,38 +8,50 @@ from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.bibliographic import works
 from ucphrase_index._formats.source import Record
 
-_ACTIONS = ("index", "create", "update", "delete")
+_BULK_ACTIONS = ("index", "create", "update", "delete")
 
 
 def path_of_records(value: Any) -> tuple[str, ...] | None:
-    """Where a reply of Elasticsearch, Solr, Crossref or OpenAlex has its records."""
+    """Return the keys that lead to the records in a reply, or None if `value` is no known reply.
+
+    Replies of Elasticsearch, Solr, Crossref and OpenAlex are known.
+    """
     if not isinstance(value, dict):
         return None
-    if isinstance(_at(value, "hits", "hits"), list):
+    if isinstance(_nested_value(value, "hits", "hits"), list):
         return "hits", "hits"
-    if isinstance(_at(value, "response", "docs"), list) and "numFound" in value["response"]:
+    if (
+        isinstance(_nested_value(value, "response", "docs"), list)
+        and "numFound" in value["response"]
+    ):
         return "response", "docs"
     if value.get("message-type") == "work-list" and isinstance(
-        _at(value, "message", "items"), list
+        _nested_value(value, "message", "items"), list
     ):
         return "message", "items"
     if value.get("message-type") == "work" and isinstance(value.get("message"), dict):
         return ("message",)
-    if isinstance(value.get("results"), list) and _at(value, "meta", "count") is not None:
+    if isinstance(value.get("results"), list) and _nested_value(value, "meta", "count") is not None:
         return ("results",)
     return None
 
 
 def is_one_record(value: Mapping[str, Any]) -> bool:
+    """Whether `value` is a single search hit or OpenAlex work."""
     return "_source" in value or works.INVERTED_ABSTRACT in value
 
 
 def unwrapped(record: Record, path: tuple[str, ...]) -> Record:
-    """A hit's source, or a work with the common fields. It was found at `path` in its reply."""
+    """Replace a search hit by its `_source`, and give a scholarly work the common fields.
+
+    `path` is where the record was found in its reply. Any other record is returned unchanged.
+    """
     values = record.values
     if "_id" in values and isinstance(values.get("_source"), dict):
         assert record.written
-        source = [own for own in splice.members(record.written) if own.name == "_source"][-1]
+        source = [member for member in splice.members(record.written) if member.name == "_source"][
+            -1
+        ]
         written = record.written[source.after_colon : source.end].strip()
         return record._replace(values=values["_source"], written=written, id=str(values["_id"]))
     if path == ("hits", "hits"):
@@ -54,7 +66,10 @@ def unwrapped(record: Record, path: tuple[str, ...]) -> Record:
 
 
 def without_bulk_actions(records: Iterator[Record]) -> Iterator[Record]:
-    """If the first is an action of a `_bulk` request, each source with its action's id."""
+    """Drop the action lines of a `_bulk` request, and give each source its action's id.
+
+    If the first record is not an action, all records pass through unchanged.
+    """
     if (first := next(records, None)) is None:
         return
     if not _action_of(first):
@@ -77,10 +92,11 @@ def without_bulk_actions(records: Iterator[Record]) -> Iterator[Record]:
 
 
 def _action_of(record: Record) -> str | None:
-    name, about = next(iter(record.values.items())) if len(record.values) == 1 else (None, None)
-    is_action = name in _ACTIONS and isinstance(about, dict)
-    return name if is_action and (not about or {"_id", "_index"} & about.keys()) else None
+    """Return the name of the `_bulk` action that `record` is, or None if it is not one."""
+    name, metadata = next(iter(record.values.items())) if len(record.values) == 1 else (None, None)
+    is_action = name in _BULK_ACTIONS and isinstance(metadata, dict)
+    return name if is_action and (not metadata or {"_id", "_index"} & metadata.keys()) else None
 
 
-def _at(value: Mapping[str, Any], outer: str, inner: str) -> Any:
-    return own.get(inner) if isinstance(own := value.get(outer), dict) else None
+def _nested_value(value: Mapping[str, Any], outer: str, inner: str) -> Any:
+    return nested.get(inner) if isinstance(nested := value.get(outer), dict) else None

@@ -11,77 +11,94 @@ from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._subjects.thesaurus import Heading
 
 SUFFIXES = (".ttl", ".n3", ".nt", ".rdf", ".xml", ".owl", ".skos")
-_SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
-_LABELS = {
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+# For each predicate that gives a label, whether the label is the preferred one.
+_IS_PREFERRED = {
     f"{space}{name}": name == "prefLabel"
-    for space in (_SKOS, _XL)
+    for space in (_SKOS, _SKOS_XL)
     for name in ("prefLabel", "altLabel", "hiddenLabel")
 }
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
-_NO_CONCEPTS = {f"{_SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")}
-_XML = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|(\w+:)?RDF\s)")
-# Ontology editors shorten namespaces in this way. No other entity is expanded.
-_NAMESPACE = r"""<!ENTITY\s+[\w.-]+\s+["'](?:https?|urn):[^\s"'&%<]{1,200}["']\s*>"""
+_NON_CONCEPT_TYPES = {
+    f"{_SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")
+}
+_XML_START = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|(\w+:)?RDF\s)")
+# An XML entity that abbreviates a namespace, as ontology editors write them. A file that declares
+# any other kind of entity is refused.
+_NAMESPACE_ENTITY = r"""<!ENTITY\s+[\w.-]+\s+["'](?:https?|urn):[^\s"'&%<]{1,200}["']\s*>"""
 
-Label = tuple[str, str]  # Its text, and its language or nothing.
+Label = tuple[str, str]  # A label's text and its language tag, which may be "".
 
 
 def looks_like_skos(start: str) -> bool:
-    return bool(_XML.match(start) or re.search(r"(?im)^\s*@?prefix\s+\w*:\s*<|skos/core#", start))
+    return bool(
+        _XML_START.match(start) or re.search(r"(?im)^\s*@?prefix\s+\w*:\s*<|skos/core#", start)
+    )
 
 
 def read_skos(path: str, text: str, language: str | None) -> Iterator[Heading]:
-    """In `language`, where a concept has that. With none, every label is taken."""
-    labels = _parsed(path, text)
+    """Yield a heading for each concept in `text`, which is Turtle or RDF/XML.
+
+    Labels in `language` are chosen where a concept has any. If `language` is None, all are kept.
+    """
+    labels = _parse_labels(path, text)
     for uri in sorted(labels.preferred.keys() - labels.left_out):
-        preferred, others = (labels.of(own[uri]) for own in (labels.preferred, labels.others))
+        preferred, others = (
+            labels.resolve(by_uri[uri]) for by_uri in (labels.preferred, labels.others)
+        )
         if language:
-            preferred = _in(preferred, language) or _in(preferred, "") or preferred[:1]
-            others = _in(others, language) + _in(others, "")
+            preferred = (
+                _in_language(preferred, language) or _in_language(preferred, "") or preferred[:1]
+            )
+            others = _in_language(others, language) + _in_language(others, "")
         if names := list(dict.fromkeys(name for name, _ in (*preferred, *others))):
             yield Heading(names[0], uri if ":" in uri else "", names[1:])
 
 
-def _in(labels: list[Label], language: str) -> list[Label]:
+def _in_language(labels: list[Label], language: str) -> list[Label]:
     return [label for label in labels if label[1].lower().partition("-")[0] == language]
 
 
-class _Labels:
+class _ConceptLabels:
+    """Collects each concept's labels from RDF triples, in place of rdflib's triple store."""
+
     def __init__(self) -> None:
         self.preferred: dict[str, list[Any]] = defaultdict(list)
         self.others: dict[str, list[Any]] = defaultdict(list)
         self.left_out: set[str] = set()
-        self._forms: dict[str, Label] = {}  # In SKOS-XL a label has a URI, and a form.
+        self._forms: dict[str, Label] = {}  # The text of each SKOS-XL label, by the label's URI.
 
     def add(self, triple: Any, *_: Any, **__: Any) -> None:
         subject, predicate, value = map(str, triple)
         label = value.strip(), getattr(triple[2], "language", None) or ""
-        if predicate in _LABELS:
-            own = self.preferred if _LABELS[predicate] else self.others
-            own[subject].append(value if predicate.startswith(_XL) else label)
-        elif predicate == f"{_XL}literalForm":
+        if predicate in _IS_PREFERRED:
+            by_uri = self.preferred if _IS_PREFERRED[predicate] else self.others
+            by_uri[subject].append(value if predicate.startswith(_SKOS_XL) else label)
+        elif predicate == f"{_SKOS_XL}literalForm":
             self._forms[subject] = label
-        elif (predicate == _TYPE and value in _NO_CONCEPTS) or (
+        elif (predicate == _TYPE and value in _NON_CONCEPT_TYPES) or (
             predicate == _DEPRECATED and value in ("true", "1")
         ):
             self.left_out.add(subject)
 
-    def of(self, labels: list[Any]) -> list[Label]:
-        found = (self._forms.get(own) if isinstance(own, str) else own for own in labels)
-        return sorted((label for label in found if label and label[0]), key=lambda own: own[::-1])
+    def resolve(self, labels: list[Any]) -> list[Label]:
+        """Look up the SKOS-XL URIs among `labels`, and sort all by language and then by text."""
+        found = (self._forms.get(item) if isinstance(item, str) else item for item in labels)
+        return sorted((label for label in found if label and label[0]), key=lambda item: item[::-1])
 
 
-def _parsed(path: str, text: str) -> _Labels:
+def _parse_labels(path: str, text: str) -> _ConceptLabels:
     import rdflib
 
     logging.getLogger("rdflib").addHandler(logging.NullHandler())
-    is_xml = bool(_XML.match(text))
-    if is_xml and text.count("<!ENTITY") > len(re.findall(_NAMESPACE, text)):
+    is_xml = bool(_XML_START.match(text))
+    if is_xml and text.count("<!ENTITY") > len(re.findall(_NAMESPACE_ENTITY, text)):
         raise InputError(
             f"{path} declares XML entities, which are never expanded. Export it again as Turtle."
         )
-    graph, labels = rdflib.Graph(), _Labels()
+    graph, labels = rdflib.Graph(), _ConceptLabels()
     graph.store.add = labels.add  # type: ignore[method-assign]
     try:
         if is_xml:
@@ -109,7 +126,10 @@ def _parse_xml(text: str, graph: Any) -> None:
 
 
 class _TextJoiner(XMLFilterBase):
-    """Passes an element's text on whole. rdflib copies all of it again for each line and entity."""
+    """A SAX filter that hands rdflib each element's text in one piece.
+
+    The XML parser splits text at every line and entity, and rdflib joins pieces in quadratic time.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What a reader is given, and what it gives back."""
+"""Defines `Source`, the open file that a format's reader takes, and the `Record` it yields."""
 
 import io
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from ucphrase_index._formats.decoding import Note, decoded
 class Source:
     """One open file. A reader takes its bytes from `stream`, or calls `text` to decode them."""
 
-    name: str  # For messages.
-    stream: io.BufferedReader  # It has been unzipped.
-    id: str = ""  # The id of a file that is one record.
-    wanted: Sequence[str] = ()  # The fields that the caller will look for.
+    name: str  # The file's name, as messages show it.
+    stream: io.BufferedReader  # The file's bytes, already decompressed.
+    id: str = ""  # The record's id, if the whole file is one record, as a PDF is.
+    wanted: Sequence[str] = ()  # The names of the fields that the caller will look for.
     encoding: str | None = None
     note: Note = Progress().note
 
@@ -28,21 +28,23 @@ class Source:
 
 
 def suffix_of(name: str) -> str:
-    """In lower case, and from under any `.gz`."""
+    """Return a file name's suffix in lower case, ignoring `.gz`: ".csv" for "A.CSV.gz"."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 class Record(NamedTuple):
+    """One record's fields, and where in which file it was found."""
+
     values: dict[str, Any]
     file: str
     line: int
-    written: str | None = None  # Its text, if it comes from JSON.
-    id: str | None = None  # If the file gives it one outside its values.
-    unit: str = "line"  # What `line` counts.
-    is_bibliographic: bool = False  # It has the fields of `bibliographic.fields`.
+    written: str | None = None  # The record's original JSON text, if the file is JSON.
+    id: str | None = None  # An id that the file keeps outside the fields, such as a hit's `_id`.
+    unit: str = "line"  # What `line` counts: "line", "row", "record" or "page".
+    is_bibliographic: bool = False  # Whether it has the common fields of `bibliographic.fields`.
 
     def to_json(self) -> bytes:
-        """One line, with each value as the file has it."""
+        """Return the record as one line of JSON. Values from a JSON file keep their spelling."""
         if self.written is None:
             return jsonio.dumps(self.values)
         return splice.to_bytes(splice.as_json_line(self.written))

@@ -7,18 +7,20 @@ from itertools import chain
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats import skos
 from ucphrase_index._formats.decoding import open_text
-from ucphrase_index._formats.delimited import loosely
+from ucphrase_index._formats.delimited import normalise_name
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import suffix_of
 
+# Column names that help to find the header row of a table.
 _COLUMNS = ("phrase", "term", "label", "heading", "subject", "descriptor", "prefLabel", "altLabel")
-_HOLDS_TERMS = re.compile(
+# Terms are read from every column whose name matches this, in lower case and without spaces.
+_TERM_COLUMN = re.compile(
     "phrase|term|label|heading|subject|descriptor|keyword|synonym|variant|usedfor|^uf$|^name$"
 )
 
 
 def read_terms(path: str) -> list[str]:
-    """Every preferred and other label of a SKOS file, a table, or a list with one on each line."""
+    """Read all labels, preferred or not, from SKOS, a table, or a list with one on each line."""
     terms = list(_from_skos(path) if suffix_of(path) in skos.SUFFIXES else _from_table(path))
     if not terms:
         raise InputError(
@@ -29,7 +31,11 @@ def read_terms(path: str) -> list[str]:
 
 
 def forms_of(term: str) -> Iterator[str]:
-    """Also without a qualifier, as in "Mercury (Planet)", and turned round, as in "Art, Modern"."""
+    """Yield a thesaurus term and the forms that it may take in running text.
+
+    "Mercury (Planet)" also gives "Mercury", "Art, Modern" gives "Modern Art", and "Libraries--
+    Automation" gives each of its parts.
+    """
     yield term
     for part in re.sub(r"\([^()]*\)", "", term).split("--"):
         yield part
@@ -46,8 +52,10 @@ def _from_table(path: str) -> Iterator[str]:
             targets = (link.get("target") for link in links if isinstance(link, dict))
             yield from (str(page).partition("#")[0].replace("_", " ") for page in targets if page)
             continue
-        cells = [v for name, v in record.values.items() if _HOLDS_TERMS.search(loosely(name))]
-        if not cells:  # No header that is known, so the first row may be terms too.
+        cells = [
+            v for name, v in record.values.items() if _TERM_COLUMN.search(normalise_name(name))
+        ]
+        if not cells:  # No column name is recognised, so the header may be a row of terms too.
             cells = [*record.values.values(), *([] if number else record.values)]
         for cell in chain.from_iterable(c if isinstance(c, list) else [c] for c in cells):
             yield from filter(None, map(str.strip, re.split(r"[;|\n]", str(cell or ""))))

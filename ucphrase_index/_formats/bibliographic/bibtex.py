@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.fields import build_record
 from ucphrase_index._formats.bibliographic.latex import to_plain
 from ucphrase_index._formats.source import Record, Source
 
-_VERBATIM = ("url", "doi", "file", "eprint", "pdf")
-_COMMON = ("title", "abstract", "author", "keywords")
-# BibTeX takes whatever is outside an entry for a comment. These are a title's line in any export.
-_RECORD = re.compile(r'(?im)^(?:[^%\n]*,)?\s*title\s*=\s*[{"]|^(?-i:T[I1]  - )')
+# These fields are not LaTeX, so a ~ or -- in them is kept.
+_VERBATIM_FIELDS = ("url", "doi", "file", "eprint", "pdf")
+# These fields become the common bibliographic fields, and are not stored a second time.
+_COMMON_FIELDS = ("title", "abstract", "author", "keywords")
+# The title line of a BibTeX or RIS record. BibTeX takes all text outside an entry for a comment, so
+# a "comment" with such a line is a record that would be lost.
+_TITLE_LINE = re.compile(r'(?im)^(?:[^%\n]*,)?\s*title\s*=\s*[{"]|^(?-i:T[I1]  - )')
 
 
 def read_bibtex(source: Source) -> Iterator[Record]:
@@ -28,15 +31,16 @@ def read_bibtex(source: Source) -> Iterator[Record]:
         source.note(f"{source.name} holds no BibTeX entry.")
     for block in blocks:
         line = (block.start_line or 0) + 1
-        # Exports repeat keys, and `load` keeps every record that has a repeated id.
+        # bibtexparser rejects an entry that repeats a key or a field. Real exports have both, so
+        # such an entry is read anyway.
         if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
-            block = _unwrapped(block.ignore_error_block)
+            block = _without_enclosing_braces(block.ignore_error_block)
         elif isinstance(block, model.ParsingFailedBlock):
             raise InputError(
                 f"{source.name}, line {line}: this BibTeX entry cannot be read. Check its braces "
                 "and commas, or remove it."
             )
-        elif isinstance(block, model.ImplicitComment) and _RECORD.search(block.comment):
+        elif isinstance(block, model.ImplicitComment) and _TITLE_LINE.search(block.comment):
             raise InputError(
                 f"{source.name}, line {line}: this looks like a record, but no BibTeX entry. Put "
                 "its @ back, move it to a file of its own, or begin its lines with %."
@@ -49,8 +53,8 @@ def read_bibtex(source: Source) -> Iterator[Record]:
             yield Record(values, source.name, line, is_bibliographic=True)
 
 
-def _unwrapped(block: Any) -> Any:
-    """A block that was set aside still has the braces round its values."""
+def _without_enclosing_braces(block: Any) -> Any:
+    """Strip the braces or quotes that bibtexparser leaves around a rejected entry's values."""
     for field in getattr(block, "fields", ()):
         field.value = re.sub(r'(?s)\A\{(.*)\}\Z|\A"(.*)"\Z', r"\1\2", str(field.value))
     return block
@@ -63,10 +67,11 @@ def _values(entry: Any) -> dict[str, Any]:
     for field in entry.fields:
         name = field.key.lower()
         written[name] = f"{written[name]}; {field.value}" if name in written else str(field.value)
-    plain = {k: v if k in _VERBATIM else to_plain(v) for k, v in written.items()}
+    plain = {k: v if k in _VERBATIM_FIELDS else to_plain(v) for k, v in written.items()}
     year, month, keywords = (plain.get(name, "") for name in ("year", "month", "keywords"))
-    return described(
-        {"entry_type": entry.entry_type} | {k: v for k, v in plain.items() if k not in _COMMON},
+    return build_record(
+        {"entry_type": entry.entry_type}
+        | {k: v for k, v in plain.items() if k not in _COMMON_FIELDS},
         id=entry.key or None,
         title=plain.get("title"),
         abstract=plain.get("abstract"),

@@ -8,10 +8,11 @@ from typing import Any
 from ucphrase_index._base.dates import to_iso_period
 
 DATE = "date"
-_AS_WRITTEN = "date_as_written"
+# The field that keeps a date which could not be parsed.
+_UNPARSED_DATE = "date_as_written"
 
 
-def described(
+def build_record(
     others: Mapping[str, Any],
     *,
     id: str | None,
@@ -21,7 +22,10 @@ def described(
     authors: Iterable[str],
     subjects: Iterable[str],
 ) -> dict[str, Any]:
-    """The common fields, and then the `others`. The first of `dates` that can be read is taken."""
+    """Build a record from the common bibliographic fields, followed by the format's `others`.
+
+    The record's date is the first of `dates` that can be parsed.
+    """
     written = [date for date in dates if date]
     common = {
         "id": id,
@@ -32,7 +36,7 @@ def described(
         "subjects": _distinct(subjects),
     }
     if written and not common[DATE]:
-        common[_AS_WRITTEN] = written[0]
+        common[_UNPARSED_DATE] = written[0]
     kept = {name: value for name, value in common.items() if value is not None}
     return kept | {name: value for name, value in others.items() if name not in common}
 
@@ -49,7 +53,10 @@ def _first_period(dates: Iterable[str]) -> str | None:
 
 
 def _clean(text: str) -> str:
-    """Catalogues often store an accent apart from its letter, where no search would find it."""
+    """Trim `text` and compose its accents (NFC).
+
+    Catalogues often store an accent apart from its letter, and a search would then miss the word.
+    """
     return unicodedata.normalize("NFC", text).strip()
 
 

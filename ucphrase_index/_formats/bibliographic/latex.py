@@ -7,9 +7,13 @@ from typing import Any
 
 from ucphrase_index._base.errors import InputError
 
+# A word, formula or group in braces cannot be split, and is refused if it is longer than this.
 MAX_GROUP_CHARACTERS = 50_000
+# A long value is decoded in pieces of about this length.
 _PIECE_CHARACTERS = 2000
+# A value with none of these characters is plain text already.
 _MARKUP = re.compile(r"[\\{}~]|--")
+# The tokens that show where LaTeX can be split: at a space outside every group and formula.
 _TOKEN = re.compile(
     r"""(?P<opens>\{|\\[(\[]|\\begin\b) | (?P<closes>\}|\\[)\]]|\\end\b)
     | \\(?:[a-zA-Z]+|.)\s*  # A command takes the space after it.
@@ -19,7 +23,11 @@ _TOKEN = re.compile(
 
 
 def to_plain(latex: str) -> str:
-    """Exports leave %, & and a lone $ as they are, where LaTeX would swallow the text."""
+    """Convert LaTeX to plain text. Formulas are kept as they are written.
+
+    Exports do not escape %, &, # or a lone $, so these are escaped first. Otherwise the text after
+    a % would be dropped as a comment.
+    """
     if _MARKUP.search(latex):
         signs = "%&#" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else "%&#$"
         escaped = re.sub(rf"(?<!\\)[{signs}]", r"\\\g<0>", latex)
@@ -28,7 +36,7 @@ def to_plain(latex: str) -> str:
 
 
 def _pieces(latex: str) -> Iterator[str]:
-    """The decoder's time grows with the square of the length, so it is given a piece at a time."""
+    """Split `latex` between words, because pylatexenc takes quadratic time on a long text."""
     start, depth, in_formula = 0, 0, False
     for token in _TOKEN.finditer(latex):
         depth += bool(token["opens"]) - bool(token["closes"])

@@ -12,16 +12,18 @@ from xml.etree.ElementTree import Element, tostring
 import regex
 
 from ucphrase_index._base.errors import InputError, reason
-from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.fields import build_record
 from ucphrase_index._formats.decoding import codec_named
 from ucphrase_index._formats.source import Record, Source
 
 _END_OF_RECORD = b"\x1d"
-_NAMES = ("100", "110", "111", "700", "710", "711")
-_SUBJECTS = ("600", "610", "611", "630", "647", "648", "650", "651", "653")
-_SUBDIVISIONS = "vxyz"
-# Cataloguers end a field with the mark that leads to the next. An initial keeps its full stop.
-_TRAILING = regex.compile(r"(?:[\s/:;,=]|(?<!\b\w)(?<!\.)\.)*", regex.REVERSE)
+_AUTHOR_TAGS = ("100", "110", "111", "700", "710", "711")
+_SUBJECT_TAGS = ("600", "610", "611", "630", "647", "648", "650", "651", "653")
+# The subfields that subdivide a subject heading by form, topic, period and place.
+_SUBDIVISION_CODES = "vxyz"
+# The punctuation that cataloguers put at the end of a field, as in "Moby Dick /". The full stop of
+# an initial or an ellipsis is not matched.
+_TRAILING_PUNCTUATION = regex.compile(r"(?:[\s/:;,=]|(?<!\b\w)(?<!\.)\.)*", regex.REVERSE)
 
 
 def read_marc(source: Source) -> Iterator[Record]:
@@ -29,9 +31,9 @@ def read_marc(source: Source) -> Iterator[Record]:
 
     logging.getLogger("pymarc").addHandler(logging.NullHandler())
     codec = codec_named(source.encoding).removesuffix("-sig") if source.encoding else None
-    for number, data in enumerate(_framed(source), 1):
+    for number, data in enumerate(_split_records(source), 1):
         try:
-            # Many systems write UTF-8 under a leader that still says MARC-8.
+            # Many systems write UTF-8 although the record's leader says that it is MARC-8.
             options = {"file_encoding": codec} if codec else {"force_utf8": _is_utf_8(data)}
             record = pymarc.Record(data, **options)
         except (pymarc.PymarcException, ValueError, IndexError) as error:
@@ -43,7 +45,7 @@ def read_marc(source: Source) -> Iterator[Record]:
 
 
 def from_xml(element: Element) -> dict[str, Any]:
-    """Raises `ValueError` if the element is no whole record."""
+    """Return the fields of a MARCXML `<record>`. Raises `ValueError` if it is not valid."""
     import pymarc
 
     try:
@@ -57,8 +59,11 @@ def _is_utf_8(data: bytes) -> bool:
     return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
-def _framed(source: Source) -> Iterator[bytes]:
-    """By their terminators, since some exports put a line break after each record."""
+def _split_records(source: Source) -> Iterator[bytes]:
+    """Yield each record's bytes, splitting at the end-of-record byte.
+
+    The lengths in the leaders are not used, since some exports add a line break after each record.
+    """
     rest = b""
     for block in iter(partial(source.stream.read, 1 << 20), b""):
         *whole, rest = (rest + block).split(_END_OF_RECORD)
@@ -86,26 +91,29 @@ def _values(record: Any) -> dict[str, Any]:
         "contents": unicodedata.normalize("NFC", "\n".join(parts(("505",), "agrt"))),
         "url": parts(("856",), "u"),
     }
-    return described(
+    return build_record(
         {name: value for name, value in others.items() if value}
         | {"marc": {"leader": str(record.leader), **fields}},
         id=control("001").strip() or None,
         title=_trimmed(" ".join(parts(("245",), "abnp"))),
         abstract="\n".join(parts(("520",), "ab")),
         dates=[*re.findall(r"^[12]\d{3}", control("008")[7:11]), *parts(imprint, "c")],
-        authors=map(_trimmed, parts(_NAMES, "abcq")),
+        authors=map(_trimmed, parts(_AUTHOR_TAGS, "abcq")),
         subjects=[
-            heading for field in record.get_fields(*_SUBJECTS) for heading in _headings(field)
+            heading for field in record.get_fields(*_SUBJECT_TAGS) for heading in _headings(field)
         ],
     )
 
 
 def _headings(field: Any) -> list[str]:
-    """As a catalogue prints them: Libraries--Automation. Field 653 is a list of keywords."""
+    """Return a subject field as a catalogue prints it, such as "Libraries--Automation".
+
+    Field 653 is a list of keywords, and gives a heading for each.
+    """
     if field.tag == "653":
         return list(map(_trimmed, field.get_subfields("a")))
     text = "".join(
-        ("--" if code in _SUBDIVISIONS else " ") + value.strip()
+        ("--" if code in _SUBDIVISION_CODES else " ") + value.strip()
         for code, value in field.subfields
         if code.isalpha() and code != "e"
     )
@@ -113,5 +121,9 @@ def _headings(field: Any) -> list[str]:
 
 
 def _trimmed(text: str) -> str:
-    trailing = _TRAILING.match(text := text.strip())  # In reverse, it matches at the end.
+    """Strip a field's trailing punctuation.
+
+    The pattern is reversed, so `match` starts at the end.
+    """
+    trailing = _TRAILING_PUNCTUATION.match(text := text.strip())
     return text[: trailing.start()] if trailing else text

@@ -1,11 +1,12 @@
-"""The fields of Web of Science, which its tables name by tag and its workbooks in full."""
+"""Maps Web of Science's fields to the common ones. Its exports name them by tag or in full."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.fields import build_record
 
-_IN_FULL = {
+# The column name that an Excel export has for each two-letter tag.
+_FULL_NAMES = {
     "PT": "Publication Type",
     "UT": "UT (Unique WOS ID)",
     "TI": "Article Title",
@@ -20,16 +21,19 @@ _IN_FULL = {
 }
 
 
-def are_its_columns(names: Collection[str]) -> bool:
-    return all(tag in names or _IN_FULL[tag] in names for tag in ("PT", "AU", "TI"))
+def is_export_header(names: Collection[str]) -> bool:
+    """Whether a table with these column `names` is an export of Web of Science."""
+    return all(tag in names or _FULL_NAMES[tag] in names for tag in ("PT", "AU", "TI"))
 
 
 def with_common_fields(cells: Mapping[str, str], others: Mapping[str, Any]) -> dict[str, Any]:
+    """Build a record from the common fields found in `cells`, followed by `others`."""
+
     def cell(tag: str) -> str:
-        return (cells.get(tag) or cells.get(_IN_FULL[tag]) or "").strip()
+        return (cells.get(tag) or cells.get(_FULL_NAMES[tag]) or "").strip()
 
     year = cell("PY")
-    return described(
+    return build_record(
         others,
         id=cell("UT") or None,
         title=cell("TI"),

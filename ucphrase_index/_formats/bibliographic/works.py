@@ -1,11 +1,11 @@
-"""Brings the works of Crossref and OpenAlex to the common fields."""
+"""Converts the works that Crossref and OpenAlex return to the common bibliographic fields."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.dates import from_date_parts
-from ucphrase_index._formats.bibliographic.fields import described
+from ucphrase_index._formats.bibliographic.fields import build_record
 
 INVERTED_ABSTRACT = "abstract_inverted_index"
 
@@ -15,7 +15,7 @@ def from_crossref(work: Mapping[str, Any]) -> dict[str, Any]:
         for author in work.get("author") or ():
             yield ", ".join(_texts(author, "family", "given", "name"))
 
-    return described(
+    return build_record(
         work,
         id=next(iter(_texts(work, "DOI")), None),
         title=": ".join(_texts(work, "title")[:1] + _texts(work, "subtitle")[:1]),
@@ -27,7 +27,10 @@ def from_crossref(work: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def from_openalex(work: Mapping[str, Any]) -> dict[str, Any]:
-    """The inverted index is left out, or a cluster would map each of its words as a field."""
+    """Convert an OpenAlex work, rebuilding its abstract from the inverted index.
+
+    The inverted index is dropped, because Elasticsearch would map each of its words as a field.
+    """
     index = work.get(INVERTED_ABSTRACT)
     placed = (
         (place, word)
@@ -35,7 +38,7 @@ def from_openalex(work: Mapping[str, Any]) -> dict[str, Any]:
         for place in values_at(places, "")
         if isinstance(place, int)
     )
-    return described(
+    return build_record(
         {name: value for name, value in work.items() if name != INVERTED_ABSTRACT},
         id=next(iter(_texts(work, "id")), None),
         title=next(iter(_texts(work, "title", "display_name")), None),

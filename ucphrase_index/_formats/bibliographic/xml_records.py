@@ -43,6 +43,7 @@ def read_xml(source: Source) -> Iterator[Record]:
 
 
 def _values(element: Element, header: Element | None, location: str) -> dict[str, Any] | None:
+    """Return the fields of a MARCXML or Dublin Core record, or None for any other element."""
     id_ = header.findtext("{*}identifier", "").strip() if header is not None else None
     if element.tag.endswith("record") and element.find("{*}datafield") is not None:
         try:
@@ -51,12 +52,12 @@ def _values(element: Element, header: Element | None, location: str) -> dict[str
             raise InputError(f"{location}: {error}. Mend or remove that record.") from None
     if not dublin_core.is_record(element):
         return None
-    sets = [own.text for own in header.findall("{*}setSpec")] if header is not None else []
+    sets = [spec.text for spec in header.findall("{*}setSpec")] if header is not None else []
     return dublin_core.from_xml(element, id_, {"sets": sets} if sets else {})
 
 
 def _elements(source: Source) -> Iterator[Element]:
-    """Each as it ends."""
+    """Yield each XML element when its end tag is read, so children come before their parent."""
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import iterparse
 

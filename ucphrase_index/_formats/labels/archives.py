@@ -1,4 +1,4 @@
-"""The files under a path: itself, or those in a folder or an archive."""
+"""Reads the files of a labelled data set from a single file, a folder or an archive."""
 
 import io
 import tarfile
@@ -12,12 +12,13 @@ from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._formats.decoding import decoded, unzipped
 from ucphrase_index._formats.source import suffix_of
 
-_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
+_ARCHIVE_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
+# The files are held in memory, so together they may be no larger than this.
 _MAX_BYTES = 1_000_000_000
 
 
-class Member(NamedTuple):
-    name: str  # For a member of an archive, the archive's path and then its own.
+class LabelFile(NamedTuple):
+    name: str  # The file's path. Inside an archive, it looks like "data.zip/train/a.ann".
     content: bytes
 
     @property
@@ -36,24 +37,24 @@ class Member(NamedTuple):
             return text.read()
 
 
-def members_under(path: Path) -> list[Member]:
-    """Archives are read in memory; nothing is unpacked to disk."""
+def read_label_files(path: Path) -> list[LabelFile]:
+    """Read every visible file under `path` into memory. Archives are not unpacked to disk."""
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
     files = [path]
     if path.is_dir():
         inside = (file for file in sorted(path.rglob("*")) if file.is_file())
-        files = [file for file in inside if _is_shown(file.relative_to(path).as_posix())]
-    found: list[Member] = []
-    room = _MAX_BYTES
+        files = [file for file in inside if _is_visible(file.relative_to(path).as_posix())]
+    found: list[LabelFile] = []
+    remaining_bytes = _MAX_BYTES
     for file in files:
         try:
             for name, size, read in _members(file):
-                if (room := room - size) < 0:
+                if (remaining_bytes := remaining_bytes - size) < 0:
                     raise InputError(
                         f"{path} holds more than {_MAX_BYTES // 10**9} GB. Name only the labels."
                     )
-                found.append(Member(name, read()))
+                found.append(LabelFile(name, read()))
         except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
             raise InputError(
                 f"Cannot unpack {file} ({reason(error).rstrip(':')}). Copy it again, or unpack it."
@@ -64,23 +65,26 @@ def members_under(path: Path) -> list[Member]:
 
 
 def _members(file: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
-    """Each reader must be called before the next member is asked for."""
-    if not file.name.lower().endswith(_ARCHIVES):
+    """Yield the name, the size and a read function of `file`, or of each file that it archives.
+
+    Call each read function before taking the next item, which closes the previous file.
+    """
+    if not file.name.lower().endswith(_ARCHIVE_SUFFIXES):
         yield str(file), file.stat().st_size, file.read_bytes
     elif file.suffix.lower() == ".zip":
         with zipfile.ZipFile(file) as zipped:
             for item in zipped.infolist():
-                if not item.is_dir() and _is_shown(item.filename):
+                if not item.is_dir() and _is_visible(item.filename):
                     with zipped.open(item) as opened:
                         yield f"{file}/{item.filename}", item.file_size, opened.read
     else:
         with tarfile.open(file) as archive:
             for member in archive:
-                is_wanted = member.isfile() and _is_shown(member.name)
+                is_wanted = member.isfile() and _is_visible(member.name)
                 if is_wanted and (stream := archive.extractfile(member)):
                     yield f"{file}/{PurePosixPath(member.name)}", member.size, stream.read
 
 
-def _is_shown(name: str) -> bool:
+def _is_visible(name: str) -> bool:
     parts = (part for part in PurePosixPath(name).parts if part != "..")
     return not any(part.startswith((".", "__MACOSX")) for part in parts)

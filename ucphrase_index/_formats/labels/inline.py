@@ -1,4 +1,4 @@
-"""Labels in XML: ACL RD-TEC's terms, FrameNet's targets and SemCor's senses."""
+"""Reads labels from XML: ACL RD-TEC's terms, FrameNet's targets and SemCor's senses."""
 
 import html
 import re
@@ -7,21 +7,24 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._formats.labels.marks import (
+from ucphrase_index._formats.labels.labelled import (
     UNTYPED,
     Faults,
     Labelled,
-    Mark,
+    LabelledSpan,
     joined,
     offset_problem,
 )
 
 _SEMCOR_WORD = re.compile(r"<(?:wf|punc)([^>]*)>([^<]+)<")
-_SEMCOR_SENSE = re.compile(r'lexsn="?([12]):(\d+)')  # Of a noun or a verb.
+# The sense key of a noun (1) or a verb (2), and the number of its WordNet lexicographer file.
+_SEMCOR_SENSE = re.compile(r'lexsn="?([12]):(\d+)')
 
 
 def read_xml(name: str, content: str, faults: Faults) -> list[Labelled]:
-    if "<contextfile" in content[:500]:  # Some of SemCor's files are not well formed.
+    if (
+        "<contextfile" in content[:500]
+    ):  # SemCor is not always well-formed XML, so it is not parsed.
         return _semcor(content)
     try:
         root = ElementTree.fromstring(content.lstrip().rstrip("\x1a"))
@@ -40,24 +43,26 @@ def read_xml(name: str, content: str, faults: Faults) -> list[Labelled]:
 
 
 def _terms(sentence: Element) -> Labelled:
-    text, marks = "", []
-    waiting: list[tuple[Element, int | None]] = [(sentence, None)]  # With its start, once entered.
-    while waiting:
-        element, start = waiting.pop()
+    """Return the text of an ACL RD-TEC sentence, with a span for each `<term>` in it."""
+    text, spans = "", []
+    # Each element is visited twice: first with None, and after its children with its start offset.
+    stack: list[tuple[Element, int | None]] = [(sentence, None)]
+    while stack:
+        element, start = stack.pop()
         if start is None:
-            waiting += [(element, len(text)), *((child, None) for child in reversed(element))]
+            stack += [(element, len(text)), *((child, None) for child in reversed(element))]
             text += element.text or ""
             continue
         if element.tag.rpartition("}")[2] == "term" and text[start:].strip():
-            marks.append(Mark(start, len(text), element.get("class") or UNTYPED))
+            spans.append(LabelledSpan(start, len(text), element.get("class") or UNTYPED))
         if element is not sentence:
             text += element.tail or ""
-    return Labelled(text, marks)
+    return Labelled(text, spans)
 
 
 def _framenet(name: str, content: str, root: Element, faults: Faults) -> Iterator[Labelled]:
     for sentence in root.iterfind("{*}sentence"):
-        text, marks = sentence.findtext("{*}text", ""), []
+        text, spans = sentence.findtext("{*}text", ""), []
         for frame in sentence.iterfind("{*}annotationSet[@frameName]"):
             labels = frame.findall("{*}layer[@name='Target']/{*}label")
             edges = [label.get(edge, "") for label in labels for edge in ("start", "end")]
@@ -68,22 +73,22 @@ def _framenet(name: str, content: str, root: Element, faults: Faults) -> Iterato
                 place = max(0, content.find(f' ID="{frame.get("ID")}"'))
                 faults.add(name, content.count("\n", 0, place) + 1, problem)
             else:
-                marks.append(Mark(start, end, frame.attrib["frameName"]))
-        if marks:  # A sentence with no target has not been annotated.
-            yield Labelled(text, marks)
+                spans.append(LabelledSpan(start, end, frame.attrib["frameName"]))
+        if spans:  # A sentence with no target has not been annotated.
+            yield Labelled(text, spans)
 
 
 def _semcor(content: str) -> list[Labelled]:
-    """A super-sense is known by the number of its lexicographer's file."""
+    """Read SemCor's sentences. A span's type is the number of its WordNet lexicographer file."""
     if not re.search('lexsn="?1:', content):
-        return []  # Only this file's verbs were annotated.
+        return []  # The file has no noun senses, so only its verbs were annotated.
     sentences = []
     for block in content.split("</s>"):
         words = []
         for attributes, written in _SEMCOR_WORD.findall(block):
             word = html.unescape(written).replace("_", " ")
             sense = _SEMCOR_SENSE.search(attributes)
-            words.append(Labelled(word, [Mark(0, len(word), sense[2])] if sense else []))
+            words.append(Labelled(word, [LabelledSpan(0, len(word), sense[2])] if sense else []))
         if words:
             sentences.append(joined(words))
     return sentences

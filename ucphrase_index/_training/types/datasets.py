@@ -11,7 +11,7 @@ from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
-from ucphrase_index._formats.labels.marks import Labelled, Mark, flattened
+from ucphrase_index._formats.labels.labelled import Labelled, LabelledSpan, flattened
 from ucphrase_index._phrases import typed_decoding as decoding
 from ucphrase_index._tagging.passages import Pieces, Windows, long_windows
 from ucphrase_index._tagging.subwords import Subwords
@@ -79,15 +79,15 @@ class TaskData:
         return [self.windows.select(np.array(cut[i])) for i in random.permutation(len(cut))]
 
 
-def _in_words(documents: Sequence[Labelled], words: Words) -> Iterator[Mark]:
+def _in_words(documents: Sequence[Labelled], words: Words) -> Iterator[LabelledSpan]:
     """Labels grow to whole words, and are cut at the words that no span may hold."""
     starts, ends = words.stored_offsets()
     blocked = decoding.unreadable(words)
     for document, (low, high) in zip(documents, pairwise(words.bounds.tolist()), strict=True):
-        marks = flattened(document.marks)
+        marks = flattened(document.spans)
         firsts = low + np.searchsorted(ends[low:high], [mark.start for mark in marks], "right")
         afters = low + np.searchsorted(starts[low:high], [mark.end for mark in marks])
-        grown = map(Mark, firsts.tolist(), afters.tolist(), (mark.type for mark in marks))
+        grown = map(LabelledSpan, firsts.tolist(), afters.tolist(), (mark.type for mark in marks))
         for first, after, name in flattened(grown):
             cuts = [first - 1, *(first + np.flatnonzero(blocked[first:after])).tolist(), after]
-            yield from (Mark(i + 1, j, name) for i, j in pairwise(cuts) if j > i + 1)
+            yield from (LabelledSpan(i + 1, j, name) for i, j in pairwise(cuts) if j > i + 1)

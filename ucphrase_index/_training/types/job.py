@@ -18,7 +18,7 @@ from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._formats.labels.marks import UNTYPED, Labelled, Mark
+from ucphrase_index._formats.labels.labelled import UNTYPED, Labelled, LabelledSpan
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.labels.type_names import respelt
 from ucphrase_index._models.phrase_model import Model
@@ -70,15 +70,15 @@ def train_types(
     else:
         held = _held_out(documents)
         taught = _without(documents, held)
-    if not held or not any(document.marks for document in taught):
+    if not held or not any(document.spans for document in taught):
         raise InputError(
             "Too few documents: training needs some with labels to learn from, and others to "
             "tell when to stop. Add documents; a few hundred make a useful model."
         )
-    types = names.checked(mark.type for document in taught for mark in document.marks)
+    types = names.checked(mark.type for document in taught for mark in document.spans)
     held = respelt(held, types, progress)
-    counts = Counter(mark.type for document in documents for mark in document.marks)
-    bare = sum(not document.marks for document in documents)
+    counts = Counter(mark.type for document in documents for mark in document.spans)
+    bare = sum(not document.spans for document in documents)
     progress.note(
         f"Labels in {len(documents):,} documents: {', '.join(f'{k} {counts[k]:,}' for k in types)}."
         + f" Documents with none: {bare:,}." * bool(bare)
@@ -116,7 +116,7 @@ def _task_name(given: str) -> str:
 
 def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
     """The same ones for any seed and any order of files, so that runs can be compared."""
-    marked = {document.identity: document for document in documents if document.marks}
+    marked = {document.identity: document for document in documents if document.spans}
     if len(marked) < 2:
         return []
     order = sorted(
@@ -124,8 +124,8 @@ def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
         key=lambda document: xxhash.xxh3_64_intdigest(document.identity.encode(errors="replace")),
     )
     held = _first(order[: max(1, round(_HELD_SHARE * len(order)))], _MOST_HELD)
-    if not any(document.marks for document in held):
-        held.append(next(document for document in order if document.marks))
+    if not any(document.spans for document in held):
+        held.append(next(document for document in order if document.spans))
     return held
 
 
@@ -151,10 +151,10 @@ def _with_phrases(
     progress.begin("Labelling with the attention tagger", len(documents), "texts")
     labelled = []
     for document, enrichment in zip(documents, enriched, strict=True):
-        marks = [Mark(span["start"], span["end"], UNTYPED) for span in enrichment["spans"]]
+        marks = [LabelledSpan(span["start"], span["end"], UNTYPED) for span in enrichment["spans"]]
         labelled.append(Labelled(document.text, marks))
         progress.advance(1)
-    if not any(document.marks for document in labelled):
+    if not any(document.spans for document in labelled):
         raise InputError(
             f"The `aux` task {OWN_PHRASES} found no phrase in the index. Check `fields`."
         )

@@ -14,7 +14,7 @@ from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation.type_scores import TypeScores
-from ucphrase_index._formats.labels.marks import Labelled
+from ucphrase_index._formats.labels.labelled import Labelled
 from ucphrase_index._models.phrase_model import packed
 from ucphrase_index._models.type_model import (
     LAYOUT,
@@ -92,7 +92,7 @@ def _train(
     context = settings.context if words.opens.sum() > 1.5 * len(texts) else 0
 
     def task_data(documents: Sequence[Labelled], types: Sequence[str] = ()) -> TaskData:
-        types = types or sorted({mark.type for document in documents for mark in document.marks})
+        types = types or sorted({mark.type for document in documents for mark in document.spans})
         return TaskData.of(documents, types, splitter, subwords, context)
 
     by_epoch: list[tuple[float, TypeScores]] = []
