@@ -39,6 +39,7 @@ def test_encodings_plain_or_gzipped(name, text, encoding):
         "Export of March,\nMade by the library, floor 2\n\n" + CSV,
         "\n,\n" + CSV.replace("\n2", "\n,\n\n2") + ",\n",
         CSV.replace("id,text", " ID , Text "),
+        f"```csv\n{CSV}```\n",
         CSV.replace("\n2", "\nid,text\n2"),
         CSV.replace("text\n", "text,,\r\n").replace('"\n', '",,\r\n'),
     ],
@@ -92,6 +93,17 @@ def test_rows_above_the_header_are_not_dropped_in_silence():
 )
 def test_shapes_of_json(text):
     assert read("a.json", text) == RECORDS
+
+
+def test_a_comment_inside_a_bibtex_entry_does_not_hide_the_next_field():
+    entry = "@book{a,\n % checked\n title = {Sea ice},\n % year = {1999},\n year = {2020}\n}\n"
+    [record] = read("a.bib", entry)
+    assert (record["title"], record["date"]) == ("Sea ice", "2020")
+    assert not any("%" in name for name in record)
+    with pytest.raises(
+        InputError, match="line 1: this entry has stray text before its field 'title'"
+    ):
+        read("a.bib", entry.replace("% checked", "checked"))
 
 
 def test_a_tsv_whose_quotes_are_text():

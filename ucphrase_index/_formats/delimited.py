@@ -94,6 +94,8 @@ def _records(
     for line, row in filled:
         if [cell.strip(" \ufeff") for cell in row] == header:  # Joined files repeat the header.
             continue
+        if row == ["```"]:  # The end of a Markdown code block that was copied with the table.
+            continue
         if _count_filled(row[len(header) :]):
             raise InputError(
                 f"{name}, line {line}: {len(row)} cells under {len(header)} column names. {fix}"

@@ -38,7 +38,7 @@ def read_headings(path: str, language: str) -> list[Heading]:
     for label, id_, others in _read(path, language):
         if len(label) > _MAX_HEADING_CHARACTERS:
             raise InputError(
-                f"{path}: '{label[:40]}…' is too long for a heading. Put each on its others line."
+                f"{path}: '{label[:40]}…' is too long for a heading. Put each on its own line."
             )
         merged.setdefault((label, id_), []).extend(others)
     if not merged:

@@ -8,6 +8,7 @@ from typing import Any
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats.bibliographic.fields import build_record
 from ucphrase_index._formats.bibliographic.latex import to_plain
+from ucphrase_index._formats.decoding import lines_of
 from ucphrase_index._formats.source import Record, Source
 
 # These fields are not LaTeX, so a ~ or -- in them is kept.
@@ -65,7 +66,15 @@ def _values(entry: Any) -> dict[str, Any]:
 
     written: dict[str, str] = {}
     for field in entry.fields:
-        name = field.key.lower()
+        # bibtexparser puts any lines between two fields, even comments, in the second one's key.
+        *between, name = map(str.strip, lines_of(field.key.lower()))
+        if any(line and not line.startswith("%") for line in between):
+            raise InputError(
+                f"this entry has stray text before its field '{name}'. Move it into a value, or "
+                "remove it."
+            )
+        if name.startswith("%"):  # The field is commented out.
+            continue
         written[name] = f"{written[name]}; {field.value}" if name in written else str(field.value)
     plain = {k: v if k in _VERBATIM_FIELDS else to_plain(v) for k, v in written.items()}
     year, month, keywords = (plain.get(name, "") for name in ("year", "month", "keywords"))

@@ -114,7 +114,7 @@ def _records(source: Source, dialect: _Dialect) -> Iterator[tuple[int, Tags]]:
             elif not is_open and start and _OTHER_FORMAT.match(line):
                 raise InputError(
                     f"{source.name}, line {number}: another format begins here, after the {kind} "
-                    "records. Move that part to a file of its texts."
+                    "records. Move that part to a file of its own."
                 )
             elif tag in ("TI", "T1", "AB"):
                 raise InputError(

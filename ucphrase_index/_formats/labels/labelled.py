@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 UNTYPED = "phrase"  # The type of a span whose file gives it no type.
 
 
-class Mark(NamedTuple):
+class LabelledSpan(NamedTuple):
     """A labelled range of characters. `end` is exclusive."""
 
     start: int
@@ -20,7 +20,7 @@ class Labelled(NamedTuple):
     """A document or sentence with its labelled spans."""
 
     text: str
-    spans: Sequence[Mark]
+    spans: Sequence[LabelledSpan]
     name: str = ""  # The document's id, if it has one. Two annotators' copies share it.
 
     @property
@@ -67,7 +67,7 @@ def _letters(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(text.split()))
 
 
-def flattened(spans: Iterable[Mark]) -> list[Mark]:
+def flattened(spans: Iterable[LabelledSpan]) -> list[LabelledSpan]:
     """Remove overlaps: of spans that nest or cross, keep the longest, and then the earliest."""
     kept, taken = [], set[int]()
     for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
@@ -79,9 +79,11 @@ def flattened(spans: Iterable[Mark]) -> list[Mark]:
 
 def joined(parts: Iterable[Labelled], name: str = "") -> Labelled:
     """Join `parts` into one text with spaces between them, and shift their spans to match."""
-    texts, spans, offset = [], list[Mark](), 0
+    texts, spans, offset = [], list[LabelledSpan](), 0
     for part in parts:
         texts.append(part.text)
-        spans += (Mark(start + offset, end + offset, kind) for start, end, kind in part.spans)
+        spans += (
+            LabelledSpan(start + offset, end + offset, kind) for start, end, kind in part.spans
+        )
         offset += len(part.text) + 1
     return Labelled(" ".join(texts), spans, name)
