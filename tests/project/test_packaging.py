@@ -114,6 +114,7 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment(type_model):
         ("torch", "enrich", "papers", "--types", ROOT / "tests/stored/types-1/bilstm"),
         ("torch", "tag", "in.jsonl", "--device", "cuda"),
         ("serve", "explore", "papers"),
+        ("map", "map", "papers"),
     ):
         refused = slim(*arguments)
         [line] = refused.stderr.splitlines()
@@ -137,7 +138,7 @@ def test_the_two_distributions_hold_the_same_code_and_ranges():
         tomllib.loads((ROOT / folder / "pyproject.toml").read_text()) for folder in (".", "slim")
     )
     extras = slim["project"]["optional-dependencies"]
-    needed = sum(map(extras.pop, ("torch", "office", "cjk")), slim["project"]["dependencies"])
+    needed = sum(map(extras.pop, ("torch", "office", "map", "cjk")), slim["project"]["dependencies"])
     assert sorted(needed) == full["project"]["dependencies"]
     assert extras.items() <= full["project"]["optional-dependencies"].items()
     for name in ("packages", "package-data", "dynamic"):

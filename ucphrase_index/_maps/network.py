@@ -9,6 +9,7 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.extras import require
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._maps.clusters import find_clusters, name_clusters
 from ucphrase_index._maps.layout import lay_out
@@ -79,6 +80,7 @@ def build_network(
     collection: Collection, size: int = DEFAULT_TOPICS, facet: str | None = None
 ) -> TopicNetwork:
     """Build the network of the `size` commonest values of `facet`, such as topics or subjects."""
+    require("map", "The map")
     collection.require_enriched()
     store, selection, facet = collection.store, collection.selection, collection.facet(facet)
     found = store.search(selection, Search(collection.target, 0, size, facet_field=facet))
