@@ -138,7 +138,9 @@ def test_the_two_distributions_hold_the_same_code_and_ranges():
         tomllib.loads((ROOT / folder / "pyproject.toml").read_text()) for folder in (".", "slim")
     )
     extras = slim["project"]["optional-dependencies"]
-    needed = sum(map(extras.pop, ("torch", "office", "map", "cjk")), slim["project"]["dependencies"])
+    needed = sum(
+        map(extras.pop, ("torch", "office", "map", "cjk")), slim["project"]["dependencies"]
+    )
     assert sorted(needed) == full["project"]["dependencies"]
     assert extras.items() <= full["project"]["optional-dependencies"].items()
     for name in ("packages", "package-data", "dynamic"):
