@@ -18,7 +18,7 @@ from ucphrase_index._base.options.training import TypeTrainOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import TypeTrainingReport
-from ucphrase_index._formats.labels.marks import UNTYPED, Labelled, Mark
+from ucphrase_index._formats.labels.labelled import UNTYPED, Labelled, LabelledSpan
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.labels.type_names import respelt
 from ucphrase_index._models.phrase_model import Model
@@ -73,15 +73,15 @@ def train_types(
     else:
         held = _held_out(documents)
         training = _without(documents, held)
-    if not held or not any(document.marks for document in training):
+    if not held or not any(document.spans for document in training):
         raise InputError(
             "Too few documents: training needs some with labels to learn from, and others to "
             "tell when to stop. Add documents; a few hundred make a useful model."
         )
-    types = names.checked(mark.type for document in training for mark in document.marks)
+    types = names.checked(mark.type for document in training for mark in document.spans)
     held = respelt(held, types, progress)
-    counts = Counter(mark.type for document in documents for mark in document.marks)
-    bare = sum(not document.marks for document in documents)
+    counts = Counter(mark.type for document in documents for mark in document.spans)
+    bare = sum(not document.spans for document in documents)
     progress.note(
         f"Labels in {len(documents):,} documents: {', '.join(f'{k} {counts[k]:,}' for k in types)}."
         + (f" Documents with none: {bare:,}." if bare else "")
@@ -121,7 +121,7 @@ def _task_name(given: str) -> str:
 
 def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
     """Picks held-out documents by hash, so that neither the seed nor the files' order matters."""
-    marked = {document.identity: document for document in documents if document.marks}
+    marked = {document.identity: document for document in documents if document.spans}
     if len(marked) < 2:
         return []
     order = sorted(
@@ -129,8 +129,8 @@ def _held_out(documents: Sequence[Labelled]) -> list[Labelled]:
         key=lambda document: xxhash.xxh3_64_intdigest(document.identity.encode(errors="replace")),
     )
     held = _first(order[: max(1, round(_HELD_OUT_SHARE * len(order)))], _MAX_HELD_OUT_CHARACTERS)
-    if not any(document.marks for document in held):
-        held.append(next(document for document in order if document.marks))
+    if not any(document.spans for document in held):
+        held.append(next(document for document in order if document.spans))
     return held
 
 
@@ -156,10 +156,10 @@ def _with_phrases(
     progress.begin("Labelling with the attention tagger", len(documents), "texts")
     labelled = []
     for document, enrichment in zip(documents, enriched, strict=True):
-        marks = [Mark(span["start"], span["end"], UNTYPED) for span in enrichment["spans"]]
+        marks = [LabelledSpan(span["start"], span["end"], UNTYPED) for span in enrichment["spans"]]
         labelled.append(Labelled(document.text, marks))
         progress.advance(1)
-    if not any(document.marks for document in labelled):
+    if not any(document.spans for document in labelled):
         raise InputError(
             f"The `aux` task {OWN_PHRASES} found no phrase in the index. Check `fields`."
         )
