@@ -6,7 +6,7 @@ import inspect
 import os
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,20 +14,34 @@ from typing import Annotated, Any
 import typer
 
 import ucphrase_index
-from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
-from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index import (
+    UCPhraseError,
+    UsageError,
+)
+from ucphrase_index.frontend import (
+    StoreOptions,
+    reason,
+)
 
 from .config import apply_config
 from .flags import as_flag, as_typed
+from .help import GroupedCommand
 from .output import say
 
 FAILED, WRONG_USAGE, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
+)
 
 _Config = Annotated[
     Path | None,
     typer.Option(
+        metavar="PATH",
         envvar="UCPHRASE_CONFIG",
         callback=apply_config,
         is_eager=True,
@@ -52,8 +66,13 @@ def _root(
     """Phrase spans, keyphrase facets and a ranked vocabulary for a search index, without labels."""
 
 
-def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Register a command. A parameter that is a dataclass stands for the options in its fields."""
+def command(
+    name: str, examples: Sequence[str] = (), common: Sequence[str] = ()
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Register a command. A parameter that is a dataclass stands for the options in its fields.
+
+    Its --help shows `examples` of what may follow its name, and lists the flags in `common` first.
+    """
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
         groups = {}
@@ -82,7 +101,9 @@ def command(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         signature = inspect.Signature([parameter.replace(kind=keyword) for parameter in parameters])
         run.__signature__ = signature  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name)(run)
+        layout: Any = functools.partial(GroupedCommand, examples=examples, common=common)
+        summary = (function.__doc__ or "").partition("\n")[0]
+        app.command(name, cls=layout, short_help=summary)(run)
         return function
 
     return register

@@ -6,21 +6,29 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._base.languages import counted
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.reading import SearchOptions
-from ucphrase_index._base.results import SearchResult
-from ucphrase_index._base.wording import for_command_line, plural, run_enrich
+from ucphrase_index import (
+    Hit,
+    SearchResult,
+)
+from ucphrase_index.frontend import (
+    SearchOptions,
+    StoreOptions,
+    for_command_line,
+    given,
+    language_counts,
+    plural,
+    values_at,
+)
 
 from . import options
 from .app import command
 from .output import Format, say, show_json, show_record, show_rows
 from .running import opened, say_if_cjk_is_missing
 
-_SHOWN = 15
+_BOILERPLATE_ROWS, _EXCERPT_CHARACTERS = 15, 90
 
 
-@command("search")
+@command("search", examples=['papers "solar power" --phrase "energy storage"'])
 def search(
     index: options.IndexName,
     *,
@@ -29,19 +37,18 @@ def search(
     store: StoreOptions,
 ) -> None:
     """Search, and count the topics of the documents found."""
-    from ucphrase_index._facade.searching import search_for_tables
-
     with opened(index, store) as handle:
-        result, types, notes = search_for_tables(handle, asked)
-    show_search(result, form, types)
-    for note in notes:
-        say(note)
+        result, warnings = handle.search(**given(asked)), handle.search_warnings(**given(asked))
+    show_search(result, form)
+    for warning in warnings:
+        say(warning)
     if asked.phrases and not result.total:
         say(f"--phrase filters on {result.facet}. --mention finds the documents that use it.")
     elif result.total and asked.facets and not result.facets and result.facet != "keyphrases":
         say(f"These documents have no {result.facet}. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:
-        say(f"These documents have no keyphrases yet. {run_enrich(index, 'fields=FIELD')}")
+        enrich = f'`Index("{index}").enrich(fields=FIELD)`'
+        say(f"These documents have no keyphrases yet. Run {enrich}.")
 
 
 @command("keys")
@@ -69,7 +76,7 @@ def status(
     boilerplate, languages = record["boilerplate"], record["languages"]
     if form is not Format.JSON:
         record["boilerplate"] = len(boilerplate) if record["topics"] is not None else None
-        record["languages"] = counted(record["languages"]) or None
+        record["languages"] = language_counts(record["languages"]) or None
         record |= record.pop("settings") or {}
         del record["problems"]
         if not record.get("scope"):
@@ -93,19 +100,22 @@ def status(
 
 
 def _show_boilerplate(rows: Sequence[Mapping[str, Any]]) -> None:
-    shown = ({"documents": f"{row['share']:.1%}", "text": row["text"]} for row in rows[:_SHOWN])
+    shown = (
+        {"documents": f"{row['share']:.1%}", "text": row["text"]}
+        for row in rows[:_BOILERPLATE_ROWS]
+    )
     show_rows(shown, ("documents", "text"), Format.TABLE, "Set aside as boilerplate")
-    more = f"--format json lists all {len(rows):,}. " * (len(rows) > _SHOWN)
+    more = f"--format json lists all {len(rows):,}. " * (len(rows) > _BOILERPLATE_ROWS)
     say(f"{more}Code and logs are set aside too. Curation can overrule it: see docs/curation.md.")
 
 
-def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | None = None) -> None:
-    from ucphrase_index._facade.searching import hit_row
-
+def show_search(result: SearchResult, form: Format) -> None:
     if form is Format.JSON:
-        return show_json({k: v for k, v in asdict(result).items() if k != "types" or v})
+        record = asdict(result)
+        del record["type_names"]
+        return show_json({k: v for k, v in record.items() if k != "types" or v})
     show_rows(
-        map(hit_row, result.hits),
+        map(_hit_row, result.hits),
         tuple(dict.fromkeys(("id", "text", "keyphrases", "topics", result.facet)))
         if form is Format.CSV
         else ("id", "text", result.facet),
@@ -120,6 +130,17 @@ def show_search(result: SearchResult, form: Format, types: Mapping[str, str] | N
                 map(asdict, facets),
                 ("phrase", "count"),
                 form,
-                f"Type: {(types or {}).get(slug, slug)}",
+                f"Type: {result.type_names.get(slug, slug)}",
             )
     return None
+
+
+def _hit_row(hit: Hit) -> dict[str, Any]:
+    """A table's row for a hit: its id, the start of its text, and its best facet values."""
+    paths = [span["field"] for span in hit.enrichment.get("spans", [])[:1]] or ["title", "text"]
+    values = (value for path in paths for value in values_at(hit.source, path))
+    text = " ".join(str(next(filter(None, values), "")).split())
+    if len(text) > _EXCERPT_CHARACTERS:
+        text = text[: _EXCERPT_CHARACTERS - 1] + "…"
+    best = {name: hit.enrichment.get(name, [])[:3] for name in SearchOptions.facet.choices}
+    return {"id": hit.id, "text": text, **best}

@@ -6,8 +6,13 @@ from typing import Any
 
 import typer
 
-from ucphrase_index._base.errors import UCPhraseError, UsageError
-from ucphrase_index._facade.files import open_text
+from ucphrase_index import (
+    UCPhraseError,
+    UsageError,
+)
+from ucphrase_index.frontend import (
+    open_text,
+)
 
 from .output import say
 
@@ -60,7 +65,7 @@ def _defaults(path: Path, commands: dict[str, dict[str, Any]], running: str) -> 
             ) from None
     every = {name: option for options in commands.values() for name, option in options.items()}
     shared: dict[str, Any] = {}
-    own: dict[str, Any] = {}
+    for_command: dict[str, Any] = {}
     for name, node in _entries(path, root).items():
         if name == "version":
             if node.value != str(FORMAT):
@@ -72,11 +77,12 @@ def _defaults(path: Path, commands: dict[str, dict[str, Any]], running: str) -> 
             section = {
                 k: _value(path, k, v, commands[name]) for k, v in _entries(path, node).items()
             }
-            own = section if name == running else own
+            for_command = section if name == running else for_command
         else:
             shared[name] = _value(path, name, node, every | commands[running])
     options = commands[running]
-    return {options[k].name: v for k, v in (shared | own).items() if k in options and v is not None}
+    values = shared | for_command
+    return {options[k].name: v for k, v in values.items() if k in options and v is not None}
 
 
 def _entries(path: Path, node: Any) -> dict[str, Any]:

@@ -9,18 +9,20 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._base import jsonio
-from ucphrase_index._base.extras import require
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.enriching import DeviceOptions
-from ucphrase_index._base.options.reading import DateOption, TrendOptions
-from ucphrase_index._base.parallel import batches
+from ucphrase_index.frontend import (
+    DeviceOptions,
+    ExploreOptions,
+    StoreOptions,
+    TrendOptions,
+    given,
+    json_bytes,
+    require_extra,
+)
 
 from . import options
 from .app import command
 from .browse import show_search
-from .explore import PORT, explore
+from .explore import explore
 from .output import Format, say, show_rows
 from .running import controlled, finish, opened
 from .trends import trends
@@ -32,14 +34,15 @@ _FIRST_YEAR, _PASSAGE_WORDS, _TRAINED_ON = 1990, 80, 600
 
 @command("demo")
 def demo(
-    db: Annotated[Path, typer.Option(help="The embedded store to load into.")] = Path(
-        "ucphrase.db"
-    ),
+    db: Annotated[
+        Path, typer.Option(metavar="PATH", help="The embedded store to load into.")
+    ] = Path("ucphrase.db"),
     folder: Annotated[
         Path | None,
         typer.Option(
+            metavar="PATH",
             help="Train a model on the addresses first, into this folder. That needs PyTorch. "
-            "Default: use the shipped model."
+            "Default: use the shipped model.",
         ),
     ] = None,
     *,
@@ -49,13 +52,13 @@ def demo(
             "--explore/--no-explore", help="End by starting the explorer. Default: at a terminal."
         ),
     ] = None,
-    port: options.Port = PORT,
+    port: options.Port = ExploreOptions.port.default,
     device: DeviceOptions,
 ) -> None:
     """Load the State of the Union addresses since 1990, enrich them, and show the results."""
-    require("demo", "The demo")
+    require_extra("demo", "The demo")
     if folder:
-        require("torch", "Training")
+        require_extra("torch", "Training")
     store = StoreOptions(db=db.expanduser().absolute())
     _load(store)
     if folder:
@@ -70,7 +73,7 @@ def demo(
     _show_results(store)
     if sys.stdout.isatty() if open_explorer is None else open_explorer:
         with suppress(typer.Exit):  # Ctrl-C is how the demo ends.
-            explore(_INDEX, port=port, dates=DateOption(), store=store)
+            explore(_INDEX, asked=ExploreOptions(port=port), store=store)
     else:
         say(f"To browse it, run: ucphrase-index explore {_INDEX} --db {db}")
 
@@ -82,7 +85,7 @@ def _load(store: StoreOptions) -> None:
         opened(_INDEX, store, control) as index,
     ):
         corpus = Path(scratch, "sotu.jsonl")
-        corpus.write_bytes(b"\n".join(map(jsonio.dumps, passages())))
+        corpus.write_bytes(b"\n".join(map(json_bytes, passages())))
         loaded = index.load(corpus)
     finish(loaded)
     say(f"Loaded {loaded.written:,} passages, from the American Presidency Project's texts.")
@@ -103,13 +106,19 @@ def passages() -> Iterator[dict[str, Any]]:
 
     for address in sotu.load(full=True).to_dict("records"):
         if address["year"] >= _FIRST_YEAR:
-            paragraphs = filter(None, map(str.strip, address["text"].splitlines()))
-            for number, run in enumerate(
-                batches(paragraphs, 100, _PASSAGE_WORDS, lambda p: len(p.split())), 1
-            ):
+            for number, run in enumerate(_paragraph_runs(address["text"]), 1):
                 yield {
                     "id": f"{address['fileid']}-{number}",
                     "president": address["president_full"],
                     "date": str(address["date"])[:10],
                     "text": "\n\n".join(run),
                 }
+
+
+def _paragraph_runs(text: str) -> list[list[str]]:
+    runs: list[list[str]] = []
+    for paragraph in filter(None, map(str.strip, text.splitlines())):
+        if not runs or len(" ".join(runs[-1]).split()) >= _PASSAGE_WORDS:
+            runs.append([])
+        runs[-1].append(paragraph)
+    return runs

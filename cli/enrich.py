@@ -1,16 +1,21 @@
 """`enrich`, `upgrade` and `clean`."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._base.errors import UsageError
-from ucphrase_index._base.languages import counted
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.enriching import RUNNING, EnrichOptions, Schedule, UpgradeOptions
+from ucphrase_index import (
+    UsageError,
+)
+from ucphrase_index.frontend import (
+    EnrichOptions,
+    Schedule,
+    StoreOptions,
+    UpgradeOptions,
+    given,
+    language_counts,
+)
 
 from . import options
 from .app import INTERRUPTED, command
@@ -19,39 +24,7 @@ from .running import controlled, finish, opened, show_summary
 
 
 def _running(help_text: str, *flags: str, **more: Any) -> Any:
-    return typer.Option(*flags, help=help_text, rich_help_panel=RUNNING, **more)
-
-
-@dataclass
-class _Manner:
-    """The ways to run that the Python API does not have."""
-
-    dry_run: Annotated[
-        bool,
-        _running("Show the plan, sample results and estimates, and write nothing.", "--dry-run"),
-    ] = False
-    ray: Annotated[
-        str | None,
-        _running(
-            "Run on the Ray cluster at this address. With no address, start one on this machine.",
-            metavar="[ADDRESS]",
-        ),
-    ] = None
-    watch: Annotated[
-        bool, _running("Keep running, and tag documents as they are added or edited.", "--watch")
-    ] = False
-
-    def check(self, asked: EnrichOptions) -> None:
-        values = vars(self) | given(asked)
-        for one, others in {
-            "watch": ("dry_run", "step", "slice", "ray"),
-            "ray": ("slice",),
-        }.items():
-            for other in others:
-                if values[one] and values.get(other):
-                    raise UsageError(
-                        f"--{one} does not go with --{other.replace('_', '-')}. Leave one out."
-                    )
+    return typer.Option(*flags, help=help_text, rich_help_panel=EnrichOptions.force.panel, **more)
 
 
 def with_ray_address(arguments: list[str]) -> list[str]:
@@ -65,38 +38,57 @@ def with_ray_address(arguments: list[str]) -> list[str]:
     ]
 
 
-@command("enrich")
+@command(
+    "enrich",
+    examples=[
+        "papers --field title --field abstract --dry-run",
+        "papers --field abstract --url https://localhost:9200",
+        "papers --watch",
+    ],
+    common=["--field", "--url", "--date-field", "--language", "--dry-run", "--watch"],
+)
 def enrich(
     index: options.IndexName,
     *,
     asked: EnrichOptions,
+    dry_run: Annotated[
+        bool,
+        _running("Show the plan, sample results and estimates, and write nothing.", "--dry-run"),
+    ] = False,
+    ray: Annotated[
+        str | None,
+        _running(
+            "Run on the Ray cluster at this address. With no address, start one on this machine.",
+            metavar="[ADDRESS]",
+        ),
+    ] = None,
+    watch: Annotated[
+        bool, _running("Keep running, and tag documents as they are added or edited.", "--watch")
+    ] = False,
+    schedule: Schedule,
     failures: options.Failures = options.FAILURES,
     form: options.Formatted = Format.TABLE,
-    how: _Manner,
-    schedule: Schedule,
     store: StoreOptions,
 ) -> None:
     """Tag an index, write topics and keyphrases into it, and build its vocabulary.
 
     Settings are remembered, so later runs need only INDEX. They write only what is new or stale.
     """
-    from ucphrase_index._facade.enriching import dry_run, enrich_on_ray, watch_cycles
-
-    how.check(asked)
+    if watch and (dry_run or ray):
+        other = "--dry-run" if dry_run else "--ray"
+        raise UsageError(f"--watch does not go with {other}. Leave one out.")
     if asked.part and failures == options.FAILURES:
         failures = failures.with_stem(f"{failures.stem}-{asked.part[0]}")
-    with controlled(failures, not how.watch) as control, opened(index, store, control) as handle:
-        if how.dry_run:
-            return _show_preview(dry_run(handle, asked), form)
-        if how.watch:
-            with closing(watch_cycles(handle, asked, schedule)) as cycles:
+    with controlled(failures, not watch) as control, opened(index, store, control) as handle:
+        if dry_run:
+            return _show_preview(handle.preview(**given(asked)), form)
+        if watch:
+            with closing(handle.watch(**given(asked, schedule))) as cycles:
                 for cycle, summary in enumerate(cycles):
                     if not cycle or summary.written or summary.failed:
                         show_summary(summary, form)
             raise typer.Exit(INTERRUPTED)
-        summary = (
-            enrich_on_ray(handle, asked, how.ray) if how.ray else handle.enrich(**given(asked))
-        )
+        summary = handle.enrich(**given(asked), ray=ray)
     show_summary(summary, form)
     if asked.query:
         say("--query was for this run only. --scope takes the same query and remembers it.")
@@ -122,11 +114,9 @@ def upgrade(
 
     It says first what will be rewritten. Until then, `enrich` keeps such an index as it is.
     """
-    from ucphrase_index._facade.enriching import upgrade_dry_run
-
     with controlled(failures) as control, opened(index, store, control) as handle:
         if dry_run:
-            return _show_preview(upgrade_dry_run(handle, asked), form)
+            return _show_preview(handle.preview_upgrade(**given(asked)), form)
         summary = handle.upgrade(**given(asked))
     show_summary(summary, form)
     if asked.step:
@@ -138,7 +128,12 @@ def upgrade(
 def clean(
     index: options.IndexName,
     *,
-    target: options.Target = None,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIELD", help="The field that holds the enrichment. Default: ucphrase."
+        ),
+    ] = None,
     failures: options.Failures = options.FAILURES,
     form: options.Formatted = Format.TABLE,
     store: StoreOptions,
@@ -157,7 +152,7 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         show_json(plan)
     else:
         samples = plan.pop("samples")
-        plan["languages"] = counted(plan.get("languages", {})) or None
+        plan["languages"] = language_counts(plan.get("languages", {})) or None
         show_record(plan, form)
         if form is Format.TABLE:
             names = "id", "topics", "subjects", "keyphrases", "types"

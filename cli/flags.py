@@ -4,15 +4,32 @@ import inspect
 import os
 import sys
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import ListOption, Option, PathOption, value_type
-from ucphrase_index._base.wording import flag_for
+from ucphrase_index.frontend import (
+    ListOption,
+    Option,
+    PathOption,
+    StoreOptions,
+    flag_for,
+    for_command_line,
+    value_type,
+)
 
-_METAVARS: dict[type, str] = {PathOption: "PATH", ListOption: "TEXT"}
+# What --help calls an option's value, where its type or its choices do not say enough.
+_METAVARS = {
+    "FIELD": "fields id_field date_field modified_field target keywords subjects",
+    "INDEX": "vocab_index like dest",
+    "QUERY": "query scope",
+    "PHRASE": "phrases mentions",
+    "URL": "url kibana",
+    "SECONDS": "timeout interval full_every",
+    "CODE": "language",
+    "PERIOD": "recent",
+    "NAME": "device encoder encoding tagger type space product username aws_region host",
+}
 
 
 def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
@@ -20,6 +37,7 @@ def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
     if not isinstance(option := parameter.default, Option):
         return parameter
     kind, default, text = value_type(option, parameter.annotation), option.default, option.help
+    text = for_command_line(text)
     if option.remembered and not isinstance(default, bool | None):
         text += f" Default: {default}."
     if option.remembered or isinstance(option, ListOption):
@@ -31,7 +49,7 @@ def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
         details = typer.Option(
             f"{flag}/--no-{flag[2:]}" if kind is bool and option.remembered else flag,
             help=text,
-            metavar=option.metavar or _METAVARS.get(type(option)),
+            metavar=option.metavar or _metavar(option, kind),
             envvar=f"UCPHRASE_{option.name.upper()}" if option.from_environment else None,
             rich_help_panel=option.panel,
         )
@@ -39,6 +57,15 @@ def as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
         return parameter.replace(default=parameter.empty, annotation=Annotated[kind, details])
     kind = kind | None if default is None else kind
     return parameter.replace(default=default, annotation=Annotated[kind, details])
+
+
+def _metavar(option: Option[Any], kind: Any) -> str:
+    if option.choices:
+        return "|".join(option.choices)
+    if isinstance(option, PathOption):
+        return "PATH"
+    named = (metavar for metavar, names in _METAVARS.items() if option.name in names.split())
+    return next(named, "N" if {int, float} & {kind, *get_args(kind)} else "TEXT")
 
 
 def as_typed(options: StoreOptions) -> StoreOptions:

@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.reading import LoadOptions
+from ucphrase_index.frontend import (
+    LoadOptions,
+    StoreOptions,
+    given,
+)
 
 from . import options
 from .app import command
@@ -14,7 +16,7 @@ from .output import Format
 from .running import controlled, finish, opened, show_summary
 
 
-@command("load")
+@command("load", examples=["papers papers.jsonl"])
 def load(
     index: Annotated[str, typer.Argument(metavar="INDEX", help="The index, created if it is new.")],
     files: Annotated[

@@ -6,8 +6,11 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.reading import DateOption, FacetOption
+from ucphrase_index.frontend import (
+    MapOptions,
+    StoreOptions,
+    given,
+)
 
 from . import options
 from .app import command
@@ -27,13 +30,12 @@ class MapFormat(StrEnum):
 def map_topics(
     index: options.IndexName,
     *,
-    top: Annotated[int, typer.Option(help="How many of the commonest topics to take.")] = 100,
-    facet: FacetOption,
-    dates: DateOption,
+    asked: MapOptions,
     form: Annotated[
         MapFormat,
         typer.Option(
             "--format",
+            metavar="FORMAT",
             case_sensitive=False,
             help="The clusters as table, json or csv, or the network as vosviewer or graphml.",
         ),
@@ -41,11 +43,9 @@ def map_topics(
     store: StoreOptions,
 ) -> None:
     """Group the topics by the documents that they share. `explore` draws the same map."""
-    from ucphrase_index._facade.maps import EXPORTS, cluster_rows, network_of
-
     with opened(index, store) as handle:
-        network = network_of(handle, top, facet.facet, dates.date_field)
-    if form in EXPORTS:
-        sys.stdout.buffer.write(EXPORTS[form](network))
-    else:
-        show_rows(cluster_rows(network), ("cluster", "members", "growing"), Format(form))
+        if form in (MapFormat.VOSVIEWER, MapFormat.GRAPHML):
+            handle.export_map(sys.stdout.buffer, form, **given(asked))
+        else:
+            clusters = handle.topic_map(**given(asked))
+            show_rows(clusters, ("cluster", "members", "growing"), Format(form))

@@ -12,11 +12,12 @@ IndexName = Annotated[
 ]
 Formatted = Annotated[
     Format,
-    typer.Option("--format", case_sensitive=False, help="Print the result as table, json or csv."),
+    typer.Option(
+        "--format", metavar="|".join(Format), case_sensitive=False, help="How to print the result."
+    ),
 ]
-Target = Annotated[
-    str | None, typer.Option(help="The field that holds the enrichment. Default: ucphrase.")
+Failures = Annotated[
+    Path, typer.Option(metavar="PATH", help="The file to list the documents that fail in.")
 ]
-Failures = Annotated[Path, typer.Option(help="The file to list the documents that fail in.")]
-Port = Annotated[int, typer.Option(help="The port to listen on. 0 takes a free one.")]
+Port = Annotated[int, typer.Option(metavar="N", help="The port to listen on. 0 takes a free one.")]
 FAILURES = Path("ucphrase-failures.jsonl")

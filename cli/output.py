@@ -7,9 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
-from ucphrase_index._base import jsonio
-from ucphrase_index._base.spreadsheet import as_text, write_csv
-from ucphrase_index._base.wording import for_command_line
+from ucphrase_index.frontend import (
+    as_text,
+    for_command_line,
+    json_bytes,
+    write_csv,
+    write_json,
+)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -34,7 +38,7 @@ class NoteHandler(logging.Handler):
 
 def show_json(value: Any) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(jsonio.dumps(value) + b"\n")
+    sys.stdout.buffer.write(json_bytes(value) + b"\n")
 
 
 def show_rows(
@@ -45,10 +49,7 @@ def show_rows(
 ) -> None:
     """JSON shows each row whole; the others show `columns`."""
     if form is Format.JSON:
-        sys.stdout.buffer.write(b"[")
-        for number, row in enumerate(rows):
-            sys.stdout.buffer.write(b",\n" * bool(number) + jsonio.dumps(row))
-        sys.stdout.buffer.write(b"]\n")
+        write_json(sys.stdout.buffer, rows)
     elif form is Format.CSV:
         write_csv(sys.stdout, rows, columns)
     else:

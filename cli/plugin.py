@@ -5,7 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
+import ucphrase_index
+from ucphrase_index.frontend import (
+    StoreOptions,
+    given,
+)
 
 from .app import command
 from .output import say
@@ -23,15 +27,13 @@ def plugin(
         str | None, typer.Argument(metavar="[VERSION]", help="The server's exact version.")
     ] = None,
     *,
-    out: Annotated[Path, typer.Option(help="The folder to put the zip in.")] = Path(),
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="The folder to put the zip in.")
+    ] = Path(),
     store: StoreOptions,
 ) -> None:
     """Build the ingest plugin for your server, and print the zip's path. Needs Maven and a JDK."""
-    from ucphrase_index._facade.ingest import build_plugin, release_of
-
-    if not product:
-        product, version = release_of(store)
-    built = build_plugin(product.lower(), version or "", out)
+    built = ucphrase_index.build_plugin(product, version, out=out, **given(store))
     print(built)
-    installer = f"bin/{product.lower()}-plugin"
+    installer = f"bin/{built.name.split('-')[1]}-plugin"  # The zip is ucphrase-PRODUCT-VERSION.zip.
     say(f"On every node, run this and restart it: {installer} install {built.as_uri()}")

@@ -5,29 +5,37 @@ import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import typer
 
-from ucphrase_index._base import jsonio
-from ucphrase_index._base.control import Control
-from ucphrase_index._base.errors import UsageError, reason
-from ucphrase_index._base.extras import has, require
-from ucphrase_index._base.languages import NAMES, counted
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.progress import Progress
-from ucphrase_index._base.results import Failure, Summary
-from ucphrase_index._base.wording import for_command_line, plural
+import ucphrase_index
+from ucphrase_index import (
+    Control,
+    Failure,
+    Progress,
+    Summary,
+    UsageError,
+)
+from ucphrase_index.frontend import (
+    LANGUAGES,
+    StoreOptions,
+    for_command_line,
+    given,
+    has_extra,
+    json_bytes,
+    language_counts,
+    plural,
+    reason,
+    require_extra,
+)
 
 from .app import INTERRUPTED, SOME_FAILED
 from .output import Format, say, show_record
-
-if TYPE_CHECKING:
-    from ucphrase_index._facade.handle import OpenIndex
 
 _LOG_EVERY, _DRAW_EVERY = 10.0, 0.2
 _FAILURES_SHOWN = 5
@@ -88,20 +96,21 @@ class Meter(Progress):
 
 
 @contextmanager
-def metered(has_bar: bool = True) -> Iterator[Meter]:
-    meter = Meter(has_bar and sys.stderr.isatty())
-    try:
-        yield meter
-    finally:
-        meter.close()
+def metered(has_bar: bool = True) -> Iterator[Control]:
+    """A control that only shows progress."""
+    with closing(Meter(has_bar and sys.stderr.isatty())) as meter:
+        yield Control(meter)
 
 
 @contextmanager
-def opened(name: str, store: StoreOptions, control: Control | None = None) -> Iterator["OpenIndex"]:
+def opened(
+    name: str, store: StoreOptions, control: Control | None = None
+) -> Iterator["ucphrase_index.Index"]:
     """The index, reporting to `control` or else only showing its progress."""
-    from ucphrase_index._facade.handle import OpenIndex
-
-    with metered() as meter, OpenIndex(name, store, control or Control(meter)) as index:
+    with (
+        metered() as shown,
+        ucphrase_index.Index(name, **given(store), control=control or shown) as index,
+    ):
         yield index
 
 
@@ -109,8 +118,8 @@ def opened(name: str, store: StoreOptions, control: Control | None = None) -> It
 def controlled(failures: Path | None, has_bar: bool = True) -> Iterator[Control]:
     """The first Ctrl-C or SIGTERM lets the job drain; the second stops it at once."""
     gc.set_threshold(50_000)  # Batches make many small objects and no cycles.
-    with metered(has_bar) as meter, ExitStack() as stack:
-        control = Control(meter, on_failure=_FailureLog(failures, stack).add)
+    with metered(has_bar) as shown, ExitStack() as stack:
+        control = Control(shown.progress, on_failure=_FailureLog(failures, stack).add)
 
         def stop(*_: object) -> None:
             if control.stop.is_set():
@@ -146,7 +155,7 @@ class _FailureLog:
                 self._path = None
         if self._file:
             row = asdict(failure) | {"reason": for_command_line(failure.reason)}
-            self._file.write(jsonio.dumps(row) + b"\n")
+            self._file.write(json_bytes(row) + b"\n")
         if not self._file or self._count <= _FAILURES_SHOWN:
             say(f"Failed: {failure.index}, {failure.id}: {failure.reason}")
 
@@ -159,7 +168,7 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
         always = ("documents", "written", "seconds")
         record = {name: value for name, value in record.items() if value or name in always}
         if "languages" in record:
-            record["languages"] = counted(summary.languages)
+            record["languages"] = language_counts(summary.languages)
         if summary.seconds and summary.documents:
             record["documents_a_second"] = round(summary.documents / summary.seconds)
     show_record(record, form)
@@ -168,19 +177,21 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
 
 def say_if_cjk_is_missing() -> None:
     try:
-        require("cjk", "Chinese or Japanese")
+        require_extra("cjk", "Chinese or Japanese")
     except UsageError as error:
         say(f"{error}\nThe next run then tags those documents.")
 
 
 def warn_of(summary: Summary) -> None:
-    waiting = 0 if has("cjk") else sum(summary.languages.get(code, 0) for code in ("zh", "ja"))
-    others = {code: count for code, count in summary.languages.items() if code not in NAMES}
+    waiting = (
+        0 if has_extra("cjk") else sum(summary.languages.get(code, 0) for code in ("zh", "ja"))
+    )
+    others = {code: count for code, count in summary.languages.items() if code not in LANGUAGES}
     if unknown := min(sum(others.values()), summary.unsupported):
         say(
             f"{plural(unknown, 'document is', 'documents are')} in a language that has no model "
-            f"({counted(others)}), and got no phrases. `train --language` makes a model for most "
-            "others, and --language overrules detection."
+            f"({language_counts(others)}), and got no phrases. `train --language` makes a model "
+            "for most others, and --language overrules detection."
         )
     if (foreign := summary.unsupported - unknown - waiting) > 0:
         say(

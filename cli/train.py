@@ -2,10 +2,14 @@
 
 from dataclasses import asdict
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.declaring import given
-from ucphrase_index._base.options.training import TrainOptions
-from ucphrase_index._base.results import TrainingReport
+from ucphrase_index import (
+    TrainingReport,
+)
+from ucphrase_index.frontend import (
+    StoreOptions,
+    TrainOptions,
+    given,
+)
 
 from . import options
 from .app import command
@@ -22,7 +26,11 @@ _EXAMPLES = {
 }
 
 
-@command("train")
+@command(
+    "train",
+    examples=["papers --field abstract --out my-model"],
+    common=["--out", "--field", "--url", "--language", "--max-docs"],
+)
 def train(
     index: options.IndexName,
     *,
@@ -36,13 +44,16 @@ def train(
     if form is Format.JSON:
         show_record(asdict(report), form)
     else:
-        examples = {name: "; ".join(own) or None for name, own in (report.examples or {}).items()}
+        examples = {
+            _EXAMPLES[name]: "; ".join(phrases) or None
+            for name, phrases in (report.examples or {}).items()
+        }
         figures = {
             name: value
             for name, value in asdict(report).items()
             if name not in ("examples", "subjects")
         }
-        show_record(figures | {_EXAMPLES[name]: own for name, own in examples.items()}, form)
+        show_record(figures | examples, form)
     if (verdict := _verdict(report)) and (report.helped or not report.subjects):
         say(verdict)
     if subjects := report.subjects:

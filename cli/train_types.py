@@ -1,18 +1,26 @@
 """`train-types`."""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.training import TypeTrainOptions
+import ucphrase_index
+from ucphrase_index import (
+    UsageError,
+)
+from ucphrase_index.frontend import (
+    StoreOptions,
+    TypeTrainOptions,
+    given,
+)
 
 from . import options
 from .app import command
 from .output import Format, say, show_record
-from .running import metered
+from .running import metered, opened
 
 
 @command("train-types")
@@ -42,9 +50,18 @@ def train_types(
 
     --field and the store's options are for `--aux phrases=INDEX`.
     """
-    from ucphrase_index._facade.type_training import train_types
-
-    with metered() as progress:
-        report = train_types(files, aux or (), asked, store, progress)
+    with metered() as control, ExitStack() as indices:
+        corpora: dict[str, list[str | ucphrase_index.Index]] = {}
+        for task, source in map(_task_and_source, aux or ()):
+            index = indices.enter_context(opened(source, store)) if task == "phrases" else None
+            corpora.setdefault(task, []).append(index or source)
+        report = ucphrase_index.train_types(*files, **given(asked), aux=corpora, control=control)
     show_record(asdict(report), form)
     say(f"Give --types {asked.out} to `enrich`, `tag` or `serve` to use it.")
+
+
+def _task_and_source(text: str) -> tuple[str, str]:
+    task, _, source = text.partition("=")
+    if not source:
+        raise UsageError(f"--aux takes TASK=PATH, such as chunking=train.txt; not '{text}'.")
+    return task, source

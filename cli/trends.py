@@ -5,10 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from ucphrase_index._base.options.connecting import StoreOptions
-from ucphrase_index._base.options.reading import TrendOptions
-from ucphrase_index._base.results import Trend
-from ucphrase_index._base.wording import plural
+from ucphrase_index import (
+    Trend,
+)
+from ucphrase_index.frontend import (
+    StoreOptions,
+    TrendOptions,
+    given,
+    plural,
+)
 
 from . import options
 from .app import command
@@ -16,14 +21,16 @@ from .output import Format, say, show_rows
 from .running import opened
 
 
-@command("trends")
+@command("trends", examples=["papers --recent 2023..2024"])
 def trends(
     index: options.IndexName,
     *,
     asked: TrendOptions,
     html: Annotated[
         Path | None,
-        typer.Option(help="Also write the report to this file, as a page that can be mailed."),
+        typer.Option(
+            metavar="PATH", help="Also write the report to this file, as a page that can be mailed."
+        ),
     ] = None,
     form: options.Formatted = Format.TABLE,
     store: StoreOptions,
@@ -33,16 +40,14 @@ def trends(
     Without --recent, --query, --type or --facet, it also refreshes the trends index that
     dashboards read.
     """
-    from ucphrase_index._facade.trends import trend_report
-
     with opened(index, store) as handle:
-        (report, is_cut), direction = trend_report(handle, asked, html), asked.direction
+        report = handle.trend_report(**given(asked), html=html, refresh=True)
     if form is Format.TABLE:
         rows = list(map(_readable, report.trends))
         typed = ("type",) if "type" in report.columns else ()
         title = (
-            f"{direction.title()} in {report.recent}: {report.recent_docs:,} documents against "
-            f"{report.earlier_docs:,} earlier"
+            f"{asked.direction.title()} in {report.recent}: {report.recent_docs:,} documents "
+            f"against {report.earlier_docs:,} earlier"
         )
         show_rows(
             rows,
@@ -55,11 +60,11 @@ def trends(
         show_rows(rows, (*report.columns, "query"), form)
     else:
         show_rows(report.trends, report.columns, form)
-    if asked.top and is_cut:
+    if asked.top and report.has_more:
         say(f"These are the top {asked.top:,}. A larger --top lists more.")
     if asked.top and not report.trends:
         say(
-            f"No phrase is {direction} by more than chance would explain. A longer --recent "
+            f"No phrase is {asked.direction} by more than chance would explain. A longer --recent "
             "may show some."
         )
     if report.left_out:

@@ -39,6 +39,7 @@ def reference() -> str:
 
 def _row(option: Any) -> str:
     flags = ", ".join(f"`{flag}`" for flag in (*option.opts, *option.secondary_opts))
+    flags += "" if option.is_flag else " `{}`".format(option.metavar.replace("|", r"\|"))
     default = (
         ""
         if option.default is None or isinstance(option.default, bool)

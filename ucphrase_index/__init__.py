@@ -1,11 +1,13 @@
 """Topics, phrase spans, ranked keyphrases and a vocabulary for a search index, without labels.
 
-The names in `__all__` are the public API. Every other module is private.
+The names in `__all__` and in `ucphrase_index.frontend` are the public API. Every other module is
+private. Editors and type checkers read `__init__.pyi`, which `scripts/api_stub.py` writes.
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import (
     InputError,
     ModelError,
@@ -13,59 +15,52 @@ from ucphrase_index._base.errors import (
     UCPhraseError,
     UsageError,
 )
+from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import (
     Enrichment,
     Facet,
     Failure,
     Hit,
     IndexStatus,
+    OpenResult,
     QueryKey,
     SearchResult,
     Span,
     Summary,
+    TopicCluster,
     TrainingReport,
     Trend,
+    TrendReport,
     TypedSpan,
     TypeTrainingReport,
     VocabularyEntry,
 )
 from ucphrase_index._base.version import VERSION
 
-if TYPE_CHECKING:
-    from ucphrase_index._api.index import Index
-    from ucphrase_index._api.tagger import Tagger
-    from ucphrase_index._api.type_training import train_types
-
 __version__ = VERSION
 __all__ = [
-    "Enrichment",
-    "Facet",
-    "Failure",
-    "Hit",
-    "Index",
-    "IndexStatus",
-    "InputError",
-    "ModelError",
-    "QueryKey",
-    "SearchResult",
-    "Span",
-    "StoreError",
-    "Summary",
-    "Tagger",
-    "TrainingReport",
-    "Trend",
-    "TypeTrainingReport",
-    "TypedSpan",
-    "UCPhraseError",
-    "UsageError",
-    "VocabularyEntry",
-    "train_types",
-]
+    "Control", "Enrichment", "Facet", "Failure", "Hit", "Index", "IndexStatus", "InputError",
+    "ModelError", "OpenResult", "Progress", "QueryKey", "SearchResult", "Span", "StoreError",
+    "Summary", "Tagger", "TopicCluster", "TrainingReport", "Trend", "TrendReport",
+    "TypeTrainingReport", "TypedSpan", "UCPhraseError", "UsageError", "VocabularyEntry",
+    "build_plugin", "evaluate", "open_files", "serve", "tag_files", "train_types",
+]  # fmt: skip
+
+# The module of `_api` that defines each name. It is imported on first use, to keep --help quick.
+_LAZY_NAMES = {
+    "Index": "index",
+    "Tagger": "tagger",
+    "tag_files": "tagging",
+    "train_types": "type_training",
+    **dict.fromkeys(("build_plugin", "evaluate", "open_files", "serve"), "functions"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    """Import these on first use, so that the command line starts at once."""
-    modules = {"Index": "index", "Tagger": "tagger", "train_types": "type_training"}
-    if name in modules:
-        return getattr(importlib.import_module(f"{__name__}._api.{modules[name]}"), name)
+    if name in _LAZY_NAMES:
+        return getattr(importlib.import_module(f"{__name__}._api.{_LAZY_NAMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_LAZY_NAMES]

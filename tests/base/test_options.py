@@ -51,9 +51,10 @@ def test_what_is_remembered_or_hashed_is_in_the_group_that_keeps_it():
 @pytest.mark.parametrize(
     ("function", "group"), [(Index.load, LoadOptions), (train_types, TypeTrainOptions)]
 )
-def test_the_signatures_that_are_written_out_match_their_options(function, group):
+def test_the_signatures_that_take_files_match_their_options(function, group):
     parameters = inspect.signature(function).parameters
-    assert parameters.keys() - {"self", "files", "aux"} == {o.name for o in declared(group)}
+    others = {"self", "files", "aux", "control"}
+    assert parameters.keys() - others == {o.name for o in declared(group)}
     for option in declared(group):
         expected = inspect.Parameter.empty if option.required else option.default
         assert parameters[option.name].default == expected

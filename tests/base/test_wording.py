@@ -11,10 +11,8 @@ from ucphrase_index import Index, Tagger, UCPhraseError
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index.cli import _application
 
-# What only the command line can reach, and so may name flags.
-COMMANDS_ONLY = re.compile(
-    r"_(facade|web|ingest|dashboards|evaluation)/|_base/(options|wording)|watch|ray|exports"
-)
+# Modules whose messages still name flags: the service words its HTTP answers for its operator.
+COMMANDS_ONLY = re.compile(r"_web/service/|_base/(options|wording)|watch|ray")
 
 
 def messages():
@@ -40,6 +38,7 @@ def messages():
             'Run `Index("logs-*").enrich(fields=A, date_field=B)`.',
             "Run `ucphrase-index enrich 'logs-*' --field A --date-field B`.",
         ),
+        ("Try `check=False` or `watch()`.", "Try --no-check or `enrich --watch`."),
         ("They have: `body`, `f(x)`, '`top_k`'.", "They have: `body`, `f(x)`, '`top_k`'."),
         ("Check `api_key`, and see `ray status`.", "Check UCPHRASE_API_KEY, and see `ray status`."),
     ],
@@ -82,7 +81,7 @@ def test_no_message_that_python_callers_can_get_names_a_flag():
         if path.startswith("ucphrase_index/") and not COMMANDS_ONLY.search(path)
         for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)
     }
-    assert named == {"--modified-field"}  # The embedded store says that to `--watch`.
+    assert not named
 
 
 def test_one_fault_is_worded_for_each_caller(embedded):

@@ -1,156 +1,177 @@
-"""The public handle on one index, in a cluster or the embedded store.
+"""`Index`: the methods that write to an index, on top of those that read it.
 
-Jobs are imported by the methods that run them, so that a search does not wait for NumPy.
+Each method imports its job when it is called, so that a search does not wait for NumPy.
 """
 
-import dataclasses
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from typing import Any
 
-from ucphrase_index._api.signatures import takes
-from ucphrase_index._base.control import Control
-from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._api.reader import IndexReader
+from ucphrase_index._api.signatures import expand_options
+from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.declaring import Location
-from ucphrase_index._base.options.enriching import EnrichOptions, UpgradeOptions
-from ucphrase_index._base.options.reading import (
-    LoadOptions,
-    SearchOptions,
-    TrendOptions,
-    VocabularyOptions,
+from ucphrase_index._base.options.enriching import (
+    EnrichOptions,
+    FieldsOption,
+    Schedule,
+    UpgradeOptions,
 )
+from ucphrase_index._base.options.integrating import DashboardOptions, PipelineOptions
+from ucphrase_index._base.options.reading import LoadOptions
 from ucphrase_index._base.options.training import TrainOptions
-from ucphrase_index._base.results import (
-    Failure,
-    IndexStatus,
-    QueryKey,
-    SearchResult,
-    Summary,
-    TrainingReport,
-    Trend,
-    VocabularyEntry,
-)
-from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.search import search
-from ucphrase_index._stores.opening import open_store
+from ucphrase_index._base.results import Failure, Summary, TrainingReport
 
 
-@dataclass(repr=False)
-class _IndexArguments(StoreOptions):
-    name: str
-    client: Any = dataclasses.field(default=None, kw_only=True)
+class Index(IndexReader):
+    """An index, alias or pattern, in a cluster or in the embedded store.
 
-
-@dataclass(kw_only=True)
-class _EnrichArguments(EnrichOptions):
-    on_failure: Callable[[Failure], None] | None = None
-
-
-@dataclass(kw_only=True)
-class _VocabArguments(VocabularyOptions):
-    top: int | None = 50
-
-
-class Index:
-    """An index, alias or pattern. Methods and arguments match the commands and their options.
-
-    Give `url` or `cloud_id`, or your own `elasticsearch.Elasticsearch` as `client`. With none of
-    them, the index is in the embedded store `db`.
+    Its methods and their arguments match the commands and their options.
     """
 
-    @takes(_IndexArguments)
-    def __init__(self, arguments: _IndexArguments) -> None:
-        self.name = arguments.name
-        self._store = open_store(arguments, arguments.client)
-        self._control = Control()
+    @expand_options
+    def load(self, *files: Location, options: LoadOptions) -> Summary:
+        """Index the records of files. The index is created if it is new.
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """A client that was passed in stays open."""
-        self._store.close()
-
-    def load(
-        self,
-        *files: Location,
-        id_field: str = LoadOptions.id_field.default,
-        date_field: str | None = None,
-        date_order: str | None = None,
-        encoding: str | None = None,
-    ) -> Summary:
-        """Index the records of files or folders."""
+        Args:
+            files: Files or folders. "-" is standard input.
+        """
         from ucphrase_index._indexing.load import load
 
-        options = LoadOptions(
-            id_field=id_field, date_field=date_field, date_order=date_order, encoding=encoding
-        )
         return load(self._store, self.name, files, options, self._control)
 
-    @takes(TrainOptions)
+    @expand_options
     def train(self, options: TrainOptions) -> TrainingReport:
         """Train on a sample of the index and write a model to the folder `out`."""
         from ucphrase_index._training.phrases.job import train
 
         return train(self._store, self.name, options, self._control.progress)
 
-    @takes(_EnrichArguments)
-    def enrich(self, options: _EnrichArguments) -> Summary:
-        """Enrich what is new or stale. A setting that is left out keeps its remembered value."""
+    @expand_options
+    def enrich(
+        self,
+        *,
+        options: EnrichOptions,
+        ray: str | None = None,
+        on_failure: Callable[[Failure], None] | None = None,
+    ) -> Summary:
+        """Enrich what is new or stale. A setting that is left out keeps its remembered value.
+
+        Args:
+            ray: Run on the Ray cluster at this address. "local" starts one on this machine.
+            on_failure: Called for each document that fails, in place of the one in `control`.
+        """
         from ucphrase_index._indexing.enrich import enrich
         from ucphrase_index._indexing.job import Job
 
-        control = replace(self._control, on_failure=options.on_failure or self._control.on_failure)
-        with Job.planned(self._store, self.name, options, control) as job:
-            return enrich(job)
+        control = replace(self._control, on_failure=on_failure or self._control.on_failure)
+        if not ray:
+            with Job.planned(self._store, self.name, options, control) as job:
+                return enrich(job)
+        if options.slice:
+            raise UsageError("`ray` does not go with `slice`. Leave one out.")
+        from ucphrase_index._execution.ray_executor import RayJob
 
-    @takes(UpgradeOptions)
-    def upgrade(self, options: UpgradeOptions) -> Summary:
+        with RayJob.planned(self._store, self.name, options, control) as ray_job:
+            ray_job.connect(ray)
+            return enrich(ray_job)
+
+    @expand_options
+    def preview(self, *, options: EnrichOptions) -> dict[str, Any]:
+        """A dry run of `enrich`: its plan, estimates and sample results. Nothing is written."""
+        from ucphrase_index._indexing.job import Job
+        from ucphrase_index._indexing.preview import preview
+
+        with Job.planned(self._store, self.name, options, self._control, dry_run=True) as job:
+            return preview(job)
+
+    @expand_options
+    def watch(
+        self, *, options: EnrichOptions, schedule: Schedule
+    ) -> Generator[Summary, None, None]:
+        """Enrich documents as they are added or edited, and yield a summary of each cycle.
+
+        The first cycle is a full pass. It ends when the generator is closed or `control` is
+        stopped. It always covers the whole index, so `step` and `slice` are refused.
+        """
+        from ucphrase_index._indexing.job import Job
+        from ucphrase_index._indexing.watch import watch
+
+        if options.step or options.slice:
+            other = "step" if options.step else "slice"
+            raise UsageError(f"`watch` does not go with `{other}`. Leave one out.")
+        with Job.planned(self._store, self.name, options, self._control, allow_empty=True) as job:
+            yield from watch(job, schedule)
+
+    @expand_options
+    def upgrade(self, *, options: UpgradeOptions) -> Summary:
         """Move an index that an earlier release enriched to today's defaults, and rewrite it."""
         from ucphrase_index._indexing.upgrade import upgrade
 
         return upgrade(self._store, self.name, options, self._control)
 
-    def keys(self, query: str) -> list[QueryKey]:
-        """The index's own terms in a user's query, from left to right, to boost or filter by."""
-        from ucphrase_index._catalog.query_keys import query_keys
+    @expand_options
+    def preview_upgrade(self, *, options: UpgradeOptions) -> dict[str, Any]:
+        """A dry run of `upgrade`: its plan, estimates and sample results. Nothing is written."""
+        from ucphrase_index._indexing.upgrade import preview_upgrade
 
-        return query_keys(Collection.open(self._store, self.name), query)
-
-    @takes(SearchOptions)
-    def search(self, options: SearchOptions) -> SearchResult:
-        """Documents that match `query`, have `phrases` in the facet, and use `mentions`.
-
-        Each of `types` is a type's name or `TYPE=PHRASE`; a mapping gives a phrase for each type.
-        """
-        return search(Collection.open(self._store, self.name), options)
-
-    @takes(_VocabArguments)
-    def vocab(self, options: _VocabArguments) -> list[VocabularyEntry]:
-        """The best `top` phrases, or all for `None`."""
-        from ucphrase_index._vocabulary.listing import vocabulary
-
-        return list(vocabulary(self._store, self.name, options.top, options).entries)
-
-    @takes(TrendOptions)
-    def trends(self, options: TrendOptions) -> list[Trend]:
-        """The emerging phrases, or the fading ones, strongest first. Nothing is written."""
-        from ucphrase_index._trends.report import find_trends
-
-        collection = Collection.open(self._store, self.name, options.date_field)
-        return find_trends(collection, options).trends
-
-    def status(self) -> IndexStatus:
-        """Compare every document with its enrichment."""
-        from ucphrase_index._catalog.status import status
-
-        return status(self._store, self.name, self._control.progress)
+        return preview_upgrade(self._store, self.name, options, self._control)
 
     def clean(self, *, target: str | None = None) -> Summary:
-        """Remove the enrichments, the vocabulary and the remembered settings."""
+        """Remove the enrichments, the vocabulary and the remembered settings.
+
+        Args:
+            target: The field that holds the enrichment, if the index no longer remembers it.
+        """
         from ucphrase_index._indexing.clean import clean
 
         return clean(self._store, self.name, target, self._control)
+
+    @expand_options
+    def create_dashboard(self, *, options: DashboardOptions) -> dict[str, Any]:
+        """Import a dashboard into `kibana`, signing in as to the cluster, or write it to `out`.
+
+        Returns its `product`, its number of `objects`, and its `dashboard` address or `file`.
+        """
+        from ucphrase_index._dashboards.building import create_dashboard
+
+        return create_dashboard(self._store, self.name, options, self._store_options, self._note)
+
+    @expand_options
+    def create_pipeline(self, *, options: PipelineOptions) -> dict[str, Any]:
+        """Create the ingest pipeline that tags new documents. The cluster needs the plugin.
+
+        Returns the `pipeline`'s name, its `fields`, and the indices that it is the `default_for`.
+        """
+        from ucphrase_index._ingest.setup import set_up
+
+        return set_up(
+            self._store,
+            self.name,
+            options.fields,
+            options.set_default,
+            options.fail_closed,
+            options.check,
+            self._note,
+        )
+
+    def remove_pipeline(self) -> bool:
+        """Detach the ingest pipeline and delete it. Returns whether there was one."""
+        from ucphrase_index._ingest.setup import remove
+
+        return remove(self._store, self.name)
+
+    @expand_options
+    def prepare_ingest(self, service: str, *, options: FieldsOption) -> dict[str, str]:
+        """Prepare the index for tagging at ingest with no plugin. Returns a set-up by platform.
+
+        Args:
+            service: The address at which the platform reaches the tagging service.
+        """
+        from ucphrase_index._ingest.setup import prepare, settings_for
+        from ucphrase_index._ingest.without_plugin import setups_without_plugin
+
+        settings = settings_for(self._store, self.name, options.fields, self._note)
+        setups = setups_without_plugin(self._store, self.name, settings, service)
+        prepare(self._store, self.name, settings)
+        return setups

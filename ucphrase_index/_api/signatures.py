@@ -1,9 +1,15 @@
-"""Gives a method the options of a dataclass as its own arguments."""
+"""Expands a parameter that is a group of options into one argument for each option.
 
+`scripts/api_stub.py` writes the expanded signatures to `__init__.pyi`, which editors read.
+"""
+
+import dataclasses
 import inspect
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from inspect import Parameter
+from typing import Any, TypeVar
 
 from ucphrase_index._base.options.declaring import (
     ListOption,
@@ -15,50 +21,59 @@ from ucphrase_index._base.options.declaring import (
     value_type,
 )
 
-P = ParamSpec("P")
-Group = TypeVar("Group")
-Owner = TypeVar("Owner")
 R = TypeVar("R")
+_DOCSTRING_WIDTH = 92
 
 
-def takes(
-    kind: Callable[P, Group], remembers: bool = True
-) -> Callable[[Callable[[Owner, Group], R]], Callable[Concatenate[Owner, P], R]]:
-    """Callers pass the fields of `kind`, and the method gets one `kind` made of them.
+def expand_options(function: Callable[..., R]) -> Callable[..., R]:
+    """Let callers of `f(*, options: LoadOptions)` write `f(id_field="key", encoding="utf-8")`.
 
-    `help()` and type checkers both see the fields. If the method `remembers`, a remembered option
-    shows `None` as its default, because leaving it out keeps the earlier value.
+    Each option's help is added to the "Args:" section, which must end the docstring.
     """
+    written = inspect.signature(function)
+    groups: dict[str, Any] = {
+        name: parameter.annotation
+        for name, parameter in written.parameters.items()
+        if dataclasses.is_dataclass(parameter.annotation)
+    }
+    options = {name: declared(group) for name, group in groups.items()}
+    expanded = []
+    for name, parameter in written.parameters.items():
+        expanded += _members(parameter) if name in groups else [parameter]
+    signature = written.replace(parameters=expanded)
 
-    def decorate(method: Callable[[Owner, Group], R]) -> Callable[Concatenate[Owner, P], R]:
-        own = inspect.signature(method)
-        arguments = [_shown(p, remembers) for p in inspect.signature(kind).parameters.values()]
-        signature = own.replace(parameters=[own.parameters["self"], *arguments])
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> R:
+        try:
+            values = signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise TypeError(f"{function.__qualname__}() {error}") from None
+        for name, group in groups.items():
+            passed = [option.name for option in options[name] if option.name in values]
+            values[name] = group(**{member: values.pop(member) for member in passed})
+        bound = inspect.BoundArguments(written, values)
+        return function(*bound.args, **bound.kwargs)
 
-        @wraps(method)
-        def call(self: Owner, /, *values: P.args, **named: P.kwargs) -> R:
-            try:
-                signature.bind(self, *values, **named)
-            except TypeError as error:
-                raise TypeError(f"{method.__qualname__}() {error}") from None
-            return method(self, kind(*values, **named))
-
-        call.__signature__ = signature  # type: ignore[attr-defined]
-        call.__annotations__ = {argument.name: argument.annotation for argument in arguments}
-        call.__annotations__["return"] = own.return_annotation
-        described = (f"{option.name}: {option.help}" for option in declared(kind))
-        call.__doc__ = "\n".join([inspect.getdoc(method) or "", "", *described]).strip()
-        return call
-
-    return decorate
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in expanded if p.annotation is not p.empty}
+    call.__annotations__["return"] = written.return_annotation
+    call.__doc__ = _documented(function, [option for group in options.values() for option in group])
+    return call
 
 
-def _shown(parameter: inspect.Parameter, remembers: bool) -> inspect.Parameter:
-    """The parameter with its option's default and type in place of the option itself."""
-    if not isinstance(option := parameter.default, Option):
-        return parameter
-    default = None if option.remembered and remembers else option.default
-    accepted = value_type(option, parameter.annotation)
+def _members(parameter: Parameter) -> list[Parameter]:
+    """The options of a group. All are keyword-only if the group's own parameter is."""
+    group = parameter.annotation
+    return [
+        _with_plain_type(member, group).replace(kind=max(member.kind, parameter.kind))
+        for member in inspect.signature(group).parameters.values()
+    ]
+
+
+def _with_plain_type(member: Parameter, group: type) -> Parameter:
+    """The parameter with its option's default and type in place of the `Option` itself."""
+    option: Option[Any] = member.default
+    accepted = value_type(option, member.annotation)
     if isinstance(option, PathOption):
         accepted = Location
     elif isinstance(option, PairsOption):
@@ -66,7 +81,22 @@ def _shown(parameter: inspect.Parameter, remembers: bool) -> inspect.Parameter:
     elif isinstance(option, ListOption):
         accepted = str | Sequence[str]
     if option.required:
-        return parameter.replace(default=parameter.empty, annotation=accepted)
-    return parameter.replace(
+        return member.replace(default=member.empty, annotation=accepted)
+    # Where an index remembers an option, leaving it out means "as before", which `None` stands for.
+    default = None if option.remembered and getattr(group, "REMEMBERS", False) else option.default
+    return member.replace(
         default=default, annotation=accepted | None if default is None else accepted
     )
+
+
+def _documented(function: Callable[..., Any], options: Sequence[Option[Any]]) -> str:
+    text = inspect.getdoc(function) or ""
+    lines = [text if "\nArgs:\n" in text else f"{text}\n\nArgs:"]
+    for option in options:
+        lines += textwrap.wrap(
+            f"{option.name}: {option.help}",
+            _DOCSTRING_WIDTH,
+            initial_indent=" " * 4,
+            subsequent_indent=" " * 8,
+        )
+    return "\n".join(lines)

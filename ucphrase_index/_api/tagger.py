@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from ucphrase_index._analysis.fields import Text, characters, texts_of
-from ucphrase_index._api.signatures import takes
+from ucphrase_index._api.signatures import expand_options
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._base.options.declaring import ListOption, PathOption, part_of
@@ -30,19 +30,27 @@ class _TaggerArguments(DeviceOptions, RecipeOptions):
 class Tagger:
     """Enriches strings or records in this process, ranking with the model's own statistics."""
 
-    @takes(_TaggerArguments, remembers=False)
+    @expand_options
     def __init__(self, options: _TaggerArguments) -> None:
+        """Load a model. With no arguments, each language gets its shipped one."""
         device = part_of(options, DeviceOptions, device=options.devices[0])
         self._router = Router(*recipe_for(options), device)
 
     def tag(self, document: str | Mapping[str, Any]) -> Enrichment:
-        """A string is taken for the value of the first field."""
+        """Enrich one document.
+
+        Args:
+            document: A record, or a string, which is taken for the value of the first field.
+        """
         return next(self.tag_many([document]))
 
     def tag_many(self, documents: Iterable[str | Mapping[str, Any]]) -> Iterator[Enrichment]:
         """The same results as `tag`, in order, and much faster.
 
         A document that is past a limit raises `InputError`, after the results before it.
+
+        Args:
+            documents: Strings or records, which are read as they are needed.
         """
         if isinstance(documents, str | Mapping):
             raise UsageError("tag_many takes a list of documents. Use tag for one.")
@@ -55,8 +63,9 @@ class Tagger:
 
     def _enrich_apart(self, batch: Batch) -> list[dict[str, Any]]:
         """In a worker process, so that running out of memory does not end the caller's."""
-        own = self._router.main
-        with Workers(own.model, own.recipe, part_of(own.device, Hardware, workers=1)) as workers:
+        main = self._router.main
+        hardware = part_of(main.device, Hardware, workers=1)
+        with Workers(main.model, main.recipe, hardware) as workers:
             [result] = workers.enrich(batch).result()
         if result.problem:
             raise _refusal(result.problem)

@@ -15,11 +15,20 @@ KEPT_FAILURES = 100
 
 @dataclass(frozen=True)
 class Control:
+    """How a caller follows a running job, and stops it.
+
+    Args:
+        progress: Is told of each stage, of the work done, and of warnings.
+        stop: Set it from any thread, and the job ends after the work in flight.
+        on_failure: Called for each document that fails.
+    """
+
     progress: Progress = field(default_factory=Progress)
-    stop: threading.Event = field(default_factory=threading.Event)  # Drain, then end.
+    stop: threading.Event = field(default_factory=threading.Event)
     on_failure: Callable[[Failure], None] | None = None
 
     def fail(self, summary: Summary, failure: Failure) -> None:
+        """For jobs: count `failure` in `summary`, and pass it to `on_failure`."""
         summary.failed += 1
         if len(summary.failures) < KEPT_FAILURES:
             summary.failures.append(failure)
@@ -29,7 +38,7 @@ class Control:
     def paced(
         self, items: Iterable[T], rate: float | None, weigh: Callable[[T], int]
     ) -> Iterator[T]:
-        """`items` until the job is stopped, at no more than `rate` of their weight a second."""
+        """For jobs: `items` until `stop`, at most `rate` a second, as counted by `weigh`."""
         due = time.monotonic()
         for item in items:
             if rate:

@@ -24,6 +24,7 @@ def has(extra: str, also: Sequence[str] = ()) -> bool:
 
 
 def require(extra: str, feature: str, also: Sequence[str] = ()) -> None:
+    """Raise a `UsageError` that says how to install `extra`, if `feature` must do without it."""
     if not has(extra, also):
         raise UsageError(f"{feature} needs the {extra} extra. In a clone, run: {_command(extra)}")
 

@@ -1,7 +1,8 @@
 """JSON at orjson's speed that also keeps lone surrogates and integers beyond 64 bits."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, BinaryIO
 
 import orjson
 
@@ -31,7 +32,15 @@ def _loads_slowly(data: bytes | str) -> Any:
 
 
 def dumps(value: Any) -> bytes:
+    """`value` as compact JSON in UTF-8."""
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:
         return json.dumps(value, separators=(",", ":")).encode()
+
+
+def write_array(file: BinaryIO, rows: Iterable[Any]) -> None:
+    """Write `rows` to `file` as a JSON array, one on each line, without holding them all."""
+    file.write(b"[")
+    file.writelines(b",\n" * bool(number) + dumps(row) for number, row in enumerate(rows))
+    file.write(b"]\n")

@@ -19,6 +19,8 @@ class Span(TypedDict):
 
 
 class TypedSpan(Span):
+    """A span to which a type model gave a `type`."""
+
     type: str
 
 
@@ -49,6 +51,8 @@ def is_enrichment(value: Any) -> TypeGuard[dict[str, Any]]:
 
 
 class VocabularyEntry(TypedDict):
+    """A phrase of the collection, by its key `phrase`, with its spellings and counts."""
+
     phrase: str
     label: str
     variants: list[str]
@@ -63,6 +67,9 @@ class VocabularyEntry(TypedDict):
     first_seen: str | None
     type: NotRequired[str | None]  # With a type model: the type that it has most often.
     types: NotRequired[dict[str, int]]  # The documents in which it has each type.
+    broader: NotRequired[list[str]]  # These two come with `relations` or `phrases`.
+    narrower: NotRequired[list[str]]
+    rising: NotRequired[float | None]  # With `missing_from`: its trend's ratio, if it is emerging.
 
 
 class QueryKey(TypedDict):
@@ -78,6 +85,8 @@ class QueryKey(TypedDict):
 
 
 class Trend(TypedDict):
+    """A phrase whose share of documents has changed by more than chance would explain."""
+
     phrase: str
     label: str
     direction: str  # emerging or fading
@@ -97,6 +106,27 @@ class Trend(TypedDict):
     examples: list[dict[str, str]]  # Each one's index, id and the sentence.
     type: NotRequired[str | None]  # With a type model.
     twins: NotRequired[list[str]]  # From schema 2: the keys of the near-twins that share its row.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrendReport:
+    """Trends, with the documents that were compared to find them."""
+
+    trends: list[Trend]
+    has_more: bool  # Whether a larger `top` would list more.
+    recent: str  # The period that is compared with all earlier dates.
+    recent_docs: int
+    earlier_docs: int
+    left_out: int  # Documents that are not enriched, or have no date.
+    columns: tuple[str, ...]  # The keys of a trend that suit a flat table.
+
+
+class TopicCluster(TypedDict):
+    """Topics that share many documents."""
+
+    cluster: str  # Its name, which is made of its commonest topics.
+    members: list[str]
+    growing: list[str]  # The members whose share of recent documents has risen.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +159,18 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OpenResult:
+    """What `open_files` did. `Index(name, db=...)` is the collection."""
+
+    name: str
+    loaded: Summary | None  # None if these very files were there already.
+    enriched: Summary | None  # None if loading failed for a record, or was stopped.
+
+
+@dataclass(frozen=True, kw_only=True)
 class TrainingReport:
+    """What `train` learnt from, and whether the new model is better than the shipped one."""
+
     model: str  # The folder.
     model_id: str
     documents: int
@@ -174,24 +215,36 @@ class TypeTrainingReport:
 
 @dataclass(frozen=True, kw_only=True)
 class Facet:
+    """A value of the facet, and the `count` of the documents found that have it."""
+
     phrase: str
     count: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
+    """A document that a search found."""
+
     index: str
     id: str
     source: dict[str, Any]
 
+    @property
+    def enrichment(self) -> dict[str, Any]:
+        """The enrichment in `source`, whichever field holds it. Empty if there is none."""
+        return next(filter(is_enrichment, self.source.values()), {})
+
 
 @dataclass(frozen=True, kw_only=True)
 class SearchResult:
+    """The first `hits` of `total` documents, and the commonest facet values among them all."""
+
     total: int
     hits: list[Hit]
     facets: list[Facet]
     types: dict[str, list[Facet]] = field(default_factory=dict)  # By each type's slug.
     facet: str = "keyphrases"  # The field that `facets` counts: this, or topics.
+    type_names: dict[str, str] = field(default_factory=dict)  # Each type's name, by its slug.
 
 
 @dataclass(frozen=True, kw_only=True)

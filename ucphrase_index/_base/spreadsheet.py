@@ -10,12 +10,14 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def write_csv(file: TextIO, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    """Write the `columns` of `rows` to `file`. A cell that would run as a formula is quoted."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
 
 
 def as_text(value: Any) -> str:
+    """`value` as one cell's text. The items of a list are joined by semicolons."""
     if isinstance(value, list | tuple):
         return "; ".join(map(as_text, value))
     return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)

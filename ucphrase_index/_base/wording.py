@@ -4,6 +4,7 @@ The library's messages are written for Python callers, with code between backtic
 
     `top_k`                                  --top-k
     `device="cpu"`                           --device cpu
+    `check=False`                            --no-check
     `enrich(like=OLD)`                       `enrich --like OLD`
     `Index("papers").enrich(fields=FIELD)`   `ucphrase-index enrich papers --field FIELD`
 """
@@ -11,28 +12,36 @@ The library's messages are written for Python callers, with code between backtic
 import re
 import shlex
 
-from ucphrase_index._base.options.connecting import StoreOptions
+from ucphrase_index._base.options import (
+    connecting,
+    enriching,
+    evaluating,
+    integrating,
+    reading,
+    training,
+)
 from ucphrase_index._base.options.declaring import declared
-from ucphrase_index._base.options.enriching import EnrichOptions
-from ucphrase_index._base.options.reading import LoadOptions, SearchOptions, TrendOptions
-from ucphrase_index._base.options.training import TrainOptions, TypeTrainOptions
 
-_GROUPS = (EnrichOptions, StoreOptions, LoadOptions, SearchOptions, TrendOptions)
+_GROUPS = (
+    *(connecting.StoreOptions, enriching.EnrichOptions, enriching.Schedule),
+    *(evaluating.ScoringOptions, evaluating.SampleOptions, integrating.DashboardOptions),
+    *(integrating.PipelineOptions, integrating.ServeOptions, integrating.ExploreOptions),
+    *(reading.LoadOptions, reading.SearchOptions, reading.TrendOptions, reading.ListingOptions),
+    *(reading.TagOptions, training.TrainOptions, training.TypeTrainOptions),
+)
 # A user's own text may hold backticks too, so only these names are respelt.
-_ARGUMENTS = {"aux"} | {
-    option.name
-    for group in (*_GROUPS, TrainOptions, TypeTrainOptions)
-    for option in declared(group)
-}
+_ARGUMENTS = {option.name for group in _GROUPS for option in declared(group)}
+_ARGUMENTS |= {"aux", "base_uri", "ray", "service", "watch"}
 _COMMANDS = ("load", "train", "train_types", "enrich", "upgrade", "clean")
 _FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention"}
 # Other users of a machine can read a command line, so secrets are better kept out of it.
-_SECRETS = {"api_key": "UCPHRASE_API_KEY", "password": "UCPHRASE_PASSWORD"}
+_SECRETS = {name: f"UCPHRASE_{name.upper()}" for name in ("api_key", "password", "token")}
 _ARGUMENT = r'([a-z_]+)(?:=("[^"]*"|[^,)`]+))?'
 _CALL = r'(?:Index\("([^"]*)"\)\.)?([a-z_]+)\(([^`]*)\)'
 
 
 def flag_for(name: str) -> str:
+    """The command line's flag for the argument `name`, as --top-k is for top_k."""
     return _FLAGS.get(name) or f"--{name.replace('_', '-')}"
 
 
@@ -42,6 +51,8 @@ def for_command_line(message: str) -> str:
 
 
 def _respelt(quoted: re.Match[str]) -> str:
+    if quoted[1] == "watch()":
+        return "`enrich --watch`"
     if (argument := re.fullmatch(_ARGUMENT, quoted[1])) and argument[1] in _ARGUMENTS:
         return _SECRETS.get(quoted[1]) or _flag(argument)
     if (call := re.fullmatch(_CALL, quoted[1])) and call[2] in _COMMANDS:
@@ -55,6 +66,8 @@ def _flag(argument: re.Match[str]) -> str:
     name, value = argument.groups()
     if value in (None, "True", "..."):
         return flag_for(name)
+    if value == "False":
+        return f"--no-{flag_for(name)[2:]}"
     is_string = value.startswith('"')
     return f"{flag_for(name)} {shlex.quote(value[1:-1]) if is_string else value}"
 

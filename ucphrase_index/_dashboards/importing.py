@@ -18,7 +18,7 @@ def import_objects(
         node, headers = address.node(), address.headers()
     except UsageError as error:
         raise UsageError(
-            str(error).replace("`url`", "--kibana").replace(":9200", ":5601")
+            str(error).replace("`url`", "`kibana`").replace(":9200", ":5601")
         ) from None
     host = f"[{node.host}]" if ":" in node.host else node.host
     base = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
@@ -42,8 +42,8 @@ def import_objects(
     except (urllib3.exceptions.HTTPError, OSError) as error:
         cause = reason(error).split(">: ")[-1]
         raise StoreError(
-            f"Cannot reach {base}: {cause}. Check --kibana and --ca-file, or write a file "
-            "with --out."
+            f"Cannot reach {base}: {cause}. Check `kibana` and `ca_file`, or write a file "
+            "with `out`."
         ) from None
     try:
         answer = jsonio.loads(reply.data) | {}
@@ -65,7 +65,7 @@ def _problem(status: int, answer: dict[str, Any]) -> str:
         first = errors[0]
         return (
             f"{first.get('type')} {first.get('id')}: {first.get('error', {}).get('type')}. Check "
-            "--product."
+            "`product`."
         )
     message = str(answer.get("message", "it does not answer like Kibana"))[:300]
-    return f"{message} (HTTP {status}). Check --kibana, --space and --product."
+    return f"{message} (HTTP {status}). Check `kibana`, `space` and `product`."

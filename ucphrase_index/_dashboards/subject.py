@@ -27,7 +27,7 @@ def chosen_keys(
 ) -> list[str]:
     """The keys of the phrases that the user wants drawn over time."""
     if len(phrases) > _MOST_LINES:
-        raise UsageError(f"Give --phrase at most {_MOST_LINES} times.")
+        raise UsageError(f"Give `phrases` at most {_MOST_LINES} times.")
     collection.require_enriched()
     chosen = list(collection.keys(phrases))
     known = collection.store.counts.of(collection.selection, collection.path(), chosen)

@@ -53,7 +53,7 @@ def commonest_language(enrichments: Sequence[Mapping[str, Any]]) -> str:
 def documents_of(records: Sequence[Record], fields: Sequence[str]) -> list[list[Text]]:
     documents = [texts_of(record.values, fields) for record in records]
     if not any(documents):
-        raise InputError(f"No record has text in {' or '.join(fields)}. Check --field.")
+        raise InputError(f"No record has text in {' or '.join(fields)}. Check `fields`.")
     return documents
 
 
@@ -81,6 +81,6 @@ def _keyphrases(record: Record) -> Any:
     if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
         raise InputError(
             f"{record.location}: needs a list of 'keyphrases', or 'annotations' for tagging. "
-            "Labels of typed phrases need --types."
+            "Labels of typed phrases need `types`."
         )
     return {"keyphrases": phrases, "stemmed": record.values.get("stemmed")}

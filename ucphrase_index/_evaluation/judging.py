@@ -39,7 +39,7 @@ def score_sample(records: Sequence[Record]) -> list[dict[str, Any]]:
             cutoff = int(code[1:6], 16) ^ int(code[6:], 16)
         except ValueError:
             raise InputError(
-                f"{record.location}: 'sample' was changed. Keep it as `eval --sample` wrote it."
+                f"{record.location}: 'sample' was changed. Keep it as it was drawn."
             ) from None
         verdicts.setdefault(cutoff, []).append(_VERDICTS[answer])
     return [

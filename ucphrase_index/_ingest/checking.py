@@ -18,7 +18,7 @@ def check_plugin(connection: Connection, index: str, settings: Settings) -> None
         raise StoreError(
             "The cluster lacks the ucphrase plugin. Build it with `ucphrase-index plugin`, which "
             "asks the cluster for its version, and install it on every node. If the cluster takes "
-            "no plugins, --service URL prints other set-ups."
+            "no plugins, `service=URL` prints other set-ups."
         )
     connection.expect(reply, "simulating a pipeline")
 
@@ -33,12 +33,14 @@ def check_path(connection: Connection, index: str, settings: Settings) -> list[s
             break
     if "error" in result:
         problem = describe(result["error"], 500).rpartition("ucphrase: ")[2]
-        raise StoreError(f"The plugin is installed, but {problem} --no-check goes on regardless.")
+        raise StoreError(
+            f"The plugin is installed, but {problem} `check=False` goes on regardless."
+        )
     enrichment = result["doc"]["_source"][settings.target]
     if enrichment["recipe"] not in (settings.recipe.hash, settings.recipe.hash_alone):
         raise StoreError(
             f"The service does not tag as '{index}' is enriched. Start it with this cluster's "
-            "--url."
+            "`url`."
         )
     return list(enrichment["keyphrases"])
 

@@ -33,12 +33,10 @@ def settings_for(
     elif fields and set(fields) != set(settings.fields):
         raise UsageError(
             f"'{index}' is enriched from {', '.join(settings.fields)}. "
-            "Change that with `enrich --field`, or leave out --field."
+            "Change that with `enrich(fields=...)`, or leave out `fields`."
         )
     if settings.dest:
-        raise StoreError(
-            f"'{index}' is enriched into {settings.dest}. Use `enrich --watch` for it."
-        )
+        raise StoreError(f"'{index}' is enriched into {settings.dest}. Use `watch()` for it.")
     return settings
 
 
@@ -68,7 +66,7 @@ def set_up(
     keyphrases = check_path(cluster.connection, index, settings) if check else None
     if check and not follows_cluster(cluster.connection, settings):
         note(
-            "The service was started without this cluster's --url, so it gives no topics, and "
+            "The service was started without this cluster's `url`, so it gives no topics, and "
             "ranks keyphrases without the index's statistics."
         )
     pipelines.create(step := processor(index, settings, fail_closed))
@@ -90,7 +88,5 @@ def remove(store: Store, index: str) -> bool:
 
 def _cluster(store: Store) -> ClusterStore:
     if not isinstance(store, ClusterStore):
-        raise UsageError(
-            "Pipelines need a cluster (--url). On the embedded store, use `enrich --watch`."
-        )
+        raise UsageError("Pipelines need a cluster (`url`). On the embedded store, use `watch()`.")
     return store

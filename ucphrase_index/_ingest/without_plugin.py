@@ -26,7 +26,7 @@ def setups_without_plugin(
     """Text to paste, by platform. YOUR_TOKEN stands for the service's token."""
     parts = urlsplit(service)
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]+", parts.netloc):
-        raise UsageError("--service must look like https://tagger.example:8642, with no password.")
+        raise UsageError("`service` must look like https://tagger.example:8642, with no password.")
     service = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
     return {
         "inference": _inference(index, settings, service),

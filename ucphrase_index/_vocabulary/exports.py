@@ -38,7 +38,7 @@ def skos_lines(
 ) -> Iterator[str]:
     """`entries` have their relations, and their `matches` in the user's thesaurus."""
     if not _URI.fullmatch(base):
-        raise UsageError("--base-uri must be a URI, such as https://library.example/phrases/.")
+        raise UsageError("`base_uri` must be a URI, such as https://library.example/phrases/.")
 
     def literal(text: str) -> str:  # Turtle takes JSON's escapes.
         return f"{json.dumps(text, ensure_ascii=False)}@{language}"

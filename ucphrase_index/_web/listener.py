@@ -7,7 +7,6 @@ import ssl
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import UCPhraseError, UsageError, reason
@@ -34,25 +33,25 @@ def names_loopback(host_header: str) -> bool:
 class Listener:
     host: str
     port: int
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
+    tls_cert: str | None = None
+    tls_key: str | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.port < 65536:
-            raise UsageError("--port must be from 0 to 65535.")
+            raise UsageError("`port` must be from 0 to 65535.")
         if self.tls_key and not self.tls_cert:
-            raise UsageError("--tls-key needs --tls-cert.")
+            raise UsageError("`tls_key` needs `tls_cert`.")
         if self.tls_cert:
             try:
                 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
                 context.load_cert_chain(self.tls_cert, self.tls_key, password="")
             except OSError as error:
                 raise UsageError(
-                    f"Cannot use --tls-cert and --tls-key: {reason(error)}. "
+                    f"Cannot use `tls_cert` and `tls_key`: {reason(error)}. "
                     "Give a PEM certificate and its unencrypted key."
                 ) from None
 
-    def serve(self, app: Any, announce: Callable[[str], None]) -> bool:
+    def serve(self, app: Any, announce: Callable[[str], object]) -> bool:
         """Until a signal, and then until every request is answered. True if it was Ctrl-C."""
         import uvicorn
 
@@ -66,7 +65,7 @@ class Listener:
         except OSError as error:
             raise UCPhraseError(
                 f"Cannot listen on {self.host}, port {self.port}: {reason(error)}. "
-                "Give another --port or --host."
+                "Give another `port` or `host`."
             ) from None
         bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(

@@ -11,6 +11,8 @@ _SETTING: dict[str, Any] = {"panel": STORE, "from_environment": True}
 
 @dataclass(kw_only=True, repr=False)  # The URL and the credentials are secret.
 class StoreOptions:
+    """Where the cluster or the embedded store is, and how to sign in."""
+
     url: Option[str | None] = Option(
         None, "The address of an Elasticsearch or OpenSearch cluster.", **_SETTING
     )

@@ -105,9 +105,9 @@ def declared(group: Any) -> list[Option[Any]]:
     return [field.default for field in fields(group) if isinstance(field.default, Option)]
 
 
-def given(group: Any) -> dict[str, Any]:
-    """The values that were not left to their defaults, by name."""
-    values = {option.name: vars(group)[option.name] for option in declared(group)}
+def given(*groups: Any) -> dict[str, Any]:
+    """The values in `groups` that were not left to their defaults, as keyword arguments."""
+    values = {o.name: vars(group)[o.name] for group in groups for o in declared(group)}
     return {name: value for name, value in values.items() if value is not None}
 
 

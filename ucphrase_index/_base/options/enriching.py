@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.declaring import ListOption, Option, PathOption
@@ -9,13 +10,15 @@ from ucphrase_index._base.options.declaring import ListOption, Option, PathOptio
 DEFAULT_TARGET = "ucphrase"
 STEPS = ("statistics", "documents", "vocabulary")
 MAX_TOP_K, MAX_SLICES = 1000, 1024
-HARDWARE, STORED, RUNNING = "Hardware", "What is stored", "How to run"
+# The headings that --help lists options under.
+EXTRACTED, STORED, RUNNING = "What is extracted", "What is stored", "How to run"
+WATCHING, HARDWARE = "Watching", "Hardware"
 
 
 @dataclass(kw_only=True)
 class FieldsOption:
     fields: ListOption = ListOption(
-        None, "A field that holds text, by its dotted path. Repeat it for more fields."
+        None, "A field that holds text, by its dotted path. You can give several."
     )
 
 
@@ -38,6 +41,7 @@ class RankingOptions:
         "Default: auto.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
     )
     ranker: Option[str] = Option(
         "weighted",
@@ -45,6 +49,7 @@ class RankingOptions:
         "is plain TF-IDF, as in the UCPhrase paper.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
         choices=("weighted", "tfidf"),
     )
     top_k: Option[int] = Option(
@@ -52,6 +57,7 @@ class RankingOptions:
         "How many keyphrases to keep for each document.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
         least=1,
         most=MAX_TOP_K,
     )
@@ -60,6 +66,7 @@ class RankingOptions:
         "How many of the collection's topics a document may have.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
         least=1,
         most=MAX_TOP_K,
     )
@@ -68,6 +75,7 @@ class RankingOptions:
         "Which of a type model's taggers to run: fast, or full, which is slow and needs PyTorch.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
         choices=("fast", "full"),
     )
     lean: Option[bool] = Option(
@@ -76,6 +84,7 @@ class RankingOptions:
         "vocabulary.",
         remembered=True,
         hashed=True,
+        panel=EXTRACTED,
     )
 
 
@@ -84,22 +93,28 @@ class RecipeOptions(RankingOptions, FieldsOption):
     """All that shapes an enrichment. A folder or a file counts by its content, not its name."""
 
     model: PathOption[str | None] = PathOption(
-        None, "A model folder that `train` wrote. Default: the shipped model of each language."
+        None,
+        "A model folder that `train` wrote. Default: the shipped model of each language.",
+        panel=EXTRACTED,
     )
     tagger: Option[str | None] = Option(
         None,
         "Which of the model's taggers to run: fast, or the slower attention, which needs PyTorch. "
         "Default: the fastest that the model has.",
+        panel=EXTRACTED,
     )
     curation: PathOption[str | None] = PathOption(
-        None, "A YAML or CSV file of phrases to block, keep, merge and relabel."
+        None, "A YAML or CSV file of phrases to block, keep, merge and relabel.", panel=EXTRACTED
     )
     types: PathOption[str | None] = PathOption(
-        None, "A folder that `train-types` wrote. It adds phrases with types, such as Material."
+        None,
+        "A folder that `train-types` wrote. It adds phrases with types, such as Material.",
+        panel=EXTRACTED,
     )
     thesaurus: PathOption[str | None] = PathOption(
         None,
         "Your own subject headings, as SKOS, a table or a list. Each document gets up to ten.",
+        panel=EXTRACTED,
     )
 
 
@@ -252,6 +267,8 @@ class DeviceOptions:
 
 @dataclass(kw_only=True)
 class Hardware(DeviceOptions):
+    """The device, and how many processes share the work."""
+
     workers: Option[int | None] = Option(
         None, "How many worker processes to run. Default: one a core.", least=1, panel=HARDWARE
     )
@@ -259,6 +276,10 @@ class Hardware(DeviceOptions):
 
 @dataclass(kw_only=True)
 class EnrichOptions(Hardware, RunOptions, StorageOptions, RecipeOptions):
+    """All the options of `enrich`."""
+
+    REMEMBERS: ClassVar[bool] = True  # A remembered option that is left out keeps its last value.
+
     def __post_init__(self) -> None:
         Hardware.__post_init__(self)
         RunOptions.__post_init__(self)
@@ -266,6 +287,8 @@ class EnrichOptions(Hardware, RunOptions, StorageOptions, RecipeOptions):
 
 @dataclass(kw_only=True)
 class UpgradeOptions(Hardware):
+    """The options of `upgrade`."""
+
     max_rate: Option[float | None] = RunOptions.max_rate
     step: Option[str | None] = Option(
         None,
@@ -278,17 +301,17 @@ class UpgradeOptions(Hardware):
 
 @dataclass(kw_only=True)
 class Schedule:
-    """When `enrich --watch` looks for changes."""
+    """When `watch` looks for changes."""
 
     interval: Option[float] = Option(
-        10, "With --watch, how many seconds to wait between looks.", above=0, panel=RUNNING
+        10, "How many seconds to wait between looks for changes.", above=0, panel=WATCHING
     )
     full_every: Option[float] = Option(
         21600,
-        "With --watch, compare every document again after this many seconds.",
+        "Compare every document again after this many seconds.",
         above=0,
-        panel=RUNNING,
+        panel=WATCHING,
     )
     modified_field: Option[str | None] = Option(
-        None, "With --watch, find the changed documents by this date field.", panel=RUNNING
+        None, "Find the changed documents by this date field.", panel=WATCHING
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ucphrase_index._base.options.declaring import ListOption, Option, PairsOption, PathOption
-from ucphrase_index._base.options.enriching import QueryOption, RecipeOptions
+from ucphrase_index._base.options.enriching import DEFAULT_TARGET, QueryOption, RecipeOptions
 
 MAX_RESULTS, MAX_TRENDS = 10_000, 1000
 FACETS = ("topics", "keyphrases", "subjects")
@@ -18,6 +18,8 @@ class EncodingOption:
 
 @dataclass(kw_only=True)
 class LoadOptions(EncodingOption):
+    """How `load` reads records."""
+
     id_field: Option[str] = Option("id", "The field that holds each record's id.")
     date_field: Option[str | None] = Option(
         None, "The field whose dates are respelt as 2024-03-31. Default: the one called date."
@@ -31,8 +33,10 @@ class LoadOptions(EncodingOption):
 
 @dataclass(kw_only=True)
 class OpenOptions(EncodingOption):
+    """What `open_files` is told, in place of choosing it from the records."""
+
     fields: ListOption = ListOption(
-        None, "A field that holds text. Repeat it for more. Default: chosen from the records."
+        None, "A field that holds text. You can give several. Default: chosen from the records."
     )
     date_field: Option[str | None] = Option(
         None, 'The field with the dates, or "" for none. Default: chosen from the records.'
@@ -40,6 +44,14 @@ class OpenOptions(EncodingOption):
     date_order: Option[str | None] = LoadOptions.date_order
     thesaurus: PathOption[str | None] = RecipeOptions.thesaurus
     language: Option[str | None] = RecipeOptions.language
+
+
+@dataclass(kw_only=True)
+class TagOptions(EncodingOption):
+    """What `tag_files` reads, and where in a record it writes."""
+
+    text: Option[str | None] = Option(None, "Tag this string instead of files.")
+    target: Option[str] = Option(DEFAULT_TARGET, "The field to write each enrichment to.")
 
 
 @dataclass
@@ -65,6 +77,8 @@ class FacetOption:
 
 @dataclass(kw_only=True)
 class SearchOptions(FacetOption, _SearchWords):
+    """What `search` finds and counts."""
+
     phrases: ListOption = ListOption(
         (), "Find only the documents that have this value of the facet."
     )
@@ -108,6 +122,19 @@ class VocabularyOptions(TypeOption):
 
 
 @dataclass(kw_only=True)
+class ListingOptions(VocabularyOptions):
+    """Which entries of the vocabulary are listed, and with what."""
+
+    relations: Option[bool] = Option(False, "Add broader and narrower phrases.")
+    phrases: ListOption = ListOption(
+        (), "List only this phrase, with its broader and narrower ones."
+    )
+    missing_from: PathOption[str | None] = PathOption(
+        None, "List only the phrases that this thesaurus, a SKOS or CSV file, lacks."
+    )
+
+
+@dataclass(kw_only=True)
 class DateOption:
     date_field: Option[str | None] = Option(
         None,
@@ -116,8 +143,17 @@ class DateOption:
     )
 
 
+@dataclass(kw_only=True)
+class MapOptions(DateOption, FacetOption):
+    """Which topics the map has."""
+
+    top: Option[int] = Option(100, "How many of the commonest topics to take.")
+
+
 @dataclass(kw_only=True, unsafe_hash=True)  # The explorer keeps reports by their options.
 class TrendOptions(DateOption, TypeOption, QueryOption):
+    """Which documents and periods `trends` compares."""
+
     recent: Option[str | None] = Option(
         None,
         "The period to compare with all earlier dates, such as 2023 or 2023-01..2023-06. "

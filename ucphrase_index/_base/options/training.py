@@ -23,6 +23,8 @@ class _SeedOption:
 
 @dataclass(kw_only=True)
 class TrainOptions(DeviceOptions, _SeedOption, QueryOption, FieldsOption, _OutOption):
+    """The options of `train`."""
+
     max_docs: Option[int] = Option(2000, "Train on a random sample of this size.", least=1)
     language: Option[str] = Option("en", "The text's language, as a code such as en, fr or de.")
     layers: Option[int] = Option(3, "How many of the encoder's layers to read attention from.")
@@ -57,6 +59,8 @@ class TrainOptions(DeviceOptions, _SeedOption, QueryOption, FieldsOption, _OutOp
 
 @dataclass(kw_only=True)
 class TypeTrainOptions(EncodingOption, _SeedOption, FieldsOption, _OutOption):
+    """The options of `train_types`."""
+
     dev: PathOption[str | None] = PathOption(
         None, "Labels that only decide when to stop. Default: a tenth of the documents."
     )

@@ -14,7 +14,6 @@ from elastic_transport import HttpHeaders, Transport
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError, reason
 from ucphrase_index._stores.cluster.address import Address
-from ucphrase_index._stores.cluster.client import headers_of
 from ucphrase_index._stores.cluster.signing import Signer
 from ucphrase_index._stores.errors import NotNowError
 
@@ -74,7 +73,9 @@ class Connection:
     @classmethod
     def through(cls, client: Any, address: Address) -> "Connection":
         """Use an `elasticsearch` client's transport and credentials, but not its product check."""
-        return cls(client.transport, headers_of(client), address)
+        # The client keeps its credentials as headers, and has no public way to read them.
+        headers = {k: v for k, v in client._headers.items() if k.lower() != "accept"}
+        return cls(client.transport, headers, address)
 
     def close(self) -> None:
         if self._owned:

@@ -114,7 +114,7 @@ class EmbeddedStore:
     def scan(self, selection: Selection, view: View, readers: int = 1) -> Pages:
         if selection.since:
             raise UsageError(
-                "The embedded store tracks changes itself. Leave out --modified-field."
+                "The embedded store tracks changes itself. Leave out `modified_field`."
             )
         for page in self._pages(queries.selected(selection), view):
             if sampled := selection.sample_of(page):

@@ -41,7 +41,7 @@ class Limits:
 
     def __post_init__(self) -> None:
         if self.max_queue < 1 or self.max_bytes < 1:
-            raise UsageError("--max-queue and --max-bytes must be 1 or more.")
+            raise UsageError("`max_queue` and `max_bytes` must be 1 or more.")
         if self.token and not (self.token.isascii() and self.token.isprintable()):
             raise UsageError("The token must be printable ASCII.")
 

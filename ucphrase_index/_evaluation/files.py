@@ -1,4 +1,4 @@
-"""`eval`: scores a file or an index against its labels, or draws a sample to judge."""
+"""Scores a model against a file's labels or subject headings."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,11 +6,10 @@ from typing import Any
 
 from ucphrase_index._base.errors import InputError, UsageError
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
-from ucphrase_index._base.options.reading import VocabularyOptions
+from ucphrase_index._base.options.evaluating import ScoringOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation import gold, judging, subjects
 from ucphrase_index._evaluation.typed import score_types
-from ucphrase_index._facade.handle import OpenIndex
 from ucphrase_index._formats.labels.reading import read_labels
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._pipeline.enricher import Enricher
@@ -18,32 +17,22 @@ from ucphrase_index._pipeline.in_memory import enrich_together
 from ucphrase_index._pipeline.recipe import recipe_for
 from ucphrase_index._pipeline.router import Router
 from ucphrase_index._vocabulary.entries import Totals, ranked_entries
-from ucphrase_index._vocabulary.listing import vocabulary
 from ucphrase_index._vocabulary.tally import Tally, Use
 
-SAMPLE_COLUMNS = judging.COLUMNS
-_RANKED = 60  # Enough to leave ten distinct stems of two or more words.
+# Keyphrases to rank for each document: enough to leave ten distinct stems of two or more words.
+_RANKED = 60
 
 
-def sample_to_judge(index: OpenIndex, size: int, seed: int) -> list[dict[str, str]]:
-    entries = vocabulary(index.store, index.name, None, VocabularyOptions(order="quality")).entries
-    return judging.draw_sample(entries, size, seed)
-
-
-def score_subjects(index: OpenIndex, field: str, facet: str | None) -> dict[str, Any]:
-    return subjects.score_index(index.collection(), field, facet, index.control.progress)
-
-
-def score_file_subjects(
+def score_subjects(
     file: str,
-    field: str,
-    facet: str | None,
+    scoring: ScoringOptions,
     options: RecipeOptions,
     device: DeviceOptions,
     progress: Progress,
 ) -> dict[str, Any]:
     """As if the file had been loaded and enriched."""
-    fields, facet = options.fields or ("title", "text"), facet or "topics"
+    fields, facet = options.fields or ("title", "text"), scoring.facet or "topics"
+    field = scoring.subjects or ""
     records = list(read_records([file], (*fields, field), progress=progress))
     if facet == "subjects" and not options.thesaurus:
         raise UsageError('`facet="subjects"` needs a `thesaurus`.')
@@ -52,21 +41,20 @@ def score_file_subjects(
         raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")
     router = Router(*recipe_for(replace(options, fields=fields, types=None)), device)
     enrichments, snapshot = enrich_together(router, gold.documents_of(records, fields))
-    uses = [Use(own["phrases"], own["evidence"], topics=own["topics"]) for own in enrichments]
+    uses = [Use(done["phrases"], done["evidence"], topics=done["topics"]) for done in enrichments]
     totals = Totals.of(Tally.of(uses), 1, snapshot.weights)
     entries = [entry["phrase"] for entry in ranked_entries(totals, True, {}, {})]
-    values = [own[facet] for own, known in zip(enrichments, given, strict=True) if known]
+    values = [done[facet] for done, known in zip(enrichments, given, strict=True) if known]
     language = gold.commonest_language(enrichments)
     found = subjects.scores(values, list(filter(None, given)), entries, language)
     return {"task": "collection", "facet": facet, **found}
 
 
-def score_file(
+def score_labels(
     file: str,
+    scoring: ScoringOptions,
     options: RecipeOptions,
     device: DeviceOptions,
-    multiword: bool | None,
-    own_statistics: bool,
     progress: Progress,
 ) -> dict[str, Any] | list[dict[str, Any]]:
     """The scores. A judged sample has a row of them for each cut-off."""
@@ -82,4 +70,5 @@ def score_file(
     if "sample" in records[0].values:
         return judging.score_sample(records)
     ranking = replace(options, fields=fields, top_k=_RANKED, types=None)
-    return gold.evaluate(Router(*recipe_for(ranking), device), records, multiword, own_statistics)
+    router = Router(*recipe_for(ranking), device)
+    return gold.evaluate(router, records, scoring.multiword, scoring.own_statistics)

@@ -17,10 +17,10 @@ from ucphrase_index._base.options.reading import LoadOptions, OpenOptions
 from ucphrase_index._base.progress import Silent
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog.settings import Settings, read_settings
-from ucphrase_index._facade.mirror import Mirror
 from ucphrase_index._formats import proposing
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
+from ucphrase_index._indexing.mirror import Mirror
 from ucphrase_index._stores.opening import open_store
 
 _SAMPLED, _SAMPLED_CHARACTERS = 500, 2_000_000
@@ -30,10 +30,12 @@ _MOST_WARNED = 20  # Files.
 
 class Opening:
     def __init__(self, files: Sequence[str], asked: OpenOptions, control: Control) -> None:
+        if not files:
+            raise UsageError("Give at least one file or folder to open.")
         if "-" in files:
             raise UsageError("`open` reads its files twice, so it cannot take standard input.")
         self._files, self._control, samples = files, control, _samples(files, asked)
-        records = [record for own in samples.values() for record in own]
+        records = [record for sample in samples.values() for record in sample]
         if not records:
             raise InputError("The files hold no records. A table needs a header and a row.")
         names = list(dict.fromkeys(name for record in records for name in record.values))
@@ -97,8 +99,8 @@ def _samples(files: Sequence[str], asked: OpenOptions) -> dict[str, list[Record]
 def _left_out(samples: Mapping[str, Sequence[Record]], chosen: Sequence[Any]) -> Iterator[str]:
     """A warning for each file that names its text or its date otherwise than the rest."""
     for file, records in islice(samples.items(), _MOST_WARNED):
-        own = [*proposing.text_fields(records), proposing.date_field(records)]
-        if missed := [repr(name) for name in own if name and name not in chosen]:
+        proposed = [*proposing.text_fields(records), proposing.date_field(records)]
+        if missed := [repr(name) for name in proposed if name and name not in chosen]:
             yield (
                 f"\n{file} has {' and '.join(missed)}, which will not be used. Give its columns "
                 "the names above, or open it by itself."
