@@ -32,7 +32,8 @@ class GroupedCommand(TyperCommand):
 
     def _sections(self, ctx: Any) -> dict[str, list[tuple[str, str]]]:
         parameters: dict[str, Any] = {p.opts[0]: p for p in self.get_params(ctx)}
-        sections = defaultdict(list, {"Arguments": [], _COMMON: [], "Options": []})
+        sections: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        sections.update({"Arguments": [], _COMMON: [], "Options": []})
         for flag in self.common:
             sections[_COMMON].append(parameters.pop(flag).get_help_record(ctx))
         for parameter in parameters.values():

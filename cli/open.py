@@ -25,7 +25,7 @@ from .explore import announce
 from .output import say
 from .running import controlled, finish, opened, warn_of
 
-_PORT = ExploreOptions.port.default
+_PORT: int = ExploreOptions.port.default
 
 
 @command("open", examples=["export.csv", "reports/ --curate"])

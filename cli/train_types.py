@@ -48,7 +48,7 @@ def train_types(
 ) -> None:
     """Learn phrases' boundaries and types from labelled text.
 
-    --field and the store's options are for `--aux phrases=INDEX`.
+    Only `--aux phrases=INDEX` uses --field and the store's options.
     """
     with metered() as control, ExitStack() as indices:
         corpora: dict[str, list[str | ucphrase_index.Index]] = {}

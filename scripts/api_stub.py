@@ -18,7 +18,7 @@ import ucphrase_index
 STUB = Path(__file__).parents[1] / "ucphrase_index/__init__.pyi"
 _HEADER = """\
 # Written by `python -m scripts.api_stub`. The code is in `_api/`.
-# ruff: noqa: I001
+# ruff: noqa: I001, UP043
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from os import PathLike

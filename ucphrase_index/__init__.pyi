@@ -1,5 +1,5 @@
 # Written by `python -m scripts.api_stub`. The code is in `_api/`.
-# ruff: noqa: I001
+# ruff: noqa: I001, UP043
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from os import PathLike

@@ -35,7 +35,7 @@ def test_every_exported_class_and_function_has_a_docstring(module):
             assert value.__doc__ and not value.__doc__.startswith(f"{name}("), name
 
 
-@pytest.mark.parametrize("function", functions(), ids=lambda function: function.__qualname__)
+@pytest.mark.parametrize("function", [*functions()], ids=lambda function: function.__qualname__)
 def test_every_argument_is_named_and_described(function):
     assert function.__doc__
     for name, parameter in inspect.signature(function).parameters.items():

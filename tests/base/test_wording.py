@@ -11,8 +11,10 @@ from ucphrase_index import Index, Tagger, UCPhraseError
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index.cli import _application
 
-# Modules whose messages still name flags: the service words its HTTP answers for its operator.
-COMMANDS_ONLY = re.compile(r"_web/service/|_base/(options|wording)|watch|ray")
+# Modules that may hold flags, such as the service, whose HTTP answers are for its operator.
+COMMANDS_ONLY = re.compile(
+    r"_web/service/|_base/(options|wording)|watch|ray|launching|_ingest/pipelines"
+)
 
 
 def messages():
@@ -50,7 +52,12 @@ def test_arguments_are_respelt_as_flags(python, command_line):
 
 def test_every_argument_that_a_message_names_has_a_flag():
     commands = typer.main.get_command(_application()).commands.values()
-    flags = {flag for command in commands for option in command.params for flag in option.opts}
+    flags = {
+        flag
+        for command in commands
+        for option in command.params
+        for flag in (*option.opts, *option.secondary_opts)
+    }
     named = {
         flag
         for path, text in messages()

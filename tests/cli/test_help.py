@@ -37,7 +37,7 @@ def test_every_option_is_listed_once_with_a_metavar_of_one_style(name):
     for option in COMMANDS[name].params:
         if option.param_type_name == "option":
             assert len(re.findall(rf"^  {option.opts[0]}\s", text, re.MULTILINE)) == 1
-            assert option.is_flag or re.fullmatch(r"[A-Z/=\[\]]+|\S+\|\S+", option.metavar)
+            assert option.is_flag or re.fullmatch(r"[A-Z/=\[\]]+|[a-z0-9|-]+", option.metavar)
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -44,7 +44,7 @@ def open_files(
     from ucphrase_index._indexing.opening import Opening
 
     control = control or Control()
-    opening = Opening(list(map(os.fspath, files)), options, control)
+    opening = Opening([os.fspath(file) for file in files], options, control)
     control.progress.note(opening.choice)
     name, loaded = opening.load(StoreOptions(db=db))
     if loaded and (loaded.failed or loaded.interrupted):

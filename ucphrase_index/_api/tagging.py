@@ -41,12 +41,12 @@ def tag_files(
     if isinstance(out, str | os.PathLike) and os.path.realpath(out) in map(os.path.realpath, files):
         raise UsageError("`out` is one of the files to tag, and would be emptied. Name another.")
     started, summary, control = time.monotonic(), Summary(), control or Control()
-    fields = (files and recipe_options.fields) or "text"
+    fields = recipe_options.fields if files and recipe_options.fields else "text"
     model, recipe = recipe_for(replace(recipe_options, fields=fields))
     hardware = hardware if files else replace(hardware, workers=1)
     with Workers(model, recipe, hardware, control.progress) as workers, open_output(out) as file:
         if files:
-            names = list(map(os.fspath, files))
+            names = [os.fspath(name) for name in files]
             records = read_records(names, recipe.fields, options.encoding, control.progress)
             control.progress.begin("Tagging", None)
         else:
