@@ -220,7 +220,7 @@ def _verdict(
     if field := newly_mapped(info, {k: v for k, v in stored.values.items() if k != target}):
         return Outcome(
             Status.FAILED,
-            f"writing it would add its field '{field}' to the mapping, since `dynamic` has been "
+            f"writing it would add its field '{field}' to the mapping, since 'dynamic' has been "
             "turned on; map that field yourself, or use `dest`",
         )
     if value is None:
