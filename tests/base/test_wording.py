@@ -11,10 +11,8 @@ from ucphrase_index import Index, Tagger, UCPhraseError
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index.cli import _application
 
-# What only the command line can reach, and so may name flags.
-COMMANDS_ONLY = re.compile(
-    r"_(facade|web|ingest|dashboards|evaluation)/|_base/(options|wording)|watch|ray|exports"
-)
+# Modules that may hold flags, such as the service, whose HTTP answers are for its operator.
+COMMANDS_ONLY = re.compile(r"_web/service/|_base/(options|wording)|launching|_ingest/pipelines")
 
 
 def messages():
@@ -40,6 +38,7 @@ def messages():
             'Run `Index("logs-*").enrich(fields=A, date_field=B)`.',
             "Run `ucphrase-index enrich 'logs-*' --field A --date-field B`.",
         ),
+        ("Try `check=False` or `watch()`.", "Try --no-check or `enrich --watch`."),
         ("They have: `body`, `f(x)`, '`top_k`'.", "They have: `body`, `f(x)`, '`top_k`'."),
         ("Check `api_key`, and see `ray status`.", "Check UCPHRASE_API_KEY, and see `ray status`."),
     ],
@@ -51,7 +50,12 @@ def test_arguments_are_respelt_as_flags(python, command_line):
 
 def test_every_argument_that_a_message_names_has_a_flag():
     commands = typer.main.get_command(_application()).commands.values()
-    flags = {flag for command in commands for option in command.params for flag in option.opts}
+    flags = {
+        flag
+        for command in commands
+        for option in command.params
+        for flag in (*option.opts, *option.secondary_opts)
+    }
     named = {
         flag
         for path, text in messages()
@@ -82,7 +86,7 @@ def test_no_message_that_python_callers_can_get_names_a_flag():
         if path.startswith("ucphrase_index/") and not COMMANDS_ONLY.search(path)
         for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)
     }
-    assert named == {"--modified-field"}  # The embedded store says that to `--watch`.
+    assert not named
 
 
 def test_one_fault_is_worded_for_each_caller(embedded):

@@ -19,6 +19,7 @@ from tests.support import (
     without_enrichment,
 )
 from ucphrase_index import Index, ModelError, StoreError, UsageError
+from ucphrase_index._analysis.english_analyser import EnglishAnalyser
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._stores.base import Ref
@@ -308,3 +309,12 @@ def test_a_huge_document_that_fits_is_enriched(embedded):
     documents = embedded.add(corpus(2) | {"book": {"abstract": "We saw sand dunes. " * 30_000}})
     assert embedded.enrich().written == 3
     embedded.assert_enriched(documents)
+
+
+def test_a_new_version_of_an_analyser_makes_documents_stale(embedded, monkeypatch):
+    embedded.add(corpus(5))
+    embedded.index.enrich(fields="title", workers=1)
+    assert embedded.index.status().stale == 0
+    monkeypatch.setattr(EnglishAnalyser, "version", EnglishAnalyser.version + 1)
+    assert embedded.index.status().stale == 5
+    assert embedded.index.enrich(workers=1).written == 5

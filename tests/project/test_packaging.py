@@ -128,7 +128,7 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment(type_model):
 def test_the_slim_distribution_installs_from_git():
     package = f"git+{committed_copy().as_uri()}#subdirectory=slim"
     subprocess.run([*PIP, "install", "--no-deps", "--target", "site", package], check=True)
-    for name in ("cli/app.py", "models/en-2/model.json", "_taggers/torch/attention.py"):
+    for name in ("cli/app.py", "models/en-2/model.json", "_tagging/torch/attention.py"):
         assert Path("site/ucphrase_index", name).exists()
     assert list(Path("site").glob("ucphrase_index_slim-*.dist-info"))
 

@@ -101,3 +101,8 @@ class Lexicon:
         for plural, singular in self.singulars.items():
             plurals.setdefault(singular, []).append(plural)
         return plurals
+
+
+def analysis_version() -> int:
+    """A number that starts at 1, and rises whenever the version of any analyser does."""
+    return 1 + sum(analyser.version - 1 for analyser in _ANALYSERS.values())

@@ -15,12 +15,20 @@ KEPT_FAILURES = 100  # A summary counts every failure, but lists only this many.
 
 @dataclass(frozen=True)
 class Control:
+    """How a caller follows a running job, and stops it.
+
+    Args:
+        progress: Is told of each stage, of the work done, and of warnings.
+        stop: Set it from any thread, and the job ends after the work in flight.
+        on_failure: Called for each document that fails.
+    """
+
     progress: Progress = field(default_factory=Progress)
-    # Once this is set, the job finishes the work in flight and ends.
     stop: threading.Event = field(default_factory=threading.Event)
     on_failure: Callable[[Failure], None] | None = None
 
     def fail(self, summary: Summary, failure: Failure) -> None:
+        """For jobs: count `failure` in `summary`, and pass it to `on_failure`."""
         summary.failed += 1
         if len(summary.failures) < KEPT_FAILURES:
             summary.failures.append(failure)

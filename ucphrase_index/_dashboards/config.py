@@ -28,7 +28,7 @@ def chosen_keys(
 ) -> list[str]:
     """Returns the keys of the phrases that the user wants charted over time."""
     if len(phrases) > _MAX_LINES:
-        raise UsageError(f"Give --phrase at most {_MAX_LINES} times.")
+        raise UsageError(f"Give `phrases` at most {_MAX_LINES} times.")
     collection.require_enriched()
     chosen = list(collection.keys(phrases))
     known = collection.store.counts.of(collection.selection, collection.path(), chosen)

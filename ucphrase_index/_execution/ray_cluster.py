@@ -28,7 +28,7 @@ def ray_session(address: str, **local_options: Any) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if address == LOCAL:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Ray's switch for loopback only.
-    require("ray", "--ray")
+    require("ray", "`ray`")
     import ray
 
     with ExitStack() as stack:

@@ -13,10 +13,12 @@ from typing import Any, BinaryIO, TextIO
 from ucphrase_index._base.errors import InputError, UsageError, reason
 from ucphrase_index._base.progress import Progress
 
-# Windows-1252 is the only code page that is detected. A few words are too little to tell code pages
-# apart: given a wider choice, chardet takes "à côté" for Russian.
-_DETECTED_ENCODINGS = """
+_COMMON_ENCODINGS = """
     ascii cp1252 utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be""".split()
+# Windows code pages for Central European, Cyrillic, Greek, Japanese, Chinese and Korean text.
+_OTHER_ENCODINGS = "cp1250 cp1251 cp1253 cp932 gb18030 cp949".split()
+# A few words are too little to tell code pages apart: chardet takes "à côté" for Russian.
+_MIN_BYTES_FOR_OTHER_ENCODINGS = 200
 # The encoding of a file is detected from this many bytes at its start.
 _FILE_BUFFER_BYTES = 16_000_000
 # A pipe gets a smaller buffer, because no record is read until the buffer is full.
@@ -107,10 +109,11 @@ def _detect_encoding(name: str, start: bytes, note: Note) -> str:
     """Return the encoding that chardet finds in a file's first bytes. UTF-8 is the default."""
     import chardet
 
+    others = _OTHER_ENCODINGS if len(start) >= _MIN_BYTES_FOR_OTHER_ENCODINGS else []
     found = chardet.detect(
         start,
         max_bytes=_FILE_BUFFER_BYTES,
-        include_encodings=_DETECTED_ENCODINGS,
+        include_encodings=_COMMON_ENCODINGS + others,
         compat_names=False,
     )
     encoding, mime_type = found["encoding"], found["mime_type"]
@@ -119,9 +122,9 @@ def _detect_encoding(name: str, start: bytes, note: Note) -> str:
         raise InputError(
             f"{name} is not a text file ({mime_type}). Save it as CSV, JSONL or plain text."
         )
-    if encoding == "cp1252":
+    if encoding in ("cp1252", *others):
         note(
-            f"{name} is not UTF-8 and was read as Windows-1252, which suits only Western European "
-            "text. If its letters come out wrong, save it as UTF-8 or give its `encoding`."
+            f"{name} is not UTF-8 and was read as {encoding}. If its letters come out wrong, save "
+            "it as UTF-8 or give its `encoding`."
         )
     return "utf-8" if encoding is None or encoding == "ascii" else encoding

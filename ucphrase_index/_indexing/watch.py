@@ -32,7 +32,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     """A summary for each cycle, until the job is stopped. The first cycle is a full pass."""
     if schedule.modified_field and not is_mapped_date(job.plan.indices, schedule.modified_field):
         raise UsageError(
-            "--modified-field needs a field mapped as a date on a cluster, not "
+            "`modified_field` needs a field mapped as a date on a cluster, not "
             f"'{schedule.modified_field}'."
         )
     if problem := conflict_warning(job.store, job.plan.index, job.plan.indices, job.plan.settings):
@@ -40,7 +40,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     if not schedule.modified_field and not all(i.has_sequence_numbers for i in job.plan.indices):
         job.control.progress.note(
             "An index has no sequence numbers, so every cycle reads all of it. Give "
-            "--modified-field to read only what has changed."
+            "`modified_field` to read only what has changed."
         )
     # A write may become visible after one with a higher sequence number, so each cycle reads again
     # what the cycle before it read.
@@ -68,7 +68,7 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
                 keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)
         except NotNowError as error:
             if str(error) != last_error:
-                job.control.progress.note(f"{error} --watch keeps trying.")
+                job.control.progress.note(f"{error} `watch` keeps trying.")
             last_error = str(error)
         else:
             older, newer, last_error = newer, now, ""

@@ -9,6 +9,7 @@ from typing import Any
 import xxhash
 
 from ucphrase_index._analysis.folding import fold_lightly
+from ucphrase_index._analysis.lexicon import analysis_version
 from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.languages import codes_of
@@ -25,7 +26,6 @@ from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._tagging.registry import choose_tagger
 
 _POSITIONAL_OPTIONS = ("ranker", "top_k")  # The first release hashed these by position.
-_HASH_CONSTANT = 1  # A constant that stays in the hash so that stored hashes do not change.
 
 
 @dataclass(kw_only=True)
@@ -41,7 +41,7 @@ class Recipe(RankingOptions):
     def hash(self) -> str:
         """An option at its default is left out, so that adding one makes no document stale."""
         parts: list[Any] = [self.model, self.tagger, self.fields]
-        parts += [*(getattr(self, name) for name in _POSITIONAL_OPTIONS), _HASH_CONSTANT]
+        parts += [*(getattr(self, name) for name in _POSITIONAL_OPTIONS), analysis_version()]
         parts += self.curation.shaping if self.curation else []
         parts += [{"types": self.types}] if self.types else []
         parts += [{"thesaurus": self.thesaurus}] if self.thesaurus else []

@@ -42,7 +42,7 @@ def skos_lines(
 ) -> Iterator[str]:
     """Yields Turtle. Each entry needs `broader` and `narrower`, and may have `matches`."""
     if not _URI.fullmatch(base):
-        raise UsageError("--base-uri must be a URI, such as https://library.example/phrases/.")
+        raise UsageError("`base_uri` must be a URI, such as https://library.example/phrases/.")
 
     def literal(text: str) -> str:  # Turtle takes JSON's escapes.
         return f"{json.dumps(text, ensure_ascii=False)}@{language}"
