@@ -245,7 +245,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one a core.
+            workers: How many worker processes to run. Default: one for each core.
         """
     def evaluate(self, subjects: str, *, facet: str | None = None) -> dict[str, Any]:
         """Score the facet and the vocabulary against your own cataloguing.
@@ -300,7 +300,7 @@ class Index:
     def export_vocab(
         self,
         out: str | PathLike[str] | BinaryIO,
-        format: str = "csv",
+        format: str | None = None,
         *,
         top: int | None = None,
         base_uri: str | None = None,
@@ -315,7 +315,8 @@ class Index:
 
         Args:
             out: A path, or a file that is open for writing bytes.
-            format: csv, json, skos (in Turtle), or synonyms for a search analyser.
+            format: csv, json, skos (in Turtle), or synonyms for a search analyser. Default: by
+                the suffix .json, .ttl or .txt, and otherwise csv.
             top: How many phrases to write, or `None` for all.
             base_uri: What the URIs of SKOS concepts begin with.
             type: List only the phrases of this type. The index must be enriched with a type model.
@@ -438,7 +439,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one a core.
+            workers: How many worker processes to run. Default: one for each core.
         """
     def preview_upgrade(
         self,
@@ -458,7 +459,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one a core.
+            workers: How many worker processes to run. Default: one for each core.
             max_rate: Write at most this many documents a second.
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
@@ -670,7 +671,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one a core.
+            workers: How many worker processes to run. Default: one for each core.
             max_rate: Write at most this many documents a second.
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
@@ -783,7 +784,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one a core.
+            workers: How many worker processes to run. Default: one for each core.
             interval: How many seconds to wait between looks for changes.
             full_every: Compare every document again after this many seconds.
             modified_field: Find the changed documents by this date field.
@@ -1060,7 +1061,7 @@ def serve(
         precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
         encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
             name on the model hub, or its folder.
-        workers: How many worker processes to run. Default: one a core.
+        workers: How many worker processes to run. Default: one for each core.
         url: The address of an Elasticsearch or OpenSearch cluster.
         db: The file of the embedded store, which is used when no cluster is named.
         cloud_id: The id of an Elastic Cloud deployment, in place of an address.
@@ -1131,7 +1132,7 @@ def tag_files(
         precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
         encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
             name on the model hub, or its folder.
-        workers: How many worker processes to run. Default: one a core.
+        workers: How many worker processes to run. Default: one for each core.
     """
 
 def train_types(

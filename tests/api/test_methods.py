@@ -63,12 +63,15 @@ def test_ways_to_run_that_conflict_are_refused(papers):
 
 def test_the_vocabulary_is_exported_to_a_path_or_an_open_file(papers):
     entries = papers.vocab(top=5)
+    for unusable in ("no/such/folder.csv", io.StringIO()):
+        with pytest.raises(UsageError, match="path"):
+            papers.export_vocab(unusable)
     papers.export_vocab("vocabulary.csv", top=5)
     rows = csv.DictReader(io.StringIO(Path("vocabulary.csv").read_text()))
     assert [row["phrase"] for row in rows] == [entry["phrase"] for entry in entries]
     papers.export_vocab(file := io.BytesIO(), "json", top=5)
     assert json.loads(file.getvalue()) == entries
-    papers.export_vocab("vocabulary.ttl", "skos", base_uri="https://library.example/phrases/")
+    papers.export_vocab("vocabulary.ttl", base_uri="https://library.example/phrases/")
     assert "https://library.example/phrases/" in Path("vocabulary.ttl").read_text()
     [entry] = papers.vocab(phrases="quantum sensors")
     assert (entry["phrase"], "broader" in entry) == ("quantum sensor", True)

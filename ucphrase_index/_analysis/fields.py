@@ -86,7 +86,10 @@ def as_texts(*strings: str) -> list[Text]:
 
 
 def title_among(texts: Sequence[Text]) -> Text | None:
-    """The likely title: a short string in a field named like one, else the shortest of several."""
+    """The likely title, or None. Only each field's first string counts, and only if it is short.
+
+    A field named like a title wins. Otherwise, if two or more fields have text, the shortest does.
+    """
     firsts = [text for text in texts if not text.item]
     named = [text for text in firsts if TITLE_NAME.search(text.field)]
     shortest = sorted(firsts, key=lambda text: len(text.value))[: len(firsts) > 1]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from ucphrase_index._api.output import open_output
+from ucphrase_index._api.output import format_by_suffix, open_output
 from ucphrase_index._api.signatures import expand_options
 from ucphrase_index._base.control import Control
 from ucphrase_index._base.errors import UsageError
@@ -114,7 +114,7 @@ class IndexReader:
     def export_vocab(
         self,
         out: Location | BinaryIO,
-        format: str = "csv",
+        format: str | None = None,
         *,
         top: int | None = None,
         base_uri: str | None = None,
@@ -124,12 +124,15 @@ class IndexReader:
 
         Args:
             out: A path, or a file that is open for writing bytes.
-            format: csv, json, skos (in Turtle), or synonyms for a search analyser.
+            format: csv, json, skos (in Turtle), or synonyms for a search analyser. Default: by
+                the suffix .json, .ttl or .txt, and otherwise csv.
             top: How many phrases to write, or `None` for all.
             base_uri: What the URIs of SKOS concepts begin with.
         """
         from ucphrase_index._vocabulary.selection import exporter, select_entries
 
+        by_suffix = {".json": "json", ".ttl": "skos", ".txt": "synonyms"}
+        format = format or format_by_suffix(out, by_suffix, "csv")
         listing = select_entries(self._store, self.name, top, options, self._note)
         write = exporter(self._store, self.name, listing, options, format, base_uri)
         with open_output(out) as file:

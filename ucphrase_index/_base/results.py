@@ -61,7 +61,9 @@ class VocabularyEntry(TypedDict):
     acronyms: list[str]
     rank: int
     termhood: NotRequired[float]  # This and the next two fields are from schema 2.
-    topic_count: NotRequired[int]  # The documents that have the phrase as a topic.
+    # The documents that have the phrase as a topic. Related words count, so this can exceed
+    # `doc_count`.
+    topic_count: NotRequired[int]
     set_aside: NotRequired[int]  # The documents that have it only in boilerplate or code.
     quality: float
     doc_count: int

@@ -1,5 +1,6 @@
 """Where enrichments are kept: in the documents themselves, or in a side index."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -54,22 +55,45 @@ class Item:
         return characters(self.texts)
 
 
-class InPlace:
-    """Keeps each enrichment in the target field of the user's document."""
+class Destination(ABC):
+    """Reads and writes the enrichments of an index's documents, wherever they are kept."""
 
     def __init__(
         self, store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
     ) -> None:
         self.store, self.index, self.indices, self.settings = store, index, indices, settings
-        self.confirm = SettingsWatch(store, index, settings).confirm
+        self.check_settings_unchanged = SettingsWatch(
+            store, index, settings
+        ).check_settings_unchanged
         self._recipe, self._guard = settings.recipe.hash, Guard(indices, settings.fields)
         self._blocks = {i.name: i.blocked for i in indices if i.blocked and not settings.dest}
 
+    @abstractmethod
     def prepare(self) -> None:
-        map_targets(self.store, self.indices, self.settings)
+        """Creates or extends the mapping that the enrichments need."""
 
+    @abstractmethod
     def items(self, documents: Sequence[Document]) -> list[Item]:
-        return [self._item(document, document.source) for document in documents]
+        """Pairs each of the user's documents with the enrichment that it has now."""
+
+    @property
+    @abstractmethod
+    def enriched(self) -> Selection:
+        """The documents that hold the enrichments."""
+
+    @property
+    @abstractmethod
+    def vocabulary_view(self) -> View:
+        """The fields that the vocabulary is built from, including the date."""
+
+    @abstractmethod
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]: ...
+
+    @abstractmethod
+    def _undo_write(self, refs: Sequence[Ref]) -> None: ...
+
+    @abstractmethod
+    def _listing(self, selection: Selection) -> Pages: ...
 
     def block_on(self, ref: Ref) -> str | None:
         """Returns the reason, if the document's index has a write block."""
@@ -82,57 +106,24 @@ class InPlace:
         `clean` marks the settings before it reads any document. So a batch is either written in
         time for `clean` to see, or is undone here.
         """
-        self.confirm()
+        self.check_settings_unchanged()
         outcomes = self._write(results)
         try:
-            self.confirm()
+            self.check_settings_unchanged()
         except CleanedError:
             self._undo_write([item.ref for item, _ in results])
             raise
         return outcomes
-
-    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
-        values = [(item.ref, data) for item, data in results]
-        outcomes = self.store.update(self.settings.target, values, self._guard)
-        pairs = zip(values, outcomes, strict=True)
-        if blocks := {
-            ref.index_name: o.reason for (ref, _), o in pairs if o.status is Status.BLOCKED
-        }:
-            # A lifecycle policy blocks one index after another. Stop only if none is left.
-            if not writable(preflight.find_indices(self.store, self.index)):
-                raise BlockedError("; ".join(f"{name}: {why}" for name, why in blocks.items()))
-            self._blocks |= blocks
-        return outcomes
-
-    def _undo_write(self, refs: Sequence[Ref]) -> None:
-        target = self.settings.target
-        found = filter(None, self.store.fetch(refs, View((target,), without=span_paths(target))))
-        written = [document.ref for document in found if is_enrichment(document.source.get(target))]
-        self.store.unset(target, written, self._guard)
 
     @property
     def in_scope(self) -> Selection:
         """The user's documents that are to have an enrichment."""
         return replace(preflight.select(self.index, self.indices), scope=self.settings.scope)
 
-    @property
-    def enriched(self) -> Selection:
-        """The documents that hold the enrichments."""
-        return self.in_scope
-
     def holding(self, facet: str, key: str) -> Pages:
         """A listing of the user's documents whose enrichment has `key` in a facet."""
         selection = replace(self.enriched, having=((f"{self.settings.target}.{facet}", key),))
         return self._listing(selection)
-
-    def _listing(self, selection: Selection) -> Pages:
-        return self.store.scan(selection, listing_of(self.vocabulary_view))
-
-    @property
-    def vocabulary_view(self) -> View:
-        """The fields that the vocabulary is built from, including the date."""
-        date_field = self.settings.date_field
-        return View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
 
     @property
     def _vocabulary_paths(self) -> tuple[str, ...]:
@@ -163,7 +154,48 @@ class InPlace:
         return item
 
 
-class SideIndex(InPlace):
+class InPlace(Destination):
+    """Keeps each enrichment in the target field of the user's document."""
+
+    def prepare(self) -> None:
+        map_targets(self.store, self.indices, self.settings)
+
+    def items(self, documents: Sequence[Document]) -> list[Item]:
+        return [self._item(document, document.source) for document in documents]
+
+    def _write(self, results: Sequence[tuple[Item, bytes]]) -> list[Outcome]:
+        values = [(item.ref, data) for item, data in results]
+        outcomes = self.store.update(self.settings.target, values, self._guard)
+        pairs = zip(values, outcomes, strict=True)
+        if blocks := {
+            ref.index_name: o.reason for (ref, _), o in pairs if o.status is Status.BLOCKED
+        }:
+            # A lifecycle policy blocks one index after another. Stop only if none is left.
+            if not writable(preflight.find_indices(self.store, self.index)):
+                raise BlockedError("; ".join(f"{name}: {why}" for name, why in blocks.items()))
+            self._blocks |= blocks
+        return outcomes
+
+    def _undo_write(self, refs: Sequence[Ref]) -> None:
+        target = self.settings.target
+        found = filter(None, self.store.fetch(refs, View((target,), without=span_paths(target))))
+        written = [document.ref for document in found if is_enrichment(document.source.get(target))]
+        self.store.unset(target, written, self._guard)
+
+    @property
+    def enriched(self) -> Selection:
+        return self.in_scope
+
+    def _listing(self, selection: Selection) -> Pages:
+        return self.store.scan(selection, listing_of(self.vocabulary_view))
+
+    @property
+    def vocabulary_view(self) -> View:
+        date_field = self.settings.date_field
+        return View(self._vocabulary_paths, date_field, is_mapped_date(self.indices, date_field))
+
+
+class SideIndex(Destination):
     """Keeps each enrichment in another index, with a copy of the text that its spans point into."""
 
     @property
@@ -249,5 +281,5 @@ def originals(store: Store, documents: Sequence[Document]) -> list[dict[str, Any
 
 def destination_for(
     store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
-) -> InPlace:
+) -> Destination:
     return (SideIndex if settings.dest else InPlace)(store, index, indices, settings)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ucphrase_index._base.options.enriching import Hardware, RunOptions
-from ucphrase_index._catalog.destination import InPlace, destination_for
+from ucphrase_index._catalog.destination import Destination, destination_for
 from ucphrase_index._catalog.plan import view_of
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._execution import tagging_tasks
@@ -61,7 +61,7 @@ class WorkerContext:
     store: Store
     spill: SpillFile
     job: JobConfig
-    destination: InPlace
+    destination: Destination
     view: View
     languages: Languages
     tagging_config: TaggingConfig

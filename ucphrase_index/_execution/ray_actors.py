@@ -119,7 +119,10 @@ class ActorPool:
         return slots
 
     def _replace(self, actor: Any, error: BaseException) -> None:
-        """Replaces a dead actor. Ray's restart would hold its tasks until there was room."""
+        """Starts a new actor in place of a dead one.
+
+        If Ray restarted it, the dead actor's tasks would wait until a node had free resources.
+        """
         with self._changed:
             if self._failure or not (resources := self._resources.pop(actor, None)):
                 return

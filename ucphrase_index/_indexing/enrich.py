@@ -31,7 +31,7 @@ def enrich(job: Job) -> Summary:
     job.begin()
     try:
         _run_steps(job, summary, steps)
-        job.destination.confirm()
+        job.destination.check_settings_unchanged()
     except CleanedError:  # The `clean` that is running cannot know what this run has made since.
         drop_derived(job.store, job.plan.index, job.plan.settings)
         raise
@@ -64,7 +64,7 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
     builder = builder or _tally_stored(job)
     if not stop.is_set() and erase_lost_text(job, builder, summary):
         builder = _tally_stored(job)
-    job.destination.confirm()
+    job.destination.check_settings_unchanged()
     if not stop.is_set():
         summary.vocabulary = builder.publish()
     if not stop.is_set():
@@ -140,7 +140,7 @@ def _enrich_selection(
     terms_changed = is_new or bool(snapshot.read_pending(job.store, job.plan.index))
     job.snapshot, documents = learnt, total // selection.part[1]
     progress.begin("Writing" if first.analysed else "Enriching", documents)
-    if first.sampled is None:
+    if first.sampled is None:  # The first pass kept every document's analysis, so none is listed.
         job.write((), documents, summary, builder, terms_changed, first.analysed)
     else:
         rest = without_documents(job.listing(selection, total), first.sampled)
@@ -160,7 +160,7 @@ def _store_snapshot(job: Job, learnt: Snapshot, steps: tuple[str, ...], total: i
     """Returns the snapshot to use. If another `--slice` has stored one meanwhile, it is that."""
     if "statistics" not in steps and (stored := _stored_snapshot(job, steps, total)):
         return stored
-    job.destination.confirm()
+    job.destination.check_settings_unchanged()
     snapshot.write_snapshot(job.store, job.plan.index, job.plan.settings, learnt)
     job.has_learnt = True
     return learnt

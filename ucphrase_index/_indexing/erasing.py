@@ -108,7 +108,7 @@ def _remaining_boilerplate(job: Job, old: Boilerplate, total: int) -> Boilerplat
 def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     """Store `new`, and enrich again the documents whose terms it changes. Returns their number."""
     store, index, destination = job.store, job.plan.index, job.destination
-    destination.confirm()
+    destination.check_settings_unchanged()
     was_pending = bool(snapshot.read_pending(store, index))
     snapshot.write_snapshot(store, index, job.plan.settings, new)
     job.snapshot, done = new, Summary()

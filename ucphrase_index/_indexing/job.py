@@ -155,7 +155,7 @@ class Job:
 
     def refresh_indices(self) -> IndexChange:
         """Find out what the index's name stands for now, after any rollover, swap or rebuild."""
-        self.destination.confirm()
+        self.destination.check_settings_unchanged()
         plan, indices = self.plan, preflight.find_indices(self.store, self.plan.index)
         change = change_since(plan, indices)
         if change.new:
@@ -198,8 +198,12 @@ class Job:
         result, slicer = FirstPass(), self._slicer(documents)
         seconds_each = 1 / self.read_rate if self.read_rate else 0
         tasks = (
-            ScheduledTask(partial(count_slice, part, share, keep), len(part) * seconds_each, True)
-            for part in slicer.split(listing)
+            ScheduledTask(
+                partial(count_slice, listed, share, keep),
+                len(listed) * seconds_each,
+                needs_model=True,
+            )
+            for listed in slicer.split(listing)
         )
         for counted in self.scheduler.run(tasks, _max_in_flight(documents)):
             slicer.adapt(counted.documents, counted.characters)
@@ -228,11 +232,13 @@ class Job:
         def tasks() -> Iterator[ScheduledTask[WrittenSlice]]:
             for size, kept in analysed:
                 yield ScheduledTask(
-                    partial(write_analysed, kept, tallies), size * seconds_each, True
+                    partial(write_analysed, kept, tallies), size * seconds_each, needs_model=True
                 )
-            for part in slicer.split(listing):
+            for listed in slicer.split(listing):
                 yield ScheduledTask(
-                    partial(write_slice, part, tallies), len(part) * seconds_each, True
+                    partial(write_slice, listed, tallies),
+                    len(listed) * seconds_each,
+                    needs_model=True,
                 )
 
         def configured_tasks() -> Iterator[ScheduledTask[WrittenSlice]]:

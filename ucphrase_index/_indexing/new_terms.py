@@ -106,7 +106,7 @@ class NewTerms:
             return
         size = max(len(listed), round(total * share))
         learnt = job.executor.run_beside_spill(partial(_terms_of, counts, size, old.languages))
-        job.destination.confirm()
+        job.destination.check_settings_unchanged()
         # Another run may have learnt the terms again meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
         new = replace(stored, statistics=old.statistics, boilerplate=boilerplate)

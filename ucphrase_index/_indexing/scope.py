@@ -40,7 +40,7 @@ def remove_out_of_scope(job: Job, summary: Summary) -> None:
     for page in job.control.paced(job.store.scan(outside, removal.view), job.options.max_rate, len):
         refs = [document.ref for document in page]
         kept = {found for scope in spared for found in selected_among(job.store, scope, refs)}
-        job.destination.confirm()
+        job.destination.check_settings_unchanged()
         removal.unset([document for document in page if document.ref.identity not in kept])
     add_failures(summary, removal.summary)
     if removal.summary.written:

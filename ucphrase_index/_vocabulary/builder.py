@@ -10,7 +10,7 @@ import xxhash
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.destination import InPlace
+from ucphrase_index._catalog.destination import Destination
 from ucphrase_index._catalog.settings import BUILDING, state_key
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.scheduler import ScheduledTask, Scheduler, StoppedError
@@ -26,7 +26,7 @@ class VocabularyBuilder:
     """Builds the vocabulary on an executor, which must be configured for the same `destination`."""
 
     def __init__(
-        self, destination: InPlace, scheduler: Scheduler, rate: float | None = None
+        self, destination: Destination, scheduler: Scheduler, rate: float | None = None
     ) -> None:
         """`rate` limits the documents read, and the entries written, in each second."""
         self._destination, self._scheduler = destination, scheduler

@@ -16,7 +16,10 @@ Location = str | os.PathLike[str]
 
 @dataclass(eq=False)
 class Option(Generic[T]):
-    """Reads as the value that was given, or as `default` if that was `None`."""
+    """Declares one option: its default, its help and its allowed values.
+
+    On an instance of an options class, it reads as the value given, or as `default` for `None`.
+    """
 
     default: Any
     help: str

@@ -270,7 +270,10 @@ class Hardware(DeviceOptions):
     """The device, and how many processes share the work."""
 
     workers: Option[int | None] = Option(
-        None, "How many worker processes to run. Default: one a core.", least=1, panel=HARDWARE
+        None,
+        "How many worker processes to run. Default: one for each core.",
+        least=1,
+        panel=HARDWARE,
     )
 
 

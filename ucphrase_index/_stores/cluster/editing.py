@@ -142,6 +142,7 @@ class Editor:
             if not tries_left:
                 self.pins.do_without(known)
             address, read_at = self.pins.address(known), time.monotonic()
+            # Tagging read only some fields. Splicing needs the whole source, as it is stored.
             found = self._read(known, address, [ref for ref, _ in edits])
             # The index is described after the read, so that the description holds for what was
             # read.
@@ -153,7 +154,7 @@ class Editor:
                 return [unsafe] * len(edits)
             if not is_mapped(info, target) and any(value for _, value in edits):
                 raise _ReplacedError  # The job mapped the field, so this is another index.
-            if found is not None and self._may_write(info, address):
+            if found is not None and self._probe_allows_write(info, address):
                 break
         else:
             raise _ReplacedError
@@ -188,7 +189,8 @@ class Editor:
         self._page_sizes[info.name] = max(1, min(_MAX_PAGE_SIZE, _PAGE_BYTES // mean_bytes))
         return found
 
-    def _may_write(self, info: IndexInfo, address: str) -> bool:
+    def _probe_allows_write(self, info: IndexInfo, address: str) -> bool:
+        """Sends a bulk request that changes nothing, to learn if `address` may be written to."""
         try:
             self.probe(info.name, address)
         except DeniedError:
