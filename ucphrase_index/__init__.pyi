@@ -245,7 +245,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one for each core.
+            workers: How many worker processes to run. Default: one per core.
         """
     def evaluate(self, subjects: str, *, facet: str | None = None) -> dict[str, Any]:
         """Score the facet and the vocabulary against your own cataloguing.
@@ -439,7 +439,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one for each core.
+            workers: How many worker processes to run. Default: one per core.
         """
     def preview_upgrade(
         self,
@@ -459,7 +459,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one for each core.
+            workers: How many worker processes to run. Default: one per core.
             max_rate: Write at most this many documents a second.
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
@@ -671,7 +671,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one for each core.
+            workers: How many worker processes to run. Default: one per core.
             max_rate: Write at most this many documents a second.
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
@@ -784,7 +784,7 @@ class Index:
             precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
             encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
                 name on the model hub, or its folder.
-            workers: How many worker processes to run. Default: one for each core.
+            workers: How many worker processes to run. Default: one per core.
             interval: How many seconds to wait between looks for changes.
             full_every: Compare every document again after this many seconds.
             modified_field: Find the changed documents by this date field.
@@ -1061,7 +1061,7 @@ def serve(
         precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
         encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
             name on the model hub, or its folder.
-        workers: How many worker processes to run. Default: one for each core.
+        workers: How many worker processes to run. Default: one per core.
         url: The address of an Elasticsearch or OpenSearch cluster.
         db: The file of the embedded store, which is used when no cluster is named.
         cloud_id: The id of an Elastic Cloud deployment, in place of an address.
@@ -1132,7 +1132,7 @@ def tag_files(
         precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
         encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
             name on the model hub, or its folder.
-        workers: How many worker processes to run. Default: one for each core.
+        workers: How many worker processes to run. Default: one per core.
     """
 
 def train_types(

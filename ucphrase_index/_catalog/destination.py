@@ -62,9 +62,7 @@ class Destination(ABC):
         self, store: Store, index: str, indices: Sequence[IndexInfo], settings: Settings
     ) -> None:
         self.store, self.index, self.indices, self.settings = store, index, indices, settings
-        self.check_settings_unchanged = SettingsWatch(
-            store, index, settings
-        ).check_settings_unchanged
+        self.check_settings_unchanged = SettingsWatch(store, index, settings).check
         self._recipe, self._guard = settings.recipe.hash, Guard(indices, settings.fields)
         self._blocks = {i.name: i.blocked for i in indices if i.blocked and not settings.dest}
 

@@ -141,7 +141,7 @@ class SettingsWatch:
         self._store, self._index, self._settings = store, index, settings
         self._confirmed: bytes | None = None
 
-    def check_settings_unchanged(self) -> None:
+    def check(self) -> None:
         version = self._store.state.version(state_key("settings", self._index))
         if version is not None and version == self._confirmed:
             return

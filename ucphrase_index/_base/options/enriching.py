@@ -271,7 +271,7 @@ class Hardware(DeviceOptions):
 
     workers: Option[int | None] = Option(
         None,
-        "How many worker processes to run. Default: one for each core.",
+        "How many worker processes to run. Default: one per core.",
         least=1,
         panel=HARDWARE,
     )
