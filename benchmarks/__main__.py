@@ -16,7 +16,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "languages": "languages language_spans detection language_speed detection_cost",
     "speed": "speed stages long_documents",
     "adapting": "training keywords acter",
-    "topics": "topics term_counts",
+    "topics": "topics areas term_counts",
     "subjects": "subjects large_thesaurus",
     "attention": "attention attention_memory",
     "server": "walkthrough server stores faults",

@@ -20,6 +20,20 @@ def yake(bench, records, longest):
     return [[p.lower() for p in own if len(p.split()) <= longest][:VALUES] for own in ranked]
 
 
+def nmf(records, components=24):
+    """As with areas, a document gets up to three components that score 0.7 of its best."""
+    from sklearn.decomposition import NMF
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    words = TfidfVectorizer(stop_words="english", min_df=3, max_df=0.5, sublinear_tf=True)
+    matrix = words.fit_transform(map(text_of, records))
+    weights = NMF(components, init="nndsvd", max_iter=400, random_state=0).fit_transform(matrix)
+    return [
+        [str(n) for n in row.argsort()[::-1][:3] if row[n] and row[n] >= 0.7 * row.max()]
+        for row in weights
+    ]
+
+
 def keybert(bench, records):
     """Its candidates are the words and pairs in three documents, so that values recur."""
     from keybert import KeyBERT

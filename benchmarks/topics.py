@@ -5,9 +5,19 @@ from collections import Counter
 
 from benchmarks import facet_peers
 from ucphrase_index import Index
+from ucphrase_index._evaluation.facets import broad_recovery
 from ucphrase_index._evaluation.subjects import scores, subjects_of
 
 COLLECTIONS = ("inspec", "cooking", "robotics")
+_WITH_BROAD_SUBJECTS = (
+    *COLLECTIONS,
+    "eurlex",
+    "open-data",
+    "gpo-covid",
+    "films",
+    "reuters",
+    "tib-economics-de",
+)
 _MEASURES = ("recovery", "fit", "reach", "vocabulary")
 _FIELDS = ("--field", "title", "--field", "text")
 _COMMONEST = 100
@@ -27,6 +37,26 @@ def topics(bench):
             subjects = [subjects_of(record, "subjects") for record in records]
             row[name] = _cell(scores(values, subjects, _vocabulary(values), "en"))
         yield row
+
+
+def areas(bench):
+    """The areas against the broad subjects, beside the commonest topics and NMF."""
+    for name in _WITH_BROAD_SUBJECTS:
+        records = bench.records(f"collections/{name}")
+        with Index(name, db=bench.scratch / "areas.db") as index:
+            index.load(bench.file(records))
+            index.enrich(fields=("title", "text"))
+            facets = {own: index.evaluate("subjects", facet=own) for own in ("areas", "topics")}
+        known = [record for record in records if subjects_of(record, "subjects")]
+        subjects = [subjects_of(record, "subjects") for record in known]
+        yield {
+            "collection": name,
+            "areas": facets["areas"]["broad_recovery"],
+            "24 commonest topics": facets["topics"]["broad_recovery"],
+            "NMF": broad_recovery(facet_peers.nmf(known), subjects),
+            "documents with an area": f"{facets['areas']['reach']}%",
+            "topics": _cell(facets["topics"]),
+        }
 
 
 def term_counts(bench):

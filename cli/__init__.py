@@ -8,8 +8,8 @@ from typing import Any
 
 __all__ = ["main"]
 _MODULES = (
-    *("demo", "open", "load", "train", "train_types", "enrich", "tag", "browse", "vocab"),
-    *("trends", "map", "explore", "dashboards", "evaluate", "serve", "plugin", "pipeline"),
+    *("demo", "open", "load", "train", "train_types", "enrich", "tag", "browse", "scheme"),
+    *("vocab", "trends", "map", "explore", "dashboards", "evaluate", "serve", "plugin", "pipeline"),
 )
 
 

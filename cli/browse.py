@@ -15,6 +15,7 @@ from ucphrase_index.frontend import (
     StoreOptions,
     for_command_line,
     given,
+    in_tree_order,
     language_counts,
     plural,
     values_at,
@@ -36,7 +37,7 @@ def search(
     form: options.Formatted = Format.TABLE,
     store: StoreOptions,
 ) -> None:
-    """Search, and count the topics of the documents found."""
+    """Search, and count the areas and topics of the documents found."""
     with opened(index, store) as handle:
         result, warnings = handle.search(**given(asked)), handle.search_warnings(**given(asked))
     show_search(result, form)
@@ -118,8 +119,16 @@ def show_search(result: SearchResult, form: Format) -> None:
         form,
         plural(result.total, "document"),
     )
-    if form is Format.TABLE and result.facets:
-        show_rows(map(asdict, result.facets), ("phrase", "count"), form, result.facet.title())
+    if form is Format.TABLE and result.areas:
+        areas = ({"area": result.area_labels[a.phrase], "count": a.count} for a in result.areas)
+        show_rows(areas, ("area", "count"), form, "Areas")
+    if form is Format.TABLE and result.facets and result.facet != "areas":
+        counts = {value.phrase: value.count for value in result.facets}
+        tree = (
+            {"phrase": "  " * depth + key, "count": counts[key]}
+            for key, depth in in_tree_order(counts, result.broader)
+        )
+        show_rows(tree, ("phrase", "count"), form, result.facet.title())
     for slug, facets in result.types.items():
         if form is Format.TABLE and facets:
             show_rows(

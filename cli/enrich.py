@@ -152,12 +152,18 @@ def _show_preview(plan: dict[str, Any], form: Format) -> None:
         show_json(plan)
     else:
         samples, changed_keys = plan.pop("samples"), plan.pop("changed_keys", {})
+        facets = {name: plan.pop(name) for name in ("areas", "topics")}
         plan["languages"] = language_counts(plan.get("languages", {})) or None
         show_record(plan, form)
         if form is Format.TABLE:
             names = "id", "topics", "subjects", "keyphrases", "types"
             columns = [name for name in names if not samples or name in samples[0]]
             show_rows(samples, columns, form, "Sample results")
+            for name, values in facets.items():
+                if values:
+                    show_rows(
+                        values, ("value", "before", "after"), form, f"Documents by {name[:-1]}"
+                    )
             if changed_keys:
                 rows = [{"key": key, "becomes": new} for key, new in changed_keys.items()]
                 show_rows(rows, ("key", "becomes"), form, "Keys that will change")

@@ -167,6 +167,7 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
     if form is Format.TABLE:
         always = ("documents", "written", "seconds")
         record = {name: value for name, value in record.items() if value or name in always}
+        record = {name: len(v) if isinstance(v, list) else v for name, v in record.items()}
         if "languages" in record:
             record["languages"] = language_counts(summary.languages)
         if summary.seconds and summary.documents:

@@ -71,5 +71,5 @@ def _table_columns(entries: list[VocabularyEntry], asked: ListingOptions) -> tup
     if asked.relations or asked.phrases:
         return "phrase", "doc_count", "broader", "narrower"
     keys = {key for entry in entries for key in entry}
-    optional = (name for name in ("type", "rising") if name in keys)
+    optional = (name for name in ("broader", "type", "rising") if name in keys)
     return *(TOPIC_COLUMNS if "termhood" in keys else _COLUMNS), *optional

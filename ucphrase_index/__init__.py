@@ -17,7 +17,9 @@ from ucphrase_index._base.errors import (
 )
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import (
+    Area,
     Enrichment,
+    Explanation,
     Facet,
     Failure,
     Hit,
@@ -39,11 +41,12 @@ from ucphrase_index._base.version import VERSION
 
 __version__ = VERSION
 __all__ = [
-    "Control", "Enrichment", "Facet", "Failure", "Hit", "Index", "IndexStatus", "InputError",
-    "ModelError", "OpenResult", "Progress", "QueryKey", "SearchResult", "Span", "StoreError",
-    "Summary", "Tagger", "TopicCluster", "TrainingReport", "Trend", "TrendReport",
-    "TypeTrainingReport", "TypedSpan", "UCPhraseError", "UsageError", "VocabularyEntry",
-    "build_plugin", "evaluate", "open_files", "serve", "tag_files", "train_types",
+    "Area", "Control", "Enrichment", "Explanation", "Facet", "Failure", "Hit", "Index",
+    "IndexStatus", "InputError", "ModelError", "OpenResult", "Progress", "QueryKey", "SearchResult",
+    "Span", "StoreError", "Summary", "Tagger", "TopicCluster", "TrainingReport", "Trend",
+    "TrendReport", "TypeTrainingReport", "TypedSpan", "UCPhraseError", "UsageError",
+    "VocabularyEntry", "build_plugin", "evaluate", "open_files", "serve", "tag_files",
+    "train_types",
 ]  # fmt: skip
 
 # The module of `_api` that defines each name. It is imported on first use, to keep --help quick.

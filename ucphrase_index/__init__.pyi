@@ -13,7 +13,9 @@ from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.errors import UCPhraseError
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.progress import Progress
+from ucphrase_index._base.results import Area
 from ucphrase_index._base.results import Enrichment
+from ucphrase_index._base.results import Explanation
 from ucphrase_index._base.results import Facet
 from ucphrase_index._base.results import Failure
 from ucphrase_index._base.results import Hit
@@ -33,8 +35,10 @@ from ucphrase_index._base.results import VocabularyEntry
 
 __version__: str
 __all__ = [
+    "Area",
     "Control",
     "Enrichment",
+    "Explanation",
     "Facet",
     "Failure",
     "Hit",
@@ -112,6 +116,8 @@ class Index:
             timeout: How many seconds to wait for each answer.
             retries: How often to try again when the cluster is busy or out of reach.
         """
+    def areas(self) -> list[Area]:
+        """The collection's broad areas, the largest first."""
     def clean(self, *, target: str | None = None) -> Summary:
         """Remove the enrichments, the vocabulary and the remembered settings.
 
@@ -217,7 +223,7 @@ class Index:
             model: A model folder that `train` wrote. Default: the shipped model of each language.
             tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
                 PyTorch. Default: the fastest that the model has.
-            curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+            curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
             types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
             thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
                 to ten.
@@ -234,8 +240,8 @@ class Index:
             query: This time, use only the documents that match these words. A cluster also takes
                 its query string syntax, or a query in JSON.
             force: Write every document again, even one that is up to date.
-            rerank: Learn the index's statistics and terms again, and write the documents whose
-                results change.
+            rerank: Count the index again, revise its topics and areas, and write the documents
+                whose results change.
             max_rate: Write at most this many documents a second.
             step: Run only one of the three steps: statistics, documents or vocabulary.
             slice: Split the documents into N parts and enrich only part I, to share a job among
@@ -252,8 +258,14 @@ class Index:
 
         Args:
             subjects: The field that holds each document's subject headings.
-            facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-                if the index has any.
+            facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+                topics, if the index has any.
+        """
+    def explain(self, term: str) -> Explanation:
+        """Whether a term is a topic, why, and the curation rule that would change that.
+
+        Args:
+            term: A word or a phrase, in any spelling.
         """
     def explore(
         self,
@@ -291,8 +303,8 @@ class Index:
         Args:
             out: A path, or a file that is open for writing bytes.
             format: graphml, for Gephi or Cytoscape, or vosviewer.
-            facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-                if the index has any.
+            facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+                topics, if the index has any.
             date_field: The field with each document's date. Default: the one that `enrich` was
                 given, or else the one called date.
             top: How many of the commonest topics to take.
@@ -411,7 +423,7 @@ class Index:
             model: A model folder that `train` wrote. Default: the shipped model of each language.
             tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
                 PyTorch. Default: the fastest that the model has.
-            curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+            curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
             types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
             thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
                 to ten.
@@ -428,8 +440,8 @@ class Index:
             query: This time, use only the documents that match these words. A cluster also takes
                 its query string syntax, or a query in JSON.
             force: Write every document again, even one that is up to date.
-            rerank: Learn the index's statistics and terms again, and write the documents whose
-                results change.
+            rerank: Count the index again, revise its topics and areas, and write the documents
+                whose results change.
             max_rate: Write at most this many documents a second.
             step: Run only one of the three steps: statistics, documents or vocabulary.
             slice: Split the documents into N parts and enrich only part I, to share a job among
@@ -479,6 +491,7 @@ class Index:
         *,
         facet: str | None = None,
         phrases: str | Sequence[str] = (),
+        areas: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
         types: str | Sequence[str] | Mapping[str, str] = (),
         language: str | None = None,
@@ -492,9 +505,10 @@ class Index:
         Args:
             query: Words that must all match, in the tagged fields. "Quotes" keep a phrase together,
                 prefix* matches a start, and field:word looks in another field.
-            facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-                if the index has any.
+            facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+                topics, if the index has any.
             phrases: Find only the documents that have this value of the facet.
+            areas: Find only the documents in this area, by its key or its label.
             mentions: Find only the documents that use this phrase, in the facet or not.
             types: Find only the documents with a phrase of this type. With TYPE=PHRASE, it must be
                 that phrase.
@@ -508,6 +522,7 @@ class Index:
         *,
         facet: str | None = None,
         phrases: str | Sequence[str] = (),
+        areas: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
         types: str | Sequence[str] | Mapping[str, str] = (),
         language: str | None = None,
@@ -519,9 +534,10 @@ class Index:
         Args:
             query: Words that must all match, in the tagged fields. "Quotes" keep a phrase together,
                 prefix* matches a start, and field:word looks in another field.
-            facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-                if the index has any.
+            facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+                topics, if the index has any.
             phrases: Find only the documents that have this value of the facet.
+            areas: Find only the documents in this area, by its key or its label.
             mentions: Find only the documents that use this phrase, in the facet or not.
             types: Find only the documents with a phrase of this type. With TYPE=PHRASE, it must be
                 that phrase.
@@ -537,8 +553,8 @@ class Index:
         """The commonest topics, in clusters by the documents that they share, largest first.
 
         Args:
-            facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-                if the index has any.
+            facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+                topics, if the index has any.
             date_field: The field with each document's date. Default: the one that `enrich` was
                 given, or else the one called date.
             top: How many of the commonest topics to take.
@@ -621,7 +637,7 @@ class Index:
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
             least_docs: Leave out a phrase unless this many documents use it.
-            facet: Count the values of this facet, such as subjects. Default: every phrase.
+            facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
         """
     def trends(
@@ -650,8 +666,14 @@ class Index:
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
             least_docs: Leave out a phrase unless this many documents use it.
-            facet: Count the values of this facet, such as subjects. Default: every phrase.
+            facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
+        """
+    def turned_down(self, *, top: int = 30) -> list[Explanation]:
+        """The terms that are common in titles and are no topics, each with the reason.
+
+        Args:
+            top: How many terms to list.
         """
     def upgrade(
         self,
@@ -756,7 +778,7 @@ class Index:
             model: A model folder that `train` wrote. Default: the shipped model of each language.
             tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
                 PyTorch. Default: the fastest that the model has.
-            curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+            curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
             types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
             thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
                 to ten.
@@ -773,8 +795,8 @@ class Index:
             query: This time, use only the documents that match these words. A cluster also takes
                 its query string syntax, or a query in JSON.
             force: Write every document again, even one that is up to date.
-            rerank: Learn the index's statistics and terms again, and write the documents whose
-                results change.
+            rerank: Count the index again, revise its topics and areas, and write the documents
+                whose results change.
             max_rate: Write at most this many documents a second.
             step: Run only one of the three steps: statistics, documents or vocabulary.
             slice: Split the documents into N parts and enrich only part I, to share a job among
@@ -828,7 +850,7 @@ class Tagger:
             model: A model folder that `train` wrote. Default: the shipped model of each language.
             tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
                 PyTorch. Default: the fastest that the model has.
-            curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+            curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
             types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
             thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
                 to ten.
@@ -924,8 +946,8 @@ def evaluate(
         file: A gold file, a judged sample, or with `subjects` a file of catalogued records.
         control: Receives the progress.
         subjects: Score the facet and the vocabulary against the subjects in this field.
-        facet: The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics,
-            if the index has any.
+        facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
+            topics, if the index has any.
         multiword: Score only keyphrases of two or more words. Default: if the gold is stemmed.
         own_statistics: Rank with the file's statistics, as `enrich` would.
         fields: A field that holds text, by its dotted path. You can give several.
@@ -942,7 +964,7 @@ def evaluate(
         model: A model folder that `train` wrote. Default: the shipped model of each language.
         tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
             PyTorch. Default: the fastest that the model has.
-        curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+        curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
         types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
         thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
             to ten.
@@ -1052,7 +1074,7 @@ def serve(
         model: A model folder that `train` wrote. Default: the shipped model of each language.
         tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
             PyTorch. Default: the fastest that the model has.
-        curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+        curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
         types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
         thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
             to ten.
@@ -1123,7 +1145,7 @@ def tag_files(
         model: A model folder that `train` wrote. Default: the shipped model of each language.
         tagger: Which of the model's taggers to run: fast, or the slower attention, which needs
             PyTorch. Default: the fastest that the model has.
-        curation: A YAML or CSV file of phrases to block, keep, merge and relabel.
+        curation: A YAML or CSV file of values to hide, block, keep, merge or relabel.
         types: A folder that `train-types` wrote. It adds phrases with types, such as Material.
         thesaurus: Your own subject headings, as SKOS, a table or a list. Each document gets up
             to ten.

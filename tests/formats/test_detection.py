@@ -43,15 +43,15 @@ def test_other_code_pages_ask_for_the_option_and_are_read_with_it(text, encoding
     [(POLISH, "cp1250"), (RUSSIAN, "cp1251"), (JAPANESE, "cp932")],
     ids=range(3),
 )
-def test_other_code_pages_are_detected_in_a_file_of_some_size(text, encoding, caplog):
-    assert texts(("id,text\n" + f'1,"{text}"\n' * 3).encode(encoding)) == [text] * 3
-    assert f"was read as {encoding}" in caplog.text
+def test_other_code_pages_are_named_and_never_loaded_as_western_text(text, encoding):
+    with pytest.raises(InputError, match=f"looks like {encoding}"):
+        texts(("id,text\n" + f'1,"{text}"\n' * 3).encode(encoding))
 
 
 @pytest.mark.parametrize("text", ["è", "à côté", "città è più", "£5", "it’s", "Ñu", "naïve café"])
 def test_a_few_western_words_stay_windows_1252(text, caplog):
     assert texts(f"id,text\n1,{text}\n".encode("cp1252")) == [text]
-    assert "was read as cp1252" in caplog.text
+    assert "was read as Windows-1252" in caplog.text
 
 
 @pytest.mark.parametrize("filler", [0, 30_000])
@@ -91,7 +91,7 @@ def test_a_character_across_the_edge_of_the_sample_changes_nothing(caplog):
 def test_a_doubtful_term_list_is_not_read_in_silence(caplog):
     Path("terms.txt").write_bytes("książki\n".encode("cp1250"))
     read_terms("terms.txt")
-    assert "was read as cp1252" in caplog.text
+    assert "was read as Windows-1252" in caplog.text
     assert "save it as UTF-8" in caplog.text
 
 

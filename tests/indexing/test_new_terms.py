@@ -57,7 +57,7 @@ def test_a_watcher_that_is_killed_before_it_rewrites_loses_nothing(embedded, mon
         patch.setattr(NewTerms, "_apply", lambda *_: pytest.exit("killed"))
         with pytest.raises(pytest.exit.Exception):
             next(cycle)
-    assert "terms have changed" in embedded.index.status().problems[0]
+    assert "terms or rules have changed" in embedded.index.status().problems[0]
     assert embedded.enrich().written == 15
     assert (topic_count(embedded, "mpox"), embedded.index.status().problems) == (15, [])
 

@@ -162,7 +162,7 @@ def test_watch_waits_for_an_index_that_is_away_and_takes_in_its_successor(place)
         next(cycle)
         place.store.drop(place.name)
         assert next(cycle).written == 1
-    assert "--watch keeps trying" in notes[0]
+    assert "`watch` keeps trying" in notes[0]
     place.assert_enriched(rebuilt)
     assert "coral reef" not in {entry["phrase"] for entry in place.index.vocab(top=None)}
 

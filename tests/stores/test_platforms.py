@@ -157,4 +157,4 @@ def test_an_index_without_sequence_numbers_is_refused_in_place_and_works_with_de
         assert next(cycle).written == 40
         cluster.add({"new": BOGS | stamp})
         assert next(cycle).written == 1
-    assert "--modified-field" in notes[0]
+    assert "`modified_field`" in notes[0]

@@ -67,7 +67,8 @@ def test_another_type_model_or_none_leaves_nothing_of_the_last(place, type_model
         assert source["ucphrase"]["types"].keys() == {"subject", "method__new_"}
     assert place.enrich(types="").written == 6
     assert (place.sources(), place.index.vocab()) == (plain, vocabulary)
-    assert b"type" not in place.store.state.read(f"settings/{place.name}")
+    settings = place.index.status().settings
+    assert [settings[name] for name in ("types", "types_id", "type_names")] == [None] * 3
     with pytest.raises(UsageError, match="has no types"):
         place.index.search(types="Subject")
 

@@ -27,6 +27,8 @@ from ucphrase_index._base.options.reading import (
     VocabularyOptions,
 )
 from ucphrase_index._base.results import (
+    Area,
+    Explanation,
     IndexStatus,
     QueryKey,
     SearchResult,
@@ -35,6 +37,7 @@ from ucphrase_index._base.results import (
     TrendReport,
     VocabularyEntry,
 )
+from ucphrase_index._catalog.areas import list_areas
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.search import search
 from ucphrase_index._stores.opening import open_store
@@ -72,6 +75,32 @@ class IndexReader:
         from ucphrase_index._catalog.status import status
 
         return status(self._store, self.name, self._control.progress)
+
+    def areas(self) -> list[Area]:
+        """The collection's broad areas, the largest first."""
+        return list_areas(self._collection())
+
+    def explain(self, term: str) -> Explanation:
+        """Whether a term is a topic, why, and the curation rule that would change that.
+
+        Args:
+            term: A word or a phrase, in any spelling.
+        """
+        from ucphrase_index._catalog.explaining import explain
+
+        return explain(self._collection(), term)
+
+    def turned_down(self, *, top: int = 30) -> list[Explanation]:
+        """The terms that are common in titles and are no topics, each with the reason.
+
+        Args:
+            top: How many terms to list.
+        """
+        from ucphrase_index._catalog.explaining import turned_down
+
+        if top < 0:
+            raise UsageError("`top` must be 0 or more.")
+        return turned_down(self._collection(), top)
 
     def keys(self, query: str) -> list[QueryKey]:
         """The index's own terms in a query, from left to right, to boost or filter by.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict, TypeGuard
 
 # The version of an enrichment's format. Version 1 had no topics, and listed only the tagged
-# phrases.
-SCHEMA = 2
+# phrases. Version 2 had no areas.
+SCHEMA = 3
 
 
 class Span(TypedDict):
@@ -29,6 +29,7 @@ class TypedSpan(Span):
 class Enrichment(TypedDict):
     """The object that is stored in each document."""
 
+    areas: NotRequired[list[str]]  # From schema 3.
     topics: NotRequired[list[str]]  # From schema 2.
     subjects: NotRequired[list[str]]  # With a thesaurus: its headings, and their ids if it has any.
     subject_ids: NotRequired[list[str]]
@@ -71,9 +72,35 @@ class VocabularyEntry(TypedDict):
     first_seen: str | None
     type: NotRequired[str | None]  # With a type model: the type that it has most often.
     types: NotRequired[dict[str, int]]  # The documents in which it has each type.
-    broader: NotRequired[list[str]]  # These two come with `relations` or `phrases`.
-    narrower: NotRequired[list[str]]
+    area: NotRequired[str | None]  # The key of a topic's main area.
+    # The key of a topic's parent. With `relations` or `phrases`, any phrase has a list here.
+    broader: NotRequired[str | list[str] | None]
+    narrower: NotRequired[list[str]]  # With `relations` or `phrases`.
     rising: NotRequired[float | None]  # With `missing_from`: its trend's ratio, if it is emerging.
+
+
+class Area(TypedDict):
+    """A broad area of the collection."""
+
+    key: str  # What `ucphrase.areas` holds. It stays the same when the areas are revised.
+    label: str
+    count: int
+    topics: list[str]  # The keys of its main topics, the commonest first.
+
+
+class Explanation(TypedDict):
+    """Whether a term is a topic, and why."""
+
+    phrase: str  # The term's key.
+    label: str
+    is_topic: bool
+    reason: str
+    rule: str  # The line of a curation file that would change it.
+    topic_count: int
+    doc_count: int
+    titles: int  # The documents that had it in their title when it was judged.
+    area: str | None
+    broader: str | None
 
 
 class QueryKey(TypedDict):
@@ -157,6 +184,11 @@ class Summary:
     languages: dict[str, int] = field(default_factory=dict)  # Written documents, by language.
     undated: int = 0  # With no readable date, when there is a date field.
     vocabulary: int | None = None  # The vocabulary's size, if this job built or checked it.
+    # The keys that came and went, if the job revised the index's scheme.
+    new_topics: list[str] = field(default_factory=list)
+    lost_topics: list[str] = field(default_factory=list)
+    new_areas: list[str] = field(default_factory=list)
+    lost_areas: list[str] = field(default_factory=list)
     seconds: float = 0.0
     interrupted: bool = False
     failures: list[Failure] = field(default_factory=list)  # The first hundred.
@@ -248,8 +280,13 @@ class SearchResult:
     hits: list[Hit]
     facets: list[Facet]
     types: dict[str, list[Facet]] = field(default_factory=dict)  # By each type's slug.
-    facet: str = "keyphrases"  # The field that `facets` counts: keyphrases, topics or subjects.
+    facet: str = (
+        "keyphrases"  # The field that `facets` counts: topics, areas, keyphrases or subjects.
+    )
     type_names: dict[str, str] = field(default_factory=dict)  # Each type's name, by its slug.
+    areas: list[Facet] = field(default_factory=list)  # The areas of the documents found.
+    area_labels: dict[str, str] = field(default_factory=dict)  # By key.
+    broader: dict[str, str] = field(default_factory=dict)  # The parent of each topic in `facets`.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,8 @@ _GROUPS = (
 _ARGUMENTS = {option.name for group in _GROUPS for option in declared(group)}
 _ARGUMENTS |= {"aux", "base_uri", "ray", "service", "watch"}
 _COMMANDS = ("load", "train", "train_types", "enrich", "upgrade", "clean")
-_FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention"}
+_MODES = {"watch()": "enrich --watch", "preview_upgrade()": "upgrade --dry-run"}
+_FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention", "areas": "--area"}
 # Other users of a machine can read a command line, so secrets are better kept out of it.
 _SECRETS = {name: f"UCPHRASE_{name.upper()}" for name in ("api_key", "password", "token")}
 _ARGUMENT = r'([a-z_]+)(?:=("[^"]*"|[^,)`]+))?'
@@ -51,8 +52,8 @@ def for_command_line(message: str) -> str:
 
 
 def _respelt(quoted: re.Match[str]) -> str:
-    if quoted[1] == "watch()":
-        return "`enrich --watch`"
+    if quoted[1] in _MODES:
+        return f"`{_MODES[quoted[1]]}`"
     if (argument := re.fullmatch(_ARGUMENT, quoted[1])) and argument[1] in _ARGUMENTS:
         return _SECRETS.get(quoted[1]) or _flag(argument)
     if (call := re.fullmatch(_CALL, quoted[1])) and call[2] in _COMMANDS:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.dates import real_dates
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.languages import NAMES
@@ -138,6 +139,11 @@ class Collection:
     def entries(self, phrases: Sequence[str]) -> dict[str, dict[str, Any]]:
         return {entry["phrase"]: entry for entry in self.store.tables.get(self.vocabulary, phrases)}
 
+    def broader(self, topics: Sequence[str]) -> dict[str, str]:
+        """The parent of each of `topics` that has one."""
+        entries = self.entries(topics) if self.has_areas else {}
+        return {key: entry["broader"] for key, entry in entries.items() if entry.get("broader")}
+
     def labels(self, phrases: Sequence[str]) -> dict[str, str]:
         found = self.entries(phrases)
         return {phrase: found[phrase]["label"] if phrase in found else phrase for phrase in phrases}
@@ -202,8 +208,8 @@ class Collection:
         from ucphrase_index._analysis.segmenting import closed
 
         rules, found = self.settings.rules if self.settings else None, []
-        fits = discounts(phrase) if len(self._key_lookups) > 1 else {}
-        for splitter, spellings, terms in self._key_lookups:
+        fits = discounts(phrase) if len(self.key_lookups) > 1 else {}
+        for splitter, spellings, terms, *_ in self.key_lookups:
             key = splitter.readings(phrase)[0]
             if rules:
                 labelled = (name for name, label in rules["labels"].items() if label == phrase)
@@ -214,7 +220,7 @@ class Collection:
         return [key for _, key in sorted(found, key=lambda pair: pair[0])]
 
     @cached_property
-    def _key_lookups(self) -> "list[KeyLookup]":
+    def key_lookups(self) -> "list[KeyLookup]":
         from ucphrase_index._catalog.key_lookup import key_lookups
 
         return key_lookups(self.store, self.index, self.settings)
@@ -243,6 +249,21 @@ class Collection:
         return bool(self.settings and self.settings.has_topics)
 
     @property
+    def has_areas(self) -> bool:
+        return bool(self.settings and self.settings.has_areas)
+
+    @cached_property
+    def area_labels(self) -> dict[str, str]:
+        """Each area's label, by its key. They are stored when the vocabulary is built."""
+        return dict(jsonio.loads(self.store.state.read(state_key("areas", self.index)) or b"{}"))
+
+    def area_key(self, name: str) -> str:
+        """The key of the area that has `name` as its key or its label, or else `name` itself."""
+        self.facet("areas")
+        labelled = (k for k, label in self.area_labels.items() if label.lower() == name.lower())
+        return name if name in self.area_labels else next(labelled, name.lower())
+
+    @property
     def has_subjects(self) -> bool:
         """An index with no settings has subjects if `tag` gave them to its documents."""
         if self.settings:
@@ -254,9 +275,9 @@ class Collection:
         if requested == "subjects" and not self.has_subjects:
             fix = run_enrich(self.index, "thesaurus=FILE")
             raise UsageError(f"'{self.index}' has no subjects. {fix}")
-        if requested == "topics" and not self.has_topics:
+        if {"topics": self.has_topics, "areas": self.has_areas}.get(requested or "") is False:
             fix = run_enrich(self.index, "" if self.settings else "fields=FIELD")
-            raise UsageError(f"'{self.index}' has no topics. {fix}")
+            raise UsageError(f"'{self.index}' has no {requested}. {fix}")
         return requested or self._default_facet
 
     @cached_property
@@ -278,6 +299,8 @@ class Collection:
         """
         if (facet := self.facet(requested)) == "subjects":
             return [(facet, heading) for heading in phrases]
+        if facet == "areas":
+            return [(facet, self.area_key(name)) for name in phrases]
         keys = self.keys(phrases)
         topics = keys if facet == "topics" else ()
         if topics and not requested:
@@ -298,13 +321,13 @@ class Collection:
         """Returns the splitter that can read most of `text`. The commonest language wins ties."""
         from ucphrase_index._analysis.wordtable import FOREIGN
 
-        splitters = [lookup.splitter for lookup in self._key_lookups]
+        splitters = [lookup.splitter for lookup in self.key_lookups]
         return min(splitters, key=lambda splitter: splitter.split([text]).has(FOREIGN).sum())
 
     @property
     def splitter(self) -> "Splitter":
         """The splitter of the index's commonest language."""
-        return self._key_lookups[0].splitter
+        return self.key_lookups[0].splitter
 
 
 def _default_date_field(indices: Sequence[IndexInfo]) -> str | None:

@@ -125,7 +125,7 @@ class Destination(ABC):
 
     @property
     def _vocabulary_paths(self) -> tuple[str, ...]:
-        names = "phrases", "evidence", "topics", "types", "text_hash"
+        names = "phrases", "evidence", "topics", "areas", "types", "text_hash"
         return tuple(f"{self.settings.target}.{name}" for name in names)
 
     def _item(self, document: Document, holder: Mapping[str, Any]) -> Item:
@@ -148,7 +148,10 @@ class Destination(ABC):
             if document.ref.index_name in self._blocks:
                 unindexed -= {f"{target}.{name}" for name in BOOKKEEPING}
             item.is_unindexed = any(values_at(holder, path) for path in unindexed)
-            item.is_current = not item.is_unindexed
+            curation = self.settings.recipe.curation
+            item.is_current = not (
+                item.is_unindexed or (curation and curation.is_broken_by(stored))
+            )
         return item
 
 

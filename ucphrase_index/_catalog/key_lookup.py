@@ -9,8 +9,10 @@ from ucphrase_index._base.errors import ModelError
 from ucphrase_index._catalog.settings import Settings
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._models.phrase_model import SHIPPED, Model, shipped_for
-from ucphrase_index._pipeline.languages import lacks_segmenter
+from ucphrase_index._phrases.curation import Curation
+from ucphrase_index._pipeline.languages import curation_in, lacks_segmenter
 from ucphrase_index._stores.base import Store
+from ucphrase_index._topics.curated import CuratedTerms, curated
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
 
@@ -18,7 +20,9 @@ from ucphrase_index._topics.table import Terms
 class KeyLookup(NamedTuple):
     splitter: Splitter
     spellings: Spellings
-    terms: Terms
+    terms: Terms  # As documents store them, after curation.
+    learnt: Snapshot
+    rules: CuratedTerms
 
 
 def key_lookups(store: Store, index: str, settings: Settings | None) -> list[KeyLookup]:
@@ -29,13 +33,23 @@ def key_lookups(store: Store, index: str, settings: Settings | None) -> list[Key
         if settings
         else _splitter_and_spellings(SHIPPED)
     )
-    found = [KeyLookup(*main, learnt.terms)]
+    curation = settings.recipe.curation if settings else None
+    found = [_lookup(*main, learnt, curation)]
     for code, other in learnt.others.items():
         if (location := shipped_for(code)) and not lacks_segmenter(code):
-            found.append(KeyLookup(*_splitter_and_spellings(location), other.terms))
+            rules = curation_in(curation, code)
+            found.append(_lookup(*_splitter_and_spellings(location), other, rules))
     return sorted(
         found, key=lambda lookup: -learnt.languages.get(lookup.splitter.lexicon.language, 0)
     )
+
+
+def _lookup(
+    splitter: Splitter, spellings: Spellings, learnt: Snapshot, curation: Curation | None
+) -> KeyLookup:
+    rules = curated(learnt.terms, curation, spellings)
+    terms = learnt.terms if rules.counted is None else rules.counted
+    return KeyLookup(splitter, spellings, terms, learnt, rules)
 
 
 @lru_cache(16)

@@ -33,7 +33,12 @@ def _shipped_model() -> dict[str, str]:
 def outdated_settings(schema: int, retired_model: str | None, has_old_terms: bool) -> list[str]:
     """A sentence for each way in which an index's enrichments differ from today's."""
     problems = []
-    if schema < SCHEMA:
+    if 1 < schema < SCHEMA:
+        problems.append(
+            "An earlier release enriched this index, so it has no areas, and its topics are no "
+            "tree. `enrich` writes every document again with them."
+        )
+    elif schema < SCHEMA:
         problems.append(
             "An earlier release enriched this index, so it has no topics or languages. `enrich` "
             "writes every document again with them, and gives all variants of a term one key."
@@ -41,14 +46,14 @@ def outdated_settings(schema: int, retired_model: str | None, has_old_terms: boo
     if retired_model:
         problems.append(
             f"The model {retired_model} is no longer shipped. `enrich` writes every document again "
-            "with today's, which changes some keys; `upgrade --dry-run` lists them. If the index's "
+            "with today's, which changes some keys; `preview_upgrade()` lists them. If the index's "
             "curation file is not on this machine, give it to `curation` again."
         )
     if has_old_terms:
         problems.append(
             "An earlier release learnt the terms, so a document that has only an acronym may have "
             "been given its long form from another. `enrich` learns them again; "
-            "`upgrade --dry-run` lists the keys that change."
+            "`preview_upgrade()` lists the keys that change."
         )
     return problems
 

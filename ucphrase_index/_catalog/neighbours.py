@@ -46,7 +46,8 @@ def conflict_warning(
             settings.scope and theirs.scope and settings.scope != theirs.scope
         )
         is_in_use = theirs.target == settings.target and not theirs.dest
-        if is_in_use and theirs.recipe.hash != settings.recipe.hash and not may_be_apart:
+        differs = (theirs.recipe.hash, theirs.rules) != (settings.recipe.hash, settings.rules)
+        if is_in_use and differs and not may_be_apart:
             return (
                 f"'{other.name}' stands for documents of '{index}' too, and writes to the same "
                 "field with other settings, so each undoes the other's work. Give one of them "

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._catalog.plan import Plan, with_history
+from ucphrase_index._catalog.rule_changes import pending_after
 from ucphrase_index._catalog.settings import read_settings, state_key, write_settings
 from ucphrase_index._catalog.thesauri import write_thesaurus
 from ucphrase_index._stores.base import Store
@@ -33,6 +34,10 @@ def remember(store: Store, plan: Plan, note: Callable[[str], None], is_slice: bo
     settings = with_history(plan.settings, past, index)
     if plan.like and (known := snapshot.read_snapshot(store, plan.like, settings)):
         snapshot.write_snapshot(store, index, settings, known)
+    name = plan.like or index
+    earlier = read_settings(store, name) if plan.like else past
+    if earlier and (pending := pending_after(store, name, earlier, settings)):
+        snapshot.add_pending(store, index, pending)
     write_thesaurus(store, index, settings, plan.model.thesaurus)
     if past != settings:
         write_settings(store, index, settings)

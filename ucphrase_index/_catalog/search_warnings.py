@@ -12,12 +12,15 @@ def search_warnings(collection: Collection, options: SearchOptions) -> Iterator[
     """A sentence for each filter that finds fewer or other documents than its name suggests."""
     if caveat := caveat_of(collection, options.query):
         yield caveat
+    for name in options.areas:
+        if collection.area_key(name) not in collection.area_labels:
+            yield f"'{name}' is no area's key or label. The command areas lists them."
     if not (options.mentions or options.phrases):
         return
-    if not (terms := cached_terms(collection.store, collection.index, collection.settings)):
+    if not cached_terms(collection.store, collection.index, collection.settings):
         return
     for asked, key in zip(options.mentions, collection.keys(options.mentions), strict=True):
-        if not terms.counts(key):
+        if not any(lookup.terms.counts(key) for lookup in collection.key_lookups):
             yield (
                 f"'{asked}' is not one of the collection's terms, so only the documents that have "
                 f"it as a phrase are found. Search for '\"{asked}\"' to find every use."

@@ -19,7 +19,16 @@ if TYPE_CHECKING:
 FORMAT = 1
 ORIGIN = "ucphrase_source"  # In a side index: where each document came from.
 # The kinds of state that are stored for an index beside its settings.
-DERIVED_KINDS = ("statistics", "terms", "thesaurus", "pending", "pruned", "vocabulary", "trends")
+DERIVED_KINDS = (
+    "statistics",
+    "terms",
+    "thesaurus",
+    "pending",
+    "pruned",
+    "vocabulary",
+    "areas",
+    "trends",
+)
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 
 
@@ -77,6 +86,10 @@ class Settings(StorageOptions, RankingOptions):
     def has_topics(self) -> bool:
         """False only for an index of the first release that has not been enriched since."""
         return self.schema > 1
+
+    @property
+    def has_areas(self) -> bool:
+        return self.schema > 2
 
     @property
     def min_entry_documents(self) -> int:

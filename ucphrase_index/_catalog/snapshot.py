@@ -1,6 +1,6 @@
 """An index's snapshot, kept in its store for every worker: statistics, and terms beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._catalog.settings import Settings, state_key
@@ -10,21 +10,25 @@ from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._topics.table import MAX_TERMS
 
 MAX_SAMPLE_DOCUMENTS = 100_000
+KINDS = ("statistics", "terms")  # The two parts that a snapshot is stored in.
 EVERY_TERM = "*"  # As a pending key, this means that any term may have changed.
 _MAX_CACHED_SNAPSHOTS = 16
 # Keyed by the stored terms' version, which is a hash of their content, and the recipe's hash.
 _cache: dict[tuple[bytes | None, str], Snapshot] = {}
 
 
-def read_snapshot(
-    store: Store, index: str, settings: Settings, documents: int = 0
-) -> Snapshot | None:
-    """Returns None if no snapshot is stored for this recipe, or `documents` have outgrown it."""
-    counted, terms = (_read(store, kind, index, settings) for kind in ("statistics", "terms"))
+def read_snapshot(store: Store, index: str, settings: Settings) -> Snapshot | None:
+    """Returns None if no snapshot is stored for this recipe."""
+    counted, terms = (_read(store, kind, index, settings) for kind in KINDS)
     if counted is None or terms is None:
         return None
-    snapshot = Snapshot.from_bytes(terms, Statistics.from_bytes(counted))
-    return None if documents and is_outgrown(snapshot, documents) else snapshot
+    return Snapshot.from_bytes(terms, Statistics.from_bytes(counted))
+
+
+def read_any_terms(store: Store, index: str) -> Snapshot | None:
+    """The stored terms whatever their recipe, for a new recipe to take its keys from."""
+    data = store.state.read(state_key("terms", index))
+    return Snapshot.from_bytes(data.partition(b"\n")[2]) if data else None
 
 
 def read_terms(store: Store, index: str, settings: Settings | None) -> Snapshot | None:
@@ -53,18 +57,12 @@ def terms_format(store: Store, index: str) -> int:
 
 def version_of(store: Store, index: str) -> tuple[bytes | None, ...]:
     """Returns a value that changes whenever the stored snapshot does."""
-    return tuple(store.state.version(state_key(kind, index)) for kind in ("statistics", "terms"))
+    return tuple(store.state.version(state_key(kind, index)) for kind in KINDS)
 
 
-def is_outgrown(snapshot: Snapshot, documents: int) -> bool:
-    """Whether the index has doubled since it was counted, or `--watch` has added many terms.
-
-    Terms in an earlier format count too: they may give a document a long form from another.
-    """
-    if snapshot.format < FORMAT:
-        return True
-    terms = max(len(part.terms) for part in snapshot.parts)
-    return min(documents, MAX_SAMPLE_DOCUMENTS) > 2 * snapshot.documents or terms > 1.5 * MAX_TERMS
+def is_overgrown(snapshot: Snapshot) -> bool:
+    """Whether so many terms have been added one by one that the rarest should be dropped."""
+    return max(len(part.terms) for part in snapshot.parts) > 1.5 * MAX_TERMS
 
 
 def write_snapshot(store: Store, index: str, settings: Settings, snapshot: Snapshot) -> None:
@@ -81,14 +79,18 @@ def write_terms(
     if old is None:
         clear_pending(store, index)  # The recipe is new, so every document is stale anyway.
     elif old != new:
-        keys = sorted({*read_pending(store, index), *changed})
-        store.state.write(state_key("pending", index), jsonio.dumps(keys))
+        add_pending(store, index, changed)
     _write(store, "terms", index, settings, new)
 
 
 def read_pending(store: Store, index: str) -> list[str]:
     """Returns the keys of changed terms whose documents have not yet been enriched again."""
     return list(jsonio.loads(store.state.read(state_key("pending", index)) or b"[]"))
+
+
+def add_pending(store: Store, index: str, keys: Iterable[str]) -> None:
+    pending = sorted({*read_pending(store, index), *keys})
+    store.state.write(state_key("pending", index), jsonio.dumps(pending))
 
 
 def clear_pending(store: Store, index: str, failed: bool = False) -> None:

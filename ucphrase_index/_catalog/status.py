@@ -10,6 +10,7 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import IndexStatus
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.destination import destination_for
+from ucphrase_index._catalog.drift import drift_since
 from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._catalog.plan import outdated_parts, view_of
 from ucphrase_index._catalog.settings import BUILDING, read_settings, state_key
@@ -86,7 +87,8 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
         problems.append("A `clean` has begun and not finished. Run `clean` again, or `enrich`.")
     if snapshot.read_pending(store, index):
         problems.append(
-            "The index's terms have changed, and not every document has been compared with them. "
+            "The index's terms or rules have changed, and not every document has been compared "
+            "with them. "
             "`enrich` does that, and writes only those that change."
         )
     if store.state.read(state_key("vocabulary", index)) == BUILDING:
@@ -94,6 +96,11 @@ def status(store: Store, index: str, progress: Progress) -> IndexStatus:
             "The vocabulary is being built, or its run was stopped. `enrich` finishes it."
         )
     learnt = snapshot.read_terms(store, index, settings)
+    if learnt and drift_since(learnt.baseline, store, index, settings, selection).needs_revision:
+        problems.append(
+            "The collection has changed much since its topics and areas were learnt. `enrich` "
+            "revises them, and writes only the documents that change."
+        )
     hidden = ("past_", "rules", "cleaning", "thesaurus_digest")
     return IndexStatus(
         documents=counts["current"] + counts["stale"] + counts["missing"],

@@ -19,7 +19,7 @@ _MAX_PROBED_DOCUMENTS = 2000
 
 def facet_paths(target: str, slugs: Iterable[str]) -> tuple[str, ...]:
     """The fields that searches and counts depend on."""
-    names = (*_FACETS, "topics", "text_hash", *(f"types.{slug}" for slug in slugs))
+    names = (*_FACETS, "topics", "areas", "text_hash", *(f"types.{slug}" for slug in slugs))
     return tuple(f"{target}.{name}" for name in names)
 
 
@@ -36,7 +36,7 @@ def facet_problem(info: IndexInfo, target: str, slugs: Iterable[str] = ()) -> st
             f"The mapping of {info.name} has `enabled: false`, so it indexes no field and no facet "
             "can work. `dest=INDEX` writes to a side index instead."
         )
-    facets = (*_FACETS, "topics", "subjects", *(f"types.{slug}" for slug in slugs))
+    facets = (*_FACETS, "topics", "areas", "subjects", *(f"types.{slug}" for slug in slugs))
     wanted = {target: "object"} | {f"{target}.{name}": "keyword" for name in facets}
     for path, kind in wanted.items():
         found = info.fields.get(path, kind)

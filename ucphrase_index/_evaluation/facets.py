@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from itertools import islice, product
 
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._evaluation.measures import stemmer_for, words_of
@@ -14,6 +14,8 @@ _MAX_SUBJECT_SHARE = 0.1
 _RECOVERY_VALUES = 300
 _FIT_VALUES = 50
 _REACH_VALUES = 100
+_BROAD_VALUES = 24
+_BROAD_SHARES = (0.03, 0.5)
 VOCABULARY_ENTRIES = 200  # The top entries that `vocabulary_score` looks at.
 
 
@@ -61,6 +63,28 @@ def facet_scores(
             [not reach_values.isdisjoint(document_values) for document_values in values]
         ),
     }
+
+
+def broad_recovery(
+    values: Sequence[Collection[str]], subjects: Sequence[Collection[str]]
+) -> float | None:
+    """Returns the mean of each broad subject's best F1 among the 24 commonest values.
+
+    A broad subject is on 3% to 50% of the documents. If there is none, the result is None.
+    """
+    counts = Counter(subject for given in subjects for subject in given)
+    low, high = (share * len(subjects) for share in _BROAD_SHARES)
+    best = {subject: 0.0 for subject, count in counts.items() if low <= count <= high}
+    sizes = Counter(value for document_values in values for value in document_values)
+    commonest = set(sorted(sizes, key=lambda value: (-sizes[value], value))[:_BROAD_VALUES])
+    shared = Counter(
+        pair
+        for document_values, given in zip(values, subjects, strict=True)
+        for pair in product(commonest.intersection(document_values), best.keys() & given)
+    )
+    for (value, subject), both in shared.items():
+        best[subject] = max(best[subject], 2 * both / (sizes[value] + counts[subject]))
+    return _percent(best.values()) if best else None
 
 
 def vocabulary_score(entries: Iterable[str], subjects: Iterable[str], language: str) -> float:

@@ -43,7 +43,7 @@ def score_subjects(
     enrichments, snapshot = enrich_together(router, gold.documents_of(records, fields))
     uses = [Use(done["phrases"], done["evidence"], topics=done["topics"]) for done in enrichments]
     totals = Totals.of(Tally.of(uses), 1, snapshot.weights)
-    entries = [entry["phrase"] for entry in ranked_entries(totals, {}, {})]
+    entries = [entry["phrase"] for entry in ranked_entries(totals, {}, {}, {})]
     values = [done[facet] for done, known in zip(enrichments, given, strict=True) if known]
     language = gold.commonest_language(enrichments)
     found = subjects.scores(values, list(filter(None, given)), entries, language)

@@ -11,7 +11,12 @@ from ucphrase_index._base.progress import Progress
 from ucphrase_index._catalog import preflight, snapshot
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import destination_for
-from ucphrase_index._evaluation.facets import VOCABULARY_ENTRIES, facet_scores, vocabulary_score
+from ucphrase_index._evaluation.facets import (
+    VOCABULARY_ENTRIES,
+    broad_recovery,
+    facet_scores,
+    vocabulary_score,
+)
 from ucphrase_index._stores.base import View, span_paths
 
 
@@ -36,6 +41,7 @@ def scores(
     return {
         "documents": len(values),
         **facet_scores(values, subjects),
+        "broad_recovery": broad_recovery(values, subjects),
         "vocabulary": vocabulary_score(entries, known, language),
     }
 

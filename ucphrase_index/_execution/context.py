@@ -47,7 +47,8 @@ class JobConfig(NamedTuple):
     settings: Settings
     options: RunOptions
     snapshot: Snapshot | None = None
-    terms_changed: bool = False  # If so, even a document with today's recipe may be out of date.
+    # The keys of changed terms and rules. With any, a document that looks current is compared too.
+    pending: frozenset[str] = frozenset()
 
 
 class WorkerContext:

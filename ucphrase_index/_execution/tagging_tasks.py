@@ -93,8 +93,7 @@ def count(
 
     With `keep` the result also has the batch's analysis, so that it need not be tagged again.
     """
-    analysis = router.following(config.recipe).analyse(batch, config.snapshot, with_types=keep)
-    return CountedBatch(router.counts(analysis, share), analysis.without_hints() if keep else None)
+    return CountedBatch(*router.following(config.recipe).count(batch, config.snapshot, share, keep))
 
 
 def finish(router: Router, analysis: Routed | None, config: TaggingConfig) -> list[TaggingResult]:

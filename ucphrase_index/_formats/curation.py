@@ -13,10 +13,12 @@ from ucphrase_index._formats.records import read_records
 from ucphrase_index._phrases.curation import Curation
 
 # The highest `version` of a YAML curation file that can be read.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # These actions name one phrase, and apply to every spelling that has the phrase's key.
-_PHRASE_ACTIONS = ("block", "keep", "merge", "relabel")
+_PHRASE_ACTIONS = ("block", "hide", "keep", "merge", "relabel")
 _ACTIONS = (*_PHRASE_ACTIONS, "block-pattern", "boilerplate", "not-boilerplate")
+# An area's key lists several topics, or is numbered. No phrase's key has a comma and a space.
+_AREA_KEY = re.compile(r", |^area \d+$", re.IGNORECASE)
 # A last word that ends in "s", as in the pattern "* results".
 _FINAL_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
 # The longest phrase that a rule may name.
@@ -54,7 +56,7 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
     """
 
     def key_of(phrase: str) -> str:
-        return readings(phrase)[0]
+        return phrase.lower() if _AREA_KEY.search(phrase) else readings(phrase)[0]
 
     chosen: dict[str, dict[str, Rule]] = {action: {} for action in _PHRASE_ACTIONS}
     for rule in rules:
@@ -74,7 +76,7 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
                 "Keep one rule."
             )
     steps = {key: rule for key, rule in chosen["merge"].items() if key_of(rule.to) != key}
-    merge, labels = {}, {}
+    merge, area_merge, labels = dict[str, str](), dict[str, str](), dict[str, str]()
     for key, rule in steps.items():
         for _ in steps:
             rule = steps.get(key_of(rule.to), rule)
@@ -82,21 +84,25 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
             raise InputError(
                 f"{rule.location}: the merges of '{rule.phrase}' go in a circle. Remove one."
             )
-        merge[key], labels[key_of(rule.to)] = key_of(rule.to), rule.to
-    labels |= {merge.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
+        (area_merge if _AREA_KEY.search(key) else merge)[key] = key_of(rule.to)
+        if not _AREA_KEY.search(rule.to):
+            labels[key_of(rule.to)] = rule.to
+    targets = merge | area_merge
+    labels |= {targets.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
 
     # A rule for "windows" also applies to the name "Windows", which has a different key, unless
     # another rule names that key.
-    blocked, keys_with_rules = (
-        set(chosen["block"]),
-        {key for by_key in chosen.values() for key in by_key},
-    )
+    blocked, hidden = set(chosen["block"]), {targets.get(key, key) for key in chosen["hide"]}
+    hidden |= set(filter(_AREA_KEY.search, blocked))
+    keys_with_rules = {key for by_key in chosen.values() for key in by_key}
     keys_with_rules |= set(merge.values())
-    for action in ("block", "merge", "relabel"):
+    for action in ("block", "hide", "merge", "relabel"):
         for key, rule in chosen[action].items():
-            for name in set(readings(rule.phrase)) - keys_with_rules:
-                if action == "block":
-                    blocked.add(name)
+            for name in (
+                set(() if _AREA_KEY.search(key) else readings(rule.phrase)) - keys_with_rules
+            ):
+                if action in ("block", "hide"):
+                    (blocked if action == "block" else hidden).add(name)
                 elif key in merge:
                     merge[name] = merge[key]
                 elif action == "relabel":
@@ -115,6 +121,8 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
         ),
         frozenset(part.wording for text in phrases_with("boilerplate") for part in segments(text)),
         frozenset(map(wording_of, phrases_with("not-boilerplate"))),
+        frozenset(hidden),
+        area_merge,
     )
 
 

@@ -122,9 +122,14 @@ def _detect_encoding(name: str, start: bytes, note: Note) -> str:
         raise InputError(
             f"{name} is not a text file ({mime_type}). Save it as CSV, JSONL or plain text."
         )
-    if encoding in ("cp1252", *others):
+    if encoding in others:  # A file that mixes UTF-8 and Windows-1252 looks like these too.
+        raise InputError(
+            f"{name} is not UTF-8, and looks like {encoding}. Save it as UTF-8, or give its "
+            "`encoding`."
+        )
+    if encoding == "cp1252":
         note(
-            f"{name} is not UTF-8 and was read as {encoding}. If its letters come out wrong, save "
-            "it as UTF-8 or give its `encoding`."
+            f"{name} is not UTF-8 and was read as Windows-1252. If its letters come out wrong, "
+            "save it as UTF-8 or give its `encoding`."
         )
     return "utf-8" if encoding is None or encoding == "ascii" else encoding

@@ -12,7 +12,9 @@ from ucphrase_index._execution.slices import without_documents
 from ucphrase_index._indexing.clean import drop_derived
 from ucphrase_index._indexing.erasing import erase_lost_text
 from ucphrase_index._indexing.job import FirstPass, Job
-from ucphrase_index._indexing.learning import learn
+from ucphrase_index._indexing.learning import learn, needs_revision
+from ucphrase_index._indexing.new_terms import NewTerms
+from ucphrase_index._indexing.scheme_changes import reporting_changes
 from ucphrase_index._indexing.scope import prune_side_index, remove_out_of_scope
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._stores.errors import MissingIndexError, NotNowError
@@ -24,13 +26,15 @@ from ucphrase_index._vocabulary.builder import VocabularyBuilder
 _MAX_ROUNDS = 4
 
 
-def enrich(job: Job) -> Summary:
+def enrich(job: Job, new_terms: NewTerms | None = None) -> Summary:
+    """`watch` passes its `new_terms`, which remember what they have judged."""
     started, summary, steps = time.monotonic(), Summary(), job.options.steps
     if steps != ("vocabulary",):
         job.check_tagger()
     job.begin()
     try:
-        _run_steps(job, summary, steps)
+        with reporting_changes(job, summary):
+            _run_steps(job, summary, steps, new_terms or NewTerms(job))
         job.destination.check_settings_unchanged()
     except CleanedError:  # The `clean` that is running cannot know what this run has made since.
         drop_derived(job.store, job.plan.index, job.plan.settings)
@@ -44,7 +48,7 @@ def enrich(job: Job) -> Summary:
     return summary
 
 
-def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
+def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...], new_terms: NewTerms) -> None:
     settings, stop = job.plan.settings, job.control.stop
     # A pass that sees every document tallies the vocabulary on its way.
     builder = job.new_builder() if steps == STEPS and not job.plan.query else None
@@ -65,7 +69,11 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...]) -> None:
     if not stop.is_set() and erase_lost_text(job, builder, summary):
         builder = _tally_stored(job)
     job.destination.check_settings_unchanged()
+    has_news = steps == STEPS and not (job.plan.query or job.has_learnt or builder.is_published)
     if not stop.is_set():
+        summary.vocabulary = builder.publish()
+    if not stop.is_set() and has_news and new_terms.update_from_vocabulary(summary):
+        builder = _tally_stored(job)
         summary.vocabulary = builder.publish()
     if not stop.is_set():
         keep_trends(job.store, job.plan.index, builder.trends_fingerprint, job.control.progress)
@@ -122,45 +130,48 @@ def _enrich_selection(
     selection: Selection,
     builder: VocabularyBuilder | None,
 ) -> bool:
-    """Learn a snapshot if none is stored, and then write the selected documents.
+    """Learn or revise the snapshot if need be, and then write the selected documents.
 
-    Returns whether the terms have changed since some document was last written.
+    Returns whether the terms or the rules have changed since some document was last written.
     """
     every_slice, progress = replace(selection, part=(0, 1)), job.control.progress
-    total, first = job.store.count(every_slice), FirstPass(sampled=set())
-    is_new = (learnt := _stored_snapshot(job, steps, total)) is None
-    if learnt is None:
+    store, index, settings = job.store, job.plan.index, job.plan.settings
+    total, first = store.count(every_slice), FirstPass(sampled=set())
+    version = snapshot.version_of(store, index)
+    learnt, pending = snapshot.read_snapshot(store, index, settings), set[str]()
+    if learnt is None or _should_revise(job, learnt, steps, selection):
         learnt, first = learn(job, steps, every_slice, total)
         if learnt is None:
             return False
-        learnt = _store_snapshot(job, learnt, steps, total)
+        # If another `--slice` has stored a snapshot meanwhile, this one uses that too.
+        is_overtaken = "statistics" not in steps and snapshot.version_of(store, index) != version
+        if is_overtaken and (stored := snapshot.read_snapshot(store, index, settings)):
+            learnt = stored
+        else:
+            job.destination.check_settings_unchanged()
+            snapshot.write_snapshot(store, index, settings, learnt)
+            # A revision from a sample keeps the keys that stored enrichments have, stale or not.
+            job.has_learnt = not any(version) or snapshot.sample_share(total) == 1
+        pending.add(snapshot.EVERY_TERM)
     if "documents" not in steps:
         progress.note(f"Stored the statistics of {plural(learnt.documents, 'document')}.")
         return False
-    terms_changed = is_new or bool(snapshot.read_pending(job.store, job.plan.index))
+    pending.update(snapshot.read_pending(store, index))
     job.snapshot, documents = learnt, total // selection.part[1]
     progress.begin("Writing" if first.analysed else "Enriching", documents)
     if first.sampled is None:  # The first pass kept every document's analysis, so none is listed.
-        job.write((), documents, summary, builder, terms_changed, first.analysed)
+        job.write((), documents, summary, builder, pending, first.analysed)
     else:
         rest = without_documents(job.listing(selection, total), first.sampled)
-        job.write(rest, documents, summary, builder, terms_changed, first.analysed)
-    return terms_changed
+        job.write(rest, documents, summary, builder, pending, first.analysed)
+    return bool(pending)
 
 
-def _stored_snapshot(job: Job, steps: tuple[str, ...], total: int) -> Snapshot | None:
-    """The snapshot to enrich with, or None if a new one must be learnt first."""
+def _should_revise(
+    job: Job, stored: Snapshot, steps: tuple[str, ...], selection: Selection
+) -> bool:
     is_asked_for = job.options.rerank or job.options.force or steps == ("statistics",)
     if "statistics" in steps and is_asked_for:
-        return None
-    return snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings, total)
-
-
-def _store_snapshot(job: Job, learnt: Snapshot, steps: tuple[str, ...], total: int) -> Snapshot:
-    """Returns the snapshot to use. If another `--slice` has stored one meanwhile, it is that."""
-    if "statistics" not in steps and (stored := _stored_snapshot(job, steps, total)):
-        return stored
-    job.destination.check_settings_unchanged()
-    snapshot.write_snapshot(job.store, job.plan.index, job.plan.settings, learnt)
-    job.has_learnt = True
-    return learnt
+        return True
+    # A run on part of the documents leaves the revision to one that can write them all.
+    return not (selection.query or selection.within) and needs_revision(job, stored)

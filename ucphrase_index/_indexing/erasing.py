@@ -13,18 +13,17 @@ from ucphrase_index._analysis.boilerplate import Boilerplate
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.drift import is_borrowed
 from ucphrase_index._catalog.sampling import sampled_texts
 from ucphrase_index._catalog.settings import state_key
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
-from ucphrase_index._indexing.job import Job, add_failures
-from ucphrase_index._indexing.learning import sum_counts
+from ucphrase_index._indexing.job import Job, add_rewrites
+from ucphrase_index._indexing.learning import keys_in_use, sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._topics.repeats import remaining_boilerplate
 from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
-
-_SNAPSHOT_KINDS = ("statistics", "terms")
 
 
 def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool:
@@ -37,12 +36,16 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
     if (last := state.read(key)) != _fingerprint(job, seen.texts - seen.new_texts):
         if summary.deleted or not job.has_learnt:
             old = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
-            if old is None or old.format < FORMAT or _is_borrowed(job):
+            if (
+                old is None
+                or old.format < FORMAT
+                or is_borrowed(job.store, job.plan.index, job.plan.settings)
+            ):
                 return False
             if (new := _pruned(job, old)) is None:
                 return False
             written = _adopt(job, old, new, summary)
-        state.sweep([state_key(kind, job.plan.index) for kind in _SNAPSHOT_KINDS])
+        state.sweep([state_key(kind, job.plan.index) for kind in snapshot.KINDS])
     if not job.control.stop.is_set() and (fingerprint := _fingerprint(job, seen.texts)) != last:
         state.write(key, fingerprint)
     return bool(written)
@@ -50,15 +53,6 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
 
 def _fingerprint(job: Job, texts: int) -> bytes:
     return f"{texts} {snapshot.version_of(job.store, job.plan.index)}".encode()
-
-
-def _is_borrowed(job: Job) -> bool:
-    """Whether the snapshot is still a copy from an index whose documents may be on their way."""
-    like, read = job.plan.settings.like, job.store.state.read
-    if not like or not job.store.describe(like):
-        return False
-    names = job.plan.index, like
-    return all(len({read(state_key(kind, n)) for n in names}) == 1 for kind in _SNAPSHOT_KINDS)
 
 
 def _pruned(job: Job, old: Snapshot) -> Snapshot | None:
@@ -82,16 +76,7 @@ def _prune(
     is_sample: bool,
     worker: WorkerContext,
 ) -> Snapshot:
-    destination = worker.destination
-
-    def in_use(keys: Sequence[str]) -> list[str]:
-        """Returns the `keys` that the index has. After a full count, none is looked up."""
-        stored_keys = list(map(closed, keys)) if is_sample else []
-        path = f"{destination.settings.target}.phrases"
-        found = destination.store.counts.of(destination.enriched, path, stored_keys)
-        return [key for key in keys if closed(key) in found]
-
-    return sum_counts(counts, worker).pruned(old, in_use)
+    return sum_counts(counts, worker).pruned(old, keys_in_use(worker, is_sample))
 
 
 def _remaining_boilerplate(job: Job, old: Boilerplate, total: int) -> Boilerplate:
@@ -113,22 +98,21 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     snapshot.write_snapshot(store, index, job.plan.settings, new)
     job.snapshot, done = new, Summary()
     changed = sorted({closed(keys[0]) for keys in _variants(old) - _variants(new)})
+    changed += sorted(old.area_keys - new.area_keys)
     # A document has a topic but not its phrase where it uses only a related word.
     listings = (
         destination.holding(facet, key)
-        for facet in ("phrases", "topics")
+        for facet in ("phrases", "topics", "areas")
         for key in store.counts.of(
             destination.enriched, f"{job.plan.settings.target}.{facet}", changed
         )
     )
-    job.write(chain.from_iterable(listings), None, done, terms_changed=True)
+    job.write(chain.from_iterable(listings), None, done, pending=[snapshot.EVERY_TERM])
     if done.written:
         store.refresh(job.plan.settings.dest or index)
     if not (was_pending or done.failed or job.control.stop.is_set()):
         snapshot.clear_pending(store, index)
-    rewritten = min(done.written, summary.unchanged)
-    summary.written, summary.unchanged = summary.written + rewritten, summary.unchanged - rewritten
-    add_failures(summary, done)
+    add_rewrites(summary, done)
     return done.written
 
 

@@ -1,7 +1,7 @@
 """A job: the checked plan for one index, an executor, and the two passes over its documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -70,7 +70,7 @@ class Job:
         self.options, self.hardware = part_of(options, RunOptions), part_of(options, Hardware)
         self.set_plan(plan)
         self.snapshot: Snapshot | None = None  # What the writing pass enriches with.
-        self.has_learnt = False  # Whether the present run made that snapshot.
+        self.has_learnt = False  # Whether the present run made that snapshot from the texts alone.
         self._executors, self._releases = ExitStack(), ExitStack()
         self._has_begun = False
 
@@ -170,11 +170,11 @@ class Job:
         return change
 
     def configure_workers(
-        self, snapshot: Snapshot | None = None, terms_changed: bool = False
+        self, snapshot: Snapshot | None = None, pending: Collection[str] = ()
     ) -> None:
         """Send the workers the plan as it is now, with the snapshot for the next tasks."""
         index, indices, settings = self.plan.index, self.plan.indices, self.plan.settings
-        config = JobConfig(index, indices, settings, self.options, snapshot, terms_changed)
+        config = JobConfig(index, indices, settings, self.options, snapshot, frozenset(pending))
         self.executor.configure(config)
 
     def new_builder(self) -> VocabularyBuilder:
@@ -219,7 +219,7 @@ class Job:
         documents: int | None,
         summary: Summary,
         builder: VocabularyBuilder | None = None,
-        terms_changed: bool = False,
+        pending: Collection[str] = (),
         analysed: Sequence[tuple[int, SpillHandle[AnalysedSlice]]] = (),
     ) -> None:
         """The writing pass: write the slices that `count` has `analysed`, and then the listed ones.
@@ -245,7 +245,7 @@ class Job:
             """Configures the workers at the first task, so an idle `--watch` sends no snapshot."""
             for number, task in enumerate(tasks()):
                 if number == 0:
-                    self.configure_workers(self.snapshot, terms_changed)
+                    self.configure_workers(self.snapshot, pending)
                 yield task
 
         for done, characters, tally in self.scheduler.run(
@@ -280,6 +280,13 @@ def add_failures(summary: Summary, other: Summary) -> None:
     summary.documents += other.failed
     summary.failed += other.failed
     summary.failures += other.failures[: KEPT_FAILURES - len(summary.failures)]
+
+
+def add_rewrites(summary: Summary, other: Summary) -> None:
+    """Count in `summary`, which has every document already, what a further pass did to some."""
+    rewritten = min(other.written, summary.unchanged)
+    summary.written, summary.unchanged = summary.written + rewritten, summary.unchanged - rewritten
+    add_failures(summary, other)
 
 
 def _max_in_flight(documents: int | None) -> int | None:

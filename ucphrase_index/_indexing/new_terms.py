@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.sampling import readable
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
-from ucphrase_index._indexing.job import Job
+from ucphrase_index._indexing.job import Job, add_failures, add_rewrites
 from ucphrase_index._indexing.learning import sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._phrases.statistics import hashes_of
@@ -27,7 +27,9 @@ from ucphrase_index._topics.repeats import MAX_SENTENCES
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
 
-MIN_NEW_TERM_DOCUMENTS = 5
+_MIN_DOCUMENTS = 5
+_MAX_CHECKED_PHRASES = 300_000
+_MAX_KEYS_PER_PASS = 500
 _MAX_KEYS_PER_CYCLE = 100
 _KEYS_PER_QUERY = 10
 _DOCUMENTS_PER_FETCH = 50
@@ -38,7 +40,7 @@ _BACKGROUND_CACHE_SECONDS = 6 * 3600
 
 
 class NewTerms:
-    """Finds new terms for `--watch`. One instance lasts from cycle to cycle."""
+    """Judges the phrases whose use has risen. Under `watch`, one lasts from cycle to cycle."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -47,14 +49,25 @@ class NewTerms:
         self._sample: list[Document] = []
         self._sampled_until = 0.0
 
-    def update(self, counts: Mapping[str, int], summary: Summary) -> bool:
+    def update_from_vocabulary(self, summary: Summary) -> bool:
+        """As `update`, for all the vocabulary's phrases, after a pass over every document."""
+        job, added = self._job, Summary()
+        rows = job.store.tables.rows(job.plan.settings.vocabulary(job.plan.index), _MIN_DOCUMENTS)
+        counts = {row["phrase"]: row["doc_count"] for row in islice(rows, _MAX_CHECKED_PHRASES)}
+        has_changed = self.update(counts, added, _MAX_KEYS_PER_PASS)
+        add_rewrites(summary, added)
+        return has_changed
+
+    def update(
+        self, counts: Mapping[str, int], summary: Summary, most: int = _MAX_KEYS_PER_CYCLE
+    ) -> bool:
         """Learns terms from `counts`, each phrase's document count. Returns whether any changed."""
         job, old = self._job, self._job.snapshot
         if old is None:
             return False
         total = job.store.count(self._selection)
         waiting = self._rising_keys({**self._waiting, **counts}, old, total)
-        keys = sorted(waiting, key=lambda key: (-waiting[key], key))[:_MAX_KEYS_PER_CYCLE]
+        keys = sorted(waiting, key=lambda key: (-waiting[key], key))[:most]
         self._waiting = {key: waiting[key] for key in waiting.keys() - set(keys)}
         if keys:
             self._learn(keys, old, total)
@@ -84,7 +97,9 @@ class NewTerms:
             documents[numbers >= 0] = in_language * part.statistics.documents
             shares += documents / max(1, known.documents)
         before = np.maximum(shares * total, [self._scored.get(key, 0) for key in keys])
-        thresholds = np.maximum(MIN_NEW_TERM_DOCUMENTS, 2 * before + 3).tolist()
+        # A snapshot from a sample knows nothing of the phrases that are too rare to be in it.
+        least = _MIN_DOCUMENTS / snapshot.sample_share(total)
+        thresholds = np.maximum(least, 2 * before + 3).tolist()
         return {
             key: counts[key]
             for key, threshold in zip(keys, thresholds, strict=True)
@@ -105,15 +120,14 @@ class NewTerms:
         if job.control.stop.is_set():
             return
         size = max(len(listed), round(total * share))
-        learnt = job.executor.run_beside_spill(partial(_terms_of, counts, size, old.languages))
-        job.destination.check_settings_unchanged()
-        # Another run may have learnt the terms again meanwhile.
+        # Another run may have revised the terms meanwhile.
         stored = snapshot.read_terms(job.store, job.plan.index, settings) or old
-        new = replace(stored, statistics=old.statistics, boilerplate=boilerplate)
-        for code, terms in learnt.items():
-            if (spellings := self._spellings(code)) and (added := _among(terms, keys, spellings)):
-                new = new.with_terms(None if code == job.languages.main else code, added, spellings)
-                changed += [closed(key) for term in added for key in term.keys]
+        new = job.executor.run_beside_spill(partial(_extended, counts, stored, keys, size))
+        new = replace(new, statistics=old.statistics, boilerplate=boilerplate)
+        job.destination.check_settings_unchanged()
+        before = {_uses(term) for part in stored.parts for term in part.terms}
+        after = {_uses(term) for part in new.parts for term in part.terms}
+        changed += sorted({closed(key) for variants, *_ in after - before for key in variants})
         if changed:
             snapshot.write_terms(job.store, job.plan.index, settings, new, changed)
             job.snapshot = new
@@ -138,7 +152,7 @@ class NewTerms:
             return False
         done, builder = Summary(), job.new_builder()
         listed = self._listed(self._using(keys))
-        job.write([listed], len(listed), done, builder, terms_changed=True)
+        job.write([listed], len(listed), done, builder, pending=[snapshot.EVERY_TERM])
         job.store.refresh(job.plan.settings.dest or job.plan.index)
         builder.patch()
         if not job.control.stop.is_set():
@@ -146,8 +160,8 @@ class NewTerms:
                 job.store, job.plan.index, failed=done.failed > 0 or keys != pending
             )
         summary.written += done.written
-        summary.failed += done.failed
-        summary.documents += done.written + done.failed
+        summary.documents += done.written
+        add_failures(summary, done)
         return True
 
     def _using(self, keys: Sequence[str]) -> list[Selection]:
@@ -172,18 +186,19 @@ class NewTerms:
         return readable((list(filter(None, page)) for page in pages), fields)
 
 
-def _terms_of(
+def _extended(
     counts: Sequence[SpillHandle[SliceCounts]],
+    old: Snapshot,
+    keys: Sequence[str],
     documents: int,
-    shares: Mapping[str, float],
     worker: WorkerContext,
-) -> dict[str, list[Term]]:
-    return sum_counts(counts, worker).terms(documents, shares)
+) -> Snapshot:
+    return sum_counts(counts, worker).extended(old, keys, documents)
 
 
-def _among(terms: Iterable[Term], keys: Sequence[str], spellings: Spellings) -> list[Term]:
-    wanted = set(map(spellings.signature, keys))
-    return [term for term in terms if wanted.intersection(map(spellings.signature, term.keys))]
+def _uses(term: Term) -> tuple[tuple[str, ...], float, str, bool, str]:
+    """What of a term shows in its documents."""
+    return tuple(term.keys), term.prior, term.credits, term.is_counted, term.broader
 
 
 def _with_new_wordings(

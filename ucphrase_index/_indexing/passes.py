@@ -152,12 +152,14 @@ class _SliceWriter:
         options, old = self._job.options, item.stored or {}
         if options.force or not (item.is_current or _still_lacks_segmenter(item, result)):
             return True
-        if not (options.rerank or self._job.terms_changed):
+        if not (options.rerank or self._job.pending):
             return False
         if result is None:  # Only its new enrichment can tell.
             return True
         # New statistics reorder many documents' keyphrases, which only --rerank is meant to write.
-        compared = ["topics"]
+        compared = ["topics", "areas", "types"]
+        if not self._job.pending.isdisjoint(result.fields["phrases"]):
+            compared += ["keyphrases", "evidence"]  # A rule may have changed its rank or its spans.
         if options.rerank:
             compared += ["subjects", "keyphrases", "keyphrase_scores"]
         if any(result.fields.get(name, []) != old.get(name, []) for name in compared):

@@ -51,11 +51,12 @@ def _planned(
 def _changed_keys(job: Job) -> dict[str, str]:
     """The new key of each phrase that two or more documents have, if that key differs.
 
-    The terms are learnt to find that out, and not stored.
+    The terms are learnt to find that out, unless the preview has done so, and are not stored.
     """
     plan, tables = job.plan, job.store.tables
     past, vocabulary = read_settings(job.store, plan.index), plan.settings.vocabulary(plan.index)
-    learnt, _ = learn(job, ("statistics",), plan.selection, job.store.count(plan.selection))
+    total = job.store.count(plan.selection)
+    learnt = job.snapshot or learn(job, ("statistics",), plan.selection, total)[0]
     if past is None or learnt is None or tables.size(vocabulary) is None:
         return {}
     splitter, changed = Splitter(plan.model.lexicon), {}

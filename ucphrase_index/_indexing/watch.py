@@ -3,22 +3,23 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from ucphrase_index._base.errors import StoreError, UsageError
 from ucphrase_index._base.options.enriching import Schedule
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.drift import MIN_NEW_SHARE
 from ucphrase_index._catalog.neighbours import conflict_warning
 from ucphrase_index._indexing.enrich import enrich
 from ucphrase_index._indexing.job import Job
-from ucphrase_index._indexing.new_terms import MIN_NEW_TERM_DOCUMENTS, NewTerms
+from ucphrase_index._indexing.learning import needs_revision
+from ucphrase_index._indexing.new_terms import NewTerms
+from ucphrase_index._indexing.scheme_changes import reporting_changes
 from ucphrase_index._indexing.scope import remove_out_of_scope
 from ucphrase_index._stores.base import is_mapped_date, listing_of
 from ucphrase_index._stores.errors import NotNowError
 from ucphrase_index._trends.table import keep_trends
 
-_MAX_CHECKED_PHRASES = 300_000  # After a full pass, this many are checked for new terms.
 _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this machine's clock.
 
 
@@ -26,6 +27,23 @@ _CLOCK_SLACK = 300  # Seconds by which a writer's timestamps may lag behind this
 class _WatchPosition:
     time: float
     shards: dict[str, int]
+
+
+class _Turnover:
+    """Counts the documents that change, so that drift is measured only when there may be some."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._size, self.documents = job, 0, 0
+
+    def needs_revision(self) -> bool:
+        job = self._job
+        if job.snapshot is None:
+            return True
+        size = job.store.count(job.plan.selection)
+        if job.plan.query or self.documents + abs(size - self._size) <= size * MIN_NEW_SHARE / 4:
+            return False
+        self._size, self.documents = size, 0
+        return needs_revision(job, job.snapshot)
 
 
 def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
@@ -48,24 +66,21 @@ def watch(job: Job, schedule: Schedule) -> Iterator[Summary]:
     job.check_tagger()
     job.begin()
     full_due, last_error, new_terms, version = 0.0, "", NewTerms(job), None
+    turnover = _Turnover(job)
     while not job.control.stop.is_set():
         job.executor.spill.clear()
         try:
             if job.refresh_indices().lost:
                 full_due = 0.0
             now = _position(job, schedule)
-            total = job.store.count(job.plan.selection)
             if version != (version := snapshot.version_of(job.store, job.plan.index)):
                 job.snapshot = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
-            outgrown = not job.snapshot or snapshot.is_outgrown(job.snapshot, total)
-            if outgrown or time.monotonic() >= full_due:
-                summary, full_due = enrich(job), time.monotonic() + schedule.full_every
+            if time.monotonic() >= full_due or turnover.needs_revision():
+                summary, full_due = enrich(job, new_terms), time.monotonic() + schedule.full_every
                 job.options = replace(job.options, force=False, rerank=False)
-                counts = _common_phrases(job)
             else:
-                summary, counts = _catch_up(job, schedule, older)
-            if not job.control.stop.is_set() and new_terms.update(counts, summary):
-                keep_trends(job.store, job.plan.index, b"%f" % time.time(), job.control.progress)
+                summary = _catch_up(job, schedule, older, new_terms)
+                turnover.documents += summary.documents
         except NotNowError as error:
             if str(error) != last_error:
                 job.control.progress.note(f"{error} `watch` keeps trying.")
@@ -82,13 +97,8 @@ def _position(job: Job, schedule: Schedule) -> _WatchPosition:
     )
 
 
-def _catch_up(
-    job: Job, schedule: Schedule, since: _WatchPosition
-) -> tuple[Summary, dict[str, int]]:
-    """Enriches the documents that have changed `since` an earlier cycle.
-
-    Returns a summary, and the index's document count of each phrase in those documents.
-    """
+def _catch_up(job: Job, schedule: Schedule, since: _WatchPosition, new_terms: NewTerms) -> Summary:
+    """Enriches the documents that have changed `since` an earlier cycle, and learns their terms."""
     started, summary, plan = time.monotonic(), Summary(), job.plan
     view = listing_of(plan.view)
     if schedule.modified_field:
@@ -103,13 +113,8 @@ def _catch_up(
     if summary.written:
         job.store.refresh(plan.settings.dest or plan.index)
     summary.vocabulary = builder.patch()
+    with reporting_changes(job, summary):
+        if not job.control.stop.is_set() and new_terms.update(builder.patched, summary):
+            keep_trends(job.store, plan.index, b"%f" % time.time(), job.control.progress)
     summary.seconds = round(time.monotonic() - started, 2)
-    return summary, builder.patched
-
-
-def _common_phrases(job: Job) -> dict[str, int]:
-    name = job.plan.settings.vocabulary(job.plan.index)
-    if job.store.tables.size(name) is None:
-        return {}
-    rows = islice(job.store.tables.rows(name, MIN_NEW_TERM_DOCUMENTS), _MAX_CHECKED_PHRASES)
-    return {row["phrase"]: row["doc_count"] for row in rows}
+    return summary

@@ -95,6 +95,8 @@ def build_network(
     weights = _edge_weights(shared, counts, found.total)
     clusters = find_clusters(weights, counts)
     labels = keys if facet == "subjects" else list(collection.labels(keys).values())
+    if facet == "areas":
+        labels = [collection.area_labels.get(key, key) for key in keys]
     radii = (4 + 14 * np.sqrt(counts / counts.max())).round(1)
     names = name_clusters(labels, clusters, weights)
     centres, boxes = lay_out(weights, clusters, labels, radii, names)

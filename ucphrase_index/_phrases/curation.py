@@ -2,21 +2,22 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from ucphrase_index._analysis import segmenting
 from ucphrase_index._analysis.boilerplate import Boilerplate
 from ucphrase_index._analysis.folding import AS_WRITTEN
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import Scores
 
-# These fields are stored and hashed only if they hold a rule, so leaving them empty changes no
-# recipe.
-_OPTIONAL_FIELDS = ("patterns", "boilerplate", "not_boilerplate")
+# These fields are stored only if they hold a rule.
+_OPTIONAL_FIELDS = ("patterns", "boilerplate", "not_boilerplate", "hide", "area_merge")
 _KEPT_LOGIT = 6.0  # The logit given to a phrase that curation keeps or merges.
 _KEPT_GAIN = 100.0  # Times its length squared, such a phrase's score against overlapping spans.
 
@@ -34,6 +35,8 @@ class Curation:
     boilerplate: frozenset[str] = frozenset()  # Wordings that are always boilerplate.
     # Wordings that never are. An empty one stands for all.
     not_boilerplate: frozenset[str] = frozenset()
+    hide: frozenset[str] = frozenset()  # Keys that are taken out of `topics` or `areas` only.
+    area_merge: Mapping[str, str] = field(default_factory=dict)  # From one area's key to another.
     # Each rule's action, phrase and target as typed, so that other languages can make their own
     # keys.
     written: tuple[tuple[str, str, str], ...] = ()
@@ -54,14 +57,28 @@ class Curation:
         }
         return cls(**values, written=tuple(map(tuple, data.get("written", ()))))
 
-    @cached_property
-    def shaping(self) -> list[Any]:
-        """The rules that change documents, for the recipe to hash. Empty if there are none."""
-        parts = [sorted(self.block), sorted(self.keep), sorted(self.merge.items())]
-        optional = {
-            name: sorted(rules) for name in _OPTIONAL_FIELDS if (rules := getattr(self, name))
-        }
-        return [*parts, optional] if optional else parts if any(parts) else []
+    @property
+    def changes_phrases(self) -> bool:
+        """Whether any rule changes which phrases are found in a text, or their keys."""
+        return bool(self.block or self.keep or self.merge or self.patterns)
+
+    def for_learning(self) -> "Curation":
+        """Only the rules about boilerplate, which alone may shape what is learnt."""
+        return Curation(boilerplate=self.boilerplate, not_boilerplate=self.not_boilerplate)
+
+    def areas(self, learnt: Sequence[str]) -> list[str]:
+        """A document's areas, after the rules that merge or hide them."""
+        merged = dict.fromkeys(self.area_merge.get(key, key) for key in learnt)
+        return [key for key in merged if key not in self.hide]
+
+    def is_broken_by(self, enrichment: Mapping[str, Any]) -> bool:
+        """Whether a stored enrichment has a value that a rule removes."""
+        if enrichment.get("language") in segmenting.LANGUAGES:
+            return False  # Its keys are stored without the spaces that the rules have.
+        topics, areas = enrichment.get("topics") or [], enrichment.get("areas") or []
+        keys = chain(enrichment.get("phrases") or (), topics, *enrichment.get("types", {}).values())
+        is_allowed = all(map(self.resolve, keys)) if self.patterns else self.block.isdisjoint(keys)
+        return not (is_allowed and self.hide.isdisjoint(topics) and self.areas(areas) == areas)
 
     @cached_property
     def wanted(self) -> frozenset[str]:

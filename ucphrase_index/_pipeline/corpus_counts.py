@@ -1,19 +1,17 @@
 """Adds up the counting pass's results into corpus statistics for each language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ucphrase_index._pipeline.languages import Languages
-from ucphrase_index._topics.counting import BatchCounts, LanguageCounts
+from ucphrase_index._topics.area_learning import share_out_areas
+from ucphrase_index._topics.counting import BatchCounts, LanguageCounts, Revision
 from ucphrase_index._topics.pruning import KeysInUse
 from ucphrase_index._topics.snapshot import Snapshot
-from ucphrase_index._topics.table import Term
 
 
 class CorpusCounts:
-    """Call only one of `snapshot`, `terms` and `pruned`, and only once."""
+    """Call only one of `snapshot`, `extended` and `pruned`, and only once."""
 
     def __init__(self, languages: Languages) -> None:
         self._languages, self._unread = languages, 0
@@ -30,22 +28,36 @@ class CorpusCounts:
             else:
                 self._unread += batch.documents - left_out
 
-    def snapshot(self, initial: Snapshot) -> Snapshot:
-        others = {code: counter.snapshot() for code, counter in sorted(self._counters.items())}
-        main = others.pop(self._languages.main)
-        learnt = replace(initial, statistics=main.statistics, terms=main.terms)
-        return replace(learnt, others=others, unread=self._unread)
+    def snapshot(self, initial: Snapshot, revision: Revision | None = None) -> Snapshot:
+        """Learns each language's scheme, or revises the one in `revision`."""
+        revision, main = revision or Revision(Snapshot(), lambda _: (), True), self._languages.main
+        old = {c: revision.old if c == main else revision.old.of(c) for c in self._counters}
+        max_areas = share_out_areas(
+            {code: counter.documents for code, counter in self._counters.items()},
+            {code: len(part.areas.areas) for code, part in old.items()},
+        )
+        parts: dict[str, Snapshot] = {}
+        for code, counter in sorted(self._counters.items()):
+            known = (*revision.old.parts, *parts.values())
+            taken = {area.key for part in known for area in part.areas.areas}
+            parts[code] = counter.snapshot(revision._replace(old=old[code]), max_areas[code], taken)
+        return replace(
+            parts.pop(main),
+            boilerplate=initial.boilerplate,
+            languages=initial.languages,
+            others=parts,
+            unread=self._unread,
+        )
 
-    def terms(self, documents: int, shares: Mapping[str, float]) -> dict[str, list[Term]]:
-        """Returns each language's terms, treating the counted sample as a corpus of `documents`.
-
-        `shares` has each language's share of that corpus.
-        """
-        shares = shares or {self._languages.main: 1}
-        return {
-            code: counter.terms(max(counter.documents, round(documents * shares.get(code, 0))))
-            for code, counter in self._counters.items()
-        }
+    def extended(self, old: Snapshot, keys: Sequence[str], documents: int) -> Snapshot:
+        """Returns `old` with `keys` judged afresh, as if in a corpus of `documents`."""
+        main = self._languages.main
+        for code, counter in self._counters.items():
+            size = round(documents * (old.languages or {main: 1}).get(code, 0))
+            known = (old if code == main else old.of(code)).terms
+            if (terms := counter.extended(known, keys, max(counter.documents, size))) is not known:
+                old = old.with_terms(None if code == main else code, terms)
+        return old
 
     def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
         """Returns `old` without what the counted documents no longer contain.
@@ -61,8 +73,9 @@ class CorpusCounts:
 
     def _counter(self, code: str) -> LanguageCounts | None:
         if code not in self._counters and (model := self._languages.model_of(code)):
-            curation, ranker = self._languages.recipe_of(code).curation, model.ranker
-            headings = model.thesaurus.forms["words"] if model.thesaurus else np.zeros(0, np.uint64)
-            general = ranker.general if ranker else None
-            self._counters[code] = LanguageCounts(model.lexicon, curation, general, headings)
+            headings = model.thesaurus.forms["words"] if model.thesaurus else None
+            general = model.ranker.general if model.ranker else None
+            self._counters[code] = LanguageCounts(
+                model.lexicon, model.background, general, headings
+            )
         return self._counters.get(code)

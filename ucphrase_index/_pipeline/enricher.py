@@ -42,7 +42,7 @@ from ucphrase_index._tagging import typed
 from ucphrase_index._tagging.networks import TaggerNetwork
 from ucphrase_index._tagging.registry import TAGGERS, TYPES, load_network, load_tagger
 from ucphrase_index._tagging.subwords import unpacked_subwords
-from ucphrase_index._topics.applying import apply_terms
+from ucphrase_index._topics.applying import apply_scheme
 from ucphrase_index._topics.snapshot import Snapshot
 
 MAX_SPANS = 500_000
@@ -213,14 +213,18 @@ class Enricher:
         """
         recipe, model, uses = self.recipe, self.model, TermUses()
         topics: list[list[str]] = [[] for _ in analysis.documents]
-        if snapshot and len(terms := snapshot.terms):
-            analysis, topics, uses = apply_terms(analysis, terms, self.spellings, recipe.max_topics)
+        areas: list[list[str]] = [[] for _ in analysis.documents]
+        if snapshot:
+            analysis, uses, topics, areas = apply_scheme(
+                analysis, snapshot, recipe.curation, self.spellings, recipe.max_topics
+            )
         corpus = snapshot.statistics if snapshot else model.collection
         ranked = rank(analysis, self._ranker, recipe.top_k, model.background, corpus)
         recipe_hash = recipe_hash or (recipe.hash if snapshot else recipe.hash_alone)
         made_by = {"model": model.id, "recipe": recipe_hash}
         enrichments = [
             {
+                "areas": document_areas,
                 "topics": document_topics,
                 **headings,
                 "keyphrases": list(keyphrases),
@@ -233,11 +237,12 @@ class Enricher:
                 "text_hash": text_hash(texts),
                 "schema": SCHEMA,
             }
-            for texts, document_topics, headings, keyphrases, (
+            for texts, document_areas, document_topics, headings, keyphrases, (
                 phrases,
                 evidence,
             ), spans, unsupported in zip(
                 analysis.documents,
+                areas,
                 topics,
                 self._subjects(analysis, uses, ranked.keyphrases, snapshot, observer),
                 ranked.keyphrases,

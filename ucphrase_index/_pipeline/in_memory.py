@@ -16,9 +16,11 @@ def enrich_together(
 ) -> tuple[list[dict[str, Any]], Snapshot]:
     initial = router.languages.initial_snapshot(documents)
     corpus_counts = CorpusCounts(router.languages)
-    routed = [router.analyse(batch, initial) for batch in text_batches(documents, characters)]
-    for batch in routed:
-        corpus_counts.add(router.counts(batch))
+    routed = []
+    for batch in text_batches(documents, characters):
+        counts, analysis = router.count(batch, initial, keep=True)
+        corpus_counts.add(counts)
+        routed += [analysis] if analysis else []
     snapshot = corpus_counts.snapshot(initial)
     finished = (router.finish(batch, snapshot, observer) for batch in routed)
     return [enrichment for part in finished for enrichment in part], snapshot

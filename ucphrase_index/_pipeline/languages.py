@@ -55,10 +55,7 @@ class Languages:
         """Returns a language's recipe. Curation is redone, as each language makes its own keys."""
         if code == self.main:
             return self.recipe
-        curation = self.recipe.curation
-        if curation and curation.written:
-            curation = _curation_in(curation.written, code) or curation
-        return replace(self.recipe, tagger="fast", curation=curation)
+        return replace(self.recipe, tagger="fast", curation=curation_in(self.recipe.curation, code))
 
     def initial_snapshot(self, documents: Iterable[Sequence[Text]]) -> Snapshot:
         """The languages and the boilerplate of a sample, which the first pass starts from."""
@@ -92,8 +89,15 @@ def shipped_model(code: str) -> Model | None:
     return Model.load(location) if (location := shipped_for(code)) else None
 
 
+def curation_in(curation: Curation | None, code: str) -> Curation | None:
+    """The main language's `curation` for another one. A key that is removed in one is in both."""
+    if not (curation and curation.written and (keyed := _keyed_in(curation.written, code))):
+        return curation
+    return replace(keyed, block=keyed.block | curation.block, hide=keyed.hide | curation.hide)
+
+
 @lru_cache(32)
-def _curation_in(written: tuple[tuple[str, str, str], ...], code: str) -> Curation | None:
+def _keyed_in(written: tuple[tuple[str, str, str], ...], code: str) -> Curation | None:
     """Returns the curation in a language's keys, or None if its rules then conflict."""
     model = shipped_model(code)
     assert model

@@ -42,7 +42,9 @@ class Recipe(RankingOptions):
         """An option at its default is left out, so that adding one makes no document stale."""
         parts: list[Any] = [self.model, self.tagger, self.fields]
         parts += [*(getattr(self, name) for name in _POSITIONAL_OPTIONS), analysis_version()]
-        parts += self.curation.shaping if self.curation else []
+        # A rule about a phrase or an area makes stale only the documents that it touches.
+        if (rules := self.curation) and (rules.boilerplate or rules.not_boilerplate):
+            parts += [sorted(rules.boilerplate), sorted(rules.not_boilerplate)]
         parts += [{"types": self.types}] if self.types else []
         parts += [{"thesaurus": self.thesaurus}] if self.thesaurus else []
         parts += [{"schema": SCHEMA}]
@@ -54,6 +56,12 @@ class Recipe(RankingOptions):
             if option.hashed and not is_skipped and value != option.default:
                 parts.append({option.name: value})
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
+
+    def for_learning(self) -> "Recipe":
+        """The recipe that the counting pass tags with, so that no rule shapes the scheme."""
+        if not (self.curation and self.curation.changes_phrases):
+            return self
+        return replace(self, curation=self.curation.for_learning())
 
     @cached_property
     def hash_alone(self) -> str:

@@ -94,14 +94,29 @@ class Router:
             parts.append(LanguageBatch(code, positions, analysis))
         return Routed(documents, parts)
 
-    def counts(self, routed: Routed, share: float = 1.0) -> dict[str, BatchCounts]:
-        """Returns each language's counts. Terms are learnt from a `share` of the documents."""
-        return {
+    def count(
+        self,
+        documents: Sequence[Sequence[Text]],
+        initial: Snapshot | None,
+        share: float = 1.0,
+        keep: bool = False,
+    ) -> tuple[dict[str, BatchCounts], Routed | None]:
+        """Returns each language's counts and, with `keep`, an analysis that `finish` can take.
+
+        Terms are learnt from a `share` of the documents.
+        """
+        recipe = self.recipe.for_learning()
+        is_reusable = keep and recipe is self.recipe
+        routed = self.following(recipe).analyse(documents, initial, is_reusable)
+        counts = {
             code: counts_of(analysis, enricher.spellings, share)
             if analysis and (enricher := self._enricher(code))
             else BatchCounts(len(positions))
             for code, positions, analysis in routed.parts
         }
+        if not keep:
+            return counts, None
+        return counts, (routed if is_reusable else self.analyse(documents, initial)).without_hints()
 
     def finish(
         self, routed: Routed, snapshot: Snapshot | None, observer: SubjectObserver | None = None

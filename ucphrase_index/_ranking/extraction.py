@@ -107,7 +107,7 @@ class _Extraction:
             scores = without_words(scores, aside)
         self.words, self.folded = words, words.folded()
         self.is_weighted, self.is_learnt = ranker != "tfidf", isinstance(ranker, Ranker)
-        self.curation = curation if curation and curation.shaping else None
+        self.curation = curation if curation and curation.changes_phrases else None
         self.size = len(documents)
         document_of_text = np.repeat(np.arange(len(documents)), [len(d) for d in documents])
         # For each word: its string, its document, and the weight of its position.

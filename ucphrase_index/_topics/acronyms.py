@@ -7,23 +7,20 @@ from importlib.resources import files
 from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
-from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._topics.matching import Lookup, with_forms
 
 
 class KnownAcronyms:
-    """The acronyms that public text defines, or whose long form curation or a thesaurus has."""
+    """The acronyms that public text defines, or whose long form the user's thesaurus has."""
 
-    def __init__(self, spellings: Spellings, curation: Curation, headings: Ints) -> None:
+    def __init__(self, spellings: Spellings, headings: Ints | None) -> None:
         """`headings` has a hash of the words of each of the thesaurus's labels."""
-        self._spellings, self._curation = spellings, curation
-        self._headings = Lookup.of(dict.fromkeys(headings.tolist(), 0))
+        self._spellings = spellings
+        self._headings = Lookup.of(dict.fromkeys(() if headings is None else headings.tolist(), 0))
 
     def has(self, acronym: str, long_form: str) -> bool:
         """Whether the long form is known from outside the collection. Both arguments are keys."""
         signature = self._spellings.signature
-        if long_form in self._curation.wanted:
-            return True
         if signature(long_form) in self._public.get(signature(acronym), ()):
             return True
         form = with_forms(Lookup.of({}), [self._spellings.tokens(long_form)], [0])

@@ -1,7 +1,7 @@
-"""Applies a collection's terms to tagged documents: one key for all variants, and every use."""
+"""Applies a collection's scheme to tagged documents: topics, areas, and one key for variants."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,44 +9,70 @@ from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.arrays import Ints, text_array
 from ucphrase_index._phrases import tokens
 from ucphrase_index._phrases.analysis import Analysis
+from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.evidence import TermUses
+from ucphrase_index._topics.curated import curated
 from ucphrase_index._topics.matching import TermMatches, find_matches
+from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
 from ucphrase_index._topics.topics import choose_topics
-from ucphrase_index._topics.uses import Uses, uses_of
+from ucphrase_index._topics.uses import Uses, topic_mentions, uses_of
 
 
-def apply_terms(
-    analysis: Analysis, terms: Terms, spellings: Spellings, max_topics: int
-) -> tuple[Analysis, list[list[str]], TermUses]:
-    """Applies `terms` to a batch of tagged documents.
+class AppliedScheme(NamedTuple):
+    analysis: Analysis  # With each variant under its term's key.
+    uses: TermUses  # Of the counted terms.
+    topics: list[list[str]]  # These two have a list of keys for each document.
+    areas: list[list[str]]
 
-    Returns the analysis with each variant under its term's key, each document's topics, and the
-    uses of the counted terms.
-    """
+
+def apply_scheme(
+    analysis: Analysis,
+    snapshot: Snapshot,
+    curation: Curation | None,
+    spellings: Spellings,
+    max_topics: int,
+) -> AppliedScheme:
+    learnt, size = snapshot.terms, len(analysis)
+    rules = curated(learnt, curation, spellings)
+    rows, owner = tokens.joined([document.rows for document in analysis.tokens or ()])
+
+    def uses_in(terms: Terms) -> Uses:
+        matches = find_matches(terms.forms, rows)
+        if redefined := _redefined(analysis, terms, spellings):
+            pairs = owner[matches.first] * len(terms) + matches.term
+            kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
+            matches = TermMatches(*(column[kept] for column in matches))
+        return uses_of(matches, rows, owner)
+
+    uses = uses_in(learnt)
+    mentions, added = topic_mentions(uses, learnt.columns["credits"]), None
+    if len(rules.added):
+        added = topic_mentions(uses_in(rules.added), rules.added.columns["credits"])
+    topics = rules.topics(choose_topics(mentions, learnt, size, max_topics), added)
+    areas = list(map(rules.curation.areas, snapshot.areas.assign(mentions, learnt, size)))
+    terms, uses = (
+        (learnt, uses) if rules.counted is None else (rules.counted, uses_in(rules.counted))
+    )
+    if not len(terms):
+        return AppliedScheme(analysis, TermUses(), topics, areas)
+    return AppliedScheme(*_with_terms(analysis, terms, uses, rows, spellings), topics, areas)
+
+
+def _with_terms(
+    analysis: Analysis, terms: Terms, uses: Uses, rows: Any, spellings: Spellings
+) -> tuple[Analysis, TermUses]:
     analysis, key_of_term = _with_variants_joined(analysis, terms, spellings)
-    documents = analysis.tokens or []
-    rows, owner = tokens.joined([document.rows for document in documents])
-    matches = find_matches(terms.forms, rows)
-    if redefined := _redefined(analysis, terms, spellings):
-        pairs = owner[matches.first] * len(terms) + matches.term
-        kept = (matches.first != matches.last) | ~np.isin(pairs, redefined)
-        matches = TermMatches(*(column[kept] for column in matches))
-    uses = uses_of(matches, rows, owner)
     document, term, counts, starts, ends = _counted(uses, terms, rows)
     # A document may use a term that the tagger never marked, and so `analysis` has no key for.
     new = np.unique(term[key_of_term[term] < 0])
     key_of_term[new] = len(analysis.keys) + np.arange(len(new))
     keys = np.append(analysis.keys, terms.key_array[new])
     hashes = np.append(analysis.hashes(), terms.key_hashes[new])
-    texts = [tokenised.text for tokenised in documents]
+    texts = [tokenised.text for tokenised in analysis.tokens or ()]
     places = (column.tolist() for column in (document, starts, ends))
     written = text_array([texts[n][start:end] for n, start, end in zip(*places, strict=True)])
-    return (
-        analysis.with_keys(keys, hashes),
-        choose_topics(uses, terms, len(analysis), max_topics),
-        TermUses(document, key_of_term[term], counts, written),
-    )
+    return analysis.with_keys(keys, hashes), TermUses(document, key_of_term[term], counts, written)
 
 
 def _with_variants_joined(

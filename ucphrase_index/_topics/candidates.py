@@ -7,7 +7,6 @@ import numpy as np
 
 from ucphrase_index._analysis.spelling import Spellings, plain_token, token_hash
 from ucphrase_index._base.arrays import Ints, places_in
-from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import Statistics
 from ucphrase_index._topics.acronyms import KnownAcronyms
 from ucphrase_index._topics.sample import SampleFile
@@ -21,11 +20,10 @@ _MIN_DEFINITIONS = 3
 _MIN_LONG_FORM_RATIO = 0.2
 # An acronym becomes the term's key if it is this many times as common as its long form.
 _ACRONYM_KEY_RATIO = 3
-# An acronym often stands alone if this many documents, or this share of the term's documents, use
-# the acronym without defining it.
-_MIN_UNDEFINED_DOCUMENTS = 5
+# An acronym often stands alone if this share of the term's documents use it without defining it.
 _MIN_UNDEFINED_SHARE = 0.25
 _MAX_VARIANTS = 6
+_MIN_KEY_SHARE = 0.25  # A tagged spelling is the key only if it is in this share of the documents.
 
 
 @dataclass(slots=True)
@@ -49,7 +47,6 @@ def find_candidates(
     samples: SampleFile,
     counted: Statistics,
     spellings: Spellings,
-    curation: Curation,
     known: KnownAcronyms,
 ) -> list[Candidate]:
     """Returns a candidate for each signature in `counted`, sorted by key."""
@@ -99,12 +96,12 @@ def find_candidates(
             key_counts[next(iter(key_counts))] += more
         keys = sorted(sorted(key_counts), key=key_counts.__getitem__, reverse=True)[:_MAX_VARIANTS]
         if hashed in words and words[hashed] not in keys:
-            keys.append(words[hashed])
+            # A few tags of "m et" must not rename the word "met", which has the same signature.
+            is_commoner = sum(key_counts.values()) < _MIN_KEY_SHARE * count
+            keys.insert(0 if is_commoner else len(keys), words[hashed])
         if keys:
             found[hashed] = Candidate(keys, count, sum(key_counts.values()), hints)
-    if curation.shaping:
-        _curate(found, curation, spellings)
-    _join_acronyms(found, definitions, curation, known)
+    _join_acronyms(found, definitions, known)
     return sorted(found.values(), key=lambda candidate: candidate.keys[0])
 
 
@@ -115,25 +112,9 @@ def _among(counted: Statistics, hashes: Ints) -> tuple[Ints, Ints]:
     return kept, places[kept]
 
 
-def _curate(found: dict[int, Candidate], curation: Curation, spellings: Spellings) -> None:
-    for key in sorted(curation.wanted - curation.merge.keys()):
-        if candidate := found.get(token_hash(spellings.signature(key))):
-            candidate.keys = list(dict.fromkeys((key, *candidate.keys)))
-    for variant, key in curation.merge.items():
-        preferred = found.get(token_hash(spellings.signature(key)))
-        if preferred and spellings.signature(variant) != spellings.signature(key):
-            preferred.absorb(
-                found.pop(token_hash(spellings.signature(variant)), Candidate([variant]))
-            )
-    for hashed, candidate in list(found.items()):
-        if not all(map(curation.resolve, candidate.keys)):
-            del found[hashed]
-
-
 def _join_acronyms(
     found: dict[int, Candidate],
     definitions: Counter[tuple[str, str]],
-    curation: Curation,
     known: KnownAcronyms,
 ) -> None:
     """Merges each acronym that has a single meaning with its long form, in `found`."""
@@ -147,11 +128,7 @@ def _join_acronyms(
         if count < _MIN_MAIN_MEANING_SHARE * totals[short]:
             acronym.is_ambiguous = totals[short] >= _MIN_DEFINED_SHARE * 5 * acronym.documents
         elif term and not term.acronym and _has_enough_definitions(acronym, term, count):
-            is_kept = [side.keys[0] in curation.wanted for side in (acronym, term)]
-            if all(is_kept):
-                continue
-            is_better_known = acronym.documents > _ACRONYM_KEY_RATIO * term.documents
-            is_key = is_kept[0] or (is_better_known and not is_kept[1])
+            is_key = acronym.documents > _ACRONYM_KEY_RATIO * term.documents
             first, second = (acronym, term) if is_key else (term, acronym)
             if not is_key and not known.has(acronym.keys[0], term.keys[0]):
                 term.safe_keys = _safe_keys(acronym, term, count)
@@ -168,9 +145,7 @@ def _safe_keys(acronym: Candidate, term: Candidate, definitions: int) -> list[st
     left out of the keys.
     """
     alone = acronym.documents - definitions
-    is_needed = alone >= min(
-        _MIN_UNDEFINED_DOCUMENTS, _MIN_UNDEFINED_SHARE * (term.documents + alone)
-    )
+    is_needed = alone >= _MIN_UNDEFINED_SHARE * (term.documents + alone)
     return [*acronym.keys, *term.keys] if is_needed else list(term.keys)
 
 

@@ -1,7 +1,9 @@
 """The first pass: each batch's counts, and their sum, which is a snapshot."""
 
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +12,19 @@ from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.spelling import Spellings, token_hash
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._phrases.analysis import Analysis
-from ucphrase_index._phrases.curation import Curation
-from ucphrase_index._phrases.statistics import StatisticsCounter
+from ucphrase_index._phrases.statistics import Statistics, StatisticsCounter, hashes_of
 from ucphrase_index._ranking.network import General
 from ucphrase_index._ranking.ranker import candidate_hashes
 from ucphrase_index._topics.acronyms import KnownAcronyms
-from ucphrase_index._topics.learning import learn_terms
+from ucphrase_index._topics.area_learning import learn_areas, pruned_areas
+from ucphrase_index._topics.hierarchy import with_broader_topics
+from ucphrase_index._topics.learning import measure_candidates
 from ucphrase_index._topics.pruning import KeysInUse, pruned_terms
+from ucphrase_index._topics.revision import revised_terms
 from ucphrase_index._topics.sample import Sample, SampleFile, sample_of
+from ucphrase_index._topics.scheme_sample import SchemeSample
 from ucphrase_index._topics.snapshot import Snapshot
-from ucphrase_index._topics.table import Term, Terms
+from ucphrase_index._topics.table import Terms
 
 
 class BatchCounts(NamedTuple):
@@ -38,15 +43,30 @@ def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> B
     return BatchCounts(len(analysis), empty, candidate_hashes(analysis), sample)
 
 
+class Revision(NamedTuple):
+    """The stored snapshot that learning starts from."""
+
+    old: Snapshot
+    in_use: KeysInUse
+    rejudge_all: bool  # The recipe or most of the documents are new.
+
+
 class LanguageCounts:
-    """Sums the counts of one language's batches, in any order and in bounded memory."""
+    """Sums the counts of one language's batches, in any order and in bounded memory.
+
+    `snapshot`, `extended` and `pruned` each use up the sample, so call only one, once.
+    """
 
     def __init__(
-        self, lexicon: Lexicon, curation: Curation | None, general: General | None, headings: Ints
+        self,
+        lexicon: Lexicon,
+        background: Statistics,
+        general: General | None,
+        headings: Ints | None,
     ) -> None:
         """`headings` has a hash of the words of each label of the user's thesaurus."""
-        self._spellings, self._curation = Spellings(lexicon), curation or Curation()
-        self._general, self._headings = general, headings
+        self._spellings, self._background, self._general = Spellings(lexicon), background, general
+        self._known = KnownAcronyms(self._spellings, headings)
         self._statistics, self._samples = StatisticsCounter(), SampleFile()
 
     @property
@@ -58,24 +78,53 @@ class LanguageCounts:
         if counts.sample:
             self._samples.add(counts.sample)
 
-    def terms(self, documents: int | None = None) -> list[Term]:
-        """Learns the terms. `documents` is passed to `learn_terms`.
+    def snapshot(self, revision: Revision, max_areas: int, taken: Collection[str]) -> Snapshot:
+        """Learns the scheme, or revises the old one. `taken` has other languages' area keys."""
+        spellings, samples = self._spellings, self._samples
+        with closing(samples):
+            old = pruned_terms(revision.old.terms, samples, spellings, revision.in_use)
+            terms, settled = old, set[str]() if revision.rejudge_all else set(old.weights)
+            evidence = measure_candidates(samples, spellings, self._general, self._known)
+            if evidence:
+                revised = revised_terms(old, evidence, spellings, revision.rejudge_all)
+                terms = Terms().with_terms(revised, spellings)
+            sample = SchemeSample(samples, terms)
+        terms = with_broader_topics(terms, sample, spellings, settled)
+        old_areas = pruned_areas(revision.old.areas, terms)
+        is_public = partial(self._is_public, evidence.names if evidence else set())
+        areas = learn_areas(sample, terms, max_areas, is_public, old_areas, taken)
+        return Snapshot(self._statistics.finish(), terms, areas=areas)
 
-        This method, `snapshot` and `pruned` each use up the sample, so call only one, once.
-        """
-        spellings, curation = self._spellings, self._curation
-        known = KnownAcronyms(spellings, curation, self._headings)
-        with closing(self._samples):
-            return learn_terms(self._samples, spellings, curation, self._general, known, documents)
+    def extended(self, old: Terms, keys: Sequence[str], documents: int) -> Terms:
+        """Returns `old` with `keys` judged afresh. The sample has their uses in `documents`."""
+        spellings, samples = self._spellings, self._samples
+        with closing(samples):
+            evidence = measure_candidates(samples, spellings, self._general, self._known, documents)
+            asked = set(spellings.signatures(keys))
+            added = [
+                term
+                for term in (revised_terms(old, evidence, spellings) if evidence else ())
+                if term.keys[0] not in old.weights
+                and not asked.isdisjoint(spellings.signatures(term.keys))
+            ]
+            if not added:
+                return old
+            terms = old.with_terms(added, spellings)
+            sample = SchemeSample(samples, terms)
+        return with_broader_topics(terms, sample, spellings, set(old.weights))
 
     def pruned(self, old: Snapshot, in_use: KeysInUse) -> Snapshot:
         """Returns `old` without the terms and statistics that the counted documents lack."""
         assert old.statistics
         with closing(self._samples):
-            terms = pruned_terms(old.terms, self._samples, self._spellings, self._curation, in_use)
+            terms = pruned_terms(old.terms, self._samples, self._spellings, in_use)
         statistics = old.statistics.within(self._statistics.finish())
-        return replace(old, statistics=statistics, terms=terms)
+        return replace(
+            old, statistics=statistics, terms=terms, areas=pruned_areas(old.areas, terms)
+        )
 
-    def snapshot(self) -> Snapshot:
-        terms = Terms().with_terms(self.terms(), self._spellings)
-        return Snapshot(self._statistics.finish(), terms)
+    def _is_public(self, names: Collection[str], key: str) -> bool:
+        """Whether the model's public texts have the key, or it is a common noun of the language."""
+        hashes = hashes_of([key])
+        is_word = self._general and key not in names and self._general.words.columns(hashes)[0, 0]
+        return bool(is_word or self._background.frequencies(hashes)[0])

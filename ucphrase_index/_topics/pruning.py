@@ -7,7 +7,6 @@ import numpy as np
 
 from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._phrases import tokens
-from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._topics.matching import Lookup, find_matches, with_forms
 from ucphrase_index._topics.sample import Sample
@@ -21,13 +20,12 @@ def pruned_terms(
     terms: Terms,
     samples: Iterable[Sample],
     spellings: Spellings,
-    curation: Curation,
     in_use: KeysInUse,
 ) -> Terms:
-    """Returns the terms that some document still uses or curation names, with the same weights."""
-    old = list(terms)
+    """Returns the terms that some document still uses, with the same weights."""
+    if not (old := list(terms)):
+        return terms
     used, definitions = _find_in(samples, [key for term in old for key in term.keys], spellings)
-    used |= curation.wanted | curation.merge.keys()
     used.update(in_use([key for key in terms.keys if key not in used]))
     new = [_pruned(term, used, definitions, spellings) for term in old]
     if new == old:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import Stemmer
+from dateutil.parser import parserinfo
 
 from ucphrase_index._base.arrays import Bools, Ints
 
@@ -16,6 +17,8 @@ _ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # A quick test that rules out mo
 # A part number, a measure or a hash.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
 _EDITION = re.compile(r"(\w+[^\W\d])['-]?(\d\d)")
+_DOUBLED = re.compile(r"(?<!\S)(\S+) \1(?!\S)")
+_DATE_WORDS = {names[-1].lower() for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS)}
 _MIN_SERIES_LENGTH = 3
 # The case endings of masculine names and of towns, which no dictionary can list.
 _CASE_ENDINGS = {"de": "s", "pl": "'?(?:a|owi|em|ego|emu)", "ru": "а|у|е|ом|ем"}
@@ -29,6 +32,15 @@ def series_of(key: str) -> str:
 def is_dated_or_coded(key: str) -> bool:
     """True for "semeval-2020", "act 2015" and "3cbb917b", but not for COVID-19 or H5N1."""
     return bool(_YEAR.search(key)) or any(map(_CODE.search, key.split()[-1:]))
+
+
+def has_year(key: str) -> bool:
+    return bool(_YEAR.search(key))
+
+
+def malformed(keys: Sequence[str]) -> Bools:
+    """Whether each key is a month or a weekday, or doubles a word as "acme acme" does."""
+    return np.array([key in _DATE_WORDS or bool(_DOUBLED.search(key)) for key in keys], bool)
 
 
 def ends_in_a_number(key: str) -> bool:

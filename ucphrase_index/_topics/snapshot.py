@@ -4,32 +4,42 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ucphrase_index._analysis.boilerplate import Boilerplate
 from ucphrase_index._analysis.segmenting import closed
-from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._phrases.statistics import Statistics
+from ucphrase_index._topics.areas import Areas, LearntArea
 from ucphrase_index._topics.matching import Lookup
-from ucphrase_index._topics.table import COLUMNS, Term, Terms
+from ucphrase_index._topics.table import COLUMNS, Terms
+from ucphrase_index._topics.verdicts import Verdict
 
-FORMAT = 3  # Version 2 added the other languages, and 3 each term's variants and acronym.
-_TERM_DTYPES: tuple[DTypeLike, ...] = (COLUMNS, "<u8", "<i4", "<u8", "<i4")
+FORMAT = 3  # Version 2 added the other languages, and 3 the variants, the tree and the areas.
+_TERM_DTYPES: tuple[DTypeLike, ...] = (COLUMNS, "<u8", "<i4", "<u8", "<i4", "<u8", "<i2")
+_OLD_COLUMNS = np.dtype(COLUMNS.descr[:6])  # Those of versions 1 and 2.
 _STATISTICS_DTYPES: tuple[DTypeLike, ...] = ("<u8", "<u4")
 _NO_STATISTICS = Statistics(0, np.zeros(0, np.uint64), np.zeros(0, np.uint32))
 
 
+class Baseline(NamedTuple):
+    """A sample of the documents that a scheme was learnt from, to tell how far they have moved."""
+
+    documents: int = 0  # How many there were.
+    share: float = 1.0  # The share of them that is sampled, by a hash of their ids.
+    texts: Sequence[int] = ()  # A short hash of each sampled document's text.
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """What the first pass learnt. `statistics` and `terms` are for the main model's language.
+    """What was learnt. `statistics`, `terms` and `areas` are for the main model's language.
 
-    During the first pass a snapshot has only boilerplate and languages. For schema 1 it has only
-    statistics.
+    During the first pass a snapshot has only boilerplate and languages. No curation shapes its
+    terms or areas.
     """
 
     statistics: Statistics | None = None
@@ -39,21 +49,19 @@ class Snapshot:
     others: Mapping[str, "Snapshot"] = field(default_factory=dict)  # By language.
     unread: int = 0  # The documents that were counted, and whose language has no model.
     format: int = FORMAT  # The format version of the stored terms that were read.
+    areas: Areas = field(default_factory=Areas)
+    baseline: Baseline = field(default_factory=Baseline)
 
     def of(self, language: str) -> "Snapshot":
         """Returns the snapshot for a language other than the main one."""
         part = self.others.get(language) or Snapshot(self.statistics and _NO_STATISTICS)
         return replace(part, boilerplate=self.boilerplate)
 
-    def with_terms(
-        self, language: str | None, terms: Sequence[Term], spellings: Spellings
-    ) -> "Snapshot":
-        """Returns a copy with `terms` added to `language`. None means the main language."""
+    def with_terms(self, language: str | None, terms: Terms) -> "Snapshot":
+        """Returns a copy in which `language` has `terms`. None means the main language."""
         if language is None:
-            return replace(self, terms=self.terms.with_terms(terms, spellings))
-        part = self.others.get(language, Snapshot(_NO_STATISTICS)).with_terms(
-            None, terms, spellings
-        )
+            return replace(self, terms=terms)
+        part = replace(self.others.get(language, Snapshot(_NO_STATISTICS)), terms=terms)
         return replace(self, others={**self.others, language: part})
 
     @property
@@ -73,25 +81,26 @@ class Snapshot:
         pairs = [(closed(key), w) for part in self.parts for key, w in part.terms.weights.items()]
         return dict(sorted(pairs, key=lambda pair: pair[1]))
 
-    def counts(self, key: str) -> bool:
-        """Whether every use of the stored `key` is listed in `phrases`."""
-        return any(part.terms.counts(key) for part in self.parts)
+    @property
+    def area_keys(self) -> set[str]:
+        return {area.key for part in self.parts for area in part.areas.areas}
 
     def terms_to_bytes(self) -> bytes:
         """Returns a line with the format version, then a line of JSON and the arrays, compressed.
 
         The main language's statistics are stored separately, as the first release stored them.
         """
-        arrays, others = list(_arrays(self.terms)), {}
+        arrays, others = list(_arrays(self)), {}
         for code, part in self.others.items():
             assert part.statistics
             counted = part.statistics.hashes, part.statistics.counts
-            arrays += [*_arrays(part.terms), *map(np.ndarray.astype, counted, _STATISTICS_DTYPES)]
-            others[code] = _names(part.terms) | {"documents": part.statistics.documents}
-        head = _names(self.terms) | {"sizes": list(map(len, arrays))} | asdict(self.boilerplate)
+            arrays += [*_arrays(part), *map(np.ndarray.astype, counted, _STATISTICS_DTYPES)]
+            others[code] = _names(part) | {"documents": part.statistics.documents}
+        head = _names(self) | {"sizes": list(map(len, arrays))} | asdict(self.boilerplate)
         head |= {"languages": self.languages, "others": others, "unread": self.unread}
+        head["baseline"] = list(self.baseline)
         body = b"".join(array.tobytes() for array in arrays)
-        return b"%d\n" % self.format + zlib.compress(jsonio.dumps(head) + b"\n" + body, 1)
+        return b"%d\n" % FORMAT + zlib.compress(jsonio.dumps(head) + b"\n" + body, 1)
 
     @classmethod
     def from_bytes(cls, terms: bytes, statistics: Statistics | None = None) -> "Snapshot":
@@ -108,26 +117,57 @@ class Snapshot:
             offset += found.nbytes
             return found
 
-        def table(names: dict[str, Any]) -> Terms:
-            columns, *arrays = map(array, _TERM_DTYPES)
-            lookups = Lookup(*arrays[:2]), Lookup(*arrays[2:])
+        def scheme(names: dict[str, Any]) -> Snapshot:
+            if int(version) < FORMAT:
+                columns = _widened(array(_OLD_COLUMNS))
+                arrays = [*map(array, _TERM_DTYPES[1:5]), Areas().hashes, Areas().loadings]
+            else:
+                columns, *arrays = map(array, _TERM_DTYPES)
+            lookups = Lookup(*arrays[:2]), Lookup(*arrays[2:4])
             variants, acronyms = names.get("variants", {}), names.get("acronyms", {})
-            return Terms(names["keys"], columns, *lookups, variants, acronyms)
-
-        main, others = table(head), {}
-        for code, entry in head.get("others", {}).items():
-            found = table(entry)
-            others[code] = cls(
-                Statistics(entry["documents"], *map(array, _STATISTICS_DTYPES)), found
+            areas = list(map(LearntArea._make, names.get("areas", ())))
+            return cls(
+                terms=Terms(names["keys"], columns, *lookups, variants, acronyms),
+                areas=Areas(areas, arrays[4], arrays[5].reshape(len(arrays[4]), len(areas))),
             )
-        boilerplate = Boilerplate(head["sentences"], head["endings"])
-        languages, unread = head.get("languages", {}), head.get("unread", 0)
-        return cls(statistics, main, boilerplate, languages, others, unread, int(version))
+
+        main, others = scheme(head), {}
+        for code, entry in head.get("others", {}).items():
+            part = scheme(entry)
+            counted = Statistics(entry["documents"], *map(array, _STATISTICS_DTYPES))
+            others[code] = replace(part, statistics=counted)
+        return replace(
+            main,
+            statistics=statistics,
+            boilerplate=Boilerplate(head["sentences"], head["endings"]),
+            languages=head.get("languages", {}),
+            others=others,
+            unread=head.get("unread", 0),
+            format=int(version),
+            baseline=Baseline(*head.get("baseline", ())),
+        )
 
 
-def _names(terms: Terms) -> dict[str, Any]:
-    return {"keys": terms.keys, "variants": terms.variants, "acronyms": terms.acronyms}
+def _widened(old: NDArray[Any]) -> NDArray[Any]:
+    """An earlier version's columns as today's, with no document counts and no broader topics."""
+    columns = np.zeros(len(old), COLUMNS)
+    columns[list(_OLD_COLUMNS.names or ())] = old
+    columns["broader"] = np.arange(len(old))
+    columns["verdict"] = np.where(old["weight"] > 0, old["is_minor"], Verdict.IN_PASSING)
+    return columns
 
 
-def _arrays(terms: Terms) -> Iterator[NDArray[Any]]:
-    return map(np.ndarray.astype, (terms.columns, *terms.forms, *terms.signatures), _TERM_DTYPES)
+def _names(part: Snapshot) -> dict[str, Any]:
+    terms, areas = part.terms, list(map(list, part.areas.areas))
+    return {
+        "keys": terms.keys,
+        "variants": terms.variants,
+        "acronyms": terms.acronyms,
+        "areas": areas,
+    }
+
+
+def _arrays(part: Snapshot) -> Iterator[NDArray[Any]]:
+    terms, areas = part.terms, part.areas
+    arrays = terms.columns, *terms.forms, *terms.signatures, areas.hashes, areas.loadings.ravel()
+    return map(np.ndarray.astype, arrays, _TERM_DTYPES)

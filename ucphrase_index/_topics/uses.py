@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._phrases import tokens
 from ucphrase_index._topics.matching import TermMatches
+
+_TOKENS_PER_CHANCE_REPEAT = 400  # A long document repeats words by chance, so needs more.
 
 
 class Uses(NamedTuple):
@@ -18,20 +20,37 @@ class Uses(NamedTuple):
     everywhere: Ints  # All uses. The other counts leave out text that is set aside.
     prose: Ints
     in_title: Ints
-    alone: Ints  # Uses as a whole marked span, or as a word outside any span.
-    as_head: Ints  # Uses that stand alone or end a marked span.
-    as_measure: Ints  # Straight after a number.
-    as_label: Ints  # Before a number, as in "Fig. 3".
-    as_noun: Ints
-    as_name: Ints
     first: Ints  # The rows of the first and last token of the use that best shows its spelling.
     last: Ints
     length: Ints  # Of the document's prose, in tokens.
 
 
+class TopicMentions(NamedTuple):
+    """A row for each document and topic, which sums the uses of all the terms that credit it."""
+
+    document: Ints
+    term: Ints
+    uses: Ints
+    in_title: Bools
+    length: Ints
+
+    @property
+    def chance(self) -> Floats:
+        """The number of uses that chance explains in a document of this length."""
+        return np.asarray(1 + np.sqrt(self.length // _TOKENS_PER_CHANCE_REPEAT))
+
+    @property
+    def is_prominent(self) -> Bools:
+        """Whether the term is in the title, or is repeated more than chance explains."""
+        return np.asarray(self.in_title | (self.uses >= self.chance + 1))
+
+    def select(self, rows: Ints | Bools) -> "TopicMentions":
+        return TopicMentions._make(column[rows] for column in self)
+
+
 def uses_of(matches: TermMatches, rows: NDArray[Any], owner: Ints) -> Uses:
     flags = rows["flags"]
-    opening, closing = flags[matches.first], flags[matches.last]
+    opening = flags[matches.first]
     is_prose = opening & tokens.SET_ASIDE == 0
     pairs = owner[matches.first].astype(np.int64) << 20 | matches.term
     # A title's capitals, and those that open a sentence, make a poor label.
@@ -43,29 +62,31 @@ def uses_of(matches: TermMatches, rows: NDArray[Any], owner: Ints) -> Uses:
     group = np.empty(len(order), np.intp)
     group[order] = np.repeat(np.arange(len(starts)), sizes := np.diff(starts, append=len(order)))
 
-    def total(chosen: Bools | bool) -> Ints:
-        return np.bincount(group.compress(chosen & is_prose), minlength=len(starts)).astype("i4")
+    def total(chosen: Bools) -> Ints:
+        return np.bincount(group.compress(chosen), minlength=len(starts)).astype("i4")
 
-    is_number = np.append(flags & tokens.NUMBER != 0, [False, False])
-    is_mark = np.append(rows["hash"] == 0, False)
-    ends_unit = closing & tokens.ENDS_UNIT != 0
     document = owner[matches.first[firsts]]
     lengths = np.bincount(owner, flags & tokens.SET_ASIDE == 0).astype(np.int32)
     return Uses(
         document,
         matches.term[firsts],
         sizes.astype(np.int32),
-        total(True),
-        total(opening & tokens.TITLE != 0),
-        total(ends_unit & (opening & tokens.BEGINS_UNIT != 0)),
-        total(ends_unit),
-        total((flags[matches.first - 1] & tokens.NUMBER != 0) & (opening & tokens.OPENS == 0)),
-        total(
-            is_number[matches.last + 1] | is_mark[matches.last + 1] & is_number[matches.last + 2]
-        ),
-        total(closing & tokens.NOUN != 0),
-        total(opening & tokens.NAME != 0),
+        total(is_prose),
+        total(is_prose & (opening & tokens.TITLE != 0)),
         matches.first[firsts],
         matches.last[firsts],
         lengths[document],
+    )
+
+
+def topic_mentions(uses: Uses, credits: Ints) -> TopicMentions:
+    live = np.flatnonzero(uses.prose)
+    pairs = uses.document[live].astype(np.int64) << 32 | credits[uses.term[live]]
+    distinct, firsts, group = np.unique(pairs, return_index=True, return_inverse=True)
+    return TopicMentions(
+        distinct >> 32,
+        distinct & 0xFFFFFFFF,
+        np.bincount(group, uses.prose[live]),
+        np.bincount(group, uses.in_title[live]) > 0,
+        uses.length[live[firsts]],
     )

@@ -10,6 +10,7 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Search, Selection
 
+ASSIGNED_FIELDS = ("subjects", "areas")  # A document need not have these values in its text.
 _SAMPLE_SIZE = 8  # Documents read for each phrase.
 _MAX_EXAMPLES = 3
 _CONTEXT_CHARS = 160  # The most text that an example shows on each side of the phrase.
@@ -31,7 +32,7 @@ def sample(
     search = Search(collection.target, _SAMPLE_SIZE, facets=0, by_keyword=by_hash)
     spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
     pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
-    if field == "subjects":  # A heading need not be in the text, so a document's start is shown.
+    if field in ASSIGNED_FIELDS:  # Show the start of each document.
         pattern = re.compile(r"\w")
     examples = []
     for document in collection.store.search(selection, search).hits:
@@ -47,7 +48,7 @@ def sample(
     repeats = max(
         (n for words, n in wordings.items() if len(words) > len(phrase.split())), default=0
     )
-    return examples[:_MAX_EXAMPLES], field != "subjects" and repeats >= max(
+    return examples[:_MAX_EXAMPLES], field not in ASSIGNED_FIELDS and repeats >= max(
         3, _MIN_BOILERPLATE_SHARE * len(examples)
     )
 

@@ -107,7 +107,7 @@ def find_trends(
             change for change in changes if change.is_emerging == (direction == "emerging")
         ]
         describer = _Describer(collection, recent, periods, dated, side, field)
-        if field == "subjects":  # Headings are never merged, even if their words overlap.
+        if field in examples.ASSIGNED_FIELDS:  # These are never merged, whatever their words.
             found = describer.trends(in_direction, options.top)
         elif collection.has_topics and field == "phrases":
             listed = rows.with_few_events(
@@ -140,7 +140,9 @@ class _Describer:
     def _trends(self, changes: Sequence[PhraseChange]) -> Iterator[Trend]:
         collection, phrases = self.collection, [change.phrase for change in changes]
         slug, path = self.field.partition(".")[2], f"{collection.target}.{self.field}"
-        entries = {} if self.field == "subjects" else collection.entries(phrases)
+        entries = {} if self.field in examples.ASSIGNED_FIELDS else collection.entries(phrases)
+        if self.field == "areas":
+            entries = {key: {"label": label} for key, label in collection.area_labels.items()}
         lines = collection.store.counts.timelines(self.dated, len(min(self.periods)), path, phrases)
         for change in changes:
             entry = entries.get(change.phrase, {})

@@ -14,9 +14,9 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.snapshot import cached_terms
 from ucphrase_index._stores.base import Selection
 from ucphrase_index._topics import shapes
+from ucphrase_index._topics.parameters import PARAMETERS
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
-from ucphrase_index._topics.termhood import MIN_LOG_WEIGHT
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import DAY
 
@@ -158,7 +158,9 @@ def _is_a_subject(
 ) -> bool:
     if entry.get("set_aside", 0) >= _MAX_BOILERPLATE_SHARE * change.documents:
         return False
-    if entry.get("termhood") and weights.get(change.phrase, 0) >= math.exp(MIN_LOG_WEIGHT):
+    if entry.get("termhood") and weights.get(change.phrase, 0) >= math.exp(
+        PARAMETERS.min_log_weight
+    ):
         return True
     ratio = measures.ratio(*change[1:5])
     label = entry.get("label", change.phrase)

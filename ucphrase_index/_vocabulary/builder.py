@@ -7,9 +7,12 @@ from typing import Any
 
 import xxhash
 
+from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.areas import store_area_labels
+from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import Destination
 from ucphrase_index._catalog.settings import BUILDING, state_key
 from ucphrase_index._execution.context import WorkerContext
@@ -69,8 +72,8 @@ class VocabularyBuilder:
     @property
     def _fingerprint(self) -> str:
         settings = self._destination.settings
-        labels = xxhash.xxh3_64_hexdigest(jsonio.dumps(self._labels))
-        parts: tuple[Any, ...] = self._name, settings.min_entry_documents, self._digest, labels
+        rules = xxhash.xxh3_64_hexdigest(jsonio.dumps(settings.rules))
+        parts: tuple[Any, ...] = self._name, settings.min_entry_documents, self._digest, rules
         parts += settings.type_names or ()
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
@@ -81,16 +84,37 @@ class VocabularyBuilder:
         learnt = snapshot.read_terms(destination.store, destination.index, destination.settings)
         return learnt.weights if learnt else {}
 
+    def _parents(self, collection: Collection) -> dict[str, str]:
+        """Each topic's broader topic, after curation."""
+        return {
+            closed(key): closed(broader[0])
+            for lookup in collection.key_lookups
+            for key in map(lookup.rules.stored_key, lookup.learnt.terms.lineages)
+            if (broader := lookup.rules.broader(key))
+        }
+
+    def _collection(self) -> Collection:
+        return Collection.open(self._destination.store, self._destination.index)
+
     @property
     def trends_fingerprint(self) -> bytes:
         """Changes when anything that the trends are made from does."""
         return f"{self._fingerprint} {self._dated} {self._destination.settings.date_field}".encode()
 
+    @property
+    def is_published(self) -> bool:
+        """Whether the stored vocabulary was built from the same evidence as has been added."""
+        store = self._destination.store
+        built_from = store.state.read(state_key("vocabulary", self._destination.index))
+        return (
+            built_from == self._fingerprint.encode() and store.tables.size(self._name) is not None
+        )
+
     def publish(self) -> int | None:
         """Replace the vocabulary, unless it was built from the same evidence. Returns its size."""
         store = self._destination.store
         key, fingerprint = state_key("vocabulary", self._destination.index), self._fingerprint
-        if store.state.read(key) != fingerprint.encode() or store.tables.size(self._name) is None:
+        if not self.is_published:
             # If the run is killed, the old fingerprint must not remain.
             store.state.write(key, BUILDING)
             try:
@@ -105,12 +129,13 @@ class VocabularyBuilder:
         progress.begin("Adding up phrases", None)
         pages = self._pages(settings.min_entry_documents, self._weights())
         ranks = Ranks(self._spill.get(page.sort_keys) for page in pages)
-        size = sum(page.size for page in pages)
+        size, collection = sum(page.size for page in pages), self._collection()
+        fill = partial(_fill, self._spill.put(self._parents(collection)))
         progress.begin("Building the vocabulary", size, "phrases")
         with self._destination.store.tables.rebuilding(self._name, "vocabulary", size) as draft:
             tasks = (
                 ScheduledTask(
-                    partial(_fill, draft, page.totals, ranks.take(self._spill.get(page.sort_keys))),
+                    partial(fill, draft, page.totals, ranks.take(self._spill.get(page.sort_keys))),
                     page.size * self._seconds_each,
                 )
                 for page in pages
@@ -119,6 +144,7 @@ class VocabularyBuilder:
                 progress.advance(count)
             if self._control.stop.is_set():
                 raise StoppedError
+        store_area_labels(collection)
 
     def _pages(self, min_docs: int, weights: Mapping[str, float]) -> list[merging.Page]:
         spilled = self._spill.put(weights)
@@ -136,11 +162,11 @@ class VocabularyBuilder:
             return size
         selection = self._destination.enriched
         store.state.write(state_key("vocabulary", self._destination.index), b"patched")
-        weights, pages = self._weights(), []
+        weights, parents, pages = self._weights(), self._parents(self._collection()), []
         with suppress(StoppedError):
             pages = self._pages(1, weights)
         for page in pages:
-            naming = self._labels, settings.type_slugs
+            naming = self._labels, settings.type_slugs, parents
             entries = list(ranked_entries(self._spill.get(page.totals), *naming))
             phrases = [entry["phrase"] for entry in entries]
             counts = store.counts.of(selection, f"{settings.target}.phrases", phrases)
@@ -161,12 +187,23 @@ class VocabularyBuilder:
                 count = round(row["count"] * documents / row["doc_count"])
                 rows.append(row | {"doc_count": documents, "count": count, "first_seen": seen})
                 rows[-1] |= as_topic(row["phrase"], topics.get(row["phrase"], 0), weights)
+                if entry["topic_count"]:
+                    rows[-1] |= {
+                        "area": row.get("area") or entry["area"],
+                        "broader": entry["broader"],
+                    }
             store.tables.upsert(self._name, rows)
         return size
 
 
-def _fill(draft: str, totals: SpillHandle[Totals], ranks: Ints, worker: WorkerContext) -> int:
+def _fill(
+    parents: SpillHandle[dict[str, str]],
+    draft: str,
+    totals: SpillHandle[Totals],
+    ranks: Ints,
+    worker: WorkerContext,
+) -> int:
     settings = worker.job.settings
-    naming = settings.labels, settings.type_slugs
+    naming = settings.labels, settings.type_slugs, worker.spill.get(parents)
     worker.store.tables.fill(draft, worker.spill.get(totals).entries(ranks, *naming))
     return len(ranks)

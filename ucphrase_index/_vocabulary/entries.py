@@ -81,9 +81,13 @@ class Totals(NamedTuple):
         return np.asarray(-self.termhood - 1j * rest)
 
     def entries(
-        self, ranks: Ints, labels: Mapping[str, str], types: Mapping[str, str]
+        self,
+        ranks: Ints,
+        labels: Mapping[str, str],
+        types: Mapping[str, str],
+        parents: Mapping[str, str],
     ) -> Iterator[dict[str, Any]]:
-        """`types` has each type's name, by its slug."""
+        """`types` has each type's name by its slug, and `parents` each topic's broader one."""
         lines, spellings = self.rows.lines()
         counts = self.rows.sums[:, [OCCURRENCES, DOCUMENTS]].tolist()
         columns = np.cumsum(self.sizes) - self.sizes, ranks, *self[1:]
@@ -117,6 +121,10 @@ class Totals(NamedTuple):
                 "topic_count": topic_count,
                 "set_aside": set_aside,
             }
+            if topic_count:
+                main = row + int(self.rows.sums[row : row + size, AS_TOPIC].argmax())
+                entry["area"] = lines[main].partition("\t")[2] or None
+                entry["broader"] = parents.get(phrase)
             yield entry | _typed(parts, types) if types else entry
 
 
@@ -148,11 +156,11 @@ class Ranks:
 
 
 def ranked_entries(
-    totals: Totals, labels: Mapping[str, str], types: Mapping[str, str]
+    totals: Totals, labels: Mapping[str, str], types: Mapping[str, str], parents: Mapping[str, str]
 ) -> Iterator[dict[str, Any]]:
     """Returns the entries, best first. All of the phrases must fit in memory."""
     best_first = totals.select(np.argsort(totals.sort_keys(), kind="stable"))
-    return best_first.entries(np.arange(len(totals.sizes)) + 1, labels, types)
+    return best_first.entries(np.arange(len(totals.sizes)) + 1, labels, types, parents)
 
 
 def as_topic(phrase: str, documents: int, weights: Mapping[str, float]) -> dict[str, Any]:

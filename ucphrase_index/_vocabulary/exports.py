@@ -38,9 +38,17 @@ def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]
 
 
 def skos_lines(
-    index: str, entries: Sequence[Entry], acronyms: set[str], base: str, language: str
+    index: str,
+    entries: Sequence[Entry],
+    acronyms: set[str],
+    base: str,
+    language: str,
+    areas: Mapping[str, str],
 ) -> Iterator[str]:
-    """Yields Turtle. Each entry needs `broader` and `narrower`, and may have `matches`."""
+    """Yields Turtle. Each entry needs `broader` and `narrower`, and may have `matches`.
+
+    `areas` has the labels of the areas, by key. Each becomes a collection of its topics.
+    """
     if not _URI.fullmatch(base):
         raise UsageError("`base_uri` must be a URI, such as https://library.example/phrases/.")
 
@@ -67,6 +75,10 @@ def skos_lines(
             f" ;\n  skos:{name} {', '.join(values)}" for name, values in parts.items() if values
         )
         yield f"\n{concept(entry['phrase'])} a skos:Concept{''.join(lines)} .\n"
+    for key, label in areas.items():
+        if members := [concept(entry["phrase"]) for entry in entries if entry.get("area") == key]:
+            yield f"\n<{base}areas/{quote(key, safe='')}> a skos:Collection ;\n"
+            yield f"  skos:prefLabel {literal(label)} ;\n  skos:member {', '.join(members)} .\n"
 
 
 def _other_names(entry: Entry, acronyms: set[str]) -> list[str]:

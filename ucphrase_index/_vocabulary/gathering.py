@@ -48,8 +48,9 @@ class TallyCollector:
             facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
             topics = enrichment.get("topics") or []
             known = {slug: keys for slug, keys in facets.items() if slug in self._types}
-            self._uses.append(Use(phrases, evidence, date, known, topics))
-            parts = jsonio.dumps([phrases, evidence, date, *facets.items(), *topics])
+            area = next(iter(enrichment.get("areas") or ()), "")
+            self._uses.append(Use(phrases, evidence, date, known, topics, area))
+            parts = jsonio.dumps([phrases, evidence, date, *facets.items(), *topics, area])
             self._digest += xxhash.xxh3_64_intdigest(parts)
             self._characters += len(parts)
 

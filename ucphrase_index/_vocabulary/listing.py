@@ -32,6 +32,8 @@ def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOpt
         preflight.find_indices(store, index)
         raise StoreError(f"'{index}' has no vocabulary yet. {run_enrich(index, 'fields=FIELD')}")
     rows = store.tables.rows(name, options.min_docs, options.order == "quality")
+    if settings and settings.has_areas:  # Only a topic's entry stores these two.
+        rows = ({**row, "area": row.get("area"), "broader": row.get("broader")} for row in rows)
     if options.type:
         rows = _of_type(Collection.open(store, index), rows, options.type)
     return Listing(
@@ -79,7 +81,9 @@ def skos(collection: Collection, entries: Iterable[Any], base: str) -> Iterator[
         thesaurus = read_thesaurus(collection.store, collection.index, settings)
         assert thesaurus
         add_matches(rows, thesaurus, lexicon)
-    return exports.skos_lines(collection.index, rows, acronyms, base, lexicon.language)
+    return exports.skos_lines(
+        collection.index, rows, acronyms, base, lexicon.language, collection.area_labels
+    )
 
 
 def synonyms(collection: Collection, entries: Iterable[Any]) -> Iterator[str]:

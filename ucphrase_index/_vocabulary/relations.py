@@ -27,10 +27,18 @@ def broader(phrase: str, known: Container[str], lexicon: Lexicon) -> str | None:
 
 
 def with_relations(entries: Iterable[Mapping[str, Any]], lexicon: Lexicon) -> list[dict[str, Any]]:
-    """Returns the entries, each with its nearest `broader` phrase and its `narrower` phrases."""
-    rows = {entry["phrase"]: {**entry, "broader": [], "narrower": []} for entry in entries}
+    """Returns the entries, each with its nearest `broader` phrase and its `narrower` phrases.
+
+    Between two topics, the tree of topics decides. Otherwise the words do.
+    """
+    given = {entry["phrase"]: entry for entry in entries}
+    rows = {key: {**entry, "broader": [], "narrower": []} for key, entry in given.items()}
     for phrase in sorted(rows, key=lambda key: -rows[key]["doc_count"]):
-        if parent := broader(phrase, rows, lexicon):
+        if (parent := given[phrase].get("broader")) not in rows:
+            parent = broader(phrase, rows, lexicon)
+            if parent and given[phrase].get("area") and given[parent].get("area"):
+                continue
+        if parent:
             rows[phrase]["broader"].append(parent)
             rows[parent]["narrower"].append(phrase)
     return list(rows.values())

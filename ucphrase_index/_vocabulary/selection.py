@@ -78,6 +78,8 @@ def _write_csv(file: BinaryIO, listing: Listing, options: ListingOptions) -> Non
         *["termhood", "topic_count"] * listing.has_topics,
         *["rising"] * bool(options.missing_from),
         *["broader", "narrower"] * bool(options.relations or options.phrases),
+        *["area"] * listing.has_topics,
     ]
+    columns += ["broader"] * (listing.has_topics and "broader" not in columns)
     text = cast("TextIO", codecs.getwriter("utf-8")(file, "backslashreplace"))
     write_csv(text, listing.entries, columns)

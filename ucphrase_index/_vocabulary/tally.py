@@ -35,13 +35,15 @@ class Use(NamedTuple):
     date: str | None = None
     facets: Mapping[str, Sequence[str]] | None = None  # Each type's keys, by its slug.
     topics: Sequence[str] = ()
+    area: str = ""  # The document's first.
 
 
 class Tally(NamedTuple):
     """A row for each spelling of each phrase.
 
     A row's text is two lines. The first is the phrase, with its types' slugs after a tab. The
-    second is what `evidence` says of its spelling and its acronym.
+    second is what `evidence` says of its spelling and its acronym. A phrase's uses as a topic are
+    in rows of their own, with the documents' area after the tab.
     """
 
     text: NDArray[np.uint8]
@@ -53,7 +55,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, uses: Sequence[Use]) -> "Tally":
         uses = [use for use in uses if _is_well_formed(use)]
-        topics = [topic for use in uses for topic in use.topics]
+        topics = [f"{topic}\t{use.area}" for use in uses for topic in use.topics]
         lines = _bytes("\n".join([*chain.from_iterable(map(_typed, uses)), *topics, ""]))
         entries = _bytes("|".join([*(use.evidence for use in uses), *["0;0"] * len(topics), ""]))
         sums, tails, ends = _parse_evidence(entries)
@@ -122,7 +124,7 @@ class Tally(NamedTuple):
 
 def _is_well_formed(use: Use) -> bool:
     """Whether the evidence parses and fits the phrases, which someone may have edited."""
-    written = "".join((*use.phrases, *use.topics))
+    written = "".join((*use.phrases, *use.topics, use.area))
     is_paired = use.evidence.count("|") + 1 == len(use.phrases)
     is_plain = "\n" not in written and "\t" not in written
     return is_paired and is_plain and bool(_EVIDENCE.fullmatch(f"{use.evidence}|"))

@@ -104,7 +104,9 @@ class RecipeOptions(RankingOptions, FieldsOption):
         panel=EXTRACTED,
     )
     curation: PathOption[str | None] = PathOption(
-        None, "A YAML or CSV file of phrases to block, keep, merge and relabel.", panel=EXTRACTED
+        None,
+        "A YAML or CSV file of values to hide, block, keep, merge or relabel.",
+        panel=EXTRACTED,
     )
     types: PathOption[str | None] = PathOption(
         None,
@@ -179,8 +181,8 @@ class RunOptions(QueryOption):
     )
     rerank: Option[bool] = Option(
         False,
-        "Learn the index's statistics and terms again, and write the documents whose results "
-        "change.",
+        "Count the index again, revise its topics and areas, and write the documents whose "
+        "results change.",
         panel=RUNNING,
     )
     max_rate: Option[float | None] = Option(

@@ -6,7 +6,7 @@ from ucphrase_index._base.options.declaring import ListOption, Option, PairsOpti
 from ucphrase_index._base.options.enriching import DEFAULT_TARGET, QueryOption, RecipeOptions
 
 MAX_RESULTS, MAX_TRENDS = 10_000, 1000
-FACETS = ("topics", "keyphrases", "subjects")
+FACETS = ("topics", "areas", "keyphrases", "subjects")
 
 
 @dataclass(kw_only=True)
@@ -69,8 +69,8 @@ class _SearchWords:
 class FacetOption:
     facet: Option[str | None] = Option(
         None,
-        "The facet: topics, keyphrases, or the subjects of a thesaurus. Default: topics, if the "
-        "index has any.",
+        "The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default: topics, if "
+        "the index has any.",
         choices=FACETS,
     )
 
@@ -81,6 +81,9 @@ class SearchOptions(FacetOption, _SearchWords):
 
     phrases: ListOption = ListOption(
         (), "Find only the documents that have this value of the facet."
+    )
+    areas: ListOption = ListOption(
+        (), "Find only the documents in this area, by its key or its label.", flag="--area"
     )
     mentions: ListOption = ListOption(
         (), "Find only the documents that use this phrase, in the facet or not."
@@ -166,7 +169,7 @@ class TrendOptions(DateOption, TypeOption, QueryOption):
     )
     facet: Option[str | None] = Option(
         None,
-        "Count the values of this facet, such as subjects. Default: every phrase.",
+        "Count the values of this facet, such as areas. Default: every phrase.",
         choices=FACETS,
     )
     unit: Option[str | None] = Option(

@@ -10,7 +10,7 @@ from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
 from ucphrase_index._stores.embedded import full_text
 
-_FACETS = ("topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
+_FACETS = ("areas", "topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
 _MAX_DATE_LENGTH = 60  # A string of this length or more is not tried as a date.
 _TYPES = {str: "text", dict: "object", bool: "boolean", int: "long", float: "float"}
 _ADD_TERMS = """

@@ -13,6 +13,7 @@ from ucphrase_index._web.explorer.rendering import url
 
 Facet = Literal["topics", "keyphrases", "subjects"]
 _PARAMETER_OF_FIELD = {
+    "areas": "area",
     "topics": "phrase",
     "keyphrases": "keyphrase",
     "phrases": "mention",
@@ -20,7 +21,7 @@ _PARAMETER_OF_FIELD = {
     "language": "language",
 }
 
-NON_VOCABULARY_FIELDS = ("subjects", "language")
+NON_VOCABULARY_FIELDS = ("areas", "subjects", "language")
 
 # A field of the enrichment and the value that it must have. None matches any value.
 Filter = tuple[str, str | None]
@@ -32,6 +33,7 @@ class SearchParameters(BaseModel):
     q: str = ""
     phrase: list[str] = Field([], max_length=50)  # Values of `facet` or the default facet.
     facet: Facet | None = None
+    area: list[str] = Field([], max_length=50)
     keyphrase: list[str] = Field([], max_length=50)
     mention: list[str] = Field([], max_length=50)
     subject: list[str] = Field([], max_length=50)
@@ -60,6 +62,7 @@ class SearchQuery:
     @classmethod
     def of(cls, collection: Collection, params: SearchParameters) -> "SearchQuery":
         filters = (
+            *(("areas", collection.area_key(name)) for name in params.area),
             *collection.faceted(params.phrase, params.facet),
             *(("keyphrases", key) for key in collection.keys(params.keyphrase)),
             *(("phrases", key) for key in collection.keys(params.mention)),

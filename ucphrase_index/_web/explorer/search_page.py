@@ -9,6 +9,8 @@ from ucphrase_index._analysis.folding import fold
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
+from ucphrase_index._base.trees import in_tree_order
+from ucphrase_index._catalog.areas import area_counts
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import originals
 from ucphrase_index._catalog.queries import caveat_of
@@ -55,7 +57,10 @@ def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[s
     def unchosen(field: str, counts: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
         return [(value, count) for value, count in counts if (field, value) not in query.filters]
 
-    lists = {facet: unchosen(facet, found.facets)[: 8 if found.types else _MAX_FACET_VALUES]}
+    values = dict(unchosen(facet, found.facets)[: 8 if found.types else _MAX_FACET_VALUES])
+    depths = dict(in_tree_order(values, collection.broader([*values]) if facet == "topics" else {}))
+    lists = {"areas": unchosen("areas", area_counts(collection, selection))}
+    lists[facet] = [(value, values[value]) for value in depths]
     lists |= {
         f"types.{k}": unchosen(f"types.{k}", v)[:_MAX_VALUES_PER_TYPE]
         for k, v in found.types.items()
@@ -74,6 +79,7 @@ def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[s
         "facets": facets_of(collection),
         "types": collection.types,
         "lists": lists,
+        "depths": depths,
         "labels": labels_of(collection, [*query.filters, *named, *chips]),
         "bars": _histogram(collection, selection) if found.total else [],
         "page": page,
@@ -112,6 +118,7 @@ def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, 
         list({key for field, key in values if key and field not in NON_VOCABULARY_FIELDS})
     )
     named: dict[str, Callable[[str], str]] = {"subjects": str, "language": name_of}
+    named["areas"] = lambda key: collection.area_labels.get(key, key)
     return {
         (field, key): "any" if key is None else named.get(field, labels.__getitem__)(key)
         for field, key in values
