@@ -25,8 +25,8 @@ _STEPS = (0.75, 1.3)  # The search multiplies each number by these.
 _MIN_GAIN = 0.03
 # The changes that turn each rule off.
 _WITHOUT: dict[str, dict[str, float]] = {
-    "junk": {"max_junk": 1, "junk_discount": 0},
-    "junk discount": {"junk_discount": 0},
+    "junk": {"max_junk": 1, "junk_exponent": 0},
+    "junk discount": {"junk_exponent": 0},
     "enclosed": {"max_enclosed": 2},
     "never a head": {"min_head": 0},
     "minor topics": {"minor_margin": 0},
@@ -37,7 +37,7 @@ _WITHOUT: dict[str, dict[str, float]] = {
     "leading topics": {"min_leading_score": PARAMETERS.min_score},
     "phrase strength": {"phrase_strength": 0},
     "weak parents": {"min_broader_prior": 0},
-    "tree": {"min_broader_similarity": 2},
+    "tree": {"min_broader_prior": 99},
 }
 
 

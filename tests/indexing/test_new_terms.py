@@ -62,13 +62,14 @@ def test_a_watcher_that_is_killed_before_it_rewrites_loses_nothing(embedded, mon
     assert (topic_count(embedded, "mpox"), embedded.index.status().problems) == (15, [])
 
 
-def test_rerank_learns_the_terms_again(embedded):
+def test_a_plain_run_learns_a_new_term_and_counts_each_document_once(embedded):
     embedded.add(clinical_corpus())
     embedded.enrich()
     embedded.add(newcomers(15))
-    assert (embedded.enrich().written, topic_count(embedded, "mpox")) == (15, 0)
-    embedded.enrich(rerank=True)
-    assert topic_count(embedded, "mpox") == 15
+    summary = embedded.enrich()
+    assert (summary.documents, summary.written, topic_count(embedded, "mpox")) == (215, 15, 15)
+    assert "mpox" in summary.new_topics
+    assert embedded.enrich().written == 0
 
 
 def test_slices_and_the_service_give_the_topics_of_one_process(elastic):

@@ -93,7 +93,8 @@ def test_a_merged_phrase_has_the_weight_of_all_its_variants_and_comes_first(rank
 def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
     documents = elastic.add(corpus(5) | {"x": {"abstract": TEXT}})
     elastic.enrich()
-    assert elastic.enrich(curation=rules, rerank=True).written == 6
+    before = elastic.sources()
+    assert elastic.enrich(curation=rules, rerank=True).written == 1
     labels = {entry["phrase"]: entry["label"] for entry in elastic.index.vocab(top=None)}
     assert (labels["sea ice"], labels["large language model"]) == (
         "Sea Ice (Arctic)",
@@ -109,7 +110,7 @@ def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
     with serving("serve", "--port", 0, "--workers", 1, *elastic.flags) as service:
         _, answer = service.request("/tag", {"index": elastic.name, "document": documents["x"]})
     assert answer["enrichment"] == elastic.sources()["x"]["ucphrase"]
-    assert elastic.enrich(curation="").written == 6
+    assert (elastic.enrich(curation="").written, elastic.sources()) == (1, before)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +123,7 @@ def test_enrich_rerank_and_serve_apply_them_alike(rules, elastic):
         ("relabel:\n  sea ice:", "say what to relabel"),
         ("block: [a\n", "not valid YAML"),
         ("- sea ice", "expected `name: value`"),
-        ("version: 3", "Upgrade"),
+        ("version: 4", "Upgrade"),
         ("block: sea ice, coral reefs", "put a list in brackets"),
     ],
 )

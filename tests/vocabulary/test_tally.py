@@ -16,7 +16,7 @@ used = st.dictionaries(st.sampled_from(PHRASES), st.sampled_from(ENTRIES), min_s
 
 
 def entries(tally, weights=None, types=None):
-    return list(ranked_entries(Totals.of(tally, 1, weights or {}), {}, types or {}))
+    return list(ranked_entries(Totals.of(tally, 1, weights or {}), {}, types or {}, {}))
 
 
 def test_evidence_is_summed_across_tallies():
@@ -62,7 +62,7 @@ def test_ranges_that_are_ranked_in_turn_give_the_whole_ranking(documents, cuts):
     whole, types = Tally.of(uses), {"t": "T"}
     ranges = [Totals.of(part, 1, {}) for part in whole.cut(sorted(c.encode()[:32] for c in cuts))]
     ranks = Ranks(part.sort_keys() for part in ranges)
-    found = [e for r in ranges for e in r.entries(ranks.take(r.sort_keys()), {}, types)]
+    found = [e for r in ranges for e in r.entries(ranks.take(r.sort_keys()), {}, types, {})]
     assert sorted(found, key=lambda entry: entry["rank"]) == entries(whole, types=types)
 
 

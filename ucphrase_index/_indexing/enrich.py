@@ -139,7 +139,7 @@ def _enrich_selection(
     total, first = store.count(every_slice), FirstPass(sampled=set())
     version = snapshot.version_of(store, index)
     learnt, pending = snapshot.read_snapshot(store, index, settings), set[str]()
-    if learnt is None or _should_revise(job, learnt, steps, selection):
+    if learnt is None or _should_revise(job, learnt, steps):
         learnt, first = learn(job, steps, every_slice, total)
         if learnt is None:
             return False
@@ -167,11 +167,9 @@ def _enrich_selection(
     return bool(pending)
 
 
-def _should_revise(
-    job: Job, stored: Snapshot, steps: tuple[str, ...], selection: Selection
-) -> bool:
+def _should_revise(job: Job, stored: Snapshot, steps: tuple[str, ...]) -> bool:
     is_asked_for = job.options.rerank or job.options.force or steps == ("statistics",)
     if "statistics" in steps and is_asked_for:
         return True
     # A run on part of the documents leaves the revision to one that can write them all.
-    return not (selection.query or selection.within) and needs_revision(job, stored)
+    return not job.plan.query and needs_revision(job, stored)

@@ -119,7 +119,8 @@ def _token_rows(table: WordTable, number: int) -> list[tuple[int, int, int, int]
         word = folded.removesuffix(AS_WRITTEN)
         is_name = word != folded and table.lexicon.analyser.separates_plural_names
         plain = word if is_name else plain_token(word, table.lexicon)
-        return [(token_hash(plain), 0, len(spelling), 0)]
+        has_inner_capital = spelling[0].islower() and not spelling.islower()  # As in "iPhone".
+        return [(token_hash(plain), 0, len(spelling), NAME * has_inner_capital)]
     if folded == "'s" or (folded == "&" and folded in table.lexicon.linkers):
         return []
     return [

@@ -1,19 +1,18 @@
 """Learns a language's areas by clustering a sample, and revises them as the collection changes."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.arrays import Floats, Ints
-from ucphrase_index._topics.area_names import KEY_SEPARATOR, describe_areas, new_key
+from ucphrase_index._topics.area_names import AND_MORE, KEY_SEPARATOR, describe_areas, new_key
 from ucphrase_index._topics.areas import MAX_AREAS, Areas, LearntArea
 from ucphrase_index._topics.lsa import k_means, unit
 from ucphrase_index._topics.scheme_sample import SchemeSample
 from ucphrase_index._topics.table import Terms
 
+_SURVIVAL_NAMES = 3
 _MIN_DOCUMENTS = 3  # A smaller cluster is no area.
 # A fresh cluster's novelty is how much worse the old areas fit its documents than it does, from 0
 # to 1. From the first level it takes a free place. From the second it takes that of the smallest
@@ -78,7 +77,7 @@ def learn_areas(
         elif names:
             used = {*taken, *(area.key for area in (*old.areas, *areas))}
             area = LearntArea("", names, label_size)
-            areas.append(area._replace(key=new_key(area, is_public, used)))
+            areas.append(area._replace(key=new_key(area, terms, is_public, used)))
     return _as_model(areas, sample.space.terms @ centroids[is_named].T, terms)
 
 
@@ -90,12 +89,13 @@ def _surviving(old: Areas, sample: SchemeSample, terms: Terms) -> tuple[list[Lea
     """The old areas that still have documents, and their centroids in the sample's space.
 
     Every document falls into some area, however foreign it is. So only the documents that also
-    dwell on one of the area's names count.
+    dwell on one of the area's first names count.
     """
     scores, mentions = old.scores(sample.mentions, terms, sample.size), sample.mentions
     areas, centroids = [], []
     for number, area in enumerate(old.areas):
-        is_name = np.isin(terms.key_array, area.names)[mentions.term] & mentions.is_prominent
+        is_name = np.isin(terms.key_array, area.names[:_SURVIVAL_NAMES])
+        is_name = is_name[mentions.term] & mentions.is_prominent
         documents = np.unique(mentions.document[is_name])
         documents = documents[scores[documents].argmax(1) == number]
         if len(documents) >= _MIN_DOCUMENTS - 1:
@@ -130,21 +130,12 @@ def _as_model(areas: Sequence[LearntArea], loadings: Floats, terms: Terms) -> Ar
 
 
 def pruned_areas(old: Areas, terms: Terms) -> Areas:
-    """Returns `old` without what is no longer among `terms`. An area goes with its last name."""
-    known, areas, numbers = set(map(closed, terms.keys)), list[LearntArea](), []
+    """Returns `old` without what is no longer among `terms`. An area goes with its key's words."""
+    known, areas, numbers = {AND_MORE, *map(closed, terms.keys)}, list[LearntArea](), []
     for number, area in enumerate(old.areas):
-        if names := [name for name in area.names if closed(name) in known]:
-            parts, area = area.key.split(KEY_SEPARATOR), area._replace(names=names)
-            if not all(part in known or re.fullmatch(r"area \d+", part) for part in parts):
-                taken = {other.key for other in (*old.areas, *areas)}
-                area = area._replace(
-                    key=new_key(
-                        area, {name for name in names if closed(name) in parts}.__contains__, taken
-                    )
-                )
-            areas.append(area)
+        names, parts = [n for n in area.names if closed(n) in known], area.key.split(KEY_SEPARATOR)
+        if names and (len(parts) == 1 or known.issuperset(parts)):
+            areas.append(area._replace(names=names))
             numbers.append(number)
     rows = np.isin(old.hashes, terms.key_hashes)
-    return replace(
-        old, areas=areas, hashes=old.hashes[rows], loadings=old.loadings[rows][:, numbers]
-    )
+    return Areas(areas, old.hashes[rows], old.loadings[rows][:, numbers])

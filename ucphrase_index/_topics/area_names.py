@@ -11,7 +11,7 @@ from ucphrase_index._topics.areas import LearntArea
 from ucphrase_index._topics.table import Terms
 from ucphrase_index._topics.uses import TopicMentions
 
-KEY_SEPARATOR = ", "
+KEY_SEPARATOR, AND_MORE = ", ", "etc."
 _MAX_LABEL_TOPICS = 3
 _SPARE_NAMES = 5  # These stand in for topics that curation hides, or that no key may hold.
 _CANDIDATES = 40
@@ -70,16 +70,21 @@ def _names(
     return names[: size + _SPARE_NAMES], size
 
 
-def new_key(area: LearntArea, is_public: Callable[[str], bool], taken: Collection[str]) -> str:
+def new_key(
+    area: LearntArea, terms: Terms, is_public: Callable[[str], bool], taken: Collection[str]
+) -> str:
     """A key that is not `taken`, made of those of the area's names that public text has.
 
     Every document of the area stores the key. So it must not hold a word, such as a project's code
     name, that only some other document of the collection could have given away.
     """
-    public = [closed(name) for name in area.names if is_public(name)]
+    # A broader topic stands in for a name that is not public.
+    chosen = (next(filter(is_public, terms.lineages.get(name, [name])), "") for name in area.names)
+    public = [closed(name) for name in dict.fromkeys(chosen) if name]
     least = max(2, min(area.label_size, len(public)))  # With its comma, it is no topic's key.
     keys: Iterator[str] = chain(
         (KEY_SEPARATOR.join(public[:size]) for size in range(least, len(public) + 1)),
-        (KEY_SEPARATOR.join([*public[:1], f"area {number}"]) for number in count(1)),
+        (KEY_SEPARATOR.join([name, AND_MORE]) for name in public[:1]),
+        (f"area {number}" for number in count(1)),
     )
     return next(key for key in keys if key not in taken)

@@ -95,10 +95,15 @@ def find_candidates(
         if key_counts := spelt.pop(place, {}):
             key_counts[next(iter(key_counts))] += more
         keys = sorted(sorted(key_counts), key=key_counts.__getitem__, reverse=True)[:_MAX_VARIANTS]
-        if hashed in words and words[hashed] not in keys:
-            # A few tags of "m et" must not rename the word "met", which has the same signature.
-            is_commoner = sum(key_counts.values()) < _MIN_KEY_SHARE * count
-            keys.insert(0 if is_commoner else len(keys), words[hashed])
+        # A few tags of "m et" must not rename the word "met", which has the same signature.
+        if (
+            hashed in words
+            and keys
+            and " " in keys[0]
+            and key_counts[keys[0]] < _MIN_KEY_SHARE * count
+        ):
+            keys.insert(0, words[hashed])
+        keys = list(dict.fromkeys([*keys, *([words[hashed]] if hashed in words else [])]))
         if keys:
             found[hashed] = Candidate(keys, count, sum(key_counts.values()), hints)
     _join_acronyms(found, definitions, known)

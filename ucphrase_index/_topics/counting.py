@@ -124,7 +124,9 @@ class LanguageCounts:
         )
 
     def _is_public(self, names: Collection[str], key: str) -> bool:
-        """Whether the model's public texts have the key, or it is a common noun of the language."""
-        hashes = hashes_of([key])
-        is_word = self._general and key not in names and self._general.words.columns(hashes)[0, 0]
-        return bool(is_word or self._background.frequencies(hashes)[0])
+        """Whether the model's public texts have the key, or it is no name and has everyday words."""
+        words = hashes_of(key.split())
+        is_plain = (
+            self._general and key not in names and self._general.words.columns(words)[0].all()
+        )
+        return bool(is_plain or self._background.frequencies(hashes_of([key]))[0])

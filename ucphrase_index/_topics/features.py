@@ -1,6 +1,6 @@
 """The table of features that a collection's candidates are judged by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ from ucphrase_index._topics.word_classes import NAME_SHARE, WordClasses, classif
 
 # A topic needs two documents in a collection below this size, and otherwise three.
 _SMALL_COLLECTION_DOCUMENTS = 300
-_MIN_PRODUCT_TITLED = 0.3
-_MAX_PRODUCT_GENERAL_SHARE = 0.01
+_DOMINANT_TITLES = (0.1, 0.2)  # A range of shares of all documents,
+_DOMINANT_TITLED = (0.4, 0.6)  # and one of shares of the word's own documents.
 _GENERAL_SHARE_SMOOTHING = 0.0003  # Avoids dividing by a general share of zero.
 
 
@@ -60,13 +60,20 @@ def gather_evidence(
     lookup = with_forms(Lookup.of({}), [form for forms in spelt for form in forms], owners)
     relative = shapes.relatives(keys, [c.tagged for c in candidates], lexicon.language)
     is_phrase = np.array([" " in key for key in keys], bool)
+    general_share, general_repeat = general_usage(tokens, lexicon, general)
     with closing(UsesFile(samples, lookup, relative)) as found:
         profile, share = found.profile, found.profile.documents / size
-        classes = classify(candidates, spelt, profile, relative, lexicon, size)
+        classes = classify(candidates, spelt, profile, relative, general_share, lexicon, size)
         is_frequent = profile.documents >= (2 if size < _SMALL_COLLECTION_DOCUMENTS else 3)
         is_measured = classes.is_noun_phrase & is_frequent
         prominence = measure_prominence(found, classes, is_measured, is_phrase, share)
-    general_share, general_repeat = general_usage(tokens, lexicon, general)
+    # General usage says little of a word that many titles have and few documents merely mention,
+    # such as "case" in a shop for phones.
+    is_everyday = 1 - np.interp(share * profile.titled, _DOMINANT_TITLES, (0, 1)) * np.interp(
+        profile.titled, _DOMINANT_TITLED, (0, 1)
+    )
+    general_share = general_share * is_everyday
+    general_repeat = np.maximum(general_repeat, USUAL_REPEAT * (1 - is_everyday))
     is_linked = np.array([not lexicon.stop_words.isdisjoint(term) for term in tokens], bool)
     outer, inner = pairs = classes.inner[classes.is_whole[classes.inner[:, 0]]].T
     closes = np.array([tokens[n][-1] == tokens[w][-1] for n, w in pairs.T.tolist()], bool)
@@ -88,21 +95,12 @@ def gather_evidence(
         # These are described in `UsageProfile`.
         **{name: getattr(profile, name) for name in UsageProfile._fields[2:]},
     }
-    is_code = shapes.malformed(keys) | shapes.numbered(keys) & ~_product_names(keys, features)
+    is_code = shapes.malformed(keys) | shapes.numbered(keys) & ~classes.is_model
     features = {name: np.asarray(column, float) for name, column in features.items()}
+    features["name"] = np.maximum(features["name"], classes.is_model)
     features |= junk_features(features, keys, letters, classes.inner)
     measured = candidates, size, profile, classes, prominence, general_share, is_frequent, is_code
     return Evidence(*measured, features)
-
-
-def _product_names(keys: Sequence[str], features: Mapping[str, Floats]) -> Bools:
-    """Marks the terms that are a name and its number, such as "iPhone 7" and "Sentinel 2".
-
-    Titles use such a term, and its name is no everyday word, as "Part" in "Part 2" is.
-    """
-    is_name = (features["name"] >= NAME_SHARE) & (features["titled"] >= _MIN_PRODUCT_TITLED)
-    is_name &= features["general_share"] < np.log1p(100 * _MAX_PRODUCT_GENERAL_SHARE)
-    return np.asarray(is_name & [" " in key and not shapes.has_year(key) for key in keys])
 
 
 def _enclosed(outer: Ints, inner: Ints, is_linked: Bools, profile: UsageProfile) -> Floats:

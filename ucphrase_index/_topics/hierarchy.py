@@ -8,9 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.spelling import Spellings
+from ucphrase_index._base.arrays import Floats, Ints
 from ucphrase_index._topics import shapes
-from ucphrase_index._topics.lsa import sum_by, unit
+from ucphrase_index._topics.lsa import sum_by, term_frequency, unit
 from ucphrase_index._topics.parameters import PARAMETERS, TopicParameters
 from ucphrase_index._topics.scheme_sample import SchemeSample
 from ucphrase_index._topics.table import Terms
@@ -25,7 +27,8 @@ def with_broader_topics(
 ) -> Terms:
     """Gives a parent to each topic that lacks one. No link is added between two `settled` keys.
 
-    The parent is the longest topic inside the child whose other documents resemble the child's.
+    The parent is the longest topic inside the child that is its head, or whose other documents
+    resemble the child's.
     """
     columns, topics = terms.columns.copy(), np.flatnonzero(terms.columns["weight"])
     tokens = [spellings.tokens(terms.keys[number]) for number in topics.tolist()]
@@ -40,17 +43,40 @@ def with_broader_topics(
     if not pairs:
         return terms
     child, parent = topics[np.array(pairs).T]
-    mentions, space = sample.mentions, sample.space
-    mentions = mentions.select(columns["weight"][mentions.term] > 0)
-    # Subtracting the mean leaves out what all of the collection's documents have in common.
-    vectors = space.documents - space.documents.mean(0)
-    sums = sum_by(mentions.term, vectors[mentions.document], len(terms))
-    # A document that uses the child also uses the parent, so it is in both sums.
-    similarity = (unit(sums[child]) * unit(sums[parent] - sums[child])).sum(1).round(4)
-    head = 0 if spellings.lexicon.head_first else -1
-    is_head = [tokens[outer][head] == tokens[inner][head] for outer, inner in pairs]
+    similarity = _similarity(child, parent, sample, terms)
+    is_head = np.array([_is_head(tokens[p], tokens[c], spellings.lexicon) for c, p in pairs])
+    # A word that heads several topics names a kind: "motor". One that heads only one may be part of
+    # an idiom, as in "hate speech".
+    is_kind = is_head & (np.bincount(parent, is_head)[parent] > 1)
+    least = np.where(is_head, parameters.min_head_similarity, parameters.min_other_similarity)
     length = [len(tokens[inner]) for _, inner in pairs]
     for row in np.lexsort((similarity, is_head, length)):  # The best parent is set last.
-        if similarity[row] >= parameters.min_broader_similarity:
+        if is_kind[row] or similarity[row] >= least[row]:
             columns["broader"][child[row]] = parent[row]
     return replace(terms, columns=columns)
+
+
+def _is_head(part: tuple[str, ...], whole: tuple[str, ...], lexicon: Lexicon) -> bool:
+    """Whether `whole` is `part` with modifiers, as "iPhone 7" and "case for iPhone" are too."""
+    is_start = whole[: len(part)] == part
+    if is_start and (not whole[len(part)].isalpha() or whole[len(part)] in lexicon.linkers):
+        return True
+    return is_start if lexicon.head_first else whole[-len(part) :] == part
+
+
+def _similarity(child: Ints, parent: Ints, sample: SchemeSample, terms: Terms) -> Floats:
+    """The cosine between each child's documents and the other documents of its parent.
+
+    The two terms themselves are taken out of the documents, as is what all documents share.
+    """
+    space = sample.space
+    mentions = sample.mentions.select(terms.columns["weight"][sample.mentions.term] > 0)
+    vectors = space.documents - space.documents.mean(0)
+    sums = sum_by(mentions.term, vectors[mentions.document], len(terms))
+    # How much of each term's own vector is in the sum of its documents.
+    shares = term_frequency(mentions) / space.lengths[mentions.document].clip(min=1)
+    amounts = np.bincount(mentions.term, shares, len(terms))[:, None]
+    # A document that uses the child also uses the parent, so it is in both sums.
+    inside = sums[child] - amounts[child] * (space.terms[child] + space.terms[parent])
+    outside = sums[parent] - sums[child] - (amounts[parent] - amounts[child]) * space.terms[parent]
+    return np.asarray((unit(inside) * unit(outside)).sum(1).round(4))

@@ -17,9 +17,11 @@ def junk_features(
     """`letters` is each key's length. Each row of `inner` pairs a term with one inside it."""
     is_word, name, titled = 1 - features["is_phrase"], features["name"], features["titled"]
     is_seldom_alone = 1 - features["alone"]
-    # A brand in a product's title stands beside figures too.
-    is_no_brand = 1 - name * titled
-    unit = _ramp(features["after_number"], 0.25, 0.55) * is_no_brand
+    # A brand in a product's title stands beside figures too. In title case, only its rarity
+    # tells that it is a name.
+    is_rare_word = (letters > 3) * (1 - _ramp(features["general_share"], 0, 0.1))
+    is_no_brand = 1 - np.maximum(name, is_rare_word * is_word) * titled
+    unit = _ramp(features["after_number"], 0.25, 0.55)
     holds_unit = np.zeros(len(keys))
     np.maximum.at(holds_unit, inner[:, 0], unit[inner[:, 1]])
     among_figures = _ramp(features["near_number"], 0.45, 0.9) * is_no_brand
@@ -32,7 +34,7 @@ def junk_features(
         "letter": np.asarray(letters <= 1, float),
         "short": (letters <= 3) * (1 - name),  # "sub", but not "XML"
         "first_name": is_given_name * name * _ramp(features["before_name"], 0, 0.2),
-        "adjective": 1 - _ramp(features["noun"], 0.15, 0.7),  # "Canadian"
+        "adjective": is_word * (1 - _ramp(features["noun"], 0.15, 0.7)),  # "Canadian"
         "modifier": is_word * (1 - _ramp(features["head"], 0.15, 0.45)),  # "breast"
         "bound": is_word * (1 - _ramp(features["alone"], 0.05, 0.35)),  # The "acid" of many acids.
         "fragment": _ramp(features["enclosed"], 0.3, 0.8) * is_seldom_alone,

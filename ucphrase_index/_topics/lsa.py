@@ -24,6 +24,7 @@ def term_frequency(mentions: TopicMentions) -> Ints:
 class LatentSpace(NamedTuple):
     documents: Floats  # A unit vector for each document, or zeros if it has no term.
     terms: Floats  # A document's vector is in the direction of its frequencies times these.
+    lengths: Floats  # Of each document's frequencies times `terms`.
 
     @classmethod
     def of(cls, mentions: TopicMentions, documents: int, terms: int) -> "LatentSpace":
@@ -39,7 +40,8 @@ class LatentSpace(NamedTuple):
         place = np.arange(len(order)) - np.searchsorted(row, row)
         order = order[(place < _MAX_TERMS_PER_DOCUMENT) & (values[order] > 0)]
         row, column, values = mentions.document[order], mentions.term[order], values[order]
-        values = values / np.sqrt(np.bincount(row, values**2))[row]
+        norms = np.sqrt(np.bincount(row, values**2, documents))
+        values = values / norms[row]
         matrix = _Sparse(row, column, values, documents)
         order = np.argsort(column, kind="stable")
         transposed = _Sparse(column[order], row[order], values[order], terms)
@@ -52,7 +54,8 @@ class LatentSpace(NamedTuple):
         variances, rotation = np.linalg.eigh(axes.T @ axes)
         kept = np.flatnonzero(variances > 1e-6)[-_DIMENSIONS:]
         axes = axes @ (rotation[:, kept] / np.sqrt(variances[kept]))
-        return cls(unit(matrix.times(axes)), axes * idf[:, None])
+        vectors = matrix.times(axes)
+        return cls(unit(vectors), axes * idf[:, None], np.linalg.norm(vectors, axis=1) * norms)
 
 
 class _Sparse(NamedTuple):

@@ -18,6 +18,7 @@ from ucphrase_index._topics.uses import Uses, uses_of
 
 _TOKENS_AT_ONCE = 40_000
 _NEAR_TOKENS = 3
+_MAX_UNIT_LETTERS = 3  # So short a word is a unit even after a name: "Pixel 64 GB".
 
 
 class UsageProfile(NamedTuple):
@@ -35,6 +36,7 @@ class UsageProfile(NamedTuple):
     name: Floats  # It has a capital that its place does not explain.
     after_number: Floats  # As "inch" is. A name's own number does not count: "iPhone 7 case".
     before_number: Floats  # As in "Fig. 3".
+    before_unit: Floats  # As the size in "Andersen 36 in." is.
     near_number: Floats
     before_name: Floats  # As a first name is.
     after_name: Floats  # As a surname is, or "Inc".
@@ -105,13 +107,18 @@ def _contexts(matches: TermMatches, rows: NDArray[Any], owner: Ints) -> list[Any
     numbers = np.append(0, np.cumsum(is_number))
     before = numbers[first] - numbers[np.maximum(start, first - _NEAR_TOKENS)]
     after = numbers[np.minimum(end, last + 1 + _NEAR_TOKENS)] - numbers[last + 1]
-    follows_name = is_name[first - 2] & continues[first - 1]
+    is_short = np.append(rows["length"] <= _MAX_UNIT_LETTERS, False)
+    # A stop word is a unit only if it has a full stop, as "in." has.
+    is_abbreviated = (flags[last + 1] & tokens.STOP == 0) | is_mark[last + 2] | ~continues[last + 2]
+    is_unit = is_short[last + 1] & ~is_mark[last + 1] & is_abbreviated
+    follows_name = is_name[first - 2] & continues[first - 1] & ~is_short[first]
     return [
         flags[last] & tokens.NOUN != 0,
         is_name[first],
         is_number[first - 1] & continues[first] & ~follows_name,
         (is_number[last + 1] & (last + 1 < end))
         | (is_mark[last + 1] & is_number[last + 2] & (last + 2 < end)),
+        is_unit & (last + 1 < end),
         before + after > 0,
         is_name[last + 1] & continues[last + 1],
         is_name[first - 1] & continues[first],

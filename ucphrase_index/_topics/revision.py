@@ -12,7 +12,7 @@ from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._topics.features import Evidence
 from ucphrase_index._topics.learning import terms_of
 from ucphrase_index._topics.parameters import PARAMETERS
-from ucphrase_index._topics.table import Term, Terms
+from ucphrase_index._topics.table import MAX_TERMS, Term, Terms
 from ucphrase_index._topics.verdicts import Verdict
 
 _STAYING = replace(
@@ -38,8 +38,9 @@ def revised_terms(
     if not len(old):
         return fresh
     staying = {term.keys[0]: term for term in terms_of(evidence, _STAYING) if term.weight}
-    # A topic that the evidence does not reach stays, since some document still uses it.
-    revised = {term.keys[0]: term for term in old if term.weight and not rejudge_all}
+    # A term that the evidence does not reach stays while there is room, as documents still use it.
+    has_room = len(old) < MAX_TERMS
+    revised = {t.keys[0]: t for t in old if (t.weight or has_room) and not rejudge_all}
     matched = set[str]()
     for term, numbers in zip(fresh, _numbers_in(old, fresh, spellings), strict=True):
         unknown = [key for key, number in zip(term.keys, numbers, strict=True) if number < 0]

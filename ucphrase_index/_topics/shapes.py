@@ -17,8 +17,11 @@ _ANY_NUMBER = re.compile(r"[\d.,-]|\b[ivx]+$")  # A quick test that rules out mo
 # A part number, a measure or a hash.
 _CODE = re.compile(r"\d{4}|\d\D+\d+\D+\d|^\d+[a-z]{1,3}$|^(?=.*\d[a-f])[\da-f]{7,}$")
 _EDITION = re.compile(r"(\w+[^\W\d])['-]?(\d\d)")
+_MODEL = re.compile(r"(?:[^\W\d]+ )+[a-z]?\d{1,4}[a-z]?(?: [^\W\d]{4,})?")
 _DOUBLED = re.compile(r"(?<!\S)(\S+) \1(?!\S)")
-_DATE_WORDS = {names[-1].lower() for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS)}
+_DATE_NAMES = "|".join(names[-1] for names in (*parserinfo.MONTHS, *parserinfo.WEEKDAYS))
+_MONTHS = "|".join(name for names in parserinfo.MONTHS for name in names)
+_DATE = re.compile(rf"{_DATE_NAMES}|(?:{_MONTHS})\.? \d+", re.IGNORECASE)
 _MIN_SERIES_LENGTH = 3
 # The case endings of masculine names and of towns, which no dictionary can list.
 _CASE_ENDINGS = {"de": "s", "pl": "'?(?:a|owi|em|ego|emu)", "ru": "а|у|е|ом|ем"}
@@ -34,13 +37,14 @@ def is_dated_or_coded(key: str) -> bool:
     return bool(_YEAR.search(key)) or any(map(_CODE.search, key.split()[-1:]))
 
 
-def has_year(key: str) -> bool:
-    return bool(_YEAR.search(key))
+def has_model_number(key: str) -> bool:
+    """True for "iphone 7 plus" and "galaxy s6", but not for "semeval 2020" or "24 inch"."""
+    return " " in key and bool(_MODEL.fullmatch(key)) and not _YEAR.search(key)
 
 
 def malformed(keys: Sequence[str]) -> Bools:
-    """Whether each key is a month or a weekday, or doubles a word as "acme acme" does."""
-    return np.array([key in _DATE_WORDS or bool(_DOUBLED.search(key)) for key in keys], bool)
+    """Whether each key is a month, a day or a weekday, or doubles a word as "acme acme" does."""
+    return np.array([bool(_DATE.fullmatch(key) or _DOUBLED.search(key)) for key in keys], bool)
 
 
 def ends_in_a_number(key: str) -> bool:

@@ -61,7 +61,7 @@ def judge(evidence: Evidence, parameters: TopicParameters) -> Judgement:
     exponent = np.where(is_phrase, parameters.phrase_prior_exponent, parameters.word_prior_exponent)
     # A minor topic that is a name, such as BERT, keeps its full prior.
     factor = np.where(is_major | is_name, 1, parameters.minor_prior)
-    factor = factor * (1 - parameters.junk_discount * junk)
+    factor = factor * (1 - junk) ** parameters.junk_exponent
     return Judgement(verdict, log_weight, np.exp(log_weight / 2) * commonness**exponent * factor)
 
 
@@ -98,7 +98,7 @@ def _bonus(
 
     In short texts few terms stand out, so the threshold is in effect lowered until most documents
     have a topic. The same is done where nearly every mention is prominent. If documents are only
-    titles, a word also gains if they use it 10 to 100 times as often as general text does.
+    titles, a term also gains if they use it 10 to 100 times as often as general text does.
     """
     features, subsample = evidence.features, evidence.prominence.subsample
     most, is_phrase = parameters.max_bonus, features["is_phrase"] > 0
@@ -116,5 +116,5 @@ def _bonus(
     repeated = np.maximum(
         np.exp(features["general_repeat"]), 1 - evidence.general_share / _RARE_GENERAL_SHARE
     )
-    gain = for_titles * (features["keyness"] - 1).clip(0, 1) * ~is_phrase
+    gain = for_titles * (features["keyness"] - 1).clip(0, 1)
     return np.asarray(fall * rarity * repeated.clip(max=1) + gain)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucphrase_index._analysis.lexicon import Lexicon
-from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._topics import shapes
 from ucphrase_index._topics.candidates import Candidate
 from ucphrase_index._topics.profile import UsageProfile
@@ -16,6 +16,13 @@ _NOUN_SHARE = 0.12  # A word counts as a noun if this share of its uses are tagg
 _MIN_TAGGED_SHARE = 0.1  # A phrase is whole if it is tagged in this share of its documents.
 # A linked phrase is a collocation if it accounts for this share of its rarest word's uses.
 _MIN_COLLOCATION_SHARE = 0.4
+# A name with a number is a product's model if it has this share of the name's uses, and this share
+# of its documents have it in their title. It is a size if a unit or a figure mostly follows it, and
+# a label such as "Part 2" if the name is in this share of general text's passages.
+_MIN_MODEL_SHARE = 0.03
+_MIN_MODEL_TITLED = 0.3
+_MAX_MODEL_BEFORE_UNIT = 0.6
+_MAX_MODEL_GENERAL_SHARE = 0.004
 # A word's uses count towards a relative with the same stem if this share of the word's documents
 # have both, and that is `_MIN_COOCCURRENCE_LIFT` times what chance would give.
 _MIN_COOCCURRENCE_SHARE = 0.15
@@ -28,6 +35,7 @@ class WordClasses(NamedTuple):
     inner: Ints  # Each row pairs a candidate with a shorter candidate inside it.
     is_whole: Bools  # A noun, or a phrase whose words belong together.
     is_noun_phrase: Bools  # It is whole, and its head is a noun or a name.
+    is_model: Bools  # A product's name with its number, such as "iPhone 7 Plus".
     is_inflection: Bools  # Only a plural or case ending sets it apart from what it credits.
     credits: Ints  # The candidate that its uses count towards: "baking" for "baked".
 
@@ -37,6 +45,7 @@ def classify(
     forms: Sequence[Sequence[Sequence[str]]],
     profile: UsageProfile,
     relative: Ints,
+    general_share: Floats,
     lexicon: Lexicon,
     size: int,
 ) -> WordClasses:
@@ -53,9 +62,21 @@ def classify(
     inner = inner[(inner[:, 0] != inner[:, 1])]
     is_name = profile.name >= NAME_SHARE
     is_bound = (tagged > 0) & (tagged >= _MIN_TAGGED_SHARE * profile.documents)
-    is_bound |= _collocations(inner[~is_phrase[inner[:, 1]]], offered, profile)
+    # The share of its rarest word's uses that a phrase accounts for.
+    rarest, words = np.full(len(keys), np.inf), inner[~is_phrase[inner[:, 1]]]
+    np.minimum.at(rarest, words[:, 0], profile.uses[words[:, 1]])
+    cohesion = profile.uses / rarest.clip(min=1)
+    is_plausible = (offered >= 3) & (2 * offered > profile.documents)
+    is_bound |= is_plausible & (cohesion >= _MIN_COLLOCATION_SHARE)
+    is_model = (is_bound | is_plausible) & (cohesion >= _MIN_MODEL_SHARE)
+    is_model &= [shapes.has_model_number(key) for key in keys]
+    is_model &= (profile.titled >= _MIN_MODEL_TITLED) & (
+        profile.before_unit + profile.before_number < _MAX_MODEL_BEFORE_UNIT
+    )
+    is_model &= general_share < _MAX_MODEL_GENERAL_SHARE
+    is_bound |= is_model
     has_sign = np.array([not key.replace(" ", "").isalpha() for key in keys], bool)
-    is_noun = (profile.noun >= _NOUN_SHARE) | is_name & has_sign
+    is_noun = (profile.noun >= _NOUN_SHARE) | is_name & has_sign | is_model
     if not lexicon.analyser.phrases_end_with_noun:
         is_noun |= is_phrase & is_bound
     # "WHO" is a name, but the "of" of "out-of-domain" is not.
@@ -72,18 +93,7 @@ def classify(
     by_chance = _MIN_COOCCURRENCE_LIFT * profile.documents[relative] / size
     is_related = profile.with_relative >= np.maximum(_MIN_COOCCURRENCE_SHARE, by_chance)
     credits = np.where((is_inflection | is_related) & is_noun_phrase[relative], relative, numbers)
-    return WordClasses(inner, is_whole, is_noun_phrase, is_inflection, credits)
-
-
-def _collocations(words: Ints, offered: Ints, profile: UsageProfile) -> Bools:
-    """The linked phrases whose words keep together, as those of "type 2 diabetes" do.
-
-    Each row of `words` pairs a phrase with one of its words.
-    """
-    rarest = np.full(len(offered), np.inf)
-    np.minimum.at(rarest, words[:, 0], profile.uses[words[:, 1]])
-    is_plausible = (offered >= 3) & (2 * offered > profile.documents)
-    return np.asarray((profile.uses >= _MIN_COLLOCATION_SHARE * rarest) & is_plausible)
+    return WordClasses(inner, is_whole, is_noun_phrase, is_model, is_inflection, credits)
 
 
 def _differs_in_number(keys: Sequence[str], relative: Ints, profile: UsageProfile) -> Bools:
