@@ -36,10 +36,16 @@ def test_the_search_engineers_requests_run(cluster):
     cluster.enrich(date_field="date")
     page = (ROOT / "docs/searching.md").read_text().replace("papers", cluster.name)
     requests = re.findall(r"```http\nPOST (\S+)\n(.*?)```", page, re.DOTALL)
-    facets, filtered, completed, boosted, significant = (
+    facets, two_levels, filtered, completed, boosted, significant = (
         cluster.server("POST", path, json.loads(body)) for path, body in requests
     )
     assert facets["aggregations"]["topics"]["buckets"][0]["key"] == "quantum sensor"
+    buckets = two_levels["aggregations"]["areas"]["buckets"]
+    areas = {area["key"]: area for area in cluster.index.areas()}
+    assert {own["key"]: own["doc_count"] for own in buckets} == {
+        k: a["count"] for k, a in areas.items()
+    }
+    assert "quantum sensor" in [own["topics"]["buckets"][0]["key"] for own in buckets]
     assert filtered["hits"]["total"]["value"] == 50
     assert completed["suggest"]["phrases"][0]["options"][0]["text"] == "quantum sensors"
     assert "quantum sensor" in boosted["hits"]["hits"][0]["_source"]["ucphrase"]["topics"]
