@@ -20,7 +20,7 @@ def yake(bench, records, longest):
     return [[p.lower() for p in own if len(p.split()) <= longest][:VALUES] for own in ranked]
 
 
-def nmf(records, components=24):
+def nmf_areas(records, components=24):
     """As with areas, a document gets up to three components that score 0.7 of its best."""
     from sklearn.decomposition import NMF
     from sklearn.feature_extraction.text import TfidfVectorizer

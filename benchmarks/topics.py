@@ -53,7 +53,7 @@ def areas(bench):
             "collection": name,
             "areas": facets["areas"]["broad_recovery"],
             "24 commonest topics": facets["topics"]["broad_recovery"],
-            "NMF": broad_recovery(facet_peers.nmf(known), subjects),
+            "NMF": broad_recovery(facet_peers.nmf_areas(known), subjects),
             "documents with an area": f"{facets['areas']['reach']}%",
             "topics": _cell(facets["topics"]),
         }

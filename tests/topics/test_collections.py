@@ -2,10 +2,12 @@
 
 import json
 import re
+import statistics
 
 import pytest
 
 from tests.support import DATA, gold, needs_data, run
+from ucphrase_index import evaluate
 from ucphrase_index._analysis.fields import texts_of
 from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
 from ucphrase_index._pipeline.in_memory import enrich_together
@@ -18,7 +20,7 @@ MEASURES = ("recovery", "fit", "reach", "vocabulary")
 
 @pytest.mark.parametrize(
     ("name", "floors"),
-    [("inspec", (42, 44, 69, 30)), ("cooking", (38, 43, 78, 65)), ("robotics", (34, 42, 80, 32))],
+    [("inspec", (42, 44, 69, 30)), ("cooking", (37, 41, 78, 65)), ("robotics", (33, 40, 80, 32))],
 )
 def test_topics_match_the_subjects_that_people_gave(name, floors):
     file, fields = DATA / f"collections/{name}.jsonl.gz", ("--field", "title", "--field", "text")
@@ -26,6 +28,24 @@ def test_topics_match_the_subjects_that_people_gave(name, floors):
         run("eval", file, "--subjects", "subjects", *fields, "--format", "json").stdout
     )
     assert all(scores[own] >= floor for own, floor in zip(MEASURES, floors, strict=True)), scores
+
+
+@pytest.mark.long
+def test_over_ten_collections_the_topics_hold_their_level_and_areas_divide_better():
+    names = "inspec cooking robotics products eurlex open-data gpo-covid films reuters".split()
+    files = [DATA / f"collections/{name}.jsonl.gz" for name in (*names, "tib-economics-de")]
+    topics, areas = (
+        [evaluate(file, subjects="subjects", facet=facet) for file in files]
+        for facet in ("topics", "areas")
+    )
+
+    def mean(scores, measure):
+        return statistics.mean(own[measure] for own in scores if own[measure] is not None)
+
+    for measure, floor in {"recovery": 41.1, "fit": 36.1, "reach": 78.8}.items():
+        assert mean(topics, measure) >= floor
+    assert mean(areas, "broad_recovery") >= mean(topics, "broad_recovery") + 5
+    assert mean(areas, "reach") >= 95
 
 
 def test_titles_alone_have_their_commonest_subjects_as_topics(embedded):

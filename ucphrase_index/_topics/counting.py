@@ -124,7 +124,7 @@ class LanguageCounts:
         )
 
     def _is_public(self, names: Collection[str], key: str) -> bool:
-        """Whether the model's public texts have the key, or it is no name and has everyday words."""
+        """Whether public text has the key, or it is no name and has only everyday words."""
         words = hashes_of(key.split())
         is_plain = (
             self._general and key not in names and self._general.words.columns(words)[0].all()
