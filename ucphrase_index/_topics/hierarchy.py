@@ -49,7 +49,7 @@ def with_broader_topics(
     # an idiom, as in "hate speech".
     is_kind = is_head & (np.bincount(parent, is_head)[parent] > 1)
     least = np.where(is_head, parameters.min_head_similarity, parameters.min_other_similarity)
-    length = [len(tokens[inner]) for _, inner in pairs]
+    length = np.array([len(tokens[inner]) for _, inner in pairs])
     for row in np.lexsort((similarity, is_head, length)):  # The best parent is set last.
         if is_kind[row] or similarity[row] >= least[row]:
             columns["broader"][child[row]] = parent[row]
