@@ -110,7 +110,7 @@ def test_a_growing_area_is_a_trend(embedded):
 def test_languages_share_the_areas_by_size_and_each_keeps_one():
     sizes = {"en": 9000, "de": 900, "fr": 20}
     assert share_out_areas(sizes, dict.fromkeys(sizes, 0)) == {"en": 21, "de": 2, "fr": 1}
-    assert share_out_areas({"en": 50}, {"en": 7}) == {"en": 7}
+    assert share_out_areas({"en": 50}, {"en": 7}) == {"en": 12}
 
 
 @needs_data

@@ -101,3 +101,13 @@ def test_a_few_more_documents_change_few_old_ones(embedded):
     after = enrichments(embedded)
     assert facet(embedded).keys() >= {key for key, count in topics.items() if count >= 10}
     assert sum(own["topics"] != after[id_]["topics"] for id_, own in before.items()) <= 120
+
+
+def test_new_subjects_in_place_of_some_documents_get_areas_of_their_own(embedded):
+    embedded.add(clinical_corpus())
+    embedded.enrich()
+    old = facet(embedded, "areas")
+    embedded.add(shop(70))
+    embedded.enrich()
+    for id_, own in enrichments(embedded).items():
+        assert (own["areas"][0] in old) == (int(id_) >= 70)

@@ -127,3 +127,11 @@ def test_the_terms_that_titles_use_and_were_turned_down_are_listed_with_the_reas
     assert "not among" in run("explain", "mixed", "zebra", *mixed.flags).stdout
     with pytest.raises(UsageError, match="Give a word"):
         mixed.index.explain(" ")
+
+
+def test_a_mistyped_rule_is_pointed_out(plain, caplog):
+    area = plain.index.areas()[0]["key"]
+    curate(plain, hide=["malria", "Stroke"], relabel={area[:-1]: "First"})
+    assert "'malria', which is no topic. Did you mean 'malaria'?" in caplog.text
+    assert f"which is no area. Did you mean '{area}'?" in caplog.text
+    assert "stroke" not in caplog.text

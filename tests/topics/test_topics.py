@@ -191,3 +191,15 @@ def test_search_says_when_a_filter_finds_fewer_or_other_documents_than_it_sugges
     assert "'overview' is not one of the collection's terms" in notes("--mention", "overview")
     assert "'overview' is no topic" in notes("--phrase", "overview")
     assert notes("--mention", "Strokes", "--phrase", "stroke") == ""
+
+
+def test_an_acronym_does_not_join_a_part_of_its_long_form(embedded):
+    documents = clinical_corpus(60)
+    for number, source in enumerate(list(documents.values())[:12]):
+        source["abstract"] += (
+            " The National Institute of Neurological Disorders and Stroke (NINDS) paid for "
+            f"{source['title']}. NINDS asked for {number} reports."
+        )
+    embedded.add(documents)
+    embedded.enrich()
+    assert not any(entry["acronyms"] == ["NINDS"] for entry in embedded.index.vocab(top=None))

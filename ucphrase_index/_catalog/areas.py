@@ -33,7 +33,7 @@ def area_counts(collection: Collection, selection: Selection) -> list[tuple[str,
 
 
 def _main_topics(collection: Collection, area: str) -> list[str]:
-    """The area's commonest topics. Those whose main area is another are left out, if any remain."""
+    """The area's commonest topics, less those of other areas, unless that would leave none."""
     selection = collection.filtered(collection.selection, [("areas", area)])
     search = Search(collection.target, 0, _TOPIC_CANDIDATES, facet_field="topics")
     keys = [key for key, _ in collection.store.search(selection, search).facets]
@@ -58,11 +58,15 @@ def store_area_labels(collection: Collection) -> None:
 def _learnt_labels(collection: Collection) -> Iterator[tuple[str, str]]:
     for lookup in collection.key_lookups:
         for area in lookup.learnt.areas.areas:
-            names = dict.fromkeys(map(lookup.rules.stored_key, area.names))
-            keys = [closed(key) for key in names if not lookup.rules.is_hidden(key)]
+            # Of the rules about phrases, only a block shows in an area's label.
+            keys = [
+                closed(key)
+                for key in area.names[: area.label_size]
+                if lookup.rules.curation.resolve(key)
+            ]
             yield (
                 area.key,
-                _capitalised(", ".join(collection.labels(keys[: area.label_size]).values())),
+                _capitalised(", ".join(collection.labels(keys).values())),
             )
 
 

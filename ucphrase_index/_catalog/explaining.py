@@ -19,6 +19,8 @@ _MIN_TITLES = 2
 def explain(collection: Collection, typed: str) -> Explanation:
     collection.require_enriched()
     collection.facet("topics")
+    if typed.lower() in collection.area_labels:
+        raise UsageError(f"'{typed}' is an area. Give one of its topics, or any other term.")
     if not (key := collection.keys([typed])[0].strip()):
         raise UsageError("Give a word or a phrase to explain.")
     lookup, term = collection.key_lookups[0], None
@@ -68,7 +70,7 @@ def _explanation(
         reason = "a curation rule merges other phrases into it"
     elif term is None:
         reason = (
-            "it is not among the collection's terms: too few documents have it as a noun phrase"
+            "it is not among the collection's terms: few or no documents have it as a noun phrase"
         )
     elif term.credits != learnt_key:
         reason = f"its uses count towards the topic '{closed(term.credits)}'"

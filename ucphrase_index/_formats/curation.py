@@ -18,7 +18,7 @@ FORMAT_VERSION = 3
 _PHRASE_ACTIONS = ("block", "hide", "keep", "merge", "relabel")
 _ACTIONS = (*_PHRASE_ACTIONS, "block-pattern", "boilerplate", "not-boilerplate")
 # An area's key lists several topics, or is numbered. No phrase's key has a comma and a space.
-_AREA_KEY = re.compile(r", |^area \d+$", re.IGNORECASE)
+AREA_KEY = re.compile(r", |^area \d+$", re.IGNORECASE)
 # A last word that ends in "s", as in the pattern "* results".
 _FINAL_PLURAL = re.compile(r"\b([^\W\d]+s)\*?$")
 # The longest phrase that a rule may name.
@@ -56,7 +56,7 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
     """
 
     def key_of(phrase: str) -> str:
-        return phrase.lower() if _AREA_KEY.search(phrase) else readings(phrase)[0]
+        return phrase.lower() if AREA_KEY.search(phrase) else readings(phrase)[0]
 
     chosen: dict[str, dict[str, Rule]] = {action: {} for action in _PHRASE_ACTIONS}
     for rule in rules:
@@ -84,8 +84,8 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
             raise InputError(
                 f"{rule.location}: the merges of '{rule.phrase}' go in a circle. Remove one."
             )
-        (area_merge if _AREA_KEY.search(key) else merge)[key] = key_of(rule.to)
-        if not _AREA_KEY.search(rule.to):
+        (area_merge if AREA_KEY.search(key) else merge)[key] = key_of(rule.to)
+        if not AREA_KEY.search(rule.to):
             labels[key_of(rule.to)] = rule.to
     targets = merge | area_merge
     labels |= {targets.get(key, key): rule.to for key, rule in chosen["relabel"].items()}
@@ -93,13 +93,13 @@ def curation_of(rules: Sequence[Rule], readings: Callable[[str], Sequence[str]])
     # A rule for "windows" also applies to the name "Windows", which has a different key, unless
     # another rule names that key.
     blocked, hidden = set(chosen["block"]), {targets.get(key, key) for key in chosen["hide"]}
-    hidden |= set(filter(_AREA_KEY.search, blocked))
+    hidden |= set(filter(AREA_KEY.search, blocked))
     keys_with_rules = {key for by_key in chosen.values() for key in by_key}
     keys_with_rules |= set(merge.values())
     for action in ("block", "hide", "merge", "relabel"):
         for key, rule in chosen[action].items():
             for name in (
-                set(() if _AREA_KEY.search(key) else readings(rule.phrase)) - keys_with_rules
+                set(() if AREA_KEY.search(key) else readings(rule.phrase)) - keys_with_rules
             ):
                 if action in ("block", "hide"):
                     (blocked if action == "block" else hidden).add(name)

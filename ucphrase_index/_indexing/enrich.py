@@ -7,6 +7,7 @@ from ucphrase_index._base.options.enriching import STEPS
 from ucphrase_index._base.results import Summary
 from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import snapshot
+from ucphrase_index._catalog.idle_rules import idle_rules
 from ucphrase_index._catalog.settings import CleanedError
 from ucphrase_index._execution.slices import without_documents
 from ucphrase_index._indexing.clean import drop_derived
@@ -43,6 +44,8 @@ def enrich(job: Job, new_terms: NewTerms | None = None) -> Summary:
         raise NotNowError(
             f"The index '{error.index}' was deleted during the run. Run again when it is back."
         ) from None
+    for sentence in idle_rules(job.store, job.plan, job.snapshot):
+        job.control.progress.note(sentence)
     summary.interrupted = job.control.stop.is_set()
     summary.seconds = round(time.monotonic() - started, 2)
     return summary
@@ -52,7 +55,7 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...], new_terms: Ne
     settings, stop = job.plan.settings, job.control.stop
     # A pass that sees every document tallies the vocabulary on its way.
     builder = job.new_builder() if steps == STEPS and not job.plan.query else None
-    job.has_learnt = False
+    job.is_freshly_learnt = False
     if steps != ("vocabulary",) and not _enrich_every_index(job, summary, steps, builder):
         builder = None
     builds_vocabulary = "vocabulary" in steps and not stop.is_set()
@@ -69,10 +72,12 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...], new_terms: Ne
     if not stop.is_set() and erase_lost_text(job, builder, summary):
         builder = _tally_stored(job)
     job.destination.check_settings_unchanged()
-    has_news = steps == STEPS and not (job.plan.query or job.has_learnt or builder.is_published)
+    may_have_new_terms = steps == STEPS and not (
+        job.plan.query or job.is_freshly_learnt or builder.is_published
+    )
     if not stop.is_set():
         summary.vocabulary = builder.publish()
-    if not stop.is_set() and has_news and new_terms.update_from_vocabulary(summary):
+    if not stop.is_set() and may_have_new_terms and new_terms.update_from_vocabulary(summary):
         builder = _tally_stored(job)
         summary.vocabulary = builder.publish()
     if not stop.is_set():
@@ -151,7 +156,7 @@ def _enrich_selection(
             job.destination.check_settings_unchanged()
             snapshot.write_snapshot(store, index, settings, learnt)
             # A revision from a sample keeps the keys that stored enrichments have, stale or not.
-            job.has_learnt = not any(version) or snapshot.sample_share(total) == 1
+            job.is_freshly_learnt = not any(version) or snapshot.sample_share(total) == 1
         pending.add(snapshot.EVERY_TERM)
     if "documents" not in steps:
         progress.note(f"Stored the statistics of {plural(learnt.documents, 'document')}.")

@@ -34,7 +34,7 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
     state, key, written = job.store.state, state_key("pruned", job.plan.index), 0
     # If no text has gone, the hashes of the texts that are not new have the same sum as last time.
     if (last := state.read(key)) != _fingerprint(job, seen.texts - seen.new_texts):
-        if summary.deleted or not job.has_learnt:
+        if summary.deleted or not job.is_freshly_learnt:
             old = snapshot.read_snapshot(job.store, job.plan.index, job.plan.settings)
             if (
                 old is None

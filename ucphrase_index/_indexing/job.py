@@ -70,7 +70,8 @@ class Job:
         self.options, self.hardware = part_of(options, RunOptions), part_of(options, Hardware)
         self.set_plan(plan)
         self.snapshot: Snapshot | None = None  # What the writing pass enriches with.
-        self.has_learnt = False  # Whether the present run made that snapshot from the texts alone.
+        # Whether the present run has checked every term of that snapshot against the texts.
+        self.is_freshly_learnt = False
         self._executors, self._releases = ExitStack(), ExitStack()
         self._has_begun = False
 

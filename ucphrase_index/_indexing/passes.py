@@ -101,7 +101,10 @@ class _SliceWriter:
 
     def tag(self, items: Iterable[Item]) -> Iterator[TaggedItem]:
         """The items that may need a write, with their new enrichments."""
-        worker, due = self._worker, (item for item in items if not self._skip(item, None))
+        worker, due = (
+            self._worker,
+            (item for item in items if not self._counts_as_skipped(item, None)),
+        )
         for batch, results in in_order(
             lambda batch: worker.enrich(_texts(batch), worker.tagging_config, with_fields=True),
             _batched(due),
@@ -131,7 +134,7 @@ class _SliceWriter:
             frozenset(self._worker.view.facets if item.is_unindexed else ()),
         )
 
-    def _skip(self, item: Item, result: TaggingResult | None) -> bool:
+    def _counts_as_skipped(self, item: Item, result: TaggingResult | None) -> bool:
         """If `item` is not to be written, count it as failed or unchanged and return True.
 
         `result` is its new enrichment, or None if it has not been tagged yet.
@@ -168,7 +171,13 @@ class _SliceWriter:
 
     def _send(self, tagged: Iterable[TaggedItem]) -> list[Item]:
         """Write the enrichments. Returns the items that were edited after they were read."""
-        if not (due := [(item, result) for item, result in tagged if not self._skip(item, result)]):
+        if not (
+            due := [
+                (item, result)
+                for item, result in tagged
+                if not self._counts_as_skipped(item, result)
+            ]
+        ):
             return []
         outcomes = self._destination.write([(item, result.data) for item, result in due])
         conflicts = []

@@ -14,6 +14,7 @@ from ucphrase_index._base.parallel import BATCH_DOCUMENTS, in_order, text_batche
 from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.destination import Item
+from ucphrase_index._catalog.idle_rules import idle_rules
 from ucphrase_index._catalog.remembering import lean_advice
 from ucphrase_index._catalog.settings import read_settings
 from ucphrase_index._execution.context import WorkerContext
@@ -56,13 +57,15 @@ def preview(job: Job) -> dict[str, Any]:
         job.control.progress.note(f"{documents} outside the scope would lose the enrichment.")
     past, learnt = read_settings(job.store, plan.index), _snapshot_to_use(job, total)
     stored = snapshot.read_terms(job.store, plan.index, settings)
-    is_changing = past and (past.rules != settings.rules or job.has_learnt or not stored)
+    is_changing = past and (past.rules != settings.rules or job.is_freshly_learnt or not stored)
     size = _CHANGE_SAMPLE_DOCUMENTS if is_changing else _SAMPLE_DOCUMENTS
     size = _SAMPLE_DOCUMENTS // 10 if job.needs_torch else size
     share = min(1.0, 1.2 * size / max(1, min(total, _MAX_LISTED)))
     with closing(job.store.scan(replace(plan.selection, share=share), plan.view)) as pages:
         items = chain.from_iterable(map(job.destination.items, pages))
         sample = [item for item in islice(items, size) if not item.problem]
+    for sentence in idle_rules(job.store, plan, learnt):
+        job.control.progress.note(sentence)
     if learnt is None and sample:
         learnt = _learnt_from(job, sample)
     config = TaggingConfig(settings.recipe, learnt)
@@ -136,7 +139,10 @@ def _snapshot_to_use(job: Job, total: int) -> Snapshot | None:
         return stored
     if not snapshot.read_any_terms(job.store, plan.index):
         return None
-    job.snapshot, job.has_learnt = learn(job, ("statistics",), plan.selection, total)[0], True
+    job.snapshot, job.is_freshly_learnt = (
+        learn(job, ("statistics",), plan.selection, total)[0],
+        True,
+    )
     return job.snapshot
 
 

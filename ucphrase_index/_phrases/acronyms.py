@@ -9,6 +9,8 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._phrases.spans import MAX_WORDS
 
+_MAX_NAME_WORDS = 10  # How far back a long form is looked for.
+
 
 class Definition(NamedTuple):
     """Word positions: the long form is `first` up to but excluding `after`, then the acronym."""
@@ -29,7 +31,7 @@ def definitions(words: Words, folded: list[str]) -> Iterator[Definition]:
         if folded[acronym + 1] not in (")", ";", ",") or not 2 <= len(letters) <= 10:
             continue
         matches = []
-        for first in range(after - 1, max(-1, after - MAX_WORDS - 1), -1):
+        for first in range(after - 1, max(-1, after - _MAX_NAME_WORDS - 1), -1):
             if words.opens[first + 1] or not words.flags[first] & (kind.CONTENT | kind.LINKER):
                 break
             long_form = " ".join(folded[first:after])
@@ -39,11 +41,12 @@ def definitions(words: Words, folded: list[str]) -> Iterator[Definition]:
                 and long_form[0] == letters[0]
             ):
                 initials = "".join(part[0] for part in long_form.split())
-                if _spells(letters, long_form):
-                    matches.append((not _spells(letters, initials), after - first, first))
-        if matches:
-            *_, first = min(matches)
-            yield Definition(first, after, acronym)
+                has_initials = _spells(letters, initials)
+                if has_initials or (after - first <= MAX_WORDS and _spells(letters, long_form)):
+                    matches.append((not has_initials, after - first, first))
+        # If the long form is too long to be a phrase, a part of it must not take its place.
+        if matches and min(matches)[1] <= MAX_WORDS:
+            yield Definition(min(matches)[2], after, acronym)
 
 
 def _spells(letters: list[str], text: str) -> bool:

@@ -1,5 +1,6 @@
 """Learns a language's areas by clustering a sample, and revises them as the collection changes."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
@@ -21,12 +22,17 @@ _NEW_AREA_NOVELTY = 0.25
 _DISPLACING_NOVELTY = 0.6
 
 
+def _area_count(documents: int) -> int:
+    """A first run finds 5 areas in 50 documents, 10 in 200, and 24 in 1,100."""
+    return round(math.sqrt(documents / 2))
+
+
 def share_out_areas(documents: Mapping[str, int], stored: Mapping[str, int]) -> dict[str, int]:
     """The most areas that each language may have, given its documents and its `stored` areas.
 
-    By itself, a language gets 5 for 50 documents, 10 for 200, and 24 from 1,100.
+    A revision may add as many to the stored ones as a first run would find.
     """
-    most = {code: max(stored[code], round((size / 2) ** 0.5)) for code, size in documents.items()}
+    most = {code: stored[code] + _area_count(size) for code, size in documents.items()}
     most = {code: min(count, MAX_AREAS) for code, count in sorted(most.items())}
     while sum(most.values()) > MAX_AREAS:
         # The language with the fewest documents to an area gives one up, but its last only if all
@@ -56,7 +62,7 @@ def learn_areas(
     vectors = sample.space.documents[is_placed]
     if len(vectors) < 2 * _MIN_DOCUMENTS or not most:
         return Areas()
-    fresh = k_means(vectors, most)
+    fresh = k_means(vectors, min(most, _area_count(len(vectors))))
     fresh = fresh[_sizes(vectors, fresh) >= _MIN_DOCUMENTS]
     kept, centroids = _surviving(old, sample, terms)
     if kept:
@@ -71,9 +77,12 @@ def learn_areas(
     areas, is_named = list[LearntArea](), []
     descriptions = describe_areas(members, len(centroids), sample.mentions, terms)
     for number, (names, label_size) in enumerate(descriptions):
-        is_named.append(number < len(kept) or bool(names))
-        if number < len(kept):
-            areas.append(LearntArea(kept[number].key, names, label_size) if names else kept[number])
+        is_named.append(bool(names))
+        # A saved filter must not come to mean something else.
+        if number < len(kept) and set(names[:_SURVIVAL_NAMES]) & {
+            *kept[number].names[:_SURVIVAL_NAMES]
+        }:
+            areas.append(LearntArea(kept[number].key, names, label_size))
         elif names:
             used = {*taken, *(area.key for area in (*old.areas, *areas))}
             area = LearntArea("", names, label_size)

@@ -14,7 +14,7 @@ from ucphrase_index._topics.uses import TopicMentions
 KEY_SEPARATOR, AND_MORE = ", ", "etc."
 _MAX_LABEL_TOPICS = 3
 _SPARE_NAMES = 5  # These stand in for topics that curation hides, or that no key may hold.
-_CANDIDATES = 40
+_MIN_RELATIVE_FIT = 0.25  # A name fits its area at least this well, beside the area's best.
 _ENOUGH_F1 = 0.75  # A label that describes its area's documents this well needs no more topics.
 _NON_TOPIC_PRIOR = 0.3  # A term that is no topic names an area only for want of a better one.
 _MAX_PRIOR = 1.2  # A topic's prior favours it up to here, so that a rare name gains nothing.
@@ -40,7 +40,7 @@ def describe_areas(
     f1[np.arange(areas)[:, None] != f1.argmax(0)] = 0  # A topic names only the area it fits best.
     return [
         _names(
-            np.argsort(-row, kind="stable")[: min(_CANDIDATES, (row > 0).sum())].tolist(),
+            np.argsort(-row, kind="stable")[: (row > _MIN_RELATIVE_FIT * row.max()).sum()].tolist(),
             members == area,
             mentions,
             terms,

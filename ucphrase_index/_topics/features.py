@@ -21,7 +21,7 @@ from ucphrase_index._topics.word_classes import NAME_SHARE, WordClasses, classif
 
 # A topic needs two documents in a collection below this size, and otherwise three.
 _SMALL_COLLECTION_DOCUMENTS = 300
-_DOMINANT_TITLES = (0.1, 0.2)  # A range of shares of all documents,
+_DOMINANT_TITLES = (0.05, 0.12)  # A range of shares of all documents,
 _DOMINANT_TITLED = (0.4, 0.6)  # and one of shares of the word's own documents.
 _GENERAL_SHARE_SMOOTHING = 0.0003  # Avoids dividing by a general share of zero.
 

@@ -38,7 +38,8 @@ def junk_features(
         "modifier": is_word * (1 - _ramp(features["head"], 0.15, 0.45)),  # "breast"
         "bound": is_word * (1 - _ramp(features["alone"], 0.05, 0.35)),  # The "acid" of many acids.
         "fragment": _ramp(features["enclosed"], 0.3, 0.8) * is_seldom_alone,
-        "tail": is_word * _ramp(features["ending"], 0.25, 0.7) * is_seldom_alone,  # "spade"
+        # It mostly ends a longer term, as "spade" does "Kate Spade".
+        "tail": is_word * _ramp(features["ending"], 0.25, 0.7) * is_seldom_alone,
         # "Patient" in a medical journal is common, seldom in titles, and in all kinds of document.
         "spread": _ramp(features["share"], 0, 2.3)
         * (1 - _ramp(features["coherence"], -0.5, 0.7))

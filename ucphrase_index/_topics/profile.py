@@ -36,7 +36,7 @@ class UsageProfile(NamedTuple):
     name: Floats  # It has a capital that its place does not explain.
     after_number: Floats  # As "inch" is. A name's own number does not count: "iPhone 7 case".
     before_number: Floats  # As in "Fig. 3".
-    before_unit: Floats  # As the size in "Andersen 36 in." is.
+    before_unit: Floats  # A unit or a figure follows it, as "in." follows "Andersen 36".
     near_number: Floats
     before_name: Floats  # As a first name is.
     after_name: Floats  # As a surname is, or "Inc".
