@@ -17,6 +17,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "speed": "speed stages long_documents",
     "adapting": "training keywords acter",
     "topics": "topics areas term_counts",
+    "ranking": "ranking",
     "subjects": "subjects large_thesaurus",
     "attention": "attention attention_memory",
     "server": "walkthrough server stores faults",

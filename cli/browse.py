@@ -1,4 +1,4 @@
-"""`search`, `keys` and `status`."""
+"""`search`, `query`, `suggest`, `keys` and `status`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -9,6 +9,7 @@ import typer
 from ucphrase_index import (
     Hit,
     SearchResult,
+    UsageError,
 )
 from ucphrase_index.frontend import (
     SearchOptions,
@@ -43,13 +44,61 @@ def search(
     show_search(result, form)
     for warning in warnings:
         say(warning)
-    if asked.phrases and not result.total:
+    if result.did_you_mean:
+        say(f"Did you mean: {result.did_you_mean}")
+    elif asked.phrases and not result.total:
         say(f"--phrase filters on {result.facet}. --mention finds the documents that use it.")
+    elif (
+        result.total
+        and asked.facets
+        and not result.facets
+        and any(h.enrichment for h in result.hits)
+        and asked.order == "best"
+        and (asked.query or asked.phrases or asked.mentions or asked.areas)
+    ):
+        say("No value divides these documents. --order count lists the commonest.")
     elif result.total and asked.facets and not result.facets and result.facet != "keyphrases":
         say(f"These documents have no {result.facet}. --facet keyphrases counts their keyphrases.")
     elif result.total and asked.facets and not result.facets:
         enrich = f'`Index("{index}").enrich(fields=FIELD)`'
         say(f"These documents have no keyphrases yet. Run {enrich}.")
+
+
+@command("query", examples=['papers "cheap solar panels"'])
+def query_body(
+    index: options.IndexName,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What a user typed.")],
+    *,
+    restriction: Annotated[
+        str | None,
+        typer.Option(
+            "--filter",
+            metavar="QUERY",
+            help="Your own filter, as JSON or a query string. Only documents that pass it count.",
+        ),
+    ] = None,
+    form: options.Formatted = Format.JSON,
+    store: StoreOptions,
+) -> None:
+    """Print a body for the cluster's _search that ranks well for a user's words."""
+    if form is not Format.JSON:
+        raise UsageError("A request's body is JSON. Leave out --format.")
+    with opened(index, store) as handle:
+        show_json(handle.query(text, filter=restriction))
+
+
+@command("suggest", examples=["papers sol"])
+def suggest(
+    index: options.IndexName,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="What a user has typed so far.")],
+    *,
+    size: Annotated[int, typer.Option(metavar="N", help="How many completions to list.")] = 10,
+    form: options.Formatted = Format.TABLE,
+    store: StoreOptions,
+) -> None:
+    """Complete what a user is typing, from the collection's own phrases."""
+    with opened(index, store) as handle:
+        show_rows(handle.suggest(text, size=size), ("phrase", "label", "doc_count"), form)
 
 
 @command("keys")
@@ -63,7 +112,11 @@ def keys(
     """List the index's own terms in a query, to boost or filter by."""
     with opened(index, store) as handle:
         found = handle.keys(query)
-    show_rows(found, ("text", "phrase", "label", "doc_count", "topic_count"), form)
+    show_rows(
+        found,
+        ("text", "phrase", "label", "doc_count", "topic_count", "is_counted", "filter_by"),
+        form,
+    )
 
 
 @command("status")

@@ -11,6 +11,7 @@ from ucphrase_index import (
 )
 from ucphrase_index.frontend import (
     DeviceOptions,
+    JudgementOptions,
     RecipeOptions,
     SampleOptions,
     ScoringOptions,
@@ -25,17 +26,22 @@ from .running import metered, opened
 
 
 @command(
-    "eval", examples=["gold.jsonl", "papers --subjects keywords", "--sample papers > to-judge.csv"]
+    "eval",
+    examples=[
+        "gold.jsonl",
+        "papers --subjects keywords",
+        "papers --judgements queries.jsonl",
+        "--sample papers > to-judge.csv",
+    ],
 )
 def evaluate(
     file: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[FILE]", help="A gold file or a judged sample, or with --subjects an index."
-        ),
+        typer.Argument(metavar="[FILE]", help="A gold file or a judged sample, or else an index."),
     ] = None,
     *,
     scoring: ScoringOptions,
+    judged: JudgementOptions,
     sample: Annotated[
         str | None,
         typer.Option(
@@ -53,7 +59,14 @@ def evaluate(
     The file's fields choose the task: `annotations`, `keyphrases` or `good`. With --types,
     any other file is read as labels for typed phrases. With --subjects, it scores the
     collection: how well its topics match your own cataloguing.
+    With --judgements, it scores an index's ranking against a plain search's.
     """
+    if judged.judgements:
+        if not file or sample or scoring.subjects:
+            raise UsageError("--judgements scores an index: eval INDEX --judgements FILE.")
+        with metered() as control, opened(file, store, control) as handle:
+            scored = handle.evaluate_ranking(judged.judgements, queries=judged.queries)
+        return show_record(scored, form)
     if scoring.subjects and (sample or not file):
         raise UsageError("--subjects scores an index or a file: eval INDEX --subjects FIELD.")
     if bool(file) == bool(sample):

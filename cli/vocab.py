@@ -47,6 +47,9 @@ def vocab(
     base_uri: Annotated[
         str | None, typer.Option(metavar="URL", help="What SKOS concepts' URIs begin with.")
     ] = None,
+    plurals: Annotated[
+        bool, typer.Option("--plurals", help="In a synonyms file, list plain plurals too.")
+    ] = False,
     form: Annotated[
         VocabularyFormat,
         typer.Option(
@@ -64,7 +67,9 @@ def vocab(
             entries = handle.vocab(top=_TABLE_ROWS if top is None else top, **given(asked))
             show_rows(entries, _table_columns(entries, asked), Format.TABLE)
         else:
-            handle.export_vocab(sys.stdout.buffer, form, top=top, base_uri=base_uri, **given(asked))
+            handle.export_vocab(
+                sys.stdout.buffer, form, top=top, base_uri=base_uri, plurals=plurals, **given(asked)
+            )
 
 
 def _table_columns(entries: list[VocabularyEntry], asked: ListingOptions) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from ucphrase_index._base.errors import (
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import (
     Area,
+    Completion,
     Enrichment,
     Explanation,
     Facet,
@@ -41,10 +42,10 @@ from ucphrase_index._base.version import VERSION
 
 __version__ = VERSION
 __all__ = [
-    "Area", "Control", "Enrichment", "Explanation", "Facet", "Failure", "Hit", "Index",
-    "IndexStatus", "InputError", "ModelError", "OpenResult", "Progress", "QueryKey", "SearchResult",
-    "Span", "StoreError", "Summary", "Tagger", "TopicCluster", "TrainingReport", "Trend",
-    "TrendReport", "TypeTrainingReport", "TypedSpan", "UCPhraseError", "UsageError",
+    "Area", "Completion", "Control", "Enrichment", "Explanation", "Facet", "Failure", "Hit",
+    "Index", "IndexStatus", "InputError", "ModelError", "OpenResult", "Progress", "QueryKey",
+    "SearchResult", "Span", "StoreError", "Summary", "Tagger", "TopicCluster", "TrainingReport",
+    "Trend", "TrendReport", "TypeTrainingReport", "TypedSpan", "UCPhraseError", "UsageError",
     "VocabularyEntry", "build_plugin", "evaluate", "open_files", "serve", "tag_files",
     "train_types",
 ]  # fmt: skip

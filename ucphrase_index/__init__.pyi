@@ -14,6 +14,7 @@ from ucphrase_index._base.errors import UCPhraseError
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._base.results import Area
+from ucphrase_index._base.results import Completion
 from ucphrase_index._base.results import Enrichment
 from ucphrase_index._base.results import Explanation
 from ucphrase_index._base.results import Facet
@@ -36,6 +37,7 @@ from ucphrase_index._base.results import VocabularyEntry
 __version__: str
 __all__ = [
     "Area",
+    "Completion",
     "Control",
     "Enrichment",
     "Explanation",
@@ -261,6 +263,15 @@ class Index:
             facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
                 topics, if the index has any.
         """
+    def evaluate_ranking(
+        self, judgements: str | PathLike[str], *, queries: str | PathLike[str] | None = None
+    ) -> dict[str, Any]:
+        """Score the ranking of `query` against a plain search's, by nDCG@10.
+
+        Args:
+            judgements: Queries and the grades of their relevant documents, as JSONL or TREC qrels.
+            queries: With TREC qrels, the queries' ids and texts, as TSV or JSONL.
+        """
     def explain(self, term: str) -> Explanation:
         """Whether a term is a topic, why, and the curation rule that would change that.
 
@@ -316,6 +327,7 @@ class Index:
         *,
         top: int | None = None,
         base_uri: str | None = None,
+        plurals: bool = False,
         type: str | None = None,
         min_docs: int = 1,
         order: str = "termhood",
@@ -331,6 +343,7 @@ class Index:
                 the suffix .json, .ttl or .txt, and otherwise csv.
             top: How many phrases to write, or `None` for all.
             base_uri: What the URIs of SKOS concepts begin with.
+            plurals: List plain plurals as synonyms too, for an analyser that has no stemmer.
             type: List only the phrases of this type. The index must be enriched with a type model.
             min_docs: List only the phrases that this many documents use.
             order: What comes first: the collection's main subjects (termhood), or the phrases that
@@ -476,6 +489,16 @@ class Index:
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
         """
+    def query(self, text: str, *, filter: str | Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """A body for the cluster's `_search` that ranks well for a user's words.
+
+        It finds the documents that have any of the words. To build it, the index is searched once.
+
+        Args:
+            text: What a user typed. It is read as plain words.
+            filter: Your own filter, as a query or a query string. It becomes part of the body, and
+                only the documents that pass it shape the ranking.
+        """
     def remove_pipeline(self) -> bool:
         """Detach the ingest pipeline and delete it. Returns whether there was one."""
     def sample_phrases(self, *, sample_size: int = 200, seed: int = 0) -> list[dict[str, str]]:
@@ -490,6 +513,8 @@ class Index:
         query: str = "",
         *,
         facet: str | None = None,
+        match: str = "all",
+        order: str = "best",
         phrases: str | Sequence[str] = (),
         areas: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
@@ -503,10 +528,14 @@ class Index:
         Each of `types` is a type's name or `TYPE=PHRASE`; a mapping gives a phrase for each type.
 
         Args:
-            query: Words that must all match, in the tagged fields. "Quotes" keep a phrase together,
-                prefix* matches a start, and field:word looks in another field.
+            query: Words to find, in the tagged fields. "Quotes" keep a phrase together, prefix*
+                matches a start, and field:word looks in another field.
             facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
                 topics, if the index has any.
+            match: Whether a document needs all of the words, or any. With any, the query is plain
+                words, and is ranked as the query command ranks it.
+            order: Under a query or a filter, list the facet's values that best divide the first
+                hits (best), or the commonest (count).
             phrases: Find only the documents that have this value of the facet.
             areas: Find only the documents in this area, by its key or its label.
             mentions: Find only the documents that use this phrase, in the facet or not.
@@ -521,6 +550,8 @@ class Index:
         query: str = "",
         *,
         facet: str | None = None,
+        match: str = "all",
+        order: str = "best",
         phrases: str | Sequence[str] = (),
         areas: str | Sequence[str] = (),
         mentions: str | Sequence[str] = (),
@@ -532,10 +563,14 @@ class Index:
         """A sentence for each part of a search that finds other documents than it seems to.
 
         Args:
-            query: Words that must all match, in the tagged fields. "Quotes" keep a phrase together,
-                prefix* matches a start, and field:word looks in another field.
+            query: Words to find, in the tagged fields. "Quotes" keep a phrase together, prefix*
+                matches a start, and field:word looks in another field.
             facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
                 topics, if the index has any.
+            match: Whether a document needs all of the words, or any. With any, the query is plain
+                words, and is ranked as the query command ranks it.
+            order: Under a query or a filter, list the facet's values that best divide the first
+                hits (best), or the commonest (count).
             phrases: Find only the documents that have this value of the facet.
             areas: Find only the documents in this area, by its key or its label.
             mentions: Find only the documents that use this phrase, in the facet or not.
@@ -547,6 +582,13 @@ class Index:
         """
     def status(self) -> IndexStatus:
         """Compare every document with its enrichment."""
+    def suggest(self, text: str, *, size: int = 10) -> list[Completion]:
+        """The collection's phrases that complete what a user is typing, best first.
+
+        Args:
+            text: The start of any word of a phrase, or of its acronym. One error is forgiven.
+            size: How many completions to list.
+        """
     def topic_map(
         self, *, facet: str | None = None, date_field: str | None = None, top: int = 100
     ) -> list[TopicCluster]:

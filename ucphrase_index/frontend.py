@@ -22,7 +22,7 @@ from ucphrase_index._base.options.enriching import (
     Schedule,
     UpgradeOptions,
 )
-from ucphrase_index._base.options.evaluating import SampleOptions, ScoringOptions
+from ucphrase_index._base.options.evaluating import JudgementOptions, SampleOptions, ScoringOptions
 from ucphrase_index._base.options.integrating import (
     DashboardOptions,
     ExploreOptions,
@@ -51,6 +51,7 @@ __all__ = [
     "EnrichOptions",
     "ExploreOptions",
     "Hardware",
+    "JudgementOptions",
     "ListOption",
     "ListingOptions",
     "LoadOptions",

@@ -66,6 +66,7 @@ class Index(IndexReader):
 
         if ray and options.slice:
             raise UsageError("`ray` does not go with `slice`. Leave one out.")
+        self._searcher.forget()
         control = replace(self._control, on_failure=on_failure or self._control.on_failure)
         with Job.planned(self._store, self.name, options, control) as job:
             if ray:
@@ -104,6 +105,7 @@ class Index(IndexReader):
         """Bring an index that an earlier release enriched up to date, as `enrich` does."""
         from ucphrase_index._indexing.upgrade import upgrade
 
+        self._searcher.forget()
         return upgrade(self._store, self.name, options, self._control)
 
     @expand_options
@@ -121,6 +123,7 @@ class Index(IndexReader):
         """
         from ucphrase_index._indexing.clean import clean
 
+        self._searcher.forget()
         return clean(self._store, self.name, target, self._control)
 
     @expand_options

@@ -3,7 +3,8 @@
 Most methods import their work when they are called, so that a search does not wait for NumPy.
 """
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,7 @@ from ucphrase_index._base.options.reading import (
 )
 from ucphrase_index._base.results import (
     Area,
+    Completion,
     Explanation,
     IndexStatus,
     QueryKey,
@@ -39,7 +41,8 @@ from ucphrase_index._base.results import (
 )
 from ucphrase_index._catalog.areas import list_areas
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.search import search
+from ucphrase_index._search.search import search
+from ucphrase_index._search.searcher import Searcher
 from ucphrase_index._stores.opening import open_store
 
 
@@ -59,6 +62,7 @@ class IndexReader:
         self._store_options, self._client = store, client
         self._store = open_store(store, client)
         self._control = control or Control()
+        self._searcher = Searcher(self._store, name)
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +112,7 @@ class IndexReader:
         Args:
             query: What a user typed.
         """
-        from ucphrase_index._catalog.query_keys import query_keys
+        from ucphrase_index._search.query_keys import query_keys
 
         return query_keys(self._collection(), query)
 
@@ -119,12 +123,33 @@ class IndexReader:
         Each of `types` is a type's name or `TYPE=PHRASE`; a mapping gives a phrase for each type.
         """
         collection = self._collection()
-        return replace(search(collection, options), type_names=dict(collection.types))
+        return search(collection, options, lambda: self._searcher.names(collection))
+
+    def query(self, text: str, *, filter: str | Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """A body for the cluster's `_search` that ranks well for a user's words.
+
+        It finds the documents that have any of the words. To build it, the index is searched once.
+
+        Args:
+            text: What a user typed. It is read as plain words.
+            filter: Your own filter, as a query or a query string. It becomes part of the body, and
+                only the documents that pass it shape the ranking.
+        """
+        return self._searcher.query(text, filter)
+
+    def suggest(self, text: str, *, size: int = 10) -> list[Completion]:
+        """The collection's phrases that complete what a user is typing, best first.
+
+        Args:
+            text: The start of any word of a phrase, or of its acronym. One error is forgiven.
+            size: How many completions to list.
+        """
+        return self._searcher.suggest(text, size)
 
     @expand_options
     def search_warnings(self, options: SearchOptions) -> list[str]:
         """A sentence for each part of a search that finds other documents than it seems to."""
-        from ucphrase_index._catalog.search_warnings import search_warnings
+        from ucphrase_index._search.search_warnings import search_warnings
 
         return list(search_warnings(self._collection(), options))
 
@@ -147,6 +172,7 @@ class IndexReader:
         *,
         top: int | None = None,
         base_uri: str | None = None,
+        plurals: bool = False,
         options: ListingOptions,
     ) -> None:
         """Write the vocabulary to a file, in UTF-8.
@@ -157,13 +183,14 @@ class IndexReader:
                 the suffix .json, .ttl or .txt, and otherwise csv.
             top: How many phrases to write, or `None` for all.
             base_uri: What the URIs of SKOS concepts begin with.
+            plurals: List plain plurals as synonyms too, for an analyser that has no stemmer.
         """
         from ucphrase_index._vocabulary.selection import exporter, select_entries
 
         by_suffix = {".json": "json", ".ttl": "skos", ".txt": "synonyms"}
         format = format or format_by_suffix(out, by_suffix, "csv")
         listing = select_entries(self._store, self.name, top, options, self._note)
-        write = exporter(self._store, self.name, listing, options, format, base_uri)
+        write = exporter(self._store, self.name, listing, options, format, base_uri, plurals)
         with open_output(out) as file:
             write(file)
 
@@ -242,6 +269,22 @@ class IndexReader:
         from ucphrase_index._evaluation.subjects import score_index
 
         return score_index(self._collection(), subjects, options.facet, self._control.progress)
+
+    def evaluate_ranking(
+        self, judgements: Location, *, queries: Location | None = None
+    ) -> dict[str, Any]:
+        """Score the ranking of `query` against a plain search's, by nDCG@10.
+
+        Args:
+            judgements: Queries and the grades of their relevant documents, as JSONL or TREC qrels.
+            queries: With TREC qrels, the queries' ids and texts, as TSV or JSONL.
+        """
+        from ucphrase_index._evaluation.judgements import score_ranking
+
+        texts = os.fspath(queries) if queries else None
+        return score_ranking(
+            self._collection(), os.fspath(judgements), texts, self._control.progress
+        )
 
     @expand_options
     def sample_phrases(self, *, options: SampleOptions) -> list[dict[str, str]]:

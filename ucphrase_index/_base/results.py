@@ -113,6 +113,17 @@ class QueryKey(TypedDict):
     end: int
     doc_count: int
     topic_count: int
+    is_counted: bool  # Whether `phrases` has the key in every document that uses it.
+    parts: list["QueryKey"]  # The shorter keys inside it.
+    filter_by: list[str]  # The keys that every document with these words has, in any order.
+
+
+class Completion(TypedDict):
+    """A phrase of the collection that completes what a user has typed."""
+
+    phrase: str
+    label: str
+    doc_count: int
 
 
 class Trend(TypedDict):
@@ -274,7 +285,7 @@ class Hit:
 
 @dataclass(frozen=True, kw_only=True)
 class SearchResult:
-    """The first `hits` of `total` documents, and the commonest facet values among them all."""
+    """The first `hits` of `total` documents, and facet values with their counts among them all."""
 
     total: int
     hits: list[Hit]
@@ -287,6 +298,9 @@ class SearchResult:
     areas: list[Facet] = field(default_factory=list)  # The areas of the documents found.
     area_labels: dict[str, str] = field(default_factory=dict)  # By key.
     broader: dict[str, str] = field(default_factory=dict)  # The parent of each topic in `facets`.
+    # The field that each of `facets` is counted in: `facet`, or `phrases` if it is no topic.
+    fields: dict[str, str] = field(default_factory=dict)
+    did_you_mean: str | None = None  # If nothing is found: a corrected query that finds documents.
 
 
 @dataclass(frozen=True, kw_only=True)

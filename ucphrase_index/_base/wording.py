@@ -27,11 +27,16 @@ _GROUPS = (
     *(evaluating.ScoringOptions, evaluating.SampleOptions, integrating.DashboardOptions),
     *(integrating.PipelineOptions, integrating.ServeOptions, integrating.ExploreOptions),
     *(reading.LoadOptions, reading.SearchOptions, reading.TrendOptions, reading.ListingOptions),
-    *(reading.TagOptions, training.TrainOptions, training.TypeTrainOptions),
+    *(
+        evaluating.JudgementOptions,
+        reading.TagOptions,
+        training.TrainOptions,
+        training.TypeTrainOptions,
+    ),
 )
 # A user's own text may hold backticks too, so only these names are respelt.
 _ARGUMENTS = {option.name for group in _GROUPS for option in declared(group)}
-_ARGUMENTS |= {"aux", "base_uri", "ray", "service", "watch"}
+_ARGUMENTS |= {"aux", "base_uri", "filter", "plurals", "ray", "service", "watch"}
 _COMMANDS = ("load", "train", "train_types", "enrich", "upgrade", "clean")
 _MODES = {"watch()": "enrich --watch", "preview_upgrade()": "upgrade --dry-run"}
 _FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention", "areas": "--area"}

@@ -32,6 +32,7 @@ from ucphrase_index._stores.base import (
 from ucphrase_index._stores.bookkeeping import indexed_as
 
 if TYPE_CHECKING:
+    from ucphrase_index._analysis.lexicon import Lexicon
     from ucphrase_index._analysis.words import Splitter
     from ucphrase_index._catalog.key_lookup import KeyLookup
 
@@ -295,7 +296,7 @@ class Collection:
     ) -> list[tuple[str, str]]:
         """Returns the field to filter on and the stored value, for each of `phrases`.
 
-        Unless a facet is `requested`, a phrase that is no topic is looked for among keyphrases.
+        Unless a facet is `requested`, a phrase that is no topic finds the documents that use it.
         """
         if (facet := self.facet(requested)) == "subjects":
             return [(facet, heading) for heading in phrases]
@@ -305,7 +306,8 @@ class Collection:
         topics = keys if facet == "topics" else ()
         if topics and not requested:
             topics = tuple(self.store.counts.of(self.selection, f"{self.target}.topics", keys))
-        return [("topics" if key in topics else "keyphrases", key) for key in keys]
+        other = "phrases" if facet == "topics" else "keyphrases"
+        return [("topics" if key in topics else other, key) for key in keys]
 
     def filtered(self, selection: Selection, values: Iterable[tuple[str, str | None]]) -> Selection:
         """Adds a filter for each pair of an enrichment's field and its value (None for any)."""
@@ -322,7 +324,19 @@ class Collection:
         from ucphrase_index._analysis.wordtable import FOREIGN
 
         splitters = [lookup.splitter for lookup in self.key_lookups]
+        if len(splitters) == 1:
+            return splitters[0]
         return min(splitters, key=lambda splitter: splitter.split([text]).has(FOREIGN).sum())
+
+    @cached_property
+    def lexicons(self) -> "list[Lexicon]":
+        """Those of the index's languages, except any that next to no documents are in."""
+        main, *others = self.key_lookups
+        return [
+            lookup.splitter.lexicon
+            for lookup in (main, *others)
+            if lookup is main or len(lookup.terms)
+        ]
 
     @property
     def splitter(self) -> "Splitter":

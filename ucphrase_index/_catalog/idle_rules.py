@@ -29,4 +29,5 @@ def idle_rules(store: Store, plan: Plan, learnt: Snapshot | None) -> Iterator[st
             known = [by_label[key]] if key in by_label else []
             known += difflib.get_close_matches(key, areas - {key} if is_area else learnt.weights, 1)
             hint = f" Did you mean '{known[0]}'?" if known else ""
-            yield f"A curation rule names '{key}', which is no {'area' if is_area else 'topic'}.{hint}"
+            kind = "area" if is_area else "topic"
+            yield f"A curation rule names '{key}', which is no {kind}.{hint}"

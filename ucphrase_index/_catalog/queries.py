@@ -1,5 +1,6 @@
 """Turns what a person typed into clauses, for the fields and the language of one collection."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +12,8 @@ from ucphrase_index._stores.base import Clause
 if TYPE_CHECKING:
     from ucphrase_index._catalog.collection import Collection
 
-_MAX_INFLECTED_WORDS = 3  # Only a phrase's last words match in both singular and plural.
+_MAX_SPELLINGS = 500  # Of a phrase, by all the combinations of its words' forms.
+_SIGNED_NAME = re.compile(r"\b[a-z]+\d*(?:\+\+|#)(?![\w#+])")  # Such as C++ or F#.
 _MAX_QUERY_WORDS = 100
 _ANY_FIELD = "*"
 _MATCH_NONE = Clause("\u2063", (("\u2063\u2063",),))  # No word is made of invisible separators.
@@ -53,28 +55,53 @@ def _unknown_fields(collection: "Collection", query: str) -> list[str]:
     ]
 
 
-def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
+def searched_fields(collection: "Collection") -> tuple[str, ...]:
+    """The fields that are searched when a query names none: the tagged ones."""
     texts = collection.text_fields
-    for field, text, is_prefix, *logic in parts_of(query):
+    return tuple(_within(collection.fields, texts)) or texts
+
+
+def any_word_clauses(collection: "Collection", text: str) -> tuple[Clause, ...]:
+    """A clause for each word of `text`, which is read as plain words with no syntax."""
+    fields = searched_fields(collection)
+    return tuple(
+        Clause(forms[0], (forms,), fields=fields, is_alternative=True)
+        for forms in _inflected(collection, text)
+    ) or (_MATCH_NONE,)
+
+
+def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
+    for field, text, is_prefix, is_alternative, is_excluded in parts_of(query):
         if not (fields := _fields_named(collection, field)):
-            text = f"{field}:{text}" if field else text
-            fields = tuple(_within(collection.fields, texts)) or texts
-        if not (words := searched_words(text)):
+            text, fields = f"{field}:{text}" if field else text, searched_fields(collection)
+        if not (forms := _inflected(collection, text)):
             continue
-        lexicon, fixed = collection.splitter.lexicon, len(words) - _MAX_INFLECTED_WORDS
-        forms = tuple(
-            (word,)
-            if n < fixed or (is_prefix and n == len(words) - 1)
-            else inflections(word, lexicon)
-            for n, word in enumerate(words)
-        )
+        if is_prefix:
+            forms[-1] = forms[-1][:1]
+        for place in range(len(forms)):  # A phrase's last words keep the most forms.
+            if math.prod(map(len, forms)) > _MAX_SPELLINGS:
+                forms[place] = forms[place][:1]
         plain = tuple(
             path
             for path in fields
             if {info.fields.get(path, "text") for info in collection.indices} == {"text"}
         )
         allowed = plain and collection.store.allows_patterns(collection.selection, plain[0])
-        yield Clause(text, forms, is_prefix, fields, plain if allowed else (), *logic)
+        name = _SIGNED_NAME.search(text.lower())
+        is_tagged = collection.settings and set(fields) <= set(searched_fields(collection))
+        signed = (collection.path(), name[0]) if name and is_tagged else None
+        logic = is_alternative, is_excluded
+        yield Clause(
+            text, tuple(forms), is_prefix, fields, plain if allowed else (), *logic, signed
+        )
+
+
+def _inflected(collection: "Collection", text: str) -> list[tuple[str, ...]]:
+    """The forms of each word of `text`, in all of the index's languages."""
+    written = {
+        searched_words(w)[0]: w for w in re.findall(r"[^\W\d_]+", text.lower()) if searched_words(w)
+    }
+    return [inflections(w, collection.lexicons, written.get(w, "")) for w in searched_words(text)]
 
 
 def _fields_named(collection: "Collection", field: str | None) -> tuple[str, ...]:

@@ -165,6 +165,38 @@ class Clause(NamedTuple):
     with_patterns: tuple[str, ...] = ()
     is_alternative: bool = False  # The clause is joined to the one before it by OR.
     is_excluded: bool = False
+    # For a name such as "c++", whose signs an analyser drops: a facet's path, and the word that one
+    # of the document's keys there must have.
+    signed: tuple[str, str] | None = None
+
+
+class Boost(NamedTuple):
+    """Adds to the score of the documents that have `key` in the facet at `path`."""
+
+    path: str
+    key: str
+    weight: float
+
+
+class Ranking(NamedTuple):
+    """A search for any of the words of `text`. The other fields only change the order."""
+
+    text: str
+    content: str  # The text without its stop words.
+    fields: tuple[str, ...]
+    # The words of `text` and of `content`, for a store that has no analyser.
+    clauses: tuple[Clause, ...]
+    content_clauses: tuple[Clause, ...]
+    boosts: tuple[Boost, ...] = ()
+
+    @property
+    def content_weight(self) -> float:
+        """How much of the words' score comes from `content`, and not from the whole `text`."""
+        return 0.8 if self.content != self.text else 0
+
+    def plain(self) -> "Ranking":
+        """The same search with none of the help that an enrichment gives."""
+        return self._replace(content=self.text, content_clauses=self.clauses, boosts=())
 
 
 def choices_of(clauses: Sequence[Clause]) -> list[list[Clause]]:
@@ -203,6 +235,7 @@ class Selection:
     # Facet filters: each is a path and the value that it must hold, or None for any value.
     having: tuple[tuple[str, str | None], ...] = ()
     ids: tuple[str, ...] = ()
+    ranking: Ranking | None = None  # In place of `clauses`, where a document needs only one word.
 
     def sample_of(self, documents: list[Document]) -> list[Document]:
         """Samples by a hash of each id, so that every store draws the same documents."""
@@ -242,6 +275,7 @@ class Search:
     by_keyword: str | None = None  # Sort by this keyword field.
     by_date: Dates | None = None  # Sort by this date field, with undated documents last.
     newest_first: bool = True
+    paths: tuple[str, ...] = ()  # If any, only these are read, and `Found.total` is not counted.
 
 
 @dataclass(frozen=True)
@@ -252,6 +286,7 @@ class Found:
     hits: list[Document] = field(default_factory=list)
     facets: list[tuple[str, int]] = field(default_factory=list)
     types: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
+    scores: list[float] = field(default_factory=list)  # Of the hits. Zero if they are not ranked.
 
 
 class Tables(Protocol):

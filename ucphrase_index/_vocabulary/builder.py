@@ -161,7 +161,8 @@ class VocabularyBuilder:
         if size is None or not self._digest:
             return size
         selection = self._destination.enriched
-        store.state.write(state_key("vocabulary", self._destination.index), b"patched")
+        key = state_key("vocabulary", self._destination.index)
+        store.state.write(key, b"patched")
         weights, parents, pages = self._weights(), self._parents(self._collection()), []
         with suppress(StoppedError):
             pages = self._pages(1, weights)
@@ -193,6 +194,7 @@ class VocabularyBuilder:
                         "broader": entry["broader"],
                     }
             store.tables.upsert(self._name, rows)
+        store.state.write(key, b"patched %d" % self._digest)  # Readers cache by this value.
         return size
 
 

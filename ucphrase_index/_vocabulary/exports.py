@@ -1,4 +1,4 @@
-"""The vocabulary as SKOS in Turtle, and as a synonyms file for Elasticsearch."""
+"""The vocabulary as SKOS in Turtle, and the acronyms that are safe to export."""
 
 import json
 import re
@@ -22,19 +22,6 @@ def unambiguous_acronyms(entries: Iterable[Entry], lexicon: Lexicon) -> set[str]
     # In lower case, two letters with a vowel are too often a word or part of one: "re", "al".
     single = {short for short, count in uses.items() if count == 1}
     return {s for s in single - lexicon.stop_words if len(s) > 2 or set(s).isdisjoint("aeiou")}
-
-
-def synonym_lines(entries: Iterable[Entry], acronyms: set[str]) -> Iterator[str]:
-    """Yields a line of synonyms for each entry that has several names.
-
-    Names that differ only in case or hyphens are written once, as an analyser treats them alike.
-    """
-    for entry in entries:
-        terms: dict[str, str] = {}
-        for text in (entry["phrase"], *_other_names(entry, acronyms)):
-            terms.setdefault(" ".join(re.findall(r"\w+", text.lower())), text)
-        if len(terms) > 1:
-            yield ", ".join(re.sub(r"[\\,#=]", r"\\\g<0>", text) for text in terms.values()) + "\n"
 
 
 def skos_lines(

@@ -14,6 +14,7 @@ from ucphrase_index._stores.base import Store
 from ucphrase_index._vocabulary import exports
 from ucphrase_index._vocabulary.gaps import missing
 from ucphrase_index._vocabulary.relations import with_relations
+from ucphrase_index._vocabulary.synonyms import synonym_lines
 
 
 class Listing(NamedTuple):
@@ -86,9 +87,10 @@ def skos(collection: Collection, entries: Iterable[Any], base: str) -> Iterator[
     )
 
 
-def synonyms(collection: Collection, entries: Iterable[Any]) -> Iterator[str]:
+def synonyms(collection: Collection, entries: Iterable[Any], plurals: bool) -> Iterator[str]:
     acronyms = exports.unambiguous_acronyms(_entries(collection), collection.splitter.lexicon)
-    return exports.synonym_lines(entries, acronyms)
+    rules = (collection.settings and collection.settings.rules) or {}
+    return synonym_lines(entries, acronyms, rules.get("merge", {}), collection.lexicons, plurals)
 
 
 def _entries(

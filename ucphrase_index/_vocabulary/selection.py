@@ -55,6 +55,7 @@ def exporter(
     options: ListingOptions,
     format: str,
     base_uri: str | None,
+    plurals: bool,
 ) -> Callable[[BinaryIO], None]:
     """A function that writes `listing`. An unknown format is refused before a file is opened."""
     if format == "json":
@@ -65,7 +66,7 @@ def exporter(
         base = base_uri or f"urn:ucphrase:{quote(index, safe='')}:"
         lines = skos(Collection.open(store, index), listing.entries, base)
     elif format == "synonyms":
-        lines = synonyms(Collection.open(store, index), listing.entries)
+        lines = synonyms(Collection.open(store, index), listing.entries, plurals)
     else:
         raise UsageError(f"The format must be csv, json, skos or synonyms; not '{format}'.")
     return lambda file: file.writelines(line.encode(errors="replace") for line in lines)

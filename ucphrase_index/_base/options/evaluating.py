@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ucphrase_index._base.options.declaring import Option
+from ucphrase_index._base.options.declaring import Option, PathOption
 from ucphrase_index._base.options.reading import FacetOption
 
 
@@ -21,6 +21,18 @@ class ScoringOptions:
     )
     own_statistics: Option[bool] = Option(
         False, "Rank with the file's statistics, as `enrich` would."
+    )
+
+
+@dataclass(kw_only=True)
+class JudgementOptions:
+    """The relevance judgements that an index's ranking is scored by."""
+
+    judgements: PathOption[str | None] = PathOption(
+        None, "Score an index's ranking by these queries and grades, as JSONL or TREC qrels."
+    )
+    queries: PathOption[str | None] = PathOption(
+        None, "With TREC qrels: the queries' ids and texts, as TSV or JSONL."
     )
 
 

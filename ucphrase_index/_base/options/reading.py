@@ -58,7 +58,7 @@ class TagOptions(EncodingOption):
 class _SearchWords:
     query: Option[str] = Option(
         "",
-        'Words that must all match, in the tagged fields. "Quotes" keep a phrase together, prefix* '
+        'Words to find, in the tagged fields. "Quotes" keep a phrase together, prefix* '
         "matches a start, and field:word looks in another field.",
         metavar="[QUERY]",
         positional=True,
@@ -79,6 +79,18 @@ class FacetOption:
 class SearchOptions(FacetOption, _SearchWords):
     """What `search` finds and counts."""
 
+    match: Option[str] = Option(
+        "all",
+        "Whether a document needs all of the words, or any. With any, the query is plain words, "
+        "and is ranked as the query command ranks it.",
+        choices=("all", "any"),
+    )
+    order: Option[str] = Option(
+        "best",
+        "Under a query or a filter, list the facet's values that best divide the first hits "
+        "(best), or the commonest (count).",
+        choices=("best", "count"),
+    )
     phrases: ListOption = ListOption(
         (), "Find only the documents that have this value of the facet."
     )

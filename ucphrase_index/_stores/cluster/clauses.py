@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from ucphrase_index._analysis.searching import ALIKE
+from ucphrase_index._analysis.searching import ELIDED, letters_pattern
 from ucphrase_index._stores.base import Clause, choices_of
 
 _MAX_PATTERN_LENGTH = 1000  # The default of `index.max_regex_length`.
@@ -36,7 +36,16 @@ def _query(clause: Clause) -> dict[str, Any]:
         if clause.is_prefix and leading:
             ways.clear()
         ways += [_in_a_row(field, patterns) for field in clause.with_patterns]
-    return {"bool": {"should": ways}}
+    if not clause.signed:
+        return {"bool": {"should": ways}}
+    path, word = clause.signed
+    escaped = re.sub(r"\W", r"\\\g<0>", word)
+    in_key = (
+        {"regexp": {path: f"(.* )?{escaped}( .*)?"}}
+        if clause.with_patterns
+        else {"term": {path: word}}
+    )
+    return {"bool": {"should": ways, "minimum_should_match": 1, "filter": in_key}}
 
 
 def _in_a_row(field: str, patterns: list[str]) -> dict[str, Any]:
@@ -51,13 +60,13 @@ def _pattern(words: tuple[str, ...], is_prefix: bool) -> str:
     """Returns a regular expression for any of a word's forms, such as `cit(ies|y)`."""
     columns = zip(*words, strict=False)
     start = "".join(column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns))
+    start = start.rstrip("sao")  # These may begin a pair of letters that a ligature stands for.
     endings = sorted(word[len(start) :] for word in words)
-    rest = "|".join(_letters(ending) for ending in endings if ending)
+    rest = "|".join(letters_pattern(ending) for ending in endings if ending)
     rest = f"({rest}){'' if endings[0] else '?'}" if rest else ""
-    return _letters(start) + rest + (".*" if is_prefix else "(['\u2019]s)?")
-
-
-def _letters(text: str) -> str:
-    """Turns each letter that has accented variants into a character class of them."""
-    alike = ALIKE | {"'": "'\u2019", ".": "."}
-    return "".join(f"[{alike[char]}]" if char in alike else char for char in text)
+    return (
+        f"(({ELIDED})['\u2019])?"
+        + letters_pattern(start)
+        + rest
+        + (".*" if is_prefix else "(['\u2019]s)?")
+    )

@@ -12,6 +12,7 @@ from ucphrase_index._stores.base import (
     Dates,
     Document,
     Mentioning,
+    Ranking,
     Ref,
     Search,
     Selection,
@@ -20,6 +21,7 @@ from ucphrase_index._stores.base import (
 from ucphrase_index._stores.bookkeeping import enriched_query, indexed_as
 from ucphrase_index._stores.cluster.clauses import clause_queries
 
+_TIE_BREAKER = 0.3
 NANOSECOND_DAYS = "1970-01-01", "2262-01-01"  # The dates that a date_nanos field can hold.
 
 
@@ -32,6 +34,7 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
     filters: list[dict[str, Any]] = [{"terms": {"_index": selection.within}}, *more]
     filters += [_user_query(query) for query in (selection.query, selection.scope) if query]
     filters += clause_queries(selection.clauses)
+    filters += [_any_word(selection.ranking)] if selection.ranking else []
     filters += [_having(path, value) for path, value in selection.having]
     if selection.ids:
         filters.append({"ids": {"values": selection.ids}})
@@ -98,9 +101,13 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
 
 
 def search_body(selection: Selection, search: Search) -> dict[str, Any]:
-    query = selection_query(replace(selection, clauses=()))
+    query = selection_query(replace(selection, clauses=(), ranking=None))
     query["bool"]["must"] = clause_queries(selection.clauses)
+    if selection.ranking:
+        query["bool"] |= ranked_query(selection.ranking)["bool"]
     body = {"query": query, "size": search.size, "from": search.offset, "track_total_hits": True}
+    if search.paths:
+        body |= {"_source": search.paths, "track_total_hits": False}
     if search.by_keyword:
         body["sort"] = [{search.by_keyword: {"unmapped_type": "keyword"}}]
     if dates := search.by_date:
@@ -114,6 +121,22 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
             for name, path in ({"facets": search.facet_field} | paths).items()
         }
     return body
+
+
+def ranked_query(ranking: Ranking, restriction: str | None = None) -> dict[str, Any]:
+    """Finds what `multi_match` finds for the text, within the user's query `restriction`."""
+    should: list[dict[str, Any]] = [
+        {"term": {path: {"value": key, "boost": weight}}} for path, key, weight in ranking.boosts
+    ]
+    if weight := ranking.content_weight:
+        should.insert(0, _any_word(ranking._replace(text=ranking.content), weight))
+    query = {"must": [_any_word(ranking, round(1 - weight, 4))], "should": should}
+    return {"bool": query | ({"filter": [_user_query(restriction)]} if restriction else {})}
+
+
+def _any_word(ranking: Ranking, boost: float = 1) -> dict[str, Any]:
+    options = {"fields": list(ranking.fields), "tie_breaker": _TIE_BREAKER, "boost": boost}
+    return {"multi_match": {"query": ranking.text, **options, "lenient": True}}
 
 
 def _mentioning(mentioning: Mentioning) -> dict[str, Any]:

@@ -236,10 +236,11 @@ class ClusterStore:
             for name, found in page.get("aggregations", {}).items()
         }
         return Found(
-            page["hits"]["total"]["value"],
+            page["hits"].get("total", {}).get("value", 0),
             [queries.to_document(hit, View()) for hit in page["hits"]["hits"]],
             counted.get("facets", []),
             {name: counted.get(f"type{n}", []) for n, name in enumerate(search.type_facets)},
+            [hit.get("_score") or 0 for hit in page["hits"]["hits"]],
         )
 
     def allows_patterns(self, selection: Selection, field: str) -> bool:

@@ -12,13 +12,13 @@ from ucphrase_index._stores.embedded.writing import earliest_dates
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
-    if version < 2:  # Format 1 had all of a document's strings in one full-text row.
+    if version < 3:
+        # Format 1 had all of a document's strings in one full-text row. Format 2 left more accents
+        # and elided articles on words, and took the day of a time as it was written, not in UTC.
+        db.execute("DROP TABLE texts" if version < 2 else "DROP TABLE words")
         db.execute(full_text.CREATE)
         for row, values, field_ids in _documents(db):
             full_text.add(db, row, values, field_ids)
-        db.execute("DROP TABLE texts")
-    if version < 3:  # Format 2 took the day of a time as it was written, and not in UTC.
-        for row, values, field_ids in _documents(db):
             db.executemany(
                 "UPDATE terms SET value = ?1 WHERE row = ?2 AND field_id = ?3 AND value != ?1",
                 [(day, row, *field_ids[path]) for path, day in earliest_dates(values).items()],

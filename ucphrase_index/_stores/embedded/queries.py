@@ -30,8 +30,8 @@ class Condition(NamedTuple):
 
     def matching(self, *choice: Clause) -> "Condition":
         """Adds the test that any of the clauses matches. An excluded clause is passed alone."""
-        found = [matches([clause]) for clause in choice]
-        rows = " UNION ".join(f"SELECT rowid >> {BITS} FROM {match.sql}" for match in found)
+        found = list(map(_rows_matching, choice))
+        rows = " UNION ".join(match.sql for match in found)
         test = "NOT IN" if choice[0].is_excluded else "IN"
         return self.also(f"d.row {test} ({rows})", *(v for match in found for v in match.values))
 
@@ -52,6 +52,11 @@ def selected(selection: Selection) -> Condition:
     excluded = [[clause] for clause in selection.clauses if clause.is_excluded]
     for choice in choices_of(selection.clauses) + excluded:
         condition = condition.matching(*choice)
+    if selection.ranking:
+        found = matches(selection.ranking.clauses)
+        condition = condition.also(
+            f"d.row IN (SELECT rowid >> {BITS} FROM {found.sql})", *found.values
+        )
     holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
     for path, key in selection.having:
         condition = (
@@ -84,6 +89,19 @@ def _mentioning(condition: Condition, mentioning: Mentioning) -> Condition:
     in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {placeholders(mentioning.keys)}"
     rows = f"SELECT rowid >> {BITS} FROM words(?) UNION SELECT row FROM {in_facet}"
     return condition.also(f"d.row IN ({rows})", in_text, mentioning.facet, *mentioning.keys)
+
+
+def _rows_matching(clause: Clause) -> Condition:
+    """Returns a SELECT of the rows of the documents that match."""
+    found = matches([clause])
+    rows = f"SELECT rowid >> {BITS} FROM {found.sql}"
+    if not clause.signed:
+        return Condition(rows, found.values)
+    path, word = clause.signed
+    keyed = f"SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND instr(' ' || value || ' ', ?)"
+    return Condition(
+        f"SELECT * FROM ({rows} INTERSECT {keyed})", (*found.values, path, f" {word} ")
+    )
 
 
 def matches(clauses: Sequence[Clause]) -> Condition:

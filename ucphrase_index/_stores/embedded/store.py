@@ -1,7 +1,6 @@
 """The `Store` implementation on one SQLite file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,8 @@ from ucphrase_index._stores.embedded import queries
 from ucphrase_index._stores.embedded.counts import EmbeddedCounts
 from ucphrase_index._stores.embedded.database import Database, placeholders
 from ucphrase_index._stores.embedded.full_text import BITS
-from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
+from ucphrase_index._stores.embedded.ordering import ordered_rows
+from ucphrase_index._stores.embedded.queries import Condition
 from ucphrase_index._stores.embedded.state import EmbeddedState
 from ucphrase_index._stores.embedded.tables import EmbeddedTables
 from ucphrase_index._stores.embedded.writing import Writer
@@ -166,23 +166,27 @@ class EmbeddedStore:
         """A write is searchable as soon as it is done."""
 
     def search(self, selection: Selection, search: Search) -> Found:
-        condition, ranked = queries.selected(selection), _ranked(selection, search)
+        condition, ordered = (
+            queries.selected(selection),
+            ordered_rows(selection, search, self.counts),
+        )
         page = self.database.read(
-            f"SELECT d.row FROM {ranked.sql} LIMIT ? OFFSET ?",
-            *(*ranked.values, search.size, search.offset),
+            f"{ordered.sql} LIMIT ? OFFSET ?", *ordered.values, search.size, search.offset
         )
         select = f"SELECT {_COLUMNS} FROM documents d WHERE d.row = ?"
         hits = [
-            _document(found, View()) for (row,) in page for found in self.database.read(select, row)
+            _document(found, View(search.paths))
+            for row, _ in page
+            for found in self.database.read(select, row)
         ]
-        total = self.counts.documents(condition)
+        total = 0 if search.paths else self.counts.documents(condition)
 
         def facet(name: str) -> list[tuple[str, int]]:
             path, size = f"{search.target}.{name}", search.facets
             return self.counts.top_terms(selection, condition, total, path, size) if size else []
 
         types = {name: facet(f"types.{name}") for name in search.type_facets}
-        return Found(total, hits, facet(search.facet_field), types)
+        return Found(total, hits, facet(search.facet_field), types, [score for _, score in page])
 
     def allows_patterns(self, selection: Selection, field: str) -> bool:
         return True
@@ -201,32 +205,6 @@ class EmbeddedStore:
                 rows = [row for row, _ in page]
                 wanted = f"SELECT {_COLUMNS} FROM documents d WHERE d.row IN {placeholders(rows)}"
                 yield [_document(row, view) for row in self.database.read(wanted, *rows)]
-
-
-def _ranked(selection: Selection, search: Search) -> Condition:
-    """Returns what follows FROM, to list the selected documents in the search's order."""
-    condition = queries.selected(selection)
-    every = f"documents d WHERE {condition.sql} ORDER BY"
-    value = f"(SELECT value FROM terms WHERE row = d.row AND field_id IN {FIELD_IDS})"
-    if search.by_keyword:
-        return Condition(f"{every} {value}", (*condition.values, search.by_keyword))
-    if search.by_date:
-        order = f"{value} {'DESC' if search.newest_first else 'ASC'} NULLS LAST, d.row"
-        return Condition(f"{every} {order}", (*condition.values, search.by_date.field))
-    if not (wanted := [clause for clause in selection.clauses if not clause.is_excluded]):
-        return Condition(f"{every} d.row", condition.values)
-    if len(selection.clauses) == 1:  # The join below already applies a lone clause.
-        condition = queries.selected(replace(selection, clauses=()))
-    found = queries.matches(wanted)
-    # LIMIT -1 stops SQLite from flattening the subquery into the sum, where FTS5 has no `rank`.
-    scored = f"(SELECT rowid >> {BITS} AS row, rank FROM {found.sql} LIMIT -1) t"
-    # The SQL index is far smaller than the table, whose rows hold whole documents.
-    documents = "documents d INDEXED BY documents_by_index ON d.row = t.row"
-    return Condition(
-        f"{scored} CROSS JOIN {documents} WHERE {condition.sql} "
-        "GROUP BY d.row ORDER BY sum(t.rank), d.row",
-        (*found.values, *condition.values),
-    )
 
 
 def _document(row: Sequence[Any], view: View) -> Document:

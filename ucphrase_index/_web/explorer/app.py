@@ -16,13 +16,13 @@ from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._maps.exports import EXPORTS
 from ucphrase_index._maps.network import TopicNetwork, build_network
+from ucphrase_index._search.names import NameIndex
 from ucphrase_index._stores.base import Ref, Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
 from ucphrase_index._web.explorer.cache import ResultCache
 from ucphrase_index._web.explorer.curating import Curator
 from ucphrase_index._web.explorer.document_page import document_page
 from ucphrase_index._web.explorer.emerging_page import EmergingParameters, emerging_page, report_for
-from ucphrase_index._web.explorer.names import NameIndex
 from ucphrase_index._web.explorer.phrase_page import phrase_page
 from ucphrase_index._web.explorer.query import Facet, SearchParameters, SearchQuery
 from ucphrase_index._web.explorer.rendering import render, static
@@ -99,7 +99,10 @@ def _add_searching(app: FastAPI, site: _Site) -> None:
     def search(params: Annotated[SearchParameters, Query()]) -> Response:
         opened = site.open()
         return site.page(
-            "search.html", search_page(opened, SearchQuery.of(opened, params), params.p)
+            "search.html",
+            search_page(
+                opened, lambda: site.names(opened), SearchQuery.of(opened, params), params.p
+            ),
         )
 
     @app.get("/search.csv")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ucphrase_index._analysis.fields import Text
 from ucphrase_index._analysis.lexicon import Lexicon
-from ucphrase_index._analysis.searching import ALIKE, inflections, searched_words
+from ucphrase_index._analysis.searching import inflections, letters_pattern, searched_words
 from ucphrase_index._analysis.segmenting import LETTERS
 from ucphrase_index._stores.base import Clause
 
@@ -49,7 +49,7 @@ class Highlighter:
             patterns.append(words + r"\w*" if clause.is_prefix else words)
         for key, entry in entries.items():
             for spelling in (key, *entry.get("variants", ())):
-                forms = [inflections(word, lexicon) for word in searched_words(spelling)]
+                forms = [inflections(word, [lexicon]) for word in searched_words(spelling)]
                 patterns += [_pattern(forms, f"{_SEPARATOR}*")] if forms else []
             patterns += [f"(?-i:{re.escape(acronym)}s?)" for acronym in entry.get("acronyms", ())]
         longest_first = "|".join(
@@ -117,11 +117,4 @@ def is_in_markup(text: str, position: int) -> bool:
 
 def _pattern(words: Sequence[Sequence[str]], between: str) -> str:
     """Returns a regex for `words` in order, where each word is a list of accepted forms."""
-
-    def letters(word: str) -> str:
-        alike = ALIKE | {"'": "'\u2019"}
-        return "".join(
-            f"[{alike[letter]}]" if letter in alike else re.escape(letter) for letter in word
-        )
-
-    return between.join(f"(?:{'|'.join(map(letters, forms))})" for forms in words)
+    return between.join(f"(?:{'|'.join(map(letters_pattern, forms))})" for forms in words)

@@ -8,12 +8,12 @@ from typing import Any
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._search.names import NameIndex, distinct_spellings
 from ucphrase_index._stores.base import Found, Search
 from ucphrase_index._trends.report import periods_of
 from ucphrase_index._vocabulary.relations import generalisations
 from ucphrase_index._web.explorer.cache import ResultCache
 from ucphrase_index._web.explorer.charts import bars_of
-from ucphrase_index._web.explorer.names import NameIndex, distinct_spellings
 from ucphrase_index._web.explorer.query import SearchQuery
 from ucphrase_index._web.explorer.search_page import PAGE_SIZE, hit_views, labels_of
 

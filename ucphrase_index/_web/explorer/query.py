@@ -44,6 +44,7 @@ class SearchParameters(BaseModel):
     enriched: bool = False
     show: Facet | None = None
     sort: Literal["", "newest", "oldest"] = ""
+    by_count: bool = False
     p: int = 1  # The page number.
 
 
@@ -58,6 +59,7 @@ class SearchQuery:
     enriched: bool = False
     show: str | None = None  # The facet to list, if it is not the default one.
     sort: str = ""
+    by_count: bool = False  # List the commonest facet values, and not those chosen for the search.
 
     @classmethod
     def of(cls, collection: Collection, params: SearchParameters) -> "SearchQuery":
@@ -74,7 +76,9 @@ class SearchQuery:
         if (start or end or params.sort) and not collection.date_field:
             raise UsageError(str(collection.no_dates()))
         show, unique = params.show or params.facet, tuple(dict.fromkeys(filters))
-        return cls(params.q, unique, start, end, params.enriched, show, params.sort)
+        return cls(
+            params.q, unique, start, end, params.enriched, show, params.sort, params.by_count
+        )
 
     def selection(self, collection: Collection) -> Selection:
         selection = collection.filtered(collection.matching(self.q), self.filters)
@@ -113,6 +117,7 @@ class SearchQuery:
         pairs += [("start", self.start), ("end", self.end)]
         pairs += [("enriched", "1" if self.enriched else "")]
         pairs += [("show", self.show or ""), ("sort", self.sort)]
+        pairs += [("by_count", "1" if self.by_count else "")]
         return [(name, value) for name, value in pairs if value]
 
     def url(self, path: str = "", **more: Any) -> str:

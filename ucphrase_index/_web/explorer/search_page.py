@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ucphrase_index._analysis.folding import fold
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
@@ -15,12 +14,15 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import originals
 from ucphrase_index._catalog.queries import caveat_of
 from ucphrase_index._catalog.settings import ORIGIN, trends_table
+from ucphrase_index._search.facet_choice import chosen_values
+from ucphrase_index._search.names import NameIndex
+from ucphrase_index._search.search import CHOSEN_FACETS
+from ucphrase_index._search.suggesting import did_you_mean, suggest
 from ucphrase_index._stores.base import Document, Search, Selection
 from ucphrase_index._trends.periods import DAY, MONTH, YEAR, in_width, ordinal
 from ucphrase_index._web.explorer.charts import Bar, bars_of
 from ucphrase_index._web.explorer.documents import DocumentView, user_fields, view_of
 from ucphrase_index._web.explorer.highlighting import Highlighter
-from ucphrase_index._web.explorer.names import NameIndex
 from ucphrase_index._web.explorer.query import NON_VOCABULARY_FIELDS, Filter, SearchQuery
 
 PAGE_SIZE = 10
@@ -35,7 +37,9 @@ _MAX_MONTHLY_BARS = 36  # The histogram shows a longer range by year.
 _CSV_BATCH_SIZE = 1000
 
 
-def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[str, Any]:
+def search_page(
+    collection: Collection, names: Callable[[], NameIndex], query: SearchQuery, page: int
+) -> dict[str, Any]:
     store, selection = collection.store, query.selection(collection)
     facet = collection.facet(query.show)
     page = min(max(1, page), MAX_RESULTS // PAGE_SIZE)
@@ -50,14 +54,28 @@ def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[s
     found = store.search(selection, search)
     pages = max(1, min(math.ceil(found.total / PAGE_SIZE), MAX_RESULTS // PAGE_SIZE))
     if page > pages:
-        return search_page(collection, query, pages)
+        return search_page(collection, names, query, pages)
     if not found.facets:
         collection.require_enriched()
 
     def unchosen(field: str, counts: Sequence[tuple[str, int]]) -> list[tuple[str, int]]:
         return [(value, count) for value, count in counts if (field, value) not in query.filters]
 
-    values = dict(unchosen(facet, found.facets)[: 8 if found.types else _MAX_FACET_VALUES])
+    size = 8 if found.types else _MAX_FACET_VALUES
+    values, fields = dict(unchosen(facet, found.facets)[:size]), dict[str, str]()
+    can_choose = facet in CHOSEN_FACETS and selection != collection.selection
+    if can_choose and not query.by_count:
+        asked = None if facet == "topics" else facet
+        chosen = chosen_values(collection, selection, query.q, asked, size, found.total)
+        values, fields = {v.key: v.documents for v in chosen}, {v.key: v.field for v in chosen}
+    correction = None
+    if not found.total and query.q.strip():
+        correction = did_you_mean(
+            collection,
+            names(),
+            query.q,
+            lambda q: bool(store.count(query.with_changes(q=q).selection(collection))),
+        )
     depths = dict(in_tree_order(values, collection.broader([*values]) if facet == "topics" else {}))
     lists = {"areas": unchosen("areas", area_counts(collection, selection))}
     lists[facet] = [(value, values[value]) for value in depths]
@@ -80,6 +98,9 @@ def search_page(collection: Collection, query: SearchQuery, page: int) -> dict[s
         "types": collection.types,
         "lists": lists,
         "depths": depths,
+        "fields": fields,
+        "can_choose": can_choose,
+        "correction": correction,
         "labels": labels_of(collection, [*query.filters, *named, *chips]),
         "bars": _histogram(collection, selection) if found.total else [],
         "page": page,
@@ -180,14 +201,9 @@ def suggestions(
     collection: Collection, names: NameIndex, query: SearchQuery
 ) -> list[dict[str, Any]]:
     """Returns completions of `query.q`, each with a link and its count under the filters."""
-    typed, query = query.q[:100], query.with_changes(q="")
-    labels = {n.key: n.label for n in names.beginning(typed, collection.splitter.lexicon, 60)}
-    prefix = " ".join(map(fold, typed.split())).rstrip("-")
-    if prefix and len(labels) < _MAX_SUGGESTIONS and len(names.all) < names.total:
-        rare = collection.store.tables.starting_with(
-            collection.vocabulary, prefix, _MAX_SUGGESTIONS
-        )
-        labels |= {entry["phrase"]: entry["label"] for entry in rare}
+    completions = suggest(collection, names, query.q, 60) if names.total else []
+    labels = {completion["phrase"]: completion["label"] for completion in completions}
+    query = query.with_changes(q="")
     selection = query.selection(collection)
     keys = [key for key in labels if ("phrases", key) not in query.filters]
     keys = keys[: 2 * _MAX_SUGGESTIONS] if selection == collection.selection else keys

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._web.explorer.names import NameIndex, distinct_spellings
+from ucphrase_index._search.names import NameIndex, distinct_spellings
 
 _PAGE_SIZE = 50
 

@@ -23,6 +23,7 @@ from ucphrase_index._web.service import protocol
 from ucphrase_index._web.service.metrics import Metrics
 from ucphrase_index._web.service.profiles import Profiles
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
+from ucphrase_index._web.service.searching import SearchRoutes
 
 _MAX_BUFFERED_BODIES = 4  # The bodies in memory may add up to this many times --max-bytes.
 # An upload is refused if it pauses for this long, or falls this far behind the minimum rate.
@@ -86,7 +87,7 @@ class _Service:
                 response = Response(await handle(bytes(body)), media_type="application/json")
             except RefusalError as error:
                 response = _refusal(error.status, str(error))
-            except InputError as error:
+            except (InputError, UsageError) as error:
                 response = _refusal(422, _sentence(str(error)))
             except UCPhraseError as error:
                 response = _refusal(503, str(error))
@@ -112,10 +113,6 @@ class _Service:
     async def complete(self, body: bytes) -> bytes:
         enrichment = await self._one(protocol.parse_completion(body))
         return jsonio.dumps({"result": enrichment.decode()})
-
-    async def keys(self, body: bytes) -> bytes:
-        request = protocol.parse_keys(body)
-        return jsonio.dumps({"keys": await self._profiles.keys(request.index, request.query)})
 
     async def _read(self, request: Request, body: bytearray) -> None:
         limit, declared = self._limits.max_bytes, int(request.headers.get("content-length", 0))
@@ -210,10 +207,21 @@ def make_app(profiles: Profiles, metrics: Metrics, limits: Limits) -> FastAPI:
         """Enrich one document. `result` is its enrichment as a string of JSON."""
         return await service.answer(request, service.complete)
 
-    @app.post("/keys", openapi_extra=_request_schema(protocol.KeysRequest))
-    async def keys(request: Request) -> Response:
-        """The index's own terms in a user's query, to boost or filter by."""
-        return await service.answer(request, service.keys)
+    def add_search_route(handle: Callable[[bytes], Any], model: Any) -> None:
+        async def answer(body: bytes) -> bytes:
+            return jsonio.dumps(await asyncio.to_thread(handle, body))
+
+        async def route(request: Request) -> Response:
+            return await service.answer(request, answer)
+
+        name, schema = handle.__name__, _request_schema(model)
+        app.post(f"/{name}", name=name, description=handle.__doc__, openapi_extra=schema)(route)
+
+    searching = SearchRoutes(profiles.store)
+    add_search_route(searching.keys, protocol.KeysRequest)
+    add_search_route(searching.query, protocol.QueryRequest)
+    add_search_route(searching.facets, protocol.FacetsRequest)
+    add_search_route(searching.suggest, protocol.SuggestRequest)
 
     @app.get("/health")
     async def health(request: Request) -> dict[str, Any]:

@@ -11,10 +11,7 @@ from functools import lru_cache
 
 from ucphrase_index._base.errors import ModelError, UCPhraseError
 from ucphrase_index._base.options.enriching import Hardware
-from ucphrase_index._base.results import QueryKey
 from ucphrase_index._catalog import snapshot
-from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._catalog.query_keys import query_keys
 from ucphrase_index._catalog.resolving import M
 from ucphrase_index._catalog.settings import Settings, read_settings
 from ucphrase_index._catalog.thesauri import read_thesaurus
@@ -23,7 +20,7 @@ from ucphrase_index._execution.tagging_tasks import TaggingConfig
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._models.type_model import TypeModel
 from ucphrase_index._pipeline.recipe import Recipe
-from ucphrase_index._stores.base import Selection, Store
+from ucphrase_index._stores.base import Store
 from ucphrase_index._web.service.batching import RequestBatcher
 from ucphrase_index._web.service.protocol import RefusalError, TagRequest
 
@@ -54,7 +51,7 @@ class Profiles:
         on_batch: Callable[[int], None],
         note: Callable[[str], None],
     ) -> None:
-        self._store, self._is_cluster, self._hardware = store, is_cluster, hardware
+        self.store, self._is_cluster, self._hardware = store, is_cluster, hardware
         self._on_batch, self._note = on_batch, note
         self._model, self._recipe = default
         self._starting = threading.Lock()
@@ -77,21 +74,11 @@ class Profiles:
             profile = await self._current(index, 0)
         if profile is None:
             if index and (self._is_cluster or not request.fields):
-                raise _unknown(index)
+                raise unknown_index(index)
             return self._default(tuple(dict.fromkeys(request.fields or self._recipe.fields)))
         if problem := _mismatch(request, profile):
             raise RefusalError(409, f"{problem} Run `ucphrase-index pipeline {index}` again.")
         return profile
-
-    async def keys(self, index: str, query: str) -> list[QueryKey]:
-        def look_up() -> list[QueryKey]:
-            if not (settings := read_settings(self._store, index)):
-                raise _unknown(index)
-            # Only the settings and the vocabulary are read, so the index is not looked at.
-            collection = Collection(self._store, index, settings, (), Selection(index, ()), None)
-            return query_keys(collection, query)
-
-        return await asyncio.to_thread(look_up)
 
     def _without_index(self, fields: Sequence[str]) -> TaggingProfile:
         recipe = replace(self._recipe, fields=tuple(fields))
@@ -133,20 +120,20 @@ class Profiles:
         return profile
 
     def _load(self, index: str, known: TaggingProfile | None) -> TaggingProfile | None:
-        if not (settings := read_settings(self._store, index)):
+        if not (settings := read_settings(self.store, index)):
             return None
-        version = snapshot.version_of(self._store, index)
+        version = snapshot.version_of(self.store, index)
         if known and (known.settings, known.version) == (settings, version):
             return known
         batcher = self._batcher(settings.recipe, lambda: self._model_of(index, settings))
-        learnt = snapshot.read_snapshot(self._store, index, settings)
+        learnt = snapshot.read_snapshot(self.store, index, settings)
         return TaggingProfile(TaggingConfig(settings.recipe, learnt), batcher, settings, version)
 
     def _model_of(self, index: str, settings: Settings) -> Model:
         model = _find_model(
             index, self._model, Model.load, settings.model, settings.model_id, "--model"
         )
-        model = replace(model, thesaurus=read_thesaurus(self._store, index, settings))
+        model = replace(model, thesaurus=read_thesaurus(self.store, index, settings))
         if not settings.types:
             return replace(model, types=None)
         given, id_ = self._model.types, settings.types_id
@@ -185,7 +172,7 @@ def _find_model(
     )
 
 
-def _unknown(index: str) -> RefusalError:
+def unknown_index(index: str) -> RefusalError:
     return RefusalError(
         404,
         f"The index '{index}' has no stored settings. "

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from ucphrase_index._base import jsonio
-from ucphrase_index._catalog.query_keys import MAX_CHARACTERS
+from ucphrase_index._search.query_keys import MAX_CHARACTERS
+from ucphrase_index._search.ranking import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
 
 
 class RefusalError(Exception):
@@ -58,6 +59,36 @@ class KeysRequest(BaseModel):
     query: str = Field(max_length=MAX_CHARACTERS, description="What a user typed.")
 
 
+class QueryRequest(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    index: str = Field(max_length=1000)
+    query: str = Field(
+        max_length=MAX_QUERY_CHARACTERS,
+        validation_alias=AliasChoices("query", "text"),
+        description="What a user typed.",
+    )
+    filter: str | dict[str, Any] | None = Field(
+        default=None, description="A query that the user's documents must match."
+    )
+
+
+class FacetsRequest(QueryRequest):
+    size: int = Field(default=10, ge=0, le=100)
+
+
+class SuggestRequest(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    index: str = Field(max_length=1000)
+    query: str = Field(
+        max_length=MAX_CHARACTERS,
+        validation_alias=AliasChoices("query", "text"),
+        description="What a user has typed so far.",
+    )
+    size: int = Field(default=10, ge=0, le=100)
+
+
 class Tagged(BaseModel):
     enrichment: dict[str, Any] | None = Field(
         default=None, description="What `enrich` would store."
@@ -72,7 +103,7 @@ class TagAnswer(Tagged):
 
 
 def parse_tag(body: bytes) -> TagRequest:
-    request: TagRequest = _parse(TagRequest, body)
+    request: TagRequest = parse(TagRequest, body)
     if sum(part is not None for part in (request.text, request.document, request.documents)) != 1:
         raise RefusalError(422, "Give exactly one of 'text', 'document' and 'documents'.")
     if not isinstance(request.text, str | None):  # Pydantic's own check refuses lone surrogates.
@@ -80,13 +111,8 @@ def parse_tag(body: bytes) -> TagRequest:
     return request
 
 
-def parse_keys(body: bytes) -> KeysRequest:
-    request: KeysRequest = _parse(KeysRequest, body)
-    return request
-
-
 def parse_completion(body: bytes) -> TagRequest:
-    request = _parse(CompletionRequest, body)
+    request = parse(CompletionRequest, body)
     try:
         document = jsonio.loads(request.input) if isinstance(request.input, str) else request.input
         return TagRequest(index=request.index, document=document | {})
@@ -94,7 +120,7 @@ def parse_completion(body: bytes) -> TagRequest:
         return TagRequest(index=request.index, text=request.input)
 
 
-def _parse(kind: type[BaseModel], body: bytes) -> Any:
+def parse(kind: type[BaseModel], body: bytes) -> Any:
     try:
         value = jsonio.loads(body)
     except ValueError as error:

@@ -28,4 +28,4 @@ def search_warnings(collection: Collection, options: SearchOptions) -> Iterator[
     is_topics = collection.facet(options.facet) == "topics"
     for name, key in collection.faceted(options.phrases, options.facet):
         if is_topics and name != "topics":
-            yield f"'{key}' is no topic, so it was looked for among the keyphrases."
+            yield f"'{key}' is no topic, so the documents that use it are found."

@@ -1,0 +1,70 @@
+"""The vocabulary as a synonyms file for a `synonym_graph` filter."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ucphrase_index._analysis.folding import fold
+from ucphrase_index._analysis.lexicon import Lexicon
+from ucphrase_index._vocabulary.exports import Entry
+
+
+def synonym_lines(
+    entries: Iterable[Entry],
+    acronyms: set[str],
+    merges: Mapping[str, str],
+    lexicons: Sequence[Lexicon],
+    plurals: bool,
+) -> Iterator[str]:
+    """Yields a line for each entry that has names which an analyser would not take for one.
+
+    `acronyms` are those with one meaning, and `merges` leads from a variant to its entry's key.
+    """
+    merged: dict[str, list[str]] = {}
+    for variant, key in merges.items():
+        merged.setdefault(key, []).append(variant)
+    for entry in entries:
+        key, defined = entry["phrase"], {fold(short) for short in entry["acronyms"]}
+        names = [key, *entry["variants"], *entry["acronyms"]]
+        names = [name for name in names if _is_safe(name, key, defined, acronyms)]
+        distinct: list[str] = []
+        for name in (*names, *merged.get(key, ())):
+            if not any(_is_same(name, other, lexicons, plurals) for other in distinct):
+                distinct.append(name)
+        if len(distinct) > 1:
+            yield ", ".join(re.sub(r"[\\,#=]", r"\\\g<0>", name) for name in distinct) + "\n"
+
+
+def _is_safe(name: str, key: str, defined: set[str], unambiguous: set[str]) -> bool:
+    """An acronym must have one meaning. Any other word in capitals, as AIDS is, stays apart."""
+    folded = fold(name)
+    if short := {folded, folded.removesuffix("s")} & defined:
+        return short <= unambiguous
+    return not (name.isupper() and " " not in key and _words(name) != _words(key))
+
+
+def _is_same(name: str, other: str, lexicons: Sequence[Lexicon], plurals: bool) -> bool:
+    """Whether two names differ only in case and hyphens, or in endings that are not asked for."""
+    first, second = _words(name), _words(other)
+    if first == second:
+        return True
+    if len(first) != len(second):
+        return False
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
+    if plurals and all(_is_regular_plural(*sorted(pair, key=len)) for pair in pairs):
+        return False
+    return all(
+        a.removesuffix("s") == b.removesuffix("s")
+        or any(lexicon.singular(a) == lexicon.singular(b) for lexicon in lexicons)
+        for a, b in pairs
+    )
+
+
+def _is_regular_plural(short: str, long: str) -> bool:
+    """Not so for "https" beside "http", which has no vowel, or for "skies" beside "ski"."""
+    stem = short[:-1] + "i" if short.endswith("y") and long.endswith("ies") else short
+    has_ending = long == f"{short}s" or (long == f"{stem}es" and not short.endswith("i"))
+    return has_ending and bool(set(short) & set("aeiouy"))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name.lower())
