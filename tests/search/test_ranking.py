@@ -5,14 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.clinical import clinical_corpus
+from tests.clinical import SUBJECTS, clinical_corpus
 from tests.servers.service import serving
 from tests.shop import shop
 from tests.support import FIELDS, run, write_lines
 from ucphrase_index import InputError, UsageError
-
-# It says "tamoxifen" as often as any paper on breast cancer does, and is about something else.
-STRAY = {"title": "Tamoxifen", "abstract": "Shipping costs of tamoxifen and the price of freight."}
 
 
 def ids(result):
@@ -38,13 +35,22 @@ def test_a_query_finds_what_a_plain_one_does_and_search_ranks_alike(cluster):
 
 
 def test_feedback_lifts_the_documents_that_resemble_the_first_hits(place):
-    place.add(clinical_corpus() | {"stray": STRAY})
+    documents = place.add(clinical_corpus())
     place.enrich()
     text = "tamoxifen for nurses"
-    found = place.index.search(text, match="any", size=300)
-    subjects = [hit.source.get("subjects") for hit in found.hits]
-    assert found.total == place.index.search("tamoxifen OR for OR nurses").total
-    assert subjects[:15].count(["breast cancer"]) >= 14
+    assert (
+        place.index.search(text, match="any").total
+        == place.index.search("tamoxifen OR for OR nurses").total
+    )
+    judged = [
+        {
+            "text": f"what {companions[0]} does for nurses in Oslo",
+            "relevant": [id_ for id_, own in documents.items() if own["subjects"] == [subject]],
+        }
+        for subject, (_, companions) in SUBJECTS.items()
+    ]
+    scores = place.index.evaluate_ranking(write_lines("queries.jsonl", judged))
+    assert scores["gain"] > 0 and scores["better"] > scores["worse"]
 
 
 def test_documents_outside_the_callers_filter_have_no_say(elastic):

@@ -82,7 +82,7 @@ def test_a_search_that_finds_nothing_offers_one_that_finds_documents(index, type
 def test_synonyms_join_spellings_acronyms_and_merges_and_no_different_words(index):
     lines = synonyms(index)
     wanted = {"multiple sclerosis, MS", "health care, healthcare", "armband, sport sleeve"}
-    assert wanted | {"brain tumor, brain tumours"} == set(lines)
+    assert wanted | {"tumor, tumours"} == set(lines)
     with_plurals = [set(line.lower().split(", ")) for line in synonyms(index, plurals=True)]
     assert {"nurse", "nurses"} in with_plurals
     for pair in ({"http", "https"}, {"ski", "skies"}):

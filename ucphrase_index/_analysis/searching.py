@@ -122,14 +122,16 @@ def inflections(word: str, lexicons: Iterable[Lexicon], written: str = "") -> tu
     """
     if not word.isalpha() or len(word) < 3:
         return (word,)
-    forms = [form for lexicon in lexicons for form in _forms(written or word, lexicon)]
+    spellings = dict.fromkeys((written or word, (written or word).replace("ss", "ß")))
+    forms = [form for lexicon in lexicons for one in spellings for form in _forms(one, lexicon)]
     return tuple(
         dict.fromkeys([word, *(form.translate(_FOLDED) for form in forms if form.isalpha())])
     )
 
 
 def _forms(word: str, lexicon: Lexicon) -> list[str]:
-    if lexicon.is_unspaced:
+    is_cyrillic = "\u0400" <= word[0] <= "\u04ff"
+    if lexicon.is_unspaced or is_cyrillic != ("Cyrillic" in lexicon.scripts):
         return []
     if lexicon.language == "en":
         word = word.translate(_FOLDED)

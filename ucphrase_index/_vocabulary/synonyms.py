@@ -22,6 +22,7 @@ def synonym_lines(
     merged: dict[str, list[str]] = {}
     for variant, key in merges.items():
         merged.setdefault(key, []).append(variant)
+    lines: dict[tuple[str, ...], list[str]] = {}
     for entry in entries:
         key, defined = entry["phrase"], {fold(short) for short in entry["acronyms"]}
         names = [key, *entry["variants"], *entry["acronyms"]]
@@ -31,7 +32,20 @@ def synonym_lines(
             if not any(_is_same(name, other, lexicons, plurals) for other in distinct):
                 distinct.append(name)
         if len(distinct) > 1:
-            yield ", ".join(re.sub(r"[\\,#=]", r"\\\g<0>", name) for name in distinct) + "\n"
+            lines[tuple(sorted(" ".join(_words(name)) for name in distinct))] = distinct
+    for words, names in lines.items():
+        # "health care, healthcare" already covers "cost of health care, cost of healthcare".
+        if (core := _without_shared_words(words)) == words or core not in lines:
+            yield ", ".join(re.sub(r"[\\,#=]", r"\\\g<0>", name) for name in names) + "\n"
+
+
+def _without_shared_words(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The names without the words that they all begin or end with."""
+    words = [name.split() for name in names]
+    for end in (0, -1):
+        while all(len(each) > 1 and each[end] == words[0][end] for each in words):
+            words = [each[1:] if end == 0 else each[:-1] for each in words]
+    return tuple(sorted(map(" ".join, words)))
 
 
 def _is_safe(name: str, key: str, defined: set[str], unambiguous: set[str]) -> bool:

@@ -30,8 +30,8 @@ def _query(clause: Clause) -> dict[str, Any]:
     ways: list[dict[str, Any]] = [
         {"simple_query_string": {"query": query, "lenient": True, **fields}}
     ]
-    patterns = [*(_pattern(forms, False) for forms in leading), _pattern(last, clause.is_prefix)]
-    if clause.with_patterns and max(map(len, patterns)) < _MAX_PATTERN_LENGTH:
+    patterns = [*(_patterns(forms, False) for forms in leading), _patterns(last, clause.is_prefix)]
+    if clause.with_patterns and all(patterns):
         # The analysed query above does not require the words to be adjacent.
         if clause.is_prefix and leading:
             ways.clear()
@@ -48,12 +48,30 @@ def _query(clause: Clause) -> dict[str, Any]:
     return {"bool": {"should": ways, "minimum_should_match": 1, "filter": in_key}}
 
 
-def _in_a_row(field: str, patterns: list[str]) -> dict[str, Any]:
+def _in_a_row(field: str, patterns: list[list[str]]) -> dict[str, Any]:
+    """`patterns` has, for each word, the regular expressions that it may match."""
     if len(patterns) == 1:
-        return {"regexp": {field: {"value": patterns[0], "boost": 0.01}}}
-    regexps = [{"regexp": {field: {"value": p, "rewrite": "top_terms_200"}}} for p in patterns]
-    spans = [{"span_multi": {"match": regexp}} for regexp in regexps]
+        return {
+            "dis_max": {"queries": [{"regexp": {field: p}} for p in patterns[0]], "boost": 0.01}
+        }
+
+    def span(pattern: str) -> dict[str, Any]:
+        return {
+            "span_multi": {
+                "match": {"regexp": {field: {"value": pattern, "rewrite": "top_terms_200"}}}
+            }
+        }
+
+    spans = [{"span_or": {"clauses": list(map(span, choices))}} for choices in patterns]
     return {"span_near": {"clauses": spans, "slop": 0, "in_order": True}}
+
+
+def _patterns(words: tuple[str, ...], is_prefix: bool) -> list[str]:
+    """Divides a word's forms among patterns that a server accepts. A very long word has none."""
+    if len(pattern := _pattern(words, is_prefix)) < _MAX_PATTERN_LENGTH:
+        return [pattern]
+    forms, half = tuple(sorted(words)), len(words) // 2
+    return _patterns(forms[:half], is_prefix) + _patterns(forms[half:], is_prefix) if half else []
 
 
 def _pattern(words: tuple[str, ...], is_prefix: bool) -> str:
