@@ -40,6 +40,8 @@ from .output import Format, say, show_record
 _LOG_EVERY, _DRAW_EVERY = 10.0, 0.2
 _FAILURES_SHOWN = 5
 
+_NAMED_CHANGES = 12  # Of the topics that came or went, so many are named.
+
 
 class Meter(Progress):
     """A bar on a terminal, and a line now and then in a log."""
@@ -173,7 +175,20 @@ def show_summary(summary: Summary, form: Format, names: Sequence[str] = ()) -> N
         if summary.seconds and summary.documents:
             record["documents_a_second"] = round(summary.documents / summary.seconds)
     show_record(record, form)
+    _say_scheme_changes(summary)
     warn_of(summary)
+
+
+def _say_scheme_changes(summary: Summary) -> None:
+    for keys, one, many in (
+        (summary.new_areas, "area is new", "areas are new"),
+        (summary.lost_areas, "area has gone", "areas have gone"),
+        (summary.new_topics, "topic is new", "topics are new"),
+        (summary.lost_topics, "topic has gone", "topics have gone"),
+    ):
+        if keys:
+            more = ". --format json lists them all" if len(keys) > _NAMED_CHANGES else ""
+            say(f"{plural(len(keys), one, many)}: {'; '.join(keys[:_NAMED_CHANGES])}{more}.")
 
 
 def say_if_cjk_is_missing() -> None:

@@ -25,7 +25,7 @@ def test_the_embedded_store_with_its_config_and_curation_files():
         assert index.enrich(curation=STORED / "rules.yaml", workers=1).written == 3
         assert index.upgrade(workers=1).written == 0
         assert index.search("tidal", phrases="tidal energy").total == 2
-        assert index.status().settings["schema"] == 2
+        assert index.status().settings["schema"] == 3
         assert index.clean().written == 3
 
 
@@ -45,7 +45,7 @@ def test_the_second_releases_index_with_its_thesaurus_and_curation(place):
     """Only the store has the rules and the headings: their files are not on this machine."""
     index = place.restore(SECOND)
     status = index.status()
-    assert (status.current, status.languages) == (19, {"en": 17, "de": 2})
+    assert (status.stale, status.languages) == (19, {"en": 17, "de": 2})
     assert index.search(phrases="Tidal energy", facet="subjects").total == 7
     assert index.search(phrases="tidal power").total == 7
     assert index.search(language="de").total == 2

@@ -30,7 +30,7 @@ def texts(content, name="a.csv", encoding=None):
 
 @pytest.mark.parametrize(
     ("text", "encoding", "code"),
-    [(POLISH, "cp1250", 0), (RUSSIAN, "cp1251", 0), (JAPANESE, "cp932", 1)],
+    [(POLISH, "cp1250", 1), (RUSSIAN, "cp1251", 0), (JAPANESE, "cp932", 1)],
     ids=range(3),
 )
 def test_other_code_pages_ask_for_the_option_and_are_read_with_it(text, encoding, code):

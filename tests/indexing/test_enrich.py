@@ -199,7 +199,7 @@ def test_query_limits_the_pass_and_the_vocabulary_covers_all_passes(place):
     }
 
 
-def test_rerank_gives_what_a_first_run_would_and_writes_only_changes(place):
+def test_rerank_gives_the_keyphrases_of_a_first_run_and_writes_only_changes(place):
     documents = corpus(40)
     place.add(dict(list(documents.items())[:25]))
     place.enrich()
@@ -209,7 +209,9 @@ def test_rerank_gives_what_a_first_run_would_and_writes_only_changes(place):
     assert place.enrich(rerank=True).written == 0
     place.add(documents, f"{place.name}-b")
     Index(f"{place.name}-b", **place.location).enrich(fields=FIELDS, workers=1)
-    assert enrichments(place) == enrichments(place, f"{place.name}-b")
+    revised, fresh = enrichments(place), enrichments(place, f"{place.name}-b")
+    for id_, own in revised.items():  # A revision keeps the stored areas, and the topics' weights.
+        assert own | {"areas": [], "topics": []} == fresh[id_] | {"areas": [], "topics": []}
 
 
 @pytest.mark.parametrize("numbers", [(0, 1, 2), (1, 2, 3)])

@@ -45,7 +45,7 @@ def test_the_search_engineers_requests_run(cluster):
     assert {own["key"]: own["doc_count"] for own in buckets} == {
         k: a["count"] for k, a in areas.items()
     }
-    assert "quantum sensor" in [own["topics"]["buckets"][0]["key"] for own in buckets]
+    assert "quantum sensor" in [t["key"] for own in buckets for t in own["topics"]["buckets"]]
     assert filtered["hits"]["total"]["value"] == 50
     assert completed["suggest"]["phrases"][0]["options"][0]["text"] == "quantum sensors"
     assert "quantum sensor" in boosted["hits"]["hits"][0]["_source"]["ucphrase"]["topics"]

@@ -49,7 +49,7 @@ def test_search_filter_page_and_go_back(page):
     page.get_by_role("combobox", name="Search").fill("sensors quantum")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("50 documents")
-    facet = page.locator(".facets .row").nth(2)
+    facet = page.locator(".facets .tabs + .counted .row").nth(2)
     count = facet.locator(".count").inner_text()
     facet.click()
     expect(page.locator("h1")).to_have_text(f"{count} documents")

@@ -324,7 +324,7 @@ class Collection:
         from ucphrase_index._analysis.wordtable import FOREIGN
 
         splitters = [lookup.splitter for lookup in self.key_lookups]
-        if len(splitters) == 1:
+        if len(splitters) == 1 or (text.isascii() and "Latin" in splitters[0].lexicon.scripts):
             return splitters[0]
         return min(splitters, key=lambda splitter: splitter.split([text]).has(FOREIGN).sum())
 

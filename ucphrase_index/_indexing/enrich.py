@@ -33,6 +33,7 @@ def enrich(job: Job, new_terms: NewTerms | None = None) -> Summary:
     if steps != ("vocabulary",):
         job.check_tagger()
     job.begin()
+    job.forget_writes()
     try:
         with reporting_changes(job, summary):
             _run_steps(job, summary, steps, new_terms or NewTerms(job))

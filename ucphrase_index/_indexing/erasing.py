@@ -18,7 +18,7 @@ from ucphrase_index._catalog.sampling import sampled_texts
 from ucphrase_index._catalog.settings import state_key
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
-from ucphrase_index._indexing.job import Job, add_rewrites
+from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.learning import keys_in_use, sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._topics.repeats import remaining_boilerplate
@@ -112,7 +112,7 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
         store.refresh(job.plan.settings.dest or index)
     if not (was_pending or done.failed or job.control.stop.is_set()):
         snapshot.clear_pending(store, index)
-    add_rewrites(summary, done)
+    job.add_rewrites(summary, done)
     return done.written
 
 

@@ -45,6 +45,8 @@ _DOCUMENTS_PER_READER = 200_000
 _MAX_READERS = 4
 # A transformer on a CPU gets slices of this many documents, so that Ctrl-C need not wait long.
 _SLOW_SLICE_DOCUMENTS = 48
+# A document that a run writes twice counts once, if it is among this many that were written first.
+_MAX_REMEMBERED_WRITES = 100_000
 _SUMMED_FIELDS = ("documents", "written", "unchanged", "deleted", "empty", "unsupported", "undated")
 
 
@@ -74,6 +76,7 @@ class Job:
         self.is_freshly_learnt = False
         self._executors, self._releases = ExitStack(), ExitStack()
         self._has_begun = False
+        self.forget_writes()
 
     @classmethod
     def planned(
@@ -249,7 +252,7 @@ class Job:
                     self.configure_workers(self.snapshot, pending)
                 yield task
 
-        for done, characters, tally in self.scheduler.run(
+        for done, characters, tally, written in self.scheduler.run(
             configured_tasks(), _max_in_flight(documents)
         ):
             if characters or not analysed:
@@ -261,9 +264,25 @@ class Job:
             summary.languages = dict(Counter(summary.languages) + Counter(done.languages))
             for failure in done.failures:
                 self.control.fail(summary, failure)
+            hashes = set(map(hash, written))
+            self._rewrites += len(hashes & self._written)
+            if len(self._written) < _MAX_REMEMBERED_WRITES:
+                self._written |= hashes
             if builder and tally:
                 builder.add(tally)
             self.control.progress.advance(done.documents)
+
+    def forget_writes(self) -> None:
+        """Starts a new run, in which no document has been written yet."""
+        self._written, self._rewrites = set[int](), 0
+
+    def add_rewrites(self, summary: Summary, other: Summary) -> None:
+        """Count in `summary`, which has every document already, what a further pass did to some."""
+        first_writes = min(other.written - self._rewrites, summary.unchanged)
+        summary.written += first_writes
+        summary.unchanged -= first_writes
+        self._rewrites = 0
+        add_failures(summary, other)
 
     def _slicer(self, documents: int | None) -> Slicer:
         tasks, size = self.executor.max_tasks, MAX_SLICE_DOCUMENTS
@@ -281,13 +300,6 @@ def add_failures(summary: Summary, other: Summary) -> None:
     summary.documents += other.failed
     summary.failed += other.failed
     summary.failures += other.failures[: KEPT_FAILURES - len(summary.failures)]
-
-
-def add_rewrites(summary: Summary, other: Summary) -> None:
-    """Count in `summary`, which has every document already, what a further pass did to some."""
-    rewritten = min(other.written, summary.unchanged)
-    summary.written, summary.unchanged = summary.written + rewritten, summary.unchanged - rewritten
-    add_failures(summary, other)
 
 
 def _max_in_flight(documents: int | None) -> int | None:

@@ -18,7 +18,7 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.sampling import readable
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
-from ucphrase_index._indexing.job import Job, add_failures, add_rewrites
+from ucphrase_index._indexing.job import Job, add_failures
 from ucphrase_index._indexing.learning import sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._phrases.statistics import hashes_of
@@ -55,7 +55,7 @@ class NewTerms:
         rows = job.store.tables.rows(job.plan.settings.vocabulary(job.plan.index), _MIN_DOCUMENTS)
         counts = {row["phrase"]: row["doc_count"] for row in islice(rows, _MAX_CHECKED_PHRASES)}
         has_changed = self.update(counts, added, _MAX_KEYS_PER_PASS)
-        add_rewrites(summary, added)
+        job.add_rewrites(summary, added)
         return has_changed
 
     def update(

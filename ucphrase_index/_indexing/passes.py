@@ -43,6 +43,7 @@ class WrittenSlice(NamedTuple):
     summary: Summary  # `failures` lists every failure, and `failed` does not count them yet.
     characters: int
     tally: SliceTally | None
+    written: list[tuple[Any, ...]]  # The identities of the documents that were written.
 
 
 def count_slice(
@@ -92,7 +93,7 @@ class _SliceWriter:
     def __init__(self, worker: WorkerContext, with_tally: bool) -> None:
         self._worker, self._destination, self._job = worker, worker.destination, worker.job
         self._collector = TallyCollector(self._job.settings.type_slugs) if with_tally else None
-        self._summary = Summary()
+        self._summary, self._written = Summary(), list[tuple[Any, ...]]()
 
     def read(self, listed: Sequence[ListedDocument]) -> list[Item]:
         documents = read_slice(self._worker.store, listed, self._worker.view)
@@ -121,7 +122,7 @@ class _SliceWriter:
         for item in conflicts:
             self._count_failed(item, "it was edited again each time it was tagged; run again later")
         tally = self._collector.finish(self._worker.spill) if self._collector else None
-        return WrittenSlice(self._summary, characters, tally)
+        return WrittenSlice(self._summary, characters, tally, self._written)
 
     def count_deleted(self, count: int) -> None:
         self._summary.deleted += count
@@ -184,6 +185,7 @@ class _SliceWriter:
         for (item, result), outcome in zip(due, outcomes, strict=True):
             if outcome.status is Status.DONE:
                 result.count_in(self._summary)
+                self._written.append(item.ref.identity)
                 self._count_done(item, result.fields)
             elif outcome.status is Status.CHANGED:
                 conflicts.append(replace(item, texts=[]))

@@ -1,17 +1,14 @@
-"""Tells the owner which topics and areas a run has added to the facet, and which it took out."""
+"""Records in a summary which topics and areas a run has added to the facet, and which it took out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base.results import Summary
-from ucphrase_index._base.wording import plural
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.settings import state_key
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._topics.snapshot import Snapshot
-
-_NAMED = 12  # A note names this many. The summary has them all.
 
 
 @contextmanager
@@ -30,21 +27,9 @@ def reporting_changes(job: Job, summary: Summary) -> Iterator[None]:
     summary.lost_topics = [key for key in _commonest_first(old) if key not in new.weights]
     summary.new_areas = sorted(new.area_keys - old.area_keys)
     summary.lost_areas = sorted(old.area_keys - new.area_keys)
-    for keys, one, many in (
-        (summary.new_areas, "area is new", "areas are new"),
-        (summary.lost_areas, "area has gone", "areas have gone"),
-        (summary.new_topics, "topic is new", "topics are new"),
-        (summary.lost_topics, "topic has gone", "topics have gone"),
-    ):
-        if keys:
-            job.control.progress.note(f"{plural(len(keys), one, many)}: {_listed(keys)}")
 
 
 def _commonest_first(learnt: Snapshot) -> list[str]:
     topics = [term for part in learnt.parts for term in part.terms if term.weight]
     topics.sort(key=lambda term: (-term.share * term.weight, term.keys[0]))
     return list(dict.fromkeys(closed(term.keys[0]) for term in topics))
-
-
-def _listed(keys: Sequence[str]) -> str:
-    return "; ".join(keys[:_NAMED]) + ("; …" if len(keys) > _NAMED else ".")

@@ -1,6 +1,7 @@
 """Turns a user's query into the index's own terms, for boosting and filters."""
 
 import threading
+from functools import cache
 
 from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.segmenting import closed
@@ -75,10 +76,13 @@ def counted_keys(collection: Collection, query: str) -> list[str]:
 
 def _counted_spans(collection: Collection, query: str, spans: list[Offsets]) -> dict[Offsets, str]:
     """The key of each of `spans` that is a term whose every use `phrases` lists."""
-    found: dict[Offsets, str] = {}
+    found, spelt = dict[Offsets, str](), [TOKEN.findall(query[a:b]) for a, b in spans]
     for splitter, spellings, terms, *_ in reversed(collection.key_lookups):
+        if not len(terms):
+            continue
         lexicon = splitter.lexicon
-        texts = [" ".join(map(lexicon.fold, TOKEN.findall(query[a:b]))) for a, b in spans]
+        fold = cache(lexicon.fold)
+        texts = [" ".join(map(fold, words)) for words in spelt]
         for span, text, number in zip(spans, texts, terms.numbers(texts, spellings), strict=True):
             is_stop_word = text in lexicon.stop_words and not query[slice(*span)].isupper()
             if number >= 0 and terms.columns["is_counted"][number] and not is_stop_word:

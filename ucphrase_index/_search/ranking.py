@@ -6,9 +6,10 @@ topics, and so do the keyphrases and topics of the first hits, which is relevanc
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import sqrt
+from functools import cache, partial
+from math import log, sqrt
 from typing import Any
 
 from ucphrase_index._analysis.searching import searched_words
@@ -21,14 +22,16 @@ from ucphrase_index._stores.cluster.queries import ranked_query
 
 MAX_CHARACTERS = 10_000
 # The numbers below were chosen on the six collections of the benchmark `ranking`.
-_PHRASE_BOOST = 0.2  # For a query's term of several words, in a document's `phrases`.
-_WORD_BOOST = 0.12
-_TOPIC_BOOST = 0.1
-_FEEDBACK_BOOST = 0.3
+_PHRASE_BOOST = 0.14  # For a query's term of several words, in a document's `phrases`.
+_WORD_BOOST = 0.09
+_TOPIC_BOOST = 0.08
+_FEEDBACK_BOOST = 0.23
 _FEEDBACK_HITS = 10
 _FEEDBACK_KEYS = 20
 _TOPIC_WEIGHT = 0.3  # In feedback, a hit's topic counts as a keyphrase with this score.
 _MAX_QUERY_KEYS = 30
+_RARE_DOCUMENTS = 2  # A key that is no term is taken to be in this many documents,
+_USUAL_SIZE = 10_000  # and an index with no scheme to have this many.
 # A server refuses a query of over 1,024 clauses. Past this many words times fields, the content
 # words are not searched a second time.
 _MAX_CLAUSES = 400
@@ -45,7 +48,7 @@ def ranked(collection: Collection, text: str, selection: Selection) -> Selection
     """Narrows `selection` to the documents with any word of `text`, and ranks them."""
     if len(text) > MAX_CHARACTERS:
         raise UsageError(f"A query may have {MAX_CHARACTERS:,} characters. Use fewer.")
-    fields, target = searched_fields(collection), collection.target
+    fields = searched_fields(collection)
     stop_words = collection.splitter_for(text).lexicon.stop_words
     # "US" and "IT" are no stop words, and a query of only stop words keeps them all.
     content = [
@@ -57,19 +60,38 @@ def ranked(collection: Collection, text: str, selection: Selection) -> Selection
     content_text = " ".join(content) or text
     if len(searched_words(text)) * len(fields) > _MAX_CLAUSES:
         content_text = text
-    boosts = []
-    for key in counted_keys(collection, text)[:_MAX_QUERY_KEYS]:
-        boosts.append(Boost(f"{target}.phrases", key, _PHRASE_BOOST if " " in key else _WORD_BOOST))
-        boosts.append(Boost(f"{target}.topics", key, _TOPIC_BOOST))
-    clauses, content_clauses = (any_word_clauses(collection, t) for t in (text, content_text))
-    first = Ranking(text, content_text, fields, clauses, content_clauses, tuple(boosts))
-    selection = replace(selection, ranking=first)
-    weight = _FEEDBACK_BOOST * sqrt(len(set(searched_words(content_text))))
-    feedback = (
-        Boost(f"{target}.phrases", key, round(weight * share, 4))
-        for key, share in _feedback(collection, selection)
+    keys = counted_keys(collection, text)[:_MAX_QUERY_KEYS]
+    weights = {key: _PHRASE_BOOST if " " in key else _WORD_BOOST for key in keys}
+    boosts = (
+        *_boosts(collection, "phrases", weights),
+        *_boosts(collection, "topics", dict.fromkeys(keys, _TOPIC_BOOST)),
     )
-    return replace(selection, ranking=first._replace(boosts=(*boosts, *feedback)))
+    clauses_of = cache(partial(any_word_clauses, collection))
+    first = Ranking(text, content_text, fields, clauses_of, boosts)
+    # The words' score grows with their number, and feedback must keep up with it.
+    factor = _FEEDBACK_BOOST * sqrt(len(set(searched_words(content_text))))
+    feedback = _feedback(collection, replace(selection, ranking=first))
+    boosts += tuple(_boosts(collection, "phrases", {k: factor * share for k, share in feedback}))
+    return replace(selection, ranking=first._replace(boosts=boosts))
+
+
+def _boosts(collection: Collection, field: str, weights: Mapping[str, float]) -> Iterator[Boost]:
+    """Multiplies each key's weight by its IDF. Servers differ in whether they score a keyword."""
+    keys, documents = list(weights), dict[str, int]()
+    total = (
+        max(lookup.learnt.baseline.documents for lookup in collection.key_lookups) or _USUAL_SIZE
+    )
+    for _, spellings, terms, *_ in collection.key_lookups:
+        for key, number in zip(keys, terms.numbers(keys, spellings).tolist(), strict=True):
+            if number >= 0:
+                documents.setdefault(key, terms.columns["share"][number] * total)
+    for key, weight in weights.items():
+        idf = log(1 + total / max(_RARE_DOCUMENTS, documents.get(key, 0)))
+        yield Boost(
+            f"{collection.target}.{field}",
+            key,
+            round(weight * idf * collection.store.bm25_factor, 4),
+        )
 
 
 def first_enrichments(

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -171,7 +171,7 @@ class Clause(NamedTuple):
 
 
 class Boost(NamedTuple):
-    """Adds to the score of the documents that have `key` in the facet at `path`."""
+    """Adds `weight` to the score of the documents that have `key` in the facet at `path`."""
 
     path: str
     key: str
@@ -184,9 +184,8 @@ class Ranking(NamedTuple):
     text: str
     content: str  # The text without its stop words.
     fields: tuple[str, ...]
-    # The words of `text` and of `content`, for a store that has no analyser.
-    clauses: tuple[Clause, ...]
-    content_clauses: tuple[Clause, ...]
+    # Turns a text into a clause for each word, for a store that has no analyser.
+    clauses_of: Callable[[str], tuple[Clause, ...]]
     boosts: tuple[Boost, ...] = ()
 
     @property
@@ -196,7 +195,7 @@ class Ranking(NamedTuple):
 
     def plain(self) -> "Ranking":
         """The same search with none of the help that an enrichment gives."""
-        return self._replace(content=self.text, content_clauses=self.clauses, boosts=())
+        return self._replace(content=self.text, boosts=())
 
 
 def choices_of(clauses: Sequence[Clause]) -> list[list[Clause]]:
@@ -462,6 +461,10 @@ class Store(Protocol):
         """Makes the writes so far searchable, as far as the user's privileges allow."""
 
     def search(self, selection: Selection, search: Search) -> Found: ...
+
+    @property
+    def bm25_factor(self) -> float:
+        """What the store's word scores are multiplied by: BM25's k1 + 1, or 1 if it drops that."""
 
     def allows_patterns(self, selection: Selection, field: str) -> bool:
         """Whether `regexp` queries are allowed. A cluster may refuse them as too expensive."""

@@ -65,6 +65,8 @@ def learn_areas(
     fresh = k_means(vectors, min(most, _area_count(len(vectors))))
     fresh = fresh[_sizes(vectors, fresh) >= _MIN_DOCUMENTS]
     kept, centroids = _surviving(old, sample, terms)
+    if kept and not len(fresh):
+        return old
     if kept:
         stays, fresh = _revised(vectors, centroids, fresh, most)
         kept, centroids = [kept[number] for number in stays], centroids[stays]

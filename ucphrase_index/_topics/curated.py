@@ -114,7 +114,7 @@ class CuratedTerms:
             variants.setdefault(target, [target]).extend(keys)
             is_kept = key in curation.keep
             if not (term and term.weight) or (is_kept and term.is_minor):
-                added[key] = Term(keys, is_minor=not is_kept)
+                added[key] = Term(keys, is_minor=not is_kept and " " not in key)
         for key, term in list(terms.items()):
             if not all(map(curation.resolve, term.keys)):
                 self._hidden.add(key)

@@ -50,7 +50,9 @@ def with_broader_topics(
     is_kind = is_head & (np.bincount(parent, is_head)[parent] > 1)
     least = np.where(is_head, parameters.min_head_similarity, parameters.min_other_similarity)
     length = np.array([len(tokens[inner]) for _, inner in pairs])
-    for row in np.lexsort((similarity, is_head, length)):  # The best parent is set last.
+    for row in np.lexsort(
+        (columns["prior"][parent], is_head, length)
+    ):  # The best parent is set last.
         if is_kind[row] or similarity[row] >= least[row]:
             columns["broader"][child[row]] = parent[row]
     return replace(terms, columns=columns)

@@ -197,14 +197,17 @@ class Connection:
     @cached_property
     def has_point_in_time(self) -> bool:
         """Whether paging through a point in time is exact: OpenSearch needs 3.3."""
+        return self.opensearch_version >= (3, 3) or self.is_elasticsearch
+
+    @cached_property
+    def opensearch_version(self) -> tuple[int, ...]:
+        """The major and minor version, or (0, 0) if the server is no OpenSearch or does not say."""
         if self.is_elasticsearch:
-            return True
+            return 0, 0
         reply = self.send("GET", "/")
         version = reply.body.get("version", {}) if reply.ok else {}
         number = tuple(int(part) for part in version.get("number", "0.0").split(".")[:2])
-        return self.is_elasticsearch or (
-            version.get("distribution") == "opensearch" and number >= (3, 3)
-        )
+        return number if version.get("distribution") == "opensearch" else (0, 0)
 
     def _explain(self, error: elastic_transport.TransportError) -> StoreError:
         cause = reason(error.errors[0] if error.errors else error).split(">: ")[-1]

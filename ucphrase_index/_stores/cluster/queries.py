@@ -126,7 +126,8 @@ def search_body(selection: Selection, search: Search) -> dict[str, Any]:
 def ranked_query(ranking: Ranking, restriction: str | None = None) -> dict[str, Any]:
     """Finds what `multi_match` finds for the text, within the user's query `restriction`."""
     should: list[dict[str, Any]] = [
-        {"term": {path: {"value": key, "boost": weight}}} for path, key, weight in ranking.boosts
+        {"constant_score": {"filter": {"term": {path: key}}, "boost": weight}}
+        for path, key, weight in ranking.boosts
     ]
     if weight := ranking.content_weight:
         should.insert(0, _any_word(ranking._replace(text=ranking.content), weight))

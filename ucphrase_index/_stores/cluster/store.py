@@ -243,6 +243,10 @@ class ClusterStore:
             [hit.get("_score") or 0 for hit in page["hits"]["hits"]],
         )
 
+    @property
+    def bm25_factor(self) -> float:
+        return 1 if self.connection.opensearch_version >= (3, 0) else 2.2
+
     def allows_patterns(self, selection: Selection, field: str) -> bool:
         if self._allows_patterns is None:
             path = path_to(queries.expression(selection.index), "_search")

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import log
 
 from ucphrase_index._stores.base import Clause, Ranking, Search, Selection
 from ucphrase_index._stores.embedded import queries
-from ucphrase_index._stores.embedded.counts import EmbeddedCounts
 from ucphrase_index._stores.embedded.full_text import BITS
 from ucphrase_index._stores.embedded.queries import FIELD_IDS, Condition
 
-# BM25 gives a keyword of a field with many values about this many times its IDF.
-_KEYWORD_FACTOR = 1.6
 
-
-def ordered_rows(selection: Selection, search: Search, counts: EmbeddedCounts) -> Condition:
+def ordered_rows(selection: Selection, search: Search) -> Condition:
     """Returns a SELECT of each document's row and score, which is 0 if nothing ranks them."""
     condition = queries.selected(selection)
     every = f"SELECT d.row, 0 FROM documents d WHERE {condition.sql} ORDER BY"
@@ -26,7 +21,7 @@ def ordered_rows(selection: Selection, search: Search, counts: EmbeddedCounts) -
         return Condition(f"{every} {order}", (*condition.values, search.by_date.field))
     wanted = [clause for clause in selection.clauses if not clause.is_excluded]
     if selection.ranking:
-        parts = list(_ranking_scores(selection, selection.ranking, counts))
+        parts = list(_ranking_scores(selection.ranking))
     elif wanted:
         parts = [_word_scores(wanted, 1)]
         if len(selection.clauses) == 1 and not wanted[0].signed:  # The join applies a lone clause.
@@ -50,19 +45,10 @@ def _word_scores(clauses: Sequence[Clause], weight: float) -> Condition:
     return Condition(select, (weight, *found.values))
 
 
-def _ranking_scores(
-    selection: Selection, ranking: Ranking, counts: EmbeddedCounts
-) -> Iterator[Condition]:
-    yield _word_scores(ranking.clauses, 1 - ranking.content_weight)
+def _ranking_scores(ranking: Ranking) -> Iterator[Condition]:
+    yield _word_scores(ranking.clauses_of(ranking.text), 1 - ranking.content_weight)
     if ranking.content_weight:
-        yield _word_scores(ranking.content_clauses, ranking.content_weight)
-    everything = Selection(selection.index, selection.within)
-    total = counts.documents(queries.selected(everything)) if ranking.boosts else 0
-    for path in sorted({boost.path for boost in ranking.boosts}):
-        boosts = [boost for boost in ranking.boosts if boost.path == path]
-        documents = counts.of(everything, path, list({boost.key for boost in boosts}))
-        for _, key, weight in boosts:
-            if count := documents.get(key):
-                idf = log(1 + (total - count + 0.5) / (count + 0.5))
-                select = f"SELECT row, ? FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?"
-                yield Condition(select, (_KEYWORD_FACTOR * weight * idf, path, key))
+        yield _word_scores(ranking.clauses_of(ranking.content), ranking.content_weight)
+    for path, key, weight in ranking.boosts:
+        select = f"SELECT row, ? FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?"
+        yield Condition(select, (weight, path, key))

@@ -53,7 +53,7 @@ def selected(selection: Selection) -> Condition:
     for choice in choices_of(selection.clauses) + excluded:
         condition = condition.matching(*choice)
     if selection.ranking:
-        found = matches(selection.ranking.clauses)
+        found = matches(selection.ranking.clauses_of(selection.ranking.text))
         condition = condition.also(
             f"d.row IN (SELECT rowid >> {BITS} FROM {found.sql})", *found.values
         )

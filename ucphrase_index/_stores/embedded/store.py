@@ -168,7 +168,7 @@ class EmbeddedStore:
     def search(self, selection: Selection, search: Search) -> Found:
         condition, ordered = (
             queries.selected(selection),
-            ordered_rows(selection, search, self.counts),
+            ordered_rows(selection, search),
         )
         page = self.database.read(
             f"{ordered.sql} LIMIT ? OFFSET ?", *ordered.values, search.size, search.offset
@@ -187,6 +187,8 @@ class EmbeddedStore:
 
         types = {name: facet(f"types.{name}") for name in search.type_facets}
         return Found(total, hits, facet(search.facet_field), types, [score for _, score in page])
+
+    bm25_factor = 2.2
 
     def allows_patterns(self, selection: Selection, field: str) -> bool:
         return True
