@@ -36,22 +36,17 @@ def test_the_search_engineers_requests_run(cluster):
     cluster.enrich(date_field="date")
     page = (ROOT / "docs/searching.md").read_text().replace("papers", cluster.name)
     requests = re.findall(r"```http\nPOST (\S+)\n(.*?)```", page, re.DOTALL)
-    facets, two_levels, filtered, completed, boosted, significant = (
+    two_levels, sampled, completed, filtered = (
         cluster.server("POST", path, json.loads(body)) for path, body in requests
     )
-    assert facets["aggregations"]["topics"]["buckets"][0]["key"] == "quantum sensor"
     buckets = two_levels["aggregations"]["areas"]["buckets"]
-    areas = {area["key"]: area for area in cluster.index.areas()}
-    assert {own["key"]: own["doc_count"] for own in buckets} == {
-        k: a["count"] for k, a in areas.items()
-    }
+    areas = {area["key"]: area["count"] for area in cluster.index.areas()}
+    assert {own["key"]: own["doc_count"] for own in buckets} == areas
     assert "quantum sensor" in [t["key"] for own in buckets for t in own["topics"]["buckets"]]
-    assert filtered["hits"]["total"]["value"] == 50
+    assert sampled["aggregations"]["best"]["values"]["buckets"][0]["key"] == "quantum sensor"
     assert completed["suggest"]["phrases"][0]["options"][0]["text"] == "quantum sensors"
-    assert "quantum sensor" in boosted["hits"]["hits"][0]["_source"]["ucphrase"]["topics"]
-    assert "quantum sensor" in [
-        bucket["key"] for bucket in significant["aggregations"]["unusual"]["buckets"][:3]
-    ]
+    assert cluster.index.keys("cheap Quantum-Sensors")[0]["filter_by"][-1] == "sensor"
+    assert "quantum sensor" in filtered["hits"]["hits"][0]["_source"]["ucphrase"]["phrases"]
 
     settings = json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])["searchQuery"]
     fields = cluster.store.describe(cluster.name)[0].fields

@@ -17,6 +17,7 @@ from ucphrase_index._stores.base import Selection
 from ucphrase_index._topics.verdicts import Verdict
 
 _HITS = 100
+_UNRANKED_HITS = 400  # Under a filter alone, this sample stands for all the documents.
 _RANK_EXPONENT = 0.7  # A hit's weight falls as this power of its place.
 _COVERED_WEIGHT = 0.5  # A hit keeps this much of its weight after each pick that covers it.
 # Among many hits, a value on over half of the first ones divides them poorly.
@@ -43,11 +44,17 @@ def chosen_values(
 ) -> list[ChosenValue]:
     """The values for `selection`, which finds `total` documents for `text`, the best first.
 
-    They are of `facet`, or if that is None, topics and the other phrases that documents use.
+    They are of `facet`, or else topics. Under a query, other phrases may stand among the topics.
     """
-    names = [facet] if facet else ["topics", "phrases", "keyphrases"]
-    hits = [hit for hit, _ in first_enrichments(collection, selection, _HITS, names)]
     has_order = bool(selection.ranking or selection.clauses)
+    facet = facet or (None if has_order else "topics")
+    names = [facet] if facet else ["topics", "phrases", "keyphrases"]
+    hits = [
+        hit
+        for hit, _ in first_enrichments(
+            collection, selection, _HITS if has_order else _UNRANKED_HITS, names
+        )
+    ]
     weights = [(place + 1) ** (-_RANK_EXPONENT * has_order) for place in range(len(hits))]
     places, rarity = _candidates(collection, hits, facet)
     most = _MAX_HIT_SHARE if len(hits) >= _MANY_HITS else _MAX_TOTAL_SHARE

@@ -23,7 +23,8 @@ _ACRONYM_KEY_RATIO = 3
 # An acronym often stands alone if this share of the term's documents use it without defining it.
 _MIN_UNDEFINED_SHARE = 0.25
 _MAX_VARIANTS = 6
-_MIN_KEY_SHARE = 0.25  # A tagged spelling is the key only if it is in this share of the documents.
+# A spelling with a space is the key only if it has this share of the documents of the one without.
+_MIN_KEY_SHARE = 0.25
 
 
 @dataclass(slots=True)
@@ -54,7 +55,7 @@ def find_candidates(
         return []
     found: dict[int, Candidate] = {}
     spelt: dict[int, dict[str, int]] = defaultdict(dict)
-    offered, usual_documents = np.zeros((2, len(counted.hashes)), np.int64)
+    offered, usual_documents, as_word = np.zeros((3, len(counted.hashes)), np.int64)
     usual = np.zeros(len(counted.hashes), np.uint64)
     is_named = np.zeros(len(counted.hashes), bool)
     words: dict[int, str] = {}
@@ -84,6 +85,7 @@ def find_candidates(
             else:
                 words[hashed] = word if token_hash(word) == hashed else plain_token(word, lexicon)
         is_named[places] = True
+        np.add.at(as_word, places, sample.word_documents[kept])
         definitions.update(
             (spellings.acronym_signature(short), spellings.signature(key))
             for key, short in sample.acronyms
@@ -100,7 +102,7 @@ def find_candidates(
             hashed in words
             and keys
             and " " in keys[0]
-            and key_counts[keys[0]] < _MIN_KEY_SHARE * count
+            and key_counts[keys[0]] < _MIN_KEY_SHARE * as_word[place]
         ):
             keys.insert(0, words[hashed])
         keys = list(dict.fromkeys([*keys, *([words[hashed]] if hashed in words else [])]))

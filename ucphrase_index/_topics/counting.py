@@ -91,7 +91,7 @@ class LanguageCounts:
             sample = SchemeSample(samples, terms)
         terms = with_broader_topics(terms, sample, spellings, settled)
         old_areas = pruned_areas(revision.old.areas, terms)
-        is_public = partial(self._is_public, evidence.names if evidence else set())
+        is_public = partial(self._is_public, evidence.names if evidence else set(), terms)
         areas = learn_areas(sample, terms, max_areas, is_public, old_areas, taken)
         return Snapshot(self._statistics.finish(), terms, areas=areas)
 
@@ -123,8 +123,10 @@ class LanguageCounts:
             old, statistics=statistics, terms=terms, areas=pruned_areas(old.areas, terms)
         )
 
-    def _is_public(self, names: Collection[str], key: str) -> bool:
+    def _is_public(self, names: Collection[str], terms: Terms, key: str) -> bool:
         """Whether public text has the key, or it is no name and has only everyday words."""
+        if (acronym := terms.acronyms.get(key)) and self._known.has(acronym, key):
+            return True
         words = hashes_of(key.split())
         is_plain = (
             self._general and key not in names and self._general.words.columns(words)[0].all()

@@ -51,8 +51,8 @@ def judge(evidence: Evidence, parameters: TopicParameters) -> Judgement:
     most = max(parameters.max_prominent_share * size, _FEW_DOCUMENTS)
     junk = sigmoid(weighted_sum(features, parameters.junk)).round(4)
     tests = faults | {
-        Verdict.IN_PASSING: ~is_minor,
         Verdict.JUNK: junk > parameters.max_junk,
+        Verdict.IN_PASSING: ~is_minor,
         Verdict.EVERYWHERE: prominence.documents > most,
         Verdict.MINOR: ~is_major,
     }

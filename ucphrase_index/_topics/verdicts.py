@@ -24,7 +24,7 @@ REASONS = {
     Verdict.MINOR: "it is specific to the field, though often mentioned in passing, so a document "
     "gets it only by having it in its title or using it three times",
     Verdict.IN_PASSING: "documents mostly mention it in passing, or every field uses it",
-    Verdict.JUNK: "it is used like a unit, a label, a first name or a stock phrase",
+    Verdict.JUNK: "it is used like a unit, a label, a first name, a modifier or filler",
     Verdict.EVERYWHERE: "nearly every document is about it, so it would divide nothing",
     Verdict.FRAGMENT: "it nearly always stands inside a longer term",
     Verdict.NOT_A_NOUN: "it is seldom a whole noun or noun phrase",

@@ -77,7 +77,8 @@ def search_page(
             lambda q: bool(store.count(query.with_changes(q=q).selection(collection))),
         )
     depths = dict(in_tree_order(values, collection.broader([*values]) if facet == "topics" else {}))
-    lists = {"areas": unchosen("areas", area_counts(collection, selection))}
+    is_in_area = any(field == "areas" for field, _ in query.filters)
+    lists = {"areas": [] if is_in_area else area_counts(collection, selection)}
     lists[facet] = [(value, values[value]) for value in depths]
     lists |= {
         f"types.{k}": unchosen(f"types.{k}", v)[:_MAX_VALUES_PER_TYPE]
