@@ -1,4 +1,4 @@
-"""Records in a summary which topics and areas a run has added to the facet, and which it took out."""
+"""Records in a summary the topics and areas that a run has added to the facet or taken out."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
