@@ -489,15 +489,20 @@ class Index:
             step: With statistics, only switch the settings and learn the terms. Then `enrich` does
                 the rest, on Ray or in slices if you like.
         """
-    def query(self, text: str, *, filter: str | Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def query(
+        self,
+        text: str,
+        *,
+        filter: str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+    ) -> dict[str, Any]:
         """A body for the cluster's `_search` that ranks well for a user's words.
 
         It finds the documents that have any of the words. To build it, the index is searched once.
 
         Args:
             text: What a user typed. It is read as plain words.
-            filter: Your own filter, as a query or a query string. It becomes part of the body, and
-                only the documents that pass it shape the ranking.
+            filter: Your own filter: a query, a list of them or a query string. It becomes part of
+                the body, and only the documents that pass it shape the ranking.
         """
     def remove_pipeline(self) -> bool:
         """Detach the ingest pipeline and delete it. Returns whether there was one."""

@@ -66,3 +66,6 @@ def test_both_stores_find_the_same_documents_in_every_language(elastic, embedded
         word, pair = words[first][:25], " ".join(words[first : first + 2])[:40]
         query = chance.choice([word, word, f'"{pair}"', pair, f"{word[:5]}*"])
         assert found(elastic, query) == found(embedded, query), query
+        if query == word and word.isascii():
+            totals = {place.index.search(word, match="any").total for place in (elastic, embedded)}
+            assert len(totals) == 1 and min(totals) >= len(found(elastic, word)), word

@@ -53,6 +53,15 @@ def test_feedback_lifts_the_documents_that_resemble_the_first_hits(place):
     assert scores["gain"] > 0 and scores["better"] > scores["worse"]
 
 
+def test_any_word_finds_the_forms_that_all_words_do(place):
+    titles = ["Two eggs", "An egg", "L'élection", "Election day", "Learning C++", "Vitamin C"]
+    place.add(clinical_corpus(20) | {title: {"title": title} for title in titles})
+    place.enrich(language="en")
+    for word in ("eggs", "élection", "C++"):
+        assert set(ids(place.index.search(word, match="any"))) == set(ids(place.index.search(word)))
+    assert set(ids(place.index.search("eggs zebra election", match="any"))) == set(titles[:4])
+
+
 def test_documents_outside_the_callers_filter_have_no_say(elastic):
     secret = {
         "title": "Malaria and Zorvanix",
@@ -63,7 +72,7 @@ def test_documents_outside_the_callers_filter_have_no_say(elastic):
     elastic.enrich()
     allowed = {"bool": {"must_not": {"term": {"closed": True}}}}
     assert "zorvanix" in json.dumps(elastic.index.query("malaria"))
-    for given in (allowed, "NOT closed:true"):
+    for given in (allowed, [allowed], "NOT closed:true"):
         body = elastic.index.query("malaria", filter=given)
         assert "zorvanix" not in json.dumps(body)
         assert len(server_ids(elastic, body)) == 4
@@ -154,4 +163,4 @@ def test_the_service_and_the_commands_answer_as_python_does(elastic):
         }
         assert service.request("/query", asked | {"index": "absent"})[0] == 404
         assert service.request("/query", asked | {"filter": "{no"})[0] == 422
-        assert service.request("/query", asked | {"filter": {"no_such": {}}})[0] in (422, 503)
+        assert service.request("/query", asked | {"filter": {"no_such": {}}})[0] == 422

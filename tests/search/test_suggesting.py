@@ -8,6 +8,7 @@ import pytest
 from tests.clinical import clinical_corpus
 from tests.shop import shop
 from tests.support import Place, on_the_full_server
+from ucphrase_index._vocabulary.synonyms import synonym_lines
 
 RULES = "merge:\n  armband: [sport sleeve]\n"
 TEXTS = [
@@ -87,6 +88,15 @@ def test_synonyms_join_spellings_acronyms_and_merges_and_no_different_words(inde
     assert {"nurse", "nurses"} in with_plurals
     for pair in ({"http", "https"}, {"ski", "skies"}):
         assert not any(pair <= line for line in with_plurals)
+
+
+@pytest.mark.parametrize(
+    ("key", "variant"),
+    [("час", "часы"), ("очко", "очки"), ("redo", "ReDoS"), ("'s office", "Office"), ("c m", "Cm")],
+)
+def test_a_case_a_fragment_or_a_name_in_capitals_is_no_synonym(key, variant):
+    entry = {"phrase": key, "variants": [variant], "acronyms": []}
+    assert list(synonym_lines([entry], set(), {}, [], plurals=True)) == []
 
 
 @on_the_full_server

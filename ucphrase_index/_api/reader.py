@@ -4,7 +4,7 @@ Most methods import their work when they are called, so that a search does not w
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -125,15 +125,20 @@ class IndexReader:
         collection = self._collection()
         return search(collection, options, lambda: self._searcher.names(collection))
 
-    def query(self, text: str, *, filter: str | Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def query(
+        self,
+        text: str,
+        *,
+        filter: str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+    ) -> dict[str, Any]:
         """A body for the cluster's `_search` that ranks well for a user's words.
 
         It finds the documents that have any of the words. To build it, the index is searched once.
 
         Args:
             text: What a user typed. It is read as plain words.
-            filter: Your own filter, as a query or a query string. It becomes part of the body, and
-                only the documents that pass it shape the ranking.
+            filter: Your own filter: a query, a list of them or a query string. It becomes part of
+                the body, and only the documents that pass it shape the ranking.
         """
         return self._searcher.query(text, filter)
 

@@ -21,6 +21,10 @@ class StoreError(UCPhraseError):
     """A cluster or embedded store that refused, failed or is unsafe to write to."""
 
 
+class BadRequestError(StoreError):
+    """A search that a cluster cannot read, so that sending it again would not help."""
+
+
 def reason(error: BaseException) -> str:
     """Returns a library's exception as one short line."""
     if isinstance(error, OSError) and error.strerror:

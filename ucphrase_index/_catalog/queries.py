@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ucphrase_index._analysis.searching import inflections, parts_of, searched_words
+from ucphrase_index._analysis.searching import QueryPart, inflections, parts_of, searched_words
 from ucphrase_index._base.errors import UsageError
 from ucphrase_index._stores.base import Clause
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _MAX_SPELLINGS = 500  # Of a phrase, by all the combinations of its words' forms.
 _SIGNED_NAME = re.compile(r"\b[a-z]+\d*(?:\+\+|#)(?![\w#+])")  # Such as C++ or F#.
 _MAX_QUERY_WORDS = 100
+_MAX_ALTERNATIVES = 40  # With more, and the ranking's own clauses, a server may refuse the query.
 _ANY_FIELD = "*"
 _MATCH_NONE = Clause("\u2063", (("\u2063\u2063",),))  # No word is made of invisible separators.
 # The rest of a cluster's query string syntax: groups, ranges, fuzziness, boosts and wildcards.
@@ -23,7 +24,7 @@ _SYNTAX = re.compile(r"^\s*\{|[()\[\]~^<>]|&&|\|\||(?<!\S)[+!/]\w|[*?]\w")
 
 def clauses_of(collection: "Collection", query: str) -> tuple[Clause, ...]:
     """Parses a query. A clause that names no field searches the tagged fields."""
-    clauses = tuple(_clauses(collection, query))
+    clauses = tuple(_clauses(collection, parts_of(query)))
     if sum(len(clause.words) for clause in clauses) > _MAX_QUERY_WORDS:
         raise UsageError(f"A search may have {_MAX_QUERY_WORDS} words. Use fewer.")
     if not clauses and query.strip(" *"):  # A query of only punctuation finds nothing.
@@ -70,8 +71,23 @@ def any_word_clauses(collection: "Collection", text: str) -> tuple[Clause, ...]:
     ) or (_MATCH_NONE,)
 
 
-def _clauses(collection: "Collection", query: str) -> Iterator[Clause]:
-    for field, text, is_prefix, is_alternative, is_excluded in parts_of(query):
+def alternatives_of(collection: "Collection", text: str) -> tuple[Clause, ...]:
+    """The words of `text` as word search reads them, joined by OR. A very long text has none."""
+    words = [
+        word
+        for typed in text.split()
+        for word in (
+            [typed] if len(searched_words(typed)) == 1 else searched_words(typed)  # Keeps "C++".
+        )
+    ]
+    if len(set(words)) > _MAX_ALTERNATIVES:
+        return ()
+    parts = (QueryPart(None, word, False, True, False) for word in dict.fromkeys(words))
+    return tuple(_clauses(collection, parts))
+
+
+def _clauses(collection: "Collection", parts: Iterable[QueryPart]) -> Iterator[Clause]:
+    for field, text, is_prefix, is_alternative, is_excluded in parts:
         if not (fields := _fields_named(collection, field)):
             text, fields = f"{field}:{text}" if field else text, searched_fields(collection)
         if not (forms := _inflected(collection, text)):

@@ -106,7 +106,7 @@ def _wrapped_list(value: Any, wanted: Sequence[str]) -> str | None:
 
 def _malformed(name: str, line: int, error: Exception) -> InputError:
     cause = (
-        f"{error.msg} at column {error.colno}"
+        f"{error.msg.removesuffix(' at')} at column {error.colno}"
         if isinstance(error, json.JSONDecodeError)
         else str(error)
     )

@@ -1,12 +1,14 @@
 """Searches an index, and counts the areas and facet values of the documents found."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ucphrase_index._base.options.reading import SearchOptions
 from ucphrase_index._base.results import Facet, Hit, SearchResult
 from ucphrase_index._catalog.areas import area_counts
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.queries import alternatives_of
 from ucphrase_index._stores.base import Search, Selection
 
 if TYPE_CHECKING:
@@ -36,7 +38,8 @@ def search(
             return collection.filtered(collection.matching(query), filters)
         from ucphrase_index._search.ranking import ranked
 
-        return ranked(collection, query, collection.filtered(collection.selection, filters))
+        found = replace(collection.selection, clauses=alternatives_of(collection, query))
+        return ranked(collection, query, collection.filtered(found, filters))
 
     request = Search(
         collection.target, options.size, options.facets, facet_field=facet, type_facets=counted

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ucphrase_index._base import jsonio
@@ -14,14 +14,17 @@ from ucphrase_index._stores.base import Store
 if TYPE_CHECKING:
     from ucphrase_index._search.names import NameIndex
 
+Filter = str | Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 _MAX_AGE_SECONDS = 2.0  # How long the settings and the terms are used before they are read again.
 
 
-def as_query(restriction: str | Mapping[str, Any] | None) -> str | None:
+def as_query(restriction: Filter) -> str | None:
     """A caller's filter as a `Selection` takes it."""
+    if not restriction or isinstance(restriction, str):
+        return restriction or None
     if isinstance(restriction, Mapping):
-        return jsonio.dumps(dict(restriction)).decode() if restriction else None
-    return restriction or None
+        return jsonio.dumps(dict(restriction)).decode()
+    return as_query({"bool": {"filter": list(restriction)}})
 
 
 class Searcher:
@@ -44,7 +47,7 @@ class Searcher:
             recent = self._recent = time.monotonic() + _MAX_AGE_SECONDS, collection
         return recent[1]
 
-    def query(self, text: str, restriction: str | Mapping[str, Any] | None) -> dict[str, Any]:
+    def query(self, text: str, restriction: Filter) -> dict[str, Any]:
         from ucphrase_index._search.ranking import query_body
 
         return query_body(self.collection(), text, as_query(restriction))

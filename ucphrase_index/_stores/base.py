@@ -234,7 +234,7 @@ class Selection:
     # Facet filters: each is a path and the value that it must hold, or None for any value.
     having: tuple[tuple[str, str | None], ...] = ()
     ids: tuple[str, ...] = ()
-    ranking: Ranking | None = None  # In place of `clauses`, where a document needs only one word.
+    ranking: Ranking | None = None  # It also selects the documents, unless there are `clauses`.
 
     def sample_of(self, documents: list[Document]) -> list[Document]:
         """Samples by a hash of each id, so that every store draws the same documents."""

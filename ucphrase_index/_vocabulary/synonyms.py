@@ -26,7 +26,7 @@ def synonym_lines(
     for entry in entries:
         key, defined = entry["phrase"], {fold(short) for short in entry["acronyms"]}
         names = [key, *entry["variants"], *entry["acronyms"]]
-        names = [name for name in names if _is_safe(name, key, defined, acronyms)]
+        names = [n for n in names if _is_whole(n) and _is_safe(n, key, defined, acronyms)]
         distinct: list[str] = []
         for name in (*names, *merged.get(key, ())):
             if not any(_is_same(name, other, lexicons, plurals) for other in distinct):
@@ -48,12 +48,21 @@ def _without_shared_words(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(map(" ".join, words)))
 
 
+def _is_whole(name: str) -> bool:
+    """Not so for a fragment such as "'s office", or for loose letters such as "c m"."""
+    return name[0].isalnum() and not re.fullmatch(r"\w( \w)+", name)
+
+
 def _is_safe(name: str, key: str, defined: set[str], unambiguous: set[str]) -> bool:
-    """An acronym must have one meaning. Any other word in capitals, as AIDS is, stays apart."""
+    """An acronym must have one meaning. Any other word that ends in a capital stays apart: AIDS."""
     folded = fold(name)
     if short := {folded, folded.removesuffix("s")} & defined:
         return short <= unambiguous
-    return not (name.isupper() and " " not in key and _words(name) != _words(key))
+    if _words(name) == _words(key):
+        return True
+    if not name.isascii():  # Spellings are listed only for English, so this is a case or a plural.
+        return "".join(_words(folded)).rstrip("s") == "".join(_words(fold(key))).rstrip("s")
+    return not (name[-1].isupper() and " " not in key)
 
 
 def _is_same(name: str, other: str, lexicons: Sequence[Lexicon], plurals: bool) -> bool:

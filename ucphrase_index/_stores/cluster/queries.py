@@ -34,7 +34,8 @@ def selection_query(selection: Selection, *more: dict[str, Any]) -> dict[str, An
     filters: list[dict[str, Any]] = [{"terms": {"_index": selection.within}}, *more]
     filters += [_user_query(query) for query in (selection.query, selection.scope) if query]
     filters += clause_queries(selection.clauses)
-    filters += [_any_word(selection.ranking)] if selection.ranking else []
+    if selection.ranking and not selection.clauses:
+        filters.append(_any_word(selection.ranking))
     filters += [_having(path, value) for path, value in selection.having]
     if selection.ids:
         filters.append({"ids": {"values": selection.ids}})
@@ -102,8 +103,13 @@ def to_document(hit: dict[str, Any], view: View) -> Document:
 
 def search_body(selection: Selection, search: Search) -> dict[str, Any]:
     query = selection_query(replace(selection, clauses=(), ranking=None))
-    query["bool"]["must"] = clause_queries(selection.clauses)
-    if selection.ranking:
+    if not selection.ranking:
+        query["bool"]["must"] = clause_queries(selection.clauses)
+    elif selection.clauses:
+        ranking = ranked_query(selection.ranking)["bool"]
+        query["bool"]["filter"] += clause_queries(selection.clauses)
+        query["bool"]["should"] = ranking["must"] + ranking["should"]
+    else:
         query["bool"] |= ranked_query(selection.ranking)["bool"]
     body = {"query": query, "size": search.size, "from": search.offset, "track_total_hits": True}
     if search.paths:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.errors import BadRequestError, StoreError
 from ucphrase_index._base.parallel import read_ahead
 from ucphrase_index._stores.cluster.connection import Connection, Reply, UnavailableError, path_to
 from ucphrase_index._stores.errors import MissingIndexError
@@ -82,7 +82,7 @@ def _complete_page(connection: Connection, reply: Reply) -> Any:
     if "index_not_found" in reply.problem:
         raise MissingIndexError(reply.body["error"].get("index", "?"))
     if reply.status == 400:
-        raise StoreError(f"The cluster rejected the search: {reply.problem}. Check the query.")
+        raise BadRequestError(f"The cluster rejected the search: {reply.problem}. Check the query.")
     page = connection.expect(reply, "a search")
     shards = page.get("_shards", {})
     if (

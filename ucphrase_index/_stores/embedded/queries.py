@@ -52,7 +52,7 @@ def selected(selection: Selection) -> Condition:
     excluded = [[clause] for clause in selection.clauses if clause.is_excluded]
     for choice in choices_of(selection.clauses) + excluded:
         condition = condition.matching(*choice)
-    if selection.ranking:
+    if selection.ranking and not selection.clauses:
         found = matches(selection.ranking.clauses_of(selection.ranking.text))
         condition = condition.also(
             f"d.row IN (SELECT rowid >> {BITS} FROM {found.sql})", *found.values

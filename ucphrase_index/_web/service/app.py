@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from ucphrase_index._analysis.fields import texts_of, values_at
 from ucphrase_index._base import jsonio
-from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
+from ucphrase_index._base.errors import BadRequestError, InputError, UCPhraseError, UsageError
 from ucphrase_index._base.version import VERSION
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._execution.tagging_tasks import TaggingResult
@@ -87,7 +87,7 @@ class _Service:
                 response = Response(await handle(bytes(body)), media_type="application/json")
             except RefusalError as error:
                 response = _refusal(error.status, str(error))
-            except (InputError, UsageError) as error:
+            except (BadRequestError, InputError, UsageError) as error:
                 response = _refusal(422, _sentence(str(error)))
             except UCPhraseError as error:
                 response = _refusal(503, str(error))

@@ -68,8 +68,8 @@ class QueryRequest(BaseModel):
         validation_alias=AliasChoices("query", "text"),
         description="What a user typed.",
     )
-    filter: str | dict[str, Any] | None = Field(
-        default=None, description="A query that the user's documents must match."
+    filter: str | dict[str, Any] | list[dict[str, Any]] | None = Field(
+        default=None, description="The query or queries that the user's documents must match."
     )
 
 
