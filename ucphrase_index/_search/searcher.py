@@ -20,8 +20,10 @@ _MAX_AGE_SECONDS = 2.0  # How long the settings and the terms are used before th
 
 def as_query(restriction: Filter) -> str | None:
     """A caller's filter as a `Selection` takes it."""
-    if not restriction or isinstance(restriction, str):
-        return restriction or None
+    if not restriction:
+        return None
+    if isinstance(restriction, str):
+        return restriction
     if isinstance(restriction, Mapping):
         return jsonio.dumps(dict(restriction)).decode()
     return as_query({"bool": {"filter": list(restriction)}})
