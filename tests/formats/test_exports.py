@@ -7,10 +7,9 @@ from pathlib import Path
 
 import openpyxl
 import pymarc
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
+from tests.formats.pdf_files import lines, write_pdf
 from tests.support import DATA, needs_data, run, write_lines
 from ucphrase_index import InputError
 from ucphrase_index._base.dates import says_undated, to_iso_period
@@ -266,17 +265,8 @@ def test_a_workbook_gives_the_rows_of_its_main_sheets(caplog):
 
 def test_a_folder_of_pdfs_gives_a_record_each(caplog):
     Path("papers").mkdir()
-    for name, text in (("a", b"Sea ice is thinning."), ("scan", b"")):
-        writer, stream = pypdf.PdfWriter(), DecodedStreamObject()
-        page = writer.add_blank_page(300, 300)
-        font = {NameObject("/Subtype"): NameObject("/Type1")}
-        font[NameObject("/BaseFont")] = NameObject("/Helvetica")
-        fonts = DictionaryObject({NameObject("/F"): DictionaryObject(font)})
-        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
-        stream.set_data(b"BT /F 9 Tf 20 20 Td (%b) Tj ET" % text)
-        page.replace_contents(stream)
-        writer.add_metadata({"/Title": "On ice", "/CreationDate": "D:20190304120000Z"})
-        writer.write(f"papers/{name}.pdf")
+    for name, page in (("a", lines("Sea ice is thinning.")), ("scan", "")):
+        write_pdf(f"papers/{name}.pdf", page, info="/Title(On ice)/CreationDate(D:20190304120000Z)")
     first, _ = (record.values for record in read_records(["papers"]))
     assert [first[name] for name in ("id", "title", "date", "text")] == [
         "a.pdf",

@@ -105,6 +105,17 @@ def codec_named(encoding: str) -> str:
     return "utf-8-sig" if name == "utf-8" else name
 
 
+def likely_code_page(text: bytes) -> str:
+    """Return chardet's guess at the code page of `text`, to suggest in a message."""
+    import chardet
+
+    pages = ["cp1252", *_OTHER_ENCODINGS]
+    found = chardet.detect(
+        text, include_encodings=pages, no_match_encoding=pages[0], compat_names=False
+    )
+    return found["encoding"] or pages[0]
+
+
 def _detect_encoding(name: str, start: bytes, note: Note) -> str:
     """Return the encoding that chardet finds in a file's first bytes. UTF-8 is the default."""
     import chardet

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._formats.bibliographic import web_of_science
+from ucphrase_index._formats.bibliographic import dspace, web_of_science
 from ucphrase_index._formats.decoding import Note
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
@@ -86,6 +86,7 @@ def _records(
     line, names = next(filled, (0, []))
     header = _header(names, f"{name}, line {line}")
     is_web_of_science = web_of_science.is_export_header(header)
+    dspace_fields = dspace.fields_of_header(header)
     if title_rows and header:
         note(
             f"{name}: line {line} was read as the column names, and what is above it as a title. "
@@ -104,6 +105,8 @@ def _records(
         values = {column or f"column_{n}": cell for n, (column, cell) in cells if column or cell}
         if is_web_of_science:
             values = web_of_science.with_common_fields(values, values)
+        elif dspace_fields:
+            values = dspace.with_gathered_fields(values, dspace_fields)
         yield Record(values, name, line, is_bibliographic=is_web_of_science)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.errors import InputError
 from ucphrase_index._formats import replies
+from ucphrase_index._formats.bibliographic import marc
 from ucphrase_index._formats.delimited import normalise_name
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
@@ -16,7 +17,8 @@ _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
 def read_json(source: Source) -> Iterator[Record]:
     with source.text() as text:
-        yield from replies.without_bulk_actions(parse_json(source.name, iter(text), source.wanted))
+        records = replies.without_bulk_actions(parse_json(source.name, iter(text), source.wanted))
+        yield from marc.with_json_converted(source, records)
 
 
 def parse_json(name: str, lines: Iterator[str], wanted: Sequence[str]) -> Iterator[Record]:

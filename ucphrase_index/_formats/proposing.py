@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from ucphrase_index._analysis.fields import TITLE_NAME, leaves
@@ -14,6 +14,7 @@ from ucphrase_index._base.dates import (
     to_iso_date,
 )
 from ucphrase_index._base.results import is_enrichment
+from ucphrase_index._formats.bibliographic import dspace
 from ucphrase_index._formats.source import Record
 
 # No more text fields than this are proposed.
@@ -27,8 +28,13 @@ _PROSE_NAME = re.compile(r"(?i)abstract|summary|description|body|text|content|me
 # Names of fields that may hold many words, but not the document's text.
 _METADATA_NAME = re.compile(
     r"(?i)author|affiliat|address|referenc|citation|cited|fund|rights|licen[cs]e|keyword|"
-    r"subject.|headings|descriptor|publisher|journal|source|editor|url|link"
+    r"subject.|headings|descriptor|publisher|journal|source|editor|url|link|provenance|sponsor|"
+    r"(?:index|controlled|mesh|subject|thesaurus)[\W_]*terms"
 )
+# What separates the items of a list of index terms, and also the clauses of prose.
+_SEPARATOR = re.compile(r"[;|]|, |\.\s")
+# A field is a list of terms if it has fewer words than this between separators, on average.
+_MIN_CLAUSE_WORDS = 4
 # Names of fields that usually hold a date.
 _DATE_NAME = re.compile(r"(?i)date|year|publi|issued|created|posted|time|^py$|jahr|ann[eé]e|fecha")
 # Names of dates that do not say when the document was published.
@@ -55,11 +61,9 @@ def text_fields(records: Sequence[Record]) -> list[str]:
     )
     chosen, seen = [title] if title else [], {tuple(candidates[title])} if title else set()
     for path in sorted(candidates, key=lambda path: -sum(map(len, candidates[path]))):
-        is_named = bool(_PROSE_NAME.search(_leaf_name(path)))
-        is_prose = _mean_words(candidates[path]) >= _MIN_PROSE_WORDS and not _METADATA_NAME.search(
-            path
-        )
-        if (is_named or is_prose) and tuple(candidates[path]) not in seen:
+        if _is_prose(path, candidates[path]) and tuple(candidates[path]) not in seen:
+            if path != title and any(other.startswith(f"{path}.") for other in texts):
+                continue  # The path "dc.description" would take in "dc.description.provenance".
             chosen.append(path)
             seen.add(tuple(candidates[path]))
     longest = sorted(candidates, key=lambda path: -_mean_words(candidates[path]))[:1]
@@ -82,6 +86,7 @@ def date_field(records: Sequence[Record]) -> str | None:
     dated = [
         name
         for name, values in columns.items()
+        if not _is_gathered(name, columns)
         # A bare number counts as a date only if its field is named like one, such as "year".
         if _DATE_NAME.search(name) or not any(str(value).isdigit() for value in values)
         if sum(map(_is_date, values)) >= 0.7 * len(values) >= 0.2 * len(records)
@@ -105,11 +110,31 @@ def _values_by_path(records: Sequence[Record]) -> Mapping[str, list[Any]]:
     for record in records:
         for path, value in leaves({k: v for k, v in record.values.items() if not is_enrichment(v)}):
             found[path].append(value)
-    return found
+    # A column for one language, such as "dc.title[en]", is also gathered under "dc.title".
+    return {path: values for path, values in found.items() if not _is_gathered(path, found)}
+
+
+def _is_gathered(column: str, names: Container[str]) -> bool:
+    field = dspace.field_of(column)
+    return field != column and (field in names or field + dspace.UNQUALIFIED in names)
 
 
 def _strings(values: Sequence[Any]) -> list[str]:
     return [value for value in values if isinstance(value, str) and value.strip()]
+
+
+def _is_prose(path: str, texts: Sequence[str]) -> bool:
+    """Whether a field holds a document's text, by its name or else by its sentences."""
+    name = _leaf_name(path)
+    if _PROSE_NAME.search(name):
+        return not re.search(r"(?i)fund|rights|licen[cs]e", name)  # Scopus has "Funding Texts".
+    clauses = [
+        clause for text in texts for clause in _SEPARATOR.split(text[:2000]) if clause.strip()
+    ]
+    is_list = not clauses or _mean_words(clauses) < _MIN_CLAUSE_WORDS
+    return (
+        _mean_words(texts) >= _MIN_PROSE_WORDS and not is_list and not _METADATA_NAME.search(path)
+    )
 
 
 def _is_free_text(texts: Sequence[str], records: int) -> bool:
@@ -128,7 +153,7 @@ def _mean_words(texts: Sequence[str]) -> float:
 
 
 def _leaf_name(path: str) -> str:
-    return path.rpartition(".")[2]
+    return path.removesuffix(dspace.UNQUALIFIED).rpartition(".")[2]
 
 
 def _is_date(value: Any) -> bool:

@@ -19,9 +19,11 @@ from ucphrase_index._formats.bibliographic.marc import read_marc
 from ucphrase_index._formats.bibliographic.xml_records import read_xml
 from ucphrase_index._formats.decoding import open_binary, unzipped
 from ucphrase_index._formats.delimited import normalise_name, read_table
+from ucphrase_index._formats.documents.pdf import read_pdf
+from ucphrase_index._formats.documents.word import read_word
 from ucphrase_index._formats.excel import read_excel
 from ucphrase_index._formats.json_records import read_json
-from ucphrase_index._formats.pdf import read_pdf
+from ucphrase_index._formats.parquet import read_parquet
 from ucphrase_index._formats.source import Record, Source, suffix_of
 
 
@@ -43,6 +45,8 @@ FORMATS = (  # To add a format, write its reader and list it here.
     FileFormat((".txt", ".text", ".md", ".rst", ".html", ".htm", ".xml", ".tex"), _read_plain),
     FileFormat((".xlsx", ".xlsm"), read_excel, signatures.is_excel),
     FileFormat((".pdf",), read_pdf, signatures.is_pdf),
+    FileFormat((".docx",), read_word, signatures.is_word),
+    FileFormat((".parquet",), read_parquet, signatures.is_parquet),
     FileFormat((".mrc", ".marc"), read_marc, signatures.is_marc),
     FileFormat((".marcxml",), read_xml, signatures.is_marc_or_dublin_core),
     FileFormat((".nbib",), tagged.read_pubmed, signatures.is_pubmed),
@@ -52,7 +56,7 @@ FORMATS = (  # To add a format, write its reader and list it here.
 )
 _BY_SUFFIX = {suffix: file_format for file_format in FORMATS for suffix in file_format.suffixes}
 # Reading these needs the `office` extra.
-_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".pdf")
+_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".pdf", ".docx", ".parquet")
 # A document with one of these suffixes may quote a record, such as a BibTeX entry, near its start.
 _PROSE_SUFFIXES = (".md", ".rst", ".tex", ".html", ".htm")
 
@@ -134,14 +138,13 @@ def _read_unknown(source: Source) -> Iterator[Record]:
 def _files_in_folder(folder: Path, progress: Progress) -> list[tuple[str, str]]:
     """List the path and the default id of each file under `folder` that has a known suffix."""
     files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    # Excel keeps a file that begins with ~$ beside each open workbook.
+    # Excel and Word keep a file that begins with ~$ beside each one that is open.
     visible = [
         path for path in files if not any(part.startswith((".", "~$")) for part in path.parts)
     ]
     known = [path for path in visible if suffix_of(path.name) in _BY_SUFFIX]
     if not has("office"):
-        # Skip Excel and PDF files, unless there are no others: then their reader asks for the
-        # extra.
+        # Skip files that need the extra, unless there are no others: then their reader asks for it.
         known = [path for path in known if suffix_of(path.name) not in _OFFICE_SUFFIXES] or known
     if not known:
         raise InputError(f"The folder {folder} holds no file ending in {', '.join(_BY_SUFFIX)}.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ucphrase_index._base import splice
 from ucphrase_index._base.errors import InputError
-from ucphrase_index._formats.bibliographic import works
+from ucphrase_index._formats.bibliographic import marc, works
 from ucphrase_index._formats.source import Record
 
 _BULK_ACTIONS = ("index", "create", "update", "delete")
@@ -37,8 +37,8 @@ def path_of_records(value: Any) -> tuple[str, ...] | None:
 
 
 def is_one_record(value: Mapping[str, Any]) -> bool:
-    """Whether `value` is a single search hit or OpenAlex work."""
-    return "_source" in value or works.INVERTED_ABSTRACT in value
+    """Whether `value` is a single search hit, OpenAlex work or MARC record."""
+    return "_source" in value or works.INVERTED_ABSTRACT in value or marc.is_json_record(value)
 
 
 def unwrapped(record: Record, path: tuple[str, ...]) -> Record:

@@ -41,7 +41,11 @@ def _xml_root(names: bytes, rest: bytes = b"") -> Signature:
 
 
 is_pdf = _matches(rb"\s*%PDF-\d")
-is_excel = _matches(rb"PK\x03\x04.*?xl/(?:workbook|worksheets/|_rels/|styles|theme/)")
+# One Office file may embed another, so the first of their folders that an archive names decides.
+_OFFICE_ARCHIVE = rb"PK\x03\x04(?>.*?(?=(?:xl|word|ppt)/[a-zA-Z_]{5}))"
+is_excel = _matches(_OFFICE_ARCHIVE + rb"xl/")
+is_word = _matches(_OFFICE_ARCHIVE + rb"word/")
+is_parquet = _matches(rb"PAR1\x15")
 is_marc = _matches(rb"\s*\d{5}[a-z ][a-z ].{5}\d{5}.{7}(?:\w{3}\d{9})+\x1e")
 # Some databases write a few lines about the search before a RIS file's first record.
 is_ris = _matches(
@@ -62,7 +66,6 @@ is_marc_or_dublin_core = _xml_root(
 
 # Formats that are recognised but have no reader: each one's signature, name and advice to the user.
 _REFUSED: tuple[tuple[Signature, str, str], ...] = (
-    (_matches(rb"PK\x03\x04.*?word/"), "a Word document", _SAVE_AS_TEXT),
     (
         _matches(rb"PK\x03\x04.*?opendocument\.spreadsheet"),
         "an OpenDocument sheet",
@@ -77,10 +80,9 @@ _REFUSED: tuple[tuple[Signature, str, str], ...] = (
     (
         _matches(rb"\xd0\xcf\x11\xe0"),
         "an old or password-protected Excel or Word file",
-        "Save it as CSV, as PDF, or as .xlsx with no password",
+        "Save it as CSV, as PDF, or as .xlsx or .docx with no password",
     ),
     (_matches(rb"\{\\rtf"), "an RTF document", _SAVE_AS_TEXT),
-    (_matches(rb"PAR1\x15"), "a Parquet file", "Convert it to JSONL"),
     (_matches(rb"SQLite format 3"), "a SQLite database", "Export a table as CSV"),
     (_matches(rb"\s*%0 [A-Z][\w ]+[\r\n]+%\w "), "EndNote's tagged format", _EXPORT_AS_RIS),
     (

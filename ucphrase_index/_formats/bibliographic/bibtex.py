@@ -2,10 +2,12 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._formats.bibliographic.bibtex_macros import Expander
 from ucphrase_index._formats.bibliographic.fields import build_record
 from ucphrase_index._formats.bibliographic.latex import to_plain
 from ucphrase_index._formats.decoding import lines_of
@@ -20,6 +22,15 @@ _COMMON_FIELDS = ("title", "abstract", "author", "keywords")
 _TITLE_LINE = re.compile(r'(?im)^(?:[^%\n]*,)?\s*title\s*=\s*[{"]|^(?-i:T[I1]  - )')
 
 
+class _Entry(NamedTuple):
+    line: int
+    key: str
+    entry_type: str
+    fields: dict[
+        str, str
+    ]  # The LaTeX of each of the entry's own fields, by its name in lower case.
+
+
 def read_bibtex(source: Source) -> Iterator[Record]:
     from bibtexparser import model
     from bibtexparser.entrypoint import parse_string
@@ -27,44 +38,74 @@ def read_bibtex(source: Source) -> Iterator[Record]:
     for name in ("bibtexparser", "pylatexenc"):
         logging.getLogger(name).addHandler(logging.NullHandler())
     with source.text() as text:
-        blocks = parse_string(text.read()).blocks
+        content = text.read()
+    # The values are left as they are written, since bibtexparser does not join those with a #.
+    blocks, expander = parse_string(content, parse_stack=[]).blocks, Expander(len(content))
     if not any(isinstance(block, model.Entry | model.ParsingFailedBlock) for block in blocks):
         source.note(f"{source.name} holds no BibTeX entry.")
-    for block in blocks:
+    entries: list[_Entry] = []
+    failure = None
+    try:
+        for entry in _entries(source, blocks, expander):
+            entries.append(entry)
+    except (
+        InputError
+    ) as error:  # The entries before a bad one are still given, as in other formats.
+        failure = error
+    by_key = {entry.key.lower(): entry.fields for entry in reversed(entries)}
+    for entry in entries:
+        with _errors_at(source, entry.line):
+            values = _values(entry, expander.inherit(entry.fields, by_key))
+        yield Record(values, source.name, entry.line, is_bibliographic=True)
+    if failure:
+        raise failure
+
+
+def _entries(source: Source, blocks: Iterable[Any], expander: Expander) -> Iterator[_Entry]:
+    from bibtexparser import model
+
+    for block in _with_macros_first(blocks):
         line = (block.start_line or 0) + 1
-        # bibtexparser rejects an entry that repeats a key or a field. Real exports have both, so
-        # such an entry is read anyway.
-        if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
-            block = _without_enclosing_braces(block.ignore_error_block)
-        elif isinstance(block, model.ParsingFailedBlock):
+        if isinstance(block, model.ParsingFailedBlock):
             raise InputError(
                 f"{source.name}, line {line}: this BibTeX entry cannot be read. Check its braces "
                 "and commas, or remove it."
             )
-        elif isinstance(block, model.ImplicitComment) and _TITLE_LINE.search(block.comment):
+        if isinstance(block, model.ImplicitComment) and _TITLE_LINE.search(block.comment):
             raise InputError(
                 f"{source.name}, line {line}: this looks like a record, but no BibTeX entry. Put "
                 "its @ back, move it to a file of its own, or begin its lines with %."
             )
-        if isinstance(block, model.Entry):
-            try:
-                values = _values(block)
-            except InputError as error:
-                raise InputError(f"{source.name}, line {line}: {error}") from None
-            yield Record(values, source.name, line, is_bibliographic=True)
+        with _errors_at(source, line):
+            if isinstance(block, model.String):
+                expander.define(block.key, block.value)
+            elif isinstance(block, model.Entry):
+                yield _Entry(line, block.key, block.entry_type, _fields(block, expander))
 
 
-def _without_enclosing_braces(block: Any) -> Any:
-    """Strip the braces or quotes that bibtexparser leaves around a rejected entry's values."""
-    for field in getattr(block, "fields", ()):
-        field.value = re.sub(r'(?s)\A\{(.*)\}\Z|\A"(.*)"\Z', r"\1\2", str(field.value))
-    return block
+def _with_macros_first(blocks: Iterable[Any]) -> list[Any]:
+    """Return a file's blocks, with the first definition of each macro at the front.
+
+    bibtexparser rejects a block that repeats a key or a field. Real exports have both, so such a
+    block is returned like any other. A macro that is defined again then changes at that place.
+    """
+    from bibtexparser import model
+
+    ordered = sorted(blocks, key=lambda block: not isinstance(block, model.String))
+    repeats = (model.DuplicateBlockKeyBlock, model.DuplicateFieldKeyBlock)
+    return [block.ignore_error_block if isinstance(block, repeats) else block for block in ordered]
 
 
-def _values(entry: Any) -> dict[str, Any]:
-    from bibtexparser.middlewares.names import split_multiple_persons_names
+@contextmanager
+def _errors_at(source: Source, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source.name}, line {line}: {error}") from None
 
-    written: dict[str, str] = {}
+
+def _fields(entry: Any, expander: Expander) -> dict[str, str]:
+    written: dict[str, list[str]] = {}
     for field in entry.fields:
         # bibtexparser puts any lines between two fields, even comments, in the second one's key.
         *between, name = map(str.strip, lines_of(field.key.lower()))
@@ -75,7 +116,13 @@ def _values(entry: Any) -> dict[str, Any]:
             )
         if name.startswith("%"):  # The field is commented out.
             continue
-        written[name] = f"{written[name]}; {field.value}" if name in written else str(field.value)
+        written.setdefault(name, []).append(expander.expand(str(field.value)))
+    return {name: "; ".join(values) for name, values in written.items()}
+
+
+def _values(entry: _Entry, written: dict[str, str]) -> dict[str, Any]:
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
     plain = {k: v if k in _VERBATIM_FIELDS else to_plain(v) for k, v in written.items()}
     year, month, keywords = (plain.get(name, "") for name in ("year", "month", "keywords"))
     return build_record(

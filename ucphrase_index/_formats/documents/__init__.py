@@ -1,0 +1,1 @@
+"""Readers for files that each hold one formatted document: PDF and Word."""
