@@ -15,7 +15,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "accuracy": "accuracy peers",
     "languages": "languages language_spans detection language_speed detection_cost",
     "speed": "speed stages long_documents",
-    "adapting": "training keywords acter",
+    "adapting": "training listings keywords acter",
     "topics": "topics areas term_counts",
     "ranking": "ranking",
     "subjects": "subjects large_thesaurus",
@@ -23,7 +23,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "server": "walkthrough server stores faults",
     "ingest": "ingest",
     "trends": "emerging browsing",
-    "typed": "types_default types_speed types_bilstm",
+    "typed": "types_folds types_default types_speed types_bilstm",
     "ablation": "ablation",
 }
 SECTIONS = {name: module for module, names in MODULES.items() for name in names.split()}
@@ -62,7 +62,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"gpu alone, or by default: {', '.join(SECTIONS)}")
 parser.add_argument("--data", type=Path, default=Path(), help="the folder of corpora")
 parser.add_argument("--spacy-model", default="en_core_web_sm", help="its name or folder")
-parser.add_argument("--annif-python", help="a Python that has annif[yake,stwfsa]")
+parser.add_argument("--annif-python", help="a Python that has annif[omikuji,yake]")
 parser.add_argument("--device", help="default: cpu, and for the section gpu the first GPU")
 parser.add_argument("--chart", default="docs/accuracy-speed.png")
 options = parser.parse_args()

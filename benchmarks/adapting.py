@@ -1,7 +1,12 @@
 """What `train` gains over the shipped model, with and without keywords."""
 
+import re
+from collections import defaultdict
+from itertools import combinations
+
 from benchmarks.accuracy import our_f1, scored_records
 from scripts.shipped.fields import is_kept_back
+from ucphrase_index._evaluation.measures import stemmer_for
 
 FIELDS = ("--field", "title", "--field", "text")
 PART = 3000  # Characters.
@@ -33,6 +38,51 @@ def training(bench):
             for label, options in (("shipped", []), ("trained", ["--model", model])):
                 row[f"{ranks}, {label}"] = _f1(bench, records[1::2], *flags, *options)
         yield row | {name: report[name] for name in ("changed", "helped", "seconds", "peak MB")}
+
+
+def _searched_phrases(bench, titles):
+    """For each title, the longest runs of a relevant query's words that it has, by their stems."""
+    stemmer, found = stemmer_for("en"), defaultdict(set)
+
+    def stems(text):
+        return f" {' '.join(stemmer.stemWords(re.findall('[a-z0-9]+', text.lower())))} "
+
+    for query in bench.records("search/home-depot/queries"):
+        words = re.findall("[a-z0-9]+", query["text"].lower())
+        words = [word if word.isalpha() and len(word) > 2 else "?" for word in words]
+        runs = [" ".join(words[i:j]) for i, j in combinations(range(len(words) + 1), 2)]
+        for id_ in (id_ for id_, grade in query["relevant"].items() if grade and id_ in titles):
+            inside = [run for run in runs if "?" not in run and stems(run) in stems(titles[id_])]
+            found[id_] |= {
+                a for a in inside if not any(f" {a} " in f" {b} " != f" {a} " for b in inside)
+            }
+    return found
+
+
+def listings(bench):
+    """Product titles. The gold is what shoppers searched for, or the names of the categories."""
+    titles = {record["id"]: record["title"] for record in bench.records("search/home-depot/docs")}
+    searched = _searched_phrases(bench, titles)
+    sets = {
+        "home-depot": [
+            {"title": t, "keyphrases": sorted(searched[id_])} for id_, t in titles.items()
+        ],
+        "products": [
+            {"title": record["title"], "keyphrases": re.split(" & |, ", record["subjects"][0])}
+            for record in bench.records("collections/products")
+        ],
+    }
+    for name, records in sets.items():
+        taught = [record for n, record in enumerate(records) if n % 3 != 2]
+        scored = [record | {"text": ""} for record in records[2::3] if record["keyphrases"]]
+        model, report = _trained(bench, taught, "--field", "title")
+        yield {
+            "set": name,
+            "scored": len(scored),
+            "shipped": _f1(bench, scored),
+            "trained": _f1(bench, scored, "--model", model),
+            "seconds": report["seconds"],
+        }
 
 
 def keywords(bench):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scripts.multilingual.sources import frequencies
 from ucphrase_index._analysis import segmenting
-from ucphrase_index._analysis.common_words import FILE, WORDS_PER_LANGUAGE
+from ucphrase_index._analysis.common_words import TABLE, WORDS_PER_LANGUAGE
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.languages import NAMES
 from ucphrase_index._models.phrase_model import packed
@@ -16,4 +16,4 @@ if __name__ == "__main__":
         for code in NAMES
         if code not in segmenting.LANGUAGES
     }
-    Path("models/usage", FILE).write_bytes(packed(jsonio.dumps(lists)))
+    Path(f"models/usage/{TABLE}.json.gz").write_bytes(packed(jsonio.dumps(lists)))

@@ -119,7 +119,10 @@ def test_each_language_of_real_text_gets_its_own_topics(embedded):
     embedded.add({f"{c}{r['id']}": r for c in wanted for r in gold(f"ntrex/{c}")})
     embedded.enrich(fields=["title", "text"])
     for code, keys in wanted.items():
-        topics = {facet.phrase for facet in embedded.index.search(language=code, facets=60).facets}
+        topics = {
+            facet.phrase
+            for facet in embedded.index.search(language=code, facets=60, order="count").facets
+        }
         assert keys <= topics and not {"trumps", "unido", "ee", "kto"} & topics
 
 

@@ -91,7 +91,7 @@ def test_the_tutorials_commands_run_and_show_what_it_says():
     )
     assert "solar panel" in json.loads(tagged)["ucphrase"]["keyphrases"]
     assert re.search(r"written +0", again) and "unchanged" in again
-    assert "health insurance" in found and "prescription drug" in found
+    assert "health insurance" in found and "medicare" in found
     assert 0 < int(narrowed.split()[0]) < int(found.split()[0])
     assert "energy" in vocabulary and "social security" in vocabulary
     assert "Audience members" in trends and "Audience members" not in curated

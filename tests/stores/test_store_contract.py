@@ -182,7 +182,9 @@ def test_facets_stay_exact_when_counted_among_the_commonest_terms(embedded, monk
         embedded.add(corpus(120, seed))
         embedded.enrich()
         for query in ("", "ice", "energy", "study"):
-            found = embedded.index.search(query, size=120, facets=2, facet="keyphrases")
+            found = embedded.index.search(
+                query, size=120, facets=2, facet="keyphrases", order="count"
+            )
             counts = Counter(
                 key for hit in found.hits for key in hit.source["ucphrase"]["keyphrases"]
             )

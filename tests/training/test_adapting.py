@@ -109,9 +109,31 @@ def test_another_language_starts_from_its_shipped_model(embedded):
     with pytest.MonkeyPatch.context() as patch:  # These few frames have too few spellings.
         patch.setattr("ucphrase_index._training.phrases.trainer._MIN_SPELLINGS_TO_ADAPT", 20)
         report = embedded.index.train("model", fields=FIELDS, keywords="subjects", language="de")
-    assert (report.scored_on, Model.load("model").manifest["format"]) == ("keywords", 4)
+    assert (report.scored_on, Model.load("model").manifest["format"]) == ("keywords", 5)
     found = Tagger("model").tag("Die Messung an den Korallenriffen dauerte lange.")
     assert (found["model"], found["keyphrases"][0]) == (report.model_id, "korallenriff")
     assert (
         Tagger("model").tag("The survey of the coral reefs took a long time.")["language"] == "en"
     )
+
+
+def test_listings_teach_their_brands_and_kinds_of_thing(embedded, tagger, nouns):
+    chance = random.Random(0)
+    brands = "Norvale,Brantley,Kettle Ridge,Husk,Ironmoor,Blue Heron,Tavistock,Quill".split(",")
+    kinds = "Drain Snake,Door Stop,Paint Can,Light Switch,Hose Reel,Tile Saw,Step Stool".split(",")
+    finishes = "Steel,Cordless,Folding,Compact,Black,Outdoor,Brass,Plastic,Round,Heavy".split(",")
+
+    def title():
+        brand, kind, line = (chance.choice(words) for words in (brands, kinds, nouns))
+        return f"{brand} {line.title()} {' '.join(chance.sample(finishes, 2))} {kind}", brand, kind
+
+    embedded.add({str(n): {"title": title()[0]} for n in range(320)})
+    embedded.index.train("model", fields="title")
+    unseen = [title() for _ in range(50)]
+
+    def found(model):
+        tagged = model.tag_many(text for text, *_ in unseen)
+        pairs = zip(unseen, tagged, strict=True)
+        return sum({b.lower(), k.lower()} <= set(e["keyphrases"][:4]) for (_, b, k), e in pairs)
+
+    assert found(tagger) < 15 and found(Tagger(model="model")) >= 40

@@ -42,6 +42,7 @@ class Analyser(ABC):
     keeps_notation = True  # "CD4+" and "2,4-dichlorophenol" are single words.
     reads_layout = True  # Headings, list items, quoted mail and citations are recognised.
     keeps_names = True  # A name such as "Bill Gates" is not made singular.
+    uses_english_lists = False  # Eponyms and plural names are looked up in `word_lists`.
     has_cases = False  # Nouns change by grammatical case, as in German, Polish and Russian.
     capitalises_nouns = False  # Every noun has a capital, as in German.
 

@@ -1,11 +1,13 @@
 """Finds a text's apparatus: the parts that stand in it but are not about its subject.
 
-These are an abstract's headings, cited authors, a copyright notice, a mail's headers and signature,
-and the targets of Markdown links.
+These are an abstract's headings, cited authors, a publisher's or a database's notice, a mail's
+headers and signature, and Markdown's front matter and link targets.
 """
 
 import re
 from collections.abc import Iterator
+
+from ucphrase_index._analysis.front_matter import setting_ranges
 
 Range = tuple[int, int]
 
@@ -69,6 +71,24 @@ _SENTENCE_END = re.compile(r"(?<![ .][A-Z])[.!?](?= [A-Z]|\s*\Z)|[\n\u2029]|\Z")
 # A copyright notice this close to the end of a text is taken to run to the end.
 _TRAILER_CHARACTERS = 600
 
+# A database's note on an abstract: "(PsycInfo Database Record ...)", "[ABSTRACT FROM AUTHOR]" or
+# "(Contains 3 tables.)". A text that was cut off may lack the closing bracket.
+_DATABASE_NOTE = re.compile(
+    r"""[(\[](?i:(?:\w{1,20}\ ){1,2}database\ record\b
+        | (?:\w{1,20}\ )?abstract\ (?:from|by|provided|truncated|shortened|courtesy|copyright)\b
+        | (?:publication|journal|author'?s?|publisher'?s?)\ abstract(?=[.)\]])
+        | contains\ \d+\ (?:table|figure|reference|note|footnote|endnote)s?\b
+        | copyright\ applies\b)
+    (?:\(\w\)|[^()\[\]]){0,200}+[)\]]?""",
+    re.VERBOSE,
+)
+# A text is searched for such a note only if it ends with a bracket or holds one of these strings.
+_NOTE_MARKERS = ("atabase Record", "ATABASE RECORD", "atabase record", "[A", "(A", "[P")
+# EBSCO's notice, which has several sentences and runs to the end of its paragraph.
+_PROPERTY_NOTICE = re.compile(
+    r"(?i:Copyright of [^\n\u2029]{1,300}? is the property of )(?:[^\n\u2029]|\n(?!\s*\n))*+"
+)
+
 # A mail's headers, reply markers, greeting and signature.
 _MAIL_LINES = re.compile(
     r"""^[ \t]*+(?:
@@ -97,7 +117,10 @@ def apparatus_ranges(prose: str) -> Iterator[Range]:
         yield from _citations(prose)
     if any(map(prose.__contains__, _RIGHTS_MARKERS)):
         yield from _rights(prose)
+    if prose.rstrip(" .\n").endswith((")", "]")) or any(map(prose.__contains__, _NOTE_MARKERS)):
+        yield from (match.span() for match in _DATABASE_NOTE.finditer(prose))
     if "\n" in prose:
+        yield from setting_ranges(prose)
         yield from (match.span() for match in _MAIL_LINES.finditer(prose))
     if "](" in prose:
         yield from (match.span() for match in _LINK_TARGET.finditer(prose))
@@ -131,6 +154,7 @@ def _rights(prose: str) -> Iterator[Range]:
         end = _SENTENCE_END.search(prose, position, position + _TRAILER_CHARACTERS)
         return end.end() if end else len(prose)
 
+    yield from (match.span() for match in _PROPERTY_NOTICE.finditer(prose))
     for pattern in (_COPYRIGHT_NOTICE, _RIGHTS_STATEMENT):
         end = 0
         while match := pattern.search(prose, end):

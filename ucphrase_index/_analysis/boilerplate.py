@@ -14,6 +14,9 @@ import numpy as np
 from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.apparatus import apparatus_ranges
 from ucphrase_index._analysis.code import code_ranges, preformatted
+from ucphrase_index._analysis.measures import in_measures
+from ucphrase_index._analysis.navigation import navigation_ranges
+from ucphrase_index._analysis.translations import in_other_languages
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools
 
@@ -130,11 +133,13 @@ def _ascii_letters(text: str) -> bytes:
 
 
 def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boilerplate) -> Bools:
-    """Whether each word is in boilerplate, code or apparatus, and so gives no phrases.
+    """Whether each word gives no phrases, as it is not the document's own prose.
 
+    That is boilerplate, code, apparatus, a site's navigation, and sentences in another language.
     If that would leave a document with no content word, none of its words is set aside.
     """
-    aside, number = np.zeros(len(words), bool), 0
+    owners = np.repeat(np.arange(len(documents)), list(map(len, documents)))
+    aside, number = in_other_languages(words, np.repeat(owners, np.diff(words.bounds))), 0
     for strings in documents:
         first = number
         for position, raw in enumerate(strings):
@@ -143,8 +148,11 @@ def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boi
             if words.table.lexicon.analyser.reads_layout:
                 ranges += apparatus_ranges(prose.text)
             if prose.starts is not None:
-                ranges += [tuple(np.searchsorted(prose.starts, r)) for r in preformatted(raw)]
-            if not is_title(position, len(strings), prose.text):
+                elements = [*preformatted(raw), *navigation_ranges(raw)]
+                ranges += map(tuple, np.searchsorted(prose.starts, elements) if elements else ())
+            if is_title(position, len(strings), prose.text):
+                aside[low : words.bounds[number + 1]] = False
+            else:
                 ranges += boilerplate.ranges(prose.text)
             number += 1
             if ranges:
@@ -156,4 +164,5 @@ def set_aside(documents: Sequence[Sequence[str]], words: Words, boilerplate: Boi
             and not (words.flags[document][~aside[document]] & kind.CONTENT).any()
         ):
             aside[document] = False
-    return aside
+    analyser = words.table.lexicon.analyser
+    return aside | in_measures(words) if analyser.reads_layout else aside

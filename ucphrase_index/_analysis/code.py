@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ucphrase_index._analysis.front_matter import front_matter_end
+
 _PREFORMATTED = re.compile(r"<pre\b(?:(?!<pre\b).){0,200000}?</pre\s*>", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"^[ \t>]*+(?:```|~~~)[^`\n]*+$|```[ \t\r]*+$", re.MULTILINE)
 _LINE = re.compile("[^\n\u2029]+")
@@ -36,8 +38,8 @@ def code_ranges(prose: str) -> Iterator[tuple[int, int]]:
     """The start and end of each fenced block, and of each other line of code or program output."""
     if "\n" not in prose:
         return
-    position = 0
-    fences = list(_FENCE.finditer(prose)) if "```" in prose or "~~~" in prose else []
+    position = front_matter_end(prose)
+    fences = list(_FENCE.finditer(prose, position)) if "```" in prose or "~~~" in prose else []
     for opening, closing in zip(fences[::2], fences[1::2], strict=False):
         yield from _machine_lines(prose, position, opening.start())
         yield opening.start(), closing.end()

@@ -1,25 +1,24 @@
 """Helps to detect a short text's language, from its letters and how common its words are."""
 
-import gzip
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 
 from ucphrase_index._analysis.folding import fold_lightly
-from ucphrase_index._base import jsonio
+from ucphrase_index._analysis.word_lists import read_table
 from ucphrase_index._base.arrays import Floats, Ints
 
-FILE = "common-words.json.gz"  # A word list for each shipped language that is written with spaces.
+TABLE = "common-words"  # A word list for each shipped language that is written with spaces.
 WORDS_PER_LANGUAGE = 12_000
 WORD = re.compile(r"[^\W\d_]+")
 _UNLISTED_RANK = 4 * WORDS_PER_LANGUAGE  # The frequency rank assumed for a word that is not listed.
+_UNLISTED_COST = 8.0  # Added for each unlisted word, if another language lists every word.
 _COST_WEIGHT = 0.45  # How strongly rare words lower a language's probability.
 _FOREIGN_LETTER_FACTOR = 0.1  # Multiplies a language's probability for each letter that it lacks.
 _MIN_LETTER_COUNT = 10  # A letter that a list has fewer times than this is only in loanwords.
@@ -40,18 +39,22 @@ class _WordList(NamedTuple):
         costs = np.log1p(np.append(order + 1, _UNLISTED_RANK))
         return cls(hashes[order], costs, frozenset((*ascii_lowercase, *letters)))
 
-    def cost(self, hashes: Ints) -> float:
-        """The sum of the words' log ranks. It is low if they are common in this language."""
+    def places(self, hashes: Ints) -> Ints:
+        """Each word's position in `costs`, which is -1 for an unlisted word."""
         places = self.hashes.searchsorted(hashes)
         places[self.hashes.take(places, mode="clip") != hashes] = -1
-        return float(self.costs[places].sum())
+        return places
 
 
 def discounts(text: str) -> dict[str, float]:
     """A factor for each listed language's probability, which is 1 for a perfect fit."""
     words, lists = WORD.findall(fold_lightly(text)), _lists()
     hashes, letters = _hashes(words), set("".join(words))
-    costs = {code: word_list.cost(hashes) for code, word_list in lists.items()}
+    places = {code: word_list.places(hashes) for code, word_list in lists.items()}
+    costs = {code: float(lists[code].costs[found].sum()) for code, found in places.items()}
+    unlisted = {code: int((found < 0).sum()) for code, found in places.items()}
+    if not min(unlisted.values()):
+        costs = {code: cost + _UNLISTED_COST * unlisted[code] for code, cost in costs.items()}
     least = min(costs.values())
     return {
         code: math.exp(_COST_WEIGHT * (least - cost))
@@ -67,6 +70,5 @@ def _hashes(words: Sequence[str]) -> Ints:
 
 @cache
 def _lists() -> Mapping[str, _WordList]:
-    packed = (files("ucphrase_index.models") / "usage" / FILE).read_bytes()
-    lists = jsonio.loads(gzip.decompress(packed))
+    lists = read_table(TABLE)
     return {code: _WordList.of(words.split()) for code, words in lists.items()}

@@ -28,8 +28,13 @@ _CONFIDENT_PROBABILITY = 0.85  # Below this, the lists of common words are consu
 _MIN_PROBABILITY = 5e-4  # Given to a language for which fastText reports less.
 _EPSILON = 1e-30  # Added to a probability so that its logarithm is finite.
 
+# A single sentence is in another language than its document if its start gives this probability.
+_MIN_OTHER_LANGUAGE_PROBABILITY = 0.75
+_MAX_SENTENCE_CHARACTERS = 300
+
 # A text's own probabilities count once for each 50 letters, so the prior decides only short texts.
 _LETTERS_PER_VOTE = 50
+_FIRST_VOTE_LETTERS = 14  # A text of fewer letters has less than one vote.
 _MAX_VOTES = 6
 # A language's prior is its share of the collection plus one of these two numbers.
 _PRIOR_WITH_MODEL = 0.04
@@ -48,6 +53,11 @@ _MIN_CHINESE_LETTERS = 25  # This many CJK letters without kana are Chinese.
 _CJK_LETTERS = re.compile(f"[{segmenting.LETTERS}]+")
 # Removed before prediction, since fastText does not recognise a word that touches them.
 _DIGITS_AND_PUNCTUATION = re.compile(r"[\d.,;:!?()\"\u00ab\u00bb\u201c-\u201e]+")
+# A figure with the abbreviation after it, as in "50 x 80 cm" or "3 mg/l". Neither shows a language.
+_QUANTITY = re.compile(
+    r"(?<!\w)\d[\d.,/]*+(?:[a-z]*+ [a-z]{1,3}(?= \d)|[ -]?(?:[a-z]{1,2}|[b-df-hj-np-tv-z]{3})\b)",
+    re.IGNORECASE,
+)
 _RARE_KANJI = b"\xd0"  # In EUC-JP, old and rare kanji are encoded from this byte upwards.
 _KANA = re.compile("[\u3041-\u30ff]+")
 _NO_LEXICON = Lexicon("", frozenset(), frozenset())
@@ -105,7 +115,8 @@ class Detector:
 
     def _best_language(self, scores: LanguageScores) -> str:
         known, letters = scores
-        votes = min(max(1, letters / _LETTERS_PER_VOTE), _MAX_VOTES)
+        first_vote = min(1, letters / _FIRST_VOTE_LETTERS)
+        votes = min(max(first_vote, letters / _LETTERS_PER_VOTE), _MAX_VOTES)
 
         def score(code: str) -> float:
             prior = self._shares.get(code, 0) + (
@@ -122,6 +133,7 @@ def _language_scores(strings: Sequence[str]) -> LanguageScores:
     if len(text) > _WINDOW_CHARACTERS * _WINDOW_COUNT:
         starts = range(0, len(text) - _WINDOW_CHARACTERS + 1, len(text) // _WINDOW_COUNT)
         text = " ".join(text[start : start + _WINDOW_CHARACTERS] for start in starts)
+    text = _QUANTITY.sub(" ", text)
     if not (letters := len("".join(WORD.findall(text)))):
         return LanguageScores({}, 0)
     if text.isascii() or not (cjk := "".join(_CJK_LETTERS.findall(text))):
@@ -153,13 +165,21 @@ def _cjk_probabilities(letters: str) -> dict[str, float]:
 def _spaced_probabilities(text: str) -> dict[str, float]:
     """fastText's probabilities. It favours English in short text, which the word lists correct."""
     found = _predict(_DIGITS_AND_PUNCTUATION.sub(" ", text), _MIN_PROBABILITY)
-    if len(text) > 2 * _EXCERPT_CHARACTERS or any(
-        found.get(code, 0) >= _CONFIDENT_PROBABILITY for code in NAMES
-    ):
+    is_confident = any(found.get(code, 0) >= _CONFIDENT_PROBABILITY for code in NAMES)
+    if len(text) > 2 * _EXCERPT_CHARACTERS or (is_confident and len(text) > _FIRST_VOTE_LETTERS):
         return found
     return found | {
         code: found.get(code, _MIN_PROBABILITY) * factor for code, factor in discounts(text).items()
     }
+
+
+def is_in_another_language(sentence: str, language: str) -> bool:
+    """Whether a sentence is clearly not in `language`. One with CJK letters never is."""
+    start = sentence[:_MAX_SENTENCE_CHARACTERS]
+    if not start.isascii() and _CJK_LETTERS.search(start):
+        return False
+    found = _predict(_DIGITS_AND_PUNCTUATION.sub(" ", start), _MIN_OTHER_LANGUAGE_PROBABILITY)
+    return bool(found) and language not in found
 
 
 @cache

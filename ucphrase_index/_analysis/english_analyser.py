@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 class EnglishAnalyser(Analyser):
     """Makes a phrase's head noun singular, unless it is a name such as "Windows"."""
 
-    version = 1
+    version = 2
     conjunctions = frozenset(("and", "&"))
     name_prepositions = frozenset(("of", "for"))
+    uses_english_lists = True
     separates_plural_names = True
     extends_lexicon = True
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 class GenericAnalyser(Analyser):
     """Makes head nouns singular, and knows nothing of names, notation or a text's layout."""
 
-    version = 1
+    version = 2
     keeps_notation = False
     reads_layout = False
     keeps_names = False

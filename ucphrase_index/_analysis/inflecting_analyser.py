@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ucphrase_index._analysis.agreement import Agreement, recased
 from ucphrase_index._analysis.analyser import CACHE_SIZE, Analyser, WordTraits
 from ucphrase_index._analysis.folding import AS_WRITTEN, fold_lightly
+from ucphrase_index._analysis.word_lists import read_table
 from ucphrase_index._base.memo import Memo
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _LANGUAGES_WITH_CASES = ("de", "pl", "ru")
 class InflectingAnalyser(Analyser):
     """Puts a phrase's noun, and the adjectives that agree with it, into their dictionary form."""
 
-    version = 1
+    version = 2
     # "Without" in each language.
     negations = frozenset(("ohne", "sans", "sin", "sem", "senza", "zonder", "bez", "без"))
     phrases_end_with_noun = False
@@ -32,7 +33,8 @@ class InflectingAnalyser(Analyser):
         self.capitalises_nouns = language == "de"
         self.has_prepositional_compounds = lexicon.head_first
         self.has_cases = language in _LANGUAGES_WITH_CASES
-        self._agreement = Agreement(language, lexicon.nouns, lexicon.adjectives, lexicon.stop_words)
+        nouns = lexicon.nouns | read_table("de-endings") if language == "de" else lexicon.nouns
+        self._agreement = Agreement(language, nouns, lexicon.adjectives, lexicon.stop_words)
         if self.has_cases:
             self.label = Memo(self._nominative, CACHE_SIZE).__getitem__
 

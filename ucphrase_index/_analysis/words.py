@@ -180,14 +180,6 @@ class Splitter:
             cut[-1] = gap
         return cut
 
-    def broken_at(self, words: Words, part: Bools) -> Words:
-        """A copy of `words` with a new sentence wherever a run of True in `part` begins or ends."""
-        opens = words.opens | np.diff(part, prepend=False)
-        if np.array_equal(opens, words.opens):
-            return words
-        columns = words.bounds, words.written, words.starts, words.ends
-        return self._words(list(words.prose), *columns, opens)
-
     def from_tokens(self, sentences: Sequence[Sequence[str]]) -> Words:
         """Build `Words` from a corpus that is already tokenised, with one word for each token."""
         counts = [len(sentence) for sentence in sentences]
@@ -198,7 +190,9 @@ class Splitter:
         opens = np.zeros(len(written), bool)
         opens[bounds[:-1]] = True
         prose = [Prose(" ".join(sentence)) for sentence in sentences]
-        return self._words(prose, bounds, written, ends + 1 - np.concatenate(widths), ends, opens)
+        return _cased_words(
+            self.table, prose, bounds, written, ends + 1 - np.concatenate(widths), ends, opens
+        )
 
     def _sentences(
         self, prose: list[Prose], string_of: Ints, written: Ints, starts: Ints, ends: Ints
@@ -227,59 +221,66 @@ class Splitter:
                 low, high = bounds[number : number + 2]
                 lines = low + np.searchsorted(starts[low:high], line_openings(item.text))
                 opens[lines[lines < high]] = True
-        return self._words(prose, bounds, written, starts, ends, opens)
+        return _cased_words(self.table, prose, bounds, written, starts, ends, opens)
 
-    def _words(
-        self,
-        prose: list[Prose],
-        bounds: Ints,
-        written: Ints,
-        starts: Ints,
-        ends: Ints,
-        opens: Bools,
-    ) -> Words:
-        """Build `Words`, lowering the capitals that only show a heading or a sentence's start."""
-        flags = self.table.flags[written]
-        sentence = np.cumsum(opens, dtype=np.int32) - 1
 
-        openings = np.flatnonzero(opens)
+def broken_at(words: Words, part: Bools) -> Words:
+    """A copy of `words` with a new sentence wherever a run of True in `part` begins or ends."""
+    opens = words.opens | np.diff(part, prepend=False)
+    if np.array_equal(opens, words.opens):
+        return words
+    columns = words.bounds, words.written, words.starts, words.ends
+    return _cased_words(words.table, list(words.prose), *columns, opens)
 
-        def count(wanted: int) -> Any:
-            return np.add.reduceat(flags & wanted == wanted, openings, dtype=np.int32)
 
-        content = count(kind.CONTENT)
-        all_capitals = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
-        heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
-        # A sentence with a full stop and a lower-case content word is no heading, however many
-        # capitals it has: it lists names.
-        if self.lexicon.analyser.keeps_names:
-            heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
-        is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
-        lower = all_capitals[sentence] | is_title & (opens | heading[sentence])
-        read = np.where(lower, self.table.lowered[written], written)
-        flags = self.table.flags[read]
-        words = Words(self.table, prose, bounds, written, read, flags, starts, ends, opens)
-        return (
-            words.with_names(self._paired_stop_words(words))
-            if self.lexicon.content_pairs
-            else words
-        )
+def _cased_words(
+    table: WordTable,
+    prose: list[Prose],
+    bounds: Ints,
+    written: Ints,
+    starts: Ints,
+    ends: Ints,
+    opens: Bools,
+) -> Words:
+    """Build `Words`, lowering the capitals that only show a heading or a sentence's start."""
+    flags = table.flags[written]
+    sentence = np.cumsum(opens, dtype=np.int32) - 1
 
-    def _paired_stop_words(self, words: Words) -> Ints:
-        """The positions of stop words that are part of a term: "hepatitis A", "Down syndrome"."""
-        table, pairs, found = self.table, self.lexicon.content_pairs, []
-        flags, joins = table.flags[words.written], ~np.append(words.opens, True)
-        places = np.flatnonzero(flags & kind.PAIRED)
-        # A single letter pairs with the word before it, and any other stop word with the next.
-        is_letter = words.ends[places] - words.starts[places] == 1
-        left = places - is_letter
-        is_possible = joins[left + 1] & (~is_letter | (flags[places] & kind.CAPITAL != 0))
-        places, left = places[is_possible], left[is_possible]
-        columns = places, words.written[left], words.written[left + 1]
-        for place, first, second in zip(*(column.tolist() for column in columns), strict=True):
-            if f"{table.folded[first]} {table.singles[second]}" in pairs:
-                found.append(place)
-        return np.array(found, np.int64)
+    openings = np.flatnonzero(opens)
+
+    def count(wanted: int) -> Any:
+        return np.add.reduceat(flags & wanted == wanted, openings, dtype=np.int32)
+
+    content = count(kind.CONTENT) - count(kind.CONTENT | kind.FIGURE)  # "2-Pack" has no case.
+    all_capitals = (count(kind.HAS_LOWER) == 0) & (count(kind.CAPITAL) > 1)
+    heading = count(kind.CONTENT | kind.CAPITAL) > 0.85 * content
+    # A sentence with a full stop and a lower-case content word is no heading, however many
+    # capitals it has: it lists names.
+    if table.lexicon.analyser.keeps_names:
+        heading &= (count(kind.CONTENT | kind.CAPITAL) == content) | (count(kind.PERIOD) == 0)
+    is_title = flags & (kind.TITLE | kind.KNOWN_NAME) == kind.TITLE
+    lower = all_capitals[sentence] | is_title & (opens | heading[sentence])
+    read = np.where(lower, table.lowered[written], written)
+    flags = table.flags[read]
+    words = Words(table, prose, bounds, written, read, flags, starts, ends, opens)
+    return words.with_names(_paired_stop_words(words)) if table.lexicon.content_pairs else words
+
+
+def _paired_stop_words(words: Words) -> Ints:
+    """The positions of stop words that are part of a term: "hepatitis A", "Down syndrome"."""
+    table, pairs, found = words.table, words.table.lexicon.content_pairs, []
+    flags, joins = table.flags[words.written], ~np.append(words.opens, True)
+    places = np.flatnonzero(flags & kind.PAIRED)
+    # A single letter pairs with the word before it, and any other stop word with the next.
+    is_letter = words.ends[places] - words.starts[places] == 1
+    left = places - is_letter
+    is_possible = joins[left + 1] & (~is_letter | (flags[places] & kind.CAPITAL != 0))
+    places, left = places[is_possible], left[is_possible]
+    columns = places, words.written[left], words.written[left + 1]
+    for place, first, second in zip(*(column.tolist() for column in columns), strict=True):
+        if f"{table.folded[first]} {table.singles[second]}" in pairs:
+            found.append(place)
+    return np.array(found, np.int64)
 
 
 def _words_in(matches: list[str]) -> list[str]:

@@ -38,6 +38,7 @@ HYPHENATED = 16384
 KNOWN_NAME = 32768  # Keeps its capital at a sentence's start: a listed name or a German noun.
 PAIRED = 65536  # A stop word that is a content word in a listed pair, like the "a" of "vitamin a".
 PLURAL = 131072  # Differs from its key: it is a plural, or is inflected for case.
+FIGURE = 262144  # Begins with a digit: a number, or a word such as "25-pack".
 
 _TERMINALS = frozenset(".!?\u2026\u3002\uff01\uff1f\u0964\u061f\f\u2022" + PARAGRAPH)
 _LETTER = regex.compile(r"\p{L}")
@@ -89,10 +90,18 @@ class WordTable(dict[str, int]):
             traits = self.lexicon.analyser.word_traits(folded, bool(flags & TITLE))
             flags |= KNOWN_NAME * traits.keeps_capital | PLURAL * traits.is_inflected
             flags |= HYPHENATED * traits.is_hyphenated
-        self.flags[number] = flags
-        lowered = self[word.lower()] if flags & CAPITAL else number
+        self.flags[number] = flags | FIGURE * word[0].isdigit()
+        lowered = self._without_emphasis(word) if flags & CAPITAL else number
         self.lowered[number] = lowered
         return number
+
+    def _without_emphasis(self, word: str) -> int:
+        """The number of a word in lower case. A German noun in capitals keeps the first one."""
+        if self.lexicon.analyser.capitalises_nouns and word.isupper() and word != word.title():
+            noun = self[word.title()]
+            if self.flags[noun] & KNOWN_NAME:
+                return noun
+        return self[word.lower()]
 
     def _add(self, spelling: str, word: str, folded: str) -> int:
         number = self[spelling] = len(self.spellings)

@@ -6,12 +6,13 @@ from typing import Any
 
 import xxhash
 
+from ucphrase_index._analysis.lexicon import analysis_version
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._catalog.settings import Settings, state_key
 from ucphrase_index._models.phrase_model import Model
 from ucphrase_index._pipeline.recipe import load_thesaurus
 from ucphrase_index._stores.base import Store
-from ucphrase_index._subjects.thesaurus import Thesaurus
+from ucphrase_index._subjects.thesaurus import FORMAT, Thesaurus
 
 
 def resolved(
@@ -27,7 +28,7 @@ def resolved(
         return None, {"thesaurus": None, "thesaurus_id": None, "thesaurus_digest": None}
     path = os.path.abspath(os.path.expanduser(path))
     is_remembered = past is not None and (past.thesaurus, past.model_id) == (path, model.id)
-    digest = xxhash.xxh3_64_hexdigest(Path(path).read_bytes()) if os.path.isfile(path) else None
+    digest = _digest(Path(path).read_bytes()) if os.path.isfile(path) else None
     is_same = past and is_remembered and digest in (None, past.thesaurus_digest)
     if past and is_same and (stored := _stored(store, index, past)):
         return stored, {}
@@ -56,6 +57,11 @@ def write_thesaurus(
             store.state.delete(state_key("thesaurus", index))
     elif not _stored(store, index, settings):
         store.state.write(state_key("thesaurus", index), _header(settings) + thesaurus.to_bytes())
+
+
+def _digest(content: bytes) -> str:
+    """A hash of a file, which also changes when a release would read the file differently."""
+    return xxhash.xxh3_64_hexdigest(f"{FORMAT} {analysis_version()}".encode() + content)
 
 
 def _stored(store: Store, index: str, settings: Settings) -> Thesaurus | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.languages import NAMES
 from ucphrase_index._formats import skos
 from ucphrase_index._formats.decoding import lines_of, open_text
 from ucphrase_index._formats.delimited import normalise_name
@@ -27,6 +28,10 @@ _PREFERRED_COLUMN = re.compile(
 _SYNONYM_COLUMN = re.compile(
     r".*(alt|hidden|synonym|variant|usedfor|entryterm|nonpreferred|alias).*|uf"
 )
+# The name of a column of broader headings. "BT" is a thesaurus's "broader term".
+_BROADER_COLUMN = re.compile(r"(skos:)?(broader|parent)(term|concept|id|uri|label)?s?|bt")
+# A shipped language's code at the end of a column's name, as in "label_de" or "altLabel@fr".
+_LANGUAGE_OF_COLUMN = re.compile(rf"(?:@|labels?|terms?|names?|synonyms?)({'|'.join(NAMES)})$")
 # A heading's id comes from the first of these columns that has a value.
 _ID_COLUMNS = ("uri", "iri", "url", "id", "identifier", "notation", "code")
 _URI = re.compile(r"<?([A-Za-z][\w+.-]*:[^\s<>]+)>?")
@@ -34,19 +39,28 @@ _URI = re.compile(r"<?([A-Za-z][\w+.-]*:[^\s<>]+)>?")
 
 def read_headings(path: str, language: str) -> list[Heading]:
     """Read a thesaurus, keeping each label's spelling. A repeated heading's synonyms are merged."""
-    merged: dict[tuple[str, str], list[str]] = {}
-    for label, id_, others in _read(path, language):
-        if len(label) > _MAX_HEADING_CHARACTERS:
+    merged: dict[tuple[str, str], list[Heading]] = {}
+    for heading in _read(path, language):
+        if len(heading.label) > _MAX_HEADING_CHARACTERS:
             raise InputError(
-                f"{path}: '{label[:40]}…' is too long for a heading. Put each on its own line."
+                f"{path}: '{heading.label[:40]}…' is too long for a heading. Put each on its own "
+                "line."
             )
-        merged.setdefault((label, id_), []).extend(others)
+        merged.setdefault((heading.label, heading.id), []).append(heading)
     if not merged:
         raise InputError(
             f"{path} holds no headings. Give SKOS (.ttl, .rdf), a table with a column 'label', or "
             "a .txt with one on each line."
         )
-    return [Heading(*heading, tuple(dict.fromkeys(others))) for heading, others in merged.items()]
+    return [
+        Heading(
+            *name,
+            tuple(dict.fromkeys(label for row in rows for label in row.others)),
+            tuple(dict.fromkeys(link for row in rows for link in row.broader)),
+            tuple(dict.fromkeys(pair for row in rows for pair in row.translations)),
+        )
+        for name, rows in merged.items()
+    ]
 
 
 def _read(path: str, language: str) -> Iterable[Heading]:
@@ -99,12 +113,18 @@ def _from_table(path: str, language: str) -> Iterator[Heading]:
         if not (column := _label_column(cells, language)):
             raise InputError(f"{record.location}: no column holds the heading. Name one 'label'.")
         label = next(iter(_texts(cells[column])), "")
-        others = [
-            part.strip()
-            for name in filter(_SYNONYM_COLUMN.fullmatch, cells)
-            for text in _texts(cells[name])
-            for part in re.split(r"[;|\n]", text)
-            if part.strip()
+        others, translations = list[str](), list[tuple[str, str]]()
+        for name in cells:
+            is_synonym = _SYNONYM_COLUMN.fullmatch(name)
+            if is_synonym or _PREFERRED_COLUMN.fullmatch(name):
+                labels = _parts(cells[name]) if is_synonym else _texts(cells[name])
+                code = (_LANGUAGE_OF_COLUMN.findall(name) or [language])[0]
+                others += labels if is_synonym and code == language else ()
+                translations += [(code, text) for text in labels if code != language]
+        broader = [
+            link.strip("<>")
+            for n in filter(_BROADER_COLUMN.fullmatch, cells)
+            for link in _parts(cells[n])
         ]
         id_ = next((text for name in _ID_COLUMNS for text in _texts(cells.get(name))), "").strip(
             "<>"
@@ -113,7 +133,7 @@ def _from_table(path: str, language: str) -> Iterator[Heading]:
             references.append((preferred[0], label))
         elif label:
             ids.setdefault(label, id_)
-            yield Heading(label, id_, others)
+            yield Heading(label, id_, others, broader, translations)
     yield from (Heading(to, ids.get(to, ""), [label]) for to, label in references)
 
 
@@ -123,6 +143,12 @@ def _label_column(cells: Mapping[str, Any], language: str) -> str | None:
     return min(
         names, key=lambda name: ("pref" not in name, not name.endswith(language)), default=None
     )
+
+
+def _parts(value: Any) -> list[str]:
+    """Return the values in a cell that may list several, with semicolons or bars between them."""
+    parts = (part.strip() for text in _texts(value) for part in re.split(r"[;|\n]", text))
+    return list(filter(None, parts))
 
 
 def _texts(value: Any) -> list[str]:

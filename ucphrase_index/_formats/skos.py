@@ -1,4 +1,4 @@
-"""Reads the concepts of a SKOS file. Only their labels are kept, so a large one fits in memory."""
+"""Reads the concepts of a SKOS file. Only labels and links are kept, so a large one fits."""
 
 import logging
 import re
@@ -8,6 +8,7 @@ from typing import Any
 from xml.sax.saxutils import XMLFilterBase
 
 from ucphrase_index._base.errors import InputError, reason
+from ucphrase_index._base.languages import NAMES
 from ucphrase_index._subjects.thesaurus import Heading
 
 SUFFIXES = (".ttl", ".n3", ".nt", ".rdf", ".xml", ".owl", ".skos")
@@ -41,24 +42,34 @@ def looks_like_skos(start: str) -> bool:
 def read_skos(path: str, text: str, language: str | None) -> Iterator[Heading]:
     """Yield a heading for each concept in `text`, which is Turtle or RDF/XML.
 
-    Labels in `language` are chosen where a concept has any. If `language` is None, all are kept.
+    Labels in `language` are chosen where a concept has any, and those in the other shipped
+    languages become its translations. If `language` is None, all are its labels.
     """
     labels = _parse_labels(path, text)
     for uri in sorted(labels.preferred.keys() - labels.left_out):
         preferred, others = (
             labels.resolve(by_uri[uri]) for by_uri in (labels.preferred, labels.others)
         )
+        translations = []
         if language:
+            coded = ((_code(label), label[0]) for label in (*preferred, *others))
+            translations = [pair for pair in coded if pair[0] in NAMES and pair[0] != language]
             preferred = (
                 _in_language(preferred, language) or _in_language(preferred, "") or preferred[:1]
             )
             others = _in_language(others, language) + _in_language(others, "")
         if names := list(dict.fromkeys(name for name, _ in (*preferred, *others))):
-            yield Heading(names[0], uri if ":" in uri else "", names[1:])
+            broader = sorted(labels.broader.get(uri, ()))
+            yield Heading(names[0], uri if ":" in uri else "", names[1:], broader, translations)
 
 
 def _in_language(labels: list[Label], language: str) -> list[Label]:
-    return [label for label in labels if label[1].lower().partition("-")[0] == language]
+    return [label for label in labels if _code(label) == language]
+
+
+def _code(label: Label) -> str:
+    """A label's language without its region: "pt" for "pt-BR"."""
+    return label[1].lower().partition("-")[0]
 
 
 class _ConceptLabels:
@@ -67,15 +78,20 @@ class _ConceptLabels:
     def __init__(self) -> None:
         self.preferred: dict[str, list[Any]] = defaultdict(list)
         self.others: dict[str, list[Any]] = defaultdict(list)
+        self.broader: dict[str, set[str]] = defaultdict(set)
         self.left_out: set[str] = set()
         self._forms: dict[str, Label] = {}  # The text of each SKOS-XL label, by the label's URI.
 
     def add(self, triple: Any, *_: Any, **__: Any) -> None:
         subject, predicate, value = map(str, triple)
-        label = value.strip(), getattr(triple[2], "language", None) or ""
+        label = " ".join(value.split()), getattr(triple[2], "language", None) or ""
         if predicate in _IS_PREFERRED:
             by_uri = self.preferred if _IS_PREFERRED[predicate] else self.others
             by_uri[subject].append(value if predicate.startswith(_SKOS_XL) else label)
+        elif predicate == f"{_SKOS}broader":
+            self.broader[subject].add(value)
+        elif predicate == f"{_SKOS}narrower":
+            self.broader[value].add(subject)
         elif predicate == f"{_SKOS_XL}literalForm":
             self._forms[subject] = label
         elif (predicate == _TYPE and value in _NON_CONCEPT_TYPES) or (

@@ -41,7 +41,7 @@ LAYOUT = FolderFormat(
     "train()",
     MANIFEST,
     (LEXICON, BACKGROUND, ATTENTION, FAST, EMBEDDINGS, TOKENIZER, RANKER, COLLECTION, SUBJECTS),
-    format=4,
+    format=5,
     # The id covers the encoder's fingerprint but not its path, so the encoder can be moved.
     settings=lambda manifest: {k: v for k, v in manifest["attention"].items() if k != "encoder"},
 )

@@ -1,7 +1,7 @@
 """Linked spans, which hold a stop word or a number: "state of the union", "type 2 diabetes".
 
 Most such spans are chance sequences, so a tagger's score only makes one plausible. It becomes a
-phrase if the model's lexicon knows it, or its document repeats it.
+phrase if the model's lexicon knows it, its document repeats it, or it is written as a name.
 """
 
 from collections import Counter
@@ -13,6 +13,7 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._phrases.mentions import Mentions
+from ucphrase_index._phrases.named import is_model_name, named_spans
 from ucphrase_index._phrases.spans import Scores, holds
 
 _MIN_PLAUSIBLE_LOGIT = -2.0  # A linked span with a lower score is never a phrase.
@@ -50,7 +51,7 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
     """The positions in `scores` of the linked spans that count as phrases."""
     lexicon, spans = words.table.lexicon, plausible(words, scores)
     if not len(spans):
-        return _organisation_names(words, folded, scores)
+        return named_spans(words, folded, scores, document_of)
     first, after = scores.first[spans], scores.after[spans]
     places = zip(document_of[first].tolist(), first.tolist(), after.tolist(), strict=True)
     keys = [(document, lexicon.key(" ".join(folded[i:j]))) for document, i, j in places]
@@ -61,46 +62,7 @@ def confirmed(words: Words, folded: list[str], scores: Scores, document_of: Ints
         for span, (document, key) in zip(spans.tolist(), keys, strict=True)
         if key in lexicon.linked_phrases
         or (counts[document, key] >= needed[document] and not (drops_pairs and is_pair(key)))
-    ] + _organisation_names(words, folded, scores)
-
-
-def _organisation_names(words: Words, folded: list[str], scores: Scores) -> list[int]:
-    """Find names such as "the Parks and Gardens Trust" and "the Ministry of Trade and Industry".
-
-    "The Vatican and White House" and "the King of Spain and Ana Holt" are two names each, since the
-    word before "and" is a known name itself.
-    """
-    if not (prepositions := words.table.lexicon.analyser.name_prepositions):
-        return []
-    is_capital, found = words.has(kind.TITLE) & words.has(kind.CONTENT), []
-    between = np.flatnonzero(words.has(kind.LINKER)[1:-1] & is_capital[:-2] & is_capital[2:]) + 1
-    for joint in (place for place in between.tolist() if folded[place] == "and"):
-        first, after = joint - 1, _past_capitals(words, is_capital, joint + 1)
-        while first > 0 and (is_capital[first - 1] or folded[first - 1] in prepositions):
-            first -= 1
-        is_divided = not prepositions.isdisjoint(folded[first:joint])
-        is_one = is_divided or (joint - first == 1 and after - joint > 2)
-        is_one &= first > 0 and folded[first - 1] == "the" and not words.opens[first]
-        if is_one and not words.flags[joint - 1] & kind.KNOWN_NAME:
-            found += scores.between(first, after).tolist()
-    return found + _named_with_of(words, folded, scores, is_capital)
-
-
-def _named_with_of(words: Words, folded: list[str], scores: Scores, is_capital: Bools) -> list[int]:
-    """Find names such as "the Order of the Bath", which only their capitals show to be phrases."""
-    found = []
-    for first in np.flatnonzero(is_capital[:-2] & words.has(kind.LINKER)[1:-1]).tolist():
-        if first and folded[first - 1 : first + 3] == ["the", folded[first], "of", "the"]:
-            after = _past_capitals(words, is_capital, first + 3)
-            found += scores.between(first, after).tolist()
-    return found
-
-
-def _past_capitals(words: Words, is_capital: Bools, place: int) -> int:
-    """Where the run of capitalised words from `place` ends, within its sentence."""
-    while place < len(words) and is_capital[place] and not words.opens[place]:
-        place += 1
-    return place
+    ] + named_spans(words, folded, scores, document_of)
 
 
 def is_pair(key: str) -> bool:
@@ -109,8 +71,15 @@ def is_pair(key: str) -> bool:
 
 
 def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: list[int]) -> Scores:
-    """Raise each confirmed phrase with "and" above the sum of its parts, so that it is marked."""
-    spans = [n for n in linked if "and" in folded[scores.first[n] : scores.after[n]]]
+    """Raise a confirmed phrase above the sum of its parts, so that it is marked.
+
+    That is for one with "and", or a name with a number. Their parts often score well alone.
+    """
+    spans = [
+        n
+        for n in linked
+        if "and" in folded[scores.first[n] : scores.after[n]] or is_model_name(words, scores, n)
+    ]
     if not words.table.lexicon.analyser.refines_spans or not spans:
         return scores
     whole = scores.whole.copy()

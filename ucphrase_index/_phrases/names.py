@@ -5,11 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from ucphrase_index._analysis import wordtable as kind
+from ucphrase_index._analysis.word_lists import english_lists
 from ucphrase_index._analysis.words import MAX_ACRONYM_LETTERS, Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 
 # If a tagger scores no names, a word gets this logit if the lexicon lists it, or else its negative.
 _LISTED_NAME_LOGIT = 2.0
+# After another capitalised word, a plural's log odds in general text are scaled, shifted and added
+# to the tagger's logit.
+_PRIOR_WEIGHT = 1.0
+_PRIOR_SHIFT = 1.0
+_UNLISTED_LOG_ODDS = 1.0
 _HEADING_WEIGHT = 0.2  # The weight of a use in a heading, where the tagger saw no capital.
 # A sentence is in title case if this many of its content words, and this share, have capitals.
 _MIN_CAPITALS = 6
@@ -52,13 +58,17 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
         if logits is None
         else logits[at]
     )
-    votes = votes * np.where(words.read[at] == written, 1, _HEADING_WEIGHT)
+    follows = words.has(kind.CONTENT)[at - 1] & ~words.opens[at]
+    follows &= words.table.flags[words.written[at - 1]] & kind.CAPITAL != 0
+    is_informative = words.read[at] == written
+    priors, is_listed = _priors(words, written)
+    votes = (votes + priors * (follows & is_informative)) * np.where(
+        is_informative, 1, _HEADING_WEIGHT
+    )
     votes = np.where(
         _in_title_case(words)[at] & (flags & kind.KNOWN_NAME == 0), -_LISTED_NAME_LOGIT, votes
     )
     family, size = words.table.family, len(words.table) + 1
-    follows = words.has(kind.CONTENT)[at - 1] & ~words.opens[at]
-    follows &= words.table.flags[words.written[at - 1]] & kind.CAPITAL != 0
     before = np.where(follows, family[words.written[at - 1]] + 1, 0)
     pairs = (document_of[at] * size + family[written]) * size + before
     _, group = np.unique(pairs, return_inverse=True)
@@ -70,7 +80,18 @@ def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:
     is_common = np.isin(pairs, others + family[words.written[plain - 1]] + 1, kind="sort")
     is_acronym = (flags & kind.ACRONYM != 0) & (flags & kind.HAS_LOWER == 0)
     is_acronym &= words.ends[at] - words.starts[at] <= MAX_ACRONYM_LETTERS
-    return words.with_names(at[is_acronym | (np.bincount(group, votes)[group] > 0) & ~is_common])
+    return words.with_names(
+        at[is_acronym | is_listed | (np.bincount(group, votes)[group] > 0) & ~is_common]
+    )
+
+
+def _priors(words: Words, spellings: Ints) -> tuple[Floats, Bools]:
+    """For each plural: what general text adds to its logit, and whether it is always a name."""
+    if not words.table.lexicon.analyser.uses_english_lists:
+        return np.zeros(len(spellings)), np.zeros(len(spellings), bool)
+    lists, folded = english_lists(), [words.table.folded[number] for number in spellings.tolist()]
+    odds = np.array([lists.name_odds.get(word, _UNLISTED_LOG_ODDS) for word in folded])
+    return _PRIOR_WEIGHT * odds + _PRIOR_SHIFT, np.array([w in lists.plural_names for w in folded])
 
 
 def _in_title_case(words: Words) -> Bools:
@@ -85,4 +106,9 @@ def _in_title_case(words: Words) -> Bools:
         else _MIN_CAPITAL_SHARE
     )
     least = np.maximum(_MIN_CAPITALS, min_share * np.bincount(sentence, content))
-    return np.asarray((capitals >= least)[sentence])
+    # A sentence with a full stop and a lower-case content word only has many names.
+    is_prose = np.bincount(sentence, words.has(kind.PERIOD)) > 0
+    is_prose &= (
+        capitals < np.bincount(sentence, content)
+    ) & words.table.lexicon.analyser.uses_english_lists
+    return np.asarray(((capitals >= least) & ~is_prose)[sentence])

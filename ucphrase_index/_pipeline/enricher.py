@@ -14,7 +14,7 @@ import numpy as np
 from ucphrase_index._analysis.boilerplate import Boilerplate, set_aside
 from ucphrase_index._analysis.fields import Text, characters, text_hash
 from ucphrase_index._analysis.spelling import Spellings
-from ucphrase_index._analysis.words import Splitter
+from ucphrase_index._analysis.words import Splitter, broken_at
 from ucphrase_index._base.options.enriching import DeviceOptions
 from ucphrase_index._base.parallel import text_batches
 from ucphrase_index._base.progress import Progress
@@ -35,9 +35,8 @@ from ucphrase_index._ranking.features import CandidateFeatures
 from ucphrase_index._ranking.network import Ranker
 from ucphrase_index._ranking.ranker import rank
 from ucphrase_index._subjects.choosing import choose_subjects
-from ucphrase_index._subjects.features import AnalysedDocument, long_forms_of
+from ucphrase_index._subjects.documents import NO_TERMS, AnalysedDocument
 from ucphrase_index._subjects.stems import Stems
-from ucphrase_index._subjects.thesaurus import Thesaurus
 from ucphrase_index._tagging import typed
 from ucphrase_index._tagging.networks import TaggerNetwork
 from ucphrase_index._tagging.registry import TAGGERS, TYPES, load_network, load_tagger
@@ -46,7 +45,7 @@ from ucphrase_index._topics.applying import apply_scheme
 from ucphrase_index._topics.snapshot import Snapshot
 
 MAX_SPANS = 500_000
-# A larger thesaurus takes too long to analyse again for each language.
+# A larger thesaurus is analysed again only for a language that it has labels in, as that is slow.
 _MAX_REANALYSED_HEADINGS = 50_000
 
 # A callback through which training sees the documents that subjects are chosen from.
@@ -100,10 +99,12 @@ class Enricher:
         The two enrichers share one type model.
         """
         thesaurus = self.model.thesaurus
-        is_small = thesaurus and len(thesaurus) <= _MAX_REANALYSED_HEADINGS
-        if thesaurus and is_small:
-            headings = list(map(thesaurus.heading, range(len(thesaurus))))
-            thesaurus = Thesaurus.of(headings, model.lexicon)
+        is_reanalysed = thesaurus and (
+            len(thesaurus) <= _MAX_REANALYSED_HEADINGS
+            or thesaurus.has_labels_in(model.lexicon.language)
+        )
+        if thesaurus and is_reanalysed:
+            thesaurus = thesaurus.in_language(model.lexicon)
         device = DeviceOptions(
             device="cpu", precision="auto" if self.device.on_gpu else self.device.precision
         )
@@ -111,7 +112,7 @@ class Enricher:
             replace(model, thesaurus=thesaurus), replace(self.recipe, tagger="fast"), device
         )
         other._types, other.type_names, other._lock = self._types, self.type_names, self._lock
-        other._stems = other._stems if is_small else self._stems
+        other._stems = other._stems if is_reanalysed else self._stems
         return other
 
     def enrich(
@@ -154,7 +155,7 @@ class Enricher:
         words = reader.splitter.split([value for values in strings for value in values])
         analyser = self.model.lexicon.analyser
         aside = set_aside(strings, words, self._boilerplate(snapshot))
-        words = reader.splitter.broken_at(words, aside)
+        words = broken_at(words, aside)
         with self._lock:
             scores = self._tagger().score(words)
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
@@ -270,8 +271,8 @@ class Enricher:
         """Each enrichment's fields for subjects, if there is a thesaurus."""
         if not (thesaurus := self.model.thesaurus) or not len(analysis):
             return [{} for _ in ranked]
-        long_forms = long_forms_of(thesaurus, snapshot.terms) if snapshot else {}
-        documents = list(AnalysedDocument.all_of(analysis, uses, ranked, long_forms))
+        terms = snapshot.terms if snapshot else NO_TERMS
+        documents = list(AnalysedDocument.all_of(analysis, uses, ranked, thesaurus, terms))
         if observer:
             observer(documents)
         return [

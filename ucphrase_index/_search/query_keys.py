@@ -3,6 +3,8 @@
 import threading
 from functools import cache
 
+import numpy as np
+
 from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._analysis.spelling import TOKEN
@@ -83,7 +85,13 @@ def _counted_spans(collection: Collection, query: str, spans: list[Offsets]) -> 
         lexicon = splitter.lexicon
         fold = cache(lexicon.fold)
         texts = [" ".join(map(fold, words)) for words in spelt]
-        for span, text, number in zip(spans, texts, terms.numbers(texts, spellings), strict=True):
+        # A plural is first looked up as a name, such as "windows", and then by its singular.
+        written, keyed = (
+            terms.numbers(t, spellings) for t in (texts, list(map(lexicon.key, texts)))
+        )
+        for span, text, number in zip(
+            spans, texts, np.where(written >= 0, written, keyed), strict=True
+        ):
             is_stop_word = text in lexicon.stop_words and not query[slice(*span)].isupper()
             if number >= 0 and terms.columns["is_counted"][number] and not is_stop_word:
                 found[span] = closed(terms.keys[number])

@@ -4,51 +4,21 @@ A match is sure if it has a label's words in order with no gap. A single word mu
 exactly, not only by its stem. Any other match is loose.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints
 from ucphrase_index._phrases import tokens
-from ucphrase_index._phrases.analysis import Analysis
-from ucphrase_index._phrases.candidates import Candidates
-from ucphrase_index._phrases.evidence import TermUses
 from ucphrase_index._subjects import thesaurus as kind
+from ucphrase_index._subjects.context import collection_features, link_features
+from ucphrase_index._subjects.documents import AnalysedDocument, terms_of_forms
 from ucphrase_index._subjects.matching import HeadingMatches, find_matches
 from ucphrase_index._subjects.stems import Stems, WordColumns
 from ucphrase_index._subjects.thesaurus import Thesaurus
-from ucphrase_index._topics.table import Terms
 
-
-class AnalysedDocument(NamedTuple):
-    """The parts of an analysed document from which its headings are chosen."""
-
-    tokens: tokens.Tokens
-    # The occurrences of each phrase and term, by key, counting its variants and acronyms.
-    uses: Mapping[str, int]
-    keyphrases: Mapping[str, float]
-
-    @classmethod
-    def all_of(
-        cls,
-        analysis: Analysis,
-        terms: TermUses,
-        ranked: Sequence[Mapping[str, float]],
-        long_forms: Mapping[str, str],
-    ) -> Iterator["AnalysedDocument"]:
-        def counts(rows: Candidates | TermUses) -> Iterator[dict[str, int]]:
-            keys, uses = analysis.keys[rows.key].tolist(), rows.uses.tolist()
-            return (dict(zip(keys[p], uses[p], strict=True)) for p in analysis.parts(rows.document))
-
-        texts = analysis.tokens or [tokens.Tokens("", b"")] * len(analysis)
-        for text, uses, found, keyphrases in zip(
-            texts, counts(analysis.candidates), counts(terms), ranked, strict=True
-        ):
-            uses |= {key: count for key, count in found.items() if count > uses.get(key, 0)}
-            uses |= {long_forms[key]: uses[key] for key in uses.keys() & long_forms.keys()}
-            yield cls(text, uses, keyphrases)
+_LEAD_WORDS = 40  # A first match this far into a document has half the `lead` of one at its start.
 
 
 class HeadingFeatures(NamedTuple):
@@ -56,15 +26,6 @@ class HeadingFeatures(NamedTuple):
 
     pairs: Ints  # Each pair is encoded as `document * len(thesaurus) + heading`.
     values: dict[str, Floats]
-
-
-@lru_cache(4)
-def long_forms_of(thesaurus: Thesaurus, terms: Terms) -> dict[str, str]:
-    """Maps each term whose key is an acronym to the label of the heading that spells it out."""
-    numbers = terms.forms.find(thesaurus.forms["words"])
-    pairs = zip(numbers[numbers >= 0], thesaurus.forms["heading"][numbers >= 0], strict=True)
-    named = ((terms.keys[term], thesaurus.heading(heading).label) for term, heading in pairs)
-    return {key: label for key, label in named if " " not in key and 2 * len(key) < len(label)}
 
 
 def extract_features(
@@ -76,6 +37,7 @@ def extract_features(
 ) -> HeadingFeatures:
     """Returns the features of every pair that matches, and of `extra_pairs` even if they do not."""
     matches = _with_capitals(thesaurus, documents, words, find_matches(thesaurus, words))
+    matches = _closest(thesaurus, documents, words, matches)
     form, first, last, size, is_exact, is_in_order, has_gap = matches
     forms, document = thesaurus.forms[form], words.document[first]
     matched = document * len(thesaurus) + forms["heading"]
@@ -134,9 +96,58 @@ def extract_features(
     values |= {name: values[name] + is_variant > 0 for name in ("alone", "as_head", "as_noun")}
     values["is_phrase"] = values["is_phrase"] + maximum(keyed_phrases, key_rows) > 0
     values["free"] = np.where(is_variant, values["uses"], values["free"])
+    # A saved model reads the columns by position, so new ones come last.
+    terms = documents[0].terms
+    is_verb = (words.flags[last] & (tokens.NOUN | tokens.NAME) == 0) & (size == 1)
+    is_verb &= ends_unit & (words.flags[first] & tokens.BEGINS_UNIT != 0)
+    of_matches = collection_features(terms, terms_of_forms(thesaurus, terms)[form], size)
+    best = np.zeros(len(pairs))
+    np.maximum.at(best, match_rows[is_sure], 1 / (1 + place[is_sure] / _LEAD_WORDS))
+    most_uses = np.zeros(len(documents))
+    np.maximum.at(most_uses, pairs // len(thesaurus), values["uses"])
+    values |= {
+        "is_verb": (count(is_verb) > 0) & (count(~is_verb & is_sure) == 0),
+        "lead": best,
+        "relative_uses": values["uses"] / np.maximum(most_uses, 0.1)[pairs // len(thesaurus)],
+        "only_loose": ~values["is_sure"] & (count(np.ones(len(form), bool)) > 0),
+        "free_in_title": count(is_sure & in_title & ~is_nested) > 0,
+        "spread_out": count(is_in_order & has_gap) > 0,
+        "same_stem": count(is_close & ~is_sure) > 0,
+        **{name: maximum(column) for name, column in of_matches.items()},
+    }
+    values |= link_features(thesaurus, pairs, values["uses"] + values["in_title"])
     return HeadingFeatures(
         pairs, {name: np.asarray(column, float) for name, column in values.items()}
     )
+
+
+def _closest(
+    thesaurus: Thesaurus,
+    documents: Sequence[AnalysedDocument],
+    words: WordColumns,
+    matches: HeadingMatches,
+) -> HeadingMatches:
+    """Keeps only the closest matches of each run of words.
+
+    "Developing countries" as written gives no "Developed countries", and "market" no "Märket".
+    """
+    closeness = 2 * matches.is_exact.astype(int)
+    is_accented = thesaurus.forms["flags"][matches.form] & kind.ACCENTED != 0
+    for match in np.flatnonzero(is_accented & matches.is_exact).tolist():
+        written = _written(documents, words, matches.first[match], matches.last[match])
+        closeness[match] -= written.isascii()
+    _, run = np.unique(matches.first * len(words.stem) + matches.last, return_inverse=True)
+    run = 2 * run + matches.has_gap
+    closest = np.zeros(run.max(initial=0) + 1, int)
+    np.maximum.at(closest, run, closeness)
+    return HeadingMatches(*(column[closeness == closest[run]] for column in matches))
+
+
+def _written(
+    documents: Sequence[AnalysedDocument], words: WordColumns, first: int, last: int
+) -> str:
+    text: str = documents[words.document[first]].tokens.text
+    return text[words.start[first] : words.start[last] + words.length[last]]
 
 
 def _with_capitals(
@@ -147,17 +158,23 @@ def _with_capitals(
 ) -> HeadingMatches:
     """Drops matches whose capitals disagree with the heading's, such as "aids" for "AIDS".
 
-    Also drops "AIDS" for the heading "Aid", and any match of a lone stop word or number.
+    Also drops "AIDS" for the heading "Aid", "turkey" for "Turkey" if the thesaurus marks names by
+    their capital, and any match of a lone stop word or number.
     """
     is_acronym = thesaurus.forms["flags"][matches.form] & kind.ACRONYM != 0
     flags = words.flags[matches.first]
     kept = (matches.size > 1) | (flags & (tokens.STOP | tokens.NUMBER) == 0)
     is_short = (matches.size == 1) & (words.length[matches.first] <= 5)
     for match in np.flatnonzero(kept & (is_acronym | is_short & (flags & tokens.NAME != 0))):
-        at = matches.first[match]
-        written = documents[words.document[at]].tokens.text[words.start[at] :][: words.length[at]]
+        written = _written(documents, words, matches.first[match], matches.first[match])
         is_capitals = kind.is_acronym(written)
         kept[match] = is_capitals if is_acronym[match] else not (is_capitals and written[-1] == "S")
+    is_proper = thesaurus.forms["flags"][matches.form] & kind.PROPER != 0
+    has_case = np.array([not document.tokens.text.islower() for document in documents])
+    is_proper &= (matches.size == 1) & has_case[words.document[matches.first]]
+    for match in np.flatnonzero(kept & is_proper & (flags & tokens.NAME == 0)):
+        written = _written(documents, words, matches.first[match], matches.first[match])
+        kept[match] = not written.islower()
     return HeadingMatches(*(column[kept] for column in matches))
 
 

@@ -1,6 +1,6 @@
 """The model that scores headings, trained on documents that cataloguers have indexed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,12 +8,18 @@ import numpy as np
 
 from ucphrase_index._base.arrays import Bools, Floats, Ints, runs
 from ucphrase_index._ranking.network import Table
-from ucphrase_index._subjects.features import HeadingFeatures
-from ucphrase_index._subjects.stems import FACTOR, WordColumns
+from ucphrase_index._subjects.classifier import Classifier, term_frequencies
+from ucphrase_index._subjects.context import link_features
+from ucphrase_index._subjects.documents import AnalysedDocument
+from ucphrase_index._subjects.features import HeadingFeatures, extract_features
+from ucphrase_index._subjects.stems import FACTOR, Stems, WordColumns
 from ucphrase_index._subjects.thesaurus import Thesaurus
 
 _LAYERS = ("hidden.weight", "hidden.bias", "output.weight", "output.bias", "direct.weight")
 _MAX_SUGGESTED = 12  # The candidate headings that cues alone may add to a document.
+_MAX_CLASSIFIED = 25  # Those that the classifier may add.
+# The features that come before the learnt inputs. A model of format 4 reads only these two groups.
+_FIRST_FEATURES = 21
 
 
 class Cues(NamedTuple):
@@ -42,10 +48,13 @@ class SubjectModel:
     # matched surely and given it, matched loosely and given it.
     counts: Table
     cues: Cues
+    classifier: Classifier | None = None  # From model format 5.
 
     def to_arrays(self) -> dict[str, Any]:
         tables = {f"counts.{k}": v for k, v in self.counts._asdict().items()}
         tables |= {f"cues.{k}": v for k, v in self.cues._asdict().items()}
+        if self.classifier:
+            tables |= {f"classifier.{k}": v for k, v in self.classifier._asdict().items()}
         return {
             name: np.ascontiguousarray(array) for name, array in {**self.layers, **tables}.items()
         }
@@ -54,9 +63,35 @@ class SubjectModel:
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "SubjectModel":
         counts = Table(*(arrays[f"counts.{name}"] for name in Table._fields))
         cues = Cues(*(arrays[f"cues.{name}"] for name in Cues._fields))
-        return cls({name: arrays[name] for name in _LAYERS}, counts, cues)
+        parts = [arrays.get(f"classifier.{name}") for name in Classifier._fields]
+        classifier = None if parts[0] is None else Classifier._make(parts)
+        return cls({name: arrays[name] for name in _LAYERS}, counts, cues, classifier)
 
-    def suggest(self, thesaurus: Thesaurus, words: WordColumns) -> Suggested:
+    def candidates(
+        self,
+        thesaurus: Thesaurus,
+        stems: Stems,
+        documents: Sequence[AnalysedDocument],
+        words: WordColumns,
+    ) -> tuple[Ints, Floats]:
+        """Returns the pairs of a document and a possible heading, and the network's inputs."""
+        suggested = self._suggest(thesaurus, words)
+        pairs, scores = (
+            self.classifier.scores(thesaurus, term_frequencies(words))
+            if self.classifier
+            else (np.zeros(0, int), np.zeros(0))
+        )
+        ranks = ranks_in(pairs // len(thesaurus), scores)
+        extra = np.append(suggested.pairs[suggested.is_leading], pairs[ranks < _MAX_CLASSIFIED])
+        features = extract_features(thesaurus, stems, documents, words, extra)
+        columns = list(features.values.values())
+        columns[_FIRST_FEATURES:_FIRST_FEATURES] = self._counted(thesaurus, features, suggested)
+        if not self.classifier:
+            return features.pairs, np.column_stack(columns)[:, : len(self.layers["direct.weight"])]
+        classified = _classified(thesaurus, features.pairs, pairs, scores)
+        return features.pairs, np.column_stack([*columns, *classified])
+
+    def _suggest(self, thesaurus: Thesaurus, words: WordColumns) -> Suggested:
         document, cues = cues_of(words)
         lows, highs = (np.searchsorted(self.cues.cues, cues, side) for side in ("left", "right"))
         sizes = highs - lows
@@ -67,15 +102,13 @@ class SubjectModel:
         pairs, rows = np.unique(pairs, return_inverse=True)
         summed, strongest = np.bincount(rows, shares**2, len(pairs)), np.zeros(len(pairs))
         np.maximum.at(strongest, rows, shares)
-        owner = pairs // len(thesaurus)
-        rank = np.empty(len(pairs), int)
-        rank[np.lexsort((-summed, owner))] = np.arange(len(pairs)) - np.searchsorted(owner, owner)
+        rank = ranks_in(pairs // len(thesaurus), summed.astype(float))
         return Suggested(pairs, summed.astype(float), strongest, rank < _MAX_SUGGESTED)
 
-    def inputs(
+    def _counted(
         self, thesaurus: Thesaurus, features: HeadingFeatures, suggested: Suggested
-    ) -> Floats:
-        """Returns a row of inputs for each pair. The columns are part of a saved model's format."""
+    ) -> tuple[Floats, ...]:
+        """The inputs that come from the counts and the cues."""
         owner, heading = np.divmod(features.pairs, len(thesaurus))
         given, sure, loose, sure_hits, loose_hits = self.counts.columns(thesaurus.names[heading])
         is_sure = features.values["is_sure"] > 0
@@ -86,7 +119,7 @@ class SubjectModel:
         summed[rows], strongest[rows] = suggested.summed[is_known], suggested.strongest[is_known]
         best = np.zeros(owner.max(initial=0) + 1)
         np.maximum.at(best, owner, summed)
-        learnt = (
+        return (
             np.log1p(given),
             given == 0,
             is_sure * np.log((sure_hits + 0.5) / (sure - sure_hits + 1.5)),
@@ -95,12 +128,32 @@ class SubjectModel:
             summed / (best[owner] + 0.01),
             strongest,
         )
-        return np.column_stack([*features.values.values(), *learnt])
 
     def logits(self, inputs: Floats) -> Floats:
         weight, bias, output, last, direct = map(self.layers.__getitem__, _LAYERS)
         hidden = np.maximum(np.einsum("rf,hf->rh", inputs, weight) + bias, 0)
         return np.asarray((hidden * output).sum(1) + (inputs * direct).sum(1) + last)
+
+
+def ranks_in(documents: Ints, scores: Floats) -> Ints:
+    """Each score's rank in its document, from 0 for the highest. `documents` is sorted."""
+    ranks = np.empty(len(documents), int)
+    ranks[np.lexsort((-scores, documents))] = np.arange(len(ranks)) - np.searchsorted(
+        documents, documents
+    )
+    return ranks
+
+
+def _classified(thesaurus: Thesaurus, wanted: Ints, pairs: Ints, scores: Floats) -> list[Floats]:
+    """The inputs that come from the classifier's `scores` of `pairs`, for each of `wanted`."""
+    found, documents = np.zeros(len(wanted)), wanted // len(thesaurus)
+    is_wanted = np.isin(pairs, wanted)
+    found[np.searchsorted(wanted, pairs[is_wanted])] = scores[is_wanted]
+    best = np.zeros(documents.max(initial=0) + 1)
+    np.maximum.at(best, documents, found)
+    ranks = np.where(found > 0, ranks_in(documents, found), 2 * _MAX_CLASSIFIED)
+    links = link_features(thesaurus, wanted, found).values()
+    return [found, np.log(found + 0.02), found / (best[documents] + 0.05), np.log1p(ranks), *links]
 
 
 def cues_of(words: WordColumns) -> tuple[Ints, Ints]:

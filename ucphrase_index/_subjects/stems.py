@@ -18,6 +18,7 @@ from ucphrase_index._topics.shapes import stemming
 
 # The multiplier of the polynomial hash of a sequence of words.
 FACTOR = 0x9E3779B97F4A7C15
+_PART_LETTERS = 5  # The length of a word's beginning, and of its ending.
 _MAX_CACHED_WORDS = 200_000
 _ENGLISH_LINKING_WORDS = frozenset(("of", "the", "for", "and", "in", "on", "to"))
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
@@ -33,6 +34,8 @@ class WordColumns(NamedTuple):
     document: Ints
     plain: Ints  # The hash of the normalised word.
     stem: Ints
+    beginning: Ints  # The hash of a long word's first letters. It is zero for any other word.
+    ending: Ints  # Likewise of its stem's last letters.
     flags: Ints
     start: Ints  # The word's offset in its document's text.
     length: Ints
@@ -56,7 +59,7 @@ class Stems:
                 self._hashes.__getitem__,
                 TOKEN.findall(spaced(_POSSESSIVE.sub("", text), self._lexicon.language)),
             )
-            return [pair for pair in found if pair[0]]
+            return [hashes[:2] for hashes in found if hashes[0]]
 
     def of_documents(self, documents: Sequence[tokens.Tokens]) -> WordColumns:
         rows, owner = tokens.joined([document.rows for document in documents])
@@ -65,7 +68,7 @@ class Stems:
         written = (documents[n].text[i : i + size] for n, i, size in zip(*places, strict=True))
         with self._lock:
             known = np.array(list(map(self._hashes.__getitem__, written)), np.uint64)
-        plain, stem = known.reshape(-1, 2)[inverse].T
+        plain, stem, beginning, ending = known.reshape(-1, 4)[inverse].T
         opens = rows["flags"] & tokens.OPENS != 0
         is_break = (rows["hash"] == 0) | (rows["flags"] & tokens.SET_ASIDE != 0)
         kept = np.flatnonzero(~is_break & (plain != 0))
@@ -73,6 +76,8 @@ class Stems:
             owner[kept],
             plain[kept],
             stem[kept],
+            beginning[kept],
+            ending[kept],
             rows["flags"][kept],
             rows["start"][kept].astype(np.int64),
             rows["length"][kept].astype(np.int64),
@@ -81,14 +86,17 @@ class Stems:
             np.diff(kept, prepend=0) > 1,
         )
 
-    def _hashes_of(self, word: str) -> tuple[int, int]:
-        """Returns the hashes of the word and of its stem, or (0, 0) for a linking word."""
+    def _hashes_of(self, word: str) -> tuple[int, int, int, int]:
+        """Returns the four hashes of `WordColumns`. All are zero for a linking word."""
         if (folded := self._lexicon.fold(word)) in self._links:
-            return 0, 0
+            return 0, 0, 0, 0
         plain = plain_token(folded, self._lexicon)
         if not plain.isascii():
             plain = _ACCENTS.sub("", unicodedata.normalize("NFD", plain))
-        return token_hash(plain), token_hash(self._stem(plain))
+        stem = self._stem(plain)
+        parts = f"{stem[:_PART_LETTERS]}-", f"-{stem[-_PART_LETTERS:]}"
+        beginning, ending = map(token_hash, parts) if len(stem) >= _PART_LETTERS else (0, 0)
+        return token_hash(plain), token_hash(stem), beginning, ending
 
 
 def in_order(hashes: Sequence[int]) -> int:

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -20,13 +20,15 @@ from ucphrase_index._base.errors import StoreError
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._subjects.stems import Stems, in_order
 
-FORMAT = 2
+FORMAT = 3
 MAX_WORDS = 6
 # The bit flags of a form.
 OTHER_NAME = 1  # The form comes from an alternative or hidden label.
 ACRONYM = 2
 ANY_ORDER = 4  # The label is inverted or subdivided, as "Art, Modern" is.
 QUALIFIED = 8  # The label has a qualifier in brackets, as "Mercury (Planet)" has.
+PROPER = 16  # The label has a capital, in a thesaurus that writes common nouns without one.
+ACCENTED = 32
 # A form is one way of spelling a heading.
 FORM = np.dtype(
     [
@@ -39,6 +41,8 @@ FORM = np.dtype(
     ]
 )
 _QUALIFIER = re.compile(r"\s\(([^()]*)\)")
+# The years after a name or an event, as in "Darwin, Charles, 1809-1882". Texts leave them out.
+_YEARS = re.compile(r", \d{3,4}\??(?:-(?:\d{2,4}\??)?)?(?=\.?$|--)")
 _SUBDIVISION = re.compile(r"\s*(?:--|\u2014|\s[\u2013>/]\s)\s*")
 
 
@@ -46,6 +50,8 @@ class Heading(NamedTuple):
     label: str
     id: str = ""
     others: Sequence[str] = ()  # The heading's alternative and hidden labels.
+    broader: Sequence[str] = ()  # The ids or labels of its broader headings.
+    translations: Sequence[tuple[str, str]] = ()  # Other languages' codes and labels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,39 +59,54 @@ class Thesaurus:
     id: str  # A hash of all the headings.
     forms: NDArray[Any]  # Each way of spelling a heading, sorted by `bag`.
     names: Ints  # A hash of each heading's label, by which a trained model identifies it.
-    text: NDArray[np.uint8]  # Each heading's label, id and other labels, concatenated.
+    # Each heading's label, id, other labels and translations, concatenated.
+    text: NDArray[np.uint8]
     bounds: Ints  # The offsets of those strings in `text`.
+    # A row for each pair of a narrower and a broader heading. Formats 1 and 2 have none.
+    links: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int32))
 
     def __len__(self) -> int:
         return len(self.names)
 
     @classmethod
     def of(cls, headings: Sequence[Heading], lexicon: Lexicon) -> "Thesaurus":
-        stems = Stems(lexicon)
-        # Some thesauri are all in capitals, and there capitals make no acronym.
-        has_case = 2 * sum(heading.label.isupper() for heading in headings) <= len(headings) + 2
-        rows = (
-            row for n, heading in enumerate(headings) for row in _forms(n, heading, stems, has_case)
-        )
-        forms = np.fromiter(rows, FORM)
         parts = [
             part.encode(errors="replace")
-            for label, id_, others in headings
-            for part in (label, id_, "\n".join(others))
+            for label, id_, others, _, translations in headings
+            for part in (label, id_, "\n".join(others), "\n".join(map("\t".join, translations)))
         ]
         return cls(
             xxhash.xxh3_64_hexdigest(jsonio.dumps(list(map(tuple, headings)))),
-            forms[np.argsort(forms["bag"], kind="stable")],
+            _sorted_forms([(heading.label, *heading.others) for heading in headings], lexicon),
             name_hashes([heading.label for heading in headings]),
             np.frombuffer(b"".join(parts), np.uint8),
             np.cumsum([0, *map(len, parts)]),
+            _links(headings),
         )
 
+    def in_language(self, lexicon: Lexicon) -> "Thesaurus":
+        """A copy that matches another language's text, by each heading's labels in that language.
+
+        A heading that has none is matched by its usual labels. It is always shown by those.
+        """
+        labels = [
+            [label for code, label in heading.translations if code == lexicon.language]
+            or [heading.label, *heading.others]
+            for heading in map(self.heading, range(len(self)))
+        ]
+        return replace(self, forms=_sorted_forms(labels, lexicon))
+
+    def has_labels_in(self, language: str) -> bool:
+        return f"{language}\t".encode() in self.text.tobytes()
+
     def heading(self, number: int) -> Heading:
-        parts = (len(self.bounds) - 1) // len(self)  # Format 1 has no other labels.
+        """The heading's labels and id. Its broader headings are in `links`."""
+        parts = (len(self.bounds) - 1) // len(self)  # Format 1 has two, and format 2 three.
         edges = pairwise(self.bounds[parts * number : parts * (number + 1) + 1].tolist())
-        label, id_, *others = (self.text[start:end].tobytes().decode() for start, end in edges)
-        return Heading(label, id_, tuple(filter(None, "".join(others).split("\n"))))
+        texts = [self.text[start:end].tobytes().decode() for start, end in edges]
+        label, id_, others, translations = [*texts, "", ""][:4]
+        pairs = (line.partition("\t")[::2] for line in translations.split("\n") if line)
+        return Heading(label, id_, tuple(filter(None, others.split("\n"))), (), tuple(pairs))
 
     @cached_property
     def bags(self) -> Ints:
@@ -114,7 +135,7 @@ class Thesaurus:
     def to_bytes(self) -> bytes:
         """Returns a line with the format and the id, followed by the compressed arrays."""
         arrays = {"forms": self.forms.view(np.uint8), "names": self.names, "text": self.text}
-        body = safetensors.numpy.save(arrays | {"bounds": self.bounds})
+        body = safetensors.numpy.save(arrays | {"bounds": self.bounds, "links": self.links})
         return f"{FORMAT} {self.id}\n".encode() + zlib.compress(body, 1)
 
     @classmethod
@@ -140,11 +161,39 @@ def name_hashes(labels: Sequence[str]) -> Ints:
     return hashes_of(list(plain))
 
 
+def _links(headings: Sequence[Heading]) -> Ints:
+    """The pairs of a narrower and a broader heading. A link to no listed heading is left out."""
+    numbers = {heading.label: n for n, heading in enumerate(headings)}
+    numbers |= {heading.id: n for n, heading in enumerate(headings) if heading.id}
+    pairs = {
+        (narrower, numbers[name])
+        for narrower, heading in enumerate(headings)
+        for name in heading.broader
+        if numbers.get(name, narrower) != narrower
+    }
+    return np.array(sorted(pairs), np.int32).reshape(-1, 2)
+
+
+def _sorted_forms(labels: Sequence[Sequence[str]], lexicon: Lexicon) -> NDArray[Any]:
+    """The forms of each heading's `labels`, of which the first is the preferred one."""
+    stems = Stems(lexicon)
+    # Some thesauri are all in capitals, and there capitals make no acronym.
+    has_case = 2 * sum(first.isupper() for first, *_ in labels) <= len(labels) + 2
+    marks_names = 2 * sum(first[:1].islower() for first, *_ in labels) > len(labels)
+    rows = (
+        row
+        for n, names in enumerate(labels)
+        for row in _forms(n, names, stems, has_case, marks_names)
+    )
+    forms = np.fromiter(rows, FORM)
+    return forms[np.argsort(forms["bag"], kind="stable")]
+
+
 def _forms(
-    number: int, heading: Heading, stems: Stems, has_case: bool
+    number: int, labels: Sequence[str], stems: Stems, has_case: bool, marks_names: bool
 ) -> Iterator[tuple[Any, ...]]:
     seen = set()
-    for position, label in enumerate((heading.label, *heading.others)):
+    for position, label in enumerate(labels):
         flags, qualifier = OTHER_NAME * bool(position), (0, 0)
         if "(" in label and (words := stems.of_text(" ".join(_QUALIFIER.findall(label)))):
             label, qualifier = _QUALIFIER.sub("", label), (words[0][1], words[-1][1])
@@ -153,6 +202,8 @@ def _forms(
             continue  # "The Galaxy" would lose its article and match any galaxy.
         if has_case and is_acronym(label):
             flags |= ACRONYM
+        flags |= PROPER * (marks_names and label.istitle()) | ACCENTED * (not label.isascii())
+        label = _YEARS.sub("", label) if "," in label else label
         parts = _SUBDIVISION.split(label)
         if len(parts) > 1 or "," in label:
             flags |= ANY_ORDER

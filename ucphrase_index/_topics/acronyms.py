@@ -1,11 +1,9 @@
 """Tells whether an acronym's long form is known from outside the collection."""
 
-import gzip
 from functools import cached_property
-from importlib.resources import files
 
 from ucphrase_index._analysis.spelling import Spellings
-from ucphrase_index._base import jsonio
+from ucphrase_index._analysis.word_lists import read_table
 from ucphrase_index._base.arrays import Ints
 from ucphrase_index._topics.matching import Lookup, with_forms
 
@@ -28,6 +26,4 @@ class KnownAcronyms:
 
     @cached_property
     def _public(self) -> dict[str, list[str]]:
-        name = f"{self._spellings.lexicon.language}-acronyms.json.gz"
-        file = files("ucphrase_index.models") / "usage" / name
-        return jsonio.loads(gzip.decompress(file.read_bytes())) if file.is_file() else {}
+        return dict(read_table(f"{self._spellings.lexicon.language}-acronyms"))

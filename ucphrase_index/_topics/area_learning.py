@@ -81,9 +81,7 @@ def learn_areas(
     for number, (names, label_size) in enumerate(descriptions):
         is_named.append(bool(names))
         # A saved filter must not come to mean something else.
-        if number < len(kept) and set(names[:_SURVIVAL_NAMES]) & {
-            *kept[number].names[:_SURVIVAL_NAMES]
-        }:
+        if number < len(kept) and set(names) & {*kept[number].names[:_SURVIVAL_NAMES]}:
             areas.append(LearntArea(kept[number].key, names, label_size))
         elif names:
             used = {*taken, *(area.key for area in (*old.areas, *areas))}

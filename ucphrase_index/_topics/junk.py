@@ -1,13 +1,11 @@
 """Features for the kinds of junk that a facet attracts. Each is 0 for an ordinary topic."""
 
-import gzip
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
-from ucphrase_index._base import jsonio
+from ucphrase_index._analysis.word_lists import read_table
 from ucphrase_index._base.arrays import Floats, Ints
 
 
@@ -55,5 +53,4 @@ def _ramp(values: Floats, low: float, high: float) -> Floats:
 
 @cache
 def _given_names() -> frozenset[str]:
-    file = files("ucphrase_index.models") / "usage" / "given-names.json.gz"
-    return frozenset(jsonio.loads(gzip.decompress(file.read_bytes())))
+    return frozenset(read_table("given-names"))

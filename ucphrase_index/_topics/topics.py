@@ -58,9 +58,16 @@ def with_broader(
 ) -> list[str]:
     """Adds each of `keys` to `chosen` with all its broader topics, as far as there is room.
 
-    A topic whose broader ones do not all fit gives way to those that do.
+    A topic whose broader ones do not all fit gives way to those that do. Where room is short, a
+    topic that stands inside a better one comes right after it, as "stroke" does "risk of stroke".
     """
     lineages = terms.lineages
+    if len(chosen) + sum(len(lineages.get(key, (key,))) for key in keys) > max_topics:
+        best = [f" {key} " for key in keys[:max_topics]]
+        keys = sorted(
+            keys,
+            key=lambda key: next((n for n, b in enumerate(best) if f" {key} " in b), len(best)),
+        )
     for key in keys:
         if (room := max_topics - len(chosen)) <= 0:
             break

@@ -1,13 +1,11 @@
 """How a language's words are used across many fields, which tells filler from subjects."""
 
-import gzip
 from collections.abc import Sequence
-from importlib.resources import files
 
 import numpy as np
 
 from ucphrase_index._analysis.lexicon import Lexicon
-from ucphrase_index._base import jsonio
+from ucphrase_index._analysis.word_lists import read_table
 from ucphrase_index._base.arrays import Floats
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._ranking.network import General
@@ -45,5 +43,4 @@ def _by_word(
     if general and lexicon.analyser.usage_is_in_ranker:
         rows = general.words.columns(hashes_of(words)).T.tolist()
         return {word: row[1:] for word, row in zip(words, rows, strict=True) if row[0]}
-    file = files("ucphrase_index.models") / "usage" / f"{lexicon.language}.json.gz"
-    return jsonio.loads(gzip.decompress(file.read_bytes())) if file.is_file() else {}
+    return dict(read_table(lexicon.language))

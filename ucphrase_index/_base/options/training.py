@@ -64,6 +64,11 @@ class TypeTrainOptions(EncodingOption, _SeedOption, FieldsOption, _OutOption):
     dev: PathOption[str | None] = PathOption(
         None, "Labels that only decide when to stop. Default: a tenth of the documents."
     )
+    unlabelled: PathOption[str | None] = PathOption(
+        None,
+        "A file or folder of text from the same field, with no labels. The fast type tagger learns "
+        "from it too, and comes nearer to the full one.",
+    )
     encoder: Option[str | None] = Option(
         None,
         "The pretrained encoder, of the BERT or RoBERTa family, by its name or folder; or bilstm "

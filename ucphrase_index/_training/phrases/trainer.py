@@ -27,6 +27,7 @@ from ucphrase_index._training.phrases.adapting import (
 from ucphrase_index._training.phrases.corpus import TextBatch, to_text_batches
 from ucphrase_index._training.phrases.counting import count_phrases
 from ucphrase_index._training.phrases.language import base_lexicon, learn_lexicon
+from ucphrase_index._training.phrases.listings import is_listings, tagger_for_listings
 from ucphrase_index._training.phrases.taggers import Taggers, train_taggers
 from ucphrase_index._training.phrases.teacher import TooFewLabels, draw_labels
 from ucphrase_index._training.subjects.job import headings_to_learn, with_subjects
@@ -56,11 +57,42 @@ def _train(
     options: TrainOptions,
     progress: Progress,
 ) -> TrainingReport:
-    started, texts = time.monotonic(), [document.texts for document in documents]
+    started = time.monotonic()
     start = Model.load(location) if (location := files.shipped_for(options.language)) else None
     if start and options.keywords:
         check_keywords(start, documents, options.keywords)
     catalogue = options.subjects and headings_to_learn(documents, headings, options.subjects)
+    facts: dict[str, Any] = {"documents": len(documents), "core_phrases": 0}
+    facts |= {"held_out_f1": None, "agreement": None}
+    comparison: dict[str, Any] = {}
+    if start and catalogue and not (options.keywords or _asks_for_a_tagger(options)):
+        # Headings are matched by their words, so a tagger of the collection's own adds nothing.
+        parts, attention = dict(start.files), start.manifest["attention"]
+    else:
+        parts, taggers, comparison = _phrase_model(documents, gazetteer, start, options, progress)
+        attention = taggers.attention
+        facts |= {k: getattr(taggers, k) for k in ("core_phrases", "held_out_f1", "agreement")}
+    if catalogue:
+        subject_files, comparison["subjects"] = with_subjects(
+            Model.build(parts, attention, {}), *catalogue, options.seed, progress
+        )
+        parts |= subject_files
+    training = {"language": options.language, "seed": options.seed, **facts}
+    model = Model.build(parts, attention, training)
+    model.save(out := Path(options.out))
+    seconds = round(time.monotonic() - started, 1)
+    return TrainingReport(model=str(out), model_id=model.id, seconds=seconds, **facts, **comparison)
+
+
+def _phrase_model(
+    documents: Sequence[Sampled],
+    gazetteer: Sequence[str] | None,
+    start: Model | None,
+    options: TrainOptions,
+    progress: Progress,
+) -> tuple[dict[str, bytes], Taggers, dict[str, Any]]:
+    """The model's files, its taggers, and the report's comparison with the shipped model."""
+    texts = [document.texts for document in documents]
     progress.begin("Learning the collection's words", None)
     if start:
         lexicon = adapted_lexicon(start, texts)
@@ -75,9 +107,6 @@ def _train(
         None if gazetteer is None else {splitter.key(f) for t in gazetteer for f in forms_of(t)}
     )
     taggers = _taggers(to_text_batches(texts, splitter), listed, start, options, progress)
-
-    facts: dict[str, Any] = {"documents": len(documents)}
-    facts |= {name: getattr(taggers, name) for name in ("core_phrases", "held_out_f1", "agreement")}
     if start:
         parts, comparison = adapted(start, taggers, documents, options, progress)
         parts |= {name: part for name, part in start.files.items() if name == files.EMBEDDINGS}
@@ -86,17 +115,11 @@ def _train(
         counted = count_phrases(Model.build(taggers.parts, taggers.attention, {}), texts, options)
         background = mixed([counted], BACKGROUND_KEYS).to_bytes()
         parts, comparison = taggers.parts | {files.BACKGROUND: background}, {}
-    if catalogue:
-        trained = Model.build(parts, taggers.attention, {})
-        subject_files, comparison["subjects"] = with_subjects(
-            trained, *catalogue, options.seed, progress
-        )
-        parts |= subject_files
-    training = {"language": options.language, "seed": options.seed, **facts}
-    model = Model.build(parts, taggers.attention, training)
-    model.save(out := Path(options.out))
-    seconds = round(time.monotonic() - started, 1)
-    return TrainingReport(model=str(out), model_id=model.id, seconds=seconds, **facts, **comparison)
+    return parts, taggers, comparison
+
+
+def _asks_for_a_tagger(options: TrainOptions) -> bool:
+    return bool(options.gazetteer) or (options.tagger, options.classifier) != ("fast", "cnn")
 
 
 def _taggers(
@@ -108,13 +131,17 @@ def _taggers(
 ) -> Taggers:
     """Trains the taggers, or keeps the shipped ones if the text repeats too few phrases.
 
-    A collection of titles is such a case. The shipped taggers are not kept if the options ask for a
-    gazetteer, or for another tagger or classifier.
+    A collection of titles is such a case. One of listings teaches only the fast tagger. Neither
+    holds if the options ask for a gazetteer, or for another tagger or classifier.
     """
+    is_asked = _asks_for_a_tagger(options)
+    if start and not is_asked and is_listings(corpus):
+        progress.note("These documents are listings, so the phrases that they share are learnt.")
+        learnt = tagger_for_listings(corpus, start, options.seed, progress)
+        return Taggers(_shipped_parts(start, corpus) | learnt, start.manifest["attention"], 0)
     try:
         labelled = draw_labels(corpus, options.seed, listed)
     except TooFewLabels as error:
-        is_asked = listed is not None or (options.tagger, options.classifier) != ("fast", "cnn")
         if (
             not start
             or is_asked
@@ -125,7 +152,12 @@ def _taggers(
         progress.note(
             "These documents repeat too few phrases to teach a tagger, so the shipped one is kept."
         )
-        lexicon = files.packed(jsonio.dumps(corpus[0].words.table.lexicon.to_json()))
-        parts = {name: start.files[name] for name in (files.ATTENTION, files.FAST, files.TOKENIZER)}
-        return Taggers(parts | {files.LEXICON: lexicon}, start.manifest["attention"], error.found)
+        return Taggers(_shipped_parts(start, corpus), start.manifest["attention"], error.found)
     return train_taggers(corpus, labelled, start, options, progress)
+
+
+def _shipped_parts(start: Model, corpus: Sequence[TextBatch]) -> dict[str, bytes]:
+    """The shipped taggers' files, with the lexicon that was learnt from the corpus."""
+    lexicon = files.packed(jsonio.dumps(corpus[0].words.table.lexicon.to_json()))
+    parts = {name: start.files[name] for name in (files.ATTENTION, files.FAST, files.TOKENIZER)}
+    return parts | {files.LEXICON: lexicon}

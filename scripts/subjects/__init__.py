@@ -1,0 +1,1 @@
+"""Fits the weights by which headings are chosen when no model was trained."""

@@ -1,0 +1,1 @@
+"""Learns the word lists in `models/usage` that find names, measures and dictionary forms."""
