@@ -46,12 +46,12 @@ class Range:
 
     @property
     def start(self) -> str:
-        return _first_day(self.first).isoformat()
+        return first_day(self.first).isoformat()
 
     @property
     def end(self) -> str:
         """The day after the range's last day, as an exclusive bound."""
-        day = _first_day(self.last)
+        day = first_day(self.last)
         if len(self.last) == DAY:
             return (day + timedelta(1)).isoformat()
         months = day.month - 1 + (12 if len(self.last) == YEAR else 1)
@@ -63,7 +63,7 @@ class Range:
         return period_at(ordinal(self.first) - 1, len(self.first))
 
     def overlaps(self, period: str) -> bool:
-        return self.start[: len(period)] <= period and _first_day(period).isoformat() < self.end
+        return self.start[: len(period)] <= period and first_day(period).isoformat() < self.end
 
 
 def ordered(start: str, end: str) -> tuple[str, str]:
@@ -76,7 +76,7 @@ def ordered(start: str, end: str) -> tuple[str, str]:
 
 def ordinal(period: str) -> int:
     """Returns the period's number. Consecutive periods of one unit have consecutive numbers."""
-    day = _first_day(period)
+    day = first_day(period)
     return {YEAR: day.year, MONTH: 12 * day.year + day.month - 1}.get(len(period), day.toordinal())
 
 
@@ -94,17 +94,33 @@ def in_width(documents: Mapping[str, int], width: int) -> dict[str, int]:
     return periods
 
 
-def suitable_width(months: Mapping[str, int], recent: Range | None) -> int:
-    """Returns the longest unit that gives enough periods for a series.
+def is_short(dates: Mapping[str, int]) -> bool:
+    """Whether the dates have too few years for a series."""
+    return len(in_width(dates, YEAR)) < _MIN_PERIODS
 
-    The unit is the year only if `recent`, when given, is in whole years too.
+
+def suitable_width(dates: Mapping[str, int], recent: Range | None) -> int:
+    """Returns the longest unit that gives enough periods, but none finer than the dates are.
+
+    `dates` counts documents by day if it `is_short`, and otherwise by day or by month. Enough years
+    give the unit only if `recent`, when given, is in whole years too.
     """
-    if len(months) < _MIN_PERIODS:
-        return DAY
-    in_years = len({month[:YEAR] for month in months}) >= _MIN_PERIODS
-    return (
-        YEAR if in_years and (not recent or len(recent.first + recent.last) == 2 * YEAR) else MONTH
-    )
+    if not is_short(dates):
+        in_years = not recent or len(recent.first + recent.last) == 2 * YEAR
+        return YEAR if in_years or all(period[5:7] == "01" for period in dates) else MONTH
+    if _are_bare(dates, YEAR):
+        return YEAR
+    return MONTH if len(in_width(dates, MONTH)) >= _MIN_PERIODS or _are_bare(dates, MONTH) else DAY
+
+
+def _are_bare(days: Mapping[str, int], width: int) -> bool:
+    """Whether the dates are bare years or bare months, which are stored as their first day.
+
+    It takes most of the documents, or all of them if they are within one period.
+    """
+    first_days = sum(n for day, n in days.items() if day == first_day(day[:width]).isoformat())
+    share = first_days / sum(days.values())
+    return share == 1 or (share > 0.5 and len(in_width(days, width)) > 1)
 
 
 def latest(documents: Mapping[str, int]) -> Range:
@@ -118,5 +134,5 @@ def latest(documents: Mapping[str, int]) -> Range:
     return Range(periods[-1], periods[-1])
 
 
-def _first_day(period: str) -> date:
+def first_day(period: str) -> date:
     return date.fromisoformat((period + "-01-01")[:DAY])

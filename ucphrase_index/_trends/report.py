@@ -1,29 +1,26 @@
-"""Compares a recent period with all earlier dates."""
+"""Lists the emerging or fading phrases, each with its label, its series and its examples."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from ucphrase_index._base.errors import StoreError, UsageError
+from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._stores.base import FacetCounts, Selection, Timeline
+from ucphrase_index._stores.base import Selection, Timeline
 from ucphrase_index._trends import examples, measures, rows
-from ucphrase_index._trends.periods import MONTH, WIDTHS, Range, in_width, latest, suitable_width
-from ucphrase_index._trends.rows import PhraseChange
+from ucphrase_index._trends.comparison import Comparison, PhraseChange
+from ucphrase_index._trends.comparison import NoComparisonError as NoComparisonError
+from ucphrase_index._trends.comparison import periods_of as periods_of
+from ucphrase_index._trends.periods import Range, latest
 
 DIRECTIONS = ("emerging", "fading")
 _COLUMNS = tuple(
     n for n in Trend.__annotations__ if n not in ("series", "examples", "type", "twins")
 )
-_FALSE_DISCOVERY_RATE = 0.05
-
-
-class NoComparisonError(StoreError):
-    """The collection has no dates, or no documents in the recent period or before it."""
 
 
 @dataclass(frozen=True)
@@ -36,28 +33,7 @@ class Report:
     trends: list[Trend]
     columns: tuple[str, ...] = _COLUMNS  # The keys of a trend that a flat table shows.
     field: str = "phrases"  # The enrichment field whose values were counted.
-
-
-def periods_of(
-    collection: Collection,
-    selection: Selection | None = None,
-    recent: Range | None = None,
-    unit: str | None = None,
-) -> dict[str, int]:
-    """Returns the number of enriched, dated documents in each period that has any."""
-    collection.require_enriched()
-    counts, is_narrowed = collection.store.counts, selection not in (None, collection.selection)
-    selection = collection.dated(selection, recent.end if recent else "")
-    if not (months := counts.timeline(selection, MONTH).documents):
-        raise NoComparisonError(
-            "No enriched document with a date matches the query. Widen it."
-            if is_narrowed
-            else str(collection.no_dates())
-        )
-    width = WIDTHS[unit] if unit else suitable_width(months, recent)
-    return in_width(
-        months if width <= MONTH else counts.timeline(selection, width).documents, width
-    )
+    length_ratio: float = 1.0  # How many times as long the recent texts are as the earlier ones.
 
 
 def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, Any]]:
@@ -83,13 +59,8 @@ def find_trends(
     periods = periods_of(collection, matching, requested, options.unit)
     recent = requested or latest(periods)
     dated = collection.dated(matching, recent.end)
-
-    def between(start: str | None, end: str) -> Selection:
-        dates = collection.dates
-        return replace(dated, dates=replace(dates, start=start or dates.start, end=end))
-
-    now, before = between(recent.start, recent.end), between(None, recent.start)
-    n, m = store.count(now), store.count(before)
+    comparison = Comparison(collection, dated, recent)
+    n, m = comparison.sizes
     if not n or not m:
         matches = " that matches the query" if options.query else ""
         raise NoComparisonError(
@@ -98,11 +69,10 @@ def find_trends(
             f"{min(periods)} to {max(periods)}; choose a recent period that leaves some on "
             "each side."
         )
-    path, so_far = f"{collection.target}.{field}", between(None, recent.end)
-    changes = _changes(store.counts, path, now, so_far, n, m, options.least_docs)
+    changes = comparison.significant(field, options.least_docs)
     trends: list[Trend] = []
     for direction in directions or [options.direction]:
-        side = now if direction == "emerging" else before
+        side = comparison.now if direction == "emerging" else comparison.before
         in_direction = [
             change for change in changes if change.is_emerging == (direction == "emerging")
         ]
@@ -119,7 +89,8 @@ def find_trends(
         trends += islice(found, options.top)
     left_out = store.count(matching) - sum(periods.values())
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
-    return Report(recent, periods, n, m, max(0, left_out), trends, columns, field)
+    length_ratio = comparison.length_ratio(field)
+    return Report(recent, periods, n, m, max(0, left_out), trends, columns, field, length_ratio)
 
 
 @dataclass(frozen=True)
@@ -174,7 +145,7 @@ class _Describer:
             earlier_docs=b,
             recent_share=round(a / n, 6),
             earlier_share=round(b / m, 6),
-            ratio=float(f"{measures.ratio(a, n, b, m):.3g}"),
+            ratio=measures.rounded_ratio(a, n, b, m),
             score=round(change.strength, 3),
             q_value=float(f"{change.q_value:.2g}"),
             first_seen=line.first,
@@ -184,30 +155,3 @@ class _Describer:
             series=series_of(line, periods),
             examples=shown,
         )
-
-
-def _changes(
-    counts: FacetCounts, path: str, now: Selection, so_far: Selection, n: int, m: int, min_docs: int
-) -> list[PhraseChange]:
-    """Returns the significant changes, strongest first.
-
-    `now` selects the `n` recent documents, and `so_far` selects those and the `m` earlier ones.
-    """
-    # The number of tests comes from total counts. Choosing it by recent counts would break the
-    # control of the false discovery rate.
-    totals, recent = counts.frequent(so_far, path, min_docs), counts.frequent(now, path, min_docs)
-    expected = [
-        p for p, total in totals.items() if p not in recent and total * n >= min_docs * (n + m)
-    ]
-    recent |= dict.fromkeys(expected, 0) | counts.of(now, path, expected)
-    pairs = [(phrase, a, max(0, totals.get(phrase, a) - a)) for phrase, a in recent.items()]
-    # Both directions are tested, so each test counts twice.
-    q_values = measures.q_values(
-        [measures.p_value(a, n, b, m) for _, a, b in pairs], 2 * len(totals)
-    )
-    changes = [
-        PhraseChange(phrase, a, n, b, m, q_value, measures.strength(a, n, b, m))
-        for (phrase, a, b), q_value in zip(pairs, q_values, strict=True)
-        if q_value <= _FALSE_DISCOVERY_RATE and max(a, b) >= min_docs
-    ]
-    return sorted(changes, key=lambda change: (-change.strength, change.phrase))

@@ -5,7 +5,7 @@ Phrases that share a row, such as "GPT-3" and "GPT-4", are called twins.
 
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ucphrase_index._analysis.spelling import Spellings
 from ucphrase_index._base.parallel import batches
@@ -18,6 +18,7 @@ from ucphrase_index._topics.parameters import PARAMETERS
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
 from ucphrase_index._trends import measures
+from ucphrase_index._trends.comparison import PhraseChange
 from ucphrase_index._trends.periods import DAY
 
 # A phrase is a fragment if a longer phrase that contains it has this share of its document count.
@@ -34,28 +35,6 @@ _MIN_NON_TOPIC_RATIO = 12  # A phrase that is not a topic must rise or fall by t
 _MIN_EVENT_DAY_SHARE = 0.9
 _BASE_EVENT_ROWS = 2  # The rows allowed for events, plus one for every ten rows listed.
 _MAX_CANDIDATES = 2000  # Only the strongest changes are considered.
-
-
-class PhraseChange(NamedTuple):
-    """A phrase is in `a` of `n` recent documents and `b` of `m` earlier ones."""
-
-    phrase: str
-    a: int
-    n: int
-    b: int
-    m: int
-    q_value: float
-    strength: float
-    twins: tuple[str, ...] = ()
-
-    @property
-    def is_emerging(self) -> bool:
-        return self.a * self.m > self.b * self.n
-
-    @property
-    def documents(self) -> int:
-        """The phrase's recent documents if it is emerging, and its earlier ones if fading."""
-        return self.a if self.is_emerging else self.b
 
 
 def without_fragments(

@@ -15,6 +15,7 @@ from ucphrase_index._trends.periods import (
     YEAR,
     Range,
     in_width,
+    is_short,
     latest,
     ordered,
     suitable_width,
@@ -43,7 +44,7 @@ def report_for(collection: Collection, cache: ResultCache, params: EmergingParam
     periods, months = _periods(collection, cache)
     start, end = ordered(params.start or params.end, params.end or params.start)
     recent = Range(start, end) if start else latest(periods)
-    width = suitable_width(months, recent)
+    width = suitable_width(months, recent) if not is_short(months) else len(min(periods))
     options = TrendOptions(
         recent=str(recent),
         query=params.q.strip() or None,
