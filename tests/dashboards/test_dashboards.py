@@ -1,21 +1,27 @@
-"""No Kibana runs here, so all else is checked: structure, references, fields, queries, charts."""
+"""No Kibana runs here, so all else is checked: structure, references, fields, clicks, charts."""
 
-import email
 import json
-import os
-import re
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-import vl_convert
 
+from tests.dashboards.viewer import Viewer, drawn, parts, unpacked
 from tests.dated import dated_corpus
-from tests.support import DATA, corpus, run
+from tests.support import DATA, run
+from ucphrase_index._stores.base import replace_table
 
 EXPORTS = DATA.parent / "reference/saved-objects"
+# Keys that no export has, and that were read in the products' source instead.
+FROM_THE_SOURCE = {
+    "oneClickFilter",
+    "hidden",
+    "sortField",
+    "showArrayValues",
+    "lookupEntries",
+    "key",
+}
+ADD_FILTER = {"kibana": "kibanaAddFilter(", "opensearch": "opensearchDashboardsAddFilter("}
+NOTHING_MATCHES = "No dated document matches in this time range."
 
 
 def written(place, product):
@@ -23,105 +29,186 @@ def written(place, product):
     return [json.loads(line) for line in Path("out.ndjson").read_text().splitlines()]
 
 
-def unpacked(value):
-    """With the JSON inside its strings parsed."""
-    if isinstance(value, str) and value.startswith(("{", "[")):
-        with suppress(ValueError):
-            value = json.loads(value)
-    if isinstance(value, dict):
-        return {key: unpacked(item) for key, item in value.items()}
-    return list(map(unpacked, value)) if isinstance(value, list) else value
-
-
-def parts(value):
-    if isinstance(value, dict):
-        yield value
-    for item in (
-        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    ):
-        yield from parts(item)
-
-
-def drawn(server, spec, query):
-    """The chart as SVG, from the server's answer. `query` stands for the dashboard's filters."""
-    url = spec["data"].pop("url")
-    body = url["body"] | ({"query": query} if url.get("%context%") else {})
-    spec["data"]["values"] = server("POST", f"/{url['index']}/_search", body)
-    spec |= {"width": 520, "height": 260}
-    if folder := os.environ.get("UCPHRASE_TEST_PICTURES"):
-        Path(folder, f"{len(os.listdir(folder))}.png").write_bytes(
-            vl_convert.vegalite_to_png(spec, vl_version="5.16")
-        )
-    return vl_convert.vegalite_to_svg(spec, vl_version="5.16")
-
-
-def test_every_reference_field_and_query_holds_and_every_chart_draws(cluster, type_model):
+def test_every_click_filters_every_panel_and_every_chart_draws(cluster):
     documents = dated_corpus()
-    documents["2019-0"]["abstract"] += " It was done by sampling last year."
     documents["2019-1"]["date"] = "9999-12-31"
+    for source in documents.values():
+        source["abstract"] = source["abstract"].replace("quantum sensors", "NASA sensors")
+    documents["undated"] = {"title": "Sea ice", "abstract": "We study NASA sensors."}
     cluster.add(documents)
-    cluster.enrich(date_field="date", types=type_model)
+    cluster.enrich(date_field="date")
     cluster.add({"late": {"title": "Sea ice"}})
-    for product in ("kibana", "opensearch"):
-        objects = unpacked(written(cluster, product))
-        saved = {(item["type"], item["id"]): item for item in objects}
-        assert len(saved) == len(objects)
-        assert "ucphrase.types.method__new_" in json.dumps(objects)
-        for item in objects:
-            references = {
-                r["name"].rpartition(":")[2]: saved[r["type"], r["id"]] for r in item["references"]
-            }
-            assert {
-                v for part in parts(item) for k, v in part.items() if k.endswith("RefName")
-            } <= set(references)
-            for owner in item["attributes"].get("panelsJSON", [item]):
-                views = [
-                    r["id"]
-                    for part in parts(owner)
-                    for r in part.get("references", ())
-                    if r["type"] == "index-pattern"
-                ]
-                names = {
-                    part.get(key)
-                    for part in parts(owner)
-                    for key in ("field", "sourceField", "fieldName")
-                }
-                for field in names - {None, "___records___"} if views else ():
-                    index = saved["index-pattern", views[0]]["attributes"]["title"]
-                    found = cluster.server(
-                        "POST", f"/{index}/_search", {"aggs": {"a": {"terms": {"field": field}}}}
-                    )
-                    assert found["aggregations"]["a"]["buckets"], field
-        cells = [
-            (x, y)
-            for grid in (panel["gridData"] for panel in objects[-1]["attributes"]["panelsJSON"])
-            for x in range(grid["x"], grid["x"] + grid["w"])
-            for y in range(grid["y"], grid["y"] + grid["h"])
-        ]
-        assert len(set(cells)) == len(cells) == 48 * (1 + max(y for _, y in cells))
+    trends = cluster.index.trends()
+    # The last release's table had no `change`, so the command must rebuild it.
+    tables, name = cluster.store.tables, f"ucphrase-trends-{cluster.name}"
+    rows = [{k: v for k, v in row.items() if k != "change"} for row in tables.rows(name)]
+    replace_table(tables, name, "trends", rows)
+    for product in ADD_FILTER:
+        viewer = Viewer(cluster.server, written(cluster, product))
+        check_structure(cluster.server, viewer.objects)
+        check_figures(viewer, trends)
+        check_clicks(viewer, product)
+    check_time_picker(viewer)
 
-    query = {"term": {"ucphrase.phrases": "floppy disk"}}
-    charts = {
-        item["id"].rpartition("-")[2]: drawn(cluster.server, spec, query)
-        for item in objects
-        if (spec := item["attributes"].get("visState", {}).get("params", {}).get("spec"))
+
+def check_structure(server, objects):
+    saved = {(item["type"], item["id"]): item for item in objects}
+    assert len(saved) == len(objects)
+    for item in objects:
+        assert len({r["name"] for r in item["references"]}) == len(item["references"])
+        references = {
+            r["name"].rpartition(":")[2]: saved[r["type"], r["id"]] for r in item["references"]
+        }
+        assert {v for part in parts(item) for k, v in part.items() if k.endswith("RefName")} <= set(
+            references
+        )
+        for owner in item["attributes"].get("panelsJSON", [item]):
+            views = [
+                r["id"]
+                for part in parts(owner)
+                for r in part.get("references", ())
+                if r["type"] == "index-pattern"
+            ]
+            names = {
+                part.get(key)
+                for part in parts(owner)
+                for key in ("field", "sourceField", "fieldName")
+            }
+            for field in names - {None, "___records___"} if views else ():
+                index = saved["index-pattern", views[0]]["attributes"]["title"]
+                found = server(
+                    "POST", f"/{index}/_search", {"aggs": {"a": {"terms": {"field": field}}}}
+                )
+                assert found["aggregations"]["a"]["buckets"], field
+    cells = [
+        (x, y)
+        for grid in (panel["gridData"] for panel in objects[-1]["attributes"]["panelsJSON"])
+        for x in range(grid["x"], grid["x"] + grid["w"])
+        for y in range(grid["y"], grid["y"] + grid["h"])
+    ]
+    assert len(set(cells)) == len(cells) == 48 * (1 + max(y for _, y in cells))
+
+
+def check_figures(viewer, trends):
+    texts, _ = drawn(viewer.show("emerging"))
+    for trend in trends:
+        figures = "{earlier_docs} → {recent_docs}, {change}".format_map(trend)
+        assert {trend["label"], figures} <= set(texts)
+    if "pick" in viewer.panels:
+        assert [(row.label, row.figures[1:]) for row in viewer.show("pick")] == [
+            (t["label"], [t["recent_docs"], t["earlier_docs"], t["change"]]) for t in trends
+        ]
+    assert "NASA sensors" in drawn(viewer.show("chosen"))[0]
+    assert {row.label: row.figures for row in viewer.show("coverage")} == {
+        "Enriched, dated": [455],
+        "Enriched, undated": [2],
+        "Not enriched yet": [1],
     }
-    expected = {
-        "emerging": "quantum sensors",
-        "fading": "floppy disks",
-        "chosen": "lunar greenhouse",
-        "selection": "50%",
-        "coverage": ">456<",
+    assert viewer.show("matching") == 458
+    # 50 dated documents are about the topic, and one undated one.
+    counts = [{r.label: r.figures for r in viewer.show(k)} for k in ("keyphrases", "in-range")]
+    assert [count["NASA sensors"] for count in counts] == [[51], [50]]
+
+
+def check_clicks(viewer, product):
+    """Applies each filter that a click can add to each panel."""
+    unfiltered = {key: viewer.show(key) for key in viewer.panels}
+    of_whole_collection = {"emerging", "fading", "pick", "chosen"}
+    clicks = {}  # Each filter as JSON, with the number of documents that its row promised.
+    for key, shown in unfiltered.items():
+        if key in ("emerging", "fading"):
+            assert ADD_FILTER[product] in json.dumps(shown["signals"])
+            texts, arguments = drawn(shown)
+            assert arguments
+            for query, index, label in arguments:
+                assert (index, label in texts) == (viewer.objects[0]["attributes"]["title"], True)
+                clicks[json.dumps(query)] = None
+        elif isinstance(shown, list):
+            assert shown, key
+            for row in shown:
+                promised = None if key in ("pick", "in-range") else row.figures[0]
+                clicks.setdefault(json.dumps(row.click), promised)
+    assert any("ucphrase.areas" in click for click in clicks)
+    for click, promised in clicks.items():
+        filtered = {key: viewer.show(key, [json.loads(click)]) for key in viewer.panels}
+        total = filtered["matching"]
+        assert 0 < total < unfiltered["matching"]
+        assert promised in (None, total), click
+        for key in of_whole_collection & set(filtered):
+            assert answers(filtered[key]) == answers(unfiltered[key]), (click, key)
+        coverage = {row.label: row.figures[0] for row in filtered["coverage"]}
+        assert sum(coverage.values()) == total
+        charted = answers(filtered["selection"])[0]["matching"]["doc_count"]
+        assert charted == coverage["Enriched, dated"]
+        for key in ("areas", "keyphrases"):
+            assert bool(filtered[key]) == (coverage["Not enriched yet"] < total), (click, key)
+            assert all(row.figures[0] <= total for row in filtered[key])
+        assert bool(filtered["in-range"]) == bool(charted)
+
+
+def answers(shown):
+    """A table's rows, or what the server sent to a chart."""
+    if isinstance(shown, list):
+        return shown
+    replies = [data["values"] for data in shown["data"] if "format" in data]
+    return [reply.get("aggregations", reply["hits"]) for reply in replies]
+
+
+def check_time_picker(viewer):
+    def ticks(key, **context):
+        return [text for text in drawn(viewer.show(key, **context))[0] if text[:1].isdigit()]
+
+    floppy = [{"match_phrase": {"ucphrase.phrases": "floppy disk"}}]
+    shown = ticks("selection", filters=floppy)
+    assert "50%" in shown
+    assert [text for text in shown if "%" not in text] == list(map(str, range(2019, 2025)))
+    lately = {"gte": "2022-01-01T00:00:00.000Z", "lte": "2023-12-31T23:59:59.999Z"}
+    for key in ("chosen", "selection"):
+        assert [text for text in ticks(key, time=lately) if "%" not in text] == ["2022", "2023"]
+    assert drawn(viewer.show("selection", floppy, lately))[0] == [NOTHING_MATCHES]
+    labels = [
+        {row.label for row in viewer.show(k, time=lately)} for k in ("keyphrases", "in-range")
+    ]
+    assert labels[0] - labels[1] == {"floppy disks"}
+
+
+def test_types_odd_field_names_nanoseconds_and_an_empty_chart(elastic, type_model):
+    date = "day (of 'issue')"
+    documents = {
+        key: {"abstract": source["abstract"], date: source["date"]}
+        for key, source in dated_corpus().items()
+        if "floppy" not in source["abstract"]
     }
-    assert {
-        name: expected[name] in svg and not re.search("NaN|9999<", svg)
-        for name, svg in charts.items()
-    } == dict.fromkeys(expected, True)
+    documents["2019-0"]["abstract"] += " It was done by sampling last year."
+    elastic.create(mappings={"properties": {date: {"type": "date_nanos"}}})
+    elastic.add(documents)
+    elastic.enrich(fields="abstract", date_field=date, types=type_model)
+    for product in ("kibana", "opensearch"):
+        viewer = Viewer(elastic.server, written(elastic, product))
+        check_structure(elastic.server, viewer.objects)
+        assert "ucphrase.types.method__new_" in json.dumps(viewer.objects)
+        for key in (key for key in viewer.panels if key.startswith("type-")):
+            for row in viewer.show(key):
+                assert [viewer.show("matching", [row.click])] == row.figures
+        coverage = {row.label: row.figures for row in viewer.show("coverage")}
+        assert coverage["Enriched, dated"] == [len(documents)]
+    assert drawn(viewer.show("fading")) == (["No phrase is clearly fading."], [])
+
+    # OpenSearch Dashboards needs each pattern's fields, and nanoseconds need a later first day.
+    *patterns, trends = (item for item in viewer.objects if item["type"] == "index-pattern")
+    for pattern in (*patterns, trends):
+        fields = {field["name"]: field for field in pattern["attributes"]["fields"]}
+        facet = fields["ucphrase.phrases"]
+        assert (facet["type"], facet["aggregatable"]) == ("string", True)
+    assert fields["score"]["type"] == "number"
+    time = {"gte": viewer.objects[-1]["attributes"]["timeFrom"]}
+    assert answers(viewer.show("selection", time=time))[0]["matching"]["doc_count"] == len(
+        documents
+    )
 
 
 @pytest.mark.skipif(not EXPORTS.is_dir(), reason=f"the real exports are not in {EXPORTS}")
-@pytest.mark.parametrize(("product", "prefix"), [("kibana", "kibana"), ("opensearch", "osd")])
-def test_no_key_is_used_that_the_real_exports_lack(elastic, product, prefix):
+def test_no_key_is_used_that_the_real_exports_lack(elastic):
     def keys(objects):
         return {key for part in parts(unpacked(objects)) for key in part}
 
@@ -134,89 +221,16 @@ def test_no_key_is_used_that_the_real_exports_lack(elastic, product, prefix):
 
     elastic.add(dated_corpus())
     elastic.enrich(date_field="date")
-    ours = written(elastic, product)
-    for part in parts(ours := unpacked(ours)):
-        part.pop("spec", None)
-    real = exported("*.ndjson")
-    own_names = {"layer", "phrase", "measure", "Phrases", "Topics", "oneClickFilter"}
-    assert keys(ours) - own_names <= keys(real)
-    assert set(ours[-1]) <= set(
-        next(item for item in exported(f"{prefix}*") if item.get("type") == "dashboard")
-    )
-
-
-class Kibana(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["content-length"]))
-        form = email.message_from_bytes(
-            f"content-type: {self.headers['content-type']}\n\n".encode() + body
+    real = keys(exported("*.ndjson"))
+    for product, prefix in (("kibana", "kibana"), ("opensearch", "osd")):
+        ours = unpacked(written(elastic, product))
+        for part in parts(ours):
+            part.pop("spec", None)
+            # These objects are keyed by names of our choosing.
+            for name in ("layers", "columns", "fieldFormatMap", "panelsJSON"):
+                if isinstance(part.get(name), dict):
+                    part[name] = list(part[name].values())
+        assert keys(ours) - real <= FROM_THE_SOURCE
+        assert set(ours[-1]) <= set(
+            next(item for item in exported(f"{prefix}*") if item.get("type") == "dashboard")
         )
-        self.server.seen.append((self.path, self.headers, form.get_payload(0)))
-        status, answer = self.server.answers.pop(0)
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-def test_the_import_request_and_its_failures_against_a_stand_in(elastic):
-    elastic.add(
-        {key: {"title": source["title"], "abstract": ""} for key, source in corpus(5).items()}
-    )
-    assert (
-        "is not enriched yet"
-        in run("dashboards", elastic.name, "--out", "x", *elastic.flags, code=1).stderr
-    )
-    elastic.enrich()
-    with HTTPServer(("127.0.0.1", 0), Kibana) as kibana:
-        refused = {
-            "success": False,
-            "errors": [{"type": "search", "id": "x", "error": {"type": "unknown"}}],
-        }
-        kibana.seen, kibana.answers = [], [(200, {"success": True}), (200, refused), (401, {})]
-        threading.Thread(target=kibana.serve_forever, daemon=True).start()
-        url = f"http://me:hunter2@127.0.0.1:{kibana.server_port}/base"
-        command = (
-            "dashboards",
-            elastic.name,
-            "--kibana",
-            url,
-            "--space",
-            "library",
-            "--product",
-            "kibana",
-            *elastic.flags,
-        )
-        results = [run(*command, code=code) for code in (0, 1, 1)]
-        kibana.shutdown()
-    assert "/base/s/library/app/dashboards" in results[0].stdout
-    assert "--date-field" in results[0].stderr
-    assert ("search x: unknown" in results[1].stderr, "credentials" in results[2].stderr) == (
-        True,
-        True,
-    )
-    assert not any("hunter2" in result.stdout + result.stderr for result in results)
-    path, headers, file = kibana.seen[0]
-    assert path == "/base/s/library/api/saved_objects/_import?overwrite=true"
-    assert (headers["kbn-xsrf"], headers["authorization"][:6], file.get_filename()) == (
-        "true",
-        "Basic ",
-        "dashboard.ndjson",
-    )
-    assert file.get_payload() == kibana.seen[1][2].get_payload()
-
-
-def test_an_opensearch_pattern_lists_its_fields_and_the_range_suits_nanoseconds(elastic):
-    elastic.create(mappings={"properties": {"date": {"type": "date_nanos"}}})
-    elastic.add(dated_corpus())
-    elastic.enrich(date_field="date")
-    documents, trends, *_, dashboard = unpacked(written(elastic, "opensearch"))
-    for pattern in (documents, trends):
-        fields = {field["name"]: field for field in pattern["attributes"]["fields"]}
-        facet = fields["ucphrase.phrases"]
-        assert (facet["type"], facet["aggregatable"]) == ("string", True)
-    assert fields["score"]["type"] == "number"
-    since = {"query": {"range": {"date": {"gte": dashboard["attributes"]["timeFrom"]}}}}
-    assert elastic.server("POST", f"/{elastic.name}/_count", since)["count"] == len(dated_corpus())

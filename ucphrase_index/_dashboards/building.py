@@ -11,7 +11,13 @@ from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.integrating import DashboardOptions
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import trends_table
-from ucphrase_index._dashboards.config import TrendFacts, chosen_keys, config_of, with_fields
+from ucphrase_index._dashboards.config import (
+    TrendFacts,
+    chosen_keys,
+    config_of,
+    with_fields,
+    with_labels,
+)
 from ucphrase_index._dashboards.importing import import_objects
 from ucphrase_index._dashboards.objects import PRODUCTS, saved_objects
 from ucphrase_index._stores.base import Store
@@ -41,11 +47,12 @@ def create_dashboard(
         )
     collection = Collection.open(store, index, options.date_field)
     chosen = chosen_keys(collection, options.phrases, note)
-    config = config_of(collection, chosen, _trend_facts(collection, note))
     product = options.product or PRODUCTS[not store.connection.is_elasticsearch]
-    if product != "kibana":
+    config = config_of(collection, product, chosen, _trend_facts(collection, note))
+    config = with_labels(config, collection, store.connection)
+    if not config.is_kibana:
         config = with_fields(config, store.connection)
-    objects = saved_objects(config, product)
+    objects = saved_objects(config)
     ndjson = b"".join(jsonio.dumps(item) + b"\n" for item in objects)
     report = {"product": product, "objects": len(objects)}
     if options.out:
@@ -59,12 +66,12 @@ def create_dashboard(
 
 
 def _trend_facts(collection: Collection, note: Callable[[str], None]) -> TrendFacts:
-    """The table of trends is made now if it is missing."""
+    """The table of trends is made now if it is missing, or so old that it has no `change`."""
     tables, name, facts = collection.store.tables, trends_table(collection.index), TrendFacts()
     try:
         width = len(min(periods_of(collection)))
         facts = TrendFacts(next(unit for unit in WIDTHS if WIDTHS[unit] == width))
-        if tables.size(name) is None:
+        if not tables.size(name) or "change" not in next(tables.rows(name)):
             refresh_trends(collection)
         rows = (row for row in tables.rows(name) if row["direction"] == "emerging")
         return TrendFacts(facts.unit, name, [r["phrase"] for r in rows if not r["boilerplate"]])

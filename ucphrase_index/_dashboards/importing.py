@@ -23,18 +23,66 @@ def import_objects(
     host = f"[{node.host}]" if ":" in node.host else node.host
     base = f"{node.scheme}://{host}:{node.port}{node.path_prefix}"
     headers["kbn-xsrf" if product == "kibana" else "osd-xsrf"] = "true"
+    query = ""
     if space and product != "kibana":
-        headers["securitytenant"] = quote(space, safe="")
+        headers["securitytenant"] = _as_header(space)
+        _require_tenant(space, base, *_send(address, base, "GET", "/api/v1/auth/authinfo", headers))
+        query = f"?security_tenant={quote(space, safe='')}"
     elif space:
         base += f"/s/{quote(space, safe='')}"
+    form = {"file": ("dashboard.ndjson", file, "application/ndjson")}
+    path = "/api/saved_objects/_import?overwrite=true"
+    status, answer = _send(address, base, "POST", path, headers, form)
+    if status == 200 and answer.get("success") is True:
+        # Kibana gives an object a new id if another space already has that id.
+        ids = {r.get("id"): r.get("destinationId") for r in answer.get("successResults", ())}
+        return f"{base}/app/dashboards{query}#/view/{ids.get(dashboard) or dashboard}"
+    raise StoreError(f"{base} did not import the dashboard: {_problem(status, answer)}")
+
+
+def _as_header(tenant: str) -> str:
+    """The security plugin does not decode its header, so the name must fit in one as it is."""
+    if not tenant.isprintable() or tenant != tenant.strip() or max(tenant) > "\xff":
+        raise UsageError(
+            f"The tenant {tenant!r} cannot be named in an HTTP header. Write a file with `out`, "
+            "and import it in that tenant by hand."
+        )
+    return tenant
+
+
+def _require_tenant(tenant: str, base: str, status: int, account: dict[str, Any]) -> None:
+    """Given a tenant that the user lacks, the security plugin silently takes another one."""
+    if status == 404:
+        raise StoreError(f"{base} has no tenants. Leave out `space`, or check `product`.")
+    if status != 200 or "tenants" not in account:
+        raise StoreError(f"{base} did not list its tenants: {_problem(status, account)}")
+    # The private tenant is listed under the user's name, and the global one as `global_tenant`.
+    names = {account.get("user_name"): "private", "global_tenant": "global"}
+    writable = [names.get(name, name) for name, can in account["tenants"].items() if can]
+    if {"__user__": "private", "global_tenant": "global"}.get(tenant, tenant) not in writable:
+        raise StoreError(
+            f"{base} has no tenant {tenant!r} that you may write to. For `space` you have: "
+            f"{', '.join(sorted(writable)) or 'none'}."
+        )
+
+
+def _send(
+    address: Address,
+    base: str,
+    method: str,
+    path: str,
+    headers: dict[str, str],
+    form: dict[str, Any] | None = None,
+) -> tuple[int, dict[str, Any]]:
+    """Returns the reply's status and its JSON object, which is empty if it sent anything else."""
     tls: dict[str, Any] = {"ca_certs": address.ca_file, "assert_fingerprint": address.fingerprint}
     tls["cert_reqs"] = "CERT_NONE" if address.insecure or address.fingerprint else "CERT_REQUIRED"
     try:
-        with urllib3.PoolManager(**tls if node.scheme == "https" else {}) as pool:
+        with urllib3.PoolManager(**tls if base.startswith("https:") else {}) as pool:
             reply = pool.request(
-                "POST",
-                f"{base}/api/saved_objects/_import?overwrite=true",
-                fields={"file": ("dashboard.ndjson", file, "application/ndjson")},
+                method,
+                base + path,
+                fields=form,
                 headers=headers,
                 timeout=address.timeout,
                 # This also turns off redirects, which would carry the credentials elsewhere.
@@ -47,14 +95,9 @@ def import_objects(
             "with `out`."
         ) from None
     try:
-        answer = jsonio.loads(reply.data) | {}
+        return reply.status, jsonio.loads(reply.data) | {}
     except (ValueError, TypeError):
-        answer = {}
-    if reply.status == 200 and answer.get("success") is True:
-        # Kibana gives an object a new id if another space already has that id.
-        ids = {r.get("id"): r.get("destinationId") for r in answer.get("successResults", ())}
-        return f"{base}/app/dashboards#/view/{ids.get(dashboard) or dashboard}"
-    raise StoreError(f"{base} did not import the dashboard: {_problem(reply.status, answer)}")
+        return reply.status, {}
 
 
 def _problem(status: int, answer: dict[str, Any]) -> str:

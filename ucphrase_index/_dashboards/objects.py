@@ -4,9 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ucphrase_index._dashboards import filters
-from ucphrase_index._dashboards.panels import Chart, DashboardConfig, Panel, TermsTable, panels_for
-from ucphrase_index._dashboards.patterns import field_list
+from ucphrase_index._dashboards import controls, tables
+from ucphrase_index._dashboards.charts import Chart
+from ucphrase_index._dashboards.config import DashboardConfig
+from ucphrase_index._dashboards.panels import (
+    GRID_COLUMNS,
+    Panel,
+    QueryTable,
+    Row,
+    TermsTable,
+    rows_for,
+)
+from ucphrase_index._dashboards.patterns import field_formats, field_list
 from ucphrase_index._stores.base import OWN_PREFIX, slug
 
 PRODUCTS = ("kibana", "opensearch")
@@ -25,35 +34,37 @@ _MIGRATION_VERSIONS = {
         "dashboard": "7.9.3",
     },
 }
-_GRID_COLUMNS = 48
 _CONTROLS_HEIGHT = 6
 _INDEX_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
 
 Reference = dict[str, str]
 
 
-def saved_objects(config: DashboardConfig, product: str) -> list[dict[str, Any]]:
+def saved_objects(config: DashboardConfig) -> list[dict[str, Any]]:
     """Returns the dashboard's saved objects, with the dashboard itself last."""
-    return _Builder(config, product).build()
+    return _Builder(config).build()
 
 
 class _Builder:
-    def __init__(self, config: DashboardConfig, product: str) -> None:
-        self._config, self._product, self._is_kibana = config, product, product == "kibana"
+    def __init__(self, config: DashboardConfig) -> None:
+        self._config, self._is_kibana = config, config.is_kibana
         self._objects: list[dict[str, Any]] = []
         self._panels: list[dict[str, Any]] = []
         self._references: list[Reference] = []
-        self._x = self._y = 0
+        self._y = 0
 
     def build(self) -> list[dict[str, Any]]:
         config = self._config
-        time_field = {"timeFieldName": config.date_field} if config.date_field else {}
-        self._save("index-pattern", "documents", self._pattern(config.index) | time_field)
+        # A data view with a time field hides undated documents, so the main one has none.
+        self._save_view("documents", config.index, config.name)
+        if config.date_field:
+            name = f"{config.name}, by date"
+            self._save_view("dated", config.index, name, timeFieldName=config.date_field)
         if config.trends:
-            self._save("index-pattern", "trends", self._pattern(config.trends))
-        controls = self._controls()
-        for panel in panels_for(config):
-            self._place(panel, self._content(panel))
+            self._save_view("trends", config.trends, config.trends)
+        control_group = self._controls()
+        for row in rows_for(config):
+            self._place(row, [self._content(panel) for panel in row.panels])
         attributes = {
             "title": f"Phrases: {config.name}",
             "description": "Made by ucphrase-index. Save a copy before you change it.",
@@ -65,26 +76,30 @@ class _Builder:
             "timeTo": "now+10y",
             "version": 1,
         }
-        self._save("dashboard", "dashboard", attributes | controls, self._references)
+        self._save("dashboard", "dashboard", attributes | control_group, self._references)
         return self._objects
 
-    def _pattern(self, index: str) -> dict[str, str]:
-        capabilities = self._config.capabilities.get(index)
-        return {"title": index} | ({"fields": field_list(capabilities)} if capabilities else {})
+    def _save_view(self, key: str, index: str, name: str, **more: str) -> None:
+        config, phrases = self._config, self._config.path("phrases")
+        labels = {phrases: config.labels.get(phrases, {})} if key == "trends" else config.labels
+        attributes = {"title": index, "fieldFormatMap": field_formats(labels), **more}
+        if self._is_kibana:
+            attributes["name"] = name
+        else:
+            attributes["fields"] = field_list(config.capabilities[index])
+        self._save("index-pattern", key, attributes)
 
     def _controls(self) -> dict[str, Any]:
-        facets = ["phrases", self._config.facet]
-        if self._config.has_subjects:
-            facets.append("subjects")
-        fields = {f"{self._config.target}.{name}": name.title() for name in facets}
+        fields = controls.control_fields(self._config)
         if self._is_kibana:
-            group, names = filters.control_group(fields)
+            group, names = controls.control_group(fields)
             self._references += [self._view("documents", name) for name in names]
             return {"controlGroupInput": group}
-        state, names = filters.control_visualization(fields)
-        panel = Panel("controls", "Choose phrases", _GRID_COLUMNS, _CONTROLS_HEIGHT, None)
+        state, names = controls.control_visualization(fields)
+        panel = Panel("controls", "Filters", None)
         references = [self._view("documents", name) for name in names]
-        self._place(panel, self._visualization(panel, state, _search_source(), references))
+        content = self._visualization(panel, state, _search_source(), references)
+        self._place(Row(_CONTROLS_HEIGHT, [panel]), [content])
         return {}
 
     def _content(self, panel: Panel) -> dict[str, Any]:
@@ -96,23 +111,21 @@ class _Builder:
                 "params": {"spec": json.dumps(content.spec, indent=2)},
             }
             return self._visualization(panel, state, _search_source(), [])
-        if isinstance(content, TermsTable) and self._is_kibana:
-            view = self._view(content.view, filters.LENS_REFERENCE)
+        if content is not None and self._is_kibana:
+            view = self._view(content.view, tables.LENS_REFERENCE)
             self._references.append(view | {"name": f"{panel.key}:{view['name']}"})
             return {
                 "type": "lens",
-                "embeddableConfig": {"attributes": filters.lens_table(content, view)},
+                "embeddableConfig": {"attributes": tables.lens_table(content, view)},
             }
-        if isinstance(content, TermsTable):
+        if isinstance(content, TermsTable | QueryTable):
             references = [self._view(content.view, _INDEX_REFERENCE)]
-            source = _search_source(content.query, indexRefName=_INDEX_REFERENCE)
-            return self._visualization(
-                panel, filters.table_visualization(content), source, references
-            )
+            source = _search_source(indexRefName=_INDEX_REFERENCE)
+            return self._visualization(panel, tables.classic_table(content), source, references)
         attributes = {
             "title": self._title(panel),
             "description": "",
-            "columns": [self._config.fields[0], f"{self._config.target}.{self._config.facet}"],
+            "columns": [self._config.fields[0], self._config.path(self._config.facet)],
             "sort": [],
             "kibanaSavedObjectMeta": _search_source(indexRefName=_INDEX_REFERENCE),
         }
@@ -138,24 +151,26 @@ class _Builder:
         return self._linked(panel, "visualization")
 
     def _linked(self, panel: Panel, kind: str) -> dict[str, Any]:
-        name = f"panel_{panel.key if self._is_kibana else len(self._panels)}"
+        name = f"panel_{panel.key if self._is_kibana else len(self._references)}"
         full_name = f"{panel.key}:{name}" if self._is_kibana else name
         self._references.append({"type": kind, "id": self._id(panel.key), "name": full_name})
         extra = {"type": kind} if self._is_kibana else {"version": "2.0.0"}
         return {"embeddableConfig": {}, "panelRefName": name, **extra}
 
-    def _place(self, panel: Panel, content: dict[str, Any]) -> None:
-        grid = {"x": self._x, "y": self._y, "w": panel.width, "h": panel.height, "i": panel.key}
-        self._panels.append(
-            {"panelIndex": panel.key, "title": panel.title, "gridData": grid, **content}
-        )
-        self._x = (self._x + panel.width) % _GRID_COLUMNS
-        self._y += 0 if self._x else panel.height
+    def _place(self, row: Row, contents: Sequence[dict[str, Any]]) -> None:
+        x, unit = 0, GRID_COLUMNS // sum(panel.weight for panel in row.panels)
+        for panel, content in zip(row.panels, contents, strict=True):
+            grid = {"x": x, "y": self._y, "w": unit * panel.weight, "h": row.height, "i": panel.key}
+            self._panels.append(
+                {"panelIndex": panel.key, "title": panel.title, "gridData": grid, **content}
+            )
+            x += unit * panel.weight
+        self._y += row.height
 
     def _save(
         self, kind: str, key: str, attributes: dict[str, Any], references: Sequence[Reference] = ()
     ) -> None:
-        version = _MIGRATION_VERSIONS[self._product][kind]
+        version = _MIGRATION_VERSIONS[self._config.product][kind]
         version_fields: dict[str, Any] = {"migrationVersion": {kind: version}}
         if self._is_kibana:
             version_fields = {"coreMigrationVersion": "8.8.0", "typeMigrationVersion": version}
@@ -179,6 +194,6 @@ class _Builder:
         return f"{panel.title} ({self._config.name})"
 
 
-def _search_source(query: str = "", **more: str) -> dict[str, str]:
-    source = {"query": {"query": query, "language": "kuery"}, "filter": [], **more}
+def _search_source(**more: str) -> dict[str, str]:
+    source = {"query": {"query": "", "language": "kuery"}, "filter": [], **more}
     return {"searchSourceJSON": json.dumps(source)}

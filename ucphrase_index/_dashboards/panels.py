@@ -1,132 +1,126 @@
 """A dashboard's panels and their layout, independent of how either product stores them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ucphrase_index._base.dates import YEARS_AHEAD
 from ucphrase_index._base.parallel import batches
-from ucphrase_index._stores.base import mapping
+from ucphrase_index._dashboards.charts import Chart, chart
+from ucphrase_index._dashboards.config import DashboardConfig
 from ucphrase_index._stores.bookkeeping import enriched_query
 
-
-@dataclass(frozen=True)
-class DashboardConfig:
-    """What one index's dashboard shows."""
-
-    name: str
-    index: str  # The index that holds the enrichments.
-    target: str
-    fields: Sequence[str]
-    date_field: str | None  # None unless the field is mapped as a date.
-    unit: str  # The period of the charts over time, such as "year".
-    trends: str | None  # The name of the trends table, if there is one.
-    chosen: Sequence[str]  # The keys of the phrases to chart over time.
-    types: Mapping[str, str] = field(default_factory=dict)  # The phrase types' names, by slug.
-    first_day: str = "1000-01-01"  # Where the dashboard's time range begins.
-    capabilities: Mapping[str, Any] = field(default_factory=dict)  # Each index's `_field_caps`.
-    facet: str = "keyphrases"  # Or "topics".
-    has_subjects: bool = False
-
-
-class Chart(NamedTuple):
-    spec: dict[str, Any]
+GRID_COLUMNS = 48
+_TABLES_PER_ROW = 4
 
 
 class TermsTable(NamedTuple):
-    """A table in which a click filters the dashboard."""
+    """A field's commonest values, with their numbers of documents."""
 
-    view: str  # The data view: "documents" or "trends".
     field: str
-    # Sort by the maximum of this field, or by document count if None.
-    by_highest: str | None = None
-    query: str = ""
+    heading: str
+    view: str = "documents"  # Or "dated", the data view that follows the time picker.
+
+
+class QueryTable(NamedTuple):
+    """The number of documents that each of some Lucene queries finds."""
+
+    queries: Mapping[str, str]  # By label.
+    view: str = "documents"
+
+
+class TrendTable(NamedTuple):
+    """The emerging phrases, with the figures that `trends` gives them."""
+
+    field: str
+    view: str = "trends"
+
+
+Table = TermsTable | QueryTable | TrendTable
 
 
 class Panel(NamedTuple):
     key: str
     title: str
-    width: int  # In columns, of 48.
+    content: Chart | Table | None  # None means the table of matching documents.
+    weight: int = 1  # The panels of a row share its width in proportion to their weights.
+
+
+class Row(NamedTuple):
     height: int
-    content: Chart | TermsTable | None  # None means the table of matching documents.
+    panels: Sequence[Panel]
 
 
-def panels_for(config: DashboardConfig) -> list[Panel]:
-    phrases = f"{config.target}.phrases"
-    names = {
-        "@index": config.index,
-        "@trends": config.trends,
-        "@date": config.date_field,
-        "@unit": config.unit,
-        "@phrases": phrases,
-        "@dated": _dated(config),
-        "@enriched": enriched_query(config.target),
-        "@chosen": list(config.chosen),
-    }
-
-    def chart(name: str, direction: str = "") -> Chart:
-        return Chart(_filled(mapping(f"dashboards/{name}"), names | {"@direction": direction}))
-
-    panels, emerging_width = [], 0
-    if config.trends:
-        panels += [
-            Panel("emerging", "Emerging now", 24, 18, chart("trend", "emerging")),
-            Panel("fading", "Fading", 24, 18, chart("trend", "fading")),
-        ]
-    if config.date_field:
-        if config.chosen:
-            panels.append(
-                Panel("chosen", "Share over time: chosen phrases", 24, 13, chart("chosen"))
-            )
-        title = "Share over time: what the filters match"
-        panels.append(
-            Panel("selection", title, 24 if config.chosen else 48, 13, chart("selection"))
-        )
-    if config.trends:
-        emerging_width, terms = 12, TermsTable("trends", phrases, "score", "direction:emerging")
-        panels.append(Panel("pick", "Emerging: click to filter", emerging_width, 22, terms))
-    facet = TermsTable("documents", f"{config.target}.{config.facet}")
-    return [
-        *panels,
-        Panel("keyphrases", f"Top {config.facet}: click to filter", 12, 22, facet),
-        Panel("matching", "Matching documents", 36 - emerging_width, 22, None),
-        *_subject_panels(config),
-        *_type_panels(config),
-        Panel("coverage", "Coverage", 48, 7, chart("coverage")),
+def rows_for(config: DashboardConfig) -> list[Row]:
+    matching = Panel("matching", "Matching documents, of any date or none", None, weight=3)
+    rows = [
+        Row(20, list(_trend_panels(config))),
+        Row(13, list(_time_panels(config))),
+        Row(18, list(_facet_panels(config))),
+        Row(20, [matching, Panel("coverage", "Coverage", _coverage(config))]),
+        *(Row(15, panels) for panels in batches(_assigned_panels(config), _TABLES_PER_ROW)),
     ]
+    return [row for row in rows if row.panels]
 
 
-def _dated(config: DashboardConfig) -> dict[str, Any]:
-    """Returns a filter for the documents that trends count.
+def _trend_panels(config: DashboardConfig) -> Iterator[Panel]:
+    if not config.trends:
+        return
+    yield Panel("emerging", "Emerging now: click to filter", chart(config, "trend", "emerging"))
+    # Only Lens can ignore the dashboard's filters, which would find nothing in the trends index.
+    if config.is_kibana:
+        table = TrendTable(config.path("phrases"))
+        yield Panel("pick", "Emerging in the whole collection: click to filter", table)
+    yield Panel("fading", "Fading: click to filter", chart(config, "trend", "fading"))
 
-    The filter leaves out placeholder dates such as 9999-12-31, which would flatten a chart.
-    """
-    days = {"gte": config.first_day, "lt": f"now+{YEARS_AHEAD}y/y", "format": "strict_date"}
-    enriched = enriched_query(config.target)
-    return {"bool": {"filter": [enriched, {"range": {config.date_field: days}}]}}
+
+def _time_panels(config: DashboardConfig) -> Iterator[Panel]:
+    if not config.date_field:
+        return
+    if config.chosen:
+        title = "Share over time: chosen phrases, in the whole collection"
+        yield Panel("chosen", title, chart(config, "chosen"))
+    yield Panel("selection", "Share over time: what the filters match", chart(config, "selection"))
 
 
-def _subject_panels(config: DashboardConfig) -> Iterator[Panel]:
+def _facet_panels(config: DashboardConfig) -> Iterator[Panel]:
+    if config.has_areas:
+        areas = TermsTable(config.path("areas"), "Area")
+        yield Panel("areas", "Areas, of any date or none: click to filter", areas)
+    name = config.facet
+    table = TermsTable(config.path(name), name.removesuffix("s").title())
+    yield Panel("keyphrases", f"Top {name}, of any date or none: click to filter", table)
+    if config.date_field:
+        title = f"Top {name} in the time range: click to filter"
+        yield Panel("in-range", title, table._replace(view="dated"))
+
+
+def _assigned_panels(config: DashboardConfig) -> Iterator[Panel]:
+    """Yields a table for the subject headings, and one for each phrase type."""
     if config.has_subjects:
-        terms = TermsTable("documents", f"{config.target}.subjects")
-        yield Panel("subjects", "Top subjects: click to filter", 48, 15, terms)
+        table = TermsTable(config.path("subjects"), "Subject")
+        yield Panel("subjects", "Top subjects: click to filter", table)
+    for number, (slug, name) in enumerate(config.types.items()):
+        table = TermsTable(config.path(f"types.{slug}"), "Phrase")
+        yield Panel(f"type-{number}", f"{name}: click to filter", table)
 
 
-def _type_panels(config: DashboardConfig) -> Iterator[Panel]:
-    """Yields a table for each phrase type, in rows that fill the dashboard's width."""
-    for row in batches(enumerate(config.types.items()), 4):
-        for number, (slug, name) in row:
-            terms = TermsTable("documents", f"{config.target}.types.{slug}")
-            yield Panel(f"type-{number}", f"{name}: click to filter", 48 // len(row), 15, terms)
+def _coverage(config: DashboardConfig) -> QueryTable:
+    clauses = enriched_query(config.target)["bool"]["should"]
+    enriched = " OR ".join(f"_exists_:{_escaped(c['exists']['field'])}" for c in clauses)
+    queries = {"Enriched": enriched}
+    if config.date_field:
+        # The bounds leave out placeholders such as 0001-01-01 and 9999-12-31. They are relative to
+        # now because a written date would have to be in the field's own format.
+        start = "*" if config.in_nanoseconds else "now-2000y"
+        dated = f"{_escaped(config.date_field)}:[{start} TO now+{YEARS_AHEAD}y/y}}"
+        queries = {
+            "Enriched, dated": f"({enriched}) AND {dated}",
+            "Enriched, undated": f"({enriched}) AND NOT {dated}",
+        }
+    return QueryTable(queries | {"Not enriched yet": f"NOT ({enriched})"})
 
 
-def _filled(value: Any, names: Mapping[str, Any]) -> Any:
-    """Fills in a chart template's placeholders, such as "@index".
-
-    Only whole strings are replaced, so a user's name never becomes part of a Vega expression.
-    """
-    if isinstance(value, dict):
-        return {key: _filled(item, names) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_filled(item, names) for item in value]
-    return names.get(value, value) if isinstance(value, str) else value
+def _escaped(field: str) -> str:
+    """Escapes a field's name for a Lucene query."""
+    return re.sub(r"[^\w.]", r"\\\g<0>", field)

@@ -1,4 +1,4 @@
-"""An index pattern's list of fields, which OpenSearch Dashboards 3.7 no longer fills in itself."""
+"""The parts of a data view, or index pattern: its fields and the labels of their values."""
 
 import json
 from collections.abc import Mapping
@@ -18,7 +18,10 @@ _KIND_OF = {mapped: kind for kind, types in _KINDS.items() for mapped in types.s
 
 
 def field_list(capabilities: Mapping[str, Mapping[str, Any]]) -> str:
-    """Builds an index pattern's `fields` from the `fields` of a `_field_caps` reply."""
+    """Builds an index pattern's `fields` from the `fields` of a `_field_caps` reply.
+
+    OpenSearch Dashboards 3.7 no longer fills in that list itself.
+    """
     fields = []
     for name, types in sorted(capabilities.items()):
         is_internal = name.startswith("_") and name not in _KIND_OF
@@ -39,3 +42,12 @@ def field_list(capabilities: Mapping[str, Mapping[str, Any]]) -> str:
             }
         )
     return json.dumps(fields)
+
+
+def field_formats(labels: Mapping[str, Mapping[str, str]]) -> str:
+    """Builds a `fieldFormatMap` that shows each key as its label. Filters still hold the key."""
+    formats = {}
+    for field, by_key in labels.items():
+        if entries := [{"key": k, "value": label} for k, label in by_key.items() if label != k]:
+            formats[field] = {"id": "static_lookup", "params": {"lookupEntries": entries}}
+    return json.dumps(formats)
