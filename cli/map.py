@@ -42,10 +42,12 @@ def map_topics(
     ] = MapFormat.TABLE,
     store: StoreOptions,
 ) -> None:
-    """Group the topics by the documents that they share. `explore` draws the same map."""
+    """Group the commonest topics by area. `explore` draws the same map."""
     with opened(index, store) as handle:
         if form in (MapFormat.VOSVIEWER, MapFormat.GRAPHML):
             handle.export_map(sys.stdout.buffer, form, **given(asked))
         else:
             clusters = handle.topic_map(**given(asked))
-            show_rows(clusters, ("cluster", "members", "growing"), Format(form))
+            show_rows(
+                clusters, ("cluster", "members", "growing", "area", "documents"), Format(form)
+            )

@@ -51,7 +51,7 @@ def trends(
         )
         show_rows(
             rows,
-            ("phrase", *typed, "recent", "earlier", "ratio", "first_seen", "burst", "note"),
+            ("phrase", *typed, "recent", "earlier", "change", "first_seen", "burst", "note"),
             form,
             title,
         )
@@ -73,14 +73,15 @@ def trends(
 
 
 def _readable(trend: Trend) -> dict[str, Any]:
-    twins = ", ".join(trend.get("twins", [])[:3])
+    others = {"also": trend.get("also", []), "alongside": trend.get("alongside", [])}
+    note = "; ".join(f"{word} {', '.join(labels[:3])}" for word, labels in others.items() if labels)
     return {
         "phrase": trend["label"],
         "type": trend.get("type"),
         "recent": f"{trend['recent_docs']:,} ({trend['recent_share']:.2%})",
         "earlier": f"{trend['earlier_docs']:,} ({trend['earlier_share']:.2%})",
-        "ratio": trend["ratio"],
+        "change": trend["change"],
         "first_seen": trend["first_seen"],
         "burst": "..".join(dict.fromkeys(filter(None, (trend["burst_start"], trend["burst_end"])))),
-        "note": "boilerplate" if trend["boilerplate"] else f"also {twins}" * bool(twins),
+        "note": "boilerplate" if trend["boilerplate"] else note,
     }

@@ -3,6 +3,8 @@
 import random
 
 from tests.dated import dated_corpus
+from ucphrase_index._trends.comparison import PhraseChange
+from ucphrase_index._trends.rows import _with_twins
 
 _FRAMES = ("We study {}.", "Few have measured {}.", "This is about {}.", "Our data on {} is new.")
 
@@ -26,12 +28,15 @@ def test_a_word_shares_a_row_with_the_phrase_that_holds_most_of_its_uses(embedde
     found = trends_with(embedded, [["timber yards"]] * 14 + [["timber"]] * 6)
     assert found["timber yard"] == ["timber"]
     assert "timber" not in found
+    assert [t["also"] for t in embedded.index.trends() if t["twins"] == ["timber"]] == [["timber"]]
 
 
 def test_phrases_that_are_in_the_same_documents_share_a_row(embedded):
     found = trends_with(embedded, [["tidal turbines", "kelp farms"]] * 20 + [["salt caves"]] * 20)
     assert ("tidal turbine" in found["kelp farm"], "tidal turbine" in found) == (True, False)
     assert "salt cave" in found
+    row = next(trend for trend in embedded.index.trends() if trend["phrase"] == "kelp farm")
+    assert (row["also"], row["alongside"]) == ([], ["tidal turbines"])
 
 
 def test_one_off_events_do_not_crowd_the_list(embedded):
@@ -58,3 +63,11 @@ def test_the_editions_of_a_yearly_event_get_no_row(embedded):
     listed = {phrase for name, twins in found.items() for phrase in (name, *twins)}
     assert "expo23" not in listed
     assert {"cd19", "cd20", "cd21"} <= listed
+
+
+def test_the_twin_of_a_twin_is_no_twin():
+    counts = {"urban affair": 30, "urban": 40, "urban heat": 22}
+    changes = [PhraseChange(key, n, 100, 0, 100, 0, n) for key, n in counts.items()]
+    changes += [PhraseChange("heat", 30, 100, 0, 100, 0, 30)]
+    rows = {row.phrase: row.twins for row in _with_twins(changes, str, (), {})}
+    assert rows == {"urban": ("urban affair", "urban heat"), "heat": ()}

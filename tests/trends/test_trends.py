@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import random
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from ucphrase_index import StoreError, UsageError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.cluster import counts
 from ucphrase_index._trends import measures
-from ucphrase_index._trends.periods import Range
+from ucphrase_index._trends.periods import Range, suitable_width
 
 
 def by_phrase(trends):
@@ -195,3 +196,36 @@ def test_trends_that_a_killed_run_left_stale_are_refreshed_by_the_next(embedded,
     assert embedded.enrich().written == 0
     first = next(embedded.store.tables.rows(f"ucphrase-trends-{embedded.name}"))
     assert first["phrase"] == "quantum sensor"
+
+
+def test_texts_that_grow_longer_make_no_trend(embedded):
+    chance, documents = random.Random(4), {}
+    kinds = [
+        f"{a} {b}"
+        for a in ("glass", "salt", "kelp", "steam", "timber", "copper")
+        for b in ("farms", "caves", "bridges", "engines", "yards")
+    ]
+    for year, sentences in ((2021, 2), (2022, 2), (2023, 7)):
+        for number in range(120):
+            text = " ".join(f"We study {kind}." for kind in chance.sample(kinds, sentences))
+            title = "Quantum sensors" if year == 2023 and number % 3 == 0 else "Coral reefs"
+            title = "Sea ice" if number % 3 == 1 else title
+            documents[f"{year}-{number}"] = {"title": title, "abstract": text, "date": str(year)}
+    embedded.add(documents)
+    embedded.enrich(date_field="date")
+    assert list(by_phrase(embedded.index.trends())) == ["quantum sensor"]
+    assert list(by_phrase(embedded.index.trends(fading=True))) == ["coral reef"]
+
+
+@pytest.mark.parametrize(
+    ("days", "width"),
+    [
+        ({"2024-01-01": 9, "2025-01-01": 9}, 4),
+        ({"2025-01-01": 9}, 4),
+        ({"2024-01-01": 9, "2024-05-17": 1, "2025-01-01": 9}, 4),
+        ({"2025-01-01": 9, "2025-02-01": 9}, 7),
+        ({"2025-01-01": 9, "2025-01-02": 3}, 10),
+    ],
+)
+def test_the_unit_is_no_finer_than_the_dates(days, width):
+    assert suitable_width(days, None) == width

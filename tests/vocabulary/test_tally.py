@@ -82,3 +82,13 @@ def test_a_vocabulary_too_large_for_a_worker_is_cut_again_and_again(place, monke
         monkeypatch.setattr(merging, name, value)
     assert place.enrich(step="vocabulary").vocabulary == len(expected)
     assert place.index.vocab(top=None) == expected
+
+
+def test_one_documents_typing_error_is_not_the_label():
+    key = "hierarchical transformer"
+    for usual in (["1;0"], ["1;0;Hierarchical Transformer", "1;0;hierarchical transformers"]):
+        uses = [Use([key], evidence) for evidence in ("5;2.00;hierar-chical transformer", *usual)]
+        [entry] = entries(Tally.of(uses))
+        assert entry["label"].lower().removesuffix("s") == key
+    uses = [Use(["pretraining"], e) for e in ("3;0", "1;0;pre-training", "1;0;pre-training")]
+    assert entries(Tally.of(uses))[0]["label"] == "pre-training"

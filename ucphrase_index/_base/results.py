@@ -146,8 +146,11 @@ class Trend(TypedDict):
     boilerplate: bool
     series: list[dict[str, Any]]  # Each period, its documents that use the phrase, and their share.
     examples: list[dict[str, str]]  # Each example's index, document id and sentence.
+    change: str  # As every page words it, such as "up 40%" or "new".
     type: NotRequired[str | None]  # With a type model.
-    twins: NotRequired[list[str]]  # From schema 2: the keys of the near-twins that share its row.
+    twins: NotRequired[list[str]]  # From schema 2: the keys of the phrases that share its row.
+    also: NotRequired[list[str]]  # The labels of the `twins` that are other wordings of it.
+    alongside: NotRequired[list[str]]  # The labels of those that only have the same documents.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,11 +167,13 @@ class TrendReport:
 
 
 class TopicCluster(TypedDict):
-    """Topics that share many documents."""
+    """An area's topics. In an index with no areas, topics that share many documents."""
 
-    cluster: str  # Its name, which is made of its commonest topics.
+    cluster: str  # The area's label, or else a name that is made of the commonest topics.
     members: list[str]
     growing: list[str]  # The members whose share of recent documents has risen.
+    area: str | None  # The area's key, which a search takes.
+    documents: int | None  # The area's number of documents.
 
 
 @dataclass(frozen=True, kw_only=True)

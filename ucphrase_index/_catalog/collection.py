@@ -102,6 +102,9 @@ class Collection:
     def require_enriched(self) -> None:
         self.require_facets()
         if not self._is_enriched:
+            if not self.settings and not self.store.count(self.selection):
+                load = f'`Index("{self.index}").load(FILE)`'
+                raise StoreError(f"'{self.index}' has no documents yet. Run {load}.")
             first = "" if self.settings else "fields=FIELD, date_field=FIELD"
             raise StoreError(f"'{self.index}' is not enriched yet. {run_enrich(self.index, first)}")
 
@@ -225,6 +228,10 @@ class Collection:
         from ucphrase_index._catalog.key_lookup import key_lookups
 
         return key_lookups(self.store, self.index, self.settings)
+
+    def counts_every_use(self, key: str) -> bool:
+        """Whether `key` is a term, which `phrases` lists even where it was not tagged."""
+        return any(lookup.terms.counts(key) for lookup in self.key_lookups)
 
     def languages(self, selection: Selection) -> list[tuple[str, int]]:
         """Returns each language's code and document count, the commonest first."""

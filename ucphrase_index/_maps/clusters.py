@@ -1,4 +1,4 @@
-"""Groups a network's topics into clusters by the Louvain method, and names each cluster."""
+"""Clusters the topics of an index that has no areas, by the Louvain method, and names them."""
 
 from collections.abc import Sequence
 

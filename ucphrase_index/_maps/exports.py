@@ -3,9 +3,11 @@
 import io
 import math
 import re
+from typing import Any
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._maps.network import TopicNetwork
+from ucphrase_index._trends.changes import Change
 
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -23,7 +25,7 @@ def to_vosviewer(network: TopicNetwork) -> bytes:
             "y": -node.y,
             "cluster": node.cluster + 1,
             "weights": {"Documents": node.documents},
-            **({"scores": {"Growth": round(math.log2(node.growth), 3)}} if node.growth else {}),
+            **_vosviewer_change(node.change),
         }
         for number, node in enumerate(network.nodes, 1)
     ]
@@ -34,22 +36,31 @@ def to_vosviewer(network: TopicNetwork) -> bytes:
     return jsonio.dumps({"network": {"items": items, "links": links, "clusters": clusters}}) + b"\n"
 
 
+def _vosviewer_change(change: Change | None) -> dict[str, Any]:
+    if not change:
+        return {}
+    growth = round(math.log2(change.ratio), 3)
+    return {"description": change.wording, "scores": {"Growth": growth}}
+
+
 def to_graphml(network: TopicNetwork) -> bytes:
     """Return the network as GraphML. Its y axis points up, and its clusters count from 1."""
     import networkx as nx
 
     graph = nx.Graph()
     for number, node in enumerate(network.nodes):
+        cluster, change = network.clusters[node.cluster], node.change
         graph.add_node(
             f"n{number}",
             label=_ILLEGAL_IN_XML.sub("", node.label),
             key=_ILLEGAL_IN_XML.sub("", node.key),
             documents=node.documents,
             cluster=node.cluster + 1,
-            cluster_name=_ILLEGAL_IN_XML.sub("", network.clusters[node.cluster].name),
+            cluster_name=_ILLEGAL_IN_XML.sub("", cluster.name),
             x=node.x,
             y=-node.y,
-            **({} if node.growth is None else {"growth": node.growth}),
+            **({"area": _ILLEGAL_IN_XML.sub("", cluster.area)} if cluster.area else {}),
+            **({"growth": change.ratio, "change": change.wording} if change else {}),
         )
     graph.add_weighted_edges_from((f"n{a}", f"n{b}", count) for a, b, count in network.links)
     nx.write_graphml_xml(graph, output := io.BytesIO(), named_key_ids=True)

@@ -18,6 +18,14 @@ def topic_clusters(network: TopicNetwork) -> list[TopicCluster]:
     for number, cluster in enumerate(network.clusters):
         nodes = [node for node in network.nodes if node.cluster == number]
         members = [node.label for node in nodes]
-        growing = [node.label for node in nodes if node.is_changing and (node.growth or 0) > 1]
-        clusters.append(TopicCluster(cluster=cluster.name, members=members, growing=growing))
+        growing = [node.label for node in nodes if node.change and node.change.direction == "up"]
+        clusters.append(
+            TopicCluster(
+                cluster=cluster.name,
+                members=members,
+                growing=growing,
+                area=cluster.area,
+                documents=cluster.documents,
+            )
+        )
     return clusters

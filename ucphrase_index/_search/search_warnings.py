@@ -20,7 +20,7 @@ def search_warnings(collection: Collection, options: SearchOptions) -> Iterator[
     if not cached_terms(collection.store, collection.index, collection.settings):
         return
     for asked, key in zip(options.mentions, collection.keys(options.mentions), strict=True):
-        if not any(lookup.terms.counts(key) for lookup in collection.key_lookups):
+        if not collection.counts_every_use(key):
             yield (
                 f"'{asked}' is not one of the collection's terms, so only the documents that have "
                 f"it as a phrase are found. Search for '\"{asked}\"' to find every use."

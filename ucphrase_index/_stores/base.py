@@ -346,9 +346,6 @@ class FacetCounts(Protocol):
     def frequent(self, selection: Selection, path: str, min_docs: int) -> dict[str, int]:
         """Counts the documents of every phrase that is in at least `min_docs` of them."""
 
-    def total(self, selection: Selection, path: str) -> int:
-        """Sums the document counts of all phrases."""
-
     def together(
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:

@@ -78,8 +78,11 @@ class Terms:
 
     def counts(self, key: str) -> bool:
         """Whether every use of the stored `key` is listed in `phrases`."""
-        stored = list(map(closed, self.keys))
-        return key in stored and bool(self.columns["is_counted"][stored.index(key)])
+        return key in self._counted_keys
+
+    @cached_property
+    def _counted_keys(self) -> set[str]:
+        return {closed(key) for n, key in enumerate(self.keys) if self.columns["is_counted"][n]}
 
     @cached_property
     def key_array(self) -> Texts:

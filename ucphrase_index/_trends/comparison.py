@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
+from ucphrase_index._analysis.fields import values_at
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._catalog.collection import Collection
-from ucphrase_index._stores.base import Selection
+from ucphrase_index._stores.base import Search, Selection
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.periods import (
     DAY,
@@ -19,6 +21,9 @@ from ucphrase_index._trends.periods import (
 )
 
 _FALSE_DISCOVERY_RATE = 0.05
+_LENGTH_SAMPLE = 500  # The documents on each side whose texts are measured.
+# Longer texts count as being of this quantile's length, so that a few huge ones decide nothing.
+_LENGTH_CAP_QUANTILE = 0.95
 
 
 class NoComparisonError(StoreError):
@@ -90,17 +95,29 @@ class Comparison:
         return self.collection.store.count(self.now), self.collection.store.count(self.before)
 
     def length_ratio(self, field: str) -> float:
-        """How many times as long the recent texts are, judged by their distinct phrases.
+        """How many times as long the recent texts are as the earlier ones, in a sample of each.
 
         A text gets no more areas by being longer, so for that field the ratio is 1.
         """
-        return 1.0 if field == "areas" else self._phrases_ratio
+        return 1.0 if field == "areas" else self._length_ratio
 
     @cached_property
-    def _phrases_ratio(self) -> float:
-        counts, path, (n, m) = self.collection.store.counts, self.collection.path(), self.sizes
-        recent, earlier = counts.total(self.now, path), counts.total(self.before, path)
-        return (recent / n) / (earlier / m) if recent and earlier else 1.0
+    def _length_ratio(self) -> float:
+        samples = self._lengths(self.now), self._lengths(self.before)
+        pooled = sorted(length for lengths in samples for length in lengths)
+        longest = pooled[int(_LENGTH_CAP_QUANTILE * len(pooled))] if pooled else 0
+        recent, earlier = (fmean([min(n, longest) for n in lengths] or [0]) for lengths in samples)
+        return recent / earlier if recent and earlier else 1.0
+
+    def _lengths(self, selection: Selection) -> list[int]:
+        """The number of characters in each document of a sample that is the same in every store."""
+        collection, fields = self.collection, self.collection.fields
+        by_hash = collection.indexed_path("text_hash")
+        search = Search(collection.target, _LENGTH_SAMPLE, 0, by_keyword=by_hash, paths=fields)
+        return [
+            sum(len(v) for f in fields for v in values_at(hit.source, f) if isinstance(v, str))
+            for hit in collection.store.search(selection, search).hits
+        ]
 
     def significant(self, field: str, min_docs: int) -> list[PhraseChange]:
         """Returns the changes that neither chance nor text length explains, strongest first."""
@@ -115,7 +132,7 @@ class Comparison:
         ]
         recent |= dict.fromkeys(expected, 0) | counts.of(self.now, path, expected)
         pairs = [(phrase, a, max(0, totals.get(phrase, a) - a)) for phrase, a in recent.items()]
-        tables = [(a, n, measures.baseline(a, n, b, m, length_ratio), m) for _, a, b in pairs]
+        tables = [(a, n, b, measures.adjusted_total(a, n, b, m, length_ratio)) for _, a, b in pairs]
         # Both directions are tested, so each test counts twice.
         q_values = measures.q_values([measures.p_value(*t) for t in tables], 2 * len(totals))
         changes = [

@@ -9,17 +9,19 @@ _BURST_RATE = 2.0  # Kleinberg's s: a burst multiplies the phrase's usual share 
 _BURST_COST = 1.0  # Kleinberg's gamma: the higher it is, the harder it is to start a burst.
 
 
-def baseline(a: int, n: int, b: int, m: int, length_ratio: float) -> float:
-    """Returns `b`, moved towards the recent share as far as the change in text length can explain.
+def adjusted_total(a: int, n: int, b: int, m: int, length_ratio: float) -> float:
+    """Returns `m`, scaled to bring the two shares as close as the change in text length allows.
 
     A text `k` times as long has `k` times as many chances to use a phrase in passing, but is no
-    likelier to be about it. So length can explain a change away, and never makes one.
+    likelier to be about it. So length can explain a change away, and never makes one. The total is
+    scaled, and not `b`, because a scaled count would seem more certain than it is.
     """
-    low, high = sorted((b, m * (1 - max(0, 1 - b / m) ** length_ratio)))
-    return float(min(max(a * m / n, low), high))
+    share = 1 - max(0, 1 - b / m) ** length_ratio
+    low, high = sorted((m, max(1, b / share if b else m / length_ratio)))
+    return float(min(max(b * n / a, low), high) if a else high)
 
 
-def p_value(a: int, n: int, b: float, m: int) -> float:
+def p_value(a: int, n: int, b: int, m: float) -> float:
     """Returns the one-sided p-value of a G-test on the 2x2 table.
 
     Yates's correction keeps a phrase with a few documents from looking significant.
@@ -47,7 +49,7 @@ def q_values(p_values: Sequence[float], tests: int) -> list[float]:
     return found
 
 
-def ratio(a: int, n: int, b: float, m: int) -> float:
+def ratio(a: int, n: int, b: int, m: float) -> float:
     """Returns the recent share divided by the earlier share. A count of 0 is smoothed to 0.5."""
     return (max(a, 0.5) / n) / (max(b, 0.5) / m)
 
@@ -56,7 +58,7 @@ def rounded_ratio(a: int, n: int, b: int, m: int) -> float:
     return float(f"{ratio(a, n, b, m):.3g}")
 
 
-def strength(a: int, n: int, b: float, m: int) -> float:
+def strength(a: int, n: int, b: int, m: float) -> float:
     """Returns the lower bound of the 99% confidence interval of the absolute log2 ratio."""
     error = math.sqrt(1 / max(a, 0.5) - 1 / n + 1 / max(b, 0.5) - 1 / m)
     return (abs(math.log(ratio(a, n, b, m))) - _Z_SCORE * error) / math.log(2)

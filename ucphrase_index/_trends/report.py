@@ -1,5 +1,6 @@
 """Lists the emerging or fading phrases, each with its label, its series and its examples."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -10,16 +11,21 @@ from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._base.results import Trend
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.date_precision import DatePrecision, on_first_day, vague_dates
 from ucphrase_index._stores.base import Selection, Timeline
 from ucphrase_index._trends import examples, measures, rows
+from ucphrase_index._trends.changes import worded
 from ucphrase_index._trends.comparison import Comparison, PhraseChange
 from ucphrase_index._trends.comparison import NoComparisonError as NoComparisonError
 from ucphrase_index._trends.comparison import periods_of as periods_of
-from ucphrase_index._trends.periods import Range, latest
+from ucphrase_index._trends.periods import MONTH, Range, latest
 
 DIRECTIONS = ("emerging", "fading")
+_TWIN_COLUMNS = ("also", "alongside")
 _COLUMNS = tuple(
-    n for n in Trend.__annotations__ if n not in ("series", "examples", "type", "twins")
+    name
+    for name in Trend.__annotations__
+    if name not in ("series", "examples", "type", "twins", *_TWIN_COLUMNS)
 )
 
 
@@ -34,6 +40,8 @@ class Report:
     columns: tuple[str, ...] = _COLUMNS  # The keys of a trend that a flat table shows.
     field: str = "phrases"  # The enrichment field whose values were counted.
     length_ratio: float = 1.0  # How many times as long the recent texts are as the earlier ones.
+    is_narrowed: bool = False  # Whether a query or a type leaves out some of a phrase's documents.
+    has_vague_dates: bool = False  # Whether some dates are too vague for the series' unit.
 
 
 def series_of(timeline: Timeline, periods: Mapping[str, int]) -> list[dict[str, Any]]:
@@ -70,13 +78,21 @@ def find_trends(
             "each side."
         )
     changes = comparison.significant(field, options.least_docs)
-    trends: list[Trend] = []
+    vague = {
+        period: on_first_day(collection, dated, period[:MONTH])
+        for period in vague_dates(collection, dated, periods)
+    }
+    # A bare year says nothing of January, so a series by month leaves its documents out.
+    charted = Counter(periods) - Counter({p: store.count(s) for p, s in vague.items()})
+    if not charted:  # The unit that was asked for is finer than every date.
+        charted, vague = Counter(periods), {}
+    trends, precision = list[Trend](), DatePrecision(collection)
     for direction in directions or [options.direction]:
         side = comparison.now if direction == "emerging" else comparison.before
         in_direction = [
             change for change in changes if change.is_emerging == (direction == "emerging")
         ]
-        describer = _Describer(collection, recent, periods, dated, side, field)
+        describer = _Describer(collection, recent, charted, dated, side, field, precision, vague)
         if field in examples.ASSIGNED_FIELDS:  # These are never merged, whatever their words.
             found = describer.trends(in_direction, options.top)
         elif collection.has_topics and field == "phrases":
@@ -89,8 +105,9 @@ def find_trends(
         trends += islice(found, options.top)
     left_out = store.count(matching) - sum(periods.values())
     columns = (*_COLUMNS, "type") if collection.types else _COLUMNS
-    length_ratio = comparison.length_ratio(field)
-    return Report(recent, periods, n, m, max(0, left_out), trends, columns, field, length_ratio)
+    columns += _TWIN_COLUMNS if collection.has_topics else ()
+    notes = comparison.length_ratio(field), bool(options.query or slug), bool(vague)
+    return Report(recent, periods, n, m, max(0, left_out), trends, columns, field, *notes)
 
 
 @dataclass(frozen=True)
@@ -103,6 +120,8 @@ class _Describer:
     dated: Selection
     side: Selection  # The recent or the earlier documents, from which examples are drawn.
     field: str
+    precision: DatePrecision
+    vague: Mapping[str, Selection]  # The documents that each period's count leaves out.
 
     def trends(self, changes: Iterable[PhraseChange], batch_size: int) -> Iterator[Trend]:
         for part in batches(changes, max(1, batch_size)):
@@ -115,6 +134,10 @@ class _Describer:
         if self.field == "areas":
             entries = {key: {"label": label} for key, label in collection.area_labels.items()}
         lines = collection.store.counts.timelines(self.dated, len(min(self.periods)), path, phrases)
+        for period, selection in self.vague.items():
+            for phrase, count in collection.store.counts.of(selection, path, phrases).items():
+                lines[phrase].documents[period] -= count
+        labels = collection.labels([twin for change in changes for twin in change.twins])
         for change in changes:
             entry = entries.get(change.phrase, {})
             trend = self._trend(change, entry, lines.get(change.phrase, Timeline({}, None)))
@@ -122,6 +145,7 @@ class _Describer:
                 trend["type"] = collection.types[slug] if slug else entry.get("type")
             if collection.has_topics:
                 trend["twins"] = list(change.twins)
+                trend["also"], trend["alongside"] = [labels[twin] for twin in change.twins], []
             # Boilerplate is dropped unless it is a topic, which may come from a reposted article.
             if not (collection.has_topics and trend["boilerplate"]) or entry.get("termhood"):
                 yield trend
@@ -136,6 +160,7 @@ class _Describer:
         burst = measures.last_burst(
             [line.documents.get(p, 0) for p in past], [periods[p] for p in past]
         )
+        ratio = measures.rounded_ratio(a, n, b, m)
         return Trend(
             phrase=phrase,
             label=entry.get("label", phrase),
@@ -145,13 +170,14 @@ class _Describer:
             earlier_docs=b,
             recent_share=round(a / n, 6),
             earlier_share=round(b / m, 6),
-            ratio=measures.rounded_ratio(a, n, b, m),
+            ratio=ratio,
             score=round(change.strength, 3),
             q_value=float(f"{change.q_value:.2g}"),
-            first_seen=line.first,
+            first_seen=self.precision.written(line.first),
             burst_start=past[burst[0]] if burst else None,
             burst_end=past[burst[1]] if burst else None,
             boilerplate=is_boilerplate,
             series=series_of(line, periods),
             examples=shown,
+            change=worded(a, b, ratio),
         )

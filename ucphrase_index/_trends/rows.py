@@ -108,7 +108,7 @@ def with_few_events(
 
 
 def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
-    """Merges phrases that occur in exactly the same documents into one row, as twins.
+    """Merges phrases that occur in exactly the same documents into one row, as `alongside` it.
 
     Examples are chosen by a hash of each document, so two phrases with equal counts and equal
     examples almost surely have the same documents.
@@ -121,6 +121,7 @@ def with_companions_joined(trends: Iterable[Trend]) -> Iterator[Trend]:
             yield trend
         else:
             first["twins"] += [trend["phrase"], *trend["twins"]]
+            first["alongside"].append(trend["label"])
 
 
 def _bears_its_year(key: str, entries: Mapping[str, Any], since: str) -> bool:
@@ -175,34 +176,42 @@ def _with_twins(
     """Merges twins into one row, named after the commonest twin that is not a fragment.
 
     Two phrases are twins if their stems differ only in numbers, if one is inside the other in most
-    of its documents, or if `aspects` links them. The row has the figures of the phrase it is named
-    after.
+    of its documents, or if `aspects` links them. A row takes only the twins of the phrase that it
+    is named after, and has that phrase's figures. A twin's other twins may be unrelated to it.
     """
-    alike = [shapes.series_of(stem(change.phrase)).replace(" ", "") for change in changes]
-    by_stems = {
-        stem(change.phrase).replace("-", " "): n for n, change in reversed(list(enumerate(changes)))
-    }
-    firsts: dict[str, int] = {}
-    row_of = [firsts.setdefault(series, number) for number, series in enumerate(alike)]
-    row_of = [row_of[aspects.get(number, number)] for number in range(len(row_of))]
-    for number in sorted(range(len(changes)), key=lambda n: -changes[n].documents):
-        for part in _subphrases(stem(changes[number].phrase)):
-            inner = by_stems.get(part, number)
-            if changes[number].documents >= _MIN_TWIN_SHARE * changes[inner].documents:
-                low, high = sorted((row_of[number], row_of[inner]))
-                row_of = (
-                    [low if current == high else current for current in row_of]
-                    if low != high
-                    else row_of
-                )
-    groups: dict[int, list[PhraseChange]] = {}
-    for number, change in zip(row_of, changes, strict=True):
-        groups.setdefault(number, []).append(change)
-    rows = []
-    for group in groups.values():
-        named = max(without_fragments(group, plain_words), key=lambda change: change.documents)
-        rows.append(named._replace(twins=tuple(c.phrase for c in group if c is not named)))
+    twins, rows = _twins(changes, stem, aspects), []
+    waiting = dict(enumerate(changes))
+
+    def is_whole(number: int) -> bool:
+        group = [changes[number], *(changes[other] for other in twins[number])]
+        return changes[number] in without_fragments(group, plain_words)
+
+    for number in sorted(waiting, key=lambda n: (not is_whole(n), -changes[n].documents, n)):
+        if named := waiting.pop(number, None):
+            joined = [waiting.pop(other).phrase for other in sorted(twins[number] & waiting.keys())]
+            rows.append(named._replace(twins=tuple(joined)))
     return sorted(rows, key=lambda change: (-change.strength, change.phrase))
+
+
+def _twins(
+    changes: Sequence[PhraseChange], stem: Callable[[str], str], aspects: Mapping[int, int]
+) -> list[set[int]]:
+    """Returns the positions of each change's twins."""
+    stems, pairs = [stem(change.phrase) for change in changes], list(aspects.items())
+    by_stems = {text.replace("-", " "): n for n, text in reversed(list(enumerate(stems)))}
+    series: dict[str, list[int]] = {}
+    for number, text in enumerate(stems):
+        alike = series.setdefault(shapes.series_of(text).replace(" ", ""), [])
+        pairs += [(number, other) for other in alike]
+        alike.append(number)
+        for inner in (by_stems[part] for part in _subphrases(text) if part in by_stems):
+            if changes[number].documents >= _MIN_TWIN_SHARE * changes[inner].documents:
+                pairs.append((number, inner))
+    twins: list[set[int]] = [set() for _ in changes]
+    for one, other in pairs:
+        twins[one].add(other)
+        twins[other].add(one)
+    return twins
 
 
 def _subphrases(phrase: str) -> Iterator[str]:

@@ -13,7 +13,9 @@ from ucphrase_index._stores.base import Store, replace_table
 from ucphrase_index._trends.report import DIRECTIONS, NoComparisonError, find_trends
 
 TABLE_ROWS = 50  # The table has up to 50 emerging phrases, and as many fading ones.
-_FORMAT = 2  # The version of the rows' format. Version 1 stored a sentence with each example.
+# The version of the rows' format. Version 1 stored a sentence with each example, and version 2
+# had no `change`.
+_FORMAT = 3
 _MAX_AUTO_REFRESH_DOCS = 2_000_000  # A larger index has its trends found only on request.
 
 
@@ -89,6 +91,10 @@ def publish(collection: Collection, trends: Sequence[Trend]) -> None:
 
 
 def _without_text(trend: Mapping[str, Any]) -> dict[str, Any]:
-    """Drops the examples' text, since the table's readers may lack access to the documents."""
+    """Drops the examples' text, since the table's readers may lack access to the documents.
+
+    The twins' labels go too, so that erasing a document need only check their keys.
+    """
     examples = [{"index": example["index"], "id": example["id"]} for example in trend["examples"]]
-    return {**trend, "examples": examples}
+    kept = {name: value for name, value in trend.items() if name not in ("also", "alongside")}
+    return kept | {"examples": examples}

@@ -1,5 +1,6 @@
 """Turns a tally that has all of its phrases' uses into vocabulary entries."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -28,6 +29,7 @@ _MAX_VARIANTS = 10
 # An acronym is the label if it has over this many times the long form's documents.
 _ACRONYM_LABEL_RATIO = 2
 _MULTIWORD_BOOST = 1.2  # Multiplies the termhood of a term of several words.
+_WORD = re.compile(r"[^\s\u2010\u2011/-]+")
 
 
 class _SpellingCounts(NamedTuple):
@@ -174,14 +176,28 @@ def _date(day: int) -> str:
 
 
 def _label(phrase: str, variants: Sequence[str], parts: Sequence[_SpellingCounts]) -> str:
-    """The commonest spelling of the long form, unless an acronym is the key and better known."""
-    if not (short := {fold(part.acronym) for part in parts if part.acronym}):
+    """The usual spelling of the long form, unless an acronym is the key and better known."""
+    if short := {fold(part.acronym) for part in parts if part.acronym}:
+        documents: Counter[bool] = Counter()
+        for part in parts:
+            documents[fold(part.label) in short] += part.documents
+        is_short = phrase in short and documents[True] > _ACRONYM_LABEL_RATIO * documents[False]
+        variants = [v for v in variants if (fold(v) in short) == is_short] or variants[:1]
+    return _usual_spelling(phrase, variants, parts)
+
+
+def _usual_spelling(phrase: str, variants: Sequence[str], parts: Sequence[_SpellingCounts]) -> str:
+    """The commonest of the variants that break into words as most documents do, or as the key does.
+
+    One document's "hierar-chical" thus loses to "hierarchical", however often it is repeated.
+    """
+    words = {text: len(_WORD.findall(text)) for text in (phrase, *variants)}
+    if len(set(words.values())) == 1:
         return variants[0]
-    documents: Counter[bool] = Counter()
+    documents: Counter[int] = Counter()
     for part in parts:
-        documents[fold(part.label) in short] += part.documents
-    is_short = phrase in short and documents[True] > _ACRONYM_LABEL_RATIO * documents[False]
-    return next((v for v in variants if (fold(v) in short) == is_short), variants[0])
+        documents[words[part.label] if part.label in variants else -1] += part.documents
+    return max(variants, key=lambda text: (documents[words[text]], words[text] == words[phrase]))
 
 
 def _typed(parts: list[_SpellingCounts], types: Mapping[str, str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Reads an index's vocabulary: as a list, with relations, against a thesaurus, or for export."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from ucphrase_index._base.options.reading import VocabularyOptions
 from ucphrase_index._base.wording import run_enrich
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.date_precision import DatePrecision
 from ucphrase_index._catalog.settings import default_vocabulary, read_settings
 from ucphrase_index._stores.base import Store
 from ucphrase_index._vocabulary import exports
@@ -35,6 +37,8 @@ def vocabulary(store: Store, index: str, top: int | None, options: VocabularyOpt
     rows = store.tables.rows(name, options.min_docs, options.order == "quality")
     if settings and settings.has_areas:  # Only a topic's entry stores these two.
         rows = ({**row, "area": row.get("area"), "broader": row.get("broader")} for row in rows)
+    with suppress(StoreError):  # A deleted index no longer says how its dates were written.
+        rows = _with_written_dates(Collection.open(store, index), rows)
     if options.type:
         rows = _of_type(Collection.open(store, index), rows, options.type)
     return Listing(
@@ -98,7 +102,13 @@ def _entries(
 ) -> Iterator[dict[str, Any]]:
     options = options or VocabularyOptions()
     by_quality = options.order == "quality"
-    return collection.store.tables.rows(collection.vocabulary, options.min_docs, by_quality)
+    rows = collection.store.tables.rows(collection.vocabulary, options.min_docs, by_quality)
+    return _with_written_dates(collection, rows)
+
+
+def _with_written_dates(collection: Collection, entries: Iterator[Any]) -> Iterator[dict[str, Any]]:
+    written = DatePrecision(collection).written
+    return (entry | {"first_seen": written(entry["first_seen"])} for entry in entries)
 
 
 def _of_type(collection: Collection, entries: Iterator[Any], kind: str | None) -> Iterator[Any]:

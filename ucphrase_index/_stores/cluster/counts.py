@@ -54,10 +54,6 @@ class ClusterCounts:
                 counts |= {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
         return counts
 
-    def total(self, selection: Selection, path: str) -> int:
-        found = self._search(selection, {"a": {"value_count": {"field": path}}})
-        return int(found["aggregations"]["a"]["value"])
-
     def together(
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:

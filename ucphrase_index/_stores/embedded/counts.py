@@ -49,12 +49,6 @@ class EmbeddedCounts:
             self._database.read(f"{terms.sql} HAVING count(*) >= ?", *terms.values, min_docs)
         )
 
-    def total(self, selection: Selection, path: str) -> int:
-        condition, field = selected(selection), self._field(_whole(selection), path)
-        terms = f"SELECT count(*) FROM terms WHERE row = d.row AND {field.sql}"
-        select = f"SELECT total(({terms})) FROM documents d WHERE {condition.sql}"
-        return int(self._database.read(select, *condition.values)[0][0])
-
     def together(
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ucphrase_index._trends.periods import YEAR, Range, ordinal, period_at
+from ucphrase_index._trends.periods import MONTH, YEAR, Range, first_day, ordinal, period_at
 
 _MAX_BARS = 60
 # A sparkline's plot area, inside the 120 by 32 viewBox that parts.html gives it.
@@ -21,15 +21,35 @@ class Bar(NamedTuple):
     last: str
     documents: int
     value: float  # The bar's height: a number of documents, or a share of them.
+    is_apart: bool = False  # Its documents have a vaguer date than the other bars, such as a year.
 
 
 def bars_of(documents: Mapping[str, int], totals: Mapping[str, int] | None = None) -> list[Bar]:
     """Returns a bar for each period, or for each decade or century if the years are too many.
 
-    With `totals`, which counts all documents by period, the heights are shares.
+    With `totals`, which counts all documents by period, the heights are shares. A year among
+    months, or a month among days, stands for the documents that have no more precise date.
     """
-    if not (periods := sorted(totals or documents)):
-        return []
+    width = max(map(len, totals or documents), default=0)
+    periods = sorted(period for period in totals or documents if len(period) == width)
+    bars = _consecutive_bars(periods, documents, totals) if periods else []
+    for period in (totals or documents).keys() - periods:
+        day, count = first_day(period).isoformat(), documents.get(period, 0)
+        # The vague dates are indexed on 1 January, so the bar for January begins a day later.
+        bars = [
+            bar._replace(first=f"{bar.name}-02", last=f"{bar.name}-31")
+            if bar.name == day[:MONTH]
+            else bar
+            for bar in bars
+            if bar.name != day
+        ]
+        bars.append(Bar(period, day, day, count, count / (totals[period] if totals else 1), True))
+    return sorted(bars, key=lambda bar: first_day(bar.first))
+
+
+def _consecutive_bars(
+    periods: Sequence[str], documents: Mapping[str, int], totals: Mapping[str, int] | None
+) -> list[Bar]:
     width, low, high = len(periods[0]), ordinal(periods[0]), ordinal(periods[-1])
     steps = (1, 10, 100) if width == YEAR else (1,)
     step = next((size for size in steps if high - low < size * _MAX_BARS), steps[-1])

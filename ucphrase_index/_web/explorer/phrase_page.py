@@ -2,23 +2,28 @@
 
 import math
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.wording import for_command_line
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.date_precision import DatePrecision
 from ucphrase_index._search.names import NameIndex, distinct_spellings
-from ucphrase_index._stores.base import Found, Search
-from ucphrase_index._trends.report import periods_of
-from ucphrase_index._vocabulary.relations import generalisations
+from ucphrase_index._stores.base import Found, Search, Selection
+from ucphrase_index._trends.changes import LatestChanges
+from ucphrase_index._trends.comparison import periods_of
+from ucphrase_index._trends.periods import YEAR
 from ucphrase_index._web.explorer.cache import ResultCache
-from ucphrase_index._web.explorer.charts import bars_of
-from ucphrase_index._web.explorer.query import SearchQuery
+from ucphrase_index._web.explorer.histogram import share_bars
+from ucphrase_index._web.explorer.phrase_uses import (
+    MAX_LISTED,
+    broader_than,
+    narrower_than,
+    uses_of,
+)
 from ucphrase_index._web.explorer.search_page import PAGE_SIZE, hit_views, labels_of
 
 _RELATED_CANDIDATES = 60  # The facet values from which the related phrases are chosen.
-_MAX_LISTED = 12  # The length of the lists of narrower and of related phrases.
 _MAX_SPELLINGS = 4
 
 
@@ -26,8 +31,8 @@ def phrase_page(
     collection: Collection, names: NameIndex, cache: ResultCache, typed: str
 ) -> dict[str, Any]:
     store, [phrase], facet = collection.store, collection.keys([typed]), collection.facet()
-    query = SearchQuery().with_filter("phrases", phrase)
-    selection = query.selection(collection)
+    [uses] = uses_of(collection, [phrase])
+    query, selection = uses.query, uses.query.selection(collection)
     found = store.search(
         selection, Search(collection.target, PAGE_SIZE // 2, _RELATED_CANDIDATES, 0, facet)
     )
@@ -38,24 +43,26 @@ def phrase_page(
             "long form."
         )
     lexicon, entry = collection.splitter.lexicon, collection.entries([phrase]).get(phrase)
-    lists = _broader_and_narrower(collection, names, phrase, found.total)
+    lists = {
+        "Broader": broader_than(collection, uses),
+        "Narrower": narrower_than(collection, names, phrase, entry or {}),
+    }
     related = _related(collection, found, phrase)
     hits = hit_views(collection, query, selection, found.hits)
-    named = [
-        ("phrases", key)
-        for counts in (*lists.values(), related, [(phrase, 0)])
-        for key, _ in counts
-    ]
+    listed = [other.key for others in lists.values() for other in others]
+    named = [("phrases", key) for key in (phrase, *listed, *dict(related))]
     acronyms = entry["acronyms"] if entry else []
     counted = [short for short in acronyms if collection.key(short) == phrase]
     spellings = distinct_spellings(entry, lexicon, _MAX_SPELLINGS) if entry else []
     fields = ["topics"] if collection.has_topics else []
     fields += [f"types.{slug}" for slug in collection.types]
     paths = {field: f"{collection.target}.{field}" for field in fields}
-    return _over_time(collection, cache, phrase) | {
+    return _over_time(collection, cache, selection) | {
         "query": query,
         "phrase": phrase,
         "total": found.total,
+        "tagged": uses.tagged,
+        "change": latest_changes(collection, cache).of([phrase]).get(phrase),
         "hits": hits,
         "facet": facet,
         "types": collection.types,
@@ -75,20 +82,8 @@ def phrase_page(
     }
 
 
-def _broader_and_narrower(
-    collection: Collection, names: NameIndex, phrase: str, total: int
-) -> dict[str, list[tuple[str, int]]]:
-    """Returns the broader and narrower phrases, each with the count that its own page shows."""
-    lexicon = collection.splitter.lexicon
-    broader = generalisations(phrase, lexicon)
-    keys = (name.key for name in names.containing(phrase))
-    narrower = list(islice((k for k in keys if phrase in generalisations(k, lexicon)), _MAX_LISTED))
-    counts = collection.store.counts.of(collection.selection, collection.path(), broader + narrower)
-    return {
-        # A broader phrase in fewer documents than `phrase` is only partly counted: omit it.
-        "Broader": [(key, counts[key]) for key in broader if counts.get(key, 0) >= total],
-        "Narrower": [(key, counts[key]) for key in narrower if key in counts],
-    }
+def latest_changes(collection: Collection, cache: ResultCache) -> LatestChanges:
+    return cache.get(collection, "changes", lambda: LatestChanges(collection))
 
 
 def _related(collection: Collection, found: Found, phrase: str) -> list[tuple[str, int]]:
@@ -111,19 +106,16 @@ def _related(collection: Collection, found: Found, phrase: str) -> list[tuple[st
         for key, count in found.facets
         if count > 1 and f" {phrase} " not in f" {key} " and f" {key} " not in f" {phrase} "
     ]
-    return sorted((value for value in candidates if association(value) > 0), key=association)[::-1][
-        :_MAX_LISTED
-    ]
+    associated = (value for value in candidates if association(value) > 0)
+    return sorted(associated, key=association)[::-1][:MAX_LISTED]
 
 
-def _over_time(collection: Collection, cache: ResultCache, phrase: str) -> dict[str, Any]:
+def _over_time(collection: Collection, cache: ResultCache, using: Selection) -> dict[str, Any]:
     try:
         periods = cache.get(collection, "periods", lambda: periods_of(collection))
-        using = collection.filtered(collection.selection, [("phrases", phrase)])
         dated = replace(using, dates=collection.dates)
-        line = collection.store.counts.timeline(dated, len(min(periods)))
     except StoreError as error:
         return {"bars": [], "no_dates": for_command_line(str(error))}
-    # A bare year is stored as its first day.
-    first_seen = line.first and line.first.removesuffix("-01-01")
-    return {"bars": bars_of(line.documents, line.documents | periods), "first_seen": first_seen}
+    first = collection.store.counts.timeline(dated, YEAR).first
+    precision = cache.get(collection, "precision", lambda: DatePrecision(collection))
+    return {"bars": share_bars(collection, dated, periods), "first_seen": precision.written(first)}
