@@ -240,7 +240,7 @@ class IndexReader:
 
     @expand_options
     def topic_map(self, *, options: MapOptions) -> list[TopicCluster]:
-        """The commonest topics, in clusters by the documents that they share, largest first."""
+        """The commonest topics, in a cluster for each area, the largest first."""
         from ucphrase_index._maps.overview import network_of, topic_clusters
 
         return topic_clusters(network_of(self._collection(options.date_field), options))

@@ -23,7 +23,7 @@ from ucphrase_index._web.explorer.cache import ResultCache
 from ucphrase_index._web.explorer.curating import Curator
 from ucphrase_index._web.explorer.document_page import document_page
 from ucphrase_index._web.explorer.emerging_page import EmergingParameters, emerging_page, report_for
-from ucphrase_index._web.explorer.phrase_page import phrase_page
+from ucphrase_index._web.explorer.phrase_page import latest_changes, phrase_page
 from ucphrase_index._web.explorer.query import Facet, SearchParameters, SearchQuery
 from ucphrase_index._web.explorer.rendering import render, static
 from ucphrase_index._web.explorer.search_page import facets_of, search_page, suggestions, table_of
@@ -72,6 +72,7 @@ class _Site:
             self.names(collection := self.open())
             self.network(collection, None)
             report_for(collection, self.cache, EmergingParameters())
+            latest_changes(collection, self.cache)
 
 
 def make_app(

@@ -39,12 +39,6 @@ def url(path: str, *pairs: tuple[str, Any], **more: Any) -> str:
     return f"./{path}?{query}" if query else f"./{path}"
 
 
-def _change(ratio: float) -> str:
-    if ratio < 1:
-        return f"down {min(1 - ratio, 0.99):.0%}"
-    return f"up {ratio - 1:.0%}" if ratio < 2 else f"up {float(f'{ratio:.2g}'):,g}\u00d7"
-
-
 def _percent(share: float) -> str:
     if not share:
         return "0%"
@@ -63,7 +57,6 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals |= {"url": url, "sparkline": sparkline, "max_trends": MAX_TRENDS}
     environment.filters |= {
-        "change": _change,
         "number": "{:,}".format,
         "percent": _percent,
         "plural": plural,

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ucphrase_index._base.errors import StoreError
 from ucphrase_index._base.languages import name_of
 from ucphrase_index._base.options.reading import MAX_RESULTS
 from ucphrase_index._base.trees import in_tree_order
@@ -19,10 +18,9 @@ from ucphrase_index._search.names import NameIndex
 from ucphrase_index._search.search import CHOSEN_FACETS
 from ucphrase_index._search.suggesting import did_you_mean, suggest
 from ucphrase_index._stores.base import Document, Search, Selection
-from ucphrase_index._trends.periods import DAY, MONTH, YEAR, in_width, ordinal
-from ucphrase_index._web.explorer.charts import Bar, bars_of
 from ucphrase_index._web.explorer.documents import DocumentView, user_fields, view_of
 from ucphrase_index._web.explorer.highlighting import Highlighter
+from ucphrase_index._web.explorer.histogram import histogram
 from ucphrase_index._web.explorer.query import NON_VOCABULARY_FIELDS, Filter, SearchQuery
 
 PAGE_SIZE = 10
@@ -33,7 +31,6 @@ _MAX_CHIPS = 6  # The facet values under each result. parts.html shows the same 
 _MAX_TYPE_FACETS = 24
 _MAX_VALUES_PER_TYPE = 6
 _MAX_LANGUAGES = 20
-_MAX_MONTHLY_BARS = 36  # The histogram shows a longer range by year.
 _CSV_BATCH_SIZE = 1000
 
 
@@ -103,7 +100,7 @@ def search_page(
         "can_choose": can_choose,
         "correction": correction,
         "labels": labels_of(collection, [*query.filters, *named, *chips]),
-        "bars": _histogram(collection, selection) if found.total else [],
+        "bars": histogram(collection, selection) if found.total else [],
         "page": page,
         "pages": pages,
         "max_results": MAX_RESULTS,
@@ -150,21 +147,6 @@ def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, 
 def _sorted(collection: Collection, query: SearchQuery) -> Search:
     by_date = collection.dates if query.sort else None
     return Search(collection.target, facets=0, by_date=by_date, newest_first=query.sort == "newest")
-
-
-def _histogram(collection: Collection, selection: Selection) -> list[Bar]:
-    """Returns bars by day, month or year, whichever suits the dates of the selected documents."""
-    try:
-        dated = replace(selection, dates=selection.dates or collection.dates)
-    except StoreError:
-        return []
-    months = collection.store.counts.timeline(dated, MONTH).documents
-    if len(months) == 1 and not min(months).endswith("-01"):
-        return bars_of(collection.store.counts.timeline(dated, DAY).documents)
-    # A bare year is stored as 1 January, so only another month shows that the dates have months.
-    has_months = any(not month.endswith("-01") for month in months)
-    is_short = has_months and ordinal(max(months)) - ordinal(min(months)) < _MAX_MONTHLY_BARS
-    return bars_of(months if is_short else in_width(months, YEAR))
 
 
 def _rising(collection: Collection) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ucphrase_index._catalog.collection import Collection
+from ucphrase_index._catalog.date_precision import DatePrecision
 from ucphrase_index._search.names import NameIndex, distinct_spellings
 
 _PAGE_SIZE = 50
@@ -46,6 +47,8 @@ def vocabulary_page(
         "page": page,
         "pages": pages,
         "counts": counts,
+        "written_date": DatePrecision(collection).written,
+        "is_term": collection.counts_every_use,
         "entries": [
             entries[key] | {"spellings": distinct_spellings(entries[key], lexicon, 4)[1:]}
             for key in keys
