@@ -1,5 +1,6 @@
 """No Kibana runs here, so all else is checked: structure, references, fields, clicks, charts."""
 
+import copy
 import json
 from pathlib import Path
 
@@ -43,9 +44,12 @@ def test_every_click_filters_every_panel_and_every_chart_draws(cluster):
     tables, name = cluster.store.tables, f"ucphrase-trends-{cluster.name}"
     rows = [{k: v for k, v in row.items() if k != "change"} for row in tables.rows(name)]
     replace_table(tables, name, "trends", rows)
+    replies = {}
     for product in ADD_FILTER:
-        viewer = Viewer(cluster.server, written(cluster, product))
+        viewer = Viewer(cluster.server, written(cluster, product), replies)
         check_structure(cluster.server, viewer.objects)
+        if EXPORTS.is_dir():
+            check_keys(viewer.objects, product)
         check_figures(viewer, trends)
         check_clicks(viewer, product)
     check_time_picker(viewer)
@@ -87,6 +91,28 @@ def check_structure(server, objects):
         for y in range(grid["y"], grid["y"] + grid["h"])
     ]
     assert len(set(cells)) == len(cells) == 48 * (1 + max(y for _, y in cells))
+
+
+def check_keys(objects, product):
+    """No key is used that the real exports lack."""
+
+    def keys(items):
+        return {key for part in parts(items) for key in part}
+
+    def exported(pattern):
+        lines = (line for path in EXPORTS.glob(pattern) for line in path.read_text().splitlines())
+        return unpacked(list(lines))
+
+    ours = copy.deepcopy(objects)
+    for part in parts(ours):
+        part.pop("spec", None)
+        # These objects are keyed by names of our choosing.
+        for name in ("layers", "columns", "fieldFormatMap", "panelsJSON"):
+            if isinstance(part.get(name), dict):
+                part[name] = list(part[name].values())
+    assert keys(ours) - keys(exported("*.ndjson")) <= FROM_THE_SOURCE
+    real = exported("kibana*" if product == "kibana" else "osd*")
+    assert set(ours[-1]) <= set(next(item for item in real if item.get("type") == "dashboard"))
 
 
 def check_figures(viewer, trends):
@@ -183,8 +209,9 @@ def test_types_odd_field_names_nanoseconds_and_an_empty_chart(elastic, type_mode
     elastic.create(mappings={"properties": {date: {"type": "date_nanos"}}})
     elastic.add(documents)
     elastic.enrich(fields="abstract", date_field=date, types=type_model)
-    for product in ("kibana", "opensearch"):
-        viewer = Viewer(elastic.server, written(elastic, product))
+    replies = {}
+    for product in ADD_FILTER:
+        viewer = Viewer(elastic.server, written(elastic, product), replies)
         check_structure(elastic.server, viewer.objects)
         assert "ucphrase.types.method__new_" in json.dumps(viewer.objects)
         for key in (key for key in viewer.panels if key.startswith("type-")):
@@ -205,32 +232,3 @@ def test_types_odd_field_names_nanoseconds_and_an_empty_chart(elastic, type_mode
     assert answers(viewer.show("selection", time=time))[0]["matching"]["doc_count"] == len(
         documents
     )
-
-
-@pytest.mark.skipif(not EXPORTS.is_dir(), reason=f"the real exports are not in {EXPORTS}")
-def test_no_key_is_used_that_the_real_exports_lack(elastic):
-    def keys(objects):
-        return {key for part in parts(unpacked(objects)) for key in part}
-
-    def exported(pattern):
-        return [
-            json.loads(line)
-            for path in EXPORTS.glob(pattern)
-            for line in path.read_text().splitlines()
-        ]
-
-    elastic.add(dated_corpus())
-    elastic.enrich(date_field="date")
-    real = keys(exported("*.ndjson"))
-    for product, prefix in (("kibana", "kibana"), ("opensearch", "osd")):
-        ours = unpacked(written(elastic, product))
-        for part in parts(ours):
-            part.pop("spec", None)
-            # These objects are keyed by names of our choosing.
-            for name in ("layers", "columns", "fieldFormatMap", "panelsJSON"):
-                if isinstance(part.get(name), dict):
-                    part[name] = list(part[name].values())
-        assert keys(ours) - real <= FROM_THE_SOURCE
-        assert set(ours[-1]) <= set(
-            next(item for item in exported(f"{prefix}*") if item.get("type") == "dashboard")
-        )

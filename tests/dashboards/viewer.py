@@ -41,8 +41,9 @@ def parts(value):
 
 
 class Viewer:
-    def __init__(self, server, objects):
-        self.server, self.objects = server, unpacked(objects)
+    def __init__(self, server, objects, replies):
+        """`replies` keeps the server's answers, since many requests are the same."""
+        self.server, self.objects, self.replies = server, unpacked(objects), replies
         self.saved = {item["id"]: item for item in self.objects}
         dashboard = self.objects[-1]
         linked = {r["name"].rpartition(":")[2]: r["id"] for r in dashboard["references"]}
@@ -93,7 +94,10 @@ class Viewer:
         return spec | {"width": 520, "height": 360, "autosize": "fit"}
 
     def _search(self, index, body):
-        return self.server("POST", f"/{index}/_search", body)
+        request = json.dumps([index, body], sort_keys=True)
+        if request not in self.replies:
+            self.replies[request] = self.server("POST", f"/{index}/_search", body)
+        return self.replies[request]
 
 
 def drawn(spec):
