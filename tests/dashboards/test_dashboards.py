@@ -4,8 +4,6 @@ import copy
 import json
 from pathlib import Path
 
-import pytest
-
 from tests.dashboards.viewer import Viewer, drawn, parts, unpacked
 from tests.dated import dated_corpus
 from tests.support import DATA, run
