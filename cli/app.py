@@ -24,9 +24,9 @@ from ucphrase_index.frontend import (
 )
 
 from .config import apply_config
-from .flags import as_flag, as_typed
+from .flags import as_flag, as_typed, typed_store_flags
 from .help import GroupedCommand
-from .output import say
+from .output import say, typed_store
 
 FAILED, WRONG_USAGE, SOME_FAILED, INTERRUPTED = 1, 2, 3, 130
 
@@ -96,6 +96,8 @@ def command(
                 for group, (kind, names) in groups.items():
                     made = kind(**{member: values.pop(member) for member in names})
                     arguments[group] = as_typed(made) if isinstance(made, StoreOptions) else made
+                    if isinstance(made, StoreOptions):
+                        typed_store.set(as_typed(made) if typed_store_flags() else None)
                 function(**arguments, **values)
 
         signature = inspect.Signature([parameter.replace(kind=keyword) for parameter in parameters])

@@ -14,7 +14,6 @@ from ucphrase_index import (
 from ucphrase_index.frontend import (
     SearchOptions,
     StoreOptions,
-    for_command_line,
     given,
     in_tree_order,
     language_counts,
@@ -24,7 +23,7 @@ from ucphrase_index.frontend import (
 
 from . import options
 from .app import command
-from .output import Format, say, show_json, show_record, show_rows
+from .output import Format, as_said, say, show_json, show_record, show_rows
 from .running import opened, say_if_cjk_is_missing
 
 _BOILERPLATE_ROWS, _EXCERPT_CHARACTERS = 15, 90
@@ -126,7 +125,7 @@ def status(
     """Count the documents that are current, stale or not yet enriched, and show boilerplate."""
     with opened(index, store) as handle:
         record = asdict(handle.status())
-    problems = record["problems"] = list(map(for_command_line, record["problems"]))
+    problems = record["problems"] = list(map(as_said, record["problems"]))
     boilerplate, languages = record["boilerplate"], record["languages"]
     if form is not Format.JSON:
         record["boilerplate"] = len(boilerplate) if record["topics"] is not None else None

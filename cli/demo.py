@@ -1,5 +1,6 @@
 """`demo`: the whole product on the State of the Union addresses."""
 
+import shlex
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import typer
 from ucphrase_index.frontend import (
     DeviceOptions,
     ExploreOptions,
+    Hardware,
     StoreOptions,
     TrendOptions,
     given,
@@ -53,7 +55,7 @@ def demo(
         ),
     ] = None,
     port: options.Port = ExploreOptions.port.default,
-    device: DeviceOptions,
+    hardware: Hardware,
 ) -> None:
     """Load the State of the Union addresses since 1990, enrich them, and show the results."""
     require_extra("demo", "The demo")
@@ -63,11 +65,12 @@ def demo(
     _load(store)
     if folder:
         with opened(_INDEX, store) as index:
+            device = DeviceOptions(**{k: v for k, v in given(hardware).items() if k != "workers"})
             report = index.train(folder, fields="text", max_docs=_TRAINED_ON, **given(device))
         say(f"Trained on {report.core_phrases:,} core phrases in {report.seconds:.0f} s.")
     with controlled(None) as control, opened(_INDEX, store, control) as index:
         model = folder or "shipped"
-        summary = index.enrich(fields="text", model=model, date_field="date", **given(device))
+        summary = index.enrich(fields="text", model=model, date_field="date", **given(hardware))
     finish(summary)
     say(f"Enriched {summary.documents:,} passages in {summary.seconds:.1f} s.")
     _show_results(store)
@@ -75,7 +78,7 @@ def demo(
         with suppress(typer.Exit):  # Ctrl-C is how the demo ends.
             explore(_INDEX, asked=ExploreOptions(port=port), store=store)
     else:
-        say(f"To browse it, run: ucphrase-index explore {_INDEX} --db {db}")
+        say(f"To browse it, run: ucphrase-index explore {_INDEX} --db {shlex.quote(str(db))}")
 
 
 def _load(store: StoreOptions) -> None:

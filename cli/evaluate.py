@@ -10,7 +10,7 @@ from ucphrase_index import (
     UsageError,
 )
 from ucphrase_index.frontend import (
-    DeviceOptions,
+    Hardware,
     JudgementOptions,
     RecipeOptions,
     SampleOptions,
@@ -51,7 +51,7 @@ def evaluate(
     sampling: SampleOptions,
     recipe: RecipeOptions,
     form: options.Formatted = Format.TABLE,
-    device: DeviceOptions,
+    hardware: Hardware,
     store: StoreOptions,
 ) -> None:
     """Score phrase tagging, keyphrase extraction or phrase ranking, as the UCPhrase paper does.
@@ -82,7 +82,7 @@ def evaluate(
             found = handle.evaluate(scoring.subjects, facet=scoring.facet)
         return show_record(found, form)
     with metered() as control:
-        scores = ucphrase_index.evaluate(file, **given(scoring, recipe, device), control=control)
+        scores = ucphrase_index.evaluate(file, **given(scoring, recipe, hardware), control=control)
     if isinstance(scores, list):
         return show_rows(scores, ("task", "top", "judged", "precision"), form)
     return show_record(scores, form)

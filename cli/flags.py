@@ -68,9 +68,13 @@ def _metavar(option: Option[Any], kind: Any) -> str:
     return next(named, "N" if {int, float} & {kind, *get_args(kind)} else "TEXT")
 
 
+def typed_store_flags() -> set[str]:
+    """Which of the flags that name a store are on the command line."""
+    return {"--db", "--url", "--cloud-id"} & {word.partition("=")[0] for word in sys.argv[1:]}
+
+
 def as_typed(options: StoreOptions) -> StoreOptions:
     """A --db on the command line means the embedded store, whatever the environment names."""
-    typed = {argument.partition("=")[0] for argument in sys.argv[1:]}
-    if "--db" in typed and not typed & {"--url", "--cloud-id"}:
+    if typed_store_flags() == {"--db"}:
         options = replace(options, url=None, cloud_id=None)
     return replace(options, db=os.path.abspath(os.path.expanduser(options.db)))

@@ -13,6 +13,7 @@ import typer
 import ucphrase_index
 from ucphrase_index.frontend import (
     ExploreOptions,
+    Hardware,
     OpenOptions,
     StoreOptions,
     given,
@@ -35,6 +36,7 @@ def open_files(
     ],
     *,
     asked: OpenOptions,
+    hardware: Hardware,
     db: Annotated[
         Path, typer.Option(metavar="PATH", help="The file to keep the collection in.")
     ] = Path("ucphrase.db"),
@@ -52,7 +54,9 @@ def open_files(
         require_extra("serve", "The explorer")
     store = StoreOptions(db=db.expanduser().absolute())
     with controlled(None) as control:
-        result = ucphrase_index.open_files(*files, **given(asked), db=store.db, control=control)
+        result = ucphrase_index.open_files(
+            *files, **given(asked, hardware), db=store.db, control=control
+        )
     if result.loaded:
         finish(result.loaded)
     name, summary = result.name, result.enriched
@@ -60,7 +64,7 @@ def open_files(
     warn_of(summary)
     if summary.interrupted or not summary.failed < summary.documents:
         finish(summary)
-    again = shlex.join(["ucphrase-index", "explore", name, "--db", str(db)])
+    again = shlex.join(["ucphrase-index", "explore", name, "--db", str(db), *["--curate"] * curate])
     say(f"{plural(summary.documents, 'record is', 'records are')} ready. Next time, run: {again}")
     if open_explorer:
         port = _usual_or_free() if port is None else port

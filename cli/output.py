@@ -4,18 +4,23 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from enum import StrEnum
 from typing import Any
 
 from ucphrase_index.frontend import (
+    StoreOptions,
     as_text,
     for_command_line,
     json_bytes,
+    on_store,
     write_csv,
     write_json,
 )
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# The running command's store, if its flags named one. A suggested command must name it too.
+typed_store: ContextVar[StoreOptions | None] = ContextVar("typed_store", default=None)
 
 
 class Format(StrEnum):
@@ -26,7 +31,13 @@ class Format(StrEnum):
 
 def say(message: str) -> None:
     """For the person at the terminal, on standard error."""
-    print(_CONTROL.sub(" ", for_command_line(message)), file=sys.stderr, flush=True)
+    print(_CONTROL.sub(" ", as_said(message)), file=sys.stderr, flush=True)
+
+
+def as_said(message: str) -> str:
+    """A library's message, with commands that work as they stand."""
+    message = for_command_line(message)
+    return on_store(message, store) if (store := typed_store.get()) else message
 
 
 class NoteHandler(logging.Handler):

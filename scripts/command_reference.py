@@ -29,6 +29,8 @@ def reference() -> str:
             else:
                 rows.append(_row(option))
         also = f" It takes the {' and '.join(panels)} options." if panels else ""
+        if "device" in (names := {p.name for p in command.params}) and "workers" not in names:
+            also += " It runs in one process, and so has no `--workers`."
         about = " ".join(command.help.split())
         parts.append(f"## {' '.join([name, *arguments])}\n\n{about}{also}\n\n{_table(rows)}")
     parts += [

@@ -64,7 +64,7 @@ def _flags():
 def _routes():
     apps = {
         "serve": make_service(Mock(), Mock(), Mock()),
-        "explore": make_explorer(Mock(), "a", None),
+        "explore": make_explorer(Mock(), "a", None, Mock()),
     }
     for name, app in apps.items():
         for route in app.routes:

@@ -294,7 +294,7 @@ class Index:
         Args:
             on_start: Called with the explorer's address, once it is listening.
             port: The port to listen on. 0 takes a free one.
-            curate: Add a page on which to block, merge and relabel phrases.
+            curate: Let the pages hide, merge and relabel topics and areas.
             curation: With `curate`, the file to save rules to. Default: the index's own, or INDEX-
                 rules.yaml.
             date_field: The field with each document's date. Default: the one that `enrich` was
@@ -597,7 +597,7 @@ class Index:
     def topic_map(
         self, *, facet: str | None = None, date_field: str | None = None, top: int = 100
     ) -> list[TopicCluster]:
-        """The commonest topics, in clusters by the documents that they share, largest first.
+        """The commonest topics, in a cluster for each area, the largest first.
 
         Args:
             facet: The facet: topics, areas, keyphrases, or the subjects of a thesaurus. Default:
@@ -982,6 +982,7 @@ def evaluate(
     device: str = "auto",
     precision: str = "auto",
     encoder: str | None = None,
+    workers: int | None = None,
     control: Control | None = None,
 ) -> dict[str, Any] | list[dict[str, Any]]:
     """Score a model against the labels in a file. A judged sample gets a row for each cut-off.
@@ -1020,6 +1021,7 @@ def evaluate(
         precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
         encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
             name on the model hub, or its folder.
+        workers: How many worker processes to run. Default: one per core.
     """
 
 def open_files(
@@ -1030,6 +1032,10 @@ def open_files(
     date_order: str | None = None,
     thesaurus: str | PathLike[str] | None = None,
     language: str | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+    encoder: str | None = None,
+    workers: int | None = None,
     db: str | PathLike[str] = "ucphrase.db",
     control: Control | None = None,
 ) -> OpenResult:
@@ -1050,6 +1056,12 @@ def open_files(
             to ten.
         language: The text's language: auto, a code such as de, or several to choose among, as
             in de,fr. Default: auto.
+        device: Where to run: auto, cpu, cuda, or GPUs such as cuda:0,cuda:1. With auto, a GPU
+            is used for training, the attention tagger and the full type tagger.
+        precision: The number format that the networks run in: auto, int8, bf16, fp16 or fp32.
+        encoder: The BERT- or RoBERTa-family encoder for training and the attention tagger: its
+            name on the model hub, or its folder.
+        workers: How many worker processes to run. Default: one per core.
     """
 
 def serve(
@@ -1211,6 +1223,7 @@ def train_types(
     seed: int = 0,
     encoding: str | None = None,
     dev: str | PathLike[str] | None = None,
+    unlabelled: str | PathLike[str] | None = None,
     encoder: str | None = None,
     epochs: int | None = None,
     model: str | PathLike[str] | None = None,
@@ -1231,6 +1244,8 @@ def train_types(
         seed: The random seed. The same seed and data give the same model.
         encoding: The files' encoding, such as utf-8 or cp1251. Default: detected.
         dev: Labels that only decide when to stop. Default: a tenth of the documents.
+        unlabelled: A file or folder of text from the same field, with no labels. The fast type
+            tagger learns from it too, and comes nearer to the full one.
         encoder: The pretrained encoder, of the BERT or RoBERTa family, by its name or folder;
             or bilstm for the paper's network. Default: intfloat/e5-small-v2.
         epochs: The most passes over the labels. Default: chosen by their number.

@@ -41,7 +41,7 @@ from ucphrase_index._base.options.reading import (
 from ucphrase_index._base.options.training import TrainOptions, TypeTrainOptions
 from ucphrase_index._base.spreadsheet import as_text, write_csv
 from ucphrase_index._base.trees import in_tree_order
-from ucphrase_index._base.wording import flag_for, for_command_line, plural
+from ucphrase_index._base.wording import flag_for, for_command_line, on_store, plural
 from ucphrase_index._formats.decoding import open_text
 
 __all__ = [
@@ -80,6 +80,7 @@ __all__ = [
     "in_tree_order",
     "json_bytes",
     "language_counts",
+    "on_store",
     "open_text",
     "plural",
     "reason",

@@ -7,7 +7,7 @@ import yaml
 
 from ucphrase_index import InputError
 from ucphrase_index._formats.curation import Rule, read_rules
-from ucphrase_index._formats.curation_editing import add_rule
+from ucphrase_index._formats.curation_editing import change_rules, saved_rules
 
 ADDED = [
     Rule("block", "no", "", ""),
@@ -34,7 +34,7 @@ def test_every_character_of_the_file_stays(splitter, name, text):
     Path(name).write_bytes(text.encode())
     before = [rule[:3] for rule in read_rules(name)]
     for rule in (*ADDED, ADDED[0]):
-        add_rule(name, rule, splitter.readings)
+        change_rules(name, splitter.readings, rule)
     assert sorted(rule[:3] for rule in read_rules(name)) == sorted(before + [r[:3] for r in ADDED])
     after = Path(name).read_bytes().decode()
     rest = iter(after)
@@ -42,10 +42,43 @@ def test_every_character_of_the_file_stays(splitter, name, text):
     if name == "a.yaml":  # Other programs keep only the last of a repeated key.
         assert set(yaml.safe_load(after)["block"]) == {"no", *["study"] * ("study" in text)}
     assert [path.name for path in Path().iterdir()] == [name]
+    while rules := saved_rules(name):
+        change_rules(name, splitter.readings, removed=rules[:1])
+        assert [rule[:3] for rule in saved_rules(name)] == [rule[:3] for rule in rules[1:]]
 
 
 def test_a_rule_that_conflicts_changes_nothing(splitter):
     Path("a.yaml").write_text(text := "merge: {pack ice: drift ice}")
     with pytest.raises(InputError, match=r"^a\.yaml, line 1: 'pack ice' already goes to"):
-        add_rule("a.yaml", ADDED[1], splitter.readings)
+        change_rules("a.yaml", splitter.readings, ADDED[1])
     assert Path("a.yaml").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "left"),
+    [
+        (
+            "a.yaml",
+            "# Ours\nblock:\n  - a b\n  - c d # no\n# End\n",
+            "# Ours\nblock:\n  - a b\n# End\n",
+        ),
+        ("a.yaml", "hide: [a b, c d, e f]  # Ours", "hide: [a b, e f]  # Ours"),
+        ("a.yaml", "merge:\n  x y: [a b, c d]\n", "merge:\n  x y: [a b]\n"),
+        (
+            "a.yaml",
+            "merge:\r\n  x y:\r\n  - c d\r\n  # Next\r\n  a b: z",
+            "merge:\r\n  # Next\r\n  a b: z",
+        ),
+        (
+            "a.csv",
+            'action,phrase,note\nhide,c d,"two\nlines"\n,a b,\n',
+            "action,phrase,note\n,a b,\n",
+        ),
+    ],
+)
+def test_removing_a_rule_leaves_the_rest_as_it_is(splitter, name, text, left):
+    Path(name).write_bytes(text.encode())
+    change_rules(
+        name, splitter.readings, removed=[r for r in read_rules(name) if r.phrase == "c d"]
+    )
+    assert Path(name).read_bytes().decode("utf-8-sig") == left

@@ -1,7 +1,6 @@
 """`explore --curate`, in headless Chromium."""
 
 import re
-import shlex
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import cycle
@@ -11,9 +10,11 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from tests.dated import dated_corpus
 from tests.servers.service import serving
-from tests.support import corpus, run
+from tests.support import corpus, wait_for, write_lines
 from ucphrase_index._formats.curation import read_rules
+from ucphrase_index._vocabulary.suggestions import suggest
 
 RULES = "# Agreed in March\nblock:\n  - rare books  # not ours\n"
 
@@ -30,41 +31,100 @@ def explorer(embedded):
         yield running
 
 
-def test_marks_become_rules_and_the_page_says_what_to_run(browser, explorer, embedded):
-    def save(phrase, action, to=""):
-        page.get_by_label("Phrase", exact=True).fill(phrase)
-        page.get_by_label("Action").select_option(action)
-        page.get_by_label("Other phrase").fill(to)
-        page.get_by_role("button", name="Save the rule").click()
+def submit(page, action, to=""):
+    page.get_by_role("radio", name=action).check()
+    page.get_by_label("Merge into, or new name").fill(to)
+    page.get_by_role("button", name="Preview").click()
 
+
+def apply(page):
+    page.get_by_role("button", name="Apply the rule").click()
+    expect(page.get_by_role("status")).to_contain_text("The rules are applied", timeout=120_000)
+
+
+@pytest.mark.slow
+def test_a_librarian_corrects_the_facet_and_it_holds_when_the_file_is_opened_again(browser):
+    def shown(path, selector):
+        page.goto(running.url + path)
+        return page.locator(selector).all_inner_texts()
+
+    records = [{"id": id_, **source} for id_, source in dated_corpus().items()]
+    command = "open", write_lines("papers.jsonl", records), "--curate", "--port", 0, "--workers", 1
+    with closing(browser.new_page()) as page:
+        with serving(*command) as running:
+            assert "--curate" in running.log
+            page.goto(running.url + "/emerging")
+            page.get_by_label("Correct quantum sensors").click()
+            submit(page, "Relabel", "<b>Quantum</b> gagues")
+            page.get_by_role("button", name="Apply the rule").click()
+            page.get_by_label("Edit: Relabel").click()
+            submit(page, "Relabel", "<b>Quantum</b> gauges")
+            apply(page)
+            for phrase, action, to, preview in (
+                ("lunar greenhouses", "Block", "", "will leave 13 documents"),
+                ("floppy disks", "Merge", "sea ice", "(105 documents) will be counted as"),
+                ("coral reefs", "Hide", "", "will leave the topics of"),
+            ):
+                page.get_by_label("Topic or phrase").fill(phrase)
+                page.get_by_role("button", name="Correct it").click()
+                submit(page, action, to)
+                expect(page.get_by_role("status")).to_contain_text(preview)
+                apply(page)
+            page.get_by_label("Remove: Hide").click()
+            page.goto(running.url)
+            page.locator(".areas .curate").first.click()
+            submit(page, "Relabel", "Our main area")
+            apply(page)
+        write_lines("papers.jsonl", [*records, records[0] | {"id": "new"}])
+        with serving(*command) as running:
+            assert "Our main area" in shown("/", ".areas h3")
+            assert shown("/?q=floppy&by_count=1", ".tabs + .counted span")[:2] == ["sea ice", "105"]
+            emerging = " ".join(shown("/emerging", "tbody th"))
+            assert "<b>Quantum</b> gauges" in emerging and "lunar greenhouses" not in emerging
+            mapped = " ".join(shown("/map", ".clusters .card"))
+            assert all(name in mapped for name in ("Our main area", "gauges", "coral reefs"))
+            assert "floppy disks" not in mapped and "lunar greenhouses" not in mapped
+            assert len(shown("/curate", ".rules li")) == 4
+
+
+def test_a_likely_mistake_is_refused_and_the_form_stays_as_it_was(browser, explorer):
     with closing(browser.new_page(base_url=explorer.url)) as page:
         page.goto("/phrase?phrase=sea+ice")
-        page.get_by_role("link", name="Block, merge or relabel").click()
-        expect(page.get_by_label("Phrase", exact=True)).to_have_value("sea ice")
-        for slip, said in (
-            (("sea ice", "block", "ice"), "choose Merge or Relabel"),
-            (("sea ice", "relabel", "coral reefs"), "merge them"),
+        page.get_by_role("link", name="Correct it").click()
+        for action, to, refusal in (
+            ("Block", "ice", "choose Merge or Relabel"),
+            ("Relabel", "coral reefs", "merge them"),
+            ("Merge", "Sea-Ice", "are one value already"),
+            ("Merge", "rare books", "is blocked, so both would vanish"),
+            ("Merge", "coral reeefs", "Did you mean “coral reefs”?"),
         ):
-            save(*slip)
-            expect(page.get_by_role("alert")).to_contain_text(said)
-        save("heat pmups", "block")
-        expect(page.get_by_role("status")).to_contain_text("check its spelling")
-        page.get_by_role("button", name="Undo").click()
-        expect(page.get_by_role("status")).to_have_count(0)
+            submit(page, action, to)
+            expect(page.get_by_role("alert")).to_contain_text(refusal)
+            expect(page.get_by_role("radio", name=action)).to_be_checked()
+            expect(page.get_by_label("Merge into, or new name")).to_have_value(to)
         assert Path("rules.yaml").read_text() == RULES
-        save("sea ice", "relabel", "<b>Sea</b> ice")
-        save("coral reefs", "block")
-        page.get_by_role("button", name="Merge “storage of carbon”").click()
-        save("coral reefs", "merge", "sea ice")
-        expect(page.get_by_role("alert")).to_contain_text("is blocked, and also kept or merged")
+        page.goto("/curate")
+        page.get_by_role("link", name="Merge “storage of carbon”").click()
+        apply(page)
         assert Path("rules.yaml").read_text().startswith(RULES)
 
-        run(*shlex.split(page.locator("pre").inner_text())[1:])
-        labels = {own["phrase"]: own["label"] for own in embedded.index.vocab(top=None)}
-        assert labels["sea ice"] == "<b>Sea</b> ice"
-        assert not {"coral reef", "rare book", "storage of carbon"} & labels.keys()
-        page.goto("/curate")
-        assert page.locator("pre, main b").count() == 0
+
+def test_rules_that_were_saved_but_never_applied_take_effect_at_the_start(embedded):
+    embedded.add(corpus(40))
+    embedded.enrich()
+    Path(f"{embedded.name}-rules.yaml").write_text("block: [sea ice]")
+    with serving("explore", embedded.name, "--curate", "--port", 0, *embedded.flags) as running:
+        wait_for(lambda: not running.request("/progress")[1]["is_running"])
+    assert "sea ice" not in {entry["phrase"] for entry in embedded.index.vocab(top=None)}
+
+
+def test_suggestions_have_everyday_words_and_no_merges_of_opposites(shipped):
+    keys = "speech to text,text to speech,act,small,carbon storage,storage of carbon,enzyme"
+    counts = {"topic_count": 30, "doc_count": 40, "acronyms": [], "variants": []}
+    entries = [{"phrase": key, "label": key.title(), **counts} for key in keys.split(",")]
+    found = suggest(entries, shipped.lexicon, set())
+    assert {suggestion.key for suggestion in found["hide"]} == {"act", "small"}
+    assert [(s.key, s.to) for s in found["merge"]] == [("storage of carbon", "Carbon Storage")]
 
 
 def test_changes_are_taken_only_from_its_own_pages(explorer):

@@ -1,7 +1,10 @@
 """The explorer, in headless Chromium."""
 
 import csv
+import html
 import io
+import re
+import shlex
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +13,7 @@ from playwright.sync_api import expect
 
 from tests.dated import dated_corpus
 from tests.servers.service import serving
-from tests.support import Place, corpus
+from tests.support import Place, corpus, run
 
 EMOJI = (
     "\U0001f9ea\U0001d6fc; Kelp forests grow. A seed bank (est. 1998) is, in short, a seed bank!"
@@ -172,3 +175,13 @@ def test_each_store_is_browsed_and_says_what_to_run(place):
         assert explorer.request("/suggest?q=Coral")[1][0]["phrase"] == "coral reef"
         for path in ("/emerging", "/phrase?phrase=Coral+Reefs"):
             assert f"enrich {place.name} --date-field" in explorer.request(path)[1]
+
+
+def test_a_command_in_a_message_works_as_it_stands(embedded):
+    embedded.add(corpus(20))
+    with serving("explore", embedded.name, "--port", 0, *embedded.flags) as explorer:
+        on_page = html.unescape(explorer.request("/")[1])
+    command = re.search("`ucphrase-index (.*?)`", on_page)[1]
+    assert command in explorer.log
+    run(*shlex.split(command.replace("FIELD", "title", 1).replace("--date-field FIELD", "")))
+    assert embedded.index.search().facets

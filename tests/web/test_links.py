@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dated import dated_corpus
+from tests.multilingual import documents_in
 from tests.servers.service import serving
 from tests.support import Place, run
 
@@ -64,26 +66,81 @@ def page(browser, explorer):
         yield page
 
 
-def test_every_counted_link_finds_that_many_documents(browser, place, tmp_path):
+def follow_every_counted_link(page, paths):
+    """Each finds that many documents. If it is for words or a phrase, each result has a mark."""
     links = "all => all.map(a => [new URL(a.getAttribute('href'), location).href, a.dataset.count])"
-    follow = "async url => (await (await fetch(url)).text()).match(/<h1>(.*?)<\\/h1>/)[1]"
+    follow = """async url => {
+        const found = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+        const unmarked = found.querySelectorAll("article:not(:has(mark.chosen))");
+        return [found.querySelector("h1").textContent, [...unmarked].map(a => a.textContent)];
+    }"""
+    promised = set()
+    for path in paths:
+        page.goto(path)
+        counted = page.eval_on_selector_all("[data-count]", links)
+        assert len(counted) > 2, path
+        promised |= set(map(tuple, counted))
+    for url, count in promised:
+        heading, unmarked = page.evaluate(follow, url)
+        assert heading == f"{int(count):,} document{'s' * (count != '1')}", url
+        assert not (unmarked and re.search(r"[?&](q|phrase|keyphrase|mention)=", url)), url
+
+
+def test_every_counted_link_finds_that_many_documents(browser, place, tmp_path):
     with (
         filled(place, tmp_path) as running,
         closing(browser.new_page(base_url=running.url)) as page,
     ):
-        promised = set()
-        for path in PAGES:
-            page.goto(path)
-            counted = page.eval_on_selector_all("[data-count]", links)
-            assert len(counted) > 2, path
-            promised |= set(map(tuple, counted))
-        for url, count in promised:
-            assert page.evaluate(follow, url) == f"{int(count):,} document{'s' * (count != '1')}", (
-                url
-            )
+        follow_every_counted_link(page, PAGES)
         page.goto("/emerging")
         page.locator(".example a").first.click()
         expect(page.locator("article mark.chosen").first).to_have_text(re.compile("quantum", re.I))
+
+
+def test_counted_links_hold_in_mixed_languages_that_are_dated_by_bare_years(browser, embedded):
+    documents = {
+        k: v for code in ("de", "fr", "ru", "zh") for k, v in documents_in(code, 24).items()
+    }
+    decomposed = {k: unicodedata.normalize("NFD", v) for k, v in documents["fr0"].items()}
+    documents["fr0"] = decomposed
+    embedded.add({k: v | {"year": 2021 + n % 3} for n, (k, v) in enumerate(documents.items())})
+    embedded.enrich(date_field="year")
+    with (
+        serving("explore", embedded.name, "--port", 0, *embedded.flags) as running,
+        closing(browser.new_page(base_url=running.url)) as page,
+    ):
+        paths = "/", "/?language=ru&start=2022", "/phrase?phrase=neuronale+Netze", "/vocabulary"
+        follow_every_counted_link(page, paths)
+        page.get_by_role("link", name="Н", exact=True).click()
+        expect(page.locator("tbody th").first).to_contain_text(re.compile("^н", re.I))
+        page.goto("/?phrase=нейронная+сеть")
+        marks = "".join(page.locator("article").first.locator("mark.chosen").all_text_contents())
+        assert marks == "Нейронные сетинейронную сетьнейронных сетях"
+
+
+def test_the_front_page_leads_from_an_area_to_its_topics_and_documents(page):
+    page.goto("/")
+    card = page.locator(".areas .card", has_text="quantum sensors").first
+    expect(card.locator(".growth")).to_have_class("growth up")
+    card.locator(".topics").get_by_role("link", name="quantum sensors").click()
+    expect(page.locator(".filters li")).to_have_count(2)
+    expect(page.locator(".areas")).to_have_count(0)
+
+
+def test_the_way_back_and_the_form_of_dates_are_never_lost(page):
+    page.goto("/?p=7")
+    page.locator("article .meta a").first.click()
+    page.get_by_role("link", name="Back to the documents").click()
+    expect(page.get_by_role("spinbutton")).to_have_value("7")
+    for start, note in (("1990", "No document matches"), ("2023-13", "is not a period")):
+        page.goto(f"/?start={start}&end=1991")
+        expect(page.get_by_role("textbox", name="From")).to_have_value(start)
+        expect(page.locator("main")).to_contain_text(note)
+    page.goto("/vocabulary?q=atolls+and+the+likes")
+    expect(page.locator("tbody th")).to_have_count(1)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/")
+    expect(page.locator(".tabs + .counted .row").nth(10)).to_be_visible()
 
 
 def test_a_match_is_marked_in_an_excerpt_and_its_document_can_be_read_whole(page):

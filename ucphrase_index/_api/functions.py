@@ -14,7 +14,7 @@ from ucphrase_index._base.errors import UsageError
 from ucphrase_index._base.extras import require
 from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.options.declaring import Location, given
-from ucphrase_index._base.options.enriching import DeviceOptions, Hardware, RecipeOptions
+from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.options.evaluating import ScoringOptions
 from ucphrase_index._base.options.integrating import ServeOptions
 from ucphrase_index._base.options.reading import OpenOptions
@@ -28,6 +28,7 @@ _SERVICE_STORE_TIMEOUT = 5
 def open_files(
     *files: Location,
     options: OpenOptions,
+    hardware: Hardware,
     db: Location = StoreOptions.db.default,
     control: Control | None = None,
 ) -> OpenResult:
@@ -50,7 +51,7 @@ def open_files(
     if loaded and (loaded.failed or loaded.interrupted):
         return OpenResult(name=name, loaded=loaded, enriched=None)
     with Index(name, db=db, control=control) as index:
-        enriched = index.enrich(**given(opening.enriching))
+        enriched = index.enrich(**given(opening.enriching) | given(hardware))
     return OpenResult(name=name, loaded=loaded, enriched=enriched)
 
 
@@ -60,7 +61,7 @@ def evaluate(
     *,
     scoring: ScoringOptions,
     recipe: RecipeOptions,
-    device: DeviceOptions,
+    hardware: Hardware,
     control: Control | None = None,
 ) -> dict[str, Any] | list[dict[str, Any]]:
     """Score a model against the labels in a file. A judged sample gets a row for each cut-off.
@@ -75,7 +76,7 @@ def evaluate(
     from ucphrase_index._evaluation.files import score_labels, score_subjects
 
     score = score_subjects if scoring.subjects else score_labels
-    return score(os.fspath(file), scoring, recipe, device, (control or Control()).progress)
+    return score(os.fspath(file), scoring, recipe, hardware, (control or Control()).progress)
 
 
 @expand_options

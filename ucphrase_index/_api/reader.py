@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -318,7 +319,10 @@ class IndexReader:
         impatient = replace(self._store_options, retries=min(self._store_options.retries, 1))
         with closing(open_store(impatient, self._client)) as store:
             collection = Collection.open(store, self.name, options.date_field)
-            return launch(collection, options, impatient, on_start or self._note, self._note)
+            patient = partial(open_store, self._store_options, self._client)
+            return launch(
+                collection, options, impatient, patient, on_start or self._note, self._note
+            )
 
     def _collection(self, date_field: str | None = None) -> Collection:
         return Collection.open(self._store, self.name, date_field)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A signed number begins as a formula does, but a spreadsheet reads it as the number.
+_NUMBER = re.compile(r" *[-+][0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?%? *")
 
 
 def write_csv(file: TextIO, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
@@ -28,5 +30,5 @@ def as_text(value: Any) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, int | float):
         return value
-    text = as_text(value).replace("\r", "\n")  # The writer would not quote a lone \r.
-    return f"'{text}" if _FORMULA.match(text) else text
+    text = re.sub(r"\r\n?", "\n", as_text(value))  # The writer would not quote a lone \r.
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -43,6 +43,10 @@ _FLAGS = {"fields": "--field", "phrases": "--phrase", "mentions": "--mention", "
 # Other users of a machine can read a command line, so secrets are better kept out of it.
 _SECRETS = {name: f"UCPHRASE_{name.upper()}" for name in ("api_key", "password", "token")}
 _ARGUMENT = r'([a-z_]+)(?:=("[^"]*"|[^,)`]+))?'
+_COMMAND_ON_INDEX = re.compile(
+    r"(?:(?<=`)|(?<=run: ))ucphrase-index "
+    r"(?:load|train|enrich|upgrade|clean|pipeline|explore|trends) [^`\n]+"
+)
 _CALL = r'(?:Index\("([^"]*)"\)\.)?([a-z_]+)\(([^`]*)\)'
 
 
@@ -56,6 +60,24 @@ def for_command_line(message: str) -> str:
     return re.sub(r"`([^`]+)`(?!')", _respelt, message)
 
 
+def on_store(message: str, store: connecting.StoreOptions) -> str:
+    """A command line's `message`, in which each command on an index also names the `store`.
+
+    Credentials are left out, also those in the address.
+    """
+    flags = ["--db", store.db]
+    if store.is_cluster:
+        address = re.sub(r"(?:(?<=//)|^)[^/]*@", "", store.url or "")
+        flags = ["--url", address] if store.url else ["--cloud-id", store.cloud_id or ""]
+        flags += ["--ca-file", store.ca_file] if store.ca_file else []
+
+    def completed(command: re.Match[str]) -> str:
+        is_named = re.search(r" --(?:db|url|cloud-id) ", command[0])
+        return command[0] if is_named else f"{command[0]} {shlex.join(flags)}"
+
+    return _COMMAND_ON_INDEX.sub(completed, message)
+
+
 def _respelt(quoted: re.Match[str]) -> str:
     if quoted[1] in _MODES:
         return f"`{_MODES[quoted[1]]}`"
@@ -64,6 +86,7 @@ def _respelt(quoted: re.Match[str]) -> str:
     if (call := re.fullmatch(_CALL, quoted[1])) and call[2] in _COMMANDS:
         index, command = call[1], call[2].replace("_", "-")
         words = [command] if index is None else ["ucphrase-index", command, shlex.quote(index)]
+        words += re.findall("^[A-Z]+$", call[3])  # A placeholder for a file has no flag.
         return f"`{' '.join([*words, *map(_flag, re.finditer(_ARGUMENT, call[3]))])}`"
     return quoted[0]
 

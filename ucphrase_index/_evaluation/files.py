@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import InputError, UsageError
-from ucphrase_index._base.options.enriching import DeviceOptions, RecipeOptions
+from ucphrase_index._base.options.enriching import Hardware, RecipeOptions
 from ucphrase_index._base.options.evaluating import ScoringOptions
 from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation import gold, judging, subjects
@@ -27,7 +27,7 @@ def score_subjects(
     file: str,
     scoring: ScoringOptions,
     options: RecipeOptions,
-    device: DeviceOptions,
+    hardware: Hardware,
     progress: Progress,
 ) -> dict[str, Any]:
     """As if the file had been loaded and enriched."""
@@ -39,7 +39,7 @@ def score_subjects(
     given = [subjects.subjects_of(record.values, field) for record in records]
     if not any(given):
         raise InputError(f"No record in {file} has a value in '{field}'. Check `subjects`.")
-    router = Router(*recipe_for(replace(options, fields=fields, types=None)), device)
+    router = Router(*recipe_for(replace(options, fields=fields, types=None)), hardware)
     enrichments, snapshot = enrich_together(router, gold.documents_of(records, fields))
     uses = [Use(done["phrases"], done["evidence"], topics=done["topics"]) for done in enrichments]
     totals = Totals.of(Tally.of(uses), 1, snapshot.weights)
@@ -54,13 +54,13 @@ def score_labels(
     file: str,
     scoring: ScoringOptions,
     options: RecipeOptions,
-    device: DeviceOptions,
+    hardware: Hardware,
     progress: Progress,
 ) -> dict[str, Any] | list[dict[str, Any]]:
     """The scores. A judged sample has a row of them for each cut-off."""
     if options.types and not gold.is_gold(file):
         documents = read_labels([Path(file)], progress)
-        enricher = Enricher(*recipe_for(replace(options, fields="text")), device)
+        enricher = Enricher(*recipe_for(replace(options, fields="text")), hardware)
         scores = score_types(enricher, documents, progress)
         return {"task": "types", "documents": len(documents), **scores.details()}
     fields = options.fields or ("title", "text")
@@ -70,5 +70,5 @@ def score_labels(
     if "sample" in records[0].values:
         return judging.score_sample(records)
     ranking = replace(options, fields=fields, top_k=_RANKED, types=None)
-    router = Router(*recipe_for(ranking), device)
-    return gold.evaluate(router, records, scoring.multiword, scoring.own_statistics)
+    router = Router(*recipe_for(ranking), hardware)
+    return gold.evaluate(router, records, scoring.multiword, scoring.own_statistics, hardware)

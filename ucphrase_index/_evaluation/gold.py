@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ucphrase_index._analysis.fields import Text, texts_of
+from ucphrase_index._analysis.fields import Text, characters, texts_of
+from ucphrase_index._base import jsonio
 from ucphrase_index._base.errors import InputError
+from ucphrase_index._base.options.enriching import Hardware
+from ucphrase_index._base.parallel import in_order, text_batches
 from ucphrase_index._evaluation.measures import keyphrase_scores, tagging_scores
+from ucphrase_index._execution.process_executor import local_executor
 from ucphrase_index._formats.records import read_records
 from ucphrase_index._formats.source import Record
 from ucphrase_index._pipeline.in_memory import enrich_together
@@ -26,7 +30,11 @@ def is_gold(file: str) -> bool:
 
 
 def evaluate(
-    router: Router, records: Sequence[Record], multiword: bool | None, own_statistics: bool
+    router: Router,
+    records: Sequence[Record],
+    multiword: bool | None,
+    own_statistics: bool,
+    hardware: Hardware,
 ) -> dict[str, Any]:
     """Scores tagging if the records have `annotations`, and otherwise keyphrases.
 
@@ -36,17 +44,35 @@ def evaluate(
     is_tagging = "annotations" in records[0].values
     gold = [_annotations(record) if is_tagging else _keyphrases(record) for record in records]
     if is_tagging:
-        enrichments = router.enrich_all(documents_of(records, ("text",)))
+        enrichments = _enriched(router, documents_of(records, ("text",)), hardware)
         spans = ([(span["start"], span["end"]) for span in doc["spans"]] for doc in enrichments)
         return {"task": "tagging", "documents": len(records), **tagging_scores(spans, gold)}
     documents = documents_of(records, router.recipe.fields)
     done = (
-        enrich_together(router, documents)[0] if own_statistics else [*router.enrich_all(documents)]
+        enrich_together(router, documents)[0]
+        if own_statistics
+        else _enriched(router, documents, hardware)
     )
     multiword = bool(gold[0].get("stemmed")) if multiword is None else multiword
     ranked = [enrichment["keyphrases"] for enrichment in done]
     scores = keyphrase_scores(ranked, gold, commonest_language(done), multiword)
     return {"task": "keyphrases", "documents": len(records), **scores}
+
+
+def _enriched(
+    router: Router, documents: list[list[Text]], hardware: Hardware
+) -> list[dict[str, Any]]:
+    """Gold files are mostly small, so worker processes are started only if they are asked for."""
+    if (hardware.workers or 1) == 1:
+        return list(router.enrich_all(documents))
+    with local_executor(router.main.model, router.recipe, hardware) as executor:
+        batches = in_order(
+            executor.enrich, text_batches(documents, characters), executor.queue_depth
+        )
+        results = [result for _, batch in batches for result in batch]
+    if problem := next(filter(None, (result.problem for result in results)), None):
+        raise InputError(f"A record cannot be tagged: {problem}.")
+    return [jsonio.loads(result.data) for result in results]
 
 
 def commonest_language(enrichments: Sequence[Mapping[str, Any]]) -> str:

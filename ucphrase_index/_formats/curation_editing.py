@@ -1,4 +1,4 @@
-"""Adds a rule to a curation file, leaving the rest of the file as it is, comments included."""
+"""Adds and removes a curation file's rules. The rest of it stays as it is, comments included."""
 
 import csv
 import io
@@ -17,6 +17,7 @@ import yaml
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._base.locks import lock_for
 from ucphrase_index._formats.curation import Rule, is_yaml, read_curation, read_rules
+from ucphrase_index._formats.curation_removal import without_row, without_yaml_rule
 from ucphrase_index._formats.decoding import lines_of, open_text
 from ucphrase_index._formats.delimited import normalise_name
 
@@ -25,7 +26,7 @@ _COLUMNS = ("action", "phrase", "to")
 
 def check_editable(path: str) -> None:
     if not is_yaml(path) and not path.lower().endswith((".csv", ".tsv")):
-        raise InputError(f"Rules can be added only to YAML or CSV, and {path} is neither.")
+        raise InputError(f"Rules can be edited only in YAML or CSV, and {path} is neither.")
     if not Path(path).parent.is_dir():
         raise InputError(f"There is no folder {Path(path).parent} for the curation file. Make it.")
 
@@ -40,30 +41,42 @@ def editing(path: str) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {reason(error)}. Check its permissions.") from None
 
 
-def add_rule(path: str, rule: Rule, readings: Callable[[str], Sequence[str]]) -> None:
-    """Add `rule` to the file at `path`, creating the file if need be.
+def change_rules(
+    path: str,
+    readings: Callable[[str], Sequence[str]],
+    added: Rule | None = None,
+    removed: Sequence[Rule] = (),
+) -> None:
+    """Remove some rules from the file at `path` and add one, creating the file if need be.
 
-    The file is replaced only after the new text is read back with every rule and no conflict.
+    The file is replaced only after the new text is read back with the right rules and no conflict.
     """
-    exists = os.path.exists(path) and os.path.getsize(path)
-    before = [existing[:3] for existing in read_rules(path)] if exists else []
-    if rule[:3] in before:
-        return
-    text = ""
-    if exists:
+    before, gone, text = saved_rules(path), {rule[:3] for rule in removed}, ""
+    if os.path.isfile(path):
         with open_text(path) as file:
             text = file.read()
-    changed = (_add_to_yaml if is_yaml(path) else _add_to_table)(text, rule)
+    expected = [rule[:3] for rule in before if rule[:3] not in gone]
+    # The last is removed first, so that the line numbers of the others stay right.
+    for rule in reversed([rule for rule in before if rule[:3] in gone]):
+        text = (without_yaml_rule if is_yaml(path) else without_row)(text, rule)
+    if added and added[:3] not in expected:
+        text = (_add_to_yaml if is_yaml(path) else _add_to_table)(text, added)
+        expected.append(added[:3])
+    if expected == [rule[:3] for rule in before]:
+        return
 
     def check(draft: str) -> None:
-        if sorted(existing[:3] for existing in read_rules(draft)) != sorted([*before, rule[:3]]):
-            raise InputError(
-                f"{path} is laid out in a way that cannot be added to. Edit it by hand."
-            )
+        if sorted(rule[:3] for rule in saved_rules(draft)) != sorted(expected):
+            raise InputError(f"{path} is laid out in a way that cannot be edited. Do it by hand.")
         read_curation(draft, readings)
 
     # A CSV file gets a byte-order mark, because without one Excel does not read it as UTF-8.
-    replace_file(path, changed.encode("utf-8" if is_yaml(path) else "utf-8-sig"), check)
+    replace_file(path, text.encode("utf-8" if is_yaml(path) else "utf-8-sig"), check)
+
+
+def saved_rules(path: str) -> list[Rule]:
+    """The rules of a file that may be empty, or may not exist yet."""
+    return read_rules(path) if os.path.isfile(path) and os.path.getsize(path) else []
 
 
 def replace_file(path: str, content: bytes, check: Callable[[str], None] | None = None) -> None:

@@ -109,7 +109,8 @@ class NameIndex:
         return " ".join(spellings.get(word, word) for word in words.split())
 
     def containing(self, words: str) -> Iterator[Name]:
-        return self._find(f" {' '.join(searched_words(words))}")
+        """The names with these words. The last may be a word's start, unless a space follows."""
+        return self._find(f" {' '.join(searched_words(words))}{' ' * words.endswith(' ')}")
 
     def _find(self, text: str) -> Iterator[Name]:
         position = 0

@@ -75,7 +75,7 @@ class ExploreOptions:
     """Where the explorer listens, and whether its pages may write curation rules."""
 
     port: Option[int] = Option(8643, _PORT_HELP)
-    curate: Option[bool] = Option(False, "Add a page on which to block, merge and relabel phrases.")
+    curate: Option[bool] = Option(False, "Let the pages hide, merge and relabel topics and areas.")
     curation: PathOption[str | None] = PathOption(
         None,
         "With `curate`, the file to save rules to. Default: the index's own, or INDEX-rules.yaml.",

@@ -11,14 +11,17 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ucphrase_index._base.errors import InputError, UCPhraseError, UsageError
+from ucphrase_index._base.options.connecting import StoreOptions
 from ucphrase_index._base.spreadsheet import write_csv
-from ucphrase_index._base.wording import for_command_line
+from ucphrase_index._base.wording import for_command_line, on_store
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._maps.exports import EXPORTS
 from ucphrase_index._maps.network import TopicNetwork, build_network
 from ucphrase_index._search.names import NameIndex
 from ucphrase_index._stores.base import Ref, Store
 from ucphrase_index._stores.cluster.connection import UnavailableError
+from ucphrase_index._trends.periods import ordered
+from ucphrase_index._web.explorer.area_cards import AreaCard, area_cards, shows_areas
 from ucphrase_index._web.explorer.cache import ResultCache
 from ucphrase_index._web.explorer.curating import Curator
 from ucphrase_index._web.explorer.document_page import document_page
@@ -26,6 +29,7 @@ from ucphrase_index._web.explorer.emerging_page import EmergingParameters, emerg
 from ucphrase_index._web.explorer.phrase_page import latest_changes, phrase_page
 from ucphrase_index._web.explorer.query import Facet, SearchParameters, SearchQuery
 from ucphrase_index._web.explorer.rendering import render, static
+from ucphrase_index._web.explorer.rule_drafts import RuleForm
 from ucphrase_index._web.explorer.search_page import facets_of, search_page, suggestions, table_of
 from ucphrase_index._web.explorer.security import guard, verified_form
 from ucphrase_index._web.explorer.vocabulary_page import VocabularyParameters, vocabulary_page
@@ -35,6 +39,7 @@ _STATIC = {
     "explorer.js": "text/javascript",
     "icon.svg": "image/svg+xml",
 }
+_MESSAGES = ("message", "problem", "no_dates")  # The templates' values that may name a command.
 
 
 class _DocumentParameters(SearchParameters):
@@ -47,8 +52,14 @@ class _Site:
     """The state that all routes share: the store, the index's name and the cache."""
 
     def __init__(
-        self, store: Store, index: str, date_field: str | None, curator: Curator | None
+        self,
+        store: Store,
+        index: str,
+        date_field: str | None,
+        store_options: StoreOptions,
+        curator: Curator | None,
     ) -> None:
+        self._store_options = store_options
         self._store, self._index, self._date_field = store, index, date_field
         self._curator, self.cache = curator, ResultCache()
 
@@ -56,8 +67,20 @@ class _Site:
         return Collection.open(self._store, self._index, self._date_field)
 
     def page(self, template: str, values: Mapping[str, Any], status: int = 200) -> Response:
-        common = {"index": self._index, "curates": bool(self._curator), "everything": SearchQuery()}
-        return Response(render(template, **common | dict(values)), status, media_type="text/html")
+        common: dict[str, Any] = {"index": self._index, "everything": SearchQuery()}
+        common["is_applying"] = self._curator and self._curator.applier.status.is_running
+        messages = {name: self.said(values[name]) for name in _MESSAGES if values.get(name)}
+        content = render(
+            template, bool(self._curator), **common | dict(values) | messages, said=self.said
+        )
+        return Response(content, status, media_type="text/html")
+
+    def said(self, message: str) -> str:
+        """A library's message, with commands that work as they stand."""
+        return on_store(for_command_line(message), self._store_options)
+
+    def areas(self, collection: Collection) -> list[AreaCard]:
+        return self.cache.get(collection, "areas", lambda: area_cards(collection))
 
     def names(self, collection: Collection) -> NameIndex:
         return self.cache.get(collection, "names", lambda: NameIndex(collection))
@@ -69,16 +92,21 @@ class _Site:
     def prepare(self) -> None:
         """Fills the cache for the slow pages. An error is left for the page itself to report."""
         with suppress(UCPhraseError):
-            self.names(collection := self.open())
+            self.areas(collection := self.open())
+            self.names(collection)
             self.network(collection, None)
             report_for(collection, self.cache, EmergingParameters())
             latest_changes(collection, self.cache)
 
 
 def make_app(
-    store: Store, index: str, date_field: str | None, curator: Curator | None = None
+    store: Store,
+    index: str,
+    date_field: str | None,
+    store_options: StoreOptions,
+    curator: Curator | None = None,
 ) -> FastAPI:
-    app, site = FastAPI(openapi_url=None), _Site(store, index, date_field, curator)
+    app, site = FastAPI(openapi_url=None), _Site(store, index, date_field, store_options, curator)
     app.middleware("http")(guard)
     for add in (_add_searching, _add_overviews, _add_errors):
         add(app, site)
@@ -98,13 +126,16 @@ def make_app(
 def _add_searching(app: FastAPI, site: _Site) -> None:
     @app.get("/")
     def search(params: Annotated[SearchParameters, Query()]) -> Response:
-        opened = site.open()
-        return site.page(
-            "search.html",
-            search_page(
-                opened, lambda: site.names(opened), SearchQuery.of(opened, params), params.p
-            ),
-        )
+        opened, refusal = site.open(), {}
+        try:
+            ordered(params.start.strip(), params.end.strip())
+        except UsageError as error:  # The page shows the typed dates in its form, to be corrected.
+            refusal = {"problem": str(error), "typed_dates": (params.start, params.end)}
+            params = params.model_copy(update={"start": "", "end": ""})
+        query = SearchQuery.of(opened, params)
+        values = search_page(opened, lambda: site.names(opened), query, params.p)
+        values["areas"] = site.areas(opened) if shows_areas(query) else []
+        return site.page("search.html", values | refusal, 400 if refusal else 200)
 
     @app.get("/search.csv")
     def search_csv(params: Annotated[SearchParameters, Query()]) -> Response:
@@ -119,9 +150,8 @@ def _add_searching(app: FastAPI, site: _Site) -> None:
     @app.get("/document")
     def document(params: Annotated[_DocumentParameters, Query()]) -> Response:
         opened, ref = site.open(), Ref(params.index, params.id, params.routing)
-        return site.page(
-            "document.html", document_page(opened, SearchQuery.of(opened, params), ref)
-        )
+        values = document_page(opened, SearchQuery.of(opened, params), ref)
+        return site.page("document.html", values | {"page": params.p})
 
     @app.get("/phrase")
     def phrase(phrase: str) -> Response:
@@ -159,33 +189,48 @@ def _add_overviews(app: FastAPI, site: _Site) -> None:
 
 
 def _add_curating(app: FastAPI, site: _Site, curator: Curator) -> None:
-    @app.get("/curate")
-    def curate(phrase: str = "") -> Response:
-        return site.page("curate.html", curator.page(site.open(), phrase))
-
-    def change(form: Mapping[str, str]) -> Response:
+    def rule_page(form: RuleForm, problem: str = "") -> Response:
         opened = site.open()
-        action, phrase, to = (form.get(name, "") for name in ("action", "phrase", "to"))
-        try:
-            if action == "undo":
-                curator.undo()
-            else:
-                curator.add(opened, action, phrase, to)
-        except (InputError, UsageError) as error:
-            values = curator.page(opened, phrase) | {"problem": for_command_line(str(error))}
-            return site.page("curate.html", values, 400)
+        values = curator.rule_page(opened, site.names(opened), form)
+        values |= {"problem": problem} if problem else {}
+        return site.page("rule.html", values, 400 if "problem" in values else 200)
+
+    @app.get("/curate")
+    def curate(form: Annotated[RuleForm, Query()]) -> Response:
+        if form != RuleForm():
+            return rule_page(form)
+        return site.page("curate.html", curator.overview(site.open()))
+
+    @app.get("/progress")
+    def progress() -> dict[str, Any]:
+        return curator.applier.status._asdict()
+
+    def change(fields: Mapping[str, str]) -> Response:
+        opened, action = site.open(), fields.get("action")
+        if action == "apply":
+            curator.applier.start()
+        elif action == "remove":
+            curator.remove(opened, fields.get("rule", ""))
+        else:
+            form = RuleForm.model_validate({**fields, "area": bool(fields.get("area"))})
+            try:
+                curator.save(opened, site.names(opened), form)
+            except (InputError, UsageError) as error:
+                return rule_page(form, str(error))
         return Response(status_code=303, headers={"location": "./curate"})
 
     @app.post("/curate")
     async def post(request: Request) -> Response:
         return await run_in_threadpool(change, await verified_form(request, curator.token))
 
+    curator.applier.on_change = site.cache.clear
+
 
 def _add_errors(app: FastAPI, site: _Site) -> None:
     @app.exception_handler(UCPhraseError)
     def explain(_: Request, error: UCPhraseError) -> Response:
         status = 503 if isinstance(error, UnavailableError) else 400
-        return site.page("message.html", {"message": for_command_line(str(error))}, status)
+        return site.page("message.html", {"message": str(error)}, status)
 
     @app.exception_handler(HTTPException)
     @app.exception_handler(RequestValidationError)

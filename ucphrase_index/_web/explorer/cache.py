@@ -33,6 +33,10 @@ class ResultCache:
         self._entries: dict[Hashable, _CachedResult] = {}
         self._lock = threading.Lock()
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
     def get(self, collection: Collection, name: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
             entry = self._entries[name] = self._entries.pop(name, _CachedResult())

@@ -28,7 +28,8 @@ def document_page(collection: Collection, query: SearchQuery, ref: Ref) -> dict[
     if not hits:
         raise StoreError(f"There is no document '{ref.id}' in '{collection.index}' any more.")
     [hit] = hit_views(collection, query, query.selection(collection), hits, whole=True)
-    values = {facet: hit.enrichment.get(facet) or [] for facet in facets_of(collection)}
+    facets = ["areas"] * collection.has_areas + facets_of(collection)
+    values = {facet: hit.enrichment.get(facet) or [] for facet in facets}
     values |= {f"types.{slug}": keys for slug, keys in hit.enrichment.get("types", {}).items()}
     return {
         "query": query,

@@ -12,7 +12,8 @@ from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Document
-from ucphrase_index._web.explorer.highlighting import Highlighter, Piece, is_in_markup, readable
+from ucphrase_index._web.explorer.formatting import Formatting, readable
+from ucphrase_index._web.explorer.highlighting import Highlighter, Piece
 
 _EXCERPT_CHARS = 480
 _CONTEXT_CHARS = 120  # The text that an excerpt shows before its first match.
@@ -64,6 +65,7 @@ def view_of(
         for item, value in enumerate(v for v in values_at(source, field) if isinstance(v, str))
         if value.strip()
     ]
+    highlighter.begin_document(texts)
     title = title_among(texts)
     rest = [text for text in texts if text is not title]
     if whole:
@@ -95,21 +97,27 @@ def view_of(
 def _excerpt(text: Text, highlighter: Highlighter, spans: Any, match: int) -> Excerpt:
     """Returns the text around the offset `match`. A short text is returned whole."""
     value, low, high = text.value, 0, len(text.value)
+    formatting = highlighter.formatting(value)
     if high > 1.3 * _EXCERPT_CHARS:
         if match > _EXCERPT_CHARS - _CONTEXT_CHARS:
-            low = _boundary(value, min(match - _CONTEXT_CHARS, high - _EXCERPT_CHARS), match)
+            low = _boundary(
+                value, formatting, min(match - _CONTEXT_CHARS, high - _EXCERPT_CHARS), match
+            )
         high = _boundary(
-            value, low + _EXCERPT_CHARS, min(high, low + _EXCERPT_CHARS + _CONTEXT_CHARS)
+            value,
+            formatting,
+            low + _EXCERPT_CHARS,
+            min(high, low + _EXCERPT_CHARS + _CONTEXT_CHARS),
         )
     return Excerpt(
         text.field, highlighter.pieces(text, spans, low, high), low > 0, high < len(value)
     )
 
 
-def _boundary(text: str, position: int, limit: int) -> int:
+def _boundary(text: str, formatting: Formatting, position: int, limit: int) -> int:
     """Returns the first space from `position` on that is outside markup, or else `limit`."""
     spaces = (at for at in range(position, limit) if text[at].isspace())
-    return next((at for at in spaces if not is_in_markup(text, at)), limit)
+    return next((at for at in spaces if not formatting.is_inside(at)), limit)
 
 
 def _date(values: list[Any]) -> str | None:

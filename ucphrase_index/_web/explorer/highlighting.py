@@ -1,31 +1,30 @@
 """Highlighting: cuts a text into plain pieces, tagged phrases and matches of the search."""
 
-import html
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from heapq import merge
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ucphrase_index._analysis.fields import Text
-from ucphrase_index._analysis.lexicon import Lexicon
-from ucphrase_index._analysis.searching import inflections, letters_pattern, searched_words
+from ucphrase_index._analysis.searching import letters_pattern, searched_words
 from ucphrase_index._analysis.segmenting import LETTERS
+from ucphrase_index._catalog.key_lookup import KeyLookup
 from ucphrase_index._stores.base import Clause
+from ucphrase_index._web.explorer.formatting import Formatting
+from ucphrase_index._web.explorer.key_matching import KeyMatcher
 
-_BLOCKS = "p|div|br|li|ul|ol|h[1-6]|sec|title|blockquote|tr|list|list-item"
-_INLINE = "i|b|u|em|strong|sub|sup|inf|span|a|sc|scp|small|font|italic|bold|code|tt|pre|td|th|table"
-# Only known formatting tags are hidden. Anything else in angle brackets may be real text.
-_TAG = re.compile(
-    rf"(?i)</?(?:(?:jats:)?(?:({_BLOCKS})|{_INLINE})|(?:jats|mml):[\w-]+)"
-    r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*/?>"""
-)
-_ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_ACCENTS = "[\u0300-\u036f]*"  # An accent may be stored apart from its letter.
 # What may separate two words of a match: a possessive, a tag, an entity, a space or punctuation.
 _SEPARATOR = r"(?:['\u2019]s)?(?:</?[\w:]+>|&\w+;|[^\w<&]|[<&](?!\w))"
 
 
 # A letter of a language that puts spaces between its words.
 _SPACED_LETTER = rf"[^\W{LETTERS}]"
+_WORD_START = rf"(?:(?<!{_SPACED_LETTER})|(?=[{LETTERS}]))"
+_WORD_END = rf"(?:(?!{_SPACED_LETTER})|(?<=[{LETTERS}]))"
 
 
 class Piece(NamedTuple):
@@ -36,30 +35,36 @@ class Piece(NamedTuple):
 
 
 class Highlighter:
-    """Finds the words and phrases of a search in a document's text."""
+    """Finds the words and phrases of a search in documents of one language."""
 
     def __init__(
-        self, clauses: Sequence[Clause], entries: Mapping[str, Mapping[str, Any]], lexicon: Lexicon
+        self, clauses: Sequence[Clause], entries: Mapping[str, Mapping[str, Any]], lookup: KeyLookup
     ) -> None:
         """`entries` maps each phrase that is filtered on to its vocabulary entry, or to {}."""
-        self._keys = entries.keys()
+        self._keys, self._matcher = entries.keys(), KeyMatcher(entries, lookup)
+        self._by_stems = False
+        self.formatting = lru_cache(16)(Formatting)
         patterns = []
         for clause in clauses:
             words = _pattern(clause.words, f"(?:{_SEPARATOR}+|(?<=[{LETTERS}]))")
             patterns.append(words + r"\w*" if clause.is_prefix else words)
         for key, entry in entries.items():
+            # The key as it is written, which is also found in text that has no spaces.
             for spelling in (key, *entry.get("variants", ())):
-                forms = [inflections(word, [lexicon]) for word in searched_words(spelling)]
+                forms = [(word,) for word in searched_words(spelling)]
                 patterns += [_pattern(forms, f"{_SEPARATOR}*")] if forms else []
             patterns += [f"(?-i:{re.escape(acronym)}s?)" for acronym in entry.get("acronyms", ())]
         longest_first = "|".join(
             sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern))
         )
         self._pattern = (
-            re.compile(rf"(?i)(?<!{_SPACED_LETTER})(?:{longest_first})(?!{_SPACED_LETTER})")
-            if patterns
-            else None
+            re.compile(rf"(?i){_WORD_START}(?:{longest_first}){_WORD_END}") if patterns else None
         )
+
+    def begin_document(self, texts: Sequence[Text]) -> None:
+        """A document may have a topic by a word with its stem, as "baked" gives "baking"."""
+        self._by_stems = False
+        self._by_stems = bool(self._keys) and all(self.first_match(t.value) is None for t in texts)
 
     def first_match(self, text: str) -> int | None:
         return next((start for start, _ in self._matches(text, 0, len(text))), None)
@@ -90,31 +95,30 @@ class Highlighter:
             span = span_at.get(start, {})
             kind = span.get("type") if span.get("end") == end else None
             pieces.append(
-                Piece(readable(value[start:end]), span.get("phrase"), start in marked, kind)
+                Piece(
+                    self.formatting(value).shown(start, end),
+                    span.get("phrase"),
+                    start in marked,
+                    kind,
+                )
             )
         return pieces
 
     def _matches(self, text: str, low: int, high: int) -> Iterator[tuple[int, int]]:
-        for match in self._pattern.finditer(text, low, high) if self._pattern else ():
-            if not is_in_markup(text, match.start()):
-                yield match.span()
-
-
-def readable(text: str) -> str:
-    """Strips HTML and JATS tags and decodes entities. The result must still be escaped."""
-    text = _TAG.sub(lambda tag: "\n" if tag[1] else "", text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
-def is_in_markup(text: str, position: int) -> bool:
-    found = (
-        pattern.match(text, start)
-        for pattern, opener in ((_TAG, "<"), (_ENTITY, "&"))
-        if (start := text.rfind(opener, max(0, position - 500), position)) >= 0
-    )
-    return any(match and match.end() > position for match in found)
+        is_markup = self.formatting(text).is_inside
+        written = self._pattern.finditer(text, low, high) if self._pattern else ()
+        return merge(
+            (match.span() for match in written if not is_markup(match.start())),
+            self._matcher.matches(text, low, high, self._by_stems, is_markup),
+        )
 
 
 def _pattern(words: Sequence[Sequence[str]], between: str) -> str:
     """Returns a regex for `words` in order, where each word is a list of accepted forms."""
-    return between.join(f"(?:{'|'.join(map(letters_pattern, forms))})" for forms in words)
+    return between.join(f"(?:{'|'.join(map(_spellings, forms))})" for forms in words)
+
+
+def _spellings(word: str) -> str:
+    """A regex for a searched word with any accents, whether composed or not."""
+    decomposed = "".join(re.escape(unicodedata.normalize("NFD", c)[0]) + _ACCENTS for c in word)
+    return f"{decomposed}|{letters_pattern(word)}"

@@ -14,11 +14,12 @@ from ucphrase_index._base.results import Trend
 from ucphrase_index._base.wording import plural
 from ucphrase_index._trends.report import Report
 from ucphrase_index._web.explorer.charts import sparkline
-from ucphrase_index._web.explorer.highlighting import readable
+from ucphrase_index._web.explorer.formatting import readable
 
 
-def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode(errors="replace")
+def render(template: str, curates: bool = False, **values: Any) -> bytes:
+    """With `curates`, each topic and area has a link to correct it."""
+    return _environment(curates).get_template(template).render(values).encode(errors="replace")
 
 
 def static(name: str) -> str:
@@ -29,7 +30,7 @@ def mailable(
     index: str, options: TrendOptions, report: Report, listed: Mapping[str, Sequence[Trend]]
 ) -> bytes:
     """Returns the trends report as one HTML file, with no scripts and no links."""
-    values = {"options": options, "report": report, "listed": listed}
+    values: dict[str, Any] = {"options": options, "report": report, "listed": listed}
     return render("report.html", index=index, style=static("explorer.css"), **values)
 
 
@@ -48,7 +49,7 @@ def _percent(share: float) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(curates: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ucphrase_index._web.explorer"),
         autoescape=True,
@@ -56,6 +57,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"url": url, "sparkline": sparkline, "max_trends": MAX_TRENDS}
+    environment.globals["curates"] = curates
     environment.filters |= {
         "number": "{:,}".format,
         "percent": _percent,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ucphrase_index._base.languages import name_of
@@ -101,6 +102,7 @@ def search_page(
         "correction": correction,
         "labels": labels_of(collection, [*query.filters, *named, *chips]),
         "bars": histogram(collection, selection) if found.total else [],
+        "has_dates": bool(collection.date_field),
         "page": page,
         "pages": pages,
         "max_results": MAX_RESULTS,
@@ -126,9 +128,21 @@ def hit_views(
     unknown: dict[str, dict[str, Any]] = {key: {} for key in (*keys, *headings)}
     entries = unknown | collection.entries(keys)
     wanted = [clause for clause in selection.clauses if not clause.is_excluded]
-    highlighter = Highlighter(wanted, entries, collection.splitter.lexicon)
+    lookups = {lookup.splitter.lexicon.language: lookup for lookup in collection.key_lookups}
+
+    @cache
+    def highlighter(language: str) -> Highlighter:
+        return Highlighter(wanted, entries, lookups.get(language, collection.key_lookups[0]))
+
+    def language_of(document: Document) -> str:
+        enrichment = document.source.get(collection.target)
+        return str(enrichment.get("language", "")) if isinstance(enrichment, dict) else ""
+
     by_type = any(field.startswith("types.") for field, _ in query.filters)
-    return [view_of(collection, document, highlighter, by_type, whole) for document in hits]
+    return [
+        view_of(collection, document, highlighter(language_of(document)), by_type, whole)
+        for document in hits
+    ]
 
 
 def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, str]:

@@ -10,6 +10,7 @@ from ucphrase_index._catalog.date_precision import DatePrecision
 from ucphrase_index._search.names import NameIndex, distinct_spellings
 
 _PAGE_SIZE = 50
+_OTHER_INITIAL = "#"
 
 
 class VocabularyParameters(BaseModel):
@@ -26,10 +27,12 @@ def vocabulary_page(
         collection.require_enriched()
     listed = names.orders[params.sort]
     if params.q.strip():
-        found = set(names.containing(params.q))
+        found = {
+            name for words in _spellings(collection, params.q) for name in names.containing(words)
+        }
         listed = [name for name in listed if name in found]
     if params.letter:
-        listed = [name for name in listed if name.plain.startswith(params.letter.lower())]
+        listed = [name for name in listed if _initial(name.plain) == params.letter.upper()]
     pages = max(1, math.ceil(len(listed) / _PAGE_SIZE))
     page = min(max(1, params.p), pages)
     keys = [name.key for name in listed[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]]
@@ -42,6 +45,7 @@ def vocabulary_page(
     }
     return {
         "params": params,
+        "letters": sorted({_initial(start) for start in {name.plain[:1] for name in names.all}}),
         "total": len(listed),
         "left_out": names.total - len(names.all),
         "page": page,
@@ -55,3 +59,15 @@ def vocabulary_page(
             if key in entries
         ],
     }
+
+
+def _spellings(collection: Collection, typed: str) -> list[str]:
+    """What was typed, as the start of a word, and its key in each language: "tax" for "taxes"."""
+    keys = (lookup.splitter.key(typed) for lookup in collection.key_lookups)
+    return [typed, *(f"{key} " for key in keys if key)]
+
+
+def _initial(name: str) -> str:
+    """The letter to list a name under. Digits, and scripts that have no alphabet, share a sign."""
+    letter = name[:1].upper()[:1]
+    return letter if letter != letter.lower() else _OTHER_INITIAL

@@ -1,4 +1,4 @@
-// Phrase autocomplete. Everything else works without scripts.
+// Phrase autocomplete, and the bar that follows rules being applied. The rest needs no script.
 const input = document.getElementById("q");
 const list = document.getElementById("suggestions");
 let entries = [];
@@ -58,3 +58,16 @@ input.addEventListener("blur", () => {
   pending?.abort();
   show([]);
 });
+
+async function followProgress(panel) {
+  const status = await fetch("./progress").then((reply) => reply.json(), () => null);
+  if (status && !status.is_running) return location.reload();
+  const bar = panel.querySelector("progress");
+  panel.querySelector("#stage").textContent = status?.stage ?? "the explorer does not answer";
+  if (status?.total) Object.assign(bar, { max: status.total, value: status.done });
+  else bar.removeAttribute("value");
+  setTimeout(followProgress, 400, panel);
+}
+
+const applying = document.getElementById("applying");
+if (applying) followProgress(applying);
