@@ -38,7 +38,9 @@ def english_lists(texts: Sequence[str], wordnet: Nouns, lexicon: Lexicon) -> dic
         "units": sorted(_units(texts, uses, wordnet, lexicon)),
         "number_suffixes": sorted(set(_number_suffixes()) - lexicon.stop_words),
         "numbered": sorted(_numbered(texts) - lexicon.stop_words),
-        "eponyms": sorted({lexicon.key(eponym.lower()) for eponym in eponyms}),
+        "eponyms": sorted(
+            {lexicon.key(name.lower()) for name in lemmas if _EPONYM.fullmatch(_lowered_tail(name))}
+        ),
         "eponym_heads": sorted(head for head, count in owners.items() if count >= _MIN_OWNERS),
         "plural_names": sorted(
             name
@@ -48,6 +50,11 @@ def english_lists(texts: Sequence[str], wordnet: Nouns, lexicon: Lexicon) -> dic
         ),
         "name_odds": _name_odds(texts, lemmas, lexicon),
     }
+
+
+def _lowered_tail(lemma: str) -> str:
+    """WordNet writes some eponyms with a second capital, as it does "Occam's Razor"."""
+    return lemma[:1] + lemma[1:].lower()
 
 
 def _units(texts: Sequence[str], uses: Counter[str], wordnet: Nouns, lexicon: Lexicon) -> set[str]:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ucphrase_index import Tagger
+
 FINDING = "Night shifts harm the working memory of train drivers."
 
 
@@ -58,12 +60,25 @@ def test_a_remark_in_brackets_is_no_notice(tagger):
         "<nav><ul><li>Gift cards</li></ul></nav><p>{}</p><footer>Privacy policy</footer>",
         "<header><h1>Gift cards</h1></header><article><p>{}</p></article><aside>Book club</aside>",
         "<div role='navigation'><div>Gift cards</div><p>Book club</div><p>{}</p>",
-        '<div class="wide site-footer">Privacy policy</div><ul id=menu><li>Book club</ul>{}',
+        '<div class="wide site-footer"><a href=a>Book club</a></div><select>Gift cards</select>{}',
         "<body><div>Gift cards</div><main><p>{}</p></main><p>Privacy policy</p></body>",
     ],
 )
 def test_a_sites_navigation_gives_no_key(tagger, page):
     assert keys(tagger, page.format(FINDING)) == keys(tagger, FINDING)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<body><header><h1>Sleep debt</h1></header><p>{}</p></body>",
+        '<div class="menu"><p>Sleep debt</p></div><p>{}</p>',
+        "Open it with `<footer>`. Sleep debt grows. Close it with `</footer>`. {}",
+        "---\nWarning: it grows.\nSleep debt is common.\n---\n{}",
+    ],
+)
+def test_content_that_only_resembles_navigation_or_settings_is_read(tagger, page):
+    assert "sleep debt" in keys(tagger, page.format(FINDING))
 
 
 def test_an_articles_own_header_and_a_page_of_nothing_else_are_read(tagger):
@@ -111,8 +126,14 @@ def test_a_translation_gives_no_keys_in_the_first_language(tagger, gap):
         "Este trabajo estudia la calidad del agua en los pozos de las zonas rurales del norte. "
         "Los análisis muestran que los nitratos superan el límite legal en la mitad de los pozos."
     )
-    english = "This paper studies water quality in rural wells and the factors that explain it."
+    english = "This paper studies water quality in rural wells. Nitrates exceed limits. Rain helps."
     assert keys(tagger, spanish + gap + english) == keys(tagger, spanish)
+
+
+@pytest.mark.parametrize("title", ["Управление водными ресурсами", "إدارة المياه في مصر"])
+def test_a_title_in_another_script_leaves_an_english_summary_its_phrases(title):
+    found = Tagger(fields=["title", "abstract"]).tag({"title": title, "abstract": FINDING})
+    assert (found["language"], "working memory" in found["phrases"]) == ("en", True)
 
 
 def test_german_in_capitals_has_the_keys_of_sentence_case(tagger):
@@ -148,6 +169,8 @@ def test_a_german_key_is_a_word(tagger, text, key):
         ("The value of Planck's constant is small.", "planck's constant", "planck"),
         ("We used Fisher's exact test on it.", "fisher's exact test", "fisher"),
         ("The iPhone 15 Pro Max sold well.", "iphone 15 pro max", "pro"),
+        ("We all moved to Windows 11 in May.", "windows 11", "may"),
+        ("Apple iPad Air 5 64GB Space Gray", "ipad air 5", "apple ipad air"),
         ("Two airlines grounded the Boeing 737 Max.", "boeing 737 max", "max"),
     ],
 )
@@ -174,6 +197,7 @@ def test_an_owner_and_a_date_are_no_names(tagger, text):
     [
         ("M6 x 25 mm Coach Bolt (50-Pack)", "coach bolt"),
         ("Norvale 3/4 in. x 10 ft. Copper Pipe", "copper pipe"),
+        ("Corvo 18V 24 in. W x 12 in. D Wall Cabinet", "wall cabinet"),
         ("12pcs 16oz Travel Mug", "travel mug"),
         ("Brantley 4.5 cu. ft. Chest Freezer, 115-Volt", "chest freezer"),
         ("garden hose, 15 m, 2 gal. watering can", "garden hose"),

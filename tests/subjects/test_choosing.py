@@ -18,12 +18,14 @@ SKOS = """@prefix s: <http://www.w3.org/2004/02/skos/core#> .
     s:altLabel "Solarstrom"@de ; s:broader <urn:3> .
 <urn:2> s:prefLabel "Gift"@en, "Geschenk"@de .
 <urn:3> s:prefLabel "Energy"@en ; s:narrower <urn:4> .
-<urn:4> s:prefLabel "Fracking"@en ."""
+<urn:4> s:prefLabel "Fracking"@en .
+<urn:5> s:prefLabel "Pain"@en ."""
 TABLE = """uri,label_en,label_de,label_fr,altLabel@de,broader
 urn:1,Solar power,Sonnenenergie,énergie solaire,Solarstrom,Energy
 urn:2,Gift,Geschenk,,,
 urn:3,Energy,,,,
-urn:4,Fracking,,,,urn:3"""
+urn:4,Fracking,,,,urn:3
+urn:5,Pain,,,,"""
 
 
 @pytest.fixture(params=[("ours.ttl", SKOS), ("ours.csv", TABLE)], ids=["skos", "table"])
@@ -41,7 +43,7 @@ def subjects(headings, text):
 def test_a_document_is_matched_against_the_labels_in_its_own_language(multilingual):
     texts = {
         "Der Solarstrom wird billiger, und das Gift im Boden wird weniger.": ["Solar power"],
-        "L'énergie solaire coûte de moins en moins cher dans les villes.": ["Solar power"],
+        "L'énergie solaire coûte de moins en moins cher que le pain.": ["Solar power"],
         "Das Fracking ist in vielen Ländern seit Jahren verboten.": ["Fracking"],
         "Solar power is a gift.": ["Solar power", "Gift"],
     }
@@ -66,6 +68,8 @@ def test_links_and_translations_are_stored(multilingual, shipped):
             "A life of Charles Darwin",
             ["Darwin, Charles, 1809-1882"],
         ),
+        (["Operating systems"], "The operation of the system is cheap.", []),
+        (["Ion channel", "Ion channels"], "An ion channel opens.", ["Ion channel"]),
         (["markets", "Märket"], "The market is open.", ["markets"]),
         (["Märket", "lighthouses", "ferries"], "The market is open.", []),
         (["Märket", "lighthouses", "ferries"], "They sailed to Märket.", ["Märket"]),

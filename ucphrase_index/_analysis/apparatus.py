@@ -78,12 +78,13 @@ _DATABASE_NOTE = re.compile(
         | (?:\w{1,20}\ )?abstract\ (?:from|by|provided|truncated|shortened|courtesy|copyright)\b
         | (?:publication|journal|author'?s?|publisher'?s?)\ abstract(?=[.)\]])
         | contains\ \d+\ (?:table|figure|reference|note|footnote|endnote)s?\b
-        | copyright\ applies\b)
-    (?:\(\w\)|[^()\[\]]){0,200}+[)\]]?""",
+        | copyright\ applies\b
+        | [^()\[\]]{0,120}?\ published\ with\ (?:the\ )?permission\b)
+    (?:\([^()]{1,20}\)|[^()\[\]]){0,500}+[)\]]?""",
     re.VERBOSE,
 )
 # A text is searched for such a note only if it ends with a bracket or holds one of these strings.
-_NOTE_MARKERS = ("atabase Record", "ATABASE RECORD", "atabase record", "[A", "(A", "[P")
+_NOTE_MARKERS = ("atabase Record", "ATABASE RECORD", "atabase record", "[A", "(A", "[P", "[T")
 # EBSCO's notice, which has several sentences and runs to the end of its paragraph.
 _PROPERTY_NOTICE = re.compile(
     r"(?i:Copyright of [^\n\u2029]{1,300}? is the property of )(?:[^\n\u2029]|\n(?!\s*\n))*+"

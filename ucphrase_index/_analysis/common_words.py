@@ -16,6 +16,7 @@ from ucphrase_index._base.arrays import Floats, Ints
 
 TABLE = "common-words"  # A word list for each shipped language that is written with spaces.
 WORDS_PER_LANGUAGE = 12_000
+_EVERYDAY_WORDS = 5000
 WORD = re.compile(r"[^\W\d_]+")
 _UNLISTED_RANK = 4 * WORDS_PER_LANGUAGE  # The frequency rank assumed for a word that is not listed.
 _UNLISTED_COST = 8.0  # Added for each unlisted word, if another language lists every word.
@@ -61,6 +62,18 @@ def discounts(text: str) -> dict[str, float]:
         * _FOREIGN_LETTER_FACTOR ** len(letters - lists[code].alphabet)
         for code, cost in costs.items()
     }
+
+
+def listed_share(text: str) -> float:
+    """The largest share of a text's longer words that one language's list has."""
+    hashes = _hashes([word for word in WORD.findall(fold_lightly(text)) if len(word) > 2])
+    listed = max(int((word_list.places(hashes) >= 0).sum()) for word_list in _lists().values())
+    return listed / max(1, len(hashes))
+
+
+def common_words(language: str) -> frozenset[str]:
+    """The commonest words of a language, in lower case."""
+    return frozenset(read_table(TABLE).get(language, "").split()[:_EVERYDAY_WORDS])
 
 
 def _hashes(words: Sequence[str]) -> Ints:

@@ -9,9 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import regex
+
 from ucphrase_index._analysis import segmenting
 from ucphrase_index._analysis.code import code_ranges
-from ucphrase_index._analysis.common_words import WORD, discounts
+from ucphrase_index._analysis.common_words import WORD, discounts, listed_share
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.markup import to_prose
 from ucphrase_index._base.languages import NAMES
@@ -26,11 +28,19 @@ _WINDOW_COUNT = 10
 _MAX_RAW_CHARACTERS = 40_000  # A longer string is sampled before its markup is removed.
 _CONFIDENT_PROBABILITY = 0.85  # Below this, the lists of common words are consulted too.
 _MIN_PROBABILITY = 5e-4  # Given to a language for which fastText reports less.
+_UNLISTED_FACTOR = 0.05
 _EPSILON = 1e-30  # Added to a probability so that its logarithm is finite.
 
-# A single sentence is in another language than its document if its start gives this probability.
-_MIN_OTHER_LANGUAGE_PROBABILITY = 0.75
-_MAX_SENTENCE_CHARACTERS = 300
+_MIN_SENTENCE_PROBABILITY = 0.02
+_MAX_SENTENCE_CHARACTERS = 400
+
+_NON_LATIN_WORD = regex.compile(r"(?V1)[\p{L}--\p{Latin}--\p{Common}][\p{L}\p{M}]+")
+_MIN_LATIN_RATIO = 0.5  # Of Latin letters to those of a script that no model reads.
+# fastText gives these to some short texts in Latin letters, though they have scripts of their own.
+_NEVER_IN_LATIN = frozenset(
+    """am ar as ba be bg bn bo ce cv dv el fa gu he hi hy ka kk km kn ko ky lo mk ml mn mr my ne or
+    pa ps sa sd si ta te tg th ug uk ur yi""".split()
+)
 
 # A text's own probabilities count once for each 50 letters, so the prior decides only short texts.
 _LETTERS_PER_VOTE = 50
@@ -164,22 +174,38 @@ def _cjk_probabilities(letters: str) -> dict[str, float]:
 
 def _spaced_probabilities(text: str) -> dict[str, float]:
     """fastText's probabilities. It favours English in short text, which the word lists correct."""
+    if not text.isascii() and (others := " ".join(_NON_LATIN_WORD.findall(text))):
+        return _probabilities_by_script(_NON_LATIN_WORD.sub(" ", text), others)
     found = _predict(_DIGITS_AND_PUNCTUATION.sub(" ", text), _MIN_PROBABILITY)
+    found = {code: share for code, share in found.items() if code not in _NEVER_IN_LATIN}
     is_confident = any(found.get(code, 0) >= _CONFIDENT_PROBABILITY for code in NAMES)
     if len(text) > 2 * _EXCERPT_CHARACTERS or (is_confident and len(text) > _FIRST_VOTE_LETTERS):
         return found
+    if listed_share(text) > 0.5:  # The text is then hardly in a language that has no list.
+        found = {code: p * (1 if code in NAMES else _UNLISTED_FACTOR) for code, p in found.items()}
     return found | {
         code: found.get(code, _MIN_PROBABILITY) * factor for code, factor in discounts(text).items()
     }
 
 
-def is_in_another_language(sentence: str, language: str) -> bool:
-    """Whether a sentence is clearly not in `language`. One with CJK letters never is."""
+def _probabilities_by_script(latin: str, others: str) -> dict[str, float]:
+    """Scores one script's words, since fastText takes a mixture for some third language.
+
+    That is the script with more letters. But a good part in Latin letters wins over a language that
+    has no model, as an English summary does under an Arabic title.
+    """
+    found, size = _predict(others, _MIN_PROBABILITY), len("".join(WORD.findall(latin)))
+    has_model = max(found, key=found.__getitem__, default="") in NAMES
+    is_latin = size > len(others) * (1 if has_model else _MIN_LATIN_RATIO)
+    return _spaced_probabilities(latin) if is_latin else found
+
+
+def sentence_probabilities(sentence: str) -> dict[str, float]:
+    """The likely languages of a sentence or a few. Text with CJK letters gets none."""
     start = sentence[:_MAX_SENTENCE_CHARACTERS]
     if not start.isascii() and _CJK_LETTERS.search(start):
-        return False
-    found = _predict(_DIGITS_AND_PUNCTUATION.sub(" ", start), _MIN_OTHER_LANGUAGE_PROBABILITY)
-    return bool(found) and language not in found
+        return {}
+    return _predict(_DIGITS_AND_PUNCTUATION.sub(" ", start), _MIN_SENTENCE_PROBABILITY)
 
 
 @cache

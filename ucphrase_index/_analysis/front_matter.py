@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 # The settings at the top of a Markdown file, in YAML or TOML.
 _FRONT_MATTER = re.compile(
-    r"\A\s*+(---|\+\+\+)[ \t]*+\r?\n(?=(?:[#\r\n].*+\n)*+\[?[\w.\"'-]++ ?[:=\]])"
-    r"(?:.*+\n){1,300}?(?:\1|\.\.\.)[ \t]*+\r?$",
-    re.MULTILINE,
+    r"""\A\s*+(---|\+\+\+)[ \t]*+\r?\n
+    (?:(?:[\w."'-]++\ ?[:=]|[ \t\#\[\]]|-\ |(?=\r?\n)).*+\n){1,300}?  # Settings, lists, comments
+    (?:\1|\.\.\.)[ \t]*+\r?$""",
+    re.MULTILINE | re.VERBOSE,
 )
 # A setting whose value describes the document. The value may go on over indented lines.
 _DESCRIBING_SETTING = re.compile(

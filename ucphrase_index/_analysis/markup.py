@@ -56,6 +56,7 @@ _MARKUP = re.compile(
         (?(brace)\}})
     |(?P<command>\\[A-Za-z]{{2,30}}\*?(?:\[[^\[\]]{{0,100}}\])?(?:\{{[^{{}}]{{0,300}}\}})*)
     |(?<=[^\W\d_])(?P<wrap>[{_LINE_HYPHENS}][ \t]{{0,3}}\r?\n[ \t]{{0,20}})(?=[^\W\d_])
+    |(?<=[^\W\d_]{{2}})(?:(?P<joined>\u00ac\ )|(?P<hyphen>\u2e17))(?=[^\W\d_]{{2}})
     |(?P<invisible>[{_INVISIBLE}]+))
     """,
     re.VERBOSE | re.DOTALL,
@@ -64,7 +65,20 @@ _MARKUP = re.compile(
 _QUOTE_MARKS = r"(?<![^\n])(?!>>>\ )(?:>[ ]?)++"
 _HAS_LETTER_GAP = re.compile(f"[{CJK}] [{CJK}] [{CJK}]|[{CJK}]\u3000[{CJK}]\u3000[{CJK}]").search
 # A string with none of these, and no invisible character, has no markup.
-_MARKUP_MARKERS = ("<", "&", "$", "\\", "@", "://", "www.", "doi:", "(cid:", "\n")
+_MARKUP_MARKERS = (
+    "<",
+    "&",
+    "$",
+    "\\",
+    "@",
+    "://",
+    "www.",
+    "doi:",
+    "(cid:",
+    "\n",
+    "\u00ac",
+    "\u2e17",
+)
 _INVISIBLE_CHARACTER = re.compile(f"[{_INVISIBLE}]")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
@@ -137,9 +151,11 @@ def _replacement(match: re.Match[str], compounds: frozenset[str]) -> str:
     if match["accent"]:
         letter = match["braced"] or match["bare"]
         return unicodedata.normalize("NFC", letter + _TEX_ACCENTS[match["accent"]])
+    if match["hyphen"]:
+        return "-"
     if match["wrap"]:
         return "-" if _keeps_hyphen(match, compounds) else ""
-    return "" if match.lastgroup in ("invisible", "dropped") else OPAQUE
+    return "" if match.lastgroup in ("invisible", "dropped", "joined") else OPAQUE
 
 
 def _keeps_hyphen(match: re.Match[str], compounds: frozenset[str]) -> bool:

@@ -31,10 +31,18 @@ def in_measures(words: Words) -> Bools:
             after = place + _is_joined_measure(table.spellings[words.written[place]].lower())
         else:
             after = _end_of_measure(words, place)
+        if place < after < len(words) and _names_a_dimension(words, after):
+            after += 1 + bool(words.flags[after] & kind.PERIOD)
         found[place:after] = True
         if after > place > 0 and table.folded[words.written[place - 1]] in _BY:
             found[place - 1] = True
     return found
+
+
+def _names_a_dimension(words: Words, place: int) -> bool:
+    """Whether the word after a measure is a lone capital, like the D for depth in "12 in. D"."""
+    place += bool(words.flags[place] & kind.PERIOD)
+    return place < len(words) and bool(words.table.flags[words.written[place]] & kind.INITIAL)
 
 
 def in_listings(words: Words) -> Bools:
@@ -56,7 +64,8 @@ def _is_joined_measure(word: str) -> bool:
     if hyphen:
         return suffix in lists.units or (len(suffix) > 1 and suffix in _general_words())
     is_unit = suffix in lists.units or suffix in lists.number_suffixes
-    return (len(suffix) > 1 and is_unit) or suffix == "in"
+    # One letter after one digit is more often a name, as in "3M" and "5G". W is for watts.
+    return (is_unit or suffix in ("in", "w")) and len(word) > 2
 
 
 @cache

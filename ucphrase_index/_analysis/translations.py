@@ -3,35 +3,57 @@
 import numpy as np
 
 from ucphrase_index._analysis import wordtable as kind
-from ucphrase_index._analysis.detection import is_in_another_language
+from ucphrase_index._analysis.detection import sentence_probabilities
 from ucphrase_index._analysis.words import Words
 from ucphrase_index._base.arrays import Bools, Ints
 
-# Only a sentence of this many lower-case words is tested, since a list of names has no language.
-_MIN_PLAIN_WORDS = 6
-# A sentence with a larger share of the model's stop words is taken to be in the model's language.
+# A sentence is doubtful if it has this small a share of the model's stop words, and this many words
+# in lower case, since a list of names has no language.
 _MAX_STOP_WORD_SHARE = 0.2
-# A document with a larger share of such words was given to this model on purpose, and is kept.
-_MAX_FOREIGN_SHARE = 0.6
+_MIN_PLAIN_WORDS = 3
+# A document has a second language if its doubtful sentences together have this many such words, and
+# give that language this probability.
+_MIN_FOREIGN_WORDS = 6
+_MIN_FOREIGN_PROBABILITY = 0.7
+# A document with a larger share of foreign words was given to this model on purpose, and is kept.
+_MAX_FOREIGN_SHARE = 0.75
 
 
 def in_other_languages(words: Words, document_of: Ints) -> Bools:
-    """Whether each word's sentence is in another language than the model's."""
+    """Whether each word's sentence is in another language than the model's.
+
+    Once a document has shown a second language, each of its sentences gets the likelier of the two.
+    """
+    found = np.zeros(len(words), bool)
     if not len(words):
-        return np.zeros(0, bool)
-    edges = words.sentences()
+        return found
+    edges, language = words.sentences(), words.table.lexicon.language
+    owners, strings = (
+        document_of[edges[:-1]],
+        np.searchsorted(words.bounds, edges[:-1], "right") - 1,
+    )
 
     def count(chosen: Bools) -> Ints:
         return np.asarray(np.add.reduceat(chosen, edges[:-1], dtype=np.int32))
 
-    is_word = words.has(kind.CONTENT | kind.STOP)
-    is_plain = is_word & (words.table.flags[words.written] & kind.CAPITAL == 0)
-    is_doubtful = count(words.has(kind.STOP)) <= _MAX_STOP_WORD_SHARE * count(is_word)
-    found, language = np.zeros(len(words), bool), words.table.lexicon.language
-    for sentence in np.flatnonzero(is_doubtful & (count(is_plain) >= _MIN_PLAIN_WORDS)).tolist():
+    def text_of(sentence: int) -> str:
         first, after = edges[sentence : sentence + 2]
-        prose = words.prose[np.searchsorted(words.bounds, first, "right") - 1]
-        text = prose.text[words.starts[first] : words.ends[after - 1]]
-        found[first:after] = is_in_another_language(text, language)
+        return words.prose[strings[sentence]].text[words.starts[first] : words.ends[after - 1]]
+
+    is_word = words.has(kind.CONTENT | kind.STOP)
+    plain = count(is_word & (words.table.flags[words.written] & kind.CAPITAL == 0))
+    is_doubtful = count(words.has(kind.STOP)) <= _MAX_STOP_WORD_SHARE * count(is_word)
+    is_doubtful &= plain >= _MIN_PLAIN_WORDS
+    suspects = np.flatnonzero(np.bincount(owners, plain * is_doubtful) >= _MIN_FOREIGN_WORDS)
+    for low, high in np.searchsorted(owners, [suspects, suspects + 1]).T.tolist():
+        doubtful = low + np.flatnonzero(is_doubtful[low:high])[:_MIN_FOREIGN_WORDS]
+        together = sentence_probabilities(" ".join(map(text_of, doubtful.tolist())))
+        other = max(together, key=together.__getitem__, default=language)
+        if other == language or together[other] < _MIN_FOREIGN_PROBABILITY:
+            continue
+        for sentence in range(low, high):
+            likely = sentence_probabilities(text_of(sentence))
+            is_other = likely.get(other, 0) > likely.get(language, 0)
+            found[edges[sentence] : edges[sentence + 1]] = is_other
     shares = np.bincount(document_of, found) / np.bincount(document_of).clip(min=1)
     return np.asarray(found & (shares <= _MAX_FOREIGN_SHARE)[document_of])

@@ -84,8 +84,11 @@ def preferring_whole(words: Words, folded: list[str], scores: Scores, linked: li
         return scores
     whole = scores.whole.copy()
     for span in spans:
-        inside = slice(*np.searchsorted(scores.first, [scores.first[span], scores.after[span]]))
-        parts = scores.whole[inside][scores.after[inside] <= scores.after[span]]
+        first, after = scores.first[span], scores.after[span]
+        # A model's name must also beat its maker's with its first word: "Apple iPhone".
+        start = first - is_model_name(words, scores, span)
+        inside = slice(*np.searchsorted(scores.first, [start, after]))
+        parts = scores.whole[inside][scores.after[inside] <= after]
         whole[span] = parts.clip(min=0).sum() + 1
     return replace(scores, whole=whole)
 

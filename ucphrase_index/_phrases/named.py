@@ -63,7 +63,7 @@ def _eponyms(words: Words, folded: list[str], scores: Scores, document_of: Ints)
 
 
 def _model_names(words: Words, folded: list[str], scores: Scores) -> list[int]:
-    """Find "iPhone 15 Pro Max" and "Boeing 737 Max": a name, a number and capitalised words.
+    """Find a name with a number: "iPhone 15 Pro Max", "Boeing 737 Max" and "Windows 11".
 
     In a heading, every word has a capital. There the name must have an inner one, as "iPhone" does,
     and the tagger chooses where the phrase ends.
@@ -73,33 +73,52 @@ def _model_names(words: Words, folded: list[str], scores: Scores) -> list[int]:
     is_number = words.has(kind.NUMBER) & (words.ends - words.starts <= _MAX_MODEL_DIGITS)
     follows_word = words.has(kind.CONTENT)[:-1] & ~words.opens[1:]
     for first in np.flatnonzero(is_number[1:] & follows_word).tolist():
-        spelling = words.table.spellings[words.written[first]]
-        has_inner_capital = any(a.islower() and b.isupper() for a, b in pairwise(spelling))
-        is_name = (
-            words.flags[first] & kind.CAPITAL and folded[first] not in english_lists().numbered
-        )
-        if not (has_inner_capital or is_name) or not folded[first + 1].isdigit():
+        if not folded[first + 1].isdigit() or folded[first] in english_lists().numbered:
             continue
         after = min(_past_capitals(words, is_capital, first + 2), first + MAX_WORDS)
+        if first and not words.opens[first] and _has_inner_capital(words, first - 1):
+            first -= bool(is_capital[first])  # As in "iPad Air 5".
+        is_brand = _has_inner_capital(words, first)
         if (words.read[first:after] != words.written[first:after]).any():
-            ends = range(first + 2, after + 1) if has_inner_capital else ()
+            ends = range(first + 2, after + 1) if is_brand else ()
             spans = [span for end in ends for span in scores.between(first, end).tolist()]
+            spans = [span for span in spans if is_number[first : scores.after[span]].any()]
             found += sorted(spans, key=scores.whole.__getitem__)[-1:]
-        elif has_inner_capital or (after > first + 2 and not _is_number(words, after)):
+        elif is_brand or _is_named_in_prose(words, first, after):
+            after += (
+                after > first + 2 and after < len(words) and _ends_name(words, is_number, after)
+            )
             found += scores.between(first, after).tolist()
     return found
 
 
+def _has_inner_capital(words: Words, place: int) -> bool:
+    spelling = words.table.spellings[words.written[place]]
+    return any(one.islower() and other.isupper() for one, other in pairwise(spelling))
+
+
+def _is_named_in_prose(words: Words, first: int, after: int) -> bool:
+    """Whether capitals follow a word and its number, or the word is a known name and the two end
+    their phrase. In "in London 5 people died" they do not.
+    """
+    if after > first + 2:
+        return bool(words.flags[first] & kind.CAPITAL)
+    is_last = after == len(words) or words.flags[after] & (kind.TERMINAL | kind.STOP)
+    return bool(is_last and words.flags[first] & kind.KNOWN_NAME)
+
+
+def _ends_name(words: Words, is_number: Bools, place: int) -> bool:
+    """Whether a second number stands at `place`, as in "Boeing 737 MAX 8"."""
+    return bool(
+        is_number[place] and words.flags[place - 1] & kind.ACRONYM and not words.opens[place]
+    )
+
+
 def is_model_name(words: Words, scores: Scores, span: int) -> bool:
-    """Whether a span is a capitalised name whose second word is a number, and which goes on."""
+    """Whether a span has a number, and its first word has a capital anywhere."""
     first, after = scores.first[span], scores.after[span]
-    has_capital = words.table.flags[words.written[after - 1]] & kind.CAPITAL
-    return bool(has_capital) and _is_number(words, first + 1)
-
-
-def _is_number(words: Words, place: int) -> bool:
-    """Whether a number stands at `place`, as the second does in the score "Leeds 2 Derby 1"."""
-    return place < len(words) and bool(words.flags[place] & kind.NUMBER)
+    has_capital = not words.table.spellings[words.written[first]].islower()
+    return has_capital and bool((words.flags[first:after] & kind.NUMBER).any())
 
 
 def _organisation_names(words: Words, folded: list[str], scores: Scores) -> list[int]:

@@ -8,6 +8,7 @@ from ucphrase_index._analysis import wordtable as kind
 from ucphrase_index._analysis.word_lists import english_lists
 from ucphrase_index._analysis.words import MAX_ACRONYM_LETTERS, Words
 from ucphrase_index._base.arrays import Bools, Floats, Ints
+from ucphrase_index._phrases.spans import Scores
 
 # If a tagger scores no names, a word gets this logit if the lexicon lists it, or else its negative.
 _LISTED_NAME_LOGIT = 2.0
@@ -41,6 +42,18 @@ def without_nouns_capitals(words: Words, logits: Floats | None) -> Words:
     if logits is None or not words.table.lexicon.analyser.capitalises_nouns:
         return words
     return replace(words, flags=np.where(logits > 0, words.flags, words.flags & ~kind.CAPITAL))
+
+
+def with_brands(words: Words, scores: Scores, aside: Bools) -> Scores:
+    """A capitalised word that opens a title before a size is a noun: "Husky 3/8 in. Wrench"."""
+    firsts = words.bounds[:-1][np.diff(words.bounds) > 1]
+    flags = words.table.flags[words.written]
+    is_brand = (flags[firsts] & kind.CAPITAL != 0) & (flags[firsts + 1] & kind.FIGURE != 0)
+    if not len(brands := firsts[is_brand & aside[firsts + 1] & ~aside[firsts]]):
+        return scores
+    noun = scores.noun.copy()
+    noun[brands] = np.maximum(noun[brands], _LISTED_NAME_LOGIT)
+    return replace(scores, noun=noun)
 
 
 def with_names(words: Words, logits: Floats | None, document_of: Ints) -> Words:

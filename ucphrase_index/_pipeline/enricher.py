@@ -25,7 +25,7 @@ from ucphrase_index._phrases.cjk_keys import with_closed_keys
 from ucphrase_index._phrases.curation import Curation
 from ucphrase_index._phrases.evidence import TermUses, phrases_and_evidence
 from ucphrase_index._phrases.grouping import WordHashes
-from ucphrase_index._phrases.names import with_names, without_nouns_capitals
+from ucphrase_index._phrases.names import with_brands, with_names, without_nouns_capitals
 from ucphrase_index._phrases.tokens import Tokeniser
 from ucphrase_index._phrases.typed_spans import facets, typed_spans
 from ucphrase_index._pipeline.device_placement import torch_networks, with_device
@@ -158,6 +158,7 @@ class Enricher:
         words = broken_at(words, aside)
         with self._lock:
             scores = self._tagger().score(words)
+        scores = with_brands(words, scores, aside)
         owners = np.repeat(np.arange(len(strings)), list(map(len, strings)))
         words = with_names(words, scores.name, np.repeat(owners, np.diff(words.bounds)))
         words = without_nouns_capitals(words, scores.name)

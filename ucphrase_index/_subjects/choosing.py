@@ -30,10 +30,12 @@ def choose_subjects(
     else:
         features = extract_features(thesaurus, stems, documents, words, np.zeros(0, np.int64))
         pairs, logits = features.pairs, default_logits(features, len(thesaurus), PARAMETERS)
-    chosen: list[dict[str, Heading]] = [{} for _ in documents]
+    chosen: list[dict[object, Heading]] = [{} for _ in documents]
     for pair in best_pairs(pairs, logits, len(thesaurus)).tolist():
         heading = thesaurus.heading(pair % len(thesaurus))
-        chosen[pair // len(thesaurus)].setdefault(heading.label, heading)
+        # A list may have both "Microtubule" and "Microtubules". Only cataloguers can want both.
+        spelling = () if model else tuple(word for word, _ in stems.of_text(heading.label))
+        chosen[pair // len(thesaurus)].setdefault(spelling or heading.label, heading)
     return [list(headings.values()) for headings in chosen]
 
 

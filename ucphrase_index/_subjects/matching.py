@@ -55,18 +55,21 @@ def _of_shape(thesaurus: Thesaurus, words: WordColumns, shape: Ints) -> Iterator
     first = np.repeat(first[known], senses)
     form = runs(lows[known], senses)
     forms, places = thesaurus.forms[form], first + shape[:, None]
-    is_turned = words.after_link[places[1:]].any(0) | (forms["flags"] & ANY_ORDER != 0)
+    has_link = words.after_link[places[1:]].any(0)
+    is_any_order = forms["flags"] & ANY_ORDER != 0
     turned = np.roll(places, -1, 0)  # "Quality of service" as "service quality".
     is_exact = (_in_order(words.plain[places]) == forms["words"]) | (
-        is_turned & (_in_order(words.plain[turned]) == forms["words"])
+        (has_link | is_any_order) & (_in_order(words.plain[turned]) == forms["words"])
     )
+    # Across a linking word, stems are not enough: "operation of the system" is no operating system.
+    has_stems = ~has_link & (_in_order(words.stem[places]) == forms["stems"])
     yield HeadingMatches(
         form,
         first,
         first + reach,
         np.full(len(first), len(shape)),
         is_exact,
-        is_turned | (_in_order(words.stem[places]) == forms["stems"]),
+        is_exact | is_any_order | has_stems,
         np.full(len(first), has_gap),
     )
 

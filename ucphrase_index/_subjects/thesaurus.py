@@ -13,6 +13,7 @@ import safetensors.numpy
 import xxhash
 from numpy.typing import NDArray
 
+from ucphrase_index._analysis.common_words import common_words
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Ints
@@ -87,11 +88,14 @@ class Thesaurus:
     def in_language(self, lexicon: Lexicon) -> "Thesaurus":
         """A copy that matches another language's text, by each heading's labels in that language.
 
-        A heading that has none is matched by its usual labels. It is always shown by those.
+        A heading that has none is matched by its usual labels. It is always shown by those. If
+        others have labels in the language, one of its common words is no such match: the French
+        "coin" is a corner.
         """
+        common = common_words(lexicon.language) if self.has_labels_in(lexicon.language) else ()
         labels = [
             [label for code, label in heading.translations if code == lexicon.language]
-            or [heading.label, *heading.others]
+            or [label * (label.lower() not in common) for label in (heading.label, *heading.others)]
             for heading in map(self.heading, range(len(self)))
         ]
         return replace(self, forms=_sorted_forms(labels, lexicon))

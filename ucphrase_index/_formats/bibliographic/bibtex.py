@@ -132,10 +132,14 @@ def _values(entry: _Entry, written: dict[str, str]) -> dict[str, Any]:
         title=plain.get("title"),
         abstract=plain.get("abstract"),
         dates=[
-            plain.get("date"),
+            plain.get("date", "").partition("/")[0],  # A range counts from its start.
             month and f"{year}{'-' if month.isdigit() else ' '}{month}",
             year,
         ],
-        authors=map(to_plain, split_multiple_persons_names(written.get("author", ""))),
+        authors=[
+            to_plain(name)
+            for name in split_multiple_persons_names(written.get("author", ""))
+            if name != "others"
+        ],
         subjects=keywords.split(";" if ";" in keywords else ","),
     )

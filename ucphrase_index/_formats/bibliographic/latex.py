@@ -25,8 +25,8 @@ _SETTING_MACRO = re.compile(
     r"(?i)cite\w*|\w*ref|label|[hv]phantom|color|selectlanguage|includegraphics"
     r"|input|include|(?:re)?newcommand|providecommand|set(?:counter|length)"
 )
-# These macros hold a key to sort by, which is not printed.
-_SORT_KEY_MACROS = ("noopsort", "noop", "sortnoop", "SortNoop")
+# These macros hold what is not printed in their place: a key to sort by, or a label.
+_UNPRINTED_MACROS = ("noopsort", "noop", "sortnoop", "SortNoop", "index", "label")
 # The first argument of each of these macros is an address or a language, and the second is text.
 _TWO_PART_MACROS = ("href", "foreignlanguage", "textcolor", "texorpdfstring")
 # The argument of each of these macros is not LaTeX, so a ~ or -- in it is kept.
@@ -88,7 +88,7 @@ def _decoder() -> Any:
 
     grammar = latexwalker.get_default_latex_context_db()
     macros = [macrospec.MacroSpec(name, "[{{") for name in _TWO_PART_MACROS]
-    macros += [macrospec.MacroSpec(name, "{") for name in (*_VERBATIM_MACROS, *_SORT_KEY_MACROS)]
+    macros += [macrospec.MacroSpec(name, "{") for name in (*_VERBATIM_MACROS, *_UNPRINTED_MACROS)]
     grammar.add_context_category("bibtex", macros=macros, prepend=True)
 
     class Decoder(latex2text.LatexNodes2Text):  # type: ignore[misc]
@@ -113,7 +113,7 @@ def _macro_text(decoder: Any, node: Any) -> str | None:
         return re.sub(r"[\\{}]", "", "".join(argument.latex_verbatim() for argument in arguments))
     if name in _TWO_PART_MACROS:
         return str(decoder.nodelist_to_text(arguments[-1:]))
-    if name in _SORT_KEY_MACROS or _SETTING_MACRO.fullmatch(name):
+    if name in _UNPRINTED_MACROS or _SETTING_MACRO.fullmatch(name):
         return ""
     # The arguments are None if the value ends before them.
     if rule and node.nodeargd is not None and name not in ("title", "author", "date"):

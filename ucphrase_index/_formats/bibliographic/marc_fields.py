@@ -45,6 +45,9 @@ def _from_marc_21(record: Any) -> dict[str, Any]:
     coded = _control(record, "008")
     # An archive's papers may have no title proper, but only their form and dates, in $k and $f.
     title_codes = "abnp" if _parts(fields, "245", "a") else "bfgknps"
+    title, latin = (_trimmed(" ".join(_parts(f, "245", title_codes))) for f in (fields, romanised))
+    # A parallel title, which follows "=", is a translation, and is often missing from field 880.
+    title += "" if " = " in title else "".join(latin.partition(" = ")[1:])
     return build_record(
         _others(
             publishers=_parts(fields, "264 260", "b"),
@@ -53,7 +56,7 @@ def _from_marc_21(record: Any) -> dict[str, Any]:
             urls=_parts(romanised, "856", "u"),
         ),
         id=_control(record, "001").strip() or None,
-        title=_trimmed(" ".join(_parts(fields, "245", title_codes))),
+        title=title,
         abstract="\n".join(_parts(fields, "520", "ab")),
         dates=[*_YEAR.findall(coded[7:11]), *_parts(romanised, "264 260", "c")],
         authors=map(_trimmed, _parts(fields, _AUTHOR_TAGS, "abcq")),
