@@ -43,7 +43,8 @@ def read_marc(source: Source) -> Iterator[Record]:
         except UnicodeError:
             raise InputError(
                 f"{location}: its text is not in {source.encoding or 'the encoding that it states'}"
-                ". Export it in UTF-8, or give its `encoding`, such as cp1251 or koi8-r, and check the titles."
+                ". Export it in UTF-8, or give its `encoding`, such as cp1251 or koi8-r, and "
+                "check the titles."
             ) from None
         if values := _values(record, left_out):
             yield Record(values, source.name, number, unit="record", is_bibliographic=True)
