@@ -17,6 +17,7 @@ from ucphrase_index._pipeline.recipe import recipe_for
 
 SETS = ("scienceie", "acl-rd-tec")
 SEEDS = (0, 1, 2)
+FOLDS = 3
 TASKS = {  # Each one's corpus, and the paper's unlabelled and labelled F1 on the two sets.
     None: (None, (67.7, 38.0), (81.9, 58.5)),
     "chunking": ("conll2000/train.txt.gz", (64.0, 42.9), (81.4, 57.8)),
@@ -60,6 +61,42 @@ def types_default(bench):
             yield facts | scores_of(bench, name, model, tagger)
 
 
+def types_folds(bench):
+    """Cross-validation over SemEval's train and dev sets, without and with unlabelled text."""
+    documents = read_labels(splits(bench, "scienceie"), Progress())
+    documents = sorted(documents, key=lambda document: document.name)
+    random.Random(0).shuffle(documents)
+    papers = bench.file(  # A paper that SemEval took a paragraph from is left out.
+        paper
+        for paper in bench.records("elsevier/fulltext")
+        if not any(paper["id"] in document.name for document in documents)
+    )
+    for text, options, taggers in (
+        ("none", (), ("full", "fast")),
+        ("elsevier", ("--unlabelled", papers), ("fast",)),
+    ):
+        runs = []
+        for fold in range(FOLDS):
+            labels = bench.file(
+                {"text": document.text, "spans": document.spans}
+                for number, document in enumerate(documents)
+                if number % FOLDS != fold
+            )
+            runs.append(trained_on(bench, labels, *options))
+        for tagger in taggers:
+            folds = [
+                scores_on(documents[fold::FOLDS], model, tagger)
+                for fold, (model, _) in enumerate(runs)
+            ]
+            yield {
+                "tagger": tagger,
+                "unlabelled text": text,
+                **{m: round(statistics.mean(f[f"{m}_f1"] for f in folds), 1) for m in MEASURES},
+                "labelled, by fold": " / ".join(str(f["labelled_f1"]) for f in folds),
+                "seconds": round(statistics.mean(run.seconds for _, run in runs)),
+            }
+
+
 def types_speed(bench):
     """The full tagger gets fewer abstracts, so that start-up is a like share of all the runs."""
     typed = "--types", trained(bench, SETS[1])[0], "--device", bench.device
@@ -82,15 +119,22 @@ def types_speed(bench):
 
 @cache
 def trained(bench, name, *options):
+    return trained_on(bench, splits(bench, name)[0], *options)
+
+
+def trained_on(bench, labels, *options):
     """A model's folder, and the training run."""
     model, threads = f"{bench.file([])}.types", 1 if "bilstm" in options else None
     options = (*options, "--out", model, "--device", "cpu" if threads else bench.device)
-    return model, bench.product("train-types", splits(bench, name)[0], *options, threads=threads)
+    return model, bench.product("train-types", labels, *options, threads=threads)
 
 
 def scores_of(bench, name, model, tagger):
     """On the split that the model never saw."""
-    documents = read_labels([Path(splits(bench, name)[1])], Progress())
+    return scores_on(read_labels([Path(splits(bench, name)[1])], Progress()), model, tagger)
+
+
+def scores_on(documents, model, tagger):
     options = RecipeOptions(fields="text", types=model, type_tagger=tagger)
     return score_types(Enricher(*recipe_for(options), Hardware()), documents, Progress()).details()
 

@@ -48,7 +48,8 @@ def train_types(
 ) -> None:
     """Learn phrases' boundaries and types from labelled text.
 
-    Only `--aux phrases=INDEX` uses --field and the store's options.
+    --field names the text of --unlabelled and of `--aux phrases=INDEX`. Only the latter uses the
+    store's options.
     """
     with metered() as control, ExitStack() as indices:
         corpora: dict[str, list[str | ucphrase_index.Index]] = {}

@@ -1211,6 +1211,7 @@ def train_types(
     seed: int = 0,
     encoding: str | None = None,
     dev: str | PathLike[str] | None = None,
+    unlabelled: str | PathLike[str] | None = None,
     encoder: str | None = None,
     epochs: int | None = None,
     model: str | PathLike[str] | None = None,
@@ -1231,6 +1232,8 @@ def train_types(
         seed: The random seed. The same seed and data give the same model.
         encoding: The files' encoding, such as utf-8 or cp1251. Default: detected.
         dev: Labels that only decide when to stop. Default: a tenth of the documents.
+        unlabelled: A file or folder of text from the same field, with no labels. The fast type
+            tagger learns from it too, and comes nearer to the full one.
         encoder: The pretrained encoder, of the BERT or RoBERTa family, by its name or folder;
             or bilstm for the paper's network. Default: intfloat/e5-small-v2.
         epochs: The most passes over the labels. Default: chosen by their number.

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 from tests.labelled import TYPES, labelled_records
 from tests.support import corpus, run, write_lines
 from ucphrase_index import InputError, ModelError, Tagger, UsageError, train_types
+from ucphrase_index._base.options.training import TypeTrainOptions
+from ucphrase_index._base.progress import Progress
 from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.labelled import Labelled, LabelledSpan
 from ucphrase_index._phrases import typed_decoding as decoding
@@ -22,8 +24,10 @@ from ucphrase_index._tagging.subwords import Subwords
 from ucphrase_index._tagging.torch import batches
 from ucphrase_index._tagging.torch.checkpoint import Checkpoint
 from ucphrase_index._tagging.torch.transformer import Transformer
+from ucphrase_index._tagging.typed import TypeTagger
 from ucphrase_index._training.types.datasets import TaskData
 from ucphrase_index._training.types.trainer import ENCODER
+from ucphrase_index._training.types.unlabelled import read_unlabelled
 
 pytestmark = pytest.mark.xdist_group("types")
 
@@ -34,6 +38,8 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("default")
     labels = write_lines(folder / "a.jsonl", labelled_records(60))
     options = ("--epochs", 3, "--aux", f"hyperlinks={labels}", "--format", "json")
+    (folder / "more.txt").write_text("Few have measured tidal bores. We study peat.")
+    options += ("--unlabelled", folder / "more.txt")
     done = run("train-types", labels, "--out", folder / "m", *options)
     return json.loads(done.stdout)
 
@@ -63,6 +69,32 @@ def test_the_default_model_learns_boundaries_and_types_of_unseen_phrases(trained
     plain, result = Tagger(precision="fp32").tag(text), typed.tag(text)
     assert result.pop("types") == {"subject": ["river delta"], "method__new_": ["sampling"]}
     assert {name for name in result if result[name] != plain.get(name)} == {"recipe", "typed_spans"}
+
+
+def test_the_fast_tagger_learns_from_unlabelled_text(trained):
+    manifest = json.loads(Path(trained["model"], "types.json").read_text())
+    assert (manifest["format"], manifest["training"]["unlabelled_words"]) == (3, 10)
+
+
+def test_unlabelled_files_are_cut_into_passages_at_sentence_ends():
+    Path("texts").mkdir()
+    long = " ".join(f"Owl number {number} hunts voles." for number in range(200))
+    write_lines("texts/a.jsonl", [{"id": "1", "title": "Barn owls at dusk", "abstract": long}] * 2)
+    Path("texts/b.txt").write_text("Peat stores carbon.")
+    title, *passages, other = read_unlabelled("texts", TypeTrainOptions(out="m"), Progress())
+    assert (title, "".join(passages), other) == ("Barn owls at dusk", long, "Peat stores carbon.")
+    assert [passage.rstrip()[-6:] for passage in passages] == ["voles."] * 4
+    named = TypeTrainOptions(out="m", fields="title")
+    assert read_unlabelled("texts", named, Progress()) == [title]
+
+
+def test_a_doubtful_word_takes_its_type_from_its_other_uses_in_the_string(splitter):
+    words = splitter.split(["Owls and an owl", "owl"])
+    sure, doubtful, outside = [0, 0, 0, 0, 9, 5, 0], [0, 0, 0, 0, 9, 0, 0.2], [9, 0, 0, 0, 0, 0, 0]
+    logits = np.array([sure, outside, outside, doubtful, doubtful], np.float32)
+    for smoothing, types in ((0.0, [0, 1, 1]), (0.5, [0, 0, 1])):
+        mentions = TypeTagger(lambda _: logits, smoothing=smoothing).find(words)
+        assert [mention.type for mention in mentions] == types
 
 
 def test_hard_text_and_the_rest_of_a_batch(typed):
@@ -107,6 +139,8 @@ def test_mistakes_are_explained_before_training(trained):
     for error, message, options in (
         (UsageError, "no task 'parsing'", {"aux": {"parsing": labels}}),
         (InputError, "no file or folder absent", {"aux": {"chunking": "absent"}}),
+        (InputError, "no file or folder absent", {"unlabelled": "absent"}),
+        (InputError, "No text was found", {"unlabelled": labels, "fields": "abstract"}),
         (UsageError, "`epochs`", {"epochs": 0}),
         (ModelError, "other than a type model", {"out": "."}),
         (InputError, "Too few documents", {"dev": labels}),

@@ -13,13 +13,15 @@ from ucphrase_index._models.folder import FolderFormat
 WEIGHTS = "types.safetensors"
 STUDENT = "student.safetensors"
 SPAN_BIAS = "eagerness"  # The span bias's key in a manifest.
+TYPE_SMOOTHING = "type_smoothing"
+DILATIONS = "dilations"
 TOKENIZER = "tokenizer.json.gz"
 LAYOUT = FolderFormat(
     "type model",
     "train_types()",
     "types.json",
     (WEIGHTS, STUDENT, TOKENIZER),
-    format=2,  # Format 1 had no student.
+    format=3,  # Format 1 had no student, and format 2 no dilations or type smoothing.
     settings=lambda manifest: [manifest["types"], manifest["network"]],
 )
 

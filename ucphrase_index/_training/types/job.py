@@ -26,6 +26,7 @@ from ucphrase_index._models.type_model import LAYOUT
 from ucphrase_index._phrases import type_names as names
 from ucphrase_index._pipeline.enricher import Enricher
 from ucphrase_index._pipeline.recipe import Recipe
+from ucphrase_index._training.types.unlabelled import read_unlabelled
 
 OWN_PHRASES = "phrases"
 _TASKS = {  # Each auxiliary task's name, and a pattern for the spellings that are accepted.
@@ -95,6 +96,9 @@ def train_types(
     index_texts = [
         Labelled(text, []) for i in indices for texts in sample(i, 1000) for text in texts
     ]
+    unlabelled = (
+        read_unlabelled(options.unlabelled, options, progress) if options.unlabelled else []
+    )
 
     progress.begin("Loading the encoder", None)
     from ucphrase_index._training.types.trainer import TypeLabels, open_encoder, train_type_model
@@ -103,7 +107,8 @@ def train_types(
     if indices:
         index_texts = _some(index_texts, _MAX_INDEX_CHARACTERS, options.seed)
         tasks[OWN_PHRASES] = _with_phrases(index_texts, phrase_model, device, progress)
-    labels, splitter = TypeLabels(types, training, held, tasks), Splitter(phrase_model.lexicon)
+    labels = TypeLabels(types, training, held, tasks, unlabelled)
+    splitter = Splitter(phrase_model.lexicon)
     model, figures = train_type_model(labels, splitter, checkpoint, is_lstm, options, progress)
     LAYOUT.write(out, model.manifest, model.files)
     seconds = round(time.monotonic() - started, 1)

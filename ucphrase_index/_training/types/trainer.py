@@ -17,10 +17,12 @@ from ucphrase_index._evaluation.type_scores import TypeScores
 from ucphrase_index._formats.labels.labelled import Labelled
 from ucphrase_index._models.phrase_model import packed
 from ucphrase_index._models.type_model import (
+    DILATIONS,
     LAYOUT,
     SPAN_BIAS,
     STUDENT,
     TOKENIZER,
+    TYPE_SMOOTHING,
     WEIGHTS,
     TypeModel,
 )
@@ -35,13 +37,14 @@ from ucphrase_index._tagging.type_student import StudentScorer
 from ucphrase_index._tagging.typed import TypeTagger, WordScorer, scorer_of
 from ucphrase_index._training.types import fitting
 from ucphrase_index._training.types.datasets import TaskData
-from ucphrase_index._training.types.distillation import distil
+from ucphrase_index._training.types.distillation import STUDENT_DILATIONS, distil
 
 ENCODER = "intfloat/e5-small-v2"
 BILSTM = "bilstm"
 # The span biases to try, each with a bonus in F1 points. The scores are noisy, so 0.5 is kept
 # unless another bias is clearly better.
 _SPAN_BIASES = {0.5: 1.0, 0.0: 0.0, 1.0: 0.0}
+_TYPE_SMOOTHING = 0.5  # The share of a word's type that comes from all its uses in the string.
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class TypeLabels:
     training: Sequence[Labelled]
     held: Sequence[Labelled]  # Never trained on: used to choose the epoch and the span bias.
     auxiliary: Mapping[str, Sequence[Labelled]]
+    unlabelled: Sequence[str]  # Passages that only the student learns from.
 
 
 def open_encoder(encoder: str | None) -> tuple[Checkpoint, bool]:
@@ -101,7 +105,8 @@ def _train(
 
     def best_bias(scorer: WordScorer) -> tuple[float, TypeScores]:
         """The span bias at which the held-out documents score best, and those scores."""
-        log_probabilities, scores = TypeTagger(scorer).log_probabilities(words), {}
+        tagger = TypeTagger(scorer, smoothing=_TYPE_SMOOTHING)
+        log_probabilities, scores = tagger.log_probabilities(words), {}
         for bias in _SPAN_BIASES:
             found = typed_spans(texts, words, decode(words, log_probabilities, bias), labels.types)
             scores[bias] = TypeScores.of(labels.held, found)
@@ -134,9 +139,11 @@ def _train(
         )
     bias, scores = by_epoch[best - 1]
     shape, weights = packed_network(network)
-    student = distil(network, main, checkpoint, context, seed, progress)
+    student, unlabelled_words = distil(
+        network, main, labels.unlabelled, checkpoint, context, seed, progress
+    )
     student_bias, student_scores = best_bias(
-        StudentScorer(subwords, safetensors.numpy.load(student))
+        StudentScorer(subwords, safetensors.numpy.load(student), STUDENT_DILATIONS)
     )
     figures: dict[str, Any] = {
         "documents": len(labels.training),
@@ -147,7 +154,9 @@ def _train(
     }
     source = Path(checkpoint.name).name if Path(checkpoint.name).is_dir() else checkpoint.name
     facts = {"encoder": source, "auxiliary": list(labels.auxiliary), "seed": seed}
-    shape |= {"context": context, SPAN_BIAS: bias, "student": {SPAN_BIAS: student_bias}}
+    facts["unlabelled_words"] = unlabelled_words
+    shape |= {"context": context, SPAN_BIAS: bias, TYPE_SMOOTHING: _TYPE_SMOOTHING}
+    shape["student"] = {SPAN_BIAS: student_bias, DILATIONS: list(STUDENT_DILATIONS)}
     files = {WEIGHTS: weights, STUDENT: student, TOKENIZER: packed(subwords.json.encode())}
     entries = {"types": list(labels.types), "network": shape, "training": facts | figures}
     return TypeModel(LAYOUT.sealed(LAYOUT.format, files, entries), files), figures
