@@ -69,7 +69,8 @@ def test_a_long_form_that_the_second_release_spread_is_taken_back(place):
     index.enrich(workers=1)
     assert "kestrel" not in json.dumps(place.sources()["7"])
     after = {facet.phrase for facet in index.search(facets=50).facets}
-    assert before - after == {"kestrel merger plan"}
+    # That release also cut the last letter off the German word.
+    assert before - after == {"kestrel merger plan", "wärmepump"} and "wärmepumpe" in after
 
 
 def test_the_second_releases_mapping_is_repaired(cluster):
