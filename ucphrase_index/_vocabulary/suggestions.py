@@ -71,7 +71,7 @@ def _relabels(topics: Sequence[Entry]) -> Iterator[Suggestion]:
         label, key = entry["label"], entry["phrase"]
         spelt_out = [variant for variant in entry["variants"] if " " in variant]
         lower = [variant for variant in entry["variants"] if variant == label.lower()]
-        if entry["acronyms"] and " " not in label and spelt_out:
+        if entry["acronyms"] and " " not in label and not label.islower() and spelt_out:
             why = "Readers may not know the acronym."
             yield Suggestion("relabel", label, f"{spelt_out[0]} ({label})", why, key)
         elif " " in label and label.istitle() and lower:
