@@ -104,7 +104,7 @@ def test_news_in_eleven_languages_is_told_apart():
 
 
 @needs_data
-@pytest.mark.slow
+@pytest.mark.long
 def test_each_language_of_real_text_gets_its_own_topics(embedded):
     wanted = {
         "de": {"erdbeben", "oberster gerichtshof", "trump"},

@@ -125,6 +125,7 @@ def test_the_slim_wheel_runs_the_main_job_in_an_empty_environment(type_model):
     assert json.loads(slim("status", "papers", "--format", "json").stdout)["current"] == 5
 
 
+@pytest.mark.long
 def test_the_slim_distribution_installs_from_git():
     package = f"git+{committed_copy().as_uri()}#subdirectory=slim"
     subprocess.run([*PIP, "install", "--no-deps", "--target", "site", package], check=True)

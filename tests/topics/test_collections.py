@@ -55,6 +55,7 @@ def test_titles_alone_have_their_commonest_subjects_as_topics(embedded):
     assert values >= {"chicken", "bread", "egg", "cake", "meat"}
 
 
+@pytest.mark.long
 def test_the_terms_do_not_depend_on_how_the_documents_are_batched():
     documents = [texts_of(record, ["title", "text"]) for record in gold("collections/inspec")]
     router = Router(*recipe_for(RecipeOptions(fields=("title", "text"))), DeviceOptions())
@@ -71,6 +72,7 @@ def test_a_shops_facet_is_its_goods(embedded):
     assert embedded.index.search(phrases="earrings", facet="topics").total > 25
 
 
+@pytest.mark.long
 def test_a_new_name_in_titles_is_counted_wherever_it_stands_and_is_a_trend(embedded):
     records = [r for year in (2018, 2020) for r in gold(f"acl/acl-{year}")[::2]]
     embedded.add({record["id"]: record for record in records})

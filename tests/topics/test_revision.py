@@ -90,7 +90,7 @@ def test_an_index_that_gains_recent_papers_has_the_topics_of_a_fresh_one(embedde
 
 
 @needs_data
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_few_more_documents_change_few_old_ones(embedded):
     records = list(abstracts([2023], 1260).items())
     embedded.add(dict(records[:1200]))

@@ -38,7 +38,8 @@ def in_other_languages(words: Words, document_of: Ints) -> Bools:
 
     def text_of(sentence: int) -> str:
         first, after = edges[sentence : sentence + 2]
-        return words.prose[strings[sentence]].text[words.starts[first] : words.ends[after - 1]]
+        text: str = words.prose[strings[sentence]].text
+        return text[words.starts[first] : words.ends[after - 1]]
 
     is_word = words.has(kind.CONTENT | kind.STOP)
     plain = count(is_word & (words.table.flags[words.written] & kind.CAPITAL == 0))
