@@ -92,7 +92,7 @@ class TopicParameters:
     # A broader topic is given to many more documents, so a weak one such as "patient" is none.
     min_broader_prior: float = 0.75
     # A document is also in each area that scores this fraction of its best area's score.
-    min_area_score: float = 0.7
+    min_area_score: float = 0.6
 
 
 PARAMETERS = TopicParameters()
