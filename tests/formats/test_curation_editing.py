@@ -82,3 +82,10 @@ def test_removing_a_rule_leaves_the_rest_as_it_is(splitter, name, text, left):
         name, splitter.readings, removed=[r for r in read_rules(name) if r.phrase == "c d"]
     )
     assert Path(name).read_bytes().decode("utf-8-sig") == left
+
+
+def test_an_edited_row_keeps_its_note(splitter):
+    Path("a.csv").write_text("action;phrase;to;note\nrelabel;server;Servrs;mine\n")
+    edited = Rule("relabel", "server", "Servers", "")
+    change_rules("a.csv", splitter.readings, edited, read_rules("a.csv"))
+    assert Path("a.csv").read_text("utf-8-sig").splitlines()[1:] == ["relabel;server;Servers;mine"]

@@ -59,6 +59,7 @@ def test_a_librarian_corrects_the_facet_and_it_holds_when_the_file_is_opened_aga
             page.get_by_role("button", name="Apply the rule").click()
             page.get_by_label("Edit: Relabel").click()
             submit(page, "Relabel", "<b>Quantum</b> gauges")
+            expect(page.get_by_role("status")).to_contain_text("This undoes the rule to relabel")
             apply(page)
             for phrase, action, to, preview in (
                 ("lunar greenhouses", "Block", "", "will leave 13 documents"),

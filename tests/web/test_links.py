@@ -152,6 +152,7 @@ def test_a_match_is_marked_in_an_excerpt_and_its_document_can_be_read_whole(page
     expect(page.locator(".text")).to_have_text(re.compile("^… .{300,600} Iraq & its marshes"))
     page.get_by_role("link", name="Wetlands").first.click()
     expect(page.locator(".text")).to_have_text(re.sub("</?i>|amp;", "", LONG))
+    expect(page.locator(".written dd")).to_have_text(LONG)
     expect(page.locator("dd a")).to_have_attribute("href", "https://a.example/1")
 
 

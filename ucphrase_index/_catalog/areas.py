@@ -1,7 +1,6 @@
 """An index's areas as readers see them: their labels, their sizes and their main topics."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from ucphrase_index._analysis.segmenting import closed
 from ucphrase_index._base import jsonio
@@ -45,7 +44,7 @@ def _main_topics(collection: Collection, area: str) -> list[str]:
 
 def store_area_labels(collection: Collection) -> None:
     """Stores the labels, which are made of vocabulary labels, so that a search need not."""
-    learnt = dict(_learnt_labels(collection))
+    learnt = learnt_labels(collection)
     curation = collection.settings.recipe.curation if collection.settings else None
     uses = Counter(label.casefold() for label in learnt.values())
     labels = {k: v if v and uses[v.casefold()] == 1 else _capitalised(k) for k, v in learnt.items()}
@@ -55,19 +54,15 @@ def store_area_labels(collection: Collection) -> None:
     collection.store.state.write(state_key("areas", collection.index), jsonio.dumps(labels))
 
 
-def _learnt_labels(collection: Collection) -> Iterator[tuple[str, str]]:
+def learnt_labels(collection: Collection) -> dict[str, str]:
+    """Each area's label before any rule about areas. It is empty if its topics are blocked."""
+    labels = {}
     for lookup in collection.key_lookups:
         for area in lookup.learnt.areas.areas:
-            # Of the rules about phrases, only a block shows in an area's label.
-            keys = [
-                closed(key)
-                for key in area.names[: area.label_size]
-                if lookup.rules.curation.resolve(key)
-            ]
-            yield (
-                area.key,
-                _capitalised(", ".join(collection.labels(keys).values())),
-            )
+            stored = map(lookup.rules.curation.resolve, area.names[: area.label_size])
+            keys = [closed(key) for key in stored if key]
+            labels[area.key] = _capitalised(", ".join(collection.labels(keys).values()))
+    return labels
 
 
 def _capitalised(label: str) -> str:

@@ -17,7 +17,7 @@ import yaml
 from ucphrase_index._base.errors import InputError, reason
 from ucphrase_index._base.locks import lock_for
 from ucphrase_index._formats.curation import Rule, is_yaml, read_curation, read_rules
-from ucphrase_index._formats.curation_removal import without_row, without_yaml_rule
+from ucphrase_index._formats.curation_removal import row_of, without_row, without_yaml_rule
 from ucphrase_index._formats.decoding import lines_of, open_text
 from ucphrase_index._formats.delimited import normalise_name
 
@@ -56,11 +56,14 @@ def change_rules(
         with open_text(path) as file:
             text = file.read()
     expected = [rule[:3] for rule in before if rule[:3] not in gone]
+    # An edited row keeps its other cells, such as a note.
+    old = next((rule for rule in before if rule[:3] in gone and not is_yaml(path)), None)
+    cells = row_of(text, old)[0] if old else []
     # The last is removed first, so that the line numbers of the others stay right.
     for rule in reversed([rule for rule in before if rule[:3] in gone]):
         text = (without_yaml_rule if is_yaml(path) else without_row)(text, rule)
     if added and added[:3] not in expected:
-        text = (_add_to_yaml if is_yaml(path) else _add_to_table)(text, added)
+        text = _add_to_yaml(text, added) if is_yaml(path) else _add_to_table(text, added, cells)
         expected.append(added[:3])
     if expected == [rule[:3] for rule in before]:
         return
@@ -99,14 +102,15 @@ def replace_file(path: str, content: bytes, check: Callable[[str], None] | None 
         raise InputError(str(error).replace(str(draft), path)) from None
 
 
-def _add_to_table(text: str, rule: Rule) -> str:
+def _add_to_table(text: str, rule: Rule, others: Sequence[str]) -> str:
+    """Append a row for `rule`. Its other columns get the cells in those places of `others`."""
     text = text if text.strip() else ",".join(_COLUMNS) + "\n"
     header = next((line for line in lines_of(text) if "action" in line.lower()), "")
     delimiter = max(",;\t|", key=header.count)
     values = dict(zip(_COLUMNS, rule, strict=False))
     cells = [
-        values.get(normalise_name(name), "")
-        for name in next(csv.reader([header], delimiter=delimiter))
+        values.get(normalise_name(name), "".join(others[place : place + 1]))
+        for place, name in enumerate(next(csv.reader([header], delimiter=delimiter)))
     ]
     # A leading space stops a spreadsheet from running a cell as a formula. `read_rules` strips it.
     cells = [f" {cell}" if re.match(r"[=+\-@]", cell) else cell for cell in cells]

@@ -15,13 +15,18 @@ _COMMA_BEFORE = re.compile(r",\s*\Z")
 _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)?")
 
 
-def without_row(text: str, rule: Rule) -> str:
-    """A table's text without the row at the rule's `location`, which may take several lines."""
+def row_of(text: str, rule: Rule) -> tuple[list[str], slice]:
+    """The cells of the row at a rule's `location`, and its lines, of which it may have several."""
     lines, first = io.StringIO(text, newline="").readlines(), int(rule.location.split()[-1]) - 1
     header = next((line for line in lines if "action" in line.lower()), "")
     reader = csv.reader(lines[first:], delimiter=max(",;\t|", key=header.count))
-    next(reader, None)
-    return "".join(lines[:first] + lines[first + reader.line_num :])
+    return next(reader, []), slice(first, first + reader.line_num)
+
+
+def without_row(text: str, rule: Rule) -> str:
+    lines = io.StringIO(text, newline="").readlines()
+    del lines[row_of(text, rule)[1]]
+    return "".join(lines)
 
 
 def without_yaml_rule(text: str, rule: Rule) -> str:

@@ -66,7 +66,6 @@ class Opening:
             mirror, note = Mirror(store, self._files, self._loading), self._control.progress.note
             if mirror.has_changed:
                 note(f"The files have changed, so they replace the records of '{mirror.name}'.")
-                self.enriching = replace(self.enriching, force=True)
             summary = mirror.update(self._control)
             if summary and mirror.predecessor and not mirror.has_changed:
                 note(f"'{mirror.predecessor}', which an earlier release opened, stays as it is.")

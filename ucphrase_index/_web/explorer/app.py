@@ -134,7 +134,7 @@ def _add_searching(app: FastAPI, site: _Site) -> None:
             params = params.model_copy(update={"start": "", "end": ""})
         query = SearchQuery.of(opened, params)
         values = search_page(opened, lambda: site.names(opened), query, params.p)
-        values["areas"] = site.areas(opened) if shows_areas(query) else []
+        values["areas"] = site.areas(opened) if shows_areas(query) and not refusal else []
         return site.page("search.html", values | refusal, 400 if refusal else 200)
 
     @app.get("/search.csv")

@@ -8,7 +8,8 @@ from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import originals, side_id
 from ucphrase_index._catalog.settings import ORIGIN
 from ucphrase_index._stores.base import Ref, Search
-from ucphrase_index._web.explorer.documents import other_fields
+from ucphrase_index._web.explorer.documents import other_fields, user_fields
+from ucphrase_index._web.explorer.formatting import readable
 from ucphrase_index._web.explorer.query import SearchQuery
 from ucphrase_index._web.explorer.search_page import facets_of, hit_views, labels_of
 
@@ -31,10 +32,13 @@ def document_page(collection: Collection, query: SearchQuery, ref: Ref) -> dict[
     facets = ["areas"] * collection.has_areas + facets_of(collection)
     values = {facet: hit.enrichment.get(facet) or [] for facet in facets}
     values |= {f"types.{slug}": keys for slug, keys in hit.enrichment.get("types", {}).items()}
+    source = originals(collection.store, hits)[0]
+    written = ((path, v) for path, found in user_fields(source).items() for v in found)
     return {
         "query": query,
+        "formatted": [(path, v) for path, v in written if isinstance(v, str) and readable(v) != v],
         "hit": hit,
-        "fields": other_fields(collection, originals(collection.store, hits)[0]),
+        "fields": other_fields(collection, source),
         "values": values,
         "types": collection.types,
         "labels": labels_of(collection, [(k, key) for k, keys in values.items() for key in keys]),

@@ -179,7 +179,8 @@ def table_of(collection: Collection, query: SearchQuery) -> tuple[list[dict[str,
         hits += collection.store.search(selection, search).hits
         if len(hits) < offset + _CSV_BATCH_SIZE:
             break
-    names = {f"{collection.target}.{facet}": facet for facet in facets_of(collection)}
+    facets = facets_of(collection) + ["areas"] * collection.has_areas
+    names = {f"{collection.target}.{facet}": facet for facet in facets}
     rows = []
     for hit, source in zip(hits, originals(collection.store, hits), strict=True):
         fields = {k: v[0] if len(v) == 1 else v for k, v in user_fields(source).items()}
