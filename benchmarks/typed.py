@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -64,13 +65,8 @@ def types_default(bench):
 def types_folds(bench):
     """Cross-validation over SemEval's train and dev sets, without and with unlabelled text."""
     documents = read_labels(splits(bench, "scienceie"), Progress())
-    documents = sorted(documents, key=lambda document: document.name)
     random.Random(0).shuffle(documents)
-    papers = bench.file(  # A paper that SemEval took a paragraph from is left out.
-        paper
-        for paper in bench.records("elsevier/fulltext")
-        if not any(paper["id"] in document.name for document in documents)
-    )
+    papers = bench.file(other_papers(bench))
     for text, options, taggers in (
         ("none", (), ("full", "fast")),
         ("elsevier", ("--unlabelled", papers), ("fast",)),
@@ -154,6 +150,15 @@ def splits(bench, name):
     records = [{"text": papers[n].text, "spans": papers[n].spans} for n in sorted(papers)]
     random.Random(0).shuffle(records)
     return bench.file(records[len(records) // 3 :]), bench.file(records[: len(records) // 3])
+
+
+def other_papers(bench):
+    """Elsevier's full texts, without those that SemEval took a paragraph from."""
+    labelled = set()
+    for path in splits(bench, "scienceie"):
+        with tarfile.open(path) as archive:
+            labelled |= {Path(name).stem for name in archive.getnames()}
+    return [paper for paper in bench.records("elsevier/fulltext") if paper["id"] not in labelled]
 
 
 @cache
