@@ -48,8 +48,8 @@ def train_types(
 ) -> None:
     """Learn phrases' boundaries and types from labelled text.
 
-    --field names the text of --unlabelled and of `--aux phrases=INDEX`. Only the latter uses the
-    store's options.
+    The text of --unlabelled and of `--aux phrases=INDEX` is named by --field. Only the latter uses
+    the store's options.
     """
     with metered() as control, ExitStack() as indices:
         corpora: dict[str, list[str | ucphrase_index.Index]] = {}

@@ -14,7 +14,7 @@ from tests.support import start
 class Running:
     def __init__(self, process, token):
         self.process, self.token, self.log = process, token, ""
-        while not (found := re.search(r"https?://127\S+", self.log)):
+        while not (found := re.search(r"(?<!--url )https?://127\S+", self.log)):
             line = process.stderr.readline()
             assert line, self.log
             self.log += line

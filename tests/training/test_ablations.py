@@ -41,7 +41,7 @@ def test_each_classifier_learns_a_gazetteers_phrases(embedded, classifier, monke
         "m", classifier=classifier, gazetteer="list.txt", tagger="attention", **OPTIONS
     )
     assert (report.core_phrases, report.held_out_f1 > 0.8) == (216, True)
-    assert json.loads(Path("m/model.json").read_text())["format"] == 4
+    assert json.loads(Path("m/model.json").read_text())["format"] == 5
     tagger = Tagger("m")
     for phrases, recall in ((TOPICS, 0.8), (UNLISTED, 0.5)):
         found = [s["text"] for p in phrases for s in tagger.tag(frame.format(p, p))["spans"]]

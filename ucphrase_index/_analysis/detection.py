@@ -153,7 +153,10 @@ def _language_scores(strings: Sequence[str]) -> LanguageScores:
     is_much = len(cjk) >= _MIN_CJK_SHARE * letters
     is_sentence = len(cjk) >= max(_CJK_SENTENCE_LETTERS, _CJK_SENTENCE_SHARE * letters)
     if is_sentence or (is_much and 2 * len(rest) < len(cjk)):
-        return LanguageScores(found, letters if "zh" in found else 3 * letters)
+        # Even a few such letters rule out the other languages, so they have a whole vote.
+        return LanguageScores(
+            found, max(letters if "zh" in found else 3 * letters, _FIRST_VOTE_LETTERS)
+        )
     found = {code: share * (1 if is_much else _QUOTATION_FACTOR) for code, share in found.items()}
     return LanguageScores(_spaced_probabilities(" ".join(rest)) | found, letters)
 

@@ -81,13 +81,18 @@ def learn_areas(
     for number, (names, label_size) in enumerate(descriptions):
         is_named.append(bool(names))
         # A saved filter must not come to mean something else.
-        if number < len(kept) and set(names) & {*kept[number].names[:_SURVIVAL_NAMES]}:
+        if number < len(kept) and _is_still_about(kept[number], names):
             areas.append(LearntArea(kept[number].key, names, label_size))
         elif names:
             used = {*taken, *(area.key for area in (*old.areas, *areas))}
             area = LearntArea("", names, label_size)
             areas.append(area._replace(key=new_key(area, terms, is_public, used)))
     return _as_model(areas, sample.space.terms @ centroids[is_named].T, terms)
+
+
+def _is_still_about(area: LearntArea, names: Sequence[str]) -> bool:
+    """Whether `names` has one of the area's first names, or a narrower form of one."""
+    return any(f" {old} " in f" {new} " for old in area.names[:_SURVIVAL_NAMES] for new in names)
 
 
 def _sizes(vectors: Floats, centroids: Floats) -> Ints:

@@ -14,7 +14,10 @@ def junk_features(
 ) -> dict[str, Floats]:
     """`letters` is each key's length. Each row of `inner` pairs a term with one inside it."""
     is_word, name, titled = 1 - features["is_phrase"], features["name"], features["titled"]
-    is_seldom_alone = 1 - features["alone"]
+    # A product line in titles is a subject even if a model's number always follows: "iPhone 7".
+    before_number = _ramp(features["before_number"], 0.25, 0.5)
+    has_no_models = 1 - name * titled * before_number
+    is_seldom_alone = (1 - features["alone"]) * has_no_models
     # A brand in a product's title stands beside figures too. In title case, only its rarity
     # tells that it is a name.
     is_rare_word = (letters > 3) * (1 - _ramp(features["general_share"], 0, 0.1))
@@ -26,14 +29,14 @@ def junk_features(
     is_given_name = np.array([key in _given_names() for key in keys])
     return {
         "unit": np.maximum(unit, holds_unit * among_figures),  # "gal", "mln dlr"
-        "label": _ramp(features["before_number"], 0.25, 0.5) * is_no_brand,  # "Fig."
+        "label": before_number * is_no_brand,  # "Fig."
         "among_figures": among_figures,
         "reporting": among_figures * (1 - _ramp(titled, 0, 0.15)),  # "confidence interval"
         "letter": np.asarray(letters <= 1, float),
         "short": (letters <= 3) * (1 - name),  # "sub", but not "XML"
         "first_name": is_given_name * name * _ramp(features["before_name"], 0, 0.2),
         "adjective": is_word * (1 - _ramp(features["noun"], 0.15, 0.7)),  # "Canadian"
-        "modifier": is_word * (1 - _ramp(features["head"], 0.15, 0.45)),  # "breast"
+        "modifier": is_word * has_no_models * (1 - _ramp(features["head"], 0.15, 0.45)),  # "breast"
         "bound": is_word * (1 - _ramp(features["alone"], 0.05, 0.35)),  # The "acid" of many acids.
         "fragment": _ramp(features["enclosed"], 0.3, 0.8) * is_seldom_alone,
         # It mostly ends a longer term, as "spade" does "Kate Spade".
