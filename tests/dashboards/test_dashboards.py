@@ -196,6 +196,7 @@ def check_time_picker(viewer):
     assert labels[0] - labels[1] == {"floppy disks"}
 
 
+@pytest.mark.long
 def test_types_odd_field_names_nanoseconds_and_an_empty_chart(elastic, type_model):
     date = "day (of 'issue')"
     documents = {

@@ -293,8 +293,8 @@ def test_a_document_past_the_limit_is_named_and_the_rest_are_written(embedded):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory limit is Linux's")
-@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.long)])
-@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.long
 def test_a_document_that_exhausts_memory_is_named_and_the_rest_are_written(embedded, workers):
     documents = corpus(50)
     embedded.add({"0": documents["0"], "monster": {"abstract": "1,1," * 2_000_000}} | documents)

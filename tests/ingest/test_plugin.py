@@ -103,6 +103,7 @@ def test_an_indexed_document_is_as_enrich_makes_it_and_an_outage_loses_nothing(s
 
 
 @first_server
+@pytest.mark.long
 def test_a_hung_service_costs_one_time_out_and_failing_closed_rejects(site):
     site.create()
     with service_for(site.server) as service:

@@ -33,7 +33,8 @@ def committed_copy():
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.long)])
+@pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.long
 def test_an_installed_copy_runs_the_main_job(route, elastic):
     source, site = committed_copy(), Path("site").resolve()
     package = f"git+{source.as_uri()}"

@@ -52,7 +52,7 @@ def test_articles_inflections_diacritics_and_signs(place):
 
 
 @needs_data
-@pytest.mark.slow
+@pytest.mark.long
 def test_both_stores_find_the_same_documents_in_every_language(elastic, embedded):
     codes = "en de fr es pt it nl pl ru zh ja".split()
     records = {f"{c}-{n}": row for c in codes for n, row in enumerate(gold(f"ntrex/{c}")[:10])}
