@@ -4,6 +4,8 @@ import copy
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.dashboards.viewer import Viewer, drawn, parts, unpacked
 from tests.dated import dated_corpus
 from tests.support import DATA, run
