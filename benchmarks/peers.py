@@ -33,6 +33,13 @@ def _yake(language, kept, texts):
     return [[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts]
 
 
+def _yake_rust(language, kept, texts):
+    from yake_rust import Yake
+
+    extractor = Yake(language=language, ngrams=3)
+    return [[phrase for phrase, _ in extractor.get_n_best(text, n=kept)] for text in texts]
+
+
 @cache
 def _pipeline(name):
     import spacy
@@ -65,6 +72,10 @@ def noun_phrases(texts, options):
 
 def run_yake(texts, options):
     return on_every_core(partial(_yake, options.language, options.top), texts)
+
+
+def run_yake_rust(texts, options):
+    return on_every_core(partial(_yake_rust, options.language, options.top), texts)
 
 
 def run_spacy(texts, options):
@@ -105,6 +116,7 @@ def run_keybert(texts, options, candidates=None):
 
 
 PEERS = {
+    "yake-rust": run_yake_rust,
     "YAKE": run_yake,
     "spaCy + TF-IDF": run_spacy,
     "KeyBERT, n-grams": run_keybert,

@@ -1,5 +1,6 @@
 """The `ucphrase-index` command: parse, call the library, print. Only `main` is public."""
 
+import gc
 import importlib
 import logging
 import os
@@ -16,6 +17,7 @@ _MODULES = (
 def main() -> None:
     # Training and several workers keep every core busy, and idle BLAS threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Imports and records make many small objects, and few cycles.
     app = _application()
     from .enrich import with_ray_address
     from .output import NoteHandler

@@ -42,7 +42,7 @@ _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _ET_AL = r",?\ et\.?\ al\b\.?"
 _AUTHORS = rf"{_SURNAME}(?:(?:,\ {_SURNAME}){{0,5}},?\ (?:and|&)\ {_SURNAME})?"
 # A quick test for a citation: the end of a year, as in "2019)" or "2019a;".
-_YEAR_IN_BRACKETS = re.compile(r"\d\d[a-z]?[);,:\]]")
+_YEAR_IN_BRACKETS = re.compile(r"[0-9][0-9][a-z]?[);,:\]]")
 _CITATION = re.compile(
     rf"""(?<![\w-])(?:
     {_SURNAME}(?:\ [A-Z]{{1,3}}\b)?{_ET_AL}|et\.?\ al\b

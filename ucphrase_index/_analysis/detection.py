@@ -21,6 +21,10 @@ from ucphrase_index._base.languages import NAMES
 # The quick check accepts the collection's main language if short excerpts show it clearly.
 _EXCERPT_CHARACTERS = 80
 _MIN_EXCERPT_PROBABILITY = 0.6
+# Words that only English has. An excerpt with one of them need not be shown to fastText.
+_ENGLISH_WORDS = frozenset(
+    "the and that this these which with from their our have been such".split()
+)
 
 # The full check reads evenly spaced windows of the text.
 _WINDOW_CHARACTERS = 120
@@ -104,6 +108,8 @@ class Detector:
         early = len(text) // 3 - _EXCERPT_CHARACTERS // 2
         late = max(_EXCERPT_CHARACTERS, 3 * len(text) // 4)
         excerpts = [text[start : start + _EXCERPT_CHARACTERS] for start in (early, late)]
+        if self._main_language == "en" and "\n" not in text and all(map(_is_english, excerpts)):
+            return True
         # Text of several lines may be mostly a pasted log, so its opening is checked separately.
         excerpts = [" ".join(excerpts), *([text[:_EXCERPT_CHARACTERS]] if "\n" in text else ())]
         return all(
@@ -114,7 +120,7 @@ class Detector:
 
     def shares(self, documents: Sequence[Sequence[str]]) -> dict[str, float]:
         """Each language's share of a sample. Each round uses the last one's result as its prior."""
-        found = [scores for scores in map(_language_scores, documents) if scores.letters]
+        found = [scores for scores in map(self._scores, documents) if scores.letters]
         detector = self
         for _ in range(_SHARE_ROUNDS if found else 0):
             counts = Counter(map(detector._best_language, found)).most_common()
@@ -122,6 +128,11 @@ class Detector:
             detector = Detector(shares, self._with_model, self._among)
         ranked = sorted(detector._shares.items(), key=lambda item: (-item[1], item[0]))
         return {code: share for code, share in ranked if share >= _MIN_LANGUAGE_SHARE}
+
+    def _scores(self, strings: Sequence[str]) -> LanguageScores:
+        if self._is_clearly_main_language(text := " ".join(strings)):
+            return LanguageScores({self._main_language: 1.0}, len(text))
+        return _language_scores(strings)
 
     def _best_language(self, scores: LanguageScores) -> str:
         known, letters = scores
@@ -135,6 +146,11 @@ class Detector:
             return votes * math.log(known.get(code, _MIN_PROBABILITY) + _EPSILON) + math.log(prior)
 
         return max(self._among or (self._main_language, *known), key=score)
+
+
+def _is_english(excerpt: str) -> bool:
+    """The excerpt's first and last words are not read, as they may be pieces of longer words."""
+    return excerpt.isascii() and not _ENGLISH_WORDS.isdisjoint(excerpt.split()[1:-1])
 
 
 def _language_scores(strings: Sequence[str]) -> LanguageScores:

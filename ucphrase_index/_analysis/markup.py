@@ -99,7 +99,7 @@ class Prose:
 def to_prose(raw: str, lexicon: Lexicon) -> Prose:
     """Remove the markup from `raw`, and join the words that are hyphenated across lines."""
     is_spaced_out = not raw.isascii() and bool(_HAS_LETTER_GAP(raw))
-    if not (is_spaced_out or any(marker in raw for marker in _MARKUP_MARKERS)) and (
+    if not (is_spaced_out or any(map(raw.__contains__, _MARKUP_MARKERS))) and (
         raw.isascii() or not _INVISIBLE_CHARACTER.search(raw)
     ):
         return Prose(raw)

@@ -29,6 +29,8 @@ DERIVED_KINDS = (
     "areas",
     "trends",
 )
+# Most phrases are in only one document. A larger index leaves those out of its vocabulary.
+MAX_DOCUMENTS_WITH_SINGLETONS = 10_000
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 
 
@@ -91,10 +93,10 @@ class Settings(StorageOptions, RankingOptions):
     def has_areas(self) -> bool:
         return self.schema > 2
 
-    @property
-    def min_entry_documents(self) -> int:
-        """The number of documents that a phrase needs for an entry in the vocabulary."""
-        return max(self.min_docs, 2 if self.lean else 1)
+    def min_entry_documents(self, documents: int) -> int:
+        """How many of the index's `documents` a phrase needs for an entry in the vocabulary."""
+        default = 2 if documents > MAX_DOCUMENTS_WITH_SINGLETONS else 1
+        return max(self.min_docs or default, 2 if self.lean else 1)
 
     @property
     def labels(self) -> dict[str, str]:

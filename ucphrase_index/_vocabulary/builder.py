@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import xxhash
@@ -69,11 +69,17 @@ class VocabularyBuilder:
             destination.store.scan(destination.enriched, listing_of(destination.vocabulary_view))
         )
 
+    @cached_property
+    def _min_documents(self) -> int:
+        destination = self._destination
+        documents = destination.store.count(destination.enriched)
+        return destination.settings.min_entry_documents(documents)
+
     @property
     def _fingerprint(self) -> str:
         settings = self._destination.settings
         rules = xxhash.xxh3_64_hexdigest(jsonio.dumps(settings.rules))
-        parts: tuple[Any, ...] = self._name, settings.min_entry_documents, self._digest, rules
+        parts: tuple[Any, ...] = self._name, self._min_documents, self._digest, rules
         parts += settings.type_names or ()
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
@@ -125,9 +131,9 @@ class VocabularyBuilder:
         return store.tables.size(self._name)
 
     def _build(self) -> None:
-        progress, settings = self._control.progress, self._destination.settings
+        progress = self._control.progress
         progress.begin("Adding up phrases", None)
-        pages = self._pages(settings.min_entry_documents, self._weights())
+        pages = self._pages(self._min_documents, self._weights())
         ranks = Ranks(self._spill.get(page.sort_keys) for page in pages)
         size, collection = sum(page.size for page in pages), self._collection()
         fill = partial(_fill, self._spill.put(self._parents(collection)))
@@ -180,7 +186,7 @@ class VocabularyBuilder:
             for entry in entries:
                 old = known.get(entry["phrase"])
                 documents = counts.get(entry["phrase"], entry["doc_count"])
-                if old is None and documents < settings.min_entry_documents:
+                if old is None and documents < self._min_documents:
                     continue
                 size += old is None
                 row = old or {**entry, "rank": size}

@@ -145,9 +145,10 @@ class StorageOptions:
         remembered=True,
         panel=STORED,
     )
-    min_docs: Option[int] = Option(
-        1,
-        "Leave a phrase out of the vocabulary unless this many documents use it.",
+    min_docs: Option[int | None] = Option(
+        None,
+        "Leave a phrase out of the vocabulary unless this many documents use it. Default: 1, and 2 "
+        "in an index of over 10,000 documents.",
         remembered=True,
         least=1,
         panel=STORED,
