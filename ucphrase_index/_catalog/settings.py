@@ -27,10 +27,12 @@ DERIVED_KINDS = (
     "pruned",
     "vocabulary",
     "areas",
+    "months",
     "trends",
 )
-# Most phrases are in only one document. A larger index leaves those out of its vocabulary.
-MAX_DOCUMENTS_WITH_SINGLETONS = 10_000
+# An index of more documents is large. Its vocabulary leaves out the phrases that are in only one
+# document, which are most of them, and its phrases are counted by month in advance.
+MAX_SMALL_INDEX = 10_000
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 
 
@@ -95,7 +97,7 @@ class Settings(StorageOptions, RankingOptions):
 
     def min_entry_documents(self, documents: int) -> int:
         """How many of the index's `documents` a phrase needs for an entry in the vocabulary."""
-        default = 2 if documents > MAX_DOCUMENTS_WITH_SINGLETONS else 1
+        default = 2 if documents > MAX_SMALL_INDEX else 1
         return max(self.min_docs or default, 2 if self.lean else 1)
 
     @property

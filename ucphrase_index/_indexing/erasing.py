@@ -45,7 +45,7 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
             if (new := _pruned(job, old)) is None:
                 return False
             written = _adopt(job, old, new, summary)
-        state.sweep([state_key(kind, job.plan.index) for kind in snapshot.KINDS])
+        state.sweep([state_key(kind, job.plan.index) for kind in (*snapshot.KINDS, "months")])
     if not job.control.stop.is_set() and (fingerprint := _fingerprint(job, seen.texts)) != last:
         state.write(key, fingerprint)
     return bool(written)

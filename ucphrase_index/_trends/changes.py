@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.comparison import Comparison, periods_of
@@ -49,14 +48,14 @@ class LatestChanges:
         """A topic or a keyphrase changes as the documents that mention it do."""
         field = facet if facet in ASSIGNED_FIELDS else "phrases"
         self._path, self._comparison = f"{collection.target}.{field}", _latest(collection)
-        found = self._comparison and self._comparison.significant(field, TrendOptions().least_docs)
+        found = self._comparison and self._comparison.significant(field)
         self._is_up = {change.phrase: change.is_emerging for change in found or ()}
 
     def of(self, keys: Sequence[str]) -> dict[str, Change]:
         """Returns each key's change, or nothing if there are not two periods to compare."""
         if not (comparison := self._comparison):
             return {}
-        counts, (n, m) = comparison.collection.store.counts, comparison.sizes
+        counts, (n, m) = comparison.counts, comparison.sizes
         recent = counts.of(comparison.now, self._path, keys)
         earlier = counts.of(comparison.before, self._path, keys)
         changes = {}

@@ -10,6 +10,7 @@ from ucphrase_index._base.errors import StoreError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Search, Selection
 from ucphrase_index._trends import measures
+from ucphrase_index._trends.monthly_counts import PhraseCounts, default_min_documents, phrase_counts
 from ucphrase_index._trends.periods import (
     DAY,
     MONTH,
@@ -90,9 +91,17 @@ class Comparison:
         return self._between(None, self.recent.start)
 
     @cached_property
+    def counts(self) -> PhraseCounts:
+        return phrase_counts(self.collection, self.recent.end)
+
+    @cached_property
     def sizes(self) -> tuple[int, int]:
         """The number of recent documents, and the number of earlier ones."""
-        return self.collection.store.count(self.now), self.collection.store.count(self.before)
+        start, end = self.recent.start, self.recent.end
+        width = MONTH if start.endswith("-01") and end.endswith("-01") else DAY
+        periods = self.collection.store.counts.timeline(self.dated, width).documents
+        until = [sum(n for p, n in periods.items() if p < day[:width]) for day in (start, end)]
+        return until[1] - until[0], until[0]
 
     def length_ratio(self, field: str) -> float:
         """How many times as long the recent texts are as the earlier ones, in a sample of each.
@@ -119,9 +128,10 @@ class Comparison:
             for hit in collection.store.search(selection, search).hits
         ]
 
-    def significant(self, field: str, min_docs: int) -> list[PhraseChange]:
+    def significant(self, field: str, min_docs: int | None = None) -> list[PhraseChange]:
         """Returns the changes that neither chance nor text length explains, strongest first."""
-        counts, path = self.collection.store.counts, f"{self.collection.target}.{field}"
+        counts, path = self.counts, f"{self.collection.target}.{field}"
+        min_docs = min_docs or default_min_documents(self.collection.store.count(self.dated))
         (n, m), length_ratio = self.sizes, self.length_ratio(field)
         # The number of tests comes from total counts. Choosing it by recent counts would break the
         # control of the false discovery rate.

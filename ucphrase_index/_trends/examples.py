@@ -29,7 +29,8 @@ def sample(
     """Returns examples, and whether most sampled documents use the phrase in the same sentence."""
     selection = collection.filtered(selection, [(field, phrase)])
     by_hash = collection.indexed_path("text_hash")  # An arbitrary order, the same in every store.
-    search = Search(collection.target, _SAMPLE_SIZE, facets=0, by_keyword=by_hash)
+    paths = *collection.fields, ORIGIN
+    search = Search(collection.target, _SAMPLE_SIZE, facets=0, by_keyword=by_hash, paths=paths)
     spellings = (r"\W+".join(map(re.escape, re.findall(r"\w+", v))) for v in (*variants, phrase))
     pattern = re.compile(rf"\b(?:{'|'.join(spellings)})", re.IGNORECASE)
     if field in ASSIGNED_FIELDS:  # Show the start of each document.

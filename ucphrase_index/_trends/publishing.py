@@ -25,8 +25,7 @@ def find_and_publish(
         not options.recent or collection.store.tables.size(trends_table(collection.index)) is None
     )
     published = max(options.top, TABLE_ROWS)
-    # The page says how many trends there are in all, so it needs every one.
-    top = MAX_TRENDS if for_page else min(MAX_TRENDS, max(options.top + 1, published * publishes))
+    top = min(MAX_TRENDS, max(options.top + 1, published * publishes))
     directions = DIRECTIONS if for_page or publishes else ()
     report = find_trends(collection, replace(options, top=top), directions)
     by_direction = {

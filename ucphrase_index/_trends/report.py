@@ -92,12 +92,12 @@ def find_trends(
         in_direction = [
             change for change in changes if change.is_emerging == (direction == "emerging")
         ]
-        describer = _Describer(collection, recent, charted, dated, side, field, precision, vague)
+        describer = _Describer(comparison, charted, side, field, precision, vague)
         if field in examples.ASSIGNED_FIELDS:  # These are never merged, whatever their words.
             found = describer.trends(in_direction, options.top)
         elif collection.has_topics and field == "phrases":
             listed = rows.with_few_events(
-                rows.subject_changes(in_direction, collection, recent.start), collection, side
+                rows.subject_changes(in_direction, collection, recent.start), comparison, side
             )
             found = rows.with_companions_joined(describer.trends(listed, options.top))
         else:
@@ -114,10 +114,8 @@ def find_trends(
 class _Describer:
     """Turns a change into a `Trend`, by adding its label, its series and its examples."""
 
-    collection: Collection
-    recent: Range
+    comparison: Comparison
     periods: Mapping[str, int]
-    dated: Selection
     side: Selection  # The recent or the earlier documents, from which examples are drawn.
     field: str
     precision: DatePrecision
@@ -128,12 +126,13 @@ class _Describer:
             yield from self._trends(part)
 
     def _trends(self, changes: Sequence[PhraseChange]) -> Iterator[Trend]:
-        collection, phrases = self.collection, [change.phrase for change in changes]
+        comparison, collection = self.comparison, self.comparison.collection
+        phrases = [change.phrase for change in changes]
         slug, path = self.field.partition(".")[2], f"{collection.target}.{self.field}"
         entries = {} if self.field in examples.ASSIGNED_FIELDS else collection.entries(phrases)
         if self.field == "areas":
             entries = {key: {"label": label} for key, label in collection.area_labels.items()}
-        lines = collection.store.counts.timelines(self.dated, len(min(self.periods)), path, phrases)
+        lines = comparison.counts.timelines(comparison.dated, len(min(self.periods)), path, phrases)
         for period, selection in self.vague.items():
             for phrase, count in collection.store.counts.of(selection, path, phrases).items():
                 lines[phrase].documents[period] -= count
@@ -152,9 +151,9 @@ class _Describer:
 
     def _trend(self, change: PhraseChange, entry: Mapping[str, Any], line: Timeline) -> Trend:
         phrase, a, n, b, m = change[:5]
-        recent, periods = self.recent, self.periods
+        recent, periods = self.comparison.recent, self.periods
         shown, is_boilerplate = examples.sample(
-            self.collection, self.side, phrase, entry.get("variants", ()), self.field
+            self.comparison.collection, self.side, phrase, entry.get("variants", ()), self.field
         )
         past = [period for period in periods if period <= recent.last or recent.overlaps(period)]
         burst = measures.last_burst(

@@ -5,6 +5,7 @@ Phrases that share a row, such as "GPT-3" and "GPT-4", are called twins.
 
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from ucphrase_index._analysis.spelling import Spellings
@@ -18,8 +19,8 @@ from ucphrase_index._topics.parameters import PARAMETERS
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Terms
 from ucphrase_index._trends import measures
-from ucphrase_index._trends.comparison import PhraseChange
-from ucphrase_index._trends.periods import DAY
+from ucphrase_index._trends.comparison import Comparison, PhraseChange
+from ucphrase_index._trends.periods import DAY, MONTH
 
 # A phrase is a fragment if a longer phrase that contains it has this share of its document count.
 _MIN_FRAGMENT_SHARE = 0.8
@@ -86,22 +87,35 @@ def subject_changes(
 
 
 def with_few_events(
-    changes: Iterable[PhraseChange], collection: Collection, selection: Selection
+    changes: Iterable[PhraseChange], comparison: Comparison, selection: Selection
 ) -> Iterator[PhraseChange]:
     """Limits the rows of one-off events: phrases whose documents are nearly all from one day.
 
     `selection` is the recent documents for emerging phrases, and the earlier ones for fading ones.
     """
-    counts, rows, events = collection.store.counts, 0, 0
-    days = counts.timeline(selection, DAY).documents
+    collection, rows, events = comparison.collection, 0, 0
+    days = cache(lambda: collection.store.counts.timeline(selection, DAY).documents)
+
+    def peaks(among: Sequence[PhraseChange], width: int) -> dict[str, str]:
+        """The period of each phrase that has nearly all its documents in one."""
+        phrases = [change.phrase for change in among]
+        lines = comparison.counts.timelines(selection, width, collection.path(), phrases)
+        return {
+            change.phrase: period
+            for change in among
+            if change.phrase in lines
+            for period, count in lines[change.phrase].documents.items()
+            if count >= _MIN_EVENT_DAY_SHARE * change.documents
+        }
+
     for part in batches(changes, 100):
-        lines = counts.timelines(selection, DAY, collection.path(), [c.phrase for c in part])
+        in_one_month = peaks(part, MONTH)  # Months may be stored, while days must be counted.
+        suspects = [change for change in part if change.phrase in in_one_month]
+        day_of = peaks(suspects, DAY) if suspects else {}
         for change in part:
-            daily = lines[change.phrase].documents if change.phrase in lines else {"": 0}
-            day = max(daily, key=daily.__getitem__)
+            day = day_of.get(change.phrase)
             # If one day has half of all documents, the dates are probably bare years or months.
-            is_on_one_day = daily[day] >= _MIN_EVENT_DAY_SHARE * change.documents
-            is_event = is_on_one_day and 2 * days[day] < sum(days.values())
+            is_event = day is not None and 2 * days()[day] < sum(days().values())
             if not is_event or events < _BASE_EVENT_ROWS + rows // 10:
                 rows, events = rows + 1, events + is_event
                 yield change

@@ -1,5 +1,6 @@
 """Keeps an index's vocabulary in step with its documents."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
@@ -14,13 +15,14 @@ from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.areas import store_area_labels
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.destination import Destination
-from ucphrase_index._catalog.settings import BUILDING, state_key
+from ucphrase_index._catalog.settings import BUILDING, MAX_SMALL_INDEX, state_key
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.scheduler import ScheduledTask, Scheduler, StoppedError
 from ucphrase_index._execution.slices import ListedDocument, Slicer
 from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._stores.base import listing_of
 from ucphrase_index._vocabulary import merging
+from ucphrase_index._vocabulary.by_month import DatedPhrases, count_by_month
 from ucphrase_index._vocabulary.entries import Ranks, Totals, as_topic, ranked_entries
 from ucphrase_index._vocabulary.gathering import SliceTally, gather_stored
 
@@ -41,11 +43,13 @@ class VocabularyBuilder:
         self._tallies: merging.Tallies = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
         self.texts = self.new_texts = 0  # The sums that `SliceTally` describes.
-        self._dated = self._digest = 0
+        self._dated_phrases: list[SpillHandle[DatedPhrases]] = []
+        self._months, self._digest = Counter[str](), 0
 
     def add(self, tally: SliceTally) -> None:
         self._tallies += [tally.spilled] if tally.spilled.rows else []
-        self._dated += tally.dated
+        self._dated_phrases.append(tally.dated_phrases)
+        self._months.update(tally.months)
         self._digest += tally.digest
         self.texts += tally.texts
         self.new_texts += tally.new_texts
@@ -105,7 +109,8 @@ class VocabularyBuilder:
     @property
     def trends_fingerprint(self) -> bytes:
         """Changes when anything that the trends are made from does."""
-        return f"{self._fingerprint} {self._dated} {self._destination.settings.date_field}".encode()
+        date_field = self._destination.settings.date_field
+        return f"{self._fingerprint} {self._months.total()} {date_field}".encode()
 
     @property
     def is_published(self) -> bool:
@@ -151,6 +156,15 @@ class VocabularyBuilder:
             if self._control.stop.is_set():
                 raise StoppedError
         store_area_labels(collection)
+        self._store_monthly_counts([page.totals for page in pages])
+
+    def _store_monthly_counts(self, pages: list[SpillHandle[Totals]]) -> None:
+        state, key = self._destination.store.state, state_key("months", self._destination.index)
+        if self._months.total() <= MAX_SMALL_INDEX:
+            state.delete(key)
+            return
+        task = partial(count_by_month, self._dated_phrases, pages, self._months, self._fingerprint)
+        state.write(key, self._scheduler.executor.run_beside_spill(task))
 
     def _pages(self, min_docs: int, weights: Mapping[str, float]) -> list[merging.Page]:
         spilled = self._spill.put(weights)

@@ -74,6 +74,14 @@ class Totals(NamedTuple):
         rows = runs((np.cumsum(self.sizes) - self.sizes)[chosen], self.sizes[chosen])
         return Totals._make([self.rows.select(rows), *(column[chosen] for column in self[1:])])
 
+    def first_days(self, min_docs: int) -> Iterator[tuple[str, str]]:
+        """Each phrase that is in `min_docs` documents and has a date, with its earliest."""
+        is_chosen = (self.sums[:, DOCUMENTS] >= min_docs) & (self.first_seen != UNDATED)
+        chosen = self.select(np.flatnonzero(is_chosen))
+        lines, starts = chosen.rows.lines()[0], np.cumsum(chosen.sizes) - chosen.sizes
+        for row, day in zip(starts.tolist(), chosen.first_seen.tolist(), strict=True):
+            yield lines[row].partition("\t")[0], _date(day)
+
     def sort_keys(self) -> SortKeys:
         """Returns keys that sort the best first: by termhood, then mean logit, then documents.
 

@@ -1,5 +1,6 @@
 """Gathers one slice's part of the vocabulary, from documents as they are written or as stored."""
 
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.slices import ListedDocument, read_slice
 from ucphrase_index._execution.spill_file import SpillFile, SpillHandle
+from ucphrase_index._trends.periods import MONTH
+from ucphrase_index._vocabulary.by_month import DatedPhrases
 from ucphrase_index._vocabulary.tally import Tally, Use
 
 
@@ -24,7 +27,8 @@ class SpilledTally(NamedTuple):
 
 class SliceTally(NamedTuple):
     spilled: SpilledTally
-    dated: int  # The number of documents with a plausible date.
+    dated_phrases: SpillHandle[DatedPhrases]
+    months: Counter[str]  # The number of documents with a plausible date, in each month.
     digest: int  # The sum of a hash of each document's evidence, so that order does not matter.
     characters: int
     texts: int  # The sum of the documents' text hashes.
@@ -34,8 +38,8 @@ class SliceTally(NamedTuple):
 class TallyCollector:
     def __init__(self, types: Container[str]) -> None:
         """`types` has the slugs of the index's types."""
-        self._types, self._uses = types, list[Use]()
-        self._dated = self._digest = self._characters = self._texts = self._new_texts = 0
+        self._types, self._uses, self._months = types, list[Use](), Counter[str]()
+        self._digest = self._characters = self._texts = self._new_texts = 0
 
     def add(self, enrichment: Mapping[str, Any], date: str | None, is_new: bool = False) -> None:
         text = xxhash.xxh3_64_intdigest(str(enrichment.get("text_hash")).encode())
@@ -43,7 +47,8 @@ class TallyCollector:
         self._new_texts += text if is_new else 0
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
         date = date if is_real_date(date) else None
-        self._dated += date is not None
+        if date:
+            self._months[date[:MONTH]] += 1
         if phrases and isinstance(evidence, str):
             facets = {k: v for k, v in sorted((enrichment.get("types") or {}).items()) if v}
             topics = enrichment.get("topics") or []
@@ -56,8 +61,8 @@ class TallyCollector:
 
     def finish(self, spill: SpillFile) -> SliceTally:
         spilled = SpilledTally.of(Tally.of(self._uses), spill)
-        sums = self._dated, self._digest, self._characters, self._texts, self._new_texts
-        return SliceTally(spilled, *sums)
+        sums = self._digest, self._characters, self._texts, self._new_texts
+        return SliceTally(spilled, spill.put(DatedPhrases.of(self._uses)), self._months, *sums)
 
 
 def gather_stored(

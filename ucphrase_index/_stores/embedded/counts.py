@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, groupby
 from operator import itemgetter
+from typing import Any
 
 from ucphrase_index._base.parallel import batches
 from ucphrase_index._stores.base import Dates, IndexInfo, Selection, Timeline
@@ -26,6 +27,7 @@ class EmbeddedCounts:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._overall_top = lru_cache(64)(self._find_overall_top)
+        self._cached_read = lru_cache(64)(lambda query, _: database.read(query.sql, *query.values))
 
     def of(self, selection: Selection, path: str, phrases: Sequence[str]) -> dict[str, int]:
         counts: dict[str, int] = {}
@@ -53,7 +55,7 @@ class EmbeddedCounts:
         self, selection: Selection, path: str, phrases: Sequence[str]
     ) -> dict[tuple[str, str], int]:
         condition = selected(selection)
-        select = f"SELECT t.row, t.value {_from_terms(phrases, '')} AND {condition.sql}"
+        select = f"SELECT t.row, t.value {_from_terms(phrases)} AND {condition.sql}"
         rows = sorted(self._database.read(select, path, *phrases, *condition.values))
         each = ([value for _, value in group] for _, group in groupby(rows, itemgetter(0)))
         return Counter(pair for values in each for pair in combinations(values, 2))
@@ -96,7 +98,11 @@ class EmbeddedCounts:
 
     def documents(self, condition: Condition) -> int:
         count = f"SELECT count(*) FROM documents d WHERE {condition.sql}"
-        return int(self._database.read(count, *condition.values)[0][0])
+        return int(self._read_once(Condition(count, condition.values))[0][0])
+
+    def _read_once(self, query: Condition) -> list[Any]:
+        """Reuses the result until the file is written to, as pages repeat the same counts."""
+        return self._cached_read(query, self._database.version())
 
     def dates(self, selection: Selection, indices: Sequence[IndexInfo], field: str) -> Dates:
         return Dates(field)
@@ -106,7 +112,7 @@ class EmbeddedCounts:
         assert dates
         bounds = dates.start or "", dates.end or "~"
         days = self._of(undated, dates.field, "value >= ? AND value < ?", *bounds)
-        rows = self._database.read(f"{_COUNT} {days.sql} GROUP BY 1", *days.values)
+        rows = self._read_once(Condition(f"{_COUNT} {days.sql} GROUP BY 1", days.values))
         periods = Counter[str]()
         for day, count in rows:
             periods[day[:width]] += count
@@ -116,22 +122,26 @@ class EmbeddedCounts:
         self, selection: Selection, width: int, path: str, phrases: Sequence[str]
     ) -> dict[str, Timeline]:
         assert selection.dates
-        condition = selected(selection)
-        found: dict[str, Timeline] = {}
-        dated = f"CROSS JOIN terms day ON day.row = t.row AND day.field_id IN {FIELD_IDS}"
+        dates, found = selection.dates, dict[str, Timeline]()
+        # A document that has a term at `path` is enriched, so that need not be tested.
+        others = replace(selection, dates=None, enriched=None)
+        day = self._field(_whole(selection), dates.field)
         for part in batches(phrases, 500):
+            terms = self._of(others, path, f"value IN {placeholders(part)}", *part)
             for phrase, period, count, first in self._database.read(
                 f"""SELECT t.value, substr(day.value, 1, {width}), count(*), min(day.value)
-                    {_from_terms(part, dated)} AND {condition.sql} GROUP BY 1, 2""",
-                *(selection.dates.field, path, *part, *condition.values),
+                    FROM (SELECT row, value FROM {terms.sql}) t
+                    CROSS JOIN terms day ON day.row = t.row AND day.{day.sql}
+                    WHERE +day.value >= ? AND +day.value < ? GROUP BY 1, 2""",
+                *(*terms.values, dates.start or "", dates.end or "~"),
             ):
                 found.setdefault(phrase, Timeline({}, first)).documents[period] = count
         return found
 
 
-def _from_terms(phrases: Sequence[str], join: str) -> str:
+def _from_terms(phrases: Sequence[str]) -> str:
     """Returns FROM and WHERE clauses whose parameters are a facet's path and `phrases`."""
-    return f"""FROM terms t CROSS JOIN documents d ON d.row = t.row {join}
+    return f"""FROM terms t CROSS JOIN documents d ON d.row = t.row
         WHERE t.field_id IN {FIELD_IDS} AND t.value IN {placeholders(phrases)}"""
 
 

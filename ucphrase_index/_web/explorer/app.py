@@ -166,7 +166,7 @@ def _add_overviews(app: FastAPI, site: _Site) -> None:
 
     @app.get("/emerging.csv")
     def emerging_csv(params: Annotated[EmergingParameters, Query()]) -> Response:
-        report = report_for(site.open(), site.cache, params)
+        report = report_for(site.open(), site.cache, params.model_copy(update={"all": True}))
         rows = ({**trend, "query": params.q} for trend in report.trends)
         return _csv("trends", rows, (*report.columns, "query"))
 

@@ -48,7 +48,8 @@ def report_for(collection: Collection, cache: ResultCache, params: EmergingParam
     options = TrendOptions(
         recent=str(recent),
         query=params.q.strip() or None,
-        top=MAX_TRENDS,
+        # One row past the first page shows whether there are more.
+        top=MAX_TRENDS if params.all else _DEFAULT_ROWS + 1,
         fading=params.fading,
         type=params.type or None,
         facet="subjects" if params.subjects else None,
