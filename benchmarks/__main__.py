@@ -21,6 +21,7 @@ MODULES = {  # Each one's sections. `gpu` stands apart, since it needs none of t
     "subjects": "subjects large_thesaurus",
     "attention": "attention attention_memory",
     "server": "walkthrough server stores faults",
+    "scale": "million million_embedded",
     "ingest": "ingest",
     "trends": "emerging browsing",
     "typed": "types_folds types_default types_speed types_bilstm",

@@ -26,6 +26,7 @@ FIELDS = ["--field", "title", "--field", "abstract"]
 class Run:
     seconds: float
     peak_mb: int  # The summed proportional set size of the process and its children.
+    temporary_mb: int  # The most that their files in TMPDIR held.
     output: Path
     parents_share: float  # Of the CPU time of the process and its children.
 
@@ -124,6 +125,7 @@ class Bench:
     def run(self, *command, threads=None):
         output, log, peak = Path(self.file([])), Path(self.file([])), 0
         env = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+        env["TMPDIR"], temporary = tempfile.mkdtemp(dir=self.scratch), 0
         with output.open("wb") as out, log.open("wb") as errors:
             started = time.perf_counter()
             process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors, env=env)
@@ -131,12 +133,22 @@ class Bench:
                 # This wait leaves the process's times to be read.
                 ending = waiter.submit(os.waitid, os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
                 while not ending.done():
-                    with suppress(psutil.Error):
+                    with suppress(psutil.Error, OSError):
                         family = [process, *process.children(recursive=True)]
                         peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                        temporary = max(temporary, _bytes_in(env["TMPDIR"], family))
                     wait([ending], 0.3 if time.perf_counter() - started < 5 else 2)
             seconds, times = time.perf_counter() - started, process.cpu_times()
             process.wait()
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
-        return Run(seconds, round(peak / 1e6), output, sum(times[:2]) / sum(times[:4]))
+        share = sum(times[:2]) / sum(times[:4])
+        return Run(seconds, round(peak / 1e6), round(temporary / 1e6), output, share)
+
+
+def _bytes_in(folder, processes):
+    """The size of the folder's files, with those that have no name but are open in a process."""
+    descriptors = (path for p in processes for path in Path(f"/proc/{p.pid}/fd").iterdir())
+    opened = (path for path in descriptors if str(path.readlink()).startswith(folder))
+    files = (path.stat() for path in (*opened, *Path(folder).rglob("*")))
+    return sum({file.st_ino: file.st_size for file in files}.values())

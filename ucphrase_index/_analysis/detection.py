@@ -21,10 +21,6 @@ from ucphrase_index._base.languages import NAMES
 # The quick check accepts the collection's main language if short excerpts show it clearly.
 _EXCERPT_CHARACTERS = 80
 _MIN_EXCERPT_PROBABILITY = 0.6
-# Words that only English has. An excerpt with one of them need not be shown to fastText.
-_ENGLISH_WORDS = frozenset(
-    "the and that this these which with from their our have been such".split()
-)
 
 # The full check reads evenly spaced windows of the text.
 _WINDOW_CHARACTERS = 120
@@ -42,8 +38,8 @@ _NON_LATIN_WORD = regex.compile(r"(?V1)[\p{L}--\p{Latin}--\p{Common}][\p{L}\p{M}
 _MIN_LATIN_RATIO = 0.5  # Of Latin letters to those of a script that no model reads.
 # fastText gives these to some short texts in Latin letters, though they have scripts of their own.
 _NEVER_IN_LATIN = frozenset(
-    """am ar as ba be bg bn bo ce cv dv el fa gu he hi hy ka kk km kn ko ky lo mk ml mn mr my ne or
-    pa ps sa sd si ta te tg th ug uk ur yi""".split()
+    """am ar as ba be bg bn bo ce cv dv el fa gu he hi hy ja ka kk km kn ko ky lo mk ml mn mr my ne
+    or pa ps sa sd si ta te tg th ug uk ur yi zh""".split()
 )
 
 # A text's own probabilities count once for each 50 letters, so the prior decides only short texts.
@@ -108,8 +104,6 @@ class Detector:
         early = len(text) // 3 - _EXCERPT_CHARACTERS // 2
         late = max(_EXCERPT_CHARACTERS, 3 * len(text) // 4)
         excerpts = [text[start : start + _EXCERPT_CHARACTERS] for start in (early, late)]
-        if self._main_language == "en" and "\n" not in text and all(map(_is_english, excerpts)):
-            return True
         # Text of several lines may be mostly a pasted log, so its opening is checked separately.
         excerpts = [" ".join(excerpts), *([text[:_EXCERPT_CHARACTERS]] if "\n" in text else ())]
         return all(
@@ -146,11 +140,6 @@ class Detector:
             return votes * math.log(known.get(code, _MIN_PROBABILITY) + _EPSILON) + math.log(prior)
 
         return max(self._among or (self._main_language, *known), key=score)
-
-
-def _is_english(excerpt: str) -> bool:
-    """The excerpt's first and last words are not read, as they may be pieces of longer words."""
-    return excerpt.isascii() and not _ENGLISH_WORDS.isdisjoint(excerpt.split()[1:-1])
 
 
 def _language_scores(strings: Sequence[str]) -> LanguageScores:

@@ -22,7 +22,10 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.parallel import batches
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
-_MAX_SPELLINGS = 80_000  # A word table with more spellings is replaced, so memory stays bounded.
+# A full word table is replaced, so memory stays bounded. It has room for a spelling for each
+# character of the largest batch, within these limits, since a service's small batches gain little
+# from a large table.
+_MIN_SPELLINGS, _MAX_SPELLINGS = 15_000, 80_000
 MAX_ACRONYM_LETTERS = 5  # A longer word in capitals is more likely emphasis than an acronym.
 _PIECE_CHARACTERS = 100_000  # About how much text is split at a time.
 _WORD_END = re.compile(r"\S(?=\s)")
@@ -85,7 +88,7 @@ class Splitter:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.table = WordTable(lexicon)
+        self.table, self._capacity = WordTable(lexicon), _MIN_SPELLINGS
         # `re` is several times as fast as `regex` but has no Unicode classes, so those are written
         # out for the Western characters.
         letters, upper, lower = map(_western_class, (_LETTER, r"\p{Lu}", r"\p{Ll}"))
@@ -127,7 +130,8 @@ class Splitter:
         return _words_in(self._parts(text, self._unicode)[1::2])
 
     def split(self, texts: Sequence[str]) -> Words:
-        if len(self.table) > _MAX_SPELLINGS:
+        self._capacity = max(self._capacity, sum(map(len, texts)))
+        if len(self.table) > min(self._capacity, _MAX_SPELLINGS):
             self.table = WordTable(self.lexicon)
         prose = [to_prose(text, self.lexicon) for text in texts]
         pieces = [

@@ -42,8 +42,10 @@ def learn(
     documents = round(total * share)
     keep = _may_keep_analyses(job, steps, documents) and not ignores_query
     rejudge_all = not stored or drift_of(job, stored).is_mostly_new
-    start = _languages_and_boilerplate(job, selection, total)
+    job.configure_workers()
+    job.executor.start_workers(1 + total // BATCH_DOCUMENTS)  # They load while this process reads.
     baseline = baseline_of(job.store, settings, selection, total)
+    start = _languages_and_boilerplate(job, selection, total)
     progress.begin("Tagging" if keep else "Counting phrases", documents)
     listing, sampled = job.listing(replace(selection, share=share), total), set[tuple[Any, ...]]()
     if keep and share < 1:
@@ -103,19 +105,8 @@ def _snapshot_of(
 
 
 def _languages_and_boilerplate(job: Job, selection: Selection, total: int) -> Snapshot:
-    """One worker reads the sample while the others load the model."""
-    job.configure_workers()
-    job.executor.start_workers(1 + total // BATCH_DOCUMENTS)
-    if not job.read_rate:
-        return job.executor.run_beside_spill(partial(_learn_from_sample, selection, total))
-    # Only this process can keep to --max-rate, so it reads the sample itself.
     texts = sampled_texts(job.store, job.plan.settings, selection, total, job.paced)
     return job.languages.initial_snapshot(texts)
-
-
-def _learn_from_sample(selection: Selection, total: int, worker: WorkerContext) -> Snapshot:
-    texts = sampled_texts(worker.store, worker.job.settings, selection, total, iter)
-    return worker.languages.initial_snapshot(texts)
 
 
 def _recording_identities(pages: Pages, identities: set[tuple[Any, ...]]) -> Pages:
