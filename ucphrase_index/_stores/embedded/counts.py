@@ -20,7 +20,7 @@ _CACHED_TOP_TERMS = 300  # How many of a facet's most frequent terms in the whol
 _MIN_SHARE_FOR_CACHE = 0.25  # The share of the index that a search must match to use that cache.
 # A cached term is a candidate if its count is at least this share of the count needed to be listed.
 _CANDIDATE_MARGIN = 0.7
-_COUNT, _BY_VALUE = "SELECT value, count(*) FROM", "terms INDEXED BY terms_by_value"
+_COUNT = "SELECT value, count(*) FROM"
 
 
 class EmbeddedCounts:
@@ -39,7 +39,7 @@ class EmbeddedCounts:
     def _of(self, selection: Selection, path: str, test: str, *values: str) -> Condition:
         """Returns what follows FROM, for the selection's terms that pass the SQL `test`."""
         whole, condition = _whole(selection), selected(selection)
-        found = Condition(f"{_BY_VALUE} WHERE {self._field(whole, path).sql} AND {test}", values)
+        found = Condition(f"postings WHERE {self._field(whole, path).sql} AND {test}", values)
         rows = f"+row IN (SELECT d.row FROM documents d WHERE {condition.sql})"
         return found if condition == whole else found.also(rows, *condition.values)
 
@@ -141,7 +141,7 @@ class EmbeddedCounts:
 
 def _from_terms(phrases: Sequence[str]) -> str:
     """Returns FROM and WHERE clauses whose parameters are a facet's path and `phrases`."""
-    return f"""FROM terms t CROSS JOIN documents d ON d.row = t.row
+    return f"""FROM postings t CROSS JOIN documents d ON d.row = t.row
         WHERE t.field_id IN {FIELD_IDS} AND t.value IN {placeholders(phrases)}"""
 
 
@@ -156,10 +156,10 @@ def _terms(terms: Condition, documents: Condition | None, is_few: bool) -> Condi
     A `+` before a column stops SQLite from using that column's index.
     """
     if documents is None:
-        return Condition(f"{_COUNT} terms WHERE {terms.sql} GROUP BY value", terms.values)
+        return Condition(f"{_COUNT} postings WHERE {terms.sql} GROUP BY value", terms.values)
     rows = f"(SELECT d.row FROM documents d WHERE {documents.sql})"
     if is_few:
         source = f"{rows} r CROSS JOIN terms t ON t.row = r.row WHERE {terms.sql} GROUP BY +value"
     else:
-        source = f"{_BY_VALUE} WHERE +row IN {rows} AND {terms.sql} GROUP BY value"
+        source = f"postings WHERE +row IN {rows} AND {terms.sql} GROUP BY value"
     return Condition(f"{_COUNT} {source}", (*documents.values, *terms.values))

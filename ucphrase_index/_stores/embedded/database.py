@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ucphrase_index._base.errors import StoreError
-from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._stores.embedded import full_text, postings
 from ucphrase_index._stores.embedded.migrations import migrate
 
 FORMAT = 3
@@ -27,7 +27,6 @@ CREATE INDEX documents_by_seq ON documents (index_id, seq);
 {full_text.CREATE};
 CREATE TABLE terms (
     row INTEGER, field_id INTEGER, value TEXT, PRIMARY KEY (row, field_id, value)) WITHOUT ROWID;
-CREATE INDEX terms_by_value ON terms (field_id, value);
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE tables (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL);
 CREATE TABLE entries (
@@ -89,7 +88,7 @@ class Database:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if connection.execute(is_empty).fetchone()[0]:
-                    for statement in _SCHEMA.split(";"):
+                    for statement in (*_SCHEMA.split(";"), *postings.CREATE):
                         connection.execute(statement)
         if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise StoreError(f"{self.path} is another program's database. Give `db` another file.")
@@ -105,6 +104,10 @@ class Database:
             "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
             "PRAGMA wal_autocheckpoint = 16000; PRAGMA secure_delete = ON"
         )
+        if postings.has_unposted(connection):  # A job is running, or was killed.
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                postings.post(connection)
         return connection
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ucphrase_index._analysis.fields import leaves
 from ucphrase_index._base import jsonio
 from ucphrase_index._stores.base import is_target
-from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._stores.embedded import full_text, postings
 from ucphrase_index._stores.embedded.writing import earliest_dates
 
 
@@ -23,6 +23,11 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
                 "UPDATE terms SET value = ?1 WHERE row = ?2 AND field_id = ?3 AND value != ?1",
                 [(day, row, *field_ids[path]) for path, day in earliest_dates(values).items()],
             )
+        db.execute("DROP INDEX terms_by_value")
+        for statement in postings.CREATE:
+            db.execute(statement)
+        db.execute("INSERT INTO unposted SELECT row FROM documents")
+        postings.post(db)
 
 
 def _documents(

@@ -50,5 +50,5 @@ def _ranking_scores(ranking: Ranking) -> Iterator[Condition]:
     if ranking.content_weight:
         yield _word_scores(ranking.clauses_of(ranking.content), ranking.content_weight)
     for path, key, weight in ranking.boosts:
-        select = f"SELECT row, ? FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?"
+        select = f"SELECT row, ? FROM postings WHERE field_id IN {FIELD_IDS} AND value = ?"
         yield Condition(select, (weight, path, key))

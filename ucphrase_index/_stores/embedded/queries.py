@@ -57,7 +57,7 @@ def selected(selection: Selection) -> Condition:
         condition = condition.also(
             f"d.row IN (SELECT rowid >> {BITS} FROM {found.sql})", *found.values
         )
-    holding = f"d.row IN (SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND value = ?)"
+    holding = f"d.row IN (SELECT row FROM postings WHERE field_id IN {FIELD_IDS} AND value = ?)"
     for path, key in selection.having:
         condition = (
             condition.having(path, "1") if key is None else condition.also(holding, path, key)
@@ -69,7 +69,7 @@ def selected(selection: Selection) -> Condition:
         if selection.having:  # A facet filter leaves few documents, so look up each one's date.
             condition = condition.having(dates.field, between, *bounds)
         else:
-            dated = f"SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND {between}"
+            dated = f"SELECT row FROM postings WHERE field_id IN {FIELD_IDS} AND {between}"
             condition = condition.also(f"d.row IN ({dated})", dates.field, *bounds)
     if selection.enriched:
         condition = condition.having(f"{selection.enriched}.text_hash", "1")
@@ -86,7 +86,8 @@ def _mentioning(condition: Condition, mentioning: Mentioning) -> Condition:
         for words in map(searched_words, mentioning.keys)
     )
     in_text = " OR ".join(f"({words})" for words in each if words) or '""'
-    in_facet = f"terms WHERE field_id IN {FIELD_IDS} AND value IN {placeholders(mentioning.keys)}"
+    keys = placeholders(mentioning.keys)
+    in_facet = f"postings WHERE field_id IN {FIELD_IDS} AND value IN {keys}"
     rows = f"SELECT rowid >> {BITS} FROM words(?) UNION SELECT row FROM {in_facet}"
     return condition.also(f"d.row IN ({rows})", in_text, mentioning.facet, *mentioning.keys)
 
@@ -98,7 +99,8 @@ def _rows_matching(clause: Clause) -> Condition:
     if not clause.signed:
         return Condition(rows, found.values)
     path, word = clause.signed
-    keyed = f"SELECT row FROM terms WHERE field_id IN {FIELD_IDS} AND instr(' ' || value || ' ', ?)"
+    has_word = "instr(' ' || value || ' ', ?)"
+    keyed = f"SELECT row FROM postings WHERE field_id IN {FIELD_IDS} AND {has_word}"
     return Condition(
         f"SELECT * FROM ({rows} INTERSECT {keyed})", (*found.values, path, f" {word} ")
     )

@@ -25,7 +25,7 @@ from ucphrase_index._stores.base import (
     View,
     enrichment_mapping,
 )
-from ucphrase_index._stores.embedded import queries
+from ucphrase_index._stores.embedded import postings, queries
 from ucphrase_index._stores.embedded.counts import EmbeddedCounts
 from ucphrase_index._stores.embedded.database import Database, placeholders
 from ucphrase_index._stores.embedded.full_text import BITS
@@ -163,7 +163,10 @@ class EmbeddedStore:
             return [writer.delete(ref) for ref in refs]
 
     def refresh(self, index: str) -> None:
-        """A write is searchable as soon as it is done."""
+        """Posts the terms of newly enriched documents. Any other write is searchable at once."""
+        if self.database.read("SELECT * FROM unposted LIMIT 1"):
+            with self.database.write() as db:
+                postings.post(db)
 
     def search(self, selection: Selection, search: Search) -> Found:
         condition, ordered = (

@@ -8,7 +8,7 @@ from ucphrase_index._analysis.fields import leaves
 from ucphrase_index._base import jsonio, splice
 from ucphrase_index._base.dates import first_date
 from ucphrase_index._stores.base import IndexInfo, Outcome, Ref, Status, is_target
-from ucphrase_index._stores.embedded import full_text
+from ucphrase_index._stores.embedded import full_text, postings
 
 _FACETS = ("areas", "topics", "subjects", "keyphrases", "phrases", "language", "text_hash")
 _MAX_DATE_LENGTH = 60  # A string of this length or more is not tried as a date.
@@ -17,6 +17,9 @@ _ADD_TERMS = """
     INSERT OR IGNORE INTO terms SELECT document.key, field.key, term.value
     FROM json_each(?) document, json_each(document.value) field, json_each(field.value) term
     WHERE term.type = 'text'"""
+_REMOVE_OTHER_TERMS = """
+    DELETE FROM terms WHERE row = ? AND field_id = ?
+    AND value NOT IN (SELECT value FROM json_each(?) WHERE type = 'text')"""
 
 
 def earliest_dates(values: Iterable[tuple[str, Any]]) -> dict[str, str]:
@@ -38,6 +41,7 @@ class Writer:
         self._ids |= {info.name: int(info.uuid) for info in known}
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
         self._new_terms: dict[str, dict[str, Any]] = {}  # By document row, and then by field id.
+        self._may_wait = True  # Whether every write so far gave a document its first enrichment.
 
     def __enter__(self) -> Self:
         return self
@@ -46,6 +50,10 @@ class Writer:
         """Adds all new terms in one statement, during which other Python threads can run."""
         if self._new_terms and error_type is None:
             self._db.execute(_ADD_TERMS, (jsonio.dumps(self._new_terms).decode(),))
+            rows = [(int(row),) for row in self._new_terms]
+            self._db.executemany("INSERT OR IGNORE INTO unposted VALUES (?)", rows)
+            if not self._may_wait or postings.is_due(self._db):
+                postings.post(self._db)
 
     def map_fields(self, index: str, path: str, definition: dict[str, Any]) -> None:
         self._map(index, path, definition["type"])
@@ -63,18 +71,15 @@ class Writer:
             row = self._db.execute(insert, (self._ids[index], ref.id)).lastrowid
         self._store(index, row, data)
         self._db.execute("DELETE FROM terms WHERE row = ?", (row,))
-        self._new_terms.pop(str(row), None)
+        self._new_terms[str(row)], self._may_wait = {}, False
         for target in [name for name in source if is_target(name, self._mapped(index))]:
-            self._add_terms(index, row, target, source.pop(target))
+            self._new_terms[str(row)] |= self._facets(index, target, source.pop(target))
         values = list(leaves(source))
         for path, value in values:
             self._map(index, path, _TYPES[type(value)])
         # Any field may later be named as the date field, so each field's earliest date is a term.
-        dates = earliest_dates(values).items()
-        self._db.executemany(
-            "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)",
-            [(row, self._mapped(index)[path][0], day) for path, day in dates],
-        )
+        for path, day in earliest_dates(values).items():
+            self._new_terms[str(row)][str(self._mapped(index)[path][0])] = [day]
         if outcome.status is not Status.GONE:
             full_text.remove(self._db, row)
         full_text.add(self._db, row, values, self._mapped(index))
@@ -85,11 +90,13 @@ class Writer:
         row, data, outcome = self._find(ref)
         if outcome.status is Status.DONE:
             source = jsonio.loads(data)
+            new = self._facets(ref.index_name, target, value and jsonio.loads(value))
             if (old := source.get(target)) is not None:
-                ids = [(row, id_) for id_, _ in self._facets(ref.index_name, target, old)]
-                self._db.executemany("DELETE FROM terms WHERE row = ? AND field_id = ?", ids)
-            if value is not None:
-                self._add_terms(ref.index_name, row, target, jsonio.loads(value))
+                self._may_wait = False
+                for id_ in self._facets(ref.index_name, target, old):
+                    kept = jsonio.dumps(new.get(id_, [])).decode()
+                    self._db.execute(_REMOVE_OTHER_TERMS, (row, int(id_), kept))
+            self._new_terms.setdefault(str(row), {}).update(new)
             if value is None or target in source:
                 self._store(ref.index_name, row, splice.with_member(data, target, value))
             else:
@@ -125,20 +132,18 @@ class Writer:
             (data, row),
         )
 
-    def _add_terms(self, index: str, row: Any, target: str, value: Any) -> None:
-        self._new_terms.setdefault(str(row), {}).update(
-            (str(field_id), found if isinstance(found, list) else [found])
-            for field_id, found in self._facets(index, target, value)
-        )
-
-    def _facets(self, index: str, target: str, value: Any) -> list[tuple[int, Any]]:
-        """Returns the field id and the value of each mapped facet of an enrichment."""
+    def _facets(self, index: str, target: str, value: Any) -> dict[str, list[Any]]:
+        """Returns the values of each mapped facet of an enrichment, by the field's id."""
         if not isinstance(value, dict):
-            return []
+            return {}
         parts, fields = {f"{target}.{k}": value.get(k) for k in _FACETS}, self._mapped(index)
         if isinstance(types := value.get("types"), dict):
             parts |= {f"{target}.types.{name}": keys for name, keys in types.items()}
-        return [(fields[path][0], found) for path, found in parts.items() if path in fields]
+        return {
+            str(fields[path][0]): found if isinstance(found, list) else [found]
+            for path, found in parts.items()
+            if path in fields
+        }
 
     def _mapped(self, index: str) -> dict[str, tuple[int, str]]:
         if index not in self._fields:
