@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from functools import cache, partial
 
+FASTEST = "yake-rust"
 KEPT = 100  # So that the scorer can choose the phrase lengths that suit the peer best.
 KEYBERT_CANDIDATES = 600  # A long document's commonest; embedding them all is slower and worse.
 
@@ -116,7 +117,7 @@ def run_keybert(texts, options, candidates=None):
 
 
 PEERS = {
-    "yake-rust": run_yake_rust,
+    FASTEST: run_yake_rust,
     "YAKE": run_yake,
     "spaCy + TF-IDF": run_spacy,
     "KeyBERT, n-grams": run_keybert,

@@ -4,6 +4,7 @@ import subprocess
 import time
 
 from benchmarks.bench import FIELDS, PRODUCT, SMALL_TRAINING
+from benchmarks.peers import FASTEST
 from tests.servers.proxy import Proxy, Storm
 from tests.servers.writer import Editor
 from tests.support import assert_matches_its_text, wait_for, without_enrichment
@@ -33,26 +34,27 @@ def walkthrough(bench):
 
 
 def server(bench):
-    """YAKE runs after each, and writes to no server. The first run warms the server up."""
-    everything = len(bench.abstracts)
-    for name, count, options in (
-        ("acl", 15_000, ()),
-        ("acl", everything, ()),
-        ("lean", everything, ("--lean",)),
-    ):
-        run, index = bench.enriched(count, *options, name=name), f"{name}-{count}"
-        again = bench.product("enrich", index, "--url", bench.node.url)
+    """The fastest peer runs after each, and writes to no server. The first run finds it cold."""
+    url = "--url", bench.node.url
+    for name, count in (("cold", 15_000), ("warm", 15_000), ("whole", len(bench.abstracts))):
+        run, index = bench.enriched(count, name=name), f"{name}-{count}"
+        peer = bench.peer(FASTEST, bench.file(records := bench.abstracts[:count]), "--top", 10)
+        sizes = [_megabytes(bench.node, own) for own in (index, f"ucphrase-vocab-{index}")]
+        idle = bench.product("enrich", index, *url)
+        shortened = (r | {"abstract": r["abstract"].rpartition(". ")[0]} for r in records[::100])
+        bench.product("load", index, bench.file(shortened), *url)
+        edited = bench.product("enrich", index, *url)
         yield {
             "abstracts": count,
-            "options": " ".join(options),
             "seconds": round(run.seconds),
-            "against YAKE": round(bench.peer_seconds("YAKE", 3000, count) / run.seconds, 1),
+            f"against {FASTEST}": round(peer.seconds / run.seconds, 2),
             "the parent's share": f"{run.parents_share:.1%}",
             "peak MB": run.peak_mb,
-            "rerun seconds": round(again.seconds),
+            "rerun": f"{idle.seconds / run.seconds:.0%}",
+            "with 1% edited": f"{edited.seconds / run.seconds:.0%}",
             "vocabulary": run.json()["vocabulary"],
-            "index MB": _megabytes(bench.node, index),
-            "vocabulary MB": _megabytes(bench.node, f"ucphrase-vocab-{index}"),
+            "index MB": sizes[0],
+            "vocabulary MB": sizes[1],
         }
 
 

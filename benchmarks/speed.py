@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.bench import FIELDS
+from benchmarks.peers import FASTEST
 from ucphrase_index._analysis.fields import texts_of
 from ucphrase_index._analysis.words import Splitter
 from ucphrase_index._base import jsonio
@@ -27,23 +28,27 @@ SUBSETS = {
 
 
 def speed(bench):
-    """Raw text to JSON. A slow peer gets fewer abstracts, and its time past start-up is scaled."""
+    """Raw text to JSON. `tag` and the fastest peer take turns, and each one's median counts.
+
+    A slow peer gets fewer abstracts, and its time past start-up is scaled.
+    """
     file = bench.file(bench.abstracts[:ABSTRACTS])
-    runs = [bench.product("tag", file, *FIELDS, "--device", bench.device) for _ in range(3)]
-    ours = float(np.median([run.seconds for run in runs]))
-    yield {
-        "tool": "ucphrase-index",
-        "run on": ABSTRACTS,
-        "abstracts/s": round(ABSTRACTS / ours),
-        "ours is": 1,
-    }
-    for peer, count in SUBSETS.items():
-        seconds = bench.peer_seconds(peer, count, ABSTRACTS)
+    turns = [
+        (
+            bench.product("tag", file, *FIELDS, "--device", bench.device).seconds,
+            bench.peer(FASTEST, file, "--top", 10).seconds,
+        )
+        for _ in range(3)
+    ]
+    ours, fastest = np.median(turns, 0).tolist()
+    times = {"ucphrase-index": ours, FASTEST: fastest}
+    times |= {peer: bench.peer_seconds(peer, count, ABSTRACTS) for peer, count in SUBSETS.items()}
+    for tool, seconds in times.items():
         yield {
-            "tool": peer,
-            "run on": count,
+            "tool": tool,
+            "run on": SUBSETS.get(tool, ABSTRACTS),
             "abstracts/s": round(ABSTRACTS / seconds, 1),
-            "ours is": round(seconds / ours, 1),
+            "ours is": round(seconds / ours, 2),
         }
 
 

@@ -67,7 +67,7 @@ def browsing(bench):
     name, results = _all(bench), []
     db = ["--db", bench.scratch / "browsing.db"]
     bench.product("load", name, bench.file(bench.abstracts), *db)
-    bench.product("enrich", name, *FIELDS, *db)
+    bench.product("enrich", name, *FIELDS, "--date-field", "date", *db)
     for store, flags in (("Elasticsearch", ["--url", bench.node.url]), ("embedded", db)):
         run = bench.product("trends", name, "--recent", 2023, "--format", "json", *flags)
         results.append((run.json(), bench.report("search", name, *flags)["facets"]))
@@ -85,12 +85,14 @@ def browsing(bench):
                 row[f"{label} ms"] = round(
                     1000 * statistics.median(_seconds(explorer, path) for _ in range(5))
                 )
-            row["another period, seconds"] = round(_seconds(explorer, "/emerging?start=2023"), 1)
+            periods = [_seconds(explorer, f"/emerging?start={year}") for year in YEARS[2:-1]]
+            row["a new period ms"] = round(1000 * statistics.median(periods))
+            row["against the front page"] = round(row["a new period ms"] / row["front page ms"], 1)
         yield row
 
 
 def _all(bench):
-    bench.enriched(len(bench.abstracts))
+    bench.enriched(len(bench.abstracts), "--date-field", "date")
     return f"acl-{len(bench.abstracts)}"
 
 

@@ -235,6 +235,7 @@ class Index:
                 read.
             vocab_index: The index to keep the vocabulary in. Default: ucphrase-vocab-INDEX.
             min_docs: Leave a phrase out of the vocabulary unless this many documents use it.
+                Default: 1, and 2 in an index of over 10,000 documents.
             scope: Enrich only the documents that match this query, in this run and in all later
                 ones.
             like: Start from the settings and statistics of this other index, as before a reindex.
@@ -446,6 +447,7 @@ class Index:
                 read.
             vocab_index: The index to keep the vocabulary in. Default: ucphrase-vocab-INDEX.
             min_docs: Leave a phrase out of the vocabulary unless this many documents use it.
+                Default: 1, and 2 in an index of over 10,000 documents.
             scope: Enrich only the documents that match this query, in this run and in all later
                 ones.
             like: Start from the settings and statistics of this other index, as before a reindex.
@@ -662,7 +664,7 @@ class Index:
         recent: str | None = None,
         top: int = 20,
         fading: bool = False,
-        least_docs: int = 5,
+        least_docs: int | None = None,
         facet: str | None = None,
         unit: str | None = None,
         html: str | PathLike[str] | None = None,
@@ -683,7 +685,8 @@ class Index:
                 Default: the latest one.
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
-            least_docs: Leave out a phrase unless this many documents use it.
+            least_docs: Leave out a phrase unless this many documents use it. Default: 5, or one in
+                20,000 documents if that is more.
             facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
         """
@@ -696,7 +699,7 @@ class Index:
         recent: str | None = None,
         top: int = 20,
         fading: bool = False,
-        least_docs: int = 5,
+        least_docs: int | None = None,
         facet: str | None = None,
         unit: str | None = None,
     ) -> list[Trend]:
@@ -712,7 +715,8 @@ class Index:
                 Default: the latest one.
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
-            least_docs: Leave out a phrase unless this many documents use it.
+            least_docs: Leave out a phrase unless this many documents use it. Default: 5, or one in
+                20,000 documents if that is more.
             facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
         """
@@ -835,6 +839,7 @@ class Index:
                 read.
             vocab_index: The index to keep the vocabulary in. Default: ucphrase-vocab-INDEX.
             min_docs: Leave a phrase out of the vocabulary unless this many documents use it.
+                Default: 1, and 2 in an index of over 10,000 documents.
             scope: Enrich only the documents that match this query, in this run and in all later
                 ones.
             like: Start from the settings and statistics of this other index, as before a reindex.

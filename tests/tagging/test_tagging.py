@@ -79,6 +79,19 @@ def test_a_fresh_word_table_changes_nothing(tagger, monkeypatch):
     assert list(tagger.tag_many(abstracts)) == expected
 
 
+def test_small_batches_keep_a_small_word_table(shipped):
+    splitter, largest = words.Splitter(shipped.lexicon), 0
+    for start in range(0, 40_000, 200):
+        splitter.split([" ".join(f"w{number}" for number in range(start, start + 200))])
+        largest = max(largest, len(splitter.table))
+    assert 10_000 < largest < 16_000
+
+
+@pytest.mark.parametrize("title", ["EIT: Enhanced Interactive Transformer", "Ngoo Siu-le"])
+def test_latin_letters_are_never_chinese_or_japanese(tagger, title):
+    assert tagger.tag(title)["language"] not in ("ja", "zh")
+
+
 def test_offsets_count_code_points(tagger):
     span = tagger.tag("\U0001f9ea\U0001d6fc:tidal energy grows. Tidal energy pays.")["spans"][0]
     assert (span["start"], span["end"], span["phrase"]) == (3, 15, "tidal energy")

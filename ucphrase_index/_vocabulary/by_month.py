@@ -47,7 +47,8 @@ def count_by_month(
     order = np.argsort(hashes := hashes_of(list(first_seen)))
     known, columns = hashes[order], {month: n for n, month in enumerate(sorted(documents))}
     # A cell of the matrix is numbered `row * len(columns) + column`.
-    cells, counts = np.zeros(0, np.int64), np.zeros(0, np.uint32)
+    cells: Ints = np.zeros(0, np.int64)
+    counts: Ints = np.zeros(0, np.uint32)
     for handles in batches(slices if first_seen else (), _SLICES_AT_ONCE):
         parts = list(map(spill.get, handles))
         used = np.concatenate([part.hashes for part in parts])
