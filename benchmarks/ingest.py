@@ -38,12 +38,15 @@ def ingest(bench):
                 "result": f"median {median:.0f} ms, 99th {slow:.0f} ms",
             }
         titles = [{"title": record["title"]} for record in bench.abstracts] * 2
-        sizes, process = [], psutil.Process(service.process.pid)
-        for part in batches(titles[:REQUESTS], REQUESTS // 5):
-            _ask(service, part, 32)
-            family = [process, *process.children()]
-            sizes.append(round(sum(member.memory_full_info().pss for member in family) / 1e6))
-        yield {"measure": "MB after each 20,000 requests", "result": sizes}
+        process = psutil.Process(service.process.pid)
+        for language in ("en", "auto"):
+            bench.product("enrich", "live", "--language", language, "--url", node.url)
+            sizes = []
+            for part in batches(titles[:REQUESTS], REQUESTS // 5):
+                _ask(service, part, 32)
+                family = [process, *process.children()]
+                sizes.append(round(sum(member.memory_full_info().pss for member in family) / 1e6))
+            yield {"measure": f"MB after each 20,000 titles, language {language}", "result": sizes}
 
 
 def _ask(service, documents, clients):

@@ -15,9 +15,13 @@ from tests.support import TOPICS, corpus, cycles, run
 from ucphrase_index import Index, UsageError
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.settings import read_settings
+from ucphrase_index._indexing import erasing, witnessing
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._phrases.statistics import hashes_of
 from ucphrase_index._stores.base import Ref
+from ucphrase_index._topics.witnesses import Witnesses
+from ucphrase_index._trends.monthly_counts import MonthlyCounts
+from ucphrase_index._vocabulary import builder
 
 PUBLIC = "Open to all."
 FRAMES = ("Few discuss {}.", "We looked at {} again.", "Staff asked about {}.")
@@ -125,6 +129,39 @@ def test_markers_never_cross_and_one_enrich_erases_them(place, seed, way, is_sid
     assert not counted(place, markers)
     assert acronym.lower() not in [key["phrase"] for key in place.index.keys(entry["label"])]
     assert place.index.search(phrases="quantum sensors").total == 50
+    assert (place.index.status().problems, place.index.enrich(workers=1).written) == ([], 0)
+
+
+@pytest.mark.parametrize(("seed", "way"), [(11, "deleted"), (12, "rewritten")])
+def test_a_large_index_erases_the_same_terms_without_counting_every_document(
+    place, seed, way, monkeypatch
+):
+    monkeypatch.setattr(witnessing, "MAX_SMALL_INDEX", 100)
+    monkeypatch.setattr(witnessing, "_MAX_LOST_SHARE", 1)
+    monkeypatch.setattr(builder, "MAX_SMALL_INDEX", 100)
+    public, restricted, markers, _ = collection_with_secrets(seed)
+    place.add(public | restricted)
+    place.enrich(date_field="date")
+    compared, count_all = [], erasing._pruned_by_counting
+
+    def by_witnesses(job, old, texts):
+        new = witnessing.pruned_by_witnesses(job, old, texts)
+        stored = job.store.state.read(key := f"witnesses/{place.name}")
+        compared.extend(list(one.terms) for one in (old, new, count_all(job, old, len(texts))))
+        job.store.state.write(key, stored)
+        return new
+
+    monkeypatch.setattr(erasing, "pruned_by_witnesses", by_witnesses)
+    monkeypatch.delattr(erasing, "_pruned_by_counting")
+    withdraw(place, restricted, way)
+    assert place.index.enrich(workers=1).failed == 0
+    assert compared[0] != compared[1] == compared[2]
+    months = MonthlyCounts.from_bytes(place.store.state.read(f"months/{place.name}"))
+    left = all_that_is_ours(place) + " ".join(months.rows)
+    assert [marker for marker in markers if marker in left] == []
+    assert not counted(place, markers)
+    witnesses = Witnesses.from_bytes(place.store.state.read(f"witnesses/{place.name}"))
+    assert witnesses.has(hashes_of(["quantum sensor", *markers])).tolist() == [True] + [False] * 6
     assert (place.index.status().problems, place.index.enrich(workers=1).written) == ([], 0)
 
 

@@ -44,6 +44,14 @@ def test_documents_that_were_tagged_since_are_counted(large):
     assert large.index.trends()[0]["recent_docs"] == before + 3
 
 
+def test_a_rule_that_has_reached_only_the_documents_shows_in_the_trends(large, tmp_path):
+    (rules := tmp_path / "rules.yaml").write_text("block: [quantum sensor]")
+    large.enrich(curation=rules, step="documents")
+    assert [trend["phrase"] for trend in large.index.trends()] == ["lunar greenhouse"]
+    large.enrich()
+    assert large.store.state.read(state_key("months", large.name))
+
+
 def test_an_index_that_is_no_longer_large_keeps_no_counts(large, monkeypatch):
     assert large.store.state.read(state_key("months", large.name))
     monkeypatch.setattr(builder, "MAX_SMALL_INDEX", 1000)

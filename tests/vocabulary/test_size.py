@@ -15,5 +15,6 @@ def test_a_large_index_lists_a_phrase_of_one_document_only_on_request(embedded, 
     monkeypatch.setattr(settings, "MAX_SMALL_INDEX", 50)
     embedded.enrich()
     assert listed() == {phrase: count for phrase, count in everything.items() if count > 1}
+    assert embedded.index.explain("lunar greenhouses")["doc_count"] == 1
     embedded.enrich(min_docs=1)
     assert listed() == everything

@@ -22,10 +22,10 @@ from ucphrase_index._base.arrays import Bools, Ints
 from ucphrase_index._base.parallel import batches
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{M}}\u00b2\u00b3\u00b9\u2080-\u2089]--[{UNSPACED}]]"
-# A full word table is replaced, so memory stays bounded. It has room for a spelling for each
-# character of the largest batch, within these limits, since a service's small batches gain little
-# from a large table.
+# A full word table is replaced, so memory stays bounded. Its limit is the number of characters in
+# the largest recent batch, kept between these two, since small batches gain little from more.
 _MIN_SPELLINGS, _MAX_SPELLINGS = 15_000, 80_000
+_CAPACITY_DECAY = 0.98  # With each batch, so that one large batch is forgotten.
 MAX_ACRONYM_LETTERS = 5  # A longer word in capitals is more likely emphasis than an acronym.
 _PIECE_CHARACTERS = 100_000  # About how much text is split at a time.
 _WORD_END = re.compile(r"\S(?=\s)")
@@ -130,7 +130,8 @@ class Splitter:
         return _words_in(self._parts(text, self._unicode)[1::2])
 
     def split(self, texts: Sequence[str]) -> Words:
-        self._capacity = max(self._capacity, sum(map(len, texts)))
+        recent = int(_CAPACITY_DECAY * self._capacity)
+        self._capacity = max(_MIN_SPELLINGS, recent, sum(map(len, texts)))
         if len(self.table) > min(self._capacity, _MAX_SPELLINGS):
             self.table = WordTable(self.lexicon)
         prose = [to_prose(text, self.lexicon) for text in texts]

@@ -1,6 +1,6 @@
 """An enriched index as its readers see it: where its enrichments are, its dates and its keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -148,9 +148,13 @@ class Collection:
         entries = self.entries(topics) if self.has_areas else {}
         return {key: entry["broader"] for key, entry in entries.items() if entry.get("broader")}
 
-    def labels(self, phrases: Sequence[str]) -> dict[str, str]:
-        found = self.entries(phrases)
-        return {phrase: found[phrase]["label"] if phrase in found else phrase for phrase in phrases}
+    def labels(
+        self, phrases: Sequence[str], spellings: Mapping[str, str] | None = None
+    ) -> dict[str, str]:
+        """A phrase that is too rare for the vocabulary is labelled from `spellings`, or is bare."""
+        found = {key: entry["label"] for key, entry in self.entries(phrases).items()}
+        known = {**(spellings or {}), **(self.settings.labels if self.settings else {}), **found}
+        return {phrase: known.get(phrase, phrase) for phrase in phrases}
 
     @property
     def types(self) -> dict[str, str]:

@@ -30,7 +30,17 @@ def explain(collection: Collection, typed: str) -> Explanation:
             lookup, term = candidate, terms[numbers[0]]
             key = closed(lookup.rules.stored_key(term.keys[0]))
             break
-    return _explanation(collection, lookup, key, term, collection.entries([key]).get(key, {}))
+    entry = collection.entries([key]).get(key) or _counted(collection, key)
+    return _explanation(collection, lookup, key, term, entry)
+
+
+def _counted(collection: Collection, key: str) -> dict[str, Any]:
+    """The counts of a phrase that may be too rare for the vocabulary."""
+    counts, selection, target = collection.store.counts, collection.selection, collection.target
+    return {
+        name: counts.of(selection, f"{target}.{field}", [key]).get(key, 0)
+        for name, field in (("doc_count", "phrases"), ("topic_count", "topics"))
+    }
 
 
 def turned_down(collection: Collection, top: int) -> list[Explanation]:

@@ -25,13 +25,14 @@ DERIVED_KINDS = (
     "thesaurus",
     "pending",
     "pruned",
+    "witnesses",
     "vocabulary",
     "areas",
     "months",
     "trends",
 )
 # An index of more documents is large. Its vocabulary leaves out the phrases that are in only one
-# document, which are most of them, and its phrases are counted by month in advance.
+# document, which are most of them, and it stores counts by month and witnesses.
 MAX_SMALL_INDEX = 10_000
 BUILDING = b"building"  # The state of a vocabulary, until it has been swapped in.
 

@@ -1,7 +1,7 @@
 """Removes from the snapshot the words that only deleted or edited documents contained.
 
-The snapshot does not say which document gave it a word. So when any text has gone, the documents
-are counted again, and what they no longer contain is dropped. Nothing is added or reweighted.
+When any text has gone, the documents are counted again, and what they no longer contain is dropped.
+Nothing is added or reweighted. A large index's witnesses usually spare it most of that count.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from itertools import chain
 
 from ucphrase_index._analysis.boilerplate import Boilerplate
 from ucphrase_index._analysis.segmenting import closed
+from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import snapshot
 from ucphrase_index._catalog.drift import is_borrowed
@@ -21,6 +22,7 @@ from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.job import Job
 from ucphrase_index._indexing.learning import keys_in_use, sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
+from ucphrase_index._indexing.witnessing import pruned_by_witnesses, store_witnesses
 from ucphrase_index._topics.repeats import remaining_boilerplate
 from ucphrase_index._topics.snapshot import FORMAT, Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
@@ -42,10 +44,12 @@ def erase_lost_text(job: Job, seen: VocabularyBuilder, summary: Summary) -> bool
                 or is_borrowed(job.store, job.plan.index, job.plan.settings)
             ):
                 return False
-            if (new := _pruned(job, old)) is None:
+            if (new := _pruned(job, old, seen.text_hashes)) is None:
                 return False
             written = _adopt(job, old, new, summary)
-        state.sweep([state_key(kind, job.plan.index) for kind in (*snapshot.KINDS, "months")])
+        state.sweep(
+            [state_key(kind, job.plan.index) for kind in (*snapshot.KINDS, "months", "witnesses")]
+        )
     if not job.control.stop.is_set() and (fingerprint := _fingerprint(job, seen.texts)) != last:
         state.write(key, fingerprint)
     return bool(written)
@@ -55,19 +59,25 @@ def _fingerprint(job: Job, texts: int) -> bytes:
     return f"{texts} {snapshot.version_of(job.store, job.plan.index)}".encode()
 
 
-def _pruned(job: Job, old: Snapshot) -> Snapshot | None:
-    """Counts the documents again, and returns `old` pruned, or None if the job was stopped."""
-    selection = job.destination.in_scope
-    share = snapshot.sample_share(total := job.store.count(selection))
+def _pruned(job: Job, old: Snapshot, texts: Ints) -> Snapshot | None:
+    """Returns `old` pruned, or None if the job was stopped. `texts` has the texts' hashes."""
+    total = job.store.count(job.destination.in_scope)
+    new = pruned_by_witnesses(job, old, texts) or _pruned_by_counting(job, old, total)
+    boilerplate = _remaining_boilerplate(job, old.boilerplate, total)
+    return replace(new, boilerplate=boilerplate) if new and not job.control.stop.is_set() else None
+
+
+def _pruned_by_counting(job: Job, old: Snapshot, total: int) -> Snapshot | None:
+    selection, share = job.destination.in_scope, snapshot.sample_share(total)
     documents = round(total * share)
     job.control.progress.begin("Checking the terms", documents)
     initial = Snapshot(boilerplate=old.boilerplate, languages=old.languages)
     counts = job.count(job.listing(replace(selection, share=share), total), documents, initial)
-    boilerplate = _remaining_boilerplate(job, old.boilerplate, total)
     if job.control.stop.is_set():
         return None
     new = job.executor.run_beside_spill(partial(_prune, counts.counts, old, share < 1))
-    return replace(new, boilerplate=boilerplate)
+    store_witnesses(job, new, counts.counts, total)
+    return new
 
 
 def _prune(
@@ -97,7 +107,7 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     was_pending = bool(snapshot.read_pending(store, index))
     snapshot.write_snapshot(store, index, job.plan.settings, new)
     job.snapshot, done = new, Summary()
-    changed = sorted({closed(keys[0]) for keys in _variants(old) - _variants(new)})
+    changed = sorted({closed(key) for key, _ in _shown(old) - _shown(new)})
     changed += sorted(old.area_keys - new.area_keys)
     # A document has a topic but not its phrase where it uses only a related word.
     listings = (
@@ -116,5 +126,6 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     return done.written
 
 
-def _variants(learnt: Snapshot) -> set[tuple[str, ...]]:
-    return {tuple(term.keys) for part in learnt.parts for term in part.terms}
+def _shown(learnt: Snapshot) -> set[tuple[str, str]]:
+    """Each term's key and acronym. The loss of a variant that no document uses changes none."""
+    return {(term.keys[0], term.acronym) for part in learnt.parts for term in part.terms}

@@ -5,18 +5,20 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Self
 
 from ucphrase_index._base.control import KEPT_FAILURES, Control
 from ucphrase_index._base.options.declaring import part_of
 from ucphrase_index._base.options.enriching import EnrichOptions, Hardware, RunOptions
-from ucphrase_index._base.parallel import BATCH_DOCUMENTS
+from ucphrase_index._base.parallel import BATCH_DOCUMENTS, batches
 from ucphrase_index._base.results import Summary
 from ucphrase_index._catalog import preflight
 from ucphrase_index._catalog.changes import IndexChange, change_since
 from ucphrase_index._catalog.destination import destination_for
 from ucphrase_index._catalog.plan import Plan, check_plan, make_plan
 from ucphrase_index._catalog.remembering import remember
+from ucphrase_index._catalog.settings import state_key
 from ucphrase_index._execution.context import JobConfig
 from ucphrase_index._execution.executor import Executor
 from ucphrase_index._execution.process_executor import local_executor
@@ -34,7 +36,7 @@ from ucphrase_index._indexing.passes import (
 )
 from ucphrase_index._pipeline.device_placement import needs_torch
 from ucphrase_index._pipeline.languages import Languages
-from ucphrase_index._stores.base import Document, Pages, Selection, Store, listing_of
+from ucphrase_index._stores.base import Document, Mentioning, Pages, Selection, Store, listing_of
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
@@ -43,6 +45,7 @@ _READS_PER_WRITE = 10
 # A large index is listed by parallel requests, each for about this many documents.
 _DOCUMENTS_PER_READER = 200_000
 _MAX_READERS = 4
+_KEYS_PER_QUERY = 10
 # A transformer on a CPU gets slices of this many documents, so that Ctrl-C need not wait long.
 _SLOW_SLICE_DOCUMENTS = 48
 # A document that a run writes twice counts once, if it is among this many that were written first.
@@ -64,7 +67,7 @@ class FirstPass:
 class Job:
     """Runs the counting and writing passes, and keeps its workers from one to the next.
 
-    This process only lists the documents and adds up the workers' results. It reads no text.
+    In those passes, this process only lists the documents and adds up the workers' results.
     """
 
     def __init__(self, store: Store, plan: Plan, options: EnrichOptions, control: Control) -> None:
@@ -189,6 +192,19 @@ class Job:
         readers = min(_MAX_READERS, 1 + documents // _DOCUMENTS_PER_READER)
         return self.store.scan(selection, listing_of(self.plan.view), readers)
 
+    def mentioning(self, selection: Selection, keys: Sequence[str]) -> list[Selection]:
+        """Selections that together have each document of `selection` that may use any of `keys`."""
+        fields, facet = self.plan.settings.fields, f"{self.plan.settings.target}.phrases"
+        return [
+            replace(selection, mentioning=Mentioning(tuple(part), fields, facet))
+            for part in batches(keys, _KEYS_PER_QUERY)
+        ]
+
+    def listed(self, selections: Iterable[Selection]) -> list[Document]:
+        """Lists the selections' documents, without duplicates."""
+        pages = chain.from_iterable(map(self.listing, selections))
+        return list({d.ref.identity: d for page in pages for d in page}.values())
+
     def count(
         self,
         listing: Iterable[Sequence[Document]],
@@ -230,7 +246,7 @@ class Job:
 
         The results are added to `summary`, and the documents' phrases to `builder`.
         """
-        slicer, tallies = self._slicer(documents), builder is not None
+        slicer, tallies, has_written = self._slicer(documents), builder is not None, False
         seconds_each = 1 / self.options.max_rate if self.options.max_rate else 0
 
         def tasks() -> Iterator[ScheduledTask[WrittenSlice]]:
@@ -264,6 +280,9 @@ class Job:
             summary.languages = dict(Counter(summary.languages) + Counter(done.languages))
             for failure in done.failures:
                 self.control.fail(summary, failure)
+            if written and not has_written:  # The stored counts by month are now out of date.
+                has_written = True
+                self.store.state.delete(state_key("months", self.plan.index))
             hashes = set(map(hash, written))
             self._rewrites += len(hashes & self._written)
             if len(self._written) < _MAX_REMEMBERED_WRITES:

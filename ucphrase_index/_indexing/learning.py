@@ -16,6 +16,7 @@ from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._indexing.job import FirstPass, Job
 from ucphrase_index._indexing.passes import SliceCounts
+from ucphrase_index._indexing.witnessing import store_witnesses
 from ucphrase_index._pipeline.corpus_counts import CorpusCounts
 from ucphrase_index._pipeline.device_placement import runs_full_types
 from ucphrase_index._stores.base import Pages, Selection
@@ -57,7 +58,9 @@ def learn(
         return None, counted
     is_sample = share * share_for_terms < 1
     task = partial(_snapshot_of, counted.counts, start, is_sample, rejudge_all)
-    return replace(job.executor.run_beside_spill(task), baseline=baseline), counted
+    learnt = job.executor.run_beside_spill(task)
+    store_witnesses(job, learnt, counted.counts, total)
+    return replace(learnt, baseline=baseline), counted
 
 
 def drift_of(job: Job, stored: Snapshot) -> Drift:

@@ -1,10 +1,10 @@
 """Adds the terms that have arisen since the snapshot, and rewrites the documents that use them."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from ucphrase_index._indexing.job import Job, add_failures
 from ucphrase_index._indexing.learning import sum_counts
 from ucphrase_index._indexing.passes import SliceCounts
 from ucphrase_index._phrases.statistics import hashes_of
-from ucphrase_index._stores.base import Document, Mentioning, Selection, View
+from ucphrase_index._stores.base import Document, Selection, View
 from ucphrase_index._topics.repeats import MAX_SENTENCES
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
@@ -31,7 +31,6 @@ _MIN_DOCUMENTS = 5
 _MAX_CHECKED_PHRASES = 300_000
 _MAX_KEYS_PER_PASS = 500
 _MAX_KEYS_PER_CYCLE = 100
-_KEYS_PER_QUERY = 10
 _DOCUMENTS_PER_FETCH = 50
 # New keys are scored on a sample of the documents that use them, and one of the whole index.
 _FOREGROUND_DOCUMENTS = 2000
@@ -53,7 +52,11 @@ class NewTerms:
         """As `update`, for all the vocabulary's phrases, after a pass over every document."""
         job, added = self._job, Summary()
         rows = job.store.tables.rows(job.plan.settings.vocabulary(job.plan.index), _MIN_DOCUMENTS)
-        counts = {row["phrase"]: row["doc_count"] for row in islice(rows, _MAX_CHECKED_PHRASES)}
+        # Uses in boilerplate, code and citations make no term.
+        counts = {
+            row["phrase"]: row["doc_count"] - row.get("set_aside", 0)
+            for row in islice(rows, _MAX_CHECKED_PHRASES)
+        }
         has_changed = self.update(counts, added, _MAX_KEYS_PER_PASS)
         job.add_rewrites(summary, added)
         return has_changed
@@ -94,7 +97,8 @@ class NewTerms:
             documents = part.statistics.frequencies(hashes_of(keys))
             numbers = part.terms.numbers(keys, spellings)
             in_language = part.terms.columns["share"][numbers[numbers >= 0]]
-            documents[numbers >= 0] = in_language * part.statistics.documents
+            as_terms = in_language * part.statistics.documents
+            documents[numbers >= 0] = np.maximum(documents[numbers >= 0], as_terms)
             shares += documents / max(1, known.documents)
         before = np.maximum(shares * total, [self._scored.get(key, 0) for key in keys])
         # A snapshot from a sample knows nothing of the phrases that are too rare to be in it.
@@ -108,9 +112,10 @@ class NewTerms:
 
     def _learn(self, keys: Sequence[str], old: Snapshot, total: int) -> None:
         """Scores `keys` as the counting pass would, on their documents and a background sample."""
-        job, settings, using = self._job, self._job.plan.settings, self._using(keys)
+        job, settings = self._job, self._job.plan.settings
+        using = job.mentioning(self._selection, keys)
         share = snapshot.sample_share(sum(map(job.store.count, using)), _FOREGROUND_DOCUMENTS)
-        listed = self._listed(replace(selection, share=share) for selection in using)
+        listed = job.listed(replace(selection, share=share) for selection in using)
         background = self._background_sample(total)
         listed = list({d.ref.identity: d for d in (*background, *listed)}.values())
         found = job.languages.initial_snapshot(self._texts(listed)).boilerplate
@@ -136,7 +141,7 @@ class NewTerms:
         """Returns a sample of the whole index. Sampling lists every id, so the sample is cached."""
         if time.monotonic() > self._sampled_until or total <= _BACKGROUND_DOCUMENTS * 10:
             share = snapshot.sample_share(total, _BACKGROUND_DOCUMENTS)
-            self._sample = self._listed([replace(self._selection, share=share)])
+            self._sample = self._job.listed([replace(self._selection, share=share)])
             self._sampled_until = time.monotonic() + _BACKGROUND_CACHE_SECONDS
         return self._sample
 
@@ -151,7 +156,7 @@ class NewTerms:
         if not (keys := [key for key in pending if key != snapshot.EVERY_TERM]):
             return False
         done, builder = Summary(), job.new_builder()
-        listed = self._listed(self._using(keys))
+        listed = job.listed(job.mentioning(self._selection, keys))
         job.write([listed], len(listed), done, builder, pending=[snapshot.EVERY_TERM])
         job.store.refresh(job.plan.settings.dest or job.plan.index)
         builder.patch()
@@ -163,21 +168,6 @@ class NewTerms:
         summary.documents += done.written
         add_failures(summary, done)
         return True
-
-    def _using(self, keys: Sequence[str]) -> list[Selection]:
-        plan = self._job.plan
-        facet = f"{plan.settings.target}.phrases"
-        return [
-            replace(
-                self._selection, mentioning=Mentioning(tuple(part), plan.settings.fields, facet)
-            )
-            for part in batches(keys, _KEYS_PER_QUERY)
-        ]
-
-    def _listed(self, selections: Iterable[Selection]) -> list[Document]:
-        """Lists the selections' documents, without duplicates."""
-        pages = chain.from_iterable(map(self._job.listing, selections))
-        return list({d.ref.identity: d for page in pages for d in page}.values())
 
     def _texts(self, listed: Sequence[Document]) -> Iterator[list[Text]]:
         job, fields = self._job, self._job.plan.settings.fields

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucphrase_index._analysis.fields import text_hash
 from ucphrase_index._analysis.lexicon import Lexicon
 from ucphrase_index._analysis.spelling import Spellings, token_hash
 from ucphrase_index._base.arrays import Ints
@@ -31,6 +32,7 @@ class BatchCounts(NamedTuple):
     documents: int = 0
     empty: int = 0  # The number of documents that have no text.
     hashes: Ints = np.zeros(0, np.uint64)  # Of each document's candidates.
+    texts: Ints = np.zeros(0, np.uint64)  # For each of `hashes`, the hash of its document's text.
     sample: Sample | None = None
 
 
@@ -38,9 +40,11 @@ def counts_of(analysis: Analysis, spellings: Spellings, share: float = 1.0) -> B
     """Counts one batch, and samples a `share` of its documents by a hash of their text."""
     drawn = (token_hash(document.text) < share * 2**64 for document in analysis.tokens or ())
     is_sampled = np.fromiter(drawn, bool)
-    sample = sample_of(analysis, is_sampled, spellings) if is_sampled.any() else None
-    empty = sum(not texts for texts in analysis.documents)
-    return BatchCounts(len(analysis), empty, candidate_hashes(analysis), sample)
+    texts = hashes_of(list(map(text_hash, analysis.documents)))
+    sample = sample_of(analysis, is_sampled, spellings, texts) if is_sampled.any() else None
+    empty = sum(not document for document in analysis.documents)
+    owners = texts[analysis.candidates.document]
+    return BatchCounts(len(analysis), empty, candidate_hashes(analysis), owners, sample)
 
 
 class Revision(NamedTuple):

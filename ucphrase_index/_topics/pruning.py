@@ -23,10 +23,18 @@ def pruned_terms(
     in_use: KeysInUse,
 ) -> Terms:
     """Returns the terms that some document still uses, with the same weights."""
-    if not (old := list(terms)):
+    if not len(terms):
         return terms
-    used, definitions = _find_in(samples, [key for term in old for key in term.keys], spellings)
+    used, definitions = _find_in(samples, [key for term in terms for key in term.keys], spellings)
     used.update(in_use([key for key in terms.keys if key not in used]))
+    return terms_in_use(terms, used, definitions, spellings)
+
+
+def terms_in_use(
+    terms: Terms, used: Set[str], definitions: Set[tuple[str, str]], spellings: Spellings
+) -> Terms:
+    """`definitions` has the signatures of each acronym that is defined, and of its long form."""
+    old = list(terms)
     new = [_pruned(term, used, definitions, spellings) for term in old]
     if new == old:
         return terms

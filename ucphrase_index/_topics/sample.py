@@ -26,9 +26,13 @@ class Sample(NamedTuple):
     word_hashes: Ints
     word_documents: Ints
     acronyms: list[tuple[str, str]]  # Each definition's long form, by its key, and its acronym.
+    texts: Ints  # The hash of each document's text.
+    acronym_texts: Ints  # The hash of the text of each definition.
 
 
-def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sample:
+def sample_of(
+    analysis: Analysis, is_sampled: Bools, spellings: Spellings, text_hashes: Ints
+) -> Sample:
     sampled, size = list(compress(analysis.tokens or (), is_sampled)), len(analysis.keys)
 
     def documents(pairs: Ints) -> Ints:
@@ -49,6 +53,7 @@ def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sa
     places = zip(
         *(a.tolist() for a in (owner[at], rows["start"][at], rows["length"][at])), strict=True
     )
+    acronyms = [acronym for acronym in analysis.acronyms if is_sampled[acronym.document]]
     return Sample(
         [document.rows for document in sampled],
         "\n".join(keys),
@@ -60,7 +65,9 @@ def sample_of(analysis: Analysis, is_sampled: Bools, spellings: Spellings) -> Sa
         "\n".join([texts[number][start : start + length] for number, start, length in places]),
         rows["hash"][at],
         np.bincount(pairs // max(1, len(sampled))).astype(np.int32),
-        [(analysis.keys[a.key], a.spelling) for a in analysis.acronyms if is_sampled[a.document]],
+        [(analysis.keys[a.key], a.spelling) for a in acronyms],
+        text_hashes[is_sampled],
+        text_hashes[[a.document for a in acronyms]],
     )
 
 

@@ -143,7 +143,7 @@ _cache: dict[bytes, MonthlyCounts | None] = {}
 
 
 def phrase_counts(collection: Collection, until: str) -> PhraseCounts:
-    """The stored counts if the index has not changed since they were built, or else the store's.
+    """The stored counts, or the store's if any month has gained or lost a document since.
 
     `until` is as for `Collection.dated`.
     """

@@ -135,7 +135,8 @@ class _Describer:
         lines = comparison.counts.timelines(comparison.dated, len(min(self.periods)), path, phrases)
         for period, selection in self.vague.items():
             for phrase, count in collection.store.counts.of(selection, path, phrases).items():
-                lines[phrase].documents[period] -= count
+                documents = lines[phrase].documents
+                documents[period] = max(0, documents.get(period, 0) - count)
         labels = collection.labels([twin for change in changes for twin in change.twins])
         for change in changes:
             entry = entries.get(change.phrase, {})

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import xxhash
 
 from ucphrase_index._analysis.segmenting import closed
@@ -42,7 +43,8 @@ class VocabularyBuilder:
         self._page = min(merging.PAGE_PHRASES, max(1, int(rate or merging.PAGE_PHRASES)))
         self._tallies: merging.Tallies = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
-        self.texts = self.new_texts = 0  # The sums that `SliceTally` describes.
+        self.texts = self.new_texts = 0  # The sums of the text hashes that `SliceTally` describes.
+        self._text_hashes: list[Ints] = [np.zeros(0, np.uint64)]
         self._dated_phrases: list[SpillHandle[DatedPhrases]] = []
         self._months, self._digest = Counter[str](), 0
 
@@ -51,8 +53,13 @@ class VocabularyBuilder:
         self._dated_phrases.append(tally.dated_phrases)
         self._months.update(tally.months)
         self._digest += tally.digest
-        self.texts += tally.texts
+        self._text_hashes.append(tally.texts)
+        self.texts += sum(tally.texts.tolist())
         self.new_texts += tally.new_texts
+
+    @property
+    def text_hashes(self) -> Ints:
+        return np.concatenate(self._text_hashes)
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
@@ -85,8 +92,14 @@ class VocabularyBuilder:
         rules = xxhash.xxh3_64_hexdigest(jsonio.dumps(settings.rules))
         parts: tuple[Any, ...] = self._name, self._min_documents, self._digest, rules
         parts += settings.type_names or ()
+        if self._has_monthly_counts:
+            parts += (xxhash.xxh3_64_hexdigest(jsonio.dumps(sorted(self._months.items()))),)
         terms = self._destination.store.state.version(state_key("terms", self._destination.index))
         return " ".join(map(str, parts)) + (f" {terms.hex()}" if terms else "")
+
+    @property
+    def _has_monthly_counts(self) -> bool:
+        return self._months.total() > MAX_SMALL_INDEX
 
     def _weights(self) -> Mapping[str, float]:
         """Each topic's weight."""
@@ -115,10 +128,11 @@ class VocabularyBuilder:
     @property
     def is_published(self) -> bool:
         """Whether the stored vocabulary was built from the same evidence as has been added."""
-        store = self._destination.store
-        built_from = store.state.read(state_key("vocabulary", self._destination.index))
+        store, index = self._destination.store, self._destination.index
         return (
-            built_from == self._fingerprint.encode() and store.tables.size(self._name) is not None
+            store.state.read(state_key("vocabulary", index)) == self._fingerprint.encode()
+            and store.tables.size(self._name) is not None
+            and self._has_monthly_counts == bool(store.state.version(state_key("months", index)))
         )
 
     def publish(self) -> int | None:
@@ -160,7 +174,7 @@ class VocabularyBuilder:
 
     def _store_monthly_counts(self, pages: list[SpillHandle[Totals]]) -> None:
         state, key = self._destination.store.state, state_key("months", self._destination.index)
-        if self._months.total() <= MAX_SMALL_INDEX:
+        if not self._has_monthly_counts:
             state.delete(key)
             return
         task = partial(count_by_month, self._dated_phrases, pages, self._months, self._fingerprint)

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import xxhash
 
 from ucphrase_index._base import jsonio
+from ucphrase_index._base.arrays import Ints
 from ucphrase_index._base.dates import is_real_date
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.slices import ListedDocument, read_slice
@@ -31,19 +33,20 @@ class SliceTally(NamedTuple):
     months: Counter[str]  # The number of documents with a plausible date, in each month.
     digest: int  # The sum of a hash of each document's evidence, so that order does not matter.
     characters: int
-    texts: int  # The sum of the documents' text hashes.
-    new_texts: int  # The part of that sum from text that had not been enriched before.
+    texts: Ints  # The hash of each document's text.
+    new_texts: int  # The sum of those hashes, for text that had not been enriched before.
 
 
 class TallyCollector:
     def __init__(self, types: Container[str]) -> None:
         """`types` has the slugs of the index's types."""
         self._types, self._uses, self._months = types, list[Use](), Counter[str]()
-        self._digest = self._characters = self._texts = self._new_texts = 0
+        self._digest = self._characters = self._new_texts = 0
+        self._texts: list[int] = []
 
     def add(self, enrichment: Mapping[str, Any], date: str | None, is_new: bool = False) -> None:
         text = xxhash.xxh3_64_intdigest(str(enrichment.get("text_hash")).encode())
-        self._texts += text
+        self._texts.append(text)
         self._new_texts += text if is_new else 0
         phrases, evidence = enrichment.get("phrases"), enrichment.get("evidence")
         date = date if is_real_date(date) else None
@@ -61,7 +64,7 @@ class TallyCollector:
 
     def finish(self, spill: SpillFile) -> SliceTally:
         spilled = SpilledTally.of(Tally.of(self._uses), spill)
-        sums = self._digest, self._characters, self._texts, self._new_texts
+        sums = self._digest, self._characters, np.array(self._texts, np.uint64), self._new_texts
         return SliceTally(spilled, spill.put(DatedPhrases.of(self._uses)), self._months, *sums)
 
 

@@ -55,7 +55,8 @@ def related(
     if absent := [key for key in keys if key not in known]:
         raise StoreError(
             f"'{absent[0]}' is not in the vocabulary of '{collection.index}'. Check its "
-            "spelling, and for an acronym try the long form."
+            "spelling, and for an acronym try the long form. A large index lists a phrase of one "
+            "document only after `enrich` with `min_docs=1`."
         )
     rows = with_relations(_entries(collection, options), collection.splitter.lexicon)
     wanted = (row for row in rows if not keys or row["phrase"] in keys)

@@ -45,12 +45,13 @@ class Database:
         self.path = path
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._closings = 0  # SQLite's own counters start again with each connection.
 
     def close(self) -> None:
         with self._lock:
             if self._connection:
                 self._connection.close()
-            self._connection = None
+            self._connection, self._closings = None, self._closings + 1
 
     def read(self, statement: str, *values: Any) -> list[Any]:
         if self._connection is None and not self.path.exists():
@@ -60,7 +61,8 @@ class Database:
 
     def version(self) -> object:
         """Returns a value that changes with every write, by this connection or another."""
-        return tuple(self.read("SELECT data_version, total_changes() FROM pragma_data_version"))
+        changes = self.read("SELECT data_version, total_changes() FROM pragma_data_version")
+        return self._closings, *changes
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
@@ -94,16 +96,16 @@ class Database:
             raise StoreError(f"{self.path} is another program's database. Give `db` another file.")
         if _format_of(connection) > FORMAT:
             raise StoreError(f"{self.path} is from a newer release. Upgrade ucphrase-index.")
+        connection.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
+            "PRAGMA wal_autocheckpoint = 16000; PRAGMA secure_delete = ON"
+        )
         if _format_of(connection) < FORMAT:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if _format_of(connection) < FORMAT:  # Another process may have migrated first.
                     migrate(connection, _format_of(connection))
                     connection.execute(f"PRAGMA user_version = {FORMAT}")
-        connection.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; "
-            "PRAGMA wal_autocheckpoint = 16000; PRAGMA secure_delete = ON"
-        )
         if postings.has_unposted(connection):  # A job is running, or was killed.
             with connection:
                 connection.execute("BEGIN IMMEDIATE")

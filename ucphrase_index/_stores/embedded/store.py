@@ -156,6 +156,7 @@ class EmbeddedStore:
 
     def release(self, index: str) -> None:
         """Empties the write-ahead log, which may hold erased text. Writes leave no guards here."""
+        self.refresh(index)
         self.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def delete(self, refs: Sequence[Ref]) -> list[Outcome]:
@@ -163,7 +164,7 @@ class EmbeddedStore:
             return [writer.delete(ref) for ref in refs]
 
     def refresh(self, index: str) -> None:
-        """Posts the terms of newly enriched documents. Any other write is searchable at once."""
+        """Posts every index's newly enriched documents. Any other write is searchable at once."""
         if self.database.read("SELECT * FROM unposted LIMIT 1"):
             with self.database.write() as db:
                 postings.post(db)

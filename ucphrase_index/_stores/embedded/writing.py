@@ -41,7 +41,8 @@ class Writer:
         self._ids |= {info.name: int(info.uuid) for info in known}
         self._fields: dict[str, dict[str, tuple[int, str]]] = {}
         self._new_terms: dict[str, dict[str, Any]] = {}  # By document row, and then by field id.
-        self._may_wait = True  # Whether every write so far gave a document its first enrichment.
+        # The terms may wait to be posted only if each write gives a document its first enrichment.
+        self._may_wait = True
 
     def __enter__(self) -> Self:
         return self

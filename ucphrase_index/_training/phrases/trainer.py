@@ -146,7 +146,7 @@ def _taggers(
             not start
             or is_asked
             or not corpus
-            or len(corpus[-1].words.table) < _MIN_SPELLINGS_TO_ADAPT
+            or max(len(batch.words.table) for batch in corpus) < _MIN_SPELLINGS_TO_ADAPT
         ):
             raise
         progress.note(

@@ -41,5 +41,5 @@ def document_page(collection: Collection, query: SearchQuery, ref: Ref) -> dict[
         "fields": other_fields(collection, source),
         "values": values,
         "types": collection.types,
-        "labels": labels_of(collection, [(k, key) for k, keys in values.items() for key in keys]),
+        "labels": labels_of(collection, [(k, key) for k in values for key in values[k]], [hit]),
     }

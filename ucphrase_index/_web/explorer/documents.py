@@ -11,6 +11,7 @@ from ucphrase_index._base.dates import to_iso_period
 from ucphrase_index._base.results import is_enrichment
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import ORIGIN
+from ucphrase_index._phrases.evidence import read_evidence
 from ucphrase_index._stores.base import Document
 from ucphrase_index._web.explorer.formatting import Formatting, readable
 from ucphrase_index._web.explorer.highlighting import Highlighter, Piece
@@ -38,6 +39,15 @@ class DocumentView:
     title: list[Piece]
     excerpts: list[Excerpt]
     enrichment: Mapping[str, Any]
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """How the document writes each of its phrases."""
+        phrases, evidence = self.enrichment.get("phrases", ()), self.enrichment.get("evidence", "")
+        try:
+            return {entry.phrase: entry.label for entry in read_evidence(phrases, str(evidence))}
+        except ValueError:  # Someone has edited the enrichment.
+            return {}
 
     def chips(self, facet: str) -> list[tuple[str, str]]:
         """Returns (field, value) pairs for the facet, or for keyphrases if the facet is empty."""

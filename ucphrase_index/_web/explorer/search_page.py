@@ -100,7 +100,7 @@ def search_page(
         "fields": fields,
         "can_choose": can_choose,
         "correction": correction,
-        "labels": labels_of(collection, [*query.filters, *named, *chips]),
+        "labels": labels_of(collection, [*query.filters, *named, *chips], hits),
         "bars": histogram(collection, selection) if found.total else [],
         "has_dates": bool(collection.date_field),
         "page": page,
@@ -145,10 +145,13 @@ def hit_views(
     ]
 
 
-def labels_of(collection: Collection, values: Sequence[Filter]) -> dict[Filter, str]:
+def labels_of(
+    collection: Collection, values: Sequence[Filter], hits: Sequence[DocumentView] = ()
+) -> dict[Filter, str]:
     """Returns the text to show for each (field, value). A subject heading is shown as it is."""
     labels = collection.labels(
-        list({key for field, key in values if key and field not in NON_VOCABULARY_FIELDS})
+        list({key for field, key in values if key and field not in NON_VOCABULARY_FIELDS}),
+        {key: spelling for hit in hits for key, spelling in hit.spellings.items()},
     )
     named: dict[str, Callable[[str], str]] = {"subjects": str, "language": name_of}
     named["areas"] = lambda key: collection.area_labels.get(key, key)
