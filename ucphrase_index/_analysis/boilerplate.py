@@ -111,11 +111,17 @@ class Boilerplate:
 
     def ranges(self, prose: str) -> Iterator[tuple[int, int]]:
         """The start and end of each piece of boilerplate in a text."""
-        if self._may_be_in(prose):
-            yield from (s[:2] for s in segments(prose) if s.wording in self.sentences)
-        for wording in self.endings.keys() & last_wordings(prose) if self.endings else ():
+        yield from (segment[:2] for segment in self.sentences_in(prose))
+        for wording in self.endings_of(prose):
             words = list(_WORD.finditer(prose, max(0, len(prose) - _MAX_ENDING_CHARACTERS)))
             yield words[max(0, len(words) - 1 - wording.count(" "))].start(), len(prose)
+
+    def sentences_in(self, prose: str) -> Iterator[Segment]:
+        if self._may_be_in(prose):
+            yield from (segment for segment in segments(prose) if segment.wording in self.sentences)
+
+    def endings_of(self, prose: str) -> set[str]:
+        return self.endings.keys() & last_wordings(prose) if self.endings else set()
 
     def _may_be_in(self, prose: str) -> bool:
         """A cheap test on the letters alone, so that most texts need not be cut into segments."""

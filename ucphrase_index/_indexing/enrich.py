@@ -70,16 +70,14 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...], new_terms: Ne
     if steps == ("vocabulary",):
         _warn_of_missing(job)
     builder = builder or _tally_stored(job)
-    if not stop.is_set() and erase_lost_text(job, builder, summary):
-        builder = _tally_stored(job)
+    has_rewritten = not stop.is_set() and erase_lost_text(job, builder, summary)
     job.destination.check_settings_unchanged()
-    may_have_new_terms = steps == STEPS and not (
-        job.plan.query or job.is_freshly_learnt or builder.is_published
-    )
-    if not stop.is_set():
-        summary.vocabulary = builder.publish()
-    if not stop.is_set() and may_have_new_terms and new_terms.update_from_vocabulary(summary):
+    is_settled = job.plan.query or job.is_freshly_learnt or builder.is_published
+    if steps == STEPS and not (is_settled or stop.is_set()):
+        has_rewritten |= new_terms.update_from_vocabulary(builder, summary)
+    if has_rewritten and not stop.is_set():
         builder = _tally_stored(job)
+    if not stop.is_set():
         summary.vocabulary = builder.publish()
     if not stop.is_set():
         keep_trends(job.store, job.plan.index, builder.trends_fingerprint, job.control.progress)

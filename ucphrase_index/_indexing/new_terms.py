@@ -1,10 +1,10 @@
 """Adds the terms that have arisen since the snapshot, and rewrites the documents that use them."""
 
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -26,9 +26,9 @@ from ucphrase_index._stores.base import Document, Selection, View
 from ucphrase_index._topics.repeats import MAX_SENTENCES
 from ucphrase_index._topics.snapshot import Snapshot
 from ucphrase_index._topics.table import Term
+from ucphrase_index._vocabulary.builder import VocabularyBuilder
 
 _MIN_DOCUMENTS = 5
-_MAX_CHECKED_PHRASES = 300_000
 _MAX_KEYS_PER_PASS = 500
 _MAX_KEYS_PER_CYCLE = 100
 _DOCUMENTS_PER_FETCH = 50
@@ -48,15 +48,11 @@ class NewTerms:
         self._sample: list[Document] = []
         self._sampled_until = 0.0
 
-    def update_from_vocabulary(self, summary: Summary) -> bool:
-        """As `update`, for all the vocabulary's phrases, after a pass over every document."""
+    def update_from_vocabulary(self, builder: VocabularyBuilder, summary: Summary) -> bool:
+        """As `update`, for all the phrases of a `builder` that has seen every document."""
         job, added = self._job, Summary()
-        rows = job.store.tables.rows(job.plan.settings.vocabulary(job.plan.index), _MIN_DOCUMENTS)
-        # Uses in boilerplate, code and citations make no term.
-        counts = {
-            row["phrase"]: row["doc_count"] - row.get("set_aside", 0)
-            for row in islice(rows, _MAX_CHECKED_PHRASES)
-        }
+        job.control.progress.begin("Looking for new terms", None)
+        counts = builder.prose_counts(math.ceil(_min_documents(job.store.count(self._selection))))
         has_changed = self.update(counts, added, _MAX_KEYS_PER_PASS)
         job.add_rewrites(summary, added)
         return has_changed
@@ -101,9 +97,7 @@ class NewTerms:
             documents[numbers >= 0] = np.maximum(documents[numbers >= 0], as_terms)
             shares += documents / max(1, known.documents)
         before = np.maximum(shares * total, [self._scored.get(key, 0) for key in keys])
-        # A snapshot from a sample knows nothing of the phrases that are too rare to be in it.
-        least = _MIN_DOCUMENTS / snapshot.sample_share(total)
-        thresholds = np.maximum(least, 2 * before + 3).tolist()
+        thresholds = np.maximum(_min_documents(total), 2 * before + 3).tolist()
         return {
             key: counts[key]
             for key, threshold in zip(keys, thresholds, strict=True)
@@ -174,6 +168,11 @@ class NewTerms:
         parts = job.control.paced(batches(listed, _DOCUMENTS_PER_FETCH), job.read_rate, len)
         pages = (job.store.fetch([d.ref for d in part], View(fields)) for part in parts)
         return readable((list(filter(None, page)) for page in pages), fields)
+
+
+def _min_documents(total: int) -> float:
+    """A snapshot from a sample knows nothing of the phrases that are too rare to be in it."""
+    return _MIN_DOCUMENTS / snapshot.sample_share(total)
 
 
 def _extended(

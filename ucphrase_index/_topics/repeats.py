@@ -86,11 +86,10 @@ def remaining_boilerplate(
     endings: set[str] = set()
     for texts in documents:
         for prose in (to_prose(text.value, lexicon).text for text in texts):
-            endings |= old.endings.keys() & last_wordings(prose)
-            for start, end, wording in segments(prose):
-                if wording in old.sentences:
-                    example = " ".join(prose[start:end].split())[:_MAX_EXAMPLE_CHARACTERS]
-                    examples[wording] = min(example, examples.get(wording, example))
+            endings |= old.endings_of(prose)
+            for start, end, wording in old.sentences_in(prose):
+                example = " ".join(prose[start:end].split())[:_MAX_EXAMPLE_CHARACTERS]
+                examples[wording] = min(example, examples.get(wording, example))
     return Boilerplate(
         {w: (examples[w], share) for w, (_, share) in old.sentences.items() if w in examples},
         {wording: about for wording, about in old.endings.items() if wording in endings},

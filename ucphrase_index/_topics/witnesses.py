@@ -26,7 +26,6 @@ from ucphrase_index._topics.table import Terms
 
 FORMAT = 1
 _NO_TEXT = np.iinfo(np.uint64).max
-_SALT_FACTORS = np.array([[0x9E3779B97F4A7C15], [0xC2B2AE3D27D4EB4F]], np.uint64)
 
 
 class Witnesses(NamedTuple):
@@ -72,18 +71,18 @@ def find_witnesses(
     lookup = with_forms(Lookup.of({}), [form for form, _ in forms], [n for _, n in forms])
     defined = _definition_items(_definitions(part.terms, spellings))
     wanted = np.unique(np.concatenate([part.statistics.hashes, hashes_of(keys), spelt, defined]))
-    # Each item takes the text whose hash is lowest after an XOR with the item's own salt. So the
-    # choice does not depend on the documents' order, and no text is a witness for every item.
-    salts = wanted * _SALT_FACTORS
-    lowest = np.full(salts.shape, _NO_TEXT, np.uint64)
+    # Each item takes the texts whose hashes are lowest and highest after an XOR with the item. So
+    # the choice does not depend on the documents' order, and no text is a witness for every item.
+    lowest, highest = np.full(len(wanted), _NO_TEXT, np.uint64), np.zeros(len(wanted), np.uint64)
     for items, texts in map_on_threads(
         partial(_items_in, lookup, spelt, spellings), batches if len(wanted) else ()
     ):
         places = places_in(wanted, items)
-        places, texts = places[is_wanted := wanted[places] == items], texts[is_wanted]
-        for row in range(len(salts)):
-            np.minimum.at(lowest[row], places, texts ^ salts[row, places])
-    return Witnesses(wanted, lowest ^ salts).select(lowest[0] != _NO_TEXT)
+        is_wanted = wanted[places] == items
+        places, mixed = places[is_wanted], (texts ^ items)[is_wanted]
+        np.minimum.at(lowest, places, mixed)
+        np.maximum.at(highest, places, mixed)
+    return Witnesses(wanted, np.array([lowest, highest]) ^ wanted).select(lowest <= highest)
 
 
 def unwitnessed_keys(terms: Terms, witnesses: Witnesses, spellings: Spellings) -> list[str]:

@@ -180,6 +180,13 @@ class VocabularyBuilder:
         task = partial(count_by_month, self._dated_phrases, pages, self._months, self._fingerprint)
         state.write(key, self._scheduler.executor.run_beside_spill(task))
 
+    def prose_counts(self, min_docs: int) -> dict[str, int]:
+        """The documents that have each phrase outside boilerplate and code, if `min_docs` do."""
+        with suppress(StoppedError):
+            totals = (self._spill.get(page.totals) for page in self._pages(min_docs, {}))
+            return dict(pair for page in totals for pair in page.prose_counts(min_docs))
+        return {}
+
     def _pages(self, min_docs: int, weights: Mapping[str, float]) -> list[merging.Page]:
         spilled = self._spill.put(weights)
         return merging.merged(self._scheduler, self._tallies, min_docs, spilled, self._page)

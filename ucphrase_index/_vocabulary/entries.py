@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucphrase_index._analysis.folding import fold
-from ucphrase_index._base.arrays import Floats, Ints, runs
+from ucphrase_index._base.arrays import Bools, Floats, Ints, runs
 from ucphrase_index._vocabulary.tally import (
     AS_TOPIC,
     DOCUMENTS,
     LOGITS,
     OCCURRENCES,
+    SET_ASIDE,
     TAGGED,
     UNDATED,
     Tally,
@@ -77,10 +78,18 @@ class Totals(NamedTuple):
     def first_days(self, min_docs: int) -> Iterator[tuple[str, str]]:
         """Each phrase that is in `min_docs` documents and has a date, with its earliest."""
         is_chosen = (self.sums[:, DOCUMENTS] >= min_docs) & (self.first_seen != UNDATED)
-        chosen = self.select(np.flatnonzero(is_chosen))
-        lines, starts = chosen.rows.lines()[0], np.cumsum(chosen.sizes) - chosen.sizes
-        for row, day in zip(starts.tolist(), chosen.first_seen.tolist(), strict=True):
-            yield lines[row].partition("\t")[0], _date(day)
+        days = map(_date, self.first_seen[is_chosen].tolist())
+        return zip(self._phrases(is_chosen), days, strict=True)
+
+    def prose_counts(self, min_docs: int) -> Iterator[tuple[str, int]]:
+        """Each phrase that is in the prose of `min_docs` documents, with their number."""
+        counts = self.sums[:, DOCUMENTS] - self.sums[:, SET_ASIDE]
+        is_chosen = counts >= min_docs
+        return zip(self._phrases(is_chosen), counts[is_chosen].tolist(), strict=True)
+
+    def _phrases(self, is_chosen: Bools) -> list[str]:
+        lines = self.rows.select((np.cumsum(self.sizes) - self.sizes)[is_chosen]).lines()[0]
+        return [line.partition("\t")[0] for line in lines]
 
     def sort_keys(self) -> SortKeys:
         """Returns keys that sort the best first: by termhood, then mean logit, then documents.
