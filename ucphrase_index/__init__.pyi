@@ -664,7 +664,7 @@ class Index:
         recent: str | None = None,
         top: int = 20,
         fading: bool = False,
-        least_docs: int | None = None,
+        least_docs: int = 5,
         facet: str | None = None,
         unit: str | None = None,
         html: str | PathLike[str] | None = None,
@@ -685,8 +685,8 @@ class Index:
                 Default: the latest one.
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
-            least_docs: Leave out a phrase unless this many documents use it. Default: 5, or one in
-                20,000 documents if that is more.
+            least_docs: Leave out a phrase unless this many documents use it, and one in 20,000
+                does.
             facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
         """
@@ -699,7 +699,7 @@ class Index:
         recent: str | None = None,
         top: int = 20,
         fading: bool = False,
-        least_docs: int | None = None,
+        least_docs: int = 5,
         facet: str | None = None,
         unit: str | None = None,
     ) -> list[Trend]:
@@ -715,8 +715,8 @@ class Index:
                 Default: the latest one.
             top: How many phrases to list.
             fading: List the fading phrases, not the emerging ones.
-            least_docs: Leave out a phrase unless this many documents use it. Default: 5, or one in
-                20,000 documents if that is more.
+            least_docs: Leave out a phrase unless this many documents use it, and one in 20,000
+                does.
             facet: Count the values of this facet, such as areas. Default: every phrase.
             unit: Count documents by year, month or day. Default: whichever suits the dates.
         """

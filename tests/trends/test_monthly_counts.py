@@ -4,7 +4,7 @@ import pytest
 
 from tests.dated import dated_corpus
 from ucphrase_index._catalog.settings import state_key
-from ucphrase_index._trends.monthly_counts import default_min_documents
+from ucphrase_index._trends.monthly_counts import min_documents_among
 from ucphrase_index._vocabulary import builder, by_month
 
 REQUESTS = (
@@ -60,4 +60,4 @@ def test_an_index_that_is_no_longer_large_keeps_no_counts(large, monkeypatch):
 
 
 def test_a_trend_needs_more_documents_only_in_a_very_large_index():
-    assert list(map(default_min_documents, (0, 100_000, 1_000_000))) == [5, 5, 50]
+    assert list(map(min_documents_among, (0, 100_000, 1_000_000))) == [5, 5, 50]

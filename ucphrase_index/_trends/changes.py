@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ucphrase_index._base.errors import StoreError
+from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._trends import measures
 from ucphrase_index._trends.comparison import Comparison, periods_of
@@ -48,7 +49,7 @@ class LatestChanges:
         """A topic or a keyphrase changes as the documents that mention it do."""
         field = facet if facet in ASSIGNED_FIELDS else "phrases"
         self._path, self._comparison = f"{collection.target}.{field}", _latest(collection)
-        found = self._comparison and self._comparison.significant(field)
+        found = self._comparison and self._comparison.significant(field, TrendOptions().least_docs)
         self._is_up = {change.phrase: change.is_emerging for change in found or ()}
 
     def of(self, keys: Sequence[str]) -> dict[str, Change]:

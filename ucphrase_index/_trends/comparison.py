@@ -10,7 +10,7 @@ from ucphrase_index._base.errors import StoreError
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._stores.base import Search, Selection
 from ucphrase_index._trends import measures
-from ucphrase_index._trends.monthly_counts import PhraseCounts, default_min_documents, phrase_counts
+from ucphrase_index._trends.monthly_counts import PhraseCounts, min_documents_among, phrase_counts
 from ucphrase_index._trends.periods import (
     DAY,
     MONTH,
@@ -128,10 +128,10 @@ class Comparison:
             for hit in collection.store.search(selection, search).hits
         ]
 
-    def significant(self, field: str, min_docs: int | None = None) -> list[PhraseChange]:
+    def significant(self, field: str, least_docs: int) -> list[PhraseChange]:
         """Returns the changes that neither chance nor text length explains, strongest first."""
         counts, path = self.counts, f"{self.collection.target}.{field}"
-        min_docs = min_docs or default_min_documents(self.collection.store.count(self.dated))
+        min_docs = min_documents_among(self.collection.store.count(self.dated), least_docs)
         (n, m), length_ratio = self.sizes, self.length_ratio(field)
         # The number of tests comes from total counts. Choosing it by recent counts would break the
         # control of the false discovery rate.

@@ -13,23 +13,23 @@ import numpy as np
 
 from ucphrase_index._base import jsonio
 from ucphrase_index._base.arrays import Bools, Ints
+from ucphrase_index._base.options.reading import TrendOptions
 from ucphrase_index._catalog.collection import Collection
 from ucphrase_index._catalog.settings import state_key
 from ucphrase_index._stores.base import FacetCounts, Selection, Timeline
 from ucphrase_index._trends.periods import MONTH, in_width
 
 FORMAT = 1
-_MIN_DOCUMENTS = 5
 _DOCUMENTS_PER_USE = 20_000
 _MAX_CACHED = 4
 
 
-def default_min_documents(documents: int) -> int:
+def min_documents_among(documents: int, least_docs: int = TrendOptions().least_docs) -> int:
     """How many of so many dated documents a phrase needs, to be tested for a trend.
 
     It grows with a large index, so that the number of tested phrases does not.
     """
-    return max(_MIN_DOCUMENTS, documents // _DOCUMENTS_PER_USE)
+    return max(least_docs, documents // _DOCUMENTS_PER_USE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from ucphrase_index._base.parallel import batches
 from ucphrase_index._execution.context import WorkerContext
 from ucphrase_index._execution.spill_file import SpillHandle
 from ucphrase_index._phrases.statistics import hashes_of
-from ucphrase_index._trends.monthly_counts import MonthlyCounts, default_min_documents
+from ucphrase_index._trends.monthly_counts import MonthlyCounts, min_documents_among
 from ucphrase_index._trends.periods import MONTH
 from ucphrase_index._vocabulary.entries import Totals
 from ucphrase_index._vocabulary.tally import Use
@@ -42,7 +42,7 @@ def count_by_month(
 ) -> bytes:
     """Returns `MonthlyCounts` as bytes. `documents` has the number of documents in each month."""
     spill, settings = worker.spill, worker.job.settings
-    min_documents = max(default_min_documents(documents.total()), settings.min_docs or 0)
+    min_documents = max(min_documents_among(documents.total()), settings.min_docs or 0)
     first_seen = dict(pair for page in pages for pair in spill.get(page).first_days(min_documents))
     order = np.argsort(hashes := hashes_of(list(first_seen)))
     known, columns = hashes[order], {month: n for n, month in enumerate(sorted(documents))}

@@ -176,10 +176,9 @@ class TrendOptions(DateOption, TypeOption, QueryOption):
     )
     top: Option[int] = Option(20, "How many phrases to list.", most=MAX_TRENDS)
     fading: Option[bool] = Option(False, "List the fading phrases, not the emerging ones.")
-    least_docs: Option[int | None] = Option(
-        None,
-        "Leave out a phrase unless this many documents use it. Default: 5, or one in 20,000 "
-        "documents if that is more.",
+    least_docs: Option[int] = Option(
+        5,
+        "Leave out a phrase unless this many documents use it, and one in 20,000 does.",
         least=2,
     )
     facet: Option[str | None] = Option(
