@@ -151,7 +151,7 @@ class Collection:
     def labels(
         self, phrases: Sequence[str], spellings: Mapping[str, str] | None = None
     ) -> dict[str, str]:
-        """A phrase that is too rare for the vocabulary is labelled from `spellings`, or is bare."""
+        """A phrase that is too rare for the vocabulary gets its spelling, or else its key."""
         found = {key: entry["label"] for key, entry in self.entries(phrases).items()}
         known = {**(spellings or {}), **(self.settings.labels if self.settings else {}), **found}
         return {phrase: known.get(phrase, phrase) for phrase in phrases}

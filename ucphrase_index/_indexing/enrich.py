@@ -74,7 +74,7 @@ def _run_steps(job: Job, summary: Summary, steps: tuple[str, ...], new_terms: Ne
     job.destination.check_settings_unchanged()
     is_settled = job.plan.query or job.is_freshly_learnt or builder.is_published
     if steps == STEPS and not (is_settled or stop.is_set()):
-        has_rewritten |= new_terms.update_from_vocabulary(builder, summary)
+        has_rewritten |= new_terms.update_from_tally(builder, summary)
     if has_rewritten and not stop.is_set():
         builder = _tally_stored(job)
     if not stop.is_set():

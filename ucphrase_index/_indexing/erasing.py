@@ -107,7 +107,7 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     was_pending = bool(snapshot.read_pending(store, index))
     snapshot.write_snapshot(store, index, job.plan.settings, new)
     job.snapshot, done = new, Summary()
-    changed = sorted({closed(key) for key, _ in _shown(old) - _shown(new)})
+    changed = sorted({closed(key) for key, _ in _keys_and_acronyms(old) - _keys_and_acronyms(new)})
     changed += sorted(old.area_keys - new.area_keys)
     # A document has a topic but not its phrase where it uses only a related word.
     listings = (
@@ -126,6 +126,6 @@ def _adopt(job: Job, old: Snapshot, new: Snapshot, summary: Summary) -> int:
     return done.written
 
 
-def _shown(learnt: Snapshot) -> set[tuple[str, str]]:
-    """Each term's key and acronym. The loss of a variant that no document uses changes none."""
+def _keys_and_acronyms(learnt: Snapshot) -> set[tuple[str, str]]:
+    """Other variants are left out, since dropping an unused variant changes no enrichment."""
     return {(term.keys[0], term.acronym) for part in learnt.parts for term in part.terms}

@@ -48,7 +48,7 @@ class NewTerms:
         self._sample: list[Document] = []
         self._sampled_until = 0.0
 
-    def update_from_vocabulary(self, builder: VocabularyBuilder, summary: Summary) -> bool:
+    def update_from_tally(self, builder: VocabularyBuilder, summary: Summary) -> bool:
         """As `update`, for all the phrases of a `builder` that has seen every document."""
         job, added = self._job, Summary()
         job.control.progress.begin("Looking for new terms", None)
@@ -171,7 +171,7 @@ class NewTerms:
 
 
 def _min_documents(total: int) -> float:
-    """A snapshot from a sample knows nothing of the phrases that are too rare to be in it."""
+    """The documents that a new term needs. The count rises when the snapshot is from a sample."""
     return _MIN_DOCUMENTS / snapshot.sample_share(total)
 
 

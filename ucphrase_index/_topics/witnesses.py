@@ -86,7 +86,7 @@ def find_witnesses(
 
 
 def unwitnessed_keys(terms: Terms, witnesses: Witnesses, spellings: Spellings) -> list[str]:
-    """The keys that `witnessed` would remove, with the long forms of acronyms that it would."""
+    """The keys that have no witness, and the long forms whose acronym's definition has none."""
     used, defined = _in_use(terms, witnesses, spellings)
     shorts = {short for short, _ in defined}
     longs = [

@@ -20,14 +20,14 @@ from ucphrase_index._stores.base import FacetCounts, Selection, Timeline
 from ucphrase_index._trends.periods import MONTH, in_width
 
 FORMAT = 1
-_DOCUMENTS_PER_USE = 20_000
+_DOCUMENTS_PER_USE = 20_000  # A tested phrase must be in at least one of this many documents.
 _MAX_CACHED = 4
 
 
 def min_documents_among(documents: int, least_docs: int = TrendOptions().least_docs) -> int:
-    """How many of so many dated documents a phrase needs, to be tested for a trend.
+    """The documents that a phrase needs to be tested for a trend, among `documents` dated ones.
 
-    It grows with a large index, so that the number of tested phrases does not.
+    The minimum grows with a large index, so that the number of tested phrases stays bounded.
     """
     return max(least_docs, documents // _DOCUMENTS_PER_USE)
 

@@ -43,7 +43,7 @@ class VocabularyBuilder:
         self._page = min(merging.PAGE_PHRASES, max(1, int(rate or merging.PAGE_PHRASES)))
         self._tallies: merging.Tallies = []
         self.patched: dict[str, int] = {}  # The document counts that `patch` found.
-        self.texts = self.new_texts = 0  # The sums of the text hashes that `SliceTally` describes.
+        self.new_texts = 0  # The sum of the hashes of the texts that had not been enriched before.
         self._text_hashes: list[Ints] = [np.zeros(0, np.uint64)]
         self._dated_phrases: list[SpillHandle[DatedPhrases]] = []
         self._months, self._digest = Counter[str](), 0
@@ -54,12 +54,16 @@ class VocabularyBuilder:
         self._months.update(tally.months)
         self._digest += tally.digest
         self._text_hashes.append(tally.texts)
-        self.texts += sum(tally.texts.tolist())
         self.new_texts += tally.new_texts
 
     @property
     def text_hashes(self) -> Ints:
         return np.concatenate(self._text_hashes)
+
+    @property
+    def texts(self) -> int:
+        """The sum of every document's text hash."""
+        return sum(sum(hashes.tolist()) for hashes in self._text_hashes)
 
     def add_stored(self) -> None:
         """Add every enrichment that the store holds."""
@@ -181,7 +185,7 @@ class VocabularyBuilder:
         state.write(key, self._scheduler.executor.run_beside_spill(task))
 
     def prose_counts(self, min_docs: int) -> dict[str, int]:
-        """The documents that have each phrase outside boilerplate and code, if `min_docs` do."""
+        """Counts each phrase's documents, ignoring boilerplate and code. Omits rarer phrases."""
         with suppress(StoppedError):
             totals = (self._spill.get(page.totals) for page in self._pages(min_docs, {}))
             return dict(pair for page in totals for pair in page.prose_counts(min_docs))
